@@ -1,0 +1,52 @@
+import type { Shell } from "../process/shell.ts";
+import type { Trajectory } from "../trajectory/model.ts";
+
+/** An agent that is installed and set up for one arm. */
+export interface Agent {
+  name: string;
+  version: string | null;
+  model: string | null;
+  /** Whether its trials will have a cost. Null where only a trial can tell. */
+  knowsCost: boolean | null;
+  /** Folders that the sandbox must let it read, such as its own installation. */
+  readable: string[];
+  /** Why the treatment would not load, a sentence for each cause. It asks no model, so it costs nothing. */
+  probe(site: AgentSite): Promise<string[]>;
+  /** Throws `InputError` for what no retry can mend: a bad key, an unknown model, an empty balance. */
+  run(site: AgentSite, job: AgentJob): Promise<AgentRun>;
+}
+
+/** A fresh workspace and HOME. The paths are the same inside and outside the sandbox. */
+export interface AgentSite {
+  workspace: string;
+  home: string;
+  shell: Shell;
+  /** The arguments that start a long-lived program as `shell` would, for clients that spawn their own. */
+  launch(command: readonly [string, ...string[]], env?: Record<string, string>): Launch;
+  signal: AbortSignal;
+}
+
+export interface Launch {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+export interface AgentJob {
+  task: string;
+  prompt: string;
+  index: number;
+  seed: number;
+  timeoutMs: number;
+  /** `BENCHGATE_REPORT`. */
+  reportPath: string;
+}
+
+export interface AgentRun {
+  /** `finished`: the rubric decides. `fail`: it crashed, refused or ran out. `error`: not the agent's doing. */
+  ending: "finished" | "fail" | "error";
+  cause?: string;
+  throttled?: boolean;
+  trajectory: Trajectory;
+}

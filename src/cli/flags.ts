@@ -1,0 +1,42 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+
+export const DEFAULT_OUT = ".benchgate/out";
+
+export function withSuite(command: Command): Command {
+  return command.argument("<suite>", "a suite file or its folder");
+}
+
+export function withOutput(command: Command): Command {
+  return command
+    .option("--out <dir>", "where the log, the scorecard and the report go", DEFAULT_OUT)
+    .option("--json", "print result.json instead of the scorecard");
+}
+
+export function withStore(command: Command): Command {
+  return command
+    .option("--store <dir>", "where baselines and history are kept", ".benchgate/store")
+    .option("--branch <name>", "the base branch, where the store has several");
+}
+
+export function withCache(command: Command): Command {
+  const cache = join(process.env["XDG_CACHE_HOME"] || join(homedir(), ".cache"), "benchgate");
+  return command.option("--cache <dir>", "where libraries and installed agents are kept", cache);
+}
+
+/** The suite and every flag of `TrialOptions`. */
+export function withTrialFlags(command: Command): Command {
+  return withCache(withStore(withOutput(withSuite(command))))
+    .option("--concurrency <n>", "trials at a time (default: the suite's)", wholeNumber)
+    .option("--resume", "go on from the log in --out");
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1 up.");
+  return Number(text);
+}
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { EXIT, explain } from "../jobs/exit.ts";
+import { VERSION } from "../version.ts";
+import { COMMANDS } from "./commands.ts";
+
+const program = new Command("benchgate")
+  .description("Did this change make agents worse at our tasks?")
+  .version(VERSION)
+  .showHelpAfterError("Add --help to see the usage.")
+  .exitOverride();
+for (const register of COMMANDS) register(program);
+
+// Node's own exit code for a crash is 1, which would read as a regression.
+process.on("uncaughtException", (error) => process.exit(fail(error)));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = fail(error);
+}
+
+function fail(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.pass : EXIT.input;
+  const { code, message } = explain(error);
+  process.stderr.write(`${message}\n`);
+  return code;
+}

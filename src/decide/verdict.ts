@@ -1,0 +1,8 @@
+import type { Reason, Verdict } from "./model.ts";
+
+const BY_WEIGHT: readonly Verdict[] = ["regression", "inconclusive", "skipped"];
+
+export function verdictOf(reasons: readonly Reason[]): Verdict {
+  const standing = reasons.filter((reason) => reason.acceptedBy === undefined);
+  return BY_WEIGHT.find((verdict) => standing.some((reason) => reason.verdict === verdict)) ?? "pass";
+}

@@ -1,0 +1,31 @@
+/** Where in a user's file something stands. Lines and columns start at 1. */
+export interface Place {
+  file: string;
+  line?: number;
+  column?: number;
+}
+
+/** The user can mend this: a bad suite, input, credential or usage. Any other error is a fault in benchgate. */
+export class InputError extends Error {
+  override name = "InputError";
+
+  constructor(
+    readonly problem: string,
+    readonly place?: Place,
+  ) {
+    super(place ? `${formatPlace(place)}  ${problem}` : problem);
+  }
+}
+
+export function formatPlace({ file, line, column }: Place): string {
+  return [file, line, column].filter((part) => part !== undefined).join(":");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system's code for a failed call, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}

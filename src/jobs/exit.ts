@@ -1,0 +1,22 @@
+import { InputError, codeOf, messageOf } from "../input/errors.ts";
+
+export const EXIT = { pass: 0, skipped: 0, regression: 1, inconclusive: 2, input: 3, fault: 4 } as const;
+
+/** What a job's signal is aborted with, and so what the job throws. */
+export class Interrupted extends Error {
+  override name = "Interrupted";
+}
+
+/** The one place that turns an error into an exit code and words. */
+export function explain(error: unknown): { code: number; message: string } {
+  if (error instanceof InputError) return { code: EXIT.input, message: error.message };
+  if (error instanceof Interrupted) return { code: EXIT.inconclusive, message: error.message };
+  if (["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "")) {
+    return {
+      code: EXIT.inconclusive,
+      message: `The disk is full (${messageOf(error)}). Finished trials are kept: free some space and add --resume.`,
+    };
+  }
+  const detail = (error instanceof Error && error.stack) || messageOf(error);
+  return { code: EXIT.fault, message: `This is a fault in benchgate, not a verdict. Please report it.\n${detail}` };
+}

@@ -1,0 +1,54 @@
+/** What an agent did in one trial, in the same terms for every agent. */
+export interface Trajectory {
+  agent: { name: string; version: string | null };
+  model: string | null;
+  prompt: string;
+  /** In order. Null where the agent does not tell, which differs from having done nothing. */
+  events: TrajectoryEvent[] | null;
+  answer: string;
+  usage: Usage;
+  /** The agent's own word that it handed over to a person. */
+  fallback: boolean | null;
+}
+
+export type TrajectoryEvent = Message | ToolCall;
+
+export interface Message {
+  kind: "message";
+  text: string;
+}
+
+/** A step is one tool call. */
+export interface ToolCall {
+  kind: "call";
+  /** The same across agents: `bash`, `read`, `write`, `edit`, `skill`, …, and `server.tool` for MCP. */
+  tool: string;
+  input: unknown;
+  output?: string;
+  /** Set where the call failed. */
+  error?: string;
+  /** The agent's own permission rules turned it down. */
+  refused?: boolean;
+  /** The skill that this call loaded. */
+  skill?: string;
+}
+
+/** Null is unknown. */
+export interface Usage {
+  /** Includes `cachedTokens`. */
+  inputTokens: number | null;
+  cachedTokens: number | null;
+  outputTokens: number | null;
+  costUsd: number | null;
+  uncachedCostUsd: number | null;
+}
+
+export interface Friction {
+  kind: "failed" | "repeat" | "refused";
+  /** Its position in `events`. */
+  event: number;
+  /** The tool, or for a shell call the start of its command: `acme login`. */
+  tool: string;
+  /** One short line, the same across trials for the same trouble. */
+  message: string;
+}
