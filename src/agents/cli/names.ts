@@ -1,0 +1,1 @@
+export const CLI_NAMES = ["claude-code", "codex", "gemini", "opencode"] as const;

@@ -1,0 +1,55 @@
+import * as z from "zod";
+import { CLI_NAMES } from "./cli/names.ts";
+
+const address = z.string().regex(/^(https?:\/\/\S|\$\{)/i, "expected an address that starts with http:// or https://");
+
+const headers = z
+  .record(z.string(), z.string())
+  .default({})
+  .describe("Request headers. ${NAME} stands for one of the treatment's secrets or env values.");
+
+const commandAgent = z.strictObject({
+  command: z
+    .string()
+    .min(1, "expected a shell command")
+    .describe("Runs in the workspace, with the prompt on standard input. Its standard output is the answer."),
+});
+
+const cliAgent = z.strictObject({
+  use: z.enum(CLI_NAMES).describe("An agent CLI, which benchgate installs from npm."),
+  model: z
+    .string()
+    .regex(/^[^\s-]\S*$/, "expected a model's name, such as claude-sonnet-4-5")
+    .describe("The model, as that CLI names it. For opencode: provider/model."),
+  version: z
+    .string()
+    .regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected an exact version, such as 2.1.358")
+    .optional()
+    .describe("The CLI's exact version. Without it, both arms get the latest."),
+  baseUrl: address.optional().describe("A gateway or another server that speaks the provider's API."),
+  args: z.array(z.string()).default([]).describe("Further arguments for the CLI."),
+});
+
+const httpAgent = z.strictObject({
+  use: z.enum(["http"]).describe("A service of your own."),
+  url: address.describe("Each task is posted here as JSON. The reply is a report with an answer."),
+  headers,
+});
+
+export const agentSchema = z.union([commandAgent, cliAgent, httpAgent]);
+
+export type AgentSpec = z.output<typeof agentSchema>;
+export type CommandSpec = z.output<typeof commandAgent>;
+export type CliSpec = z.output<typeof cliAgent>;
+export type HttpSpec = z.output<typeof httpAgent>;
+
+export const mcpServerSchema = z.union([
+  z.strictObject({
+    command: z.string().min(1, "expected a program").describe("The program of a stdio server. No shell reads it."),
+    args: z.array(z.string()).default([]).describe("Its arguments. ${BENCHGATE_SOURCE} is the arm's source."),
+    env: z.record(z.string(), z.string()).default({}).describe("Added to the treatment's env and secrets."),
+  }),
+  z.strictObject({ url: address.describe("The address of a Streamable HTTP server."), headers }),
+]);
+
+export type McpServer = z.output<typeof mcpServerSchema>;

@@ -1,0 +1,36 @@
+import * as z from "zod";
+
+const dollars = z.number().min(0, "expected dollars for a million tokens, zero or more");
+
+export const pricesSchema = z.record(
+  z.string(),
+  z.strictObject({
+    input: dollars.describe("Dollars for a million input tokens."),
+    cachedInput: dollars.optional().describe("For tokens read from the cache. By default, the input price."),
+    output: dollars.describe("Dollars for a million output tokens."),
+  }),
+);
+
+export type Prices = z.output<typeof pricesSchema>;
+
+export const fallbackSchema = z
+  .strictObject({
+    tool: z.string().min(1).optional().describe("A call of this tool hands the task to a person."),
+    matches: z
+      .string()
+      .min(1)
+      .refine(isPattern, "expected a regular expression")
+      .optional()
+      .describe("So does an answer that matches this regular expression."),
+  })
+  .refine(({ tool, matches }) => tool !== undefined || matches !== undefined, "expected tool, matches or both");
+
+export type FallbackRule = z.output<typeof fallbackSchema>;
+
+function isPattern(text: string): boolean {
+  try {
+    return Boolean(new RegExp(text));
+  } catch {
+    return false;
+  }
+}
