@@ -1,0 +1,120 @@
+import jStat from "jstat";
+
+export interface Interval {
+  low: number;
+  high: number;
+}
+
+/** A figure with its interval and the number of trials or values behind it. */
+export interface Estimate extends Interval {
+  value: number;
+  n: number;
+}
+
+interface Counts {
+  passed: number;
+  trials: number;
+}
+
+const CONFIDENCE = 0.95;
+
+/** Wilson's score interval. With no trials it is 0 to 1. */
+export function wilson({ passed, trials }: Counts, confidence = CONFIDENCE): Interval {
+  if (trials === 0) return { low: 0, high: 1 };
+  const z = zScore(confidence);
+  const centre = (passed + z ** 2 / 2) / (trials + z ** 2);
+  const margin = (z * Math.sqrt((passed * (trials - passed)) / trials + z ** 2 / 4)) / (trials + z ** 2);
+  return { low: passed === 0 ? 0 : centre - margin, high: passed === trials ? 1 : centre + margin };
+}
+
+/**
+ * The mean of the tasks' pass rates, leaving out tasks with no trials. The interval covers chance in these tasks'
+ * trials, not the choice of tasks. It errs on the wide side, since tasks that differ vary less than one coin does.
+ */
+export function meanRate(tasks: Iterable<Counts>, confidence = CONFIDENCE): Estimate | null {
+  const tried = [...tasks].filter(({ trials }) => trials > 0);
+  if (tried.length === 0) return null;
+  const value = sum(tried.map(rateOf)) / tried.length;
+  const trials = effectiveTrials(tried);
+  return { value, ...wilson({ passed: value * trials, trials }, confidence), n: sum(tried.map((task) => task.trials)) };
+}
+
+/** The mean over tasks of `candidate` less `baseline`, on the tasks that both tried. `n` counts those tasks. */
+export function pairedDifference(
+  tasks: Iterable<{ baseline: Counts; candidate: Counts }>,
+  confidence = CONFIDENCE,
+): Estimate | null {
+  const both = [...tasks].filter(({ baseline, candidate }) => baseline.trials > 0 && candidate.trials > 0);
+  if (both.length === 0) return null;
+  const value = sum(both.map(({ baseline, candidate }) => rateOf(candidate) - rateOf(baseline))) / both.length;
+  const within = sum(both.map(({ baseline, candidate }) => varianceOfDifference(baseline, candidate)));
+  // A made-up pass and fail in each arm, as Agresti and Caffo add, keep the interval open where all trials agree.
+  const trials = effectiveTrials(both.flatMap(({ baseline, candidate }) => [baseline, candidate])) / 2;
+  const shrink = trials / (trials + 2);
+  const margin = zScore(confidence) * Math.sqrt((shrink * within) / both.length ** 2 + 2 / (trials + 2) ** 2);
+  const centre = value * shrink;
+  return {
+    value,
+    low: Math.max(-1, Math.min(value, centre - margin)),
+    high: Math.min(1, Math.max(value, centre + margin)),
+    n: both.length,
+  };
+}
+
+/** Student's interval for a mean. Null under two values, which say nothing of their spread. */
+export function meanInterval(values: readonly number[], confidence = CONFIDENCE): Interval | null {
+  const centre = mean(values);
+  if (centre === null || values.length < 2) return null;
+  const variance = sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
+  const margin = jStat.studentt.inv((1 + confidence) / 2, values.length - 1) * Math.sqrt(variance / values.length);
+  return { low: centre - margin, high: centre + margin };
+}
+
+/** Between neighbours it interpolates, as NumPy and spreadsheets do. */
+export function quantile(values: readonly number[], share: number): number | null {
+  // jStat's percentile does not interpolate between the two largest values.
+  const sorted = values.toSorted((a, b) => a - b);
+  const place = (values.length - 1) * share;
+  const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  return below === undefined || above === undefined ? null : below + (above - below) * (place % 1);
+}
+
+/** From the order of the values alone, so a long tail does not mislead it. In a small sample it spans them all. */
+export function quantileInterval(values: readonly number[], share: number, confidence = CONFIDENCE): Interval | null {
+  if (values.length < 2) return null;
+  const sorted = values.toSorted((a, b) => a - b);
+  const margin = zScore(confidence) * Math.sqrt(values.length * share * (1 - share));
+  const at = (rank: number): number => sorted[Math.min(values.length, Math.max(1, rank)) - 1] ?? 0;
+  return {
+    low: at(Math.floor(values.length * share - margin)),
+    high: at(Math.ceil(values.length * share + margin) + 1),
+  };
+}
+
+export function mean(values: readonly number[]): number | null {
+  return values.length === 0 ? null : sum(values) / values.length;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** How many standard errors a two-sided interval spans on each side: 1.96 for 0.95. */
+export function zScore(confidence: number): number {
+  return jStat.normal.inv((1 + confidence) / 2, 0, 1);
+}
+
+/** As many trials of one coin as would pin down the mean of these tasks' rates equally well. */
+export function effectiveTrials(tasks: readonly Counts[]): number {
+  return tasks.length ** 2 / sum(tasks.map(({ trials }) => 1 / trials));
+}
+
+function varianceOfDifference(a: Counts, b: Counts): number {
+  // One trial shows no spread of its own; the squared difference is then an estimate that errs high.
+  if (a.trials < 2 || b.trials < 2) return (rateOf(a) - rateOf(b)) ** 2;
+  return sum([a, b].map((arm) => (rateOf(arm) * (1 - rateOf(arm))) / (arm.trials - 1)));
+}
+
+function rateOf({ passed, trials }: Counts): number {
+  return passed / trials;
+}
