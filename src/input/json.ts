@@ -1,0 +1,51 @@
+import { InputError, type Place, messageOf } from "./errors.ts";
+
+export const MOST_JSON_DEPTH = 200;
+export const MOST_JSON_VALUES = 5_000_000;
+
+/** Parses JSON that another program wrote. A bare NaN or Infinity, as Python writes them, is read as null. */
+export function parseJson(text: string, place: Place): unknown {
+  const strict = scan(text, place);
+  try {
+    return JSON.parse(strict);
+  } catch (error) {
+    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+    const line =
+      place.line ?? (position === undefined ? undefined : strict.slice(0, Number(position)).split("\n").length);
+    const cause = messageOf(error).replace(/( in JSON)? at position .*|, (\.\.\.)?".*/s, "");
+    throw new InputError(`this is not valid JSON (${cause}). If it was cut short, write it again.`, { ...place, line });
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Refuses what would exhaust the stack or the memory before any of it is built. */
+function scan(text: string, place: Place): string {
+  const parts: string[] = [];
+  let [copied, depth, values] = [0, 0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') {
+      for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === "\\") at++;
+    } else if (character === "]" || character === "}") depth--;
+    else if (character === "[" || character === "{" || character === ",") {
+      if (character !== "," && ++depth > MOST_JSON_DEPTH) throw tooLarge(`${MOST_JSON_DEPTH} levels of nesting`, place);
+      if (++values > MOST_JSON_VALUES) throw tooLarge(`${MOST_JSON_VALUES.toLocaleString("en-US")} values`, place);
+    } else if (character === "N" || character === "I" || character === "-") {
+      const word = ["NaN", "Infinity", "-Infinity"].find((each) => text.startsWith(each, at));
+      if (word === undefined) continue;
+      // Valid JSON has a comma or a bracket before each value, so what is left is broken in any case.
+      if (parts.length > 2 * values) break;
+      parts.push(text.slice(copied, at), "null");
+      copied = at + word.length;
+      at = copied - 1;
+    }
+  }
+  return parts.join("") + text.slice(copied);
+}
+
+function tooLarge(limit: string, place: Place): InputError {
+  return new InputError(`this JSON is over the limit of ${limit}. Split it, or leave out what is not needed.`, place);
+}

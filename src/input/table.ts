@@ -1,0 +1,34 @@
+import { extname } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { readCsv } from "./csv.ts";
+import { InputError } from "./errors.ts";
+import { readJsonLines } from "./json-lines.ts";
+import { type ColumnNames, type Table } from "./table-model.ts";
+import { MEGABYTE, readBytes } from "./text.ts";
+
+export { toCsv } from "./csv.ts";
+export type { Row, Table } from "./table-model.ts";
+
+export const MOST_TABLE_BYTES = 64 * MEGABYTE;
+
+export interface TableOptions extends ColumnNames {
+  /** The name to show in errors, where the path is a temporary copy. */
+  shownAs?: string;
+}
+
+/** Reads CSV, TSV or JSON Lines (`.jsonl`, `.ndjson`) as people and spreadsheets save them. */
+export async function readTable(path: string, options: TableOptions): Promise<Table> {
+  const file = options.shownAs ?? path;
+  const text = await decode(readBytes(path, { maxBytes: MOST_TABLE_BYTES, shownAs: file }), file);
+  if (text.trim() === "") throw new InputError("this file is empty. Save or export it again.", { file });
+  const read = [".jsonl", ".ndjson"].includes(extname(path).toLowerCase()) ? readJsonLines : readCsv;
+  // One spelling of line ends and accents, so that ids and fingerprints do not depend on who saved the file.
+  return read(text.replaceAll(/\r\n?/g, "\n").normalize(), options, file);
+}
+
+async function decode(bytes: Buffer, file: string): Promise<string> {
+  const { detect } = await import("jschardet");
+  const { encoding } = detect(bytes, { detectEncodings: ["utf-8", "utf-8-sig", "utf-16", "cp1252"] });
+  if (encoding === null) throw new InputError("this is not a text file. Save it as CSV in UTF-8.", { file });
+  return legacyHookDecode(bytes, encoding.replace(/-sig$/i, ""));
+}
