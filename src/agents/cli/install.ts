@@ -1,0 +1,93 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { lock } from "proper-lockfile";
+import { InputError } from "../../input/errors.ts";
+
+export interface InstallOptions {
+  cacheDir: string;
+  signal: AbortSignal;
+  onStatus(text: string): void;
+}
+
+export interface Installed {
+  dir: string;
+  version: string;
+}
+
+const INSTALL_TIMEOUT_MS = 15 * 60_000;
+
+/** Installs an npm package once for each version. A folder that has its final name is complete. */
+export async function install(name: string, wanted: string | undefined, options: InstallOptions): Promise<Installed> {
+  const root = join(options.cacheDir, "agents", `${process.platform}-${process.arch}`, name);
+  mkdirSync(root, { recursive: true });
+  const version = wanted ?? (await latestOnce(name, root, options.signal));
+  const dir = join(root, version);
+  if (existsSync(dir)) return { dir, version };
+
+  options.onStatus(`Installing ${name} ${version}`);
+  const release = await lockFolder(dir, options.signal);
+  const partial = `${dir}_partial`;
+  try {
+    if (existsSync(dir)) return { dir, version };
+    rmSync(partial, { recursive: true, force: true });
+    mkdirSync(partial);
+    writeFileSync(join(partial, "package.json"), "{}");
+    const args = ["install", "--no-audit", "--no-fund", "--save-exact", `${name}@${version}`];
+    await npm(args, partial, options.signal, `cannot install ${name} ${version}`);
+    renameSync(partial, dir);
+    return { dir, version };
+  } finally {
+    rmSync(partial, { recursive: true, force: true });
+    await release();
+  }
+}
+
+const resolved = new Map<string, Promise<string>>();
+
+/** Asked once in a run, so that a release between the two arms' set-ups cannot give them different versions. */
+function latestOnce(name: string, root: string, signal: AbortSignal): Promise<string> {
+  const version = resolved.get(root) ?? latest(name, root, signal);
+  resolved.set(root, version);
+  return version;
+}
+
+async function latest(name: string, root: string, signal: AbortSignal): Promise<string> {
+  const cached = readdirSync(root)
+    .filter((entry) => !/(_partial|\.lock)$/.test(entry))
+    .toSorted(new Intl.Collator("en", { numeric: true }).compare)
+    .at(-1);
+  const impatient = cached === undefined ? [] : ["--fetch-retries=0", "--fetch-timeout=10000"];
+  try {
+    return await npm(["view", name, "version", ...impatient], root, signal, `cannot find the latest ${name}`);
+  } catch (error) {
+    if (cached === undefined || signal.aborted) throw error;
+    return cached;
+  }
+}
+
+async function lockFolder(dir: string, signal: AbortSignal): Promise<() => Promise<void>> {
+  const { default: retry } = await import("p-retry");
+  // A lock that is lost costs a second download at worst, which is no reason to crash.
+  const take = (): Promise<() => Promise<void>> => lock(dir, { realpath: false, stale: 30_000, onCompromised() {} });
+  return retry(take, { retries: INSTALL_TIMEOUT_MS / 500, factor: 1, minTimeout: 500, signal });
+}
+
+/** What npm needs to reach a registry. The packages' install scripts get none of the job's other secrets. */
+const NPM_ENV = /^(PATH|HOME|TMPDIR|npm_config_.*|NODE_(EXTRA_CA_CERTS|AUTH_TOKEN)|NPM_TOKEN|SSL_CERT_.*|\w+_proxy)$/i;
+
+async function npm(args: string[], cwd: string, signal: AbortSignal, problem: string): Promise<string> {
+  const result = await execa("npm", args, {
+    cwd,
+    extendEnv: false,
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => NPM_ENV.test(name))),
+    stdin: "ignore",
+    timeout: INSTALL_TIMEOUT_MS,
+    cancelSignal: signal,
+    reject: false,
+  });
+  signal.throwIfAborted();
+  if (!result.failed) return result.stdout.trim();
+  const cause = (result.stderr || String(result.shortMessage)).split("\n").slice(0, 6).join("\n");
+  throw new InputError(`${problem}. Check agent.version, and that npm can reach its registry.\n${cause}`);
+}
