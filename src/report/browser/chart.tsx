@@ -1,0 +1,38 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+interface Props {
+  /** What the chart shows, for those who cannot see it. */
+  label: string;
+  /** Calls `Plot.plot`. It runs again when it or the width changes. */
+  draw: (width: number) => Element;
+}
+
+const SERIES = 8;
+
+/** The colour of the nth line or arm, in light and dark alike. */
+export function seriesColor(index: number): string {
+  return `var(--series-${index % SERIES})`;
+}
+
+export function Chart({ label, draw }: Props): JSX.Element {
+  const frame = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+
+  useLayoutEffect(() => {
+    const measure = (): void => setWidth(frame.current?.clientWidth ?? 0);
+    measure();
+    addEventListener("resize", measure);
+    return () => removeEventListener("resize", measure);
+  }, []);
+
+  useLayoutEffect(() => {
+    if (width === 0) return;
+    const chart = draw(width);
+    // Plot labels its groups, which ARIA does not allow on elements without a role.
+    for (const group of chart.querySelectorAll("[aria-label]")) group.removeAttribute("aria-label");
+    frame.current?.replaceChildren(chart);
+  }, [draw, width]);
+
+  return <div class="chart" role="img" aria-label={label} ref={frame} />;
+}

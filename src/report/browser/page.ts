@@ -1,0 +1,11 @@
+import { type ComponentChild, render } from "preact";
+import "./base.css";
+
+/** A value that `renderPage` embedded under this key. */
+export function embedded<Value>(key: string): Value {
+  return JSON.parse(document.getElementById(`data-${key}`)?.textContent ?? "null") as Value;
+}
+
+export function mount(page: ComponentChild): void {
+  render(page, document.getElementById("app") ?? document.body);
+}
