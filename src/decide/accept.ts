@@ -1,0 +1,87 @@
+import type { Decision, Reason } from "./model.ts";
+import { verdictOf } from "./verdict.ts";
+
+/** What is under test. It is the same while either part is: others' merges change only the fingerprint. */
+export interface Candidate {
+  fingerprint: string | null;
+  /** The change's own last commit. */
+  commit: string;
+}
+
+/** Something that blocks, in a form that the next run can recognise. */
+export interface Finding {
+  kind: string;
+  task?: string;
+  subject?: string;
+  /** Where set, accepting it holds for this candidate alone. */
+  only?: Candidate;
+}
+
+/** The accept label, while it is on. */
+export interface Label {
+  /** Names the moment it was set, so that setting it again is told from leaving it on. Null where unknown. */
+  setting: number | null;
+  by: string;
+}
+
+/** What one scorecard leaves for the next run to know. It holds no times, so no two clocks need agree. */
+export interface Ledger {
+  /** The label as it stood when the scorecard went up. */
+  label: Label | null;
+  shown: Finding[];
+  /** What that label covered. */
+  accepted: Finding[];
+}
+
+export const EMPTY_LEDGER: Ledger = { label: null, shown: [], accepted: [] };
+
+/** A run that errors or the budget cut short has tested too little to be accepted. A broken base can be. */
+export function isAcceptable(reason: Reason): boolean {
+  return reason.verdict === "regression" || (reason.verdict === "inconclusive" && reason.kind === "base");
+}
+
+/** The decision with the reasons that the label covers marked, and the verdict that the others call for. */
+export function accept(decision: Decision, ledger: Ledger, label: Label | null, candidate: Candidate): Decision {
+  const covered = new Set(coveredBy(label, ledger).filter(holdsFor(candidate)).map(keyOf));
+  const reasons = decision.reasons.map(({ acceptedBy: _earlier, ...reason }) =>
+    label && isAcceptable(reason) && covered.has(keyOf(reason)) ? { ...reason, acceptedBy: label.by } : reason,
+  );
+  return { ...decision, reasons, verdict: verdictOf(reasons) };
+}
+
+/** The ledger to leave with the scorecard of this decision. */
+export function nextLedger(decision: Decision, ledger: Ledger, label: Label | null, candidate: Candidate): Ledger {
+  return { label, shown: findingsOf(decision, candidate), accepted: coveredBy(label, ledger) };
+}
+
+/** A label set since the last scorecard covers what that showed. One left on covers what it did before. */
+export function coveredBy(label: Label | null, ledger: Ledger): Finding[] {
+  if (!label) return [];
+  const [before, now] = [ledger.label?.setting ?? null, label.setting];
+  const setSince = !ledger.label || (before !== null && now !== null && before !== now);
+  return setSince ? ledger.shown : ledger.accepted;
+}
+
+export function holdsFor(candidate: Candidate): (finding: Finding) => boolean {
+  return ({ only }) =>
+    !only ||
+    only.commit === candidate.commit ||
+    (only.fingerprint !== null && only.fingerprint === candidate.fingerprint);
+}
+
+function findingsOf({ reasons, tasks }: Decision, only: Candidate): Finding[] {
+  // What names no task could hide any later harm, so it lapses with the candidate.
+  const findings = reasons
+    .filter(isAcceptable)
+    .map(({ kind, task, subject }): Finding =>
+      task === undefined ? { kind, subject, only } : { kind, task, subject },
+    );
+  if (!findings.some(({ kind }) => kind === "suite")) return findings;
+  // A broad drop's suspects are part of it, and the merge queue's fresh trials may prove any of them.
+  const suspects = tasks.filter(({ status }) => status === "suspect");
+  return [...findings, ...suspects.map(({ id }) => ({ kind: "task", task: id, only }))];
+}
+
+function keyOf({ kind, task, subject }: Finding): string {
+  return JSON.stringify([kind, task, subject]);
+}
