@@ -1,0 +1,143 @@
+import { type TwoArms, fisher, minP, stratified } from "../stats/exact.ts";
+import { meanRate } from "../stats/intervals.ts";
+import { breachReasons, limitCount, limitReasons } from "./fixed-limits.ts";
+import type { Counts, Decision, GateTask, Reason, Status, Stored, TaskDecision } from "./model.ts";
+import type { Policy } from "./policy.ts";
+import { verdictOf } from "./verdict.ts";
+
+/** Each arm's counts, with its mean figures and breaches where those are known. */
+export interface FixedTask extends Pick<GateTask, "id" | "tags" | "difficulty"> {
+  baseline: Stored;
+  candidate: Stored;
+  /** Trials that have no outcome. */
+  errors?: { baseline: number; candidate: number };
+}
+
+/** The share of alpha that goes to floors and efficiency limits, where there are any. */
+const LIMITS_SHARE = 0.2;
+/** A fall of this much looks worse, whatever the test says. */
+const SUSPECT_FALL = 0.3;
+const HARDLY_ANYTHING = 0.1;
+const MOST_NAMED = 5;
+
+/** The verdict on trials that already exist, where no more can be asked for. */
+export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decision {
+  const limits = limitCount(policy);
+  const level = (policy.alpha * (limits > 0 ? 1 - LIMITS_SHARE : 1)) / 2;
+  const both = tasks.filter(({ baseline, candidate }) => baseline.trials > 0 && candidate.trials > 0);
+  const [worse, better] = [minP(both), minP(both.map(swapped))];
+  const decided = tasks.map((task) => decideTask(task, { worse, better, level }));
+  const regressed = tasks.filter((_, index) => decided[index]?.status === "regressed");
+  const undecided = tasks.filter((_, index) => decided[index]?.status === "undecided");
+
+  const reasons: Reason[] = [
+    ...breachReasons(tasks),
+    ...regressed.map((task) => taskReason(task, worse(fisher(task)))),
+    ...suiteReasons(
+      both.filter((task) => !regressed.includes(task)),
+      regressed,
+      level,
+    ),
+    ...limitReasons(both, policy, (policy.alpha * LIMITS_SHARE) / limits),
+    ...undecidedReasons(undecided),
+    ...powerReasons(both, level),
+    {
+      kind: "fixed-sample",
+      verdict: "pass",
+      text: "The two arms did not run side by side, so this test cannot tell a regression from drift in the model or its provider.",
+    },
+  ];
+  return { verdict: verdictOf(reasons), reasons, tasks: decided, rounds: 1 };
+}
+
+interface Tests {
+  worse: (p: number) => number;
+  better: (p: number) => number;
+  level: number;
+}
+
+function decideTask(task: FixedTask, tests: Tests): TaskDecision {
+  const guarded = task.baseline.trials > 0 && couldBlockAlone(task, tests);
+  const status = statusOf(task, tests) ?? (guarded ? "ok" : "unguarded");
+  return {
+    id: task.id,
+    status,
+    guarded: guarded || status === "regressed",
+    stored: null,
+    baseline: { passed: task.baseline.passed, trials: task.baseline.trials },
+    candidate: { passed: task.candidate.passed, trials: task.candidate.trials },
+  };
+}
+
+function statusOf(task: FixedTask, { worse, better, level }: Tests): Status | undefined {
+  const { baseline, candidate, errors } = task;
+  if (baseline.trials === 0) return errors?.baseline ? "undecided" : "new";
+  const p = fisher(task);
+  if (worse(p) <= level) return "regressed";
+  if (candidate.trials <= (errors?.candidate ?? 0)) return "undecided";
+  if (better(fisher(swapped(task))) <= level) return "improved";
+  const fall = baseline.passed / baseline.trials - candidate.passed / candidate.trials;
+  return fall >= SUSPECT_FALL || p <= level ? "suspect" : undefined;
+}
+
+/** Whether failing every trial would have blocked, with the other tasks as they are. */
+function couldBlockAlone(task: TwoArms, { worse, level }: Tests): boolean {
+  const p = fisher(broken(task));
+  if (p > level) return false;
+  const noneOfTheOthers = (1 - worse(p)) / (1 - minP([task])(p));
+  return 1 - noneOfTheOthers * (1 - p) <= level;
+}
+
+function taskReason({ id, baseline, candidate }: FixedTask, p: number): Reason {
+  const text = `${id} fell from ${tally(baseline)} to ${tally(candidate)} (adjusted ${pValue(p)}).`;
+  return { kind: "task", verdict: "regression", task: id, text };
+}
+
+/** A fall that the named tasks explain is not reported again as a broad one. */
+function suiteReasons(others: readonly TwoArms[], regressed: readonly TwoArms[], level: number): Reason[] {
+  const p = stratified(others);
+  if (p > level) return [];
+  const [from, to] = [percent(rateOf(others, "baseline")), percent(rateOf(others, "candidate"))];
+  const text = `The pass rate${regressed.length > 0 ? " of the other tasks" : ""} fell from ${from} to ${to} (${pValue(p)}).`;
+  return [{ kind: "suite", verdict: "regression", text }];
+}
+
+function undecidedReasons(tasks: readonly FixedTask[]): Reason[] {
+  const lost = tasks.filter(({ errors }) => errors?.baseline || errors?.candidate);
+  const missing = tasks.filter(({ errors }) => !errors?.baseline && !errors?.candidate);
+  return [
+    { kind: "errors", tasks: lost, text: `Errors left too few trials to decide ${named(lost)}.` },
+    { kind: "missing", tasks: missing, text: `The candidate has no trials of ${named(missing)}.` },
+  ]
+    .filter((reason) => reason.tasks.length > 0)
+    .map(({ kind, text }) => ({ kind, verdict: "inconclusive", text }));
+}
+
+function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
+  const because = (kind: string, text: string): Reason[] => [{ kind, verdict: "inconclusive", text }];
+  if (both.length === 0) return because("base", "No task has comparable trials in both arms.");
+  // A repair of a base on which everything fails could never have blocked, but it is proof all the same.
+  if (stratified(both.map(swapped)) <= level) return [];
+  if (Math.max(rateOf(both, "baseline"), rateOf(both, "candidate")) < HARDLY_ANYTHING) {
+    return because("base", "Hardly anything passes in either arm, so nothing was tested.");
+  }
+  if (stratified(both.map(broken)) <= level) return [];
+  return because(
+    "power",
+    "There are too few trials: had the candidate failed them all, that would be no proof. Run more.",
+  );
+}
+
+export function named(tasks: readonly { id: string }[]): string {
+  const more = tasks.length - MOST_NAMED;
+  const ids = tasks.slice(0, MOST_NAMED).map((task) => task.id);
+  return `${ids.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
+}
+
+const swapped = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline: candidate, candidate: baseline });
+const broken = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline, candidate: { ...candidate, passed: 0 } });
+const rateOf = (tasks: readonly TwoArms[], arm: keyof TwoArms): number =>
+  meanRate(tasks.map((task) => task[arm]))?.value ?? 0;
+const tally = ({ passed, trials }: Counts): string => `${passed}/${trials}`;
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+const pValue = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
