@@ -1,0 +1,157 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import { MEGABYTE, readText } from "../input/text.ts";
+import { STORE_FORMAT, type StoredRun, storedRunSchema } from "./format.ts";
+import { type BranchChoice, MARKER, RUNS, chooseBranch, folderName, isRunPath, runPath } from "./layout.ts";
+
+export const MAX_RUN_BYTES = 64 * MEGABYTE;
+export const MARKER_TEXT = `${JSON.stringify({ format: STORE_FORMAT })}\n`;
+
+const versioned = z.object({ format: z.int().min(1) });
+
+export interface RunQuery extends BranchChoice {
+  dir: string;
+  suite: string;
+  /** Read no other branch where this one has no runs. */
+  exact?: boolean;
+  /** Only this many of the newest. */
+  last?: number;
+}
+
+export interface Runs {
+  /** Oldest first, all of one branch. */
+  runs: StoredRun[];
+  /** A sentence for the files that were damaged, and so left out. */
+  warnings: string[];
+}
+
+export function readRuns(query: RunQuery): Runs {
+  const { dir, suite, branch, exact, last } = query;
+  checkStore(dir);
+  const parent = `${RUNS}/${folderName(suite)}`;
+  const folder =
+    exact && branch !== undefined
+      ? folderName(branch)
+      : chooseBranch(list(dir, parent), (each) => newestPaths(dir, `${parent}/${each}`, 1)[0], query);
+  return readPaths(dir, folder === undefined ? [] : newestPaths(dir, `${parent}/${folder}`, last));
+}
+
+/** The newest run of each suite and branch. */
+export function readNewestRuns(dir: string): StoredRun[] {
+  checkStore(dir);
+  return readPaths(
+    dir,
+    branchFolders(dir).flatMap((folder) => newestPaths(dir, folder, 1)),
+  ).runs;
+}
+
+export function allRunPaths(dir: string): string[] {
+  return branchFolders(dir).flatMap((folder) => newestPaths(dir, folder));
+}
+
+/** Needs no lock: each run has a file of its own, and nothing else in the store depends on it. */
+export function writeRun(dir: string, run: StoredRun): void {
+  checkStore(dir);
+  const text = `${JSON.stringify(storedRunSchema.parse(run))}\n`;
+  writeFile(dir, runPath(run.suite.name, run.branch, run.id), text);
+}
+
+/** A reader sees the whole file or none of it. */
+export function writeFile(dir: string, path: string, content: string | Uint8Array): void {
+  if (path !== MARKER && !existsSync(join(dir, MARKER))) writeFile(dir, MARKER, MARKER_TEXT);
+  const target = join(dir, path);
+  const draft = `${target}.${randomUUID()}.tmp`;
+  try {
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(draft, content);
+    renameSync(draft, target);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    if (["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "")) throw error;
+    throw new InputError(`cannot write to the store: ${messageOf(error)}. Choose another with --store.`, { file: dir });
+  }
+}
+
+export function checkStore(dir: string): void {
+  const file = join(dir, MARKER);
+  if (existsSync(file)) checkMarker(readText(file, { maxBytes: MEGABYTE }), file);
+}
+
+export function checkMarker(text: string, file: string): void {
+  const format = formatOf(parseJson(text));
+  if (format === undefined) {
+    throw new InputError(`the store is damaged: this file should hold ${MARKER_TEXT.trim()}. Restore it.`, { file });
+  }
+  refuseNewer(format, file);
+}
+
+function readPaths(dir: string, paths: string[]): Runs {
+  const read = paths.map((path) => readRun(dir, path));
+  const damaged = paths.filter((_, index) => read[index] === undefined).map((path) => join(dir, path));
+  const which = damaged.length > 1 ? `${damaged.length} damaged runs were` : "a damaged run was";
+  const warning = `In the store, ${which} left out. Restore or delete ${damaged.slice(-3).join(", ")}.`;
+  return { runs: read.filter((run) => run !== undefined), warnings: damaged.length > 0 ? [warning] : [] };
+}
+
+function readRun(dir: string, path: string): StoredRun | undefined {
+  const file = join(dir, path);
+  let data: unknown;
+  try {
+    data = parseJson(readText(file, { maxBytes: MAX_RUN_BYTES }));
+  } catch {
+    return undefined;
+  }
+  refuseNewer(formatOf(data) ?? STORE_FORMAT, file);
+  const run = storedRunSchema.safeParse(data).data;
+  // A file that was copied or moved would count twice, or for the wrong suite.
+  return run && runPath(run.suite.name, run.branch, run.id) === path ? run : undefined;
+}
+
+function refuseNewer(format: number, file: string): void {
+  if (format <= STORE_FORMAT) return;
+  throw new InputError(
+    `a newer benchgate wrote this store (format ${format}; this release reads ${STORE_FORMAT}). Upgrade benchgate.`,
+    { file },
+  );
+}
+
+function formatOf(data: unknown): number | undefined {
+  return versioned.safeParse(data).data?.format;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Oldest first. Months are listed from the newest back, and only until there are enough. */
+function newestPaths(dir: string, folder: string, count = Infinity): string[] {
+  const months: string[][] = [];
+  let found = 0;
+  for (const month of list(dir, folder).reverse()) {
+    if (found >= count) break;
+    const paths = list(dir, `${folder}/${month}`).map((name) => `${folder}/${month}/${name}`);
+    months.unshift(paths.filter(isRunPath));
+    found += months[0]?.length ?? 0;
+  }
+  return months.flat().slice(-count);
+}
+
+function branchFolders(dir: string): string[] {
+  return list(dir, RUNS).flatMap((suite) => list(dir, `${RUNS}/${suite}`).map((each) => `${RUNS}/${suite}/${each}`));
+}
+
+function list(dir: string, folder: string): string[] {
+  try {
+    return readdirSync(join(dir, folder)).sort();
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "")) return [];
+    throw new InputError(`cannot read the store: ${messageOf(error)}`, { file: dir });
+  }
+}
