@@ -32,12 +32,20 @@ export interface Header {
   policy: Policy;
   conditions: Conditions;
   change: Change | null;
+  /** Set where the run only screens a share of the tasks. */
+  shard?: Shard;
   /** Plain sentences: a library on a branch, what is not comparable, … */
   warnings: string[];
   /** Plain sentences about the base branch that belong in the first lines: a task still broken, slow decay. */
   alerts: string[];
   /** The command that runs this again, quoted for a shell. */
   reproduce: string | null;
+}
+
+/** `index` starts at 1. */
+export interface Shard {
+  index: number;
+  count: number;
 }
 
 export interface ArmInfo {
