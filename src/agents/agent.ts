@@ -1,5 +1,26 @@
 import type { Shell } from "../process/shell.ts";
 import type { Trajectory } from "../trajectory/model.ts";
+import type { Prices } from "../trajectory/schema.ts";
+import type { AgentSpec, McpServer } from "./schema.ts";
+
+/** The parts of a treatment that concern its agent. */
+export interface Offer<Spec extends AgentSpec = AgentSpec> {
+  spec: Spec;
+  instructions?: string;
+  skills: string[];
+  mcp: Record<string, McpServer>;
+}
+
+/** An offer for one arm. Paths are absolute. */
+export interface AgentOptions<Spec extends AgentSpec = AgentSpec> extends Offer<Spec> {
+  source: string;
+  /** The treatment's `env` and secrets. */
+  env: Record<string, string>;
+  prices?: Prices;
+  cacheDir: string;
+  signal: AbortSignal;
+  onStatus: (text: string) => void;
+}
 
 /** An agent that is installed and set up for one arm. */
 export interface Agent {
@@ -48,5 +69,7 @@ export interface AgentRun {
   ending: "finished" | "fail" | "error";
   cause?: string;
   throttled?: boolean;
+  /** Something that the user should mend, which does not decide the trial: a report that could not be read. */
+  warning?: string;
   trajectory: Trajectory;
 }

@@ -40,8 +40,17 @@ export interface Usage {
   cachedTokens: number | null;
   outputTokens: number | null;
   costUsd: number | null;
+  /** What it would have cost with no prompt cache, whose warmth depends on the order of trials. */
   uncachedCostUsd: number | null;
 }
+
+export const UNKNOWN_USAGE: Usage = {
+  inputTokens: null,
+  cachedTokens: null,
+  outputTokens: null,
+  costUsd: null,
+  uncachedCostUsd: null,
+};
 
 export interface Friction {
   kind: "failed" | "repeat" | "refused";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isPattern } from "./pattern.ts";
 
 const dollars = z.number().min(0, "expected dollars for a million tokens, zero or more");
 
@@ -26,11 +27,3 @@ export const fallbackSchema = z
   .refine(({ tool, matches }) => tool !== undefined || matches !== undefined, "expected tool, matches or both");
 
 export type FallbackRule = z.output<typeof fallbackSchema>;
-
-function isPattern(text: string): boolean {
-  try {
-    return Boolean(new RegExp(text));
-  } catch {
-    return false;
-  }
-}

@@ -1,0 +1,42 @@
+import { messageOf } from "../input/errors.ts";
+import { EXIT_ERROR } from "../process/shell.ts";
+import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
+import { exitOf, outOfTime } from "./endings.ts";
+import { readLeftFile } from "./left-file.ts";
+import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
+import type { CommandSpec } from "./schema.ts";
+
+/** Any program as an agent: the prompt goes in, the answer comes out, and the exit code says how it went. */
+export function commandAgent(options: AgentOptions<CommandSpec>): Agent {
+  return {
+    name: "command",
+    version: null,
+    model: null,
+    knowsCost: null,
+    readable: [],
+    probe: async () => [],
+    run: (site, job) => run(options, site, job),
+  };
+}
+
+async function run({ spec, prices }: AgentOptions<CommandSpec>, site: AgentSite, job: AgentJob): Promise<AgentRun> {
+  const { prompt, timeoutMs } = job;
+  const finished = await site.shell(spec.command, { stdin: prompt, timeoutMs });
+  const report = readReport(job.reportPath);
+  const trajectory = await trajectoryOf({ ...report, answer: finished.stdout }, { name: "command", prompt, prices });
+  const seen = { trajectory, warning: warningOf(report) };
+  if (finished.timedOut) return { ...seen, ending: "fail", cause: outOfTime(timeoutMs) };
+  if (finished.exitCode === 0) return { ...seen, ending: "finished" };
+  const cause = exitOf(finished);
+  if (finished.exitCode !== EXIT_ERROR) return { ...seen, ending: "fail", cause };
+  return { ...seen, ending: "error", cause, throttled: /\b429\b|rate.?limit|too many requests/i.test(cause) };
+}
+
+function readReport(path: string): Report {
+  try {
+    const bytes = readLeftFile(path, LARGEST_REPORT);
+    return bytes?.length ? parseReport(bytes) : {};
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
+}

@@ -1,0 +1,19 @@
+import prettyMs from "pretty-ms";
+import type { Finished } from "../process/shell.ts";
+import { clip } from "../trajectory/clip.ts";
+
+export function outOfTime(timeoutMs: number): string {
+  return `the agent timed out after ${prettyMs(timeoutMs)}`;
+}
+
+/** How a program ended, with the last that it said. */
+export function exitOf({ exitCode, stderr }: Finished): string {
+  const how = exitCode === null ? "was ended by a signal" : `exited with code ${exitCode}`;
+  const said = lastWords(stderr);
+  return `the agent ${how}${said && `: ${said}`}`;
+}
+
+export function lastWords(stderr: string): string {
+  const lines = stderr.split("\n").filter((line) => line.trim() !== "" && !/^(\s+at |Node\.js v\d)/.test(line));
+  return clip(lines.slice(-6).join("\n").trim(), 800);
+}
