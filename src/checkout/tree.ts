@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { InputError } from "../input/errors.ts";
+import { type GitOptions, git, reasonOf } from "./git.ts";
+
+export interface Submodule {
+  path: string;
+  commit: string;
+}
+
+/**
+ * Writes a commit's files as a checkout would, and gives its submodules, which stay empty.
+ * `git archive` would not do: it obeys `export-ignore` and `export-subst`.
+ */
+export async function writeTree(dir: string, commit: string, into: string, options: GitOptions): Promise<Submodule[]> {
+  mkdirSync(into, { recursive: true });
+  const indexDir = mkdtempSync(join(tmpdir(), "benchgate-index-"));
+  const env = {
+    ...options.env,
+    GIT_INDEX_FILE: join(indexDir, "index"),
+    GIT_WORK_TREE: resolve(into),
+    // With `-v`, this makes git print: simple-git waits 50 ms after a silent call.
+    GIT_PROGRESS_DELAY: "0",
+  };
+  try {
+    await git(dir, { ...options, env, config: WHOLE_TREE }).raw("read-tree", "--reset", "-u", "-v", commit);
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    if (String(error).includes("No space left on device")) throw Object.assign(error as Error, { code: "ENOSPC" });
+    throw new InputError(`Cannot check out ${commit.slice(0, 7)}: ${reasonOf(error)}.`);
+  } finally {
+    rmSync(indexDir, { recursive: true, force: true });
+  }
+  if (!existsSync(join(into, ".gitmodules"))) return [];
+  const listing = await git(dir, options).raw("ls-tree", "-r", "-z", "--full-tree", commit);
+  return listing.split("\0").flatMap((line) => {
+    const [, hash, path] = /^160000 commit (\w+)\t(.+)$/s.exec(line) ?? [];
+    return hash && path ? [{ path, commit: hash }] : [];
+  });
+}
+
+const WHOLE_TREE = {
+  "core.sparseCheckout": "false",
+  "core.splitIndex": "false",
+  "core.symlinks": "true",
+  "submodule.recurse": "false",
+};
