@@ -1,0 +1,89 @@
+import { MEGABYTE } from "../input/text.ts";
+import { joinEnds } from "./excerpt.ts";
+
+/** How much of a stream's start is kept, and as much of its end. */
+const KEPT_BYTES = MEGABYTE / 2;
+const LONGEST_LINE_BYTES = 16 * MEGABYTE;
+const NEWLINE = 0x0a;
+
+export interface Output {
+  /** Takes the chunk over: it may be empty afterwards. */
+  add(chunk: Buffer): void;
+  end(): string;
+}
+
+/** Collects a stream in fixed memory. */
+export function collectOutput(onLine?: (line: string) => void): Output {
+  const lines = onLine && splitLines(onLine);
+  const start: Buffer[] = [];
+  let size = 0;
+  let ring: Buffer | undefined;
+  return {
+    add(chunk) {
+      lines?.add(chunk);
+      const room = Math.min(Math.max(KEPT_BYTES - size, 0), chunk.length);
+      if (room > 0) start.push(chunk.subarray(0, room));
+      size += room;
+      for (let from = room; from < chunk.length;) {
+        ring ??= Buffer.allocUnsafeSlow(KEPT_BYTES);
+        const copied = chunk.copy(ring, size % KEPT_BYTES, from);
+        from += copied;
+        size += copied;
+      }
+      if (room === 0) release(chunk);
+    },
+    end() {
+      lines?.end();
+      if (!ring) return Buffer.concat(start).toString();
+      if (size <= 2 * KEPT_BYTES) return Buffer.concat([...start, ring.subarray(0, size - KEPT_BYTES)]).toString();
+      const oldest = size % KEPT_BYTES;
+      const last = Buffer.concat([ring.subarray(oldest), ring.subarray(0, oldest)]);
+      return joinEnds(Buffer.concat(start).toString(), last.toString());
+    },
+  };
+}
+
+/** `readline` would hold a line of any length. Of a line over the limit, this passes on nothing. */
+function splitLines(onLine: (line: string) => void): { add(chunk: Buffer): void; end(): void } {
+  let parts: Buffer[] = [];
+  let size = 0;
+  const keep = (part: Buffer): void => {
+    size += part.length;
+    if (size > LONGEST_LINE_BYTES) parts = [];
+    else if (part.length > 0) parts.push(Buffer.from(part));
+  };
+  const flush = (): void => {
+    if (size <= LONGEST_LINE_BYTES) onLine(Buffer.concat(parts).toString().replace(/\r$/, ""));
+    parts = [];
+    size = 0;
+  };
+  return {
+    add(chunk) {
+      let from = 0;
+      for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, from)) {
+        keep(chunk.subarray(from, end));
+        flush();
+        from = end + 1;
+      }
+      keep(chunk.subarray(from));
+    },
+    end() {
+      if (size > 0) flush();
+    },
+  };
+}
+
+let closedPort: MessagePort | undefined;
+
+/**
+ * Frees a chunk now. Left to the garbage collector, a flood holds some 70 MB of them at a time.
+ * Node 20 has no `ArrayBuffer.transfer`, but sending a buffer to a closed port does the same.
+ */
+function release(chunk: Buffer): void {
+  if (chunk.length !== chunk.buffer.byteLength) return;
+  if (!closedPort) {
+    closedPort = new MessageChannel().port1;
+    closedPort.close();
+  }
+  closedPort.postMessage(null, [chunk.buffer]);
+}

@@ -1,0 +1,63 @@
+import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { isWithin } from "./confined.ts";
+
+const HAS_PROC = existsSync("/proc/self/environ");
+/** Up to here it is quicker to try each new process id than to list them all. */
+const FEW_IDS = 24;
+/** Each round finds what was forked during the one before. */
+const MOST_ROUNDS = 20;
+
+/** False where no such process is left. A negative id names a process group. */
+export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** Everything below a living process, whatever group or session it has moved to. */
+export function descendantsOf(root: number): number[] {
+  const parents = processIds().map((pid) => ({
+    pid,
+    parent: Number(/^PPid:\s*(\d+)/m.exec(readProc(`${pid}/status`))?.[1]),
+  }));
+  const tree = new Set([root]);
+  for (const member of tree) for (const { pid, parent } of parents) if (parent === member) tree.add(pid);
+  return [...tree].slice(1);
+}
+
+/**
+ * Kills daemons, which have left their parent and its group. They are known by their HOME, which benchgate made and
+ * gave to no other process. `since` is the id of the process that they came from.
+ */
+export function endDaemons(homesUnder: string, since?: number): void {
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const daemons = processIds(since).filter((pid) => {
+      const home = /(?:^|\0)HOME=([^\0]*)/.exec(readProc(`${pid}/environ`))?.[1];
+      return home !== undefined && isWithin(homesUnder, home);
+    });
+    if (daemons.length === 0) return;
+    for (const pid of daemons) sendSignal(pid, "SIGKILL");
+  }
+}
+
+function processIds(since?: number): number[] {
+  if (!HAS_PROC) return [];
+  if (since !== undefined) {
+    const made = Number(readProc("loadavg").split(" ").at(-1)) - since;
+    if (made >= 0 && made <= FEW_IDS) {
+      return Array.from({ length: made }, (_, index) => since + 1 + index).filter((pid) => existsSync(`/proc/${pid}`));
+    }
+  }
+  return readdirSync("/proc").map(Number).filter(Number.isInteger);
+}
+
+function readProc(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, "utf8");
+  } catch {
+    // The process has ended, or is another user's.
+    return "";
+  }
+}
