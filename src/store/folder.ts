@@ -3,9 +3,10 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync }
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import { parseJson } from "../input/json.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
 import { STORE_FORMAT, type StoredRun, storedRunSchema } from "./format.ts";
-import { type BranchChoice, MARKER, RUNS, chooseBranch, folderName, isRunPath, runPath } from "./layout.ts";
+import { type BranchChoice, MARKER, RUNS, chooseBranch, currentPaths, folderName, runPath } from "./layout.ts";
 
 export const MAX_RUN_BYTES = 64 * MEGABYTE;
 export const MARKER_TEXT = `${JSON.stringify({ format: STORE_FORMAT })}\n`;
@@ -55,8 +56,7 @@ export function allRunPaths(dir: string): string[] {
 /** Needs no lock: each run has a file of its own, and nothing else in the store depends on it. */
 export function writeRun(dir: string, run: StoredRun): void {
   checkStore(dir);
-  const text = `${JSON.stringify(storedRunSchema.parse(run))}\n`;
-  writeFile(dir, runPath(run.suite.name, run.branch, run.id), text);
+  if (!readRun(dir, runPath(run))) writeFile(dir, runPath(run), `${JSON.stringify(storedRunSchema.parse(run))}\n`);
 }
 
 /** A reader sees the whole file or none of it. */
@@ -75,13 +75,11 @@ export function writeFile(dir: string, path: string, content: string | Uint8Arra
   }
 }
 
-export function checkStore(dir: string): void {
-  const file = join(dir, MARKER);
-  if (existsSync(file)) checkMarker(readText(file, { maxBytes: MEGABYTE }), file);
-}
-
-export function checkMarker(text: string, file: string): void {
-  const format = formatOf(parseJson(text));
+/** `shownAs` names the store in errors, where `dir` is a temporary copy. */
+export function checkStore(dir: string, shownAs = dir): void {
+  if (!existsSync(join(dir, MARKER))) return;
+  const file = `${shownAs}/${MARKER}`;
+  const format = formatOf(readJson(join(dir, MARKER)));
   if (format === undefined) {
     throw new InputError(`the store is damaged: this file should hold ${MARKER_TEXT.trim()}. Restore it.`, { file });
   }
@@ -96,18 +94,14 @@ function readPaths(dir: string, paths: string[]): Runs {
   return { runs: read.filter((run) => run !== undefined), warnings: damaged.length > 0 ? [warning] : [] };
 }
 
-function readRun(dir: string, path: string): StoredRun | undefined {
+/** Undefined where the file is missing or damaged. */
+export function readRun(dir: string, path: string): StoredRun | undefined {
   const file = join(dir, path);
-  let data: unknown;
-  try {
-    data = parseJson(readText(file, { maxBytes: MAX_RUN_BYTES }));
-  } catch {
-    return undefined;
-  }
+  const data = readJson(file);
   refuseNewer(formatOf(data) ?? STORE_FORMAT, file);
   const run = storedRunSchema.safeParse(data).data;
   // A file that was copied or moved would count twice, or for the wrong suite.
-  return run && runPath(run.suite.name, run.branch, run.id) === path ? run : undefined;
+  return run && runPath(run) === path ? run : undefined;
 }
 
 function refuseNewer(format: number, file: string): void {
@@ -122,11 +116,13 @@ function formatOf(data: unknown): number | undefined {
   return versioned.safeParse(data).data?.format;
 }
 
-function parseJson(text: string): unknown {
+/** Undefined where the file cannot be read as JSON. */
+function readJson(file: string): unknown {
   try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
+    return parseJson(readText(file, { maxBytes: MAX_RUN_BYTES }), { file });
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
   }
 }
 
@@ -137,7 +133,7 @@ function newestPaths(dir: string, folder: string, count = Infinity): string[] {
   for (const month of list(dir, folder).reverse()) {
     if (found >= count) break;
     const paths = list(dir, `${folder}/${month}`).map((name) => `${folder}/${month}/${name}`);
-    months.unshift(paths.filter(isRunPath));
+    months.unshift(currentPaths(paths));
     found += months[0]?.length ?? 0;
   }
   return months.flat().slice(-count);

@@ -1,11 +1,11 @@
 import { fingerprintOf } from "../input/hash.ts";
-import { RUN_ID } from "./format.ts";
+import { RUN_ID, type StoredRun } from "./format.ts";
 
 export const MARKER = "benchgate-store.json";
 export const RUNS = "runs";
 
 const FOLDER = /[a-z0-9-]+/;
-const RUN_PATH = new RegExp(`^${RUNS}/${FOLDER.source}/${FOLDER.source}/\\d{6}/${RUN_ID.source}\\.json$`);
+const RUN_PATH = new RegExp(`^${RUNS}/${FOLDER.source}/${FOLDER.source}/\\d{6}/${RUN_ID.source}\\.\\d{7}\\.json$`);
 const USUAL_BRANCHES = ["main", "master"];
 
 /** Whose baseline is wanted. */
@@ -16,12 +16,19 @@ export interface BranchChoice {
 }
 
 /** From the store's root, with `/` between the parts. A folder for each month keeps every listing short. */
-export function runPath(suite: string, branch: string, id: string): string {
-  return [RUNS, folderName(suite), folderName(branch), id.slice(0, 6), `${id}.json`].join("/");
+export function runPath({ suite, branch, id, spent }: StoredRun): string {
+  const name = `${id}.${String(spent.trials).padStart(7, "0")}.json`;
+  return [RUNS, folderName(suite.name), folderName(branch), id.slice(0, 6), name].join("/");
 }
 
 export function isRunPath(path: string): boolean {
   return RUN_PATH.test(path);
+}
+
+/** Of sorted paths, one for each run. A run that was stored and then resumed has a later file with more trials. */
+export function currentPaths(paths: readonly string[]): string[] {
+  const runs = paths.filter(isRunPath);
+  return runs.filter((path, index) => !runs[index + 1]?.startsWith(path.slice(0, path.indexOf("."))));
 }
 
 /** Any text as a file name. The hash keeps names apart that differ only in case or in what was dropped. */

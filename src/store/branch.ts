@@ -1,0 +1,96 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import pRetry from "p-retry";
+import { BASELINE_RUNS } from "./baseline.ts";
+import { DECAY_RUNS } from "./decay.ts";
+import { allRunPaths, checkStore, readRun, writeFile } from "./folder.ts";
+import { type BranchChoice, chooseBranch, currentPaths } from "./layout.ts";
+import { type Mirror, type Remote, withMirror } from "./mirror.ts";
+import { explainRefusal, isFinal } from "./refusal.ts";
+
+export const DEFAULT_STORE_BRANCH = "benchgate-data";
+
+export interface SyncOptions extends Remote {
+  /** The store's folder. */
+  dir: string;
+}
+
+export interface PullOptions extends SyncOptions, BranchChoice {
+  /** What is to be read: a gate's baseline, the longer stretch that `record` watches for decay, or every run. */
+  depth: "baseline" | "record" | "all";
+}
+
+const RUNS_FOR = { baseline: BASELINE_RUNS, record: DECAY_RUNS } as const;
+/** Every lost race is another writer's win, so this many writers at once all get through. */
+const MOST_RACES = 64;
+const RETRY = { retries: 3, minTimeout: 200, randomize: true };
+
+/** Adds the branch's runs to the folder, and returns how many. A branch that does not exist is an empty store. */
+export function pullStore(options: PullOptions): Promise<number> {
+  const { dir, depth } = options;
+  checkStore(dir);
+  return sync(options, "read", async (mirror) => {
+    const tip = await mirror.fetchTip({ whole: depth === "all" });
+    if (!tip) return 0;
+    const paths = currentPaths([...tip.files.keys()].sort());
+    const wanted = depth === "all" ? paths : newest(paths, RUNS_FOR[depth], options);
+    const missing = wanted.filter((path) => !readRun(dir, path));
+    const copies = await mirror.extract(tip, missing);
+    for (const path of missing) writeFile(dir, path, readFileSync(join(copies, path)));
+    return missing.length;
+  });
+}
+
+/** Adds the folder's runs to the branch, and returns how many. It never forces, changes or removes anything there. */
+export async function pushStore(options: SyncOptions): Promise<number> {
+  const { dir } = options;
+  checkStore(dir);
+  const local = allRunPaths(dir);
+  if (local.length === 0) return 0;
+  return sync(options, "write", async (mirror) => {
+    let tip = await mirror.fetchTip();
+    for (let race = 1; ; race++) {
+      const unsent = local.filter((path) => !tip?.files.has(path) && readRun(dir, path));
+      if (unsent.length === 0) return 0;
+      if (tip) await mirror.extract(tip, []);
+      try {
+        await mirror.push(tip, dir, unsent);
+        return unsent.length;
+      } catch (error) {
+        // Servers word a lost race in many ways, but the branch has always moved.
+        const before = tip?.commit;
+        tip = await mirror.fetchTip();
+        if (tip?.commit === before || race === MOST_RACES) throw error;
+      }
+    }
+  });
+}
+
+async function sync<T>(remote: Remote, access: "read" | "write", use: (mirror: Mirror) => Promise<T>): Promise<T> {
+  const { signal } = remote;
+  try {
+    return await pRetry(() => withMirror(remote, use), {
+      ...RETRY,
+      signal,
+      shouldRetry: ({ error }) => !isFinal(error),
+    });
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw explainRefusal(error, remote, access);
+  }
+}
+
+/** For each suite, the newest runs of the one branch whose baseline will be read. */
+function newest(paths: readonly string[], count: number, choice: BranchChoice): string[] {
+  const suites = new Map<string, Map<string, string[]>>();
+  for (const path of paths) {
+    const [, suite = "", branch = ""] = path.split("/");
+    const branches = suites.get(suite) ?? new Map<string, string[]>();
+    suites.set(suite, branches.set(branch, branches.get(branch) ?? []));
+    branches.get(branch)?.push(path);
+  }
+  return [...suites.values()].flatMap((branches) => {
+    const chosen = chooseBranch([...branches.keys()], (branch) => branches.get(branch)?.at(-1), choice);
+    return branches.get(chosen ?? "")?.slice(-count) ?? [];
+  });
+}
