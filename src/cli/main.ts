@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { EXIT, explain } from "../jobs/exit.ts";
+import { terminalText } from "../scorecard/escape.ts";
 import { VERSION } from "../version.ts";
 import { COMMANDS } from "./commands.ts";
 
@@ -10,6 +11,9 @@ const program = new Command("benchgate")
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
 for (const register of COMMANDS) register(program);
+
+// A reader that stops early, such as `head`, must not change the exit code.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 // Node's own exit code for a crash is 1, which would read as a regression.
 process.on("uncaughtException", (error) => process.exit(fail(error)));
@@ -23,6 +27,6 @@ try {
 function fail(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.pass : EXIT.input;
   const { code, message } = explain(error);
-  process.stderr.write(`${message}\n`);
+  process.stderr.write(`${terminalText(message)}\n`);
   return code;
 }

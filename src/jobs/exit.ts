@@ -1,6 +1,15 @@
 import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import type { Run } from "../output/model.ts";
 
 export const EXIT = { pass: 0, skipped: 0, regression: 1, inconclusive: 2, input: 3, fault: 4 } as const;
+
+export function exitOf({ ending }: Run): number {
+  if (ending.decision) return EXIT[ending.decision.verdict];
+  const unmet = ending.certificates?.filter(({ met }) => !met) ?? [];
+  if (ending.undone > 0) return EXIT.inconclusive;
+  if (unmet.some(({ moreTrials }) => moreTrials === null)) return EXIT.regression;
+  return unmet.length > 0 ? EXIT.inconclusive : EXIT.pass;
+}
 
 /** What a job's signal is aborted with, and so what the job throws. */
 export class Interrupted extends Error {

@@ -27,6 +27,8 @@ export interface TrialOptions {
   store: string;
   /** The base branch whose stored baseline is meant. */
   branch?: string;
+  /** Branches to borrow a baseline from where that one has none, nearest first. */
+  ancestors?: string[];
   /** Holds libraries, their set-up and installed agents between runs. */
   cache: string;
   concurrency?: number;

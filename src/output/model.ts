@@ -60,6 +60,8 @@ export interface ArmInfo {
   /** What the treatment offers, so that what was never used shows too. */
   skills: string[];
   mcpServers: string[];
+  /** As `server.tool`, where the servers were asked. */
+  tools?: string[];
 }
 
 export interface TaskInfo extends GateTask {

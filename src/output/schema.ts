@@ -45,6 +45,7 @@ const arm = z.looseObject({
   model: text,
   skills: texts,
   mcpServers: texts,
+  tools: texts.optional(),
 });
 
 const limit = z.number().optional();

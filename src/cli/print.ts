@@ -1,0 +1,21 @@
+import { join, relative } from "node:path";
+import { FILES } from "../output/files.ts";
+import type { Run } from "../output/model.ts";
+import { buildScorecard } from "../scorecard/build.ts";
+import { jsonText } from "../scorecard/escape.ts";
+import { resultOf } from "../scorecard/result.ts";
+import { renderTerminal } from "../scorecard/terminal.ts";
+import { leaves } from "../suite/tree.ts";
+
+const PLAIN_WIDTH = 120;
+
+export function printed(run: Run, json: boolean): string {
+  const card = buildScorecard(run);
+  if (json) return `${jsonText(resultOf(card), 2)}\n`;
+  const { isTTY, columns } = process.stdout;
+  const text = renderTerminal(card, { color: isTTY && process.stdout.hasColors(), width: columns || PLAIN_WIDTH });
+  if (run.dir === undefined) return `${text.trimEnd()}\n`;
+  const report = join(run.dir, FILES.report);
+  const near = relative(process.cwd(), report);
+  return `${text.trimEnd()}\nReport: ${leaves(near) ? report : near}\n`;
+}

@@ -1,0 +1,30 @@
+import { Interrupted, exitOf } from "../jobs/exit.ts";
+import type { JobContext } from "../jobs/options.ts";
+import { refuseUnsupported } from "../jobs/platform.ts";
+import type { Run } from "../output/model.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Runs a job with live progress on standard error. A signal ends it cleanly. */
+export async function inTerminal<T>(job: (context: JobContext) => Promise<T>): Promise<T> {
+  refuseUnsupported();
+  const { terminalReporter } = await import("./progress.ts");
+  const reporter = terminalReporter(process.stderr);
+  const controller = new AbortController();
+  const stop = (): void =>
+    controller.abort(new Interrupted("Stopped, with no verdict. Finished trials are kept: add --resume to go on."));
+  for (const signal of SIGNALS) process.on(signal, stop);
+  try {
+    return await job({ cwd: process.cwd(), env: process.env, signal: controller.signal, reporter });
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, stop);
+    reporter.close();
+  }
+}
+
+/** Prints a run's scorecard, and sets the exit code from it. */
+export async function show(run: Run, { json }: { json?: boolean }): Promise<void> {
+  const { printed } = await import("./print.ts");
+  process.stdout.write(printed(run, json ?? false));
+  process.exitCode = exitOf(run);
+}

@@ -1,0 +1,73 @@
+import type { Run } from "../output/model.ts";
+import { runGate } from "../runner/gate.ts";
+import { catchRate } from "../simulate/catch-rate.ts";
+import { runAlone } from "./gate/alone.ts";
+import { type Contest, contestOf } from "./gate/contest.ts";
+import { NEW_SUITE, brokenBase, buildReason, decisionOf, unchanged } from "./gate/decision.ts";
+import { runControl, runPreviews } from "./gate/extras.ts";
+import { gateHeader } from "./gate/header.ts";
+import type { GateOptions } from "./gate/options.ts";
+import { gatherDetails, joinLogs, missingShards, readShards } from "./gate/shards.ts";
+import { type Sides, readSides } from "./gate/sides.ts";
+import type { JobContext } from "./options.ts";
+import { beginRun, resumed } from "./running.ts";
+import { type Session, withSession } from "./session.ts";
+import { type Stage, stageArms } from "./stage.ts";
+
+export type { GateOptions };
+
+/** Did this change make agents worse at the base's tasks? A shard only screens, and leaves the decision to the merge. */
+export function gateJob(options: GateOptions, context: JobContext): Promise<Run> {
+  return withSession(options, context, async (session) => {
+    const sides = await readSides(session, options);
+    const contest = contestOf(sides, options);
+    if (!contest) {
+      const why = sides.baseError ? brokenBase("The base's suite does not load.", sides.baseError.message) : NEW_SUITE;
+      return runAlone(session, options, sides, why);
+    }
+    if (contest.baseline.fingerprint === contest.candidate.fingerprint) return skip(session, options, sides, contest);
+
+    const stage = await stageArms(session, contest.suite, [contest.baseline, contest.candidate]);
+    const broken = stage.broken.get("baseline");
+    if (broken) return runAlone(session, options, sides, brokenBase(broken.problem, broken.output), contest);
+    return compare(session, options, sides, contest, stage);
+  });
+}
+
+async function skip(session: Session, options: GateOptions, sides: Sides, contest: Contest): Promise<Run> {
+  const running = beginRun(session, contest.suite, gateHeader(session, options, sides, contest));
+  if (options.shard) return running.end({ decision: null, undone: 0 });
+  const reasons = [unchanged(contest.change.ignored.length), ...(await runPreviews(session, running, contest))];
+  return running.end({ decision: decisionOf(running, "ok", reasons), undone: 0 });
+}
+
+async function compare(
+  session: Session,
+  options: GateOptions,
+  sides: Sides,
+  contest: Contest,
+  stage: Stage,
+): Promise<Run> {
+  const header = gateHeader(session, options, sides, contest, stage);
+  const shards = options.merge && readShards(options.merge, session.context.cwd, header);
+  const own = resumed(session, header);
+  const logs = [own ?? [], shards ?? []].flat();
+  const running = beginRun(session, contest.suite, header, shards && logs.length > 0 ? joinLogs(logs) : own);
+
+  const broken = stage.broken.get("candidate");
+  const obstacle = broken ? buildReason(broken, "regression") : shards && missingShards(shards);
+  if (obstacle)
+    return running.end({ decision: options.shard ? null : decisionOf(running, "undecided", [obstacle]), undone: 0 });
+  if (shards) await gatherDetails(shards, session.options.out);
+
+  const { tasks, policy } = running.header;
+  const decision = await runGate({ ...running.on(stage), tasks, policy, shard: options.shard });
+  if (options.shard) return running.end({ decision: null, undone: 0 });
+  decision.reasons.push(...(await runPreviews(session, running, contest, stage)));
+  decision.reasons.push(...(await runControl(session, running, contest)));
+  return running.end({
+    decision,
+    undone: 0,
+    catchRate: decision.verdict === "pass" ? await catchRate(tasks, policy) : undefined,
+  });
+}

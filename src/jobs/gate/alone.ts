@@ -1,0 +1,52 @@
+import type { Reason } from "../../decide/model.ts";
+import type { Run } from "../../output/model.ts";
+import { runFixed } from "../../runner/fixed.ts";
+import { armOf, treatmentOf } from "../../suite/arm.ts";
+import { headerOf } from "../header.ts";
+import { beginRun } from "../running.ts";
+import type { Session } from "../session.ts";
+import { stageArms } from "../stage.ts";
+import type { Contest } from "./contest.ts";
+import { buildReason, decisionOf } from "./decision.ts";
+import { flagsOf } from "./header.ts";
+import type { GateOptions } from "./options.ts";
+import type { Sides } from "./sides.ts";
+
+/** Runs the head by its own suite, once a task, where there is no working base to compare it with. */
+export async function runAlone(
+  session: Session,
+  options: GateOptions,
+  sides: Sides,
+  why: Reason,
+  contest?: Contest,
+): Promise<Run> {
+  const { suite, snapshot } = sides.head;
+  const arms = [
+    contest?.candidate ?? armOf("candidate", treatmentOf(suite, options.candidate), snapshot, suite.withheld),
+  ];
+  const stage = options.shard ? undefined : await stageArms(session, suite, arms);
+  const header = headerOf(session, { kind: "gate", suite, arms, stage, flags: flagsOf(options, sides) });
+  const running = beginRun(session, suite, { ...header, change: contest?.change ?? null, shard: options.shard });
+  if (!stage) return running.end({ decision: null, undone: 0 });
+
+  const status = why.kind === "new-suite" ? "new" : "undecided";
+  const broken = stage.broken.get("candidate");
+  if (broken)
+    return running.end({
+      decision: decisionOf(running, status, [buildReason(broken, "inconclusive"), why]),
+      undone: 0,
+    });
+
+  const { tasks, policy } = running.header;
+  const { undone } = await runFixed({
+    ...running.on(stage),
+    tasks,
+    arms: ["candidate"],
+    trials: 1,
+    phase: "screen",
+    budget: policy.budget,
+  });
+  const text = `Errors or the budget left ${undone} of ${tasks.length} tasks without an outcome.`;
+  const errors: Reason[] = undone > 0 ? [{ kind: "errors", verdict: "inconclusive", text }] : [];
+  return running.end({ decision: decisionOf(running, status, [...errors, why]), undone });
+}

@@ -1,0 +1,56 @@
+import type { Change } from "../../output/model.ts";
+import { type Arm, armOf, changedFiles, treatmentOf } from "../../suite/arm.ts";
+import { newAndEdited } from "../../suite/edits.ts";
+import type { Suite, Treatment } from "../../suite/model.ts";
+import type { GateOptions } from "./options.ts";
+import type { Sides } from "./sides.ts";
+
+/** What a gate compares, and by which rules. */
+export interface Contest {
+  /** Its tasks, library, judge and policy decide. */
+  suite: Suite;
+  baseline: Arm;
+  candidate: Arm;
+  control?: Arm;
+  /** The head's suite, cut down to the tasks that it adds or edits. */
+  preview?: Suite;
+  change: Change;
+  warnings: string[];
+}
+
+/** Undefined where the base has no suite to be held to. */
+export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: GateOptions): Contest | undefined {
+  const fromHead = options.suiteFrom === "head";
+  const suite = fromHead ? head.suite : base;
+  if (!suite) return undefined;
+
+  const baselineName = options.baseline ?? treatmentOf(suite).name;
+  const candidateName = options.candidate ?? suite.treatment ?? baselineName;
+  const before = treatmentOf(base && (has(base, baselineName) || !fromHead) ? base : suite, baselineName);
+  // A change may rename the gated treatment, but one that keeps it cannot point the gate at another.
+  const after = treatmentOf(head.suite, has(head.suite, candidateName) ? candidateName : options.candidate);
+  const ruled = (treatment: Treatment): Treatment => {
+    const { secrets, paths, ignore } = has(suite, treatment.name) ? suite.treatments[treatment.name]! : before;
+    return { ...treatment, secrets, paths, ignore };
+  };
+
+  const withheld = [...(base?.withheld ?? []), ...suite.withheld];
+  const baseline = armOf("baseline", ruled(before), baseSnapshot, withheld);
+  const candidate = armOf("candidate", ruled(after), head.snapshot, [...withheld, ...head.suite.withheld]);
+  const edited = newAndEdited(suite, head.suite);
+  const controlled = suite.control !== undefined && suite.control !== baselineName;
+  return {
+    suite,
+    baseline,
+    candidate,
+    control: controlled ? armOf("control", treatmentOf(suite, suite.control), baseSnapshot, withheld) : undefined,
+    preview: edited.length > 0 ? { ...head.suite, tasks: edited, run: suite.run, policy: suite.policy } : undefined,
+    change: { ...changedFiles(baseline, candidate), edits: fromHead ? [] : edits },
+    warnings:
+      fromHead && edits.length > 0 ? [`The change sets its own tasks and policy. ${edits.slice(0, 10).join(" ")}`] : [],
+  };
+}
+
+function has(suite: Suite, name: string): boolean {
+  return Object.hasOwn(suite.treatments, name);
+}

@@ -1,0 +1,41 @@
+import type { Decision, Reason, Status } from "../../decide/model.ts";
+import { countsByTask } from "../../decide/rates.ts";
+import { verdictOf } from "../../decide/verdict.ts";
+import type { BrokenArm } from "../../trial/harness.ts";
+import type { Running } from "../running.ts";
+
+const NONE = { passed: 0, trials: 0 };
+
+/** A decision that the planner had no part in: every task gets the same status. */
+export function decisionOf(running: Running, status: Status, reasons: Reason[]): Decision {
+  const counts = countsByTask(running.entries(), "candidate");
+  const tasks = running.header.tasks.map(({ id, stored }) => ({
+    id,
+    status,
+    guarded: false,
+    stored: stored ? { passed: stored.passed, trials: stored.trials } : null,
+    baseline: NONE,
+    candidate: counts.get(id) ?? NONE,
+  }));
+  return { verdict: verdictOf(reasons), reasons, tasks, rounds: counts.size > 0 ? 1 : 0 };
+}
+
+export function buildReason({ problem, output, stage }: BrokenArm, verdict: Reason["verdict"]): Reason {
+  return { kind: "build", verdict, subject: stage, text: problem, output };
+}
+
+export function brokenBase(problem: string, output: string): Reason {
+  return { kind: "base", verdict: "inconclusive", text: `There is no baseline to compare with. ${problem}`, output };
+}
+
+export const NEW_SUITE: Reason = {
+  kind: "new-suite",
+  verdict: "skipped",
+  text: "The suite is new, so there is nothing to compare it with. It gates from the next change on.",
+};
+
+export function unchanged(ignored: number): Reason {
+  const why =
+    ignored === 0 ? "" : `: ${ignored === 1 ? "the one changed file is" : `all ${ignored} changed files are`} ignored`;
+  return { kind: "unchanged", verdict: "skipped", text: `The baseline and the candidate are the same${why}.` };
+}

@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Reason } from "../../decide/model.ts";
+import { InputError } from "../../input/errors.ts";
+import type { TaskInfo } from "../../output/model.ts";
+import { runFixed } from "../../runner/fixed.ts";
+import type { Suite } from "../../suite/model.ts";
+import type { Running } from "../running.ts";
+import { isJudged, secretsOf } from "../secrets.ts";
+import type { Session } from "../session.ts";
+import { type Stage, refuseBroken, runnerOf, stageArms } from "../stage.ts";
+import type { Contest } from "./contest.ts";
+
+// These trials are only shown. They run after the verdict's own, and their trouble is a remark.
+
+/** Runs the tasks that the change adds or edits, once each, in their new form. */
+export async function runPreviews(
+  session: Session,
+  running: Running,
+  contest: Contest,
+  built?: Stage,
+): Promise<Reason[]> {
+  const { suite, candidate, preview } = contest;
+  if (!preview) return [];
+  return runOnce(running, "preview", "The new and edited tasks", running.header.previews, async () => {
+    const allowed = secretsOf(suite, [candidate.treatment]);
+    const [foreign] = secretsOf(preview, []).filter((name) => !allowed.includes(name));
+    if (foreign !== undefined)
+      throw new InputError(`their judge needs ${foreign}, which the base's suite does not use.`);
+    const stage =
+      built && isDeepStrictEqual(setting(suite), setting(preview))
+        ? built
+        : await stageArms(session, preview, [candidate]);
+    refuseBroken(stage);
+    return { runTrial: runnerOf(preview, () => stage.ready.get(candidate.name)!) };
+  });
+}
+
+/** Runs the control once on each task for which `record` has stored none. */
+export async function runControl(session: Session, running: Running, { suite, control }: Contest): Promise<Reason[]> {
+  const tasks = running.header.tasks.filter(({ storedControl }) => !storedControl);
+  if (!control || tasks.length === 0) return [];
+  return runOnce(running, "control", "The control", tasks, async () => {
+    const stage = await stageArms(session, suite, [control]);
+    refuseBroken(stage);
+    return stage;
+  });
+}
+
+async function runOnce(
+  running: Running,
+  arm: string,
+  what: string,
+  tasks: TaskInfo[],
+  prepare: () => Promise<Pick<Stage, "runTrial">>,
+): Promise<Reason[]> {
+  try {
+    await runFixed({
+      ...running.on(await prepare()),
+      tasks,
+      arms: [arm],
+      trials: 1,
+      phase: arm,
+      budget: running.budget(),
+    });
+    return [];
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const [cause, ...output] = error.message.split("\n");
+    return [
+      { kind: arm, verdict: "pass", text: `${what} did not run: ${cause}`, output: output.join("\n") || undefined },
+    ];
+  }
+}
+
+/** What an arm is set up for, beside its treatment. */
+function setting(suite: Suite): unknown[] {
+  return [suite.library?.fingerprint, suite.judge, suite.fallback, isJudged(suite)];
+}

@@ -1,0 +1,56 @@
+import { taskInfoOf } from "../../output/header.ts";
+import type { Header } from "../../output/model.ts";
+import { readStored } from "../../store/read.ts";
+import { armInfoOf, headerOf } from "../header.ts";
+import type { Session } from "../session.ts";
+import type { Stage } from "../stage.ts";
+import type { Contest } from "./contest.ts";
+import type { GateOptions } from "./options.ts";
+import type { Sides } from "./sides.ts";
+
+const SHORT_HASH = 10;
+
+export function gateHeader(
+  session: Session,
+  options: GateOptions,
+  sides: Sides,
+  contest: Contest,
+  stage?: Stage,
+): Header {
+  const { suite, baseline, candidate, control, preview, change } = contest;
+  const header = headerOf(session, {
+    kind: "gate",
+    suite,
+    arms: [baseline, candidate],
+    stage,
+    flags: flagsOf(options, sides),
+  });
+  const stored = readStored({ ...session.options, dir: session.options.store, suite: suite.name });
+  return {
+    ...header,
+    arms: { ...header.arms, ...(control && stage ? { control: armInfoOf(control) } : {}) },
+    tasks: suite.tasks.map((task, index) => ({
+      ...header.tasks[index]!,
+      stored: stored.of(baseline.treatment.name, task),
+      storedControl: control && stored.of(control.treatment.name, task),
+    })),
+    previews: preview?.tasks.map(taskInfoOf) ?? [],
+    change,
+    shard: options.shard,
+    warnings: [...new Set([...header.warnings, ...contest.warnings, ...(preview?.warnings ?? []), ...stored.warnings])],
+    alerts: stored.alerts,
+  };
+}
+
+export function flagsOf(options: GateOptions, { baseSnapshot, head }: Sides): string[] {
+  const { commit } = head.snapshot;
+  const flags = {
+    "--base": baseSnapshot.commit?.slice(0, SHORT_HASH),
+    // A commit that was named in full may be a test merge, which only its full name can fetch.
+    "--head": commit === options.head ? commit : commit?.slice(0, SHORT_HASH),
+    "--baseline": options.baseline,
+    "--candidate": options.candidate,
+    "--suite-from": options.suiteFrom === "head" ? "head" : undefined,
+  };
+  return Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value]));
+}

@@ -1,0 +1,60 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Reason } from "../../decide/model.ts";
+import { attemptsOf } from "../../decide/rates.ts";
+import { FILES } from "../../output/files.ts";
+import type { Header } from "../../output/model.ts";
+import { readHeader, readLog } from "../../output/read.ts";
+import type { Logged } from "../running.ts";
+
+export interface ShardLog extends Logged {
+  dir: string;
+}
+
+/** The logs of this run among these folders, in the order of their shards. */
+export function readShards(dirs: string[], cwd: string, fresh: Header): ShardLog[] {
+  return dirs
+    .map((dir) => resolve(cwd, dir))
+    .filter((dir) => existsSync(join(dir, FILES.header)))
+    .map((dir) => ({ dir, header: readHeader(dir) }))
+    .filter(({ header }) => header.key === fresh.key && header.shard)
+    .sort((a, b) => a.header.shard!.index - b.header.shard!.index)
+    .map((shard) => ({ ...shard, entries: attemptsOf(readLog(join(shard.dir, FILES.log))) }));
+}
+
+/** Why these shards cannot give a verdict, if they cannot. */
+export function missingShards(shards: ShardLog[]): Reason | undefined {
+  const count = Math.max(0, ...shards.map(({ header }) => header.shard!.count));
+  const present = new Set(shards.map(({ header }) => `${header.shard!.index}/${header.shard!.count}`));
+  const missing = Array.from({ length: count }, (_, index) => `${index + 1}/${count}`).filter(
+    (name) => !present.has(name),
+  );
+  if (count > 0 && missing.length === 0) return undefined;
+  const text =
+    count === 0
+      ? "No shard left a log of this run. Run the shards on the same commits, then merge again."
+      : `There is no log of shard ${missing.join(", ")} for this run. Run what is missing, then merge again.`;
+  return { kind: "shard", verdict: "inconclusive", text };
+}
+
+/**
+ * Shards that read the store at different moments can overlap. Each task is then taken whole from the first log that
+ * ran it, with the stored counts that this log planned by, so the choice never depends on an outcome.
+ */
+export function joinLogs(logs: Logged[]): Logged {
+  const owners = new Map<string, Logged>();
+  for (const log of logs.toReversed()) for (const { task } of attemptsOf(log.entries)) owners.set(task, log);
+  const [first] = logs as [Logged];
+  const stored = new Map(logs.map((log) => [log, new Map(log.header.tasks.map((task) => [task.id, task]))]));
+  const tasks = first.header.tasks.map((task) => stored.get(owners.get(task.id) ?? first)!.get(task.id) ?? task);
+  const entries = logs.flatMap((log) => attemptsOf(log.entries).filter(({ task }) => owners.get(task) === log));
+  return { header: { ...first.header, tasks }, entries };
+}
+
+export async function gatherDetails(shards: ShardLog[], out: string): Promise<void> {
+  mkdirSync(join(out, FILES.details), { recursive: true });
+  for (const from of shards.map(({ dir }) => join(dir, FILES.details)).filter((dir) => existsSync(dir))) {
+    await cp(from, join(out, FILES.details), { recursive: true, force: false, verbatimSymlinks: true });
+  }
+}

@@ -1,0 +1,93 @@
+import { lstatSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { TrialRequest } from "../decide/model.ts";
+import { InputError } from "../input/errors.ts";
+import type { Conditions, TrialReport } from "../output/model.ts";
+import { copyTree } from "../process/copy.ts";
+import type { Arm } from "../suite/arm.ts";
+import type { Suite } from "../suite/model.ts";
+import type { BrokenArm, ReadyArm } from "../trial/harness.ts";
+import { MissingSecrets, secretsOf, unsetIn } from "./secrets.ts";
+import type { Session } from "./session.ts";
+
+/** Arms that have been built and set up for one suite's tasks. */
+export interface Stage {
+  sandbox: Conditions["sandbox"];
+  ready: Map<string, ReadyArm>;
+  broken: Map<string, BrokenArm>;
+  runTrial: (request: TrialRequest) => Promise<TrialReport>;
+}
+
+/** Does all that can fail for free: secrets, builds, set-up, and whether each treatment loads. */
+export async function stageArms(session: Session, suite: Suite, arms: Arm[]): Promise<Stage> {
+  const { options, context } = session;
+  const secrets = secretsOf(
+    suite,
+    arms.map(({ treatment }) => treatment),
+  );
+  const unset = unsetIn(context.env, secrets);
+  if (unset.length > 0) throw new MissingSecrets(unset);
+
+  const { openHarness } = await import("../trial/harness.ts");
+  const harness = await openHarness({
+    suite,
+    secrets,
+    env: context.env,
+    outDir: options.out,
+    cacheDir: options.cache,
+    scratchDir: mkdtempSync(join(session.scratchDir, "stage-")),
+    hide: [session.root, options.store, options.out, join(session.scratchDir, "snapshots")],
+    signal: context.signal,
+    onStatus: (text) => context.reporter.status(text),
+  });
+  session.defer(() => harness.close());
+
+  const stage: Stage = {
+    sandbox: harness.sandbox,
+    ready: new Map(),
+    broken: new Map(),
+    runTrial: runnerOf(suite, (name) => stage.ready.get(name)!),
+  };
+  // All are awaited before any error is thrown, so that no build outlives the job.
+  const prepared = await Promise.allSettled(
+    arms.map(async (arm) => harness.prepare({ ...arm, source: await sourceOf(arm, session), library: suite.library })),
+  );
+  for (const [index, result] of prepared.entries()) {
+    if (result.status === "rejected") throw result.reason;
+    if (result.value.ready) stage.ready.set(arms[index]!.name, result.value);
+    else stage.broken.set(arms[index]!.name, result.value);
+  }
+  refuseBlindBudget(suite, stage);
+  return stage;
+}
+
+export function runnerOf(suite: Suite, armNamed: (name: string) => ReadyArm): Stage["runTrial"] {
+  const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
+  return (request) => armNamed(request.arm).run(tasks.get(request.task)!, request);
+}
+
+/** For jobs that have nothing to say about an arm that cannot run. */
+export function refuseBroken({ broken }: Stage): void {
+  for (const [name, { problem, output }] of broken)
+    throw new InputError(`${name} cannot run. ${problem}\n${output}`.trim());
+}
+
+async function sourceOf({ snapshot, withheld }: Arm, session: Session): Promise<string> {
+  const source = join(realpathSync(mkdtempSync(join(session.scratchDir, "arm-"))), "source");
+  await copyTree(snapshot.dir, source);
+  for (const path of withheld.map((each) => join(source, each))) {
+    // In this commit a link may stand where the other had a folder, and nothing behind a link is ours to remove.
+    if (!lstatSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) continue;
+    if (realpathSync(dirname(path)) === dirname(path)) rmSync(path, { recursive: true, force: true });
+  }
+  return source;
+}
+
+function refuseBlindBudget({ policy, path }: Suite, { ready }: Stage): void {
+  const blind = [...ready.values()].find(({ agent }) => agent.knowsCost === false)?.agent;
+  if (!blind || policy.budget.costUsd === undefined) return;
+  throw new InputError(
+    `\`budget.costUsd\` cannot be kept: the cost of ${blind.model ?? blind.name} is unknown. Add it under \`prices\`, or budget in \`trials\` or \`time\`.`,
+    { file: path },
+  );
+}

@@ -1,0 +1,65 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../input/errors.ts";
+import { terminalText } from "../scorecard/escape.ts";
+import { plural } from "../scorecard/format.ts";
+import type { Treatment } from "../suite/model.ts";
+import type { JobContext } from "./options.ts";
+import { type ProjectOptions, type Version, withSuite } from "./project.ts";
+import { secretsOf, unsetIn } from "./secrets.ts";
+
+export interface Validated {
+  name: string;
+  path: string;
+  tasks: number;
+  checks: number;
+  treatments: string[];
+  warnings: string[];
+}
+
+/** Loads the working tree's suite and says what would stop a run. It runs nothing. */
+export function validateJob(options: ProjectOptions, context: JobContext): Promise<Validated> {
+  return withSuite(options, context, (version) => {
+    const { suite, snapshot } = version;
+    const treatments = Object.values(suite.treatments);
+    for (const treatment of treatments) refuseMissingFiles(version, treatment);
+    const unset = unsetIn(context.env, secretsOf(suite, treatments));
+    return {
+      name: suite.name,
+      path: suite.path,
+      tasks: suite.tasks.length,
+      checks: suite.tasks.reduce((sum, { rubric }) => sum + rubric.length, 0),
+      treatments: Object.keys(suite.treatments),
+      warnings: [
+        ...suite.warnings,
+        ...snapshot.warnings,
+        ...(suite.treatment === undefined
+          ? ["`gate` and `record` need `gate: { treatment: NAME }`, as there are several."]
+          : []),
+        ...unset.map((name) => `${name} is not set here, and a run needs it.`),
+      ],
+    };
+  });
+}
+
+export function describeValidated({ name, tasks, checks, treatments, warnings }: Validated): string {
+  const counts = `${plural(tasks, "task")}, ${plural(checks, "check")}, ${plural(treatments.length, "treatment")}`;
+  const lines = [
+    `${name} is valid: ${counts} (${treatments.join(", ")}).`,
+    ...warnings.map((text) => `Warning: ${text}`),
+  ];
+  return terminalText(lines.join("\n"));
+}
+
+/** A `build` may make these files, so only a treatment without one can be judged before it runs. */
+function refuseMissingFiles({ suite, snapshot }: Version, { name, build, instructions, skills }: Treatment): void {
+  if (build !== undefined) return;
+  const missing = [instructions ?? [], skills]
+    .flat()
+    .find((path) => !lstatSync(join(snapshot.dir, path), { throwIfNoEntry: false }));
+  if (missing === undefined) return;
+  throw new InputError(
+    `treatment "${name}" names "${missing}", which does not exist. A treatment's paths start at the repository's root.`,
+    { file: suite.path },
+  );
+}

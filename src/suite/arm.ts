@@ -1,0 +1,72 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import type { Snapshot } from "../checkout/snapshot.ts";
+import { InputError } from "../input/errors.ts";
+import { fingerprintOf } from "../input/hash.ts";
+import { suggest } from "../input/names.ts";
+import type { Suite, Treatment } from "./model.ts";
+import { isWithin } from "./tree.ts";
+
+/** A treatment with a source. */
+export interface Arm {
+  name: string;
+  treatment: Treatment;
+  snapshot: Snapshot;
+  /** Left out of its copy of the source. */
+  withheld: string[];
+  /** The source's files that can matter, with their hashes. */
+  counted: Map<string, string>;
+  fingerprint: string;
+}
+
+export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, withheld: string[]): Arm {
+  const { name: _, paths, ignore, ...settings } = treatment;
+  const named = [treatment.instructions ?? [], treatment.skills].flat();
+  const [isListed, isIgnored] = [matcherOf(paths ?? ["**"]), matcherOf(ignore)];
+  const isWithheld = withinAny(withheld);
+  const counts = (file: string): boolean =>
+    !isWithheld(file) && (named.some((path) => isWithin(file, path)) || (isListed(file) && !isIgnored(file)));
+  const counted = new Map([...snapshot.files].filter(([file]) => counts(file)));
+  const fingerprint = fingerprintOf({ settings, source: Object.fromEntries(counted) });
+  return { name, treatment, snapshot, withheld, counted, fingerprint };
+}
+
+/** The changed files of the source: those that can matter, and those that `paths` and `ignore` leave out. */
+export function changedFiles(before: Arm, after: Arm): { files: string[]; ignored: string[] } {
+  const isWithheld = withinAny(after.withheld);
+  const changed = [...new Set([...before.snapshot.files.keys(), ...after.snapshot.files.keys()])]
+    .filter((file) => before.snapshot.files.get(file) !== after.snapshot.files.get(file) && !isWithheld(file))
+    .sort();
+  const counts = (file: string): boolean => before.counted.has(file) || after.counted.has(file);
+  return { files: changed.filter(counts), ignored: changed.filter((file) => !counts(file)) };
+}
+
+/** The treatment of that name, or without one the suite's gated treatment. */
+export function treatmentOf(suite: Suite, name = suite.treatment): Treatment {
+  const names = Object.keys(suite.treatments);
+  if (name !== undefined && names.includes(name)) return suite.treatments[name]!;
+  const problem =
+    name === undefined
+      ? `the suite has several treatments (${names.join(", ")}). Choose one with \`gate: { treatment: NAME }\`.`
+      : `no treatment "${name}". ${suggest(name, names)}`;
+  throw new InputError(problem, { file: suite.path });
+}
+
+/** A folder's name covers all that is in it. A pattern that starts with `!` takes files out of the others again. */
+function matcherOf(patterns: string[]): (file: string) => boolean {
+  const widen = (pattern: string): string[] => {
+    const bare = pattern.replace(/^!?(\.?\/)?|\/$/g, "");
+    return bare === "." || bare === "" ? ["**"] : [bare, `${bare}/**`];
+  };
+  const [kept, removed] = [false, true].map((negated) =>
+    picomatch(patterns.filter((pattern) => pattern.startsWith("!") === negated).flatMap(widen), { dot: true }),
+  );
+  const onlyRemoves = patterns.length > 0 && patterns.every((pattern) => pattern.startsWith("!"));
+  return (file) => (onlyRemoves || kept!(file)) && !removed!(file);
+}
+
+function withinAny(folders: string[]): (file: string) => boolean {
+  const set = new Set(folders);
+  const within = (path: string): boolean => set.has(path) || (path !== "." && within(posix.dirname(path)));
+  return within;
+}

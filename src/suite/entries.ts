@@ -1,0 +1,101 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { InputError, type Place } from "../input/errors.ts";
+import { type Part, isMapping, parsePart, refuse } from "./parse.ts";
+import { type RawTask, includeSchema, taskSchema } from "./task-schema.ts";
+import { Tree } from "./tree.ts";
+import { type Path, type YamlFile, readYaml } from "./yaml.ts";
+
+const MOST_INCLUDE_DEPTH = 16;
+const MOST_INCLUDED_FILES = 5000;
+
+/** A task as written, with the tree that its paths are in. */
+export interface Entry {
+  task: RawTask;
+  part: Part;
+  tree: Tree;
+}
+
+export interface RemoteName {
+  repo: string;
+  ref?: string;
+  path?: string;
+}
+
+type FetchRemote = (remote: RemoteName, place: Place) => Promise<Tree>;
+
+interface Listing {
+  items: unknown[];
+  file: YamlFile;
+  pathOf(index: number): Path;
+  tree: Tree;
+  /** The files that led here, this one last. */
+  chain: string[];
+}
+
+/** Follows `include` from a suite's list of tasks. `onFile` hears of each file that is read. */
+export async function* entriesOf(
+  suite: { tasks: unknown[]; file: YamlFile; path: string; tree: Tree },
+  fetchRemote: FetchRemote,
+  onFile: (tree: Tree, path: string) => void,
+): AsyncGenerator<Entry> {
+  const seen = new Set<string>();
+
+  async function* walk(listing: Listing): AsyncGenerator<Entry> {
+    for (const [index, item] of listing.items.entries()) {
+      const path = listing.pathOf(index);
+      const id = isMapping(item) ? listing.file.spellingOf([...path, "id"]) : undefined;
+      const part: Part = { file: listing.file, path, label: id ? `task "${id}"` : `task ${index + 1}` };
+      if (isMapping(item) && "include" in item) yield* include(item, { ...part, label: "an include" }, listing);
+      else yield { task: parsePart(taskSchema, item, part), part, tree: listing.tree };
+    }
+  }
+
+  async function* include(item: unknown, part: Part, from: Listing): AsyncGenerator<Entry> {
+    const place = part.file.placeOf([...part.path, "include"]);
+    const target = parsePart(includeSchema, item, part).include;
+    const { tree, pattern } =
+      typeof target === "string"
+        ? { tree: from.tree, pattern: target }
+        : within(await fetchRemote(target, place), target.path, place);
+    for (const path of tree.match(pattern, place)) {
+      const name = tree.prefix + path;
+      // `*.yaml` beside the suite file matches that file too, which nobody means.
+      if (name === suite.path && picomatch.scan(pattern).isGlob) continue;
+      const chain = [...from.chain, name];
+      const fault = (problem: string): InputError => refuse(part, ["include"], problem);
+      if (from.chain.includes(name))
+        throw fault(`these files include each other: ${chain.join(" → ")}. Break the circle.`);
+      if (seen.has(name)) throw fault(`${name} is included twice. Keep one.`);
+      if (chain.length > MOST_INCLUDE_DEPTH)
+        throw fault(`\`include\` goes more than ${MOST_INCLUDE_DEPTH} files deep.`);
+      if (seen.add(name).size > MOST_INCLUDED_FILES)
+        throw fault(`more than ${MOST_INCLUDED_FILES} files are included.`);
+      onFile(tree, path);
+      yield* walk({ ...listOf(readYaml(tree.absolute(path), name)), tree, chain });
+    }
+  }
+
+  yield* walk({ ...suite, items: suite.tasks, pathOf: (index) => ["tasks", index], chain: [suite.path] });
+}
+
+/** Shared tasks have no suite file of their own, so their paths start at the folder that `path` names. */
+function within(remote: Tree, path: string, place: Place): { tree: Tree; pattern: string } {
+  const inside = remote.inside(path, place);
+  const isFolder = !remote.snapshot.files.has(inside) && !picomatch.scan(inside).isGlob;
+  const pattern = isFolder ? posix.join(inside, "*.{yaml,yml}") : inside;
+  const { base, isGlob } = picomatch.scan(pattern);
+  const start = (isGlob ? base : posix.dirname(pattern)) || ".";
+  return { tree: new Tree(remote.snapshot, start, remote.prefix), pattern: posix.relative(start, pattern) };
+}
+
+/** An included file is a list of tasks, one task, or a list under `tasks`. */
+function listOf(file: YamlFile): Pick<Listing, "items" | "file" | "pathOf"> {
+  const { data } = file;
+  if (Array.isArray(data)) return { file, items: data, pathOf: (index) => [index] };
+  if (!isMapping(data)) throw new InputError("expected a task or a list of tasks in this file.", file.placeOf([]));
+  if (Array.isArray(data["tasks"]) && Object.keys(data).length === 1) {
+    return { file, items: data["tasks"], pathOf: (index) => ["tasks", index] };
+  }
+  return { file, items: [data], pathOf: () => [] };
+}

@@ -1,0 +1,139 @@
+import { join, posix } from "node:path";
+import { type RemoteOptions, fetchRemote } from "../checkout/remote.ts";
+import { type Snapshot, hashFiles } from "../checkout/snapshot.ts";
+import { InputError, type Place } from "../input/errors.ts";
+import { fingerprintOf } from "../input/hash.ts";
+import { suggest } from "../input/names.ts";
+import { once } from "../input/once.ts";
+import { type RemoteName, entriesOf } from "./entries.ts";
+import type { Library, Suite } from "./model.ts";
+import { type Part, parsePart, refuse } from "./parse.ts";
+import { type RawSuite, suiteSchema } from "./schema.ts";
+import { loadTasks } from "./tasks.ts";
+import { loadTreatments } from "./treatments.ts";
+import { Tree } from "./tree.ts";
+import { readYaml } from "./yaml.ts";
+
+export interface Remote {
+  tree: Tree;
+  commit: string;
+  warnings: string[];
+}
+
+/** `folder` is the suite's, where a repository that is named by a relative path is looked for. */
+export type Remotes = (remote: RemoteName, folder: string) => Promise<Remote>;
+
+/** Fetches each repository once, so that a branch which moves cannot give the base and the head different commits. */
+export function openRemotes(root: string, options: RemoteOptions): Remotes {
+  const fetched = new Map<string, Promise<Remote>>();
+  const fetch: Remotes = async (remote, folder) => {
+    const { dir, commit, warnings } = await fetchRemote(remote, { ...options, baseDir: join(root, folder) });
+    return { tree: new Tree({ dir, files: hashFiles(dir) }, ".", `${commit.slice(0, 7)}:`), commit, warnings };
+  };
+  return (remote, folder) => once(fetched, fingerprintOf([remote, folder]), () => fetch(remote, folder));
+}
+
+/** Loads the suite file at `path`, from the snapshot's root, with all that it includes. */
+export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remotes): Promise<Suite> {
+  const root = new Tree(snapshot, ".");
+  const tree = new Tree(snapshot, posix.dirname(path));
+  const real = root.find(path, "file", { file: path });
+  const file = readYaml(root.absolute(real), path);
+  const part: Part = { file, path: [], label: "the suite" };
+  const raw = parsePart(suiteSchema, file.data, part);
+  const treatments = loadTreatments(raw.treatments, file, root);
+  const { treatment = onlyOne(raw), control, ...policy } = raw.gate;
+  refuseUnknownTreatments(raw, part);
+
+  const warnings = new Set<string>();
+  const withheld = new Set([path, real]);
+  const withhold = (from: Tree, found: string): void => void (from === tree && withheld.add(found));
+  const fetch = async (remote: RemoteName, place: Place): Promise<Remote> => {
+    const fetched = await remotes(remote, tree.start).catch((error: unknown) => {
+      throw error instanceof InputError ? new InputError(error.message, place) : error;
+    });
+    for (const warning of fetched.warnings) warnings.add(warning);
+    return fetched;
+  };
+
+  const library = await libraryOf(raw, tree, file.placeOf(["library"]), fetch);
+  const entries = entriesOf(
+    { tasks: raw.tasks, file, path, tree },
+    async (...args) => (await fetch(...args)).tree,
+    withhold,
+  );
+  const tasks = await loadTasks(entries, { ...raw, library, withhold });
+  if (tasks.length === 0) throw refuse(part, ["tasks"], "the suite has no tasks: what it includes is empty. Add some.");
+
+  const { timeout, ...run } = raw.run;
+  const suite: Suite = {
+    name: raw.name,
+    version: raw.version ?? null,
+    path,
+    library,
+    treatments,
+    tasks,
+    judge: raw.judge,
+    prices: raw.prices,
+    fallback: raw.fallback,
+    treatment,
+    control,
+    policy,
+    run: { ...run, timeoutMs: timeout },
+    withheld: [...withheld],
+    warnings: [...warnings],
+  };
+  refuseEmptyFloors(suite, part);
+  return suite;
+}
+
+async function libraryOf(
+  { library }: RawSuite,
+  local: Tree,
+  place: Place,
+  fetch: (remote: RemoteName, place: Place) => Promise<Remote>,
+): Promise<Library | undefined> {
+  if (!library) return undefined;
+  const { repo, ref, path = ".", setup } = library;
+  const remote = repo === undefined ? undefined : await fetch({ repo, ref, path }, place);
+  const tree = remote?.tree ?? local;
+  const found = tree.find(path, "folder", place);
+  const commit = remote?.commit ?? null;
+  return {
+    dir: tree.absolute(found),
+    setup,
+    repo: repo?.replace(/\/\/[^/@]*@/, "//") ?? null,
+    commit,
+    fingerprint: fingerprintOf({ commit, files: tree.hashOf(found), setup }),
+  };
+}
+
+function onlyOne({ treatments, gate }: RawSuite): string | undefined {
+  const [only, ...others] = Object.keys(treatments).filter((name) => name !== gate.control);
+  return others.length === 0 ? only : undefined;
+}
+
+function refuseUnknownTreatments({ treatments, gate }: RawSuite, part: Part): void {
+  for (const key of ["treatment", "control"] as const) {
+    const name = gate[key];
+    if (name !== undefined && !Object.hasOwn(treatments, name)) {
+      throw refuse(part, ["gate", key], `no treatment "${name}". ${suggest(name, Object.keys(treatments))}`);
+    }
+  }
+  if (gate.control !== undefined && gate.control === gate.treatment) {
+    throw refuse(part, ["gate", "control"], "the control is the gated treatment itself. Name another, or drop it.");
+  }
+}
+
+/** A floor that covers no task could never block, which is not what its author believes. */
+function refuseEmptyFloors({ policy, tasks }: Suite, part: Part): void {
+  for (const [index, { tag, difficulty }] of policy.floors.entries()) {
+    const tagged = tasks.filter((task) => tag === undefined || task.tags.includes(tag));
+    if (tagged.some((task) => difficulty === undefined || task.difficulty === difficulty)) continue;
+    const problem =
+      tagged.length === 0
+        ? `no task has the tag "${tag}". ${suggest(tag ?? "", [...new Set(tasks.flatMap((task) => task.tags))])}`
+        : `this floor covers no task: none is ${difficulty}. Mark some, or drop the floor.`;
+    throw refuse(part, ["gate", "floors", index], problem);
+  }
+}

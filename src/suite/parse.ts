@@ -1,0 +1,51 @@
+import type * as z from "zod";
+import { InputError, formatPlace } from "../input/errors.ts";
+import { type Problem, describe, problemsOf, recordKnownKeys } from "./problems.ts";
+import type { Path, YamlFile } from "./yaml.ts";
+
+const MOST_SHOWN = 5;
+
+/** A part of a YAML file. */
+export interface Part {
+  file: YamlFile;
+  path: Path;
+  /** For messages: `task "greet"`. */
+  label: string;
+}
+
+/** Checks a part of a suite against its schema. It mends `value` in place where YAML misread what was meant. */
+export function parsePart<Schema extends z.ZodType>(schema: Schema, value: unknown, part: Part): z.output<Schema> {
+  for (;;) {
+    const result = schema.safeParse(value, { reportInput: true, error: recordKnownKeys });
+    if (result.success) return result.data;
+    const problems = problemsOf(result.error.issues);
+    if (problems.filter((problem) => mend(value, problem, part)).length === 0) throw errorOf(problems, part);
+  }
+}
+
+export function refuse(part: Part, path: Path, problem: string): InputError {
+  return new InputError(problem, part.file.placeOf([...part.path, ...path]));
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** `id: 007` means the text that was typed, and a key with nothing after it means no key. */
+function mend(root: unknown, { path, expected }: Problem, part: Part): boolean {
+  const key = path.at(-1);
+  const holder = path.slice(0, -1).reduce<unknown>((value, step) => Object(value)[step], root);
+  if (key === undefined || expected === undefined || typeof holder !== "object" || holder === null) return false;
+  const value: unknown = Reflect.get(holder, key);
+  if (value === null && isMapping(holder)) return Reflect.deleteProperty(holder, key);
+  if (!expected.includes("string") || (typeof value !== "number" && typeof value !== "boolean")) return false;
+  return Reflect.set(holder, key, part.file.spellingOf([...part.path, ...path]) ?? String(value));
+}
+
+function errorOf(problems: Problem[], part: Part): InputError {
+  const [first, ...others] = problems
+    .slice(0, MOST_SHOWN)
+    .map((problem) => refuse(part, problem.path, describe(problem, part.label)));
+  const lines = [first!.problem, ...others.map(({ problem, place }) => `${formatPlace(place!)}  ${problem}`)];
+  return new InputError(lines.join("\n"), first!.place);
+}

@@ -1,0 +1,73 @@
+import * as z from "zod";
+import { agentSchema, mcpServerSchema } from "../agents/schema.ts";
+import { policySchema } from "../decide/policy.ts";
+import { durationSchema } from "../input/quantities.ts";
+import { judgeSchema } from "../judge/schema.ts";
+import { fallbackSchema, pricesSchema } from "../trajectory/schema.ts";
+import { nameSchema, pathSchema, remoteSchema } from "./task-schema.ts";
+
+const variableSchema = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
+
+const secretSchema = variableSchema.refine(
+  (name) => !/^(INPUT|ACTIONS)_/i.test(name),
+  "INPUT_* and ACTIONS_* hold the job's own tokens, which no agent may have. Pass the secret under another name.",
+);
+
+const commandSchema = z.string().min(1);
+
+export const treatmentSchema = z.strictObject({
+  extends: nameSchema.optional().describe("Starts from another treatment. Maps merge; lists and values replace."),
+  agent: agentSchema,
+  secrets: z.array(secretSchema).optional().describe("Variables of the job that the agent gets. They are redacted."),
+  build: commandSchema.optional().describe("Runs once for each arm, in its copy of the source."),
+  setup: commandSchema.optional().describe("Runs once for each arm, in its copy of the library."),
+  instructions: pathSchema.optional().describe("A file of instructions, from the repository's root."),
+  skills: z.array(pathSchema).default([]).describe("Folders of skills, from the repository's root."),
+  mcp: z.record(z.string().regex(/^[\w-]+$/, "expected letters, digits, _ and -"), mcpServerSchema).default({}),
+  env: z.record(variableSchema, z.string()).default({}),
+  paths: z.array(pathSchema).min(1).optional().describe("Globs of the only files whose changes can matter."),
+  ignore: z.array(pathSchema).default([]).describe("Globs of files whose changes cannot matter."),
+});
+
+export const librarySchema = remoteSchema
+  .partial()
+  .extend({
+    path: pathSchema.optional().describe("A folder in that repository, or beside this file."),
+    setup: commandSchema.optional().describe("Runs once for each version of the library, not for each trial."),
+  })
+  .refine(({ repo, path }) => repo !== undefined || path !== undefined, "A library needs `repo`, `path` or both.")
+  .refine(({ repo, ref }) => repo !== undefined || ref === undefined, "`ref` needs a `repo`. Add one, or drop `ref`.");
+
+/** Treatments and tasks are checked one at a time, once `extends` and `include` have been followed. */
+export const suiteSchema = z.strictObject({
+  name: nameSchema.describe("Names the suite in comments and in the store."),
+  version: nameSchema.optional().describe("A label for people. Comparisons go by fingerprint."),
+  library: librarySchema.optional().describe("What every workspace starts from."),
+  treatments: z
+    .record(nameSchema, z.record(z.string(), z.unknown()))
+    .refine((all) => Object.keys(all).length > 0, "A suite needs at least one treatment, which names the agent."),
+  tasks: z
+    .array(z.unknown(), {
+      error: (issue) => (issue.input == null ? "The suite has no tasks. Add some under `tasks`." : undefined),
+    })
+    .min(1, "The suite has no tasks. Add some under `tasks`."),
+  judge: judgeSchema.optional(),
+  prices: pricesSchema.optional(),
+  fallback: fallbackSchema.optional(),
+  gate: policySchema
+    .extend({
+      treatment: nameSchema.optional().describe("The treatment in both arms. Needed where there are several."),
+      control: nameSchema.optional().describe("Also recorded, to show the lift over it. It never decides."),
+    })
+    .prefault({}),
+  run: z
+    .strictObject({
+      concurrency: z.int().min(1).max(1024).default(4).describe("Trials at a time."),
+      timeout: durationSchema.prefault("10m").describe("How long an agent may take over one trial."),
+      retries: z.int().min(0).max(20).default(2).describe("Further attempts after an error."),
+      sandbox: z.enum(["auto", "on", "off"]).default("auto"),
+    })
+    .prefault({}),
+});
+
+export type RawSuite = z.output<typeof suiteSchema>;

@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { DIFFICULTIES } from "../decide/model.ts";
+import { durationSchema } from "../input/quantities.ts";
+import { checkSchema } from "../rubric/schema.ts";
+import { faultSchema } from "../trial/fault-schema.ts";
+import { datasetSchema } from "./dataset-schema.ts";
+import { perturbSchema } from "./perturb-schema.ts";
+
+export const nameSchema = z
+  .string()
+  .trim()
+  .min(1)
+  .max(200)
+  .regex(/^\P{Cc}*$/u, "expected one line of text");
+
+export const pathSchema = z.string().min(1);
+
+export const taskSchema = z.strictObject({
+  id: nameSchema.describe("Names the task in scorecards and in the store."),
+  prompt: z.string().regex(/\S/, "expected some text").describe("What the agent is asked to do."),
+  tags: z.array(nameSchema).default([]).describe("For floors and for slices of the scorecard."),
+  difficulty: z.enum(DIFFICULTIES).optional(),
+  holdout: z.boolean().default(false).describe("Keeps the task's details out of comments."),
+  files: pathSchema.optional().describe("A folder laid over the workspace before the agent starts."),
+  hidden: pathSchema.optional().describe("A folder laid over the workspace after the agent has stopped."),
+  solution: pathSchema.optional().describe("A folder of files that should pass, for `validate --prove`."),
+  timeout: durationSchema.optional().describe("How long the agent may take. The default is `run.timeout`."),
+  rubric: z
+    .array(checkSchema)
+    .min(1, "A task needs at least one check, or any agent would pass it. Add one, such as `- run: npm test`.")
+    .describe("A trial passes when all of these hold."),
+  faults: z.array(faultSchema).default([]).describe("Commands that fail or lag, as they do in production."),
+  dataset: datasetSchema.optional(),
+  perturb: perturbSchema.optional(),
+});
+
+/** A task as written, or as a dataset's row or `perturb` made it. */
+export type RawTask = z.output<typeof taskSchema> & {
+  checkEnv?: Record<string, string>;
+  derivedFrom?: string;
+  fields?: Record<string, string>;
+};
+
+export const remoteSchema = z.strictObject({
+  repo: z.string().min(1).describe("owner/name, or any git URL."),
+  ref: z.string().min(1).optional().describe("A commit or a tag. A branch can move, so it gets a warning."),
+});
+
+export const includeSchema = z.strictObject({
+  include: z
+    .union([pathSchema, remoteSchema.extend({ path: pathSchema })])
+    .describe("Files of tasks: a path or a glob, here or in another repository."),
+});

@@ -1,0 +1,90 @@
+import { formatPlace } from "../input/errors.ts";
+import { fingerprintOf } from "../input/hash.ts";
+import { expandDataset } from "./dataset.ts";
+import type { Entry } from "./entries.ts";
+import type { Library, Task } from "./model.ts";
+import { refuse } from "./parse.ts";
+import { derive } from "./perturb.ts";
+import type { RawSuite } from "./schema.ts";
+import type { RawTask } from "./task-schema.ts";
+import type { Tree } from "./tree.ts";
+
+const MOST_TASKS = 20_000;
+
+/** What the rest of the suite adds to each task. */
+export interface Surroundings extends Pick<RawSuite, "judge" | "fallback" | "run"> {
+  library?: Library;
+  /** Hears of each file or folder that would give an answer away. */
+  withhold(tree: Tree, path: string): void;
+}
+
+export async function loadTasks(entries: AsyncIterable<Entry>, around: Surroundings): Promise<Task[]> {
+  const tasks = new Map<string, Task>();
+  for await (const entry of entries) {
+    refuseUnanswerable(entry, around);
+    for (const raw of await expand(entry, around)) {
+      const earlier = tasks.get(raw.id);
+      if (earlier) {
+        const problem = `duplicate id "${raw.id}": it is taken at ${formatPlace(earlier.place)}. Give each task its own.`;
+        throw refuse(entry.part, ["id"], problem);
+      }
+      if (tasks.set(raw.id, taskOf(raw, entry, around)).size > MOST_TASKS) {
+        throw refuse(entry.part, [], `the suite has more than ${MOST_TASKS} tasks. Split it, or sample its datasets.`);
+      }
+    }
+  }
+  return [...tasks.values()];
+}
+
+function refuseUnanswerable({ task, part }: Entry, { judge }: Surroundings): void {
+  const judged = task.rubric.findIndex((check) => "judge" in check);
+  if (judged >= 0 && !judge) {
+    throw refuse(
+      part,
+      ["rubric", judged],
+      `${part.label} has a judge check, but the suite has no judge. Add \`judge: { model: provider/name }\`.`,
+    );
+  }
+}
+
+async function expand({ task, part, tree }: Entry, around: Surroundings): Promise<RawTask[]> {
+  let rows = [task];
+  if (task.dataset) {
+    const file = tree.find(task.dataset.file, "file", part.file.placeOf([...part.path, "dataset"]));
+    around.withhold(tree, file);
+    rows = await expandDataset(task, { path: tree.absolute(file), shownAs: tree.prefix + file });
+  }
+  return rows.flatMap((row) => [row, ...derive(row)]);
+}
+
+function taskOf(raw: RawTask, { part, tree }: Entry, around: Surroundings): Task {
+  const [files, hidden, solution] = (["files", "hidden", "solution"] as const).map((key) => {
+    const path = raw[key];
+    if (path === undefined) return undefined;
+    const found = tree.find(path, "folder", part.file.placeOf([...part.path, key]));
+    if (key !== "files") around.withhold(tree, found);
+    return { dir: tree.absolute(found), hash: tree.hashOf(found) };
+  });
+  const { id, prompt, tags, difficulty, holdout, rubric, faults, derivedFrom, checkEnv = {} } = raw;
+  const deciding = { prompt, rubric, faults, checkEnv, timeoutMs: raw.timeout ?? around.run.timeout };
+  return {
+    ...deciding,
+    id,
+    tags,
+    difficulty,
+    holdout,
+    derivedFrom,
+    files: files?.dir,
+    hidden: hidden?.dir,
+    solution: solution?.dir,
+    place: part.file.placeOf(part.path),
+    fingerprint: fingerprintOf({
+      ...deciding,
+      files: files?.hash,
+      hidden: hidden?.hash,
+      library: around.library?.fingerprint,
+      judge: around.judge,
+      fallback: rubric.some((check) => "fallback" in check) ? around.fallback : undefined,
+    }),
+  };
+}

@@ -1,0 +1,68 @@
+import { checkAgent, defaultSecrets } from "../agents/index.ts";
+import { suggest } from "../input/names.ts";
+import type { Treatment } from "./model.ts";
+import { type Part, isMapping, parsePart, refuse } from "./parse.ts";
+import { treatmentSchema } from "./schema.ts";
+import type { Tree } from "./tree.ts";
+import type { Path, YamlFile } from "./yaml.ts";
+
+const MOST_EXTENDS = 32;
+
+type Mapping = Record<string, unknown>;
+
+/** Follows `extends` and checks each treatment whole. `root` is the repository's root, where their paths start. */
+export function loadTreatments(
+  written: Record<string, Mapping>,
+  file: YamlFile,
+  root: Tree,
+): Record<string, Treatment> {
+  const loaded = new Map<string, { merged: Mapping; treatment: Treatment }>();
+
+  const load = (name: string, chain: string[]): { merged: Mapping; treatment: Treatment } => {
+    const known = loaded.get(name);
+    if (known) return known;
+    const part: Part = { file, path: ["treatments", name], label: `treatment "${name}"` };
+    const own = written[name]!;
+    const parent = parsePart(treatmentSchema.pick({ extends: true }), { extends: own["extends"] }, part).extends;
+    const fault = (problem: string): Error => refuse(part, ["extends"], problem);
+    if (parent !== undefined && !Object.hasOwn(written, parent)) {
+      throw fault(`no treatment "${parent}" to extend. ${suggest(parent, Object.keys(written))}`);
+    }
+    if (parent !== undefined && chain.includes(parent)) {
+      throw fault(`these treatments extend each other: ${[...chain, parent].join(" → ")}. Break the circle.`);
+    }
+    if (chain.length > MOST_EXTENDS) throw fault(`\`extends\` goes more than ${MOST_EXTENDS} treatments deep.`);
+    const merged = merge(parent === undefined ? {} : load(parent, [...chain, parent]).merged, own);
+    const result = { merged, treatment: treatmentOf(name, merged, part, root) };
+    loaded.set(name, result);
+    return result;
+  };
+
+  return Object.fromEntries(Object.keys(written).map((name) => [name, load(name, [name]).treatment]));
+}
+
+function treatmentOf(name: string, merged: Mapping, part: Part, root: Tree): Treatment {
+  const { extends: _, secrets, instructions, skills, ...rest } = parsePart(treatmentSchema, merged, part);
+  const inside = (path: string, at: Path): string => root.inside(path, part.file.placeOf([...part.path, ...at]));
+  const treatment: Treatment = {
+    ...rest,
+    name,
+    secrets: secrets ?? defaultSecrets(rest.agent),
+    instructions: instructions === undefined ? undefined : inside(instructions, ["instructions"]),
+    skills: skills.map((skill, index) => inside(skill, ["skills", index])),
+  };
+  const [unsupported] = checkAgent(treatment);
+  if (unsupported !== undefined) throw refuse(part, ["agent"], unsupported);
+  return treatment;
+}
+
+/** Maps merge, lists and values replace, and an empty value takes the parent's away. */
+function merge(parent: Mapping, child: Mapping): Mapping {
+  const entries = Object.entries({ ...parent, ...child }).filter(([, value]) => value !== null);
+  return Object.fromEntries(
+    entries.map(([key, value]) => [
+      key,
+      isMapping(value) ? merge(isMapping(parent[key]) ? parent[key] : {}, value) : value,
+    ]),
+  );
+}
