@@ -71,7 +71,7 @@ function decideTask(task: FixedTask, tests: Tests): TaskDecision {
 
 function statusOf(task: FixedTask, { worse, better, level }: Tests): Status | undefined {
   const { baseline, candidate, errors } = task;
-  if (baseline.trials === 0) return errors?.baseline ? "undecided" : "new";
+  if (baseline.trials === 0) return errors?.baseline || candidate.trials === 0 ? "undecided" : "new";
   const p = fisher(task);
   if (worse(p) <= level) return "regressed";
   if (candidate.trials <= (errors?.candidate ?? 0)) return "undecided";

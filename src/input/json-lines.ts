@@ -1,23 +1,19 @@
-import { countOf } from "./count.ts";
 import { InputError } from "./errors.ts";
 import { isObject, parseJson } from "./json.ts";
 import { type ColumnNames, type Table, checkColumns, checkSize, nameColumns } from "./table-model.ts";
 
 /** Each line is an object, and each key that any line has is a column. */
 export function readJsonLines(text: string, names: ColumnNames, file: string): Table {
-  checkSize(0, countOf(text, "\n"), file);
   const records: { line: number; cells: Map<string, string> }[] = [];
   const columns = new Set<string>();
-  for (const [index, source] of text.split("\n").entries()) {
-    if (/^\s*(```\w*)?$/.test(source.trimEnd())) continue;
-    const place = { file, line: index + 1 };
-    const record = parseJson(source.trim(), place);
+  for (const { line, value: record } of parseJsonLines(text, file)) {
+    const place = { file, line };
     if (!isObject(record)) throw new InputError('expected one JSON object on each line, such as {"id": "a"}.', place);
     const keys = Object.keys(record);
     checkSize(records.length + 1, (records.length + 1) * Math.max(columns.size, keys.length), file);
     const named = nameColumns(keys, names);
     for (const name of named) columns.add(name);
-    records.push({ line: place.line, cells: new Map(keys.map((key, at) => [named[at] ?? key, cellOf(record[key])])) });
+    records.push({ line, cells: new Map(keys.map((key, at) => [named[at] ?? key, cellOf(record[key])])) });
   }
   checkSize(records.length, records.length * columns.size, file);
   const all = [...columns];
@@ -26,6 +22,19 @@ export function readJsonLines(text: string, names: ColumnNames, file: string): T
     .filter(({ cells }) => cells.size > 0)
     .map(({ line, cells }) => ({ line, cells: Object.fromEntries(all.map((name) => [name, cells.get(name) ?? ""])) }));
   return { columns: all, rows, separator: null };
+}
+
+/** Passes over blank lines and a code fence. */
+export function* parseJsonLines(text: string, file: string): Generator<{ line: number; value: unknown }> {
+  const seen = { values: 0 };
+  for (let [start, line] = [0, 1]; start < text.length; line++) {
+    const found = text.indexOf("\n", start);
+    const end = found < 0 ? text.length : found;
+    const source = text.slice(start, end).trim();
+    start = end + 1;
+    checkSize(0, line, file);
+    if (!/^(```\w*)?$/.test(source)) yield { line, value: parseJson(source, { file, line }, seen) };
+  }
 }
 
 function cellOf(value: unknown): string {

@@ -3,9 +3,12 @@ import { InputError, type Place, messageOf } from "./errors.ts";
 export const MOST_JSON_DEPTH = 200;
 export const MOST_JSON_VALUES = 5_000_000;
 
-/** Parses JSON that another program wrote. A bare NaN or Infinity, as Python writes them, is read as null. */
-export function parseJson(text: string, place: Place): unknown {
-  const strict = scan(text, place);
+/**
+ * Parses JSON that another program wrote. A bare NaN or Infinity, as Python writes them, is read as null.
+ * Calls that share `seen` share the limit on values.
+ */
+export function parseJson(text: string, place: Place, seen: { values: number } = { values: 0 }): unknown {
+  const strict = scan(text, place, seen);
   try {
     return JSON.parse(strict);
   } catch (error) {
@@ -22,9 +25,9 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 /** Refuses what would exhaust the stack or the memory before any of it is built. */
-function scan(text: string, place: Place): string {
+function scan(text: string, place: Place, seen: { values: number }): string {
   const parts: string[] = [];
-  let [copied, depth, values] = [0, 0, 0];
+  let [copied, depth] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const character = text[at];
     if (character === '"') {
@@ -32,12 +35,12 @@ function scan(text: string, place: Place): string {
     } else if (character === "]" || character === "}") depth--;
     else if (character === "[" || character === "{" || character === ",") {
       if (character !== "," && ++depth > MOST_JSON_DEPTH) throw tooLarge(`${MOST_JSON_DEPTH} levels of nesting`, place);
-      if (++values > MOST_JSON_VALUES) throw tooLarge(`${MOST_JSON_VALUES.toLocaleString("en-US")} values`, place);
+      if (++seen.values > MOST_JSON_VALUES) throw tooLarge(`${MOST_JSON_VALUES.toLocaleString("en-US")} values`, place);
     } else if (character === "N" || character === "I" || character === "-") {
       const word = ["NaN", "Infinity", "-Infinity"].find((each) => text.startsWith(each, at));
       if (word === undefined) continue;
       // Valid JSON has a comma or a bracket before each value, so what is left is broken in any case.
-      if (parts.length > 2 * values) break;
+      if (parts.length > 2 * seen.values) break;
       parts.push(text.slice(copied, at), "null");
       copied = at + word.length;
       at = copied - 1;

@@ -1,0 +1,34 @@
+import type { ArmInfo, TaskInfo, TrialReport } from "../output/model.ts";
+
+/** Reads one tool's results, given as parsed JSON. A JSON Lines file is given as a list. */
+export interface Importer {
+  name: string;
+  recognises(data: unknown): boolean;
+  read(data: unknown, file: string, options: ScoreOptions): Imported;
+}
+
+/** For tools that give scores and not verdicts. */
+export interface ScoreOptions {
+  /** The score that decides, where a trial has several. */
+  score?: string;
+  /** The least score that passes. */
+  passAt?: number;
+}
+
+export interface Imported {
+  /** The suite's name, where the file has one. */
+  name?: string;
+  trials: ImportedTrial[];
+  warnings: string[];
+  /** What to tell the user if there turn out to be no trials. */
+  whyEmpty?: string;
+}
+
+export interface ImportedTrial {
+  system: Pick<ArmInfo, "treatment"> & Partial<ArmInfo>;
+  task: TaskInfo;
+  report: TrialReport;
+  answer?: string;
+  /** The same for a trial and its retries or copies, which then count once. */
+  identity?: string;
+}
