@@ -1,0 +1,40 @@
+import type { Attempt, Counts } from "./model.ts";
+import type { Want } from "./planner.ts";
+import type { TrialLog } from "./trial-log.ts";
+
+/** A stretch of one task's trials in one arm. */
+export interface Lane {
+  task: string;
+  arm: string;
+  phase: string;
+  planned: boolean;
+  from: number;
+  count: number;
+  priority?: number;
+}
+
+export interface LaneState {
+  /** In planned order, up to the first that has no outcome. */
+  done: Attempt[];
+  want: Want[];
+  /** One of them still erred after its retries. */
+  failed: boolean;
+}
+
+export function readLane(trials: TrialLog, lane: Lane): LaneState {
+  const { task, arm, phase, planned, from, count, priority } = lane;
+  const state: LaneState = { done: [], want: [], failed: false };
+  for (let index = from; index < from + count; index++) {
+    const trial = trials.get(task, arm, index);
+    if (trial === "error") state.failed = true;
+    else if (trial?.phase !== phase) state.want.push({ task, arm, index, phase, planned, priority });
+    else if (state.done.length === index - from) state.done.push(trial);
+  }
+  return state;
+}
+
+export function countsOf(done: readonly Attempt[]): Counts {
+  let passed = 0;
+  for (const { outcome } of done) if (outcome === "pass") passed++;
+  return { passed, trials: done.length };
+}

@@ -1,0 +1,32 @@
+import type { TrialLog } from "./trial-log.ts";
+
+/** Pure: the same log gives the same step, whatever order its trials finished in. */
+export interface Planner<End> {
+  next(trials: TrialLog): Step<End>;
+}
+
+export interface Step<End> {
+  /** Every trial that is sure to be needed and is not in the log, running or not. Empty once the plan is complete. */
+  want: Want[];
+  /** What the log comes to, if no more trials are run. */
+  end(): End;
+}
+
+export interface Slot {
+  arm: string;
+  index: number;
+}
+
+export interface Want extends Slot {
+  task: string;
+  phase: string;
+  planned: boolean;
+  /** The other half of a pair. The two share a seed, start together and are retried together. */
+  beside?: Slot;
+  /** Under a budget, higher goes first. Under a tight one, a trial above 0 also holds back those below it. */
+  priority?: number;
+}
+
+export function slotsOf(want: Want): Slot[] {
+  return want.beside ? [want.beside, want] : [want];
+}

@@ -1,0 +1,66 @@
+import type { Attempt, LogEntry, Stop } from "./model.ts";
+import { type Want, slotsOf } from "./planner.ts";
+
+interface Trial {
+  attempts: Attempt[];
+  givenUp: boolean;
+}
+
+/** The log, looked up by place in the plan, so that no planner can read it in order of finishing. */
+export class TrialLog {
+  /** The budget that ended this run. A stop in an earlier log does not count: the budget may have been raised. */
+  stop: Stop["stop"] | undefined;
+  readonly entries: Attempt[] = [];
+  readonly #tasks = new Map<string, Map<string, Trial[]>>();
+
+  constructor(log: readonly LogEntry[] = []) {
+    for (const entry of log) if ("outcome" in entry) this.add(entry);
+  }
+
+  add(attempt: Attempt): void {
+    this.entries.push(attempt);
+    const { attempts } = this.#make(attempt.task, attempt.arm, attempt.index);
+    attempts.splice(attempts.findLastIndex((other) => other.attempt <= attempt.attempt) + 1, 0, attempt);
+  }
+
+  /** Its retries are used up. A log does not record this, which is why a resumed run tries its errors again. */
+  giveUp(want: Want): void {
+    for (const { arm, index } of slotsOf(want)) this.#make(want.task, arm, index).givenUp = true;
+  }
+
+  /** A trial's outcome; `error` once it is given up, and undefined while it is still to be run. */
+  get(task: string, arm: string, index: number): Attempt | "error" | undefined {
+    const trial = this.#find(task, arm, index);
+    if (trial?.givenUp) return "error";
+    const last = trial?.attempts.at(-1);
+    return last?.outcome === "error" ? undefined : last;
+  }
+
+  /** Errors included, oldest first. */
+  attempts(task: string, arm: string, index: number): readonly Attempt[] {
+    return this.#find(task, arm, index)?.attempts ?? [];
+  }
+
+  /** Every attempt of a task in one arm, in planned order. */
+  all(task: string, arm: string): Attempt[] {
+    return (this.#tasks.get(task)?.get(arm) ?? []).flatMap((trial) => trial.attempts);
+  }
+
+  /** The number for the next attempt, which both halves of a pair take. */
+  nextAttempt(want: Want): number {
+    const last = slotsOf(want).map(({ arm, index }) => this.attempts(want.task, arm, index).at(-1)?.attempt ?? -1);
+    return Math.max(...last) + 1;
+  }
+
+  #find(task: string, arm: string, index: number): Trial | undefined {
+    return this.#tasks.get(task)?.get(arm)?.[index];
+  }
+
+  #make(task: string, arm: string, index: number): Trial {
+    let arms = this.#tasks.get(task);
+    if (!arms) this.#tasks.set(task, (arms = new Map()));
+    let trials = arms.get(arm);
+    if (!trials) arms.set(arm, (trials = []));
+    return (trials[index] ??= { attempts: [], givenUp: false });
+  }
+}

@@ -1,0 +1,111 @@
+import { setMaxListeners } from "node:events";
+import { setImmediate } from "node:timers/promises";
+import type { GateTask, Stop, TrialResult } from "../decide/model.ts";
+import type { Planner, Step, Want } from "../decide/planner.ts";
+import { TrialLog } from "../decide/trial-log.ts";
+import { Flights } from "./flights.ts";
+import { type Budget, Ledger } from "./ledger.ts";
+import type { RunnerOptions } from "./options.ts";
+import { Queue } from "./queue.ts";
+
+export interface DriveOptions<Result extends TrialResult> extends RunnerOptions<Result> {
+  budget?: Budget;
+  /** Their stored figures say what a trial will take and cost. */
+  tasks?: readonly GateTask[];
+}
+
+/** Planning reads the whole log, so while trials wait it is redone only after this share of the log has been added. */
+const REPLAN_SHARE = 1 / 16;
+/** Past this size, trials that end together are planned for together. */
+const LARGE_LOG = 1000;
+/** A budget is tight when it could not pay this many times for the trials that are known to be needed. */
+const HEADROOM = 3;
+
+/** Starts the trials that a planner asks for, until it asks for none or the budget ends. */
+export async function drive<End, Result extends TrialResult>(
+  planner: Planner<End>,
+  options: DriveOptions<Result>,
+): Promise<End> {
+  const { budget = {}, tasks = [], signal } = options;
+  signal?.throwIfAborted();
+  const trials = new TrialLog(options.log);
+  const ledger = new Ledger(budget, tasks);
+  const queue = new Queue(tasks, Object.values(budget).some(Boolean));
+  for (const attempt of trials.entries) {
+    ledger.charge(attempt);
+    queue.learn(attempt);
+  }
+
+  const cut = new AbortController();
+  setMaxListeners(0, cut.signal);
+  const flights = new Flights(options, { trials, ledger, queue, signal: cut.signal });
+  const interrupt = (): void => flights.fail(signal?.reason);
+  signal?.addEventListener("abort", interrupt);
+  const timer = budget.time === undefined ? undefined : setTimeout(() => flights.timeOut(), budget.time);
+
+  try {
+    trials.stop = await fly(planner, flights, options);
+  } catch (error) {
+    cut.abort(error);
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", interrupt);
+    if (flights.busy) cut.abort();
+    await flights.landed();
+  }
+  const step = planner.next(trials);
+  if (step.want.length === 0) trials.stop = undefined;
+  if (trials.stop) await options.onStop?.({ stop: trials.stop });
+  return step.end();
+}
+
+async function fly<End, Result extends TrialResult>(
+  planner: Planner<End>,
+  flights: Flights<Result>,
+  { onProgress }: RunnerOptions<Result>,
+): Promise<Stop["stop"] | undefined> {
+  const { trials, ledger, queue } = flights.shared;
+  let plannedAt = -Infinity;
+  let tight = false;
+  let top = 0;
+  const replan = ({ want }: Step<End>): void => {
+    queue.replace(want.filter((each) => !flights.has(each)));
+    tight = ledger.exceeded(queue.wants, HEADROOM) !== undefined;
+    top = want.reduce((most, each) => Math.max(most, urgency(each)), 0);
+    plannedAt = flights.finished;
+  };
+  // Under a tight budget, what is running may call for more trials that matter more than this one.
+  const outranked = (want: Want | undefined): boolean => tight && urgency(want) < top;
+  const mustWait = (want: Want): boolean => outranked(want) || (flights.busy && ledger.blind);
+
+  for (;;) {
+    flights.throwIfFailed();
+    if (flights.timedOut) return "time";
+    const news = flights.finished - plannedAt;
+    const stale = news >= (trials.entries.length + queue.size) * REPLAN_SHARE;
+    if (news > 0 && (stale || queue.size === 0 || outranked(queue.peek()))) {
+      if (trials.entries.length > LARGE_LOG) await setImmediate();
+      replan(planner.next(trials));
+    }
+
+    let limit = flights.resume();
+    for (let want = queue.peek(); want && !limit && flights.hasRoom && !mustWait(want); want = queue.peek()) {
+      ledger.refuseUnknownCosts();
+      limit = ledger.exceeded([want]);
+      if (limit) break;
+      queue.take();
+      flights.start(want);
+    }
+    onProgress?.(flights.progress());
+
+    if (limit && flights.running === 0) return limit;
+    if (flights.busy) await flights.changed();
+    else if (flights.finished === plannedAt) return flights.throwIfFailed();
+    else plannedAt = -Infinity;
+  }
+}
+
+function urgency(want: Want | undefined): number {
+  return Math.max(0, want?.priority ?? 0);
+}
