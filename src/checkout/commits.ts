@@ -1,7 +1,7 @@
-import { appendFileSync, copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../input/errors.ts";
+import { makeScratch } from "../process/scratch.ts";
 import { type GitOptions, checkRef, git, isCommitHash, reasonOf } from "./git.ts";
 
 /**
@@ -33,10 +33,18 @@ export class Commits {
 
   /** Read from the commit itself: at a shallow boundary, git says that there are none. */
   async parents(ref: string): Promise<string[]> {
+    return (await this.#headerOf(ref)).match(/(?<=^parent )\w+$/gm) ?? [];
+  }
+
+  async committedAt(ref: string): Promise<Date> {
+    const [, seconds = 0] = /^committer .*> (\d+)/m.exec(await this.#headerOf(ref)) ?? [];
+    return new Date(Number(seconds) * 1000);
+  }
+
+  async #headerOf(ref: string): Promise<string> {
     const commit = await this.resolve(ref);
     const text = await git(this.root, await this.access()).raw("cat-file", "commit", commit);
-    const [header = ""] = text.split("\n\n", 1);
-    return header.match(/(?<=^parent )\w+$/gm) ?? [];
+    return text.split("\n\n", 1)[0] ?? "";
   }
 
   async #find(ref: string): Promise<string> {
@@ -95,8 +103,8 @@ export class Commits {
   }
 
   async #makeAnnex(): Promise<GitOptions> {
-    const dir = mkdtempSync(join(tmpdir(), "benchgate-annex-"));
-    process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
+    // It goes when the process ends.
+    const { dir } = makeScratch();
     const format = await git(this.root, this.options).revparse(["--show-object-format"]);
     await git(dir, this.options).raw("init", "--bare", `--object-format=${format}`);
     writeFileSync(join(dir, "objects/info/alternates"), `${join(this.gitDir, "objects")}\n`);

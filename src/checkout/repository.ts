@@ -12,6 +12,7 @@ export interface Repository {
   /** The full hash of a ref's commit, which is fetched where the clone lacks it. */
   resolve(ref: string): Promise<string>;
   parents(commit: string): Promise<string[]>;
+  committedAt(ref: string): Promise<Date>;
   /** Unset where HEAD is detached. */
   branch(): Promise<string | undefined>;
   /** Without a ref, the working tree: what `git add --all` would commit. */
@@ -26,6 +27,7 @@ export async function findRepository(path: string, options: GitOptions = {}): Pr
     root: clone.root,
     resolve: (ref) => clone.commits.resolve(ref),
     parents: (commit) => clone.commits.parents(commit),
+    committedAt: (ref) => clone.commits.committedAt(ref),
     branch: async () => (await git(clone.root, options).raw("branch", "--show-current")).trim() || undefined,
     snapshot: (ref, into, { exclude = [] } = {}) => takeSnapshot(clone, ref, into, exclude),
   };

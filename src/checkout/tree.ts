@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "../input/errors.ts";
+import { makeScratch } from "../process/scratch.ts";
 import { type GitOptions, git, reasonOf } from "./git.ts";
 
 export interface Submodule {
@@ -15,10 +15,10 @@ export interface Submodule {
  */
 export async function writeTree(dir: string, commit: string, into: string, options: GitOptions): Promise<Submodule[]> {
   mkdirSync(into, { recursive: true });
-  const indexDir = mkdtempSync(join(tmpdir(), "benchgate-index-"));
+  const scratch = makeScratch();
   const env = {
     ...options.env,
-    GIT_INDEX_FILE: join(indexDir, "index"),
+    GIT_INDEX_FILE: join(scratch.dir, "index"),
     GIT_WORK_TREE: resolve(into),
     // With `-v`, this makes git print: simple-git waits 50 ms after a silent call.
     GIT_PROGRESS_DELAY: "0",
@@ -30,7 +30,7 @@ export async function writeTree(dir: string, commit: string, into: string, optio
     if (String(error).includes("No space left on device")) throw Object.assign(error as Error, { code: "ENOSPC" });
     throw new InputError(`Cannot check out ${commit.slice(0, 7)}: ${reasonOf(error)}.`);
   } finally {
-    rmSync(indexDir, { recursive: true, force: true });
+    await scratch.remove();
   }
   if (!existsSync(join(into, ".gitmodules"))) return [];
   const listing = await git(dir, options).raw("ls-tree", "-r", "-z", "--full-tree", commit);
