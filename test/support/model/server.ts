@@ -76,7 +76,10 @@ function replyOf(move: Move, tools: { name: string; namespace?: string }[], body
     return call ?? bash(`apply_patch <<'P'\n*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch\nP`);
   }
   if (!("mcp" in move)) throw new Error("not a reply");
-  const pattern = new RegExp(`${move.mcp.replace(".", "_+")}$`);
+  // Claude Code only names MCP tools until the model asks for one.
+  const deferred = `mcp__${move.mcp.replace(".", "__")}`;
+  if (body.includes(deferred)) return { name: deferred, input: move.input };
+  const pattern = new RegExp(`${move.mcp.replaceAll(/[.-]/g, "[_-]+")}$`);
   const tool = tools.find(({ name, namespace }) => pattern.test(namespace ? `${namespace}_${name}` : name));
   return tool ? { name: tool.name, namespace: tool.namespace, input: move.input } : { text: `I have no ${move.mcp}.` };
 }
