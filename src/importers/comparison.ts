@@ -1,0 +1,111 @@
+import { type FixedTask, decideFixed, named } from "../decide/fixed-sample.ts";
+import type { Counts, Decision } from "../decide/model.ts";
+import type { Policy } from "../decide/policy.ts";
+import { fingerprintOf } from "../input/hash.ts";
+import { blankHeader } from "../output/header.ts";
+import type { Conditions, Header, Run, TaskInfo, TrialRecord } from "../output/model.ts";
+import type { Side, SideTask } from "./side.ts";
+
+const NONE: Counts = { passed: 0, trials: 0 };
+
+/** A side, or the stored baseline, which has counts and no trials. */
+export type Baseline = Side | Pick<Side, "info" | "tasks">;
+
+/** The verdict on two sets of trials, as a run with the arms `baseline` and `candidate`. */
+export function compareSides(baseline: Baseline, candidate: Side, policy: Policy): Run {
+  const stored = !("run" in baseline);
+  const edited = [...candidate.tasks.values()].filter((task) => differ(task, baseline.tasks.get(task.info.id)));
+  const comparable = new Map(baseline.tasks);
+  for (const { info } of edited) comparable.delete(info.id);
+  const infos = [...new Map([...comparable, ...candidate.tasks]).values()].map((task) => task.info);
+
+  const tasks = infos.map(({ id, tags, difficulty }): FixedTask => {
+    const [from, to] = [comparable.get(id), candidate.tasks.get(id)];
+    const errors = { baseline: from?.lost ?? 0, candidate: to?.lost ?? 0 };
+    return { id, tags, difficulty, baseline: from?.summary ?? NONE, candidate: to?.summary ?? NONE, errors };
+  });
+  const decision = decideFixed(tasks, policy);
+  const trials = [
+    ...(stored ? [] : asArm(baseline.trials, "baseline").filter((trial) => comparable.has(trial.task))),
+    ...asArm(candidate.trials, "candidate"),
+  ];
+
+  const own = candidate.run.header;
+  const header: Header = {
+    ...blankHeader("compare", own.suite.name),
+    key: fingerprintOf(tasks),
+    suite: own.suite,
+    arms: { baseline: baseline.info, candidate: candidate.info },
+    tasks: stored ? infos.map((info) => ({ ...info, stored: comparable.get(info.id)?.summary })) : infos,
+    policy,
+    conditions: own.conditions,
+    warnings: [
+      ...taskWarnings(baseline, candidate, edited),
+      ...(stored ? [] : conditionWarnings(baseline.run.header.conditions, own.conditions)),
+      ...trialWarnings(tasks, trials),
+      ...new Set([...(stored ? [] : baseline.run.header.warnings), ...own.warnings]),
+    ],
+  };
+  const undone = tasks.reduce((total, { errors }) => total + (errors?.baseline ?? 0) + (errors?.candidate ?? 0), 0);
+  return { header, trials, ending: { decision: stored ? asStored(decision) : decision, seconds: null, undone } };
+}
+
+function differ(one: SideTask, other: SideTask | undefined): boolean {
+  const [a, b] = [one.info.fingerprint, other?.info.fingerprint];
+  return Boolean(a && b && a !== b);
+}
+
+function asArm(trials: readonly TrialRecord[], arm: string): TrialRecord[] {
+  return trials.map((trial) => ({ ...trial, arm }));
+}
+
+function asStored(decision: Decision): Decision {
+  const tasks = decision.tasks.map((task) => ({
+    ...task,
+    stored: task.baseline.trials > 0 ? task.baseline : null,
+    baseline: NONE,
+  }));
+  return { ...decision, tasks };
+}
+
+function taskWarnings(baseline: Baseline, candidate: Side, edited: readonly SideTask[]): string[] {
+  const onlyIn = (one: Baseline, other: Baseline): TaskInfo[] =>
+    [...one.tasks.values()].map((task) => task.info).filter(({ id }) => !other.tasks.has(id));
+  const groups: [TaskInfo[], string][] = [
+    [edited.map((task) => task.info), "their prompt, rubric, files or limits differ, and so do their fingerprints"],
+    [onlyIn(baseline, candidate), "only the baseline has them"],
+    [baseline.tasks.size > 0 ? onlyIn(candidate, baseline) : [], "only the candidate has them"],
+  ];
+  return groups.flatMap(([tasks, why]) =>
+    tasks.length > 0 ? [`Tasks not comparable, as ${why}: ${named(tasks)}.`] : [],
+  );
+}
+
+function conditionWarnings(baseline: Conditions, candidate: Conditions): string[] {
+  const described = ({ timeoutMs, judge, library, sandbox, concurrency }: Conditions): [string, unknown][] => [
+    ["time limit", timeoutMs && `${timeoutMs / 1000} s`],
+    ["judge", judge],
+    ["library", library?.commit ?? library?.fingerprint],
+    ["sandbox", sandbox && (sandbox.on ? "on" : "off")],
+    ["concurrency", concurrency],
+  ];
+  const other = new Map(described(candidate));
+  return described(baseline)
+    .filter(([name, value]) => value != null && other.get(name) != null && value !== other.get(name))
+    .map(
+      ([name, value]) =>
+        `The ${name} is not comparable: ${String(value)} in the baseline, ${String(other.get(name))} in the candidate.`,
+    );
+}
+
+function trialWarnings(tasks: readonly FixedTask[], trials: readonly TrialRecord[]): string[] {
+  const lost = tasks.filter(({ errors }) => errors?.baseline || errors?.candidate);
+  return [
+    ...(lost.length > 0 ? [`Errors count as neither passes nor fails, and are left out of ${named(lost)}.`] : []),
+    ...(trials.some((trial) => !trial.planned)
+      ? [
+          "Some trials were run because of earlier outcomes, so alpha is only a guide here. Those of `benchgate run` are not.",
+        ]
+      : []),
+  ];
+}
