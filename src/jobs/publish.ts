@@ -3,6 +3,7 @@ import { FILES, makeFolder, writeJson, writeWhole } from "../output/files.ts";
 import type { Run } from "../output/model.ts";
 import { renderReport } from "../report/html.ts";
 import { buildScorecard } from "../scorecard/build.ts";
+import { jsonText } from "../scorecard/escape.ts";
 import { renderJunit } from "../scorecard/junit.ts";
 import { renderMarkdown } from "../scorecard/markdown.ts";
 import type { Scorecard } from "../scorecard/model.ts";
@@ -13,7 +14,7 @@ export async function publish(run: Run, dir: string): Promise<Scorecard> {
   const card = buildScorecard(run);
   makeFolder(dir);
   writeJson(join(dir, FILES.ending), run.ending);
-  writeJson(join(dir, FILES.result), resultOf(card));
+  writeWhole(join(dir, FILES.result), `${jsonText(resultOf(card), 2)}\n`);
   writeWhole(join(dir, FILES.summary), renderMarkdown(card, {}));
   writeWhole(join(dir, FILES.junit), renderJunit(card));
   writeWhole(join(dir, FILES.report), await renderReport(run, card, {}));

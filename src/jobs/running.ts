@@ -37,7 +37,9 @@ export interface Running {
 /** Opens the log in `--out`: afresh, or where `--resume` asks, from what it holds. */
 export function beginRun(session: Session, suite: Suite, fresh: Header, from = resumed(session, fresh)): Running {
   const { options, context } = session;
-  const header = from ? { ...fresh, tasks: withStoredOf(from.header, fresh), startedAt: from.header.startedAt } : fresh;
+  const header = from
+    ? { ...fresh, tasks: withStoredOf(from.header, fresh), id: from.header.id, startedAt: from.header.startedAt }
+    : fresh;
   const entries = from?.entries ?? [];
   const write = startLog(options.out, header, entries, { keepDetails: from !== undefined });
   const append = (entry: LogEntry<TrialReport>): void => {

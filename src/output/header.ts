@@ -9,6 +9,7 @@ export function blankHeader(kind: Header["kind"], name: string): Header {
     format: 1,
     kind,
     benchgate: VERSION,
+    id: crypto.randomUUID(),
     key: "",
     startedAt: new Date().toISOString(),
     suite: { name, version: null, path: null },

@@ -21,6 +21,8 @@ export interface Header {
   format: 1;
   kind: "gate" | "compare" | "run" | "record" | "table";
   benchgate: string;
+  /** Tells this run from every other. A resumed run keeps it. */
+  id: string;
   /** Two runs with one key may share a log. */
   key: string;
   startedAt: string;

@@ -54,6 +54,7 @@ export const headerSchema: z.ZodType<Header> = z.looseObject({
   format: z.literal(FORMAT),
   kind: z.enum(["gate", "compare", "run", "record", "table"]),
   benchgate: z.string(),
+  id: z.string(),
   key: z.string(),
   startedAt: z.iso.datetime({ offset: true }),
   suite: z.looseObject({ name: z.string(), version: text, path: text }),

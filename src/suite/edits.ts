@@ -13,15 +13,15 @@ export function editsOf(base: Suite, head: Suite): string[] {
   };
   const treatments = Object.values(base.treatments).flatMap((before) => {
     const after = head.treatments[before.name];
-    if (!after) return [`Removes the treatment ${before.name}.`];
+    if (!after) return [`Removes the treatment \`${before.name}\`.`];
     const keys = differing(pairs(before, after, ["paths", "ignore", "secrets"]));
-    return keys.map((key) => `Changes ${key} of the treatment ${before.name}.`);
+    return keys.map((key) => `Changes \`${key}\` of the treatment \`${before.name}\`.`);
   });
   const changedSettings = differing(settings);
   return [
-    ...(base.path === head.path ? [] : [`Moves the suite from ${base.path} to ${head.path}.`]),
-    ...(base.name === head.name ? [] : [`Renames the suite from ${base.name} to ${head.name}.`]),
-    ...changedSettings.map((key) => `Changes ${key}.`),
+    ...(base.path === head.path ? [] : [`Moves the suite from \`${base.path}\` to \`${head.path}\`.`]),
+    ...(base.name === head.name ? [] : [`Renames the suite from \`${base.name}\` to \`${head.name}\`.`]),
+    ...changedSettings.map((key) => `Changes \`${key}\`.`),
     ...treatments,
     ...taskEdits(base.tasks, head.tasks, changedSettings),
   ];
@@ -46,12 +46,12 @@ function taskEdits(base: Task[], head: Task[], changedSettings: string[]): strin
     if (parts.length === 0 && !explained && old.fingerprint !== task.fingerprint) {
       parts.push(old.timeoutMs === task.timeoutMs ? "files" : "timeout");
     }
-    return parts.length === 0 ? [] : [`Edits the ${parts.join(" and ")} of the task ${task.id}.`];
+    return parts.length === 0 ? [] : [`Edits the ${parts.join(" and ")} of the task \`${task.id}\`.`];
   });
   return [
-    ...base.filter(({ id }) => !after!.has(id)).map(({ id }) => `Removes the task ${id}.`),
+    ...base.filter(({ id }) => !after!.has(id)).map(({ id }) => `Removes the task \`${id}\`.`),
     ...edited,
-    ...head.filter(({ id }) => !before!.has(id)).map(({ id }) => `Adds the task ${id}.`),
+    ...head.filter(({ id }) => !before!.has(id)).map(({ id }) => `Adds the task \`${id}\`.`),
   ];
 }
 
