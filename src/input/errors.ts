@@ -21,6 +21,11 @@ export function formatPlace({ file, line, column }: Place): string {
   return [file, line, column].filter((part) => part !== undefined).join(":");
 }
 
+/** Gives an error that has no place of its own the place of what caused it. */
+export function placed(error: unknown, place: Place): unknown {
+  return error instanceof InputError && !error.place ? new InputError(error.problem, place) : error;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

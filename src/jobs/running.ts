@@ -9,7 +9,7 @@ import { FILES } from "../output/files.ts";
 import type { Ending, Header, Run, TrialReport } from "../output/model.ts";
 import { readHeader, readLog } from "../output/read.ts";
 import { startLog } from "../output/write.ts";
-import type { RunnerOptions } from "../runner/drive.ts";
+import type { RunnerOptions } from "../runner/options.ts";
 import type { Suite } from "../suite/model.ts";
 import { publish } from "./publish.ts";
 import type { Session } from "./session.ts";

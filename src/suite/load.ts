@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import { type RemoteOptions, fetchRemote } from "../checkout/remote.ts";
 import { type Snapshot, hashFiles } from "../checkout/snapshot.ts";
-import { InputError, type Place } from "../input/errors.ts";
+import { type Place, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
 import { once } from "../input/once.ts";
@@ -50,7 +50,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remot
   const withhold = (from: Tree, found: string): void => void (from === tree && withheld.add(found));
   const fetch = async (remote: RemoteName, place: Place): Promise<Remote> => {
     const fetched = await remotes(remote, tree.start).catch((error: unknown) => {
-      throw error instanceof InputError ? new InputError(error.message, place) : error;
+      throw placed(error, place);
     });
     for (const warning of fetched.warnings) warnings.add(warning);
     return fetched;

@@ -1,4 +1,4 @@
-import { formatPlace } from "../input/errors.ts";
+import { formatPlace, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { expandDataset } from "./dataset.ts";
 import type { Entry } from "./entries.ts";
@@ -54,7 +54,11 @@ async function expand({ task, part, tree }: Entry, around: Surroundings): Promis
     around.withhold(tree, file);
     rows = await expandDataset(task, { path: tree.absolute(file), shownAs: tree.prefix + file });
   }
-  return rows.flatMap((row) => [row, ...derive(row)]);
+  try {
+    return rows.flatMap((row) => [row, ...derive(row)]);
+  } catch (error) {
+    throw placed(error, part.file.placeOf([...part.path, "perturb"]));
+  }
 }
 
 function taskOf(raw: RawTask, { part, tree }: Entry, around: Surroundings): Task {
