@@ -126,7 +126,7 @@ function trialOf(sample: Sample, spec: Spec, scoring: Scoring): ImportedTrial {
 
 /** Other models are graders. Old logs count only the last reply, which is the whole where there was no other. */
 function usagesOf({ model_usage, messages, output }: Sample, model: string): z.output<typeof usageSchema>[] {
-  if (model_usage)
+  if (model_usage && Object.keys(model_usage).length > 0)
     return Object.entries(model_usage).flatMap(([name, usage]) =>
       name === model || !(model in model_usage) ? [usage] : [],
     );

@@ -38,10 +38,7 @@ const COLUMNS = {
 /** A table with a row for each trial. */
 export async function readTrialTable(path: string, file: string): Promise<Imported> {
   const table = await readTable(path, { ...COLUMNS, shownAs: file });
-  // Joining two files leaves the second one's header among the rows.
-  const rows = table.rows.filter(
-    ({ cells }) => wordOf(cells["task"] ?? "") !== "task" || truthOf(cells["passed"] ?? "") !== undefined,
-  );
+  const { rows } = table;
   const number = numberReader(table, FIGURES, file);
   const [systemOf, idOf] = [nameReader("system", file), nameReader("task", file)];
   const hasSystems = rows.some((row) => row.cells["system"]);

@@ -25,10 +25,13 @@ export function readCsv(text: string, names: ColumnNames, file: string): Table {
   checkSize(0, countOf(text, separator) + countOf(text, "\n"), file);
 
   const rows: Row[] = [];
+  const header = split(lines[index] ?? "", separator);
   const body = text.slice(lines.slice(0, index + 1).join("\n").length + 1).replace(/\n```\s*$/, "");
   let line = index + 2;
   const take = (values: string[]): null => {
-    if (values.some((value) => value.trim() !== "")) rows.push(rowOf(values, columns, file, line));
+    // Joining two files leaves the second one's header among the rows.
+    const isHeader = header.length > 1 && header.every((name, at) => name === values[at]);
+    if (!isHeader && values.some((value) => value.trim() !== "")) rows.push(rowOf(values, columns, file, line));
     checkSize(rows.length, rows.length * columns.length, file);
     line += 1 + countOf(values.join(""), "\n");
     return null;

@@ -1,5 +1,5 @@
 import { buffer } from "node:stream/consumers";
-import { inflateRawSync } from "node:zlib";
+import { crc32, inflateRawSync } from "node:zlib";
 import { type Entry, type ZipFile, openPromise } from "yauzl";
 import type { ZSTDDecoder } from "zstddec";
 import { InputError, codeOf, messageOf } from "./errors.ts";
@@ -58,6 +58,7 @@ async function unpack(zip: ZipFile, entry: Entry): Promise<Buffer> {
   const packed = await buffer(await zip.openReadStreamPromise(entry, { decodeFileData: false }));
   const bytes = await decompress(packed, entry.compressionMethod, Math.max(1, entry.uncompressedSize));
   if (bytes.length !== entry.uncompressedSize) throw new Error(`${entry.fileName} is not of the size that it declares`);
+  if (crc32(bytes) !== entry.crc32) throw new Error(`${entry.fileName} fails its checksum`);
   return bytes;
 }
 
