@@ -110,6 +110,7 @@ function pool(window: readonly StoredTask[]): Stored | undefined {
   if (stored.trials === 0) return undefined;
   const figure = (metric: Metric) => (means: Means) => (metric === "costUsd" ? comparableCost(means) : means[metric]);
   for (const metric of METRICS) stored[metric] = meanOver(window, figure(metric));
+  stored.uncachedCostUsd = meanOver(window, (means) => means.uncachedCostUsd);
   const breached = [...new Set(window.flatMap((task) => task.breached))].sort();
   return breached.length > 0 ? { ...stored, breached } : stored;
 }

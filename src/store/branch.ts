@@ -36,7 +36,7 @@ export function pullStore(options: PullOptions): Promise<number> {
     const wanted = depth === "all" ? paths : newest(paths, RUNS_FOR[depth], options);
     const missing = wanted.filter((path) => !readRun(dir, path));
     const copies = await mirror.extract(tip, missing);
-    for (const path of missing) writeFile(dir, path, readFileSync(join(copies, path)));
+    for (const path of missing) writeFile(dir, path, readFileSync(join(copies, path), "utf8"));
     return missing.length;
   });
 }

@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { InputError, codeOf, messageOf } from "../input/errors.ts";
 import { parseJson } from "../input/json.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
+import { makeFolder, writeWhole } from "../output/files.ts";
 import { STORE_FORMAT, type StoredRun, storedRunSchema } from "./format.ts";
 import { type BranchChoice, MARKER, RUNS, chooseBranch, currentPaths, folderName, runPath } from "./layout.ts";
 
@@ -59,19 +59,25 @@ export function writeRun(dir: string, run: StoredRun): void {
   if (!readRun(dir, runPath(run))) writeFile(dir, runPath(run), `${JSON.stringify(storedRunSchema.parse(run))}\n`);
 }
 
-/** A reader sees the whole file or none of it. */
-export function writeFile(dir: string, path: string, content: string | Uint8Array): void {
+export function writeFile(dir: string, path: string, content: string): void {
   if (path !== MARKER && !existsSync(join(dir, MARKER))) writeFile(dir, MARKER, MARKER_TEXT);
-  const target = join(dir, path);
-  const draft = `${target}.${randomUUID()}.tmp`;
+  const file = join(dir, path);
+  makeFolder(dirname(file));
+  writing(dir, () => writeWhole(file, content));
+}
+
+/** Trials are paid for, so a store that cannot take them is refused first. */
+export function checkWritable(dir: string): void {
+  if (existsSync(dir)) writing(dir, () => accessSync(`${dir}/`, constants.W_OK));
+  else checkWritable(dirname(dir));
+}
+
+function writing(dir: string, write: () => void): void {
   try {
-    mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(draft, content);
-    renameSync(draft, target);
+    write();
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
     if (["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "")) throw error;
-    throw new InputError(`cannot write to the store: ${messageOf(error)}. Choose another with --store.`, { file: dir });
+    throw new InputError(`cannot write the store here (${messageOf(error)}). Choose another --store.`, { file: dir });
   }
 }
 

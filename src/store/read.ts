@@ -1,5 +1,5 @@
 import { alertsOf } from "./alerts.ts";
-import { BASELINE_RUNS, type Baseline, baselineOf } from "./baseline.ts";
+import { BASELINE_RUNS, type Baseline, type TaskKey, baselineOf } from "./baseline.ts";
 import { readRuns } from "./folder.ts";
 import type { BranchChoice } from "./layout.ts";
 
@@ -11,6 +11,8 @@ export interface StoreOptions extends BranchChoice {
 
 export interface StoredBaseline {
   of: Baseline["of"];
+  /** The tasks of the newest run of this treatment. */
+  tasks(treatment: string): TaskKey[];
   /** Tasks that are still broken on the base branch, and slow decay. */
   alerts: string[];
   /** Damaged files, and a baseline that is another branch's. */
@@ -29,10 +31,19 @@ export function readStored(options: StoreOptions): StoredBaseline {
   }
   return {
     of: (treatment, task) => baseline.of(treatment, task),
+    tasks: (treatment) =>
+      (runs.findLast(({ arm, late }) => !late && arm.treatment === treatment)?.arm.tasks ?? []).map(
+        ({ id, fingerprint }) => ({ id, fingerprint }),
+      ),
     alerts: alertsOf(baseline),
     warnings,
     latest: latest
       ? { branch: latest.branch, commit: latest.commit, treatment: latest.arm.treatment, startedAt: latest.startedAt }
       : null,
   };
+}
+
+/** Where a run goes when git names no branch: the one that a gate would read. */
+export function defaultBranch(dir: string, suite: string): string {
+  return readRuns({ dir, suite, last: 1 }).runs[0]?.branch ?? "main";
 }

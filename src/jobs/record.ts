@@ -1,0 +1,98 @@
+import type { Reason, Stop } from "../decide/model.ts";
+import { upkeepPlanner } from "../decide/upkeep.ts";
+import { seedOf } from "../input/hash.ts";
+import { suggest } from "../input/names.ts";
+import type { Header, Run } from "../output/model.ts";
+import { drive } from "../runner/drive.ts";
+import { accepts, baselineOf } from "../store/baseline.ts";
+import { checkWritable } from "../store/folder.ts";
+import { positionOf } from "../store/position.ts";
+import { defaultBranch } from "../store/read.ts";
+import { type AcceptOptions, acceptanceOf, readRecent, storeRun } from "../store/record.ts";
+import { armOf, treatmentOf } from "../suite/arm.ts";
+import { headerOf } from "./header.ts";
+import type { JobContext, TrialOptions } from "./options.ts";
+import { originOf } from "./origin.ts";
+import { beginRun } from "./running.ts";
+import { withSession } from "./session.ts";
+import { type Stage, refuseBroken, stageArms } from "./stage.ts";
+
+export interface RecordOptions extends TrialOptions, AcceptOptions {
+  /** Without it, the working tree is recorded. */
+  ref?: string;
+}
+
+/** Brings the stored baseline up to date, as cheaply as its trials allow, and says which guarded tasks are broken. */
+export function recordJob(options: RecordOptions, context: JobContext): Promise<Run> {
+  return withSession(options, context, async (session) => {
+    const { store } = session.options;
+    const { suite, snapshot } = await session.versionAt(options.ref);
+    const origin = await originOf(session.repository, options.ref);
+    const branch = options.branch ?? origin.branch ?? defaultBranch(store, suite.name);
+    const history = readRecent(store, suite.name, branch);
+    checkWritable(store);
+
+    const arm = treatmentOf(suite).name;
+    const names = [...new Set([arm, suite.control ?? arm])];
+    const arms = names.map((name) => armOf(name, treatmentOf(suite, name), snapshot, suite.withheld));
+    const stage = await stageArms(session, suite, arms);
+    const remarks = dropBrokenControl(stage, names[1]);
+    refuseBroken(stage);
+    const control = remarks.length > 0 ? undefined : names[1];
+
+    const flags = origin.commit === null || origin.workingTree ? [] : ["--ref", origin.commit];
+    const fresh = headerOf(session, { kind: "record", suite, arms, stage, flags: [...flags, "--branch", branch] });
+    const baseline = baselineOf(history.runs);
+    const running = beginRun(session, suite, {
+      ...fresh,
+      tasks: fresh.tasks.map((task) => ({
+        ...task,
+        stored: baseline.of(arm, task),
+        storedControl: control === undefined ? undefined : baseline.of(control, task),
+      })),
+      warnings: [...fresh.warnings, ...history.warnings, ...unknownTasks(options, fresh)],
+    });
+
+    const { header } = running;
+    const position = positionOf(header, { ...origin, branch }, history.runs);
+    const accepted = acceptanceOf(options, header.tasks);
+    const tasks = header.tasks.map((task) => ({ ...task, accepted: accepts(accepted, task.id) }));
+    const logged = running.entries().length;
+    const started = performance.now();
+    const undone = await drive(upkeepPlanner({ tasks, arm, control, late: position.late }), {
+      ...running.on(stage),
+      tasks,
+      budget: running.budget(),
+      // An unchanged repository must not be dealt the same seeds every night.
+      seed: seedOf(header.key, position.earlier.at(-1)?.id ?? ""),
+    });
+
+    const entries = running.entries();
+    const stop = entries.slice(logged).find((entry): entry is Stop => "stop" in entry)?.stop;
+    const trials = entries.filter((entry) => "outcome" in entry);
+    const seconds = Math.round(performance.now() - started) / 1000;
+    const decision = storeRun(store, position, { header, trials, arm, control, accepted, seconds }, { undone, stop });
+    return running.end({
+      decision: { ...decision, reasons: [...decision.reasons, ...remarks] },
+      undone: undone.length,
+    });
+  });
+}
+
+/** The control never decides, so its trouble must not keep the baseline from being recorded. */
+function dropBrokenControl({ broken }: Stage, control: string | undefined): Reason[] {
+  const trouble = control === undefined ? undefined : broken.get(control);
+  if (control === undefined || !trouble) return [];
+  broken.delete(control);
+  return [
+    { kind: "control", verdict: "pass", text: `The control did not run. ${trouble.problem}`, output: trouble.output },
+  ];
+}
+
+/** Not an error: a merge may accept a task's regression and the next one remove the task. */
+function unknownTasks({ accept = [] }: AcceptOptions, { tasks }: Header): string[] {
+  const ids = tasks.map(({ id }) => id);
+  return accept
+    .filter((id) => !ids.includes(id))
+    .map((id) => `There is no task "${id}" to accept. ${suggest(id, ids)}`);
+}

@@ -1,0 +1,151 @@
+import { isGuarded } from "../decide/guard.ts";
+import type { Counts, Decision, Reason, Status, Stop, TaskDecision } from "../decide/model.ts";
+import { outcomesOf } from "../decide/rates.ts";
+import { fell } from "../decide/upkeep.ts";
+import { verdictOf } from "../decide/verdict.ts";
+import { type Recording, seenOf } from "./advance.ts";
+import { describeBreak, describeDecay } from "./alerts.ts";
+import { accepts, baselineOf } from "./baseline.ts";
+import type { StoredRun, StoredTask } from "./format.ts";
+import type { Position } from "./position.ts";
+
+export interface Findings {
+  decision: Decision;
+  /** False for an outage and for a collapse, either of which would leave the gate with nothing to guard. */
+  keep: boolean;
+}
+
+/** What the plan could not finish. */
+export interface Shortfall {
+  /** The task of each trial that has no outcome. */
+  undone: readonly string[];
+  stop?: Stop["stop"] | undefined;
+}
+
+interface Row {
+  task: StoredTask;
+  was: Counts | undefined;
+  status: Status;
+}
+
+const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
+
+/** What a recorded run has to say, and whether it belongs in the store. */
+export function findingsOf(
+  run: StoredRun,
+  { earlier }: Position,
+  recording: Recording,
+  shortfall: Shortfall,
+): Findings {
+  const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
+  const undone = new Set(shortfall.undone);
+  const rows = run.arm.tasks.map((task): Row => {
+    const was = stored.get(task.id);
+    return { task, was, status: statusOf(run, task, was, undone.has(task.id)) };
+  });
+  const wasBroken = baselineOf(earlier).broken;
+  const refusal = outage(rows, recording, shortfall) ?? collapse(run, rows);
+  const reasons = [
+    ...(refusal ? [refusal] : []),
+    ...rows.flatMap((row) => breakReason(run, row)),
+    ...(refusal || undone.size === 0 ? [] : [unfinished([...undone], recording, shortfall)]),
+    ...driftReasons(run),
+    ...(run.decay ? [remark("decay", describeDecay(run.decay, run.branch))] : []),
+    ...(run.late ? [remark("late", "A newer commit is already stored, so this run joins only the history.")] : []),
+    ...(refusal || run.late ? [] : rows.flatMap((row) => changeRemark(run, row, wasBroken.has(row.task.id)))),
+  ];
+  const rounds = Math.max(
+    1,
+    ...rows.map(({ task }) => 1 + task.extra.trials - (task.since === run.id ? task.kept.trials - 1 : 0)),
+  );
+  return { keep: !refusal, decision: { verdict: verdictOf(reasons), reasons, tasks: rows.map(decisionOf), rounds } };
+}
+
+function statusOf(run: StoredRun, task: StoredTask, was: Counts | undefined, undone: boolean): Status {
+  if (task.broken) return "regressed";
+  if (undone) return "undecided";
+  if (!was) return "new";
+  const changed = task.since === run.id && !accepts(run.accepted, task.id);
+  if (changed && !fell(was, seenOf(task)) && isGuarded(task.kept)) return "improved";
+  if (changed && isGuarded(was) && !isGuarded(task.kept)) return "suspect";
+  return isGuarded(task.since === run.id ? task.kept : was) ? "ok" : "unguarded";
+}
+
+function decisionOf({ task, was, status }: Row): TaskDecision {
+  return {
+    id: task.id,
+    status,
+    guarded: isGuarded(status === "new" || status === "improved" ? task.kept : was),
+    stored: was ? { passed: was.passed, trials: was.trials } : null,
+    baseline: { passed: 0, trials: 0 },
+    candidate: seenOf(task),
+  };
+}
+
+function outage(rows: readonly Row[], recording: Recording, shortfall: Shortfall): Reason | undefined {
+  const silent = rows.filter(({ task }) => task.planned.trials === 0).map(({ task }) => task.id);
+  if (silent.length * 2 >= rows.length) {
+    const reason = unfinished(silent, recording, shortfall);
+    return { ...reason, text: `Nothing was stored. ${reason.text}` };
+  }
+  const trials = outcomesOf(recording.trials).filter(({ arm }) => arm === recording.arm);
+  const crashed = trials.every(({ outcome, cause, checks }) => outcome === "fail" && cause && checks !== undefined);
+  if (!crashed || recording.accepted?.all || rows.some(({ was }) => isGuarded(was))) return undefined;
+  const text = `Nothing was stored: the agent failed every trial before any check (${trials[0]?.cause}).`;
+  return { kind: "errors", verdict: "inconclusive", text };
+}
+
+function unfinished(tasks: readonly string[], { trials, arm }: Recording, { stop }: Shortfall): Reason {
+  const which = tasks.length === 1 ? tasks.join("") : `${tasks.length} tasks`;
+  if (stop) {
+    const text = `The budget of ${BUDGETS[stop]} ran out with ${which} unfinished. Raise gate.budget and add --resume.`;
+    return { kind: "budget", verdict: "inconclusive", text };
+  }
+  const cause = trials.findLast((trial) => trial.arm === arm && trial.outcome === "error")?.cause;
+  return {
+    kind: "errors",
+    verdict: "inconclusive",
+    text: `Errors left ${which} unfinished${cause ? `: ${cause}` : "."}`,
+  };
+}
+
+function collapse(run: StoredRun, rows: readonly Row[]): Reason | undefined {
+  const guarded = rows.filter(({ was }) => isGuarded(was)).length;
+  const fallen = rows.filter(({ task, status }) => task.broken?.foundBy === run.id || status === "suspect");
+  if (fallen.length < 2 || fallen.length * 2 <= guarded) return undefined;
+  const text = `${fallen.length} of ${guarded} guarded tasks broke at once, so nothing was stored. If this is the new normal, record again with --accept-all.`;
+  return { kind: "suite", verdict: "regression", text };
+}
+
+function breakReason(run: StoredRun, { task }: Row): Reason[] {
+  if (!task.broken) return [];
+  const { was, foundBy } = task.broken;
+  const now = seenOf(task);
+  const text =
+    foundBy === run.id
+      ? `${task.id} has broken on ${run.branch}: it passed ${now.passed} of ${now.trials}, against ${was.passed} of ${was.trials} stored.`
+      : describeBreak(task.id, task.broken, run.branch);
+  return [{ kind: "task", verdict: "regression", task: task.id, text }];
+}
+
+/** They decide nothing. The Action keeps an issue open for as long as a run has any. */
+function driftReasons({ arm, decay, branch }: StoredRun): Reason[] {
+  return [
+    ...arm.tasks.flatMap(({ id, broken }) =>
+      broken?.drift ? remark("drift", describeBreak(id, broken, branch), id) : [],
+    ),
+    ...(decay?.drift ? [remark("drift", describeDecay(decay, branch))] : []),
+  ];
+}
+
+function changeRemark(run: StoredRun, { task, status }: Row, wasBroken: boolean): Reason[] {
+  const { id, kept } = task;
+  const now = `it now passes ${kept.passed} of ${kept.trials}`;
+  if (run.accepted?.tasks.includes(id)) return [remark("accepted", `${id} was accepted: ${now}.`, id)];
+  if (wasBroken && !task.broken && !run.accepted?.all) return [remark("mended", `${id} is mended: ${now}.`, id)];
+  return status === "suspect" ? [remark("unguarded", `${id} fell, and is no longer guarded: ${now}.`, id)] : [];
+}
+
+function remark(kind: string, text: string, task?: string): Reason {
+  return { kind, verdict: "pass", text, ...(task === undefined ? {} : { task }) };
+}

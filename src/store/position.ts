@@ -1,0 +1,34 @@
+import type { Header } from "../output/model.ts";
+import type { StoredRun } from "./format.ts";
+import { runIdOf } from "./layout.ts";
+
+/** What was tested. */
+export interface Origin {
+  branch: string;
+  commit: string | null;
+  workingTree: boolean;
+  /** Unset outside git, where the run's own start stands in. */
+  committedAt?: Date | undefined;
+}
+
+/** Where a run stands in its branch's history. */
+export interface Position extends Pick<StoredRun, "id" | "branch" | "commit" | "workingTree" | "committedAt" | "late"> {
+  /** The runs before it, oldest first. */
+  earlier: StoredRun[];
+}
+
+/** A resumed run keeps its header's id and start, and so its place. */
+export function positionOf(header: Header, origin: Origin, history: readonly StoredRun[]): Position {
+  const started = Date.parse(header.startedAt);
+  // A commit dated in the future would otherwise stay the newest until that day.
+  const committedAt = new Date(Math.min(origin.committedAt?.getTime() ?? started, started)).toISOString();
+  const id = runIdOf(committedAt, header.startedAt, [header.id, header.key]);
+  const overtaken = history.some((run) => run.committedAt > committedAt && run.commit !== origin.commit);
+  return {
+    ...origin,
+    id,
+    committedAt,
+    late: history.find((run) => run.id === id)?.late ?? overtaken,
+    earlier: history.filter((run) => run.id < id),
+  };
+}
