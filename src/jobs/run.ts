@@ -34,7 +34,8 @@ export function runJob(options: RunOptions, context: JobContext): Promise<Run> {
     const flags = [
       ...names.flatMap((name) => ["--treatment", name]),
       ...refs.flatMap((ref) => ["--ref", ref]),
-      ...["--trials", String(trials)],
+      "--trials",
+      String(trials),
       ...(options.certify ? ["--certify"] : []),
     ];
     const running = beginRun(session, suite, headerOf(session, { kind: "run", suite, arms, stage, flags }));

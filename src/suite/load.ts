@@ -47,7 +47,9 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remot
 
   const warnings = new Set<string>();
   const withheld = new Set([path, real]);
-  const withhold = (from: Tree, found: string): void => void (from === tree && withheld.add(found));
+  const withhold = (from: Tree, found: string): void => {
+    if (from === tree) withheld.add(found);
+  };
   const fetch = async (remote: RemoteName, place: Place): Promise<Remote> => {
     const fetched = await remotes(remote, tree.start).catch((error: unknown) => {
       throw placed(error, place);

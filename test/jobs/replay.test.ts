@@ -19,7 +19,7 @@ async function replay(context: TestContext, base: string, head: string) {
   const tasks = [...new Set(rows.map(({ cells }) => cells.task!))].map((id) => task(id));
   const repo = product({ ...files, "agent.sh": AGENT, system: base, "evals/suite.yaml": suite({ tasks }) });
   const commit = repo.commit({ system: head, "README.md": "Changed" });
-  return { ...(await repo.gate("--head", commit)), result: repo.result() };
+  return { exitCode: (await repo.gate("--head", commit)).exitCode, result: repo.result() };
 }
 
 test("going from axi to cli is blocked for the two tasks that really broke", async (context) => {

@@ -1,0 +1,63 @@
+import { defineConfig } from "oxlint";
+
+/** The folders of src/, from the core to the doors. A folder may import only those in the rows above its own. */
+const LAYERS = [
+  ["input", "stats"],
+  ["decide", "process"],
+  ["runner", "trajectory", "checkout"],
+  ["simulate", "judge"],
+  ["agents"],
+  ["rubric"],
+  ["suite"],
+  ["trial"],
+  ["output"],
+  ["scorecard"],
+  ["store", "importers", "report"],
+  ["history"],
+  ["upkeep"],
+  ["jobs"],
+  ["cli", "action"],
+];
+
+const PURE = ["stats", "decide"];
+
+function importRules(folder: string, row: number) {
+  const notYet = LAYERS.slice(row)
+    .flat()
+    .filter((other) => other !== folder);
+  return [
+    {
+      regex: `^(\\.\\./)+(${notYet.join("|")})/`,
+      message: "Imports run one way: see docs/architecture.md.",
+    },
+    ...(folder === "action" ? [] : [{ regex: "^@(actions|octokit)/", message: "Only src/action knows of GitHub." }]),
+    ...(PURE.includes(folder) ? [{ regex: "^node:", message: "The core does no I/O." }] : []),
+  ];
+}
+
+export default defineConfig({
+  plugins: ["typescript", "unicorn", "oxc", "import"],
+  categories: { correctness: "error" },
+  ignorePatterns: ["dist"],
+  rules: {
+    eqeqeq: ["error", "always", { null: "ignore" }],
+    "import/no-cycle": "error",
+    "typescript/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
+  },
+  overrides: [
+    {
+      files: ["src/**"],
+      rules: {
+        "typescript/explicit-module-boundary-types": "error",
+        "typescript/no-explicit-any": "error",
+        "typescript/no-misused-promises": "error",
+      },
+    },
+    ...LAYERS.flatMap((folders, row) =>
+      folders.map((folder) => ({
+        files: [`src/${folder}/**`],
+        rules: { "no-restricted-imports": ["error", { patterns: importRules(folder, row) }] as ["error", object] },
+      })),
+    ),
+  ],
+});
