@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import type { DemoOptions } from "../jobs/demo.ts";
+import { EXIT } from "../jobs/exit.ts";
+import { wholeNumber } from "./flags.ts";
+import { inTerminal } from "./terminal.ts";
+
+const OPENING = `benchgate gates two changes to a sample product's skill, in a git repository of its own.
+The agent is scripted: it reads the skill and runs the product, but no model is called and its usage is made up.`;
+
+export function registerDemo(program: Command): void {
+  program
+    .command("demo")
+    .description("gate a harmless and a harmful change to the bundled example")
+    .option("--keep <dir>", "make the repository in this new folder, and leave it there")
+    .option("--out <dir>", "keep each change's scorecard and report in this folder")
+    .option("--concurrency <n>", "trials at a time (default: the suite's)", wholeNumber)
+    .option("--json", "print both results as JSON, by branch")
+    .action(async ({ json = false, ...options }: DemoOptions & { json?: boolean }) => {
+      const [{ demoJob }, { printed }] = await Promise.all([import("../jobs/demo.ts"), import("./print.ts")]);
+      if (!json) console.log(OPENING);
+      const gated = await inTerminal((context) => demoJob(options, context));
+      if (json) {
+        const results = gated.map(({ change, run }) => [change.branch, JSON.parse(printed(run, true)) as unknown]);
+        console.log(JSON.stringify(Object.fromEntries(results), null, 2));
+      } else {
+        for (const [index, { change, run }] of gated.entries()) {
+          console.log(`\n── ${index + 1}. A ${change.branch} change: it ${change.what} ──\n`);
+          process.stdout.write(printed(run, false));
+        }
+        console.log(`\n${closing(options)}`);
+      }
+      const asExpected = gated.every(({ change, run }) => run.ending?.decision?.verdict === change.expected);
+      process.exitCode = asExpected ? EXIT.pass : EXIT.inconclusive;
+    });
+}
+
+function closing({ keep }: DemoOptions): string {
+  const next =
+    keep === undefined
+      ? "To try changes of your own on the example: benchgate demo --keep acme-demo"
+      : `In ${keep}, edit suites/acme/skills/acme/SKILL.md and run: benchgate gate suites/acme --base main`;
+  return `${next}\nTo write a suite for your own repository: benchgate init`;
+}

@@ -1,0 +1,65 @@
+import { createInterface } from "node:readline";
+import { quote } from "shlex";
+import { Interrupted } from "../jobs/exit.ts";
+import type { Initialised } from "../jobs/init.ts";
+import { unsetIn } from "../jobs/secrets.ts";
+import { terminalText } from "../scorecard/escape.ts";
+import { NO_ACTION, type Question } from "../upkeep/init-choices.ts";
+import type { Survey } from "../upkeep/init-survey.ts";
+import { secretNameOf } from "../upkeep/init-workflow.ts";
+
+/** Asks until the reply will do. */
+export async function askAtTerminal({ text, usual, problem }: Question): Promise<string> {
+  const prompt = usual === undefined ? `${text}: ` : `${text} [${usual}]: `;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt });
+  terminal.on("SIGINT", () => terminal.close());
+  try {
+    terminal.prompt();
+    for await (const line of terminal) {
+      const reply = line.trim() || (usual ?? "");
+      const wrong = problem(reply);
+      if (!wrong) return reply;
+      console.log(`  ${wrong}`);
+      terminal.prompt();
+    }
+  } finally {
+    terminal.close();
+  }
+  throw new Interrupted("\nStopped. Nothing was written.");
+}
+
+export function describeFound({ skills, servers, instructions, package: pack, notes }: Survey): string {
+  const found = [
+    ...skills.map(({ name, path }) => `the skill ${name} (${path})`),
+    ...servers.map(({ name, from }) => `the MCP server ${name} (${from})`),
+    ...(instructions ? [`instructions (${instructions.path})`] : []),
+    ...(pack?.commands ?? []).map((name) => `the command ${name} (package.json)`),
+  ];
+  const lines =
+    found.length > 0
+      ? found.map((each) => `Found ${each}`)
+      : ["Found no skill, MCP server, AGENTS.md or command. Add yours to the suite's second treatment."];
+  return terminalText(`${[...lines, ...notes].join("\n")}\n`);
+}
+
+export function describeInitialised({ suite, files, workflow, secrets }: Initialised, env: NodeJS.ProcessEnv): string {
+  const lines = [
+    ...files.map(({ path, written }) => (written ? `Wrote ${path}` : `Kept ${path}, which exists already`)),
+    "",
+    "Next, for a scorecard of the agent with and without it:",
+    ...unsetIn(env, secrets).map((name) => `  export ${name}=...`),
+    `  benchgate run ${quote(suite)} --trials 1`,
+  ];
+  if (workflow) {
+    lines.push(
+      "",
+      "Then, to gate pull requests:",
+      ...(workflow.action === NO_ACTION
+        ? [`  In ${workflow.path}, replace ${NO_ACTION} with your copy of benchgate (--action sets it).`]
+        : []),
+      ...secrets.map((name) => `  Add the repository secret: gh secret set ${secretNameOf(name)}`),
+      "  Commit these files. The first push to the main branch records the baseline.",
+    );
+  }
+  return terminalText(lines.join("\n"));
+}

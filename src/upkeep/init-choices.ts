@@ -1,0 +1,104 @@
+import { CLI_NAMES } from "../agents/cli/names.ts";
+import { defaultSecrets } from "../agents/index.ts";
+import { type AgentSpec, agentSchema } from "../agents/schema.ts";
+import { InputError } from "../input/errors.ts";
+import { suggest } from "../input/names.ts";
+
+/** Stands in the workflow until the user names the repository that they take the Action from. */
+export const NO_ACTION = "OWNER/benchgate@v1";
+
+export interface Question {
+  text: string;
+  /** What an empty reply means. */
+  usual?: string;
+  /** What is wrong with a reply, if anything. */
+  problem(reply: string): string | undefined;
+}
+
+export interface InitFlags {
+  name?: string;
+  agent?: string;
+  model?: string;
+  baseUrl?: string;
+  command?: string;
+  action?: string;
+}
+
+export interface Choices {
+  name: string;
+  agent: AgentSpec;
+  action: string;
+}
+
+/** Each choice comes from its flag, else from the person at the terminal, else from what is usual. */
+export async function choose(
+  flags: InitFlags,
+  usualName: string,
+  env: NodeJS.ProcessEnv,
+  ask?: (question: Question) => Promise<string>,
+): Promise<Choices> {
+  const settle = async (key: keyof InitFlags, question: Question): Promise<string> => {
+    const value = flags[key] ?? (await ask?.(question)) ?? question.usual ?? "";
+    const problem = question.problem(value);
+    if (problem) throw new InputError(`--${key}: ${problem}`);
+    return value;
+  };
+  const expecting =
+    (pattern: RegExp, what: string): Question["problem"] =>
+    (reply) =>
+      pattern.test(reply) ? undefined : `Expected ${what}.`;
+
+  const name = await settle("name", {
+    text: "Name of the suite",
+    usual: usualName,
+    problem: expecting(/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u, "letters, digits, dots and dashes"),
+  });
+  const kinds = [...CLI_NAMES, "command"];
+  const kind =
+    flags.command !== undefined
+      ? "command"
+      : await settle("agent", {
+          text: `Agent (${kinds.join(", ")})`,
+          usual: CLI_NAMES.find((use) => hasKey(use, env)) ?? "claude-code",
+          problem: (reply) => (kinds.includes(reply) ? undefined : `No agent "${reply}". ${suggest(reply, kinds)}`),
+        });
+  const use = CLI_NAMES.find((each) => each === kind);
+  const written = use
+    ? {
+        use,
+        model: await settle("model", {
+          text: "Model",
+          usual: MODELS[use],
+          problem: expecting(/^[^\s-]\S*$/, "a model's name"),
+        }),
+        baseUrl: flags.baseUrl,
+      }
+    : {
+        command: await settle("command", {
+          text: "Shell command that reads the prompt and prints the answer",
+          problem: expecting(/\S/, "the shell command that runs your agent"),
+        }),
+      };
+  const agent = agentSchema.safeParse(written).data;
+  if (!agent) throw new InputError("--base-url: Expected an address that starts with http:// or https://.");
+  const action = await settle("action", {
+    text: "Where the Action is published",
+    usual: NO_ACTION,
+    problem: expecting(
+      /^([\w.-]+\/[\w./-]+@[\w./-]+|\.\/[\w./-]*)$/,
+      "owner/name@ref, or a folder that starts with ./",
+    ),
+  });
+  return { name, agent, action };
+}
+
+const MODELS = {
+  "claude-code": "claude-sonnet-4-5",
+  codex: "gpt-5-codex",
+  gemini: "gemini-2.5-pro",
+  opencode: "anthropic/claude-sonnet-4-5",
+};
+
+function hasKey(use: keyof typeof MODELS, env: NodeJS.ProcessEnv): boolean {
+  return defaultSecrets({ use, model: MODELS[use], args: [] }).some((name) => env[name]);
+}

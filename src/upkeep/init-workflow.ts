@@ -1,0 +1,56 @@
+import { stringify } from "yaml";
+
+export interface Workflow {
+  name: string;
+  /** From the repository's root. */
+  suite: string;
+  /** Where baselines are recorded. */
+  branch: string;
+  /** As `uses` takes it. */
+  action: string;
+  secrets: string[];
+}
+
+export function workflowText({ name, suite, branch, action, secrets }: Workflow): string {
+  const env = secrets.map((secret) => `          ${secret}: \${{ secrets.${secretNameOf(secret)} }}\n`);
+  return `name: ${scalar(`benchgate ${name}`)}
+
+on:
+  pull_request:
+    # The label benchgate-accept accepts a regression.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
+  push:
+    branches:
+      - ${scalar(branch)}
+
+permissions:
+  contents: write # baselines are kept on the branch benchgate-data
+  pull-requests: write # the scorecard is a comment
+
+concurrency:
+  group: \${{ github.workflow }}-\${{ github.ref }}
+  cancel-in-progress: \${{ github.event_name == 'pull_request' }}
+
+jobs:
+  agents:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ${scalar(action)}
+        with:
+          suite: ${scalar(suite)}
+${env.length > 0 ? `        env:\n${env.join("")}` : ""}`;
+}
+
+/** GitHub keeps names that start with GITHUB_ for itself, and the job's own token must reach no agent. */
+export function secretNameOf(variable: string): string {
+  return variable.replace(/^GITHUB_/i, "AGENT_$&");
+}
+
+function scalar(text: string): string {
+  return stringify(text, { lineWidth: 0 }).trimEnd();
+}
