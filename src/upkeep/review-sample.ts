@@ -5,6 +5,15 @@ export interface Accuracy {
   confidence: number;
 }
 
+export interface Drawn {
+  format: 1;
+  sheet: string;
+  /** The size that the margin asks for, which may be more than there are trials. */
+  needed: number;
+  drawn: number;
+  trials: number;
+}
+
 /** Cochran's size for a share near a half, where the margin is widest, with the correction for a finite population. */
 export function sampleSize({ margin, confidence }: Accuracy, population = Infinity): number {
   const unlimited = (zScore(confidence) / (2 * margin)) ** 2;

@@ -1,0 +1,45 @@
+import { type Command, Option } from "commander";
+import { InputError } from "../input/errors.ts";
+import type { DrawOptions } from "../jobs/review.ts";
+import { wholeNumber } from "./flags.ts";
+import { numberIn, withScores } from "./score-flags.ts";
+import { inTerminal } from "./terminal.ts";
+
+type Flags = Omit<DrawOptions, "path"> & { marked?: string; json?: boolean };
+
+export function registerReview(program: Command): void {
+  const command = program
+    .command("review")
+    .description("draw a sample of trials for people to mark, and read their marks back")
+    .argument("[path]", "a run's folder, a table of trials, or another tool's results")
+    .option("--margin <share>", "the margin of error to size the sample for", numberIn(0, 0.5), 0.03)
+    .option("--confidence <share>", "the confidence of that margin", numberIn(0.5, 0.9999), 0.95)
+    .option("--population <n>", "how many trials these stand for, or `unlimited`", populationOf)
+    .option("--system <name>", "draw from one arm or system")
+    .option("--passes", "draw from passes alone, so that the margin holds for precision")
+    .option("--seed <n>", "another seed draws another sample", wholeNumber, 1)
+    .option("--sheet <file>", "where the sheet goes", ".benchgate/review.csv")
+    .addOption(new Option("--marked <file>", "read a marked sheet back").conflicts(["sheet", "margin", "seed", "population"]))
+    .option("--json", "print JSON");
+  withScores(command).action(async (path: string | undefined, flags: Flags) => {
+    const { marked, population, json } = flags;
+    const { drawJob, markedJob } = await import("../jobs/review.ts");
+    const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../upkeep/review-text.ts");
+    const { sampleSize } = await import("../upkeep/review-sample.ts");
+    const { printBlocks } = await import("./print-blocks.ts");
+    if (marked !== undefined) {
+      const result = await inTerminal((context) => markedJob({ ...flags, marked, path }, context));
+      printBlocks(result, reviewBlocks(result), json);
+    } else if (path !== undefined) {
+      const drawn = await inTerminal((context) => drawJob({ ...flags, path }, context));
+      printBlocks(drawn, drawnBlocks(drawn, flags), json);
+    } else if (population !== undefined) {
+      const needed = sampleSize(flags, population);
+      printBlocks({ format: 1, needed }, sizeBlocks(needed, flags), json);
+    } else throw new InputError("give the trials to draw from, a sheet with --marked, or --population for the size alone.");
+  });
+}
+
+function populationOf(text: string): number {
+  return text.toLowerCase() === "unlimited" ? Infinity : wholeNumber(text);
+}

@@ -1,0 +1,82 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { outcomesOf } from "../decide/rates.ts";
+import type { ImportedRun } from "../importers/index.ts";
+import type { ScoreOptions } from "../importers/model.ts";
+import { sideOf } from "../importers/side.ts";
+import { InputError } from "../input/errors.ts";
+import { makeFolder } from "../output/files.ts";
+import type { TrialRecord } from "../output/model.ts";
+import { seededRandom, shuffled } from "../stats/random.ts";
+import { readDetail } from "../trial/detail.ts";
+import { type ReviewResult, reviewResult } from "../upkeep/review-result.ts";
+import { type Accuracy, type Drawn, sampleSize } from "../upkeep/review-sample.ts";
+import { type Mark, type SheetEntry, judgeChecks, readSheet, referenceOf, writeSheet } from "../upkeep/review-sheet.ts";
+import { readInput } from "./derived.ts";
+import type { JobContext } from "./options.ts";
+
+export interface DrawOptions extends Accuracy, ScoreOptions {
+  path: string;
+  sheet: string;
+  seed: number;
+  system?: string;
+  /** Draw from passes alone, so that the margin holds for precision. */
+  passes?: boolean;
+  /** Where the trials are themselves a random sample of more. */
+  population?: number;
+}
+
+/** Writes a random sample of trials as a sheet for people to mark. */
+export async function drawJob(options: DrawOptions, context: JobContext): Promise<Drawn> {
+  const { path: file, system } = options;
+  const sheet = resolve(context.cwd, options.sheet);
+  if (existsSync(sheet)) {
+    throw new InputError("this sheet exists, and may hold marks. Read it with --marked, or choose another --sheet.", { file: options.sheet });
+  }
+  const run = await readInput(file, options, context);
+  const chosen = system === undefined ? run.trials : sideOf(run, system, { file, flag: "--system" }).trials;
+  const trials = outcomesOf(chosen).filter((trial) => !options.passes || trial.outcome === "pass");
+  if (trials.length === 0) {
+    throw new InputError(`no trial here ${options.passes ? "passed" : "has an outcome"}, so there is nothing to review.`, { file });
+  }
+  const population = Math.max(options.population ?? 0, trials.length);
+  const needed = sampleSize(options, population);
+  // Rows stay in random order, so a sheet that is marked from the top is a fair sample at any point.
+  const sample = shuffled(trials, seededRandom(options.seed)).slice(0, needed);
+  const prompts = new Map([...run.header.previews, ...run.header.tasks].map((task) => [task.id, task.prompt]));
+  const entries = sample.map((trial) => entryOf(run, trial, prompts.get(trial.task), context.cwd));
+  makeFolder(dirname(sheet));
+  writeFileSync(sheet, writeSheet(entries, population), { flag: "wx" });
+  return { format: 1, sheet: options.sheet, needed, drawn: sample.length, trials: trials.length };
+}
+
+export interface MarkedOptions extends ScoreOptions {
+  marked: string;
+  confidence: number;
+  /** The trials that the sheet was drawn from, for the graders' reasons. */
+  path?: string;
+}
+
+export async function markedJob(options: MarkedOptions, context: JobContext): Promise<ReviewResult> {
+  const sheet = await readSheet(resolve(context.cwd, options.marked), options.marked);
+  const run = options.path === undefined ? undefined : await readInput(options.path, options, context);
+  const trials = new Map(outcomesOf(run?.trials ?? []).map((trial) => [referenceOf(trial), trial]));
+  return reviewResult(sheet, options.confidence, (mark) => reasonOf(trials.get(mark.reference), mark));
+}
+
+function entryOf(run: ImportedRun, trial: TrialRecord, prompt: string | undefined, cwd: string): SheetEntry {
+  const trajectory = run.dir === undefined ? null : readDetail(run.dir, trial).trajectory;
+  return {
+    trial,
+    prompt: trajectory?.prompt || (prompt ?? ""),
+    answer: trajectory?.answer ?? run.answers?.get(trial) ?? "",
+    transcript: run.dir && trial.detail ? relative(cwd, join(run.dir, trial.detail)) : "",
+  };
+}
+
+function reasonOf(trial: TrialRecord | undefined, { judged, correct }: Mark): string | null {
+  if (!trial) return null;
+  const checks = judged !== null && judged !== correct ? judgeChecks(trial) : (trial.checks ?? []);
+  const telling = checks.find((check) => check.status === (correct ? "failed" : "held"));
+  return telling?.output || trial.cause || null;
+}
