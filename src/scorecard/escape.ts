@@ -5,8 +5,8 @@ import stripAnsi from "strip-ansi";
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\p{Cs}\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu;
 
 // GitHub acts on these after it has undone backslashes, so only a code span keeps them inert:
-// mentions and addresses, references to issues, links, and emoji codes.
-const LIVE_WORD = /@\w|#\d|\bGH-\d|:\/\/|\bwww\.|:[a-z+-][\w+-]{0,40}:/i;
+// mentions and addresses, references to issues, links, emoji codes, and workflow commands.
+const LIVE_WORD = /@\w|#\d|\bGH-\d|:\/\/|\bwww\.|::|:[a-z+-][\w+-]{0,40}:/i;
 
 /** Without colour codes, and with every other control character made visible. Lines and tabs are kept. */
 export function printable(text: string): string {
@@ -46,9 +46,8 @@ export function markdownText(text: string): string {
   return printable(text)
     .replace(/\s+/g, " ")
     .replace(/\S+/g, (word) => (LIVE_WORD.test(word) ? markdownCode(word) : escapeWord(word)))
-    .replace(/^( ?)(?:([#+=:-])|(\d+)([.)])(?= |$))/, (_, space, mark, digits = "", stop) => {
-      return `${space}${digits}\\${mark ?? stop}`;
-    });
+    .replace(/^( ?)([#+-]+)(?= |$)/, "$1\\$2")
+    .replace(/^( ?\d+)([.)])(?= |$)/, "$1\\$2");
 }
 
 export function markdownCode(text: string): string {

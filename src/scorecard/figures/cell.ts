@@ -1,0 +1,60 @@
+import { type Counts, METRICS, type Stored } from "../../decide/model.ts";
+import { outcomesOf } from "../../decide/rates.ts";
+import type { TrialRecord } from "../../output/model.ts";
+import { mean } from "../../stats/intervals.ts";
+import { clipMiddle } from "../escape.ts";
+import type { Cell, Failure, Sample } from "../model.ts";
+import { groupBy, known } from "./groups.ts";
+
+const MEASURED = [...METRICS, "uncachedCostUsd"] as const;
+const LONGEST_OUTPUT = 2000;
+
+type Measured = (typeof MEASURED)[number];
+
+/** Sums up the attempts of one task in one arm. */
+export function cellOf(attempts: TrialRecord[], task: { stored?: Stored; holdout?: boolean }): Cell {
+  const trials = outcomesOf(attempts);
+  const errors = attempts.filter(({ outcome }) => outcome === "error");
+  const failed = trials.filter(({ outcome }) => outcome === "fail");
+  return {
+    ...countsOf(trials),
+    errors: errors.length,
+    sample: sampleOf(trials, task.stored),
+    failure: task.holdout ? null : commonest(trials.length > 0 ? failed : errors),
+  };
+}
+
+/** Why a trial did not pass. A breach says most, and then a crash, which explains the checks that failed after it. */
+export function failureOf({ checks = [], cause }: TrialRecord): Omit<Failure, "trials"> | null {
+  const failed = checks.filter(({ status }) => status === "failed");
+  const check = failed.find(({ critical }) => critical) ?? (cause ? undefined : failed[0]);
+  if (check) return { check: check.name, output: check.output };
+  return cause ? { check: null, output: cause } : null;
+}
+
+function sampleOf(trials: TrialRecord[], stored: Stored | undefined): Sample | null {
+  const planned = trials.filter((trial) => trial.planned);
+  if (planned.length > 0) {
+    const meanOf = (name: Measured): number | null => mean(known(planned.map((trial) => trial[name])).map(Number));
+    return { from: "run", ...countsOf(planned), ...measure(meanOf) };
+  }
+  if (!stored?.trials) return null;
+  const storedMean = (name: Measured): number | null => (name === "uncachedCostUsd" ? null : (stored[name] ?? null));
+  return { from: "stored", passed: stored.passed, trials: stored.trials, ...measure(storedMean) };
+}
+
+function measure(valueOf: (name: Measured) => number | null): Record<Measured, number | null> {
+  return Object.fromEntries(MEASURED.map((name) => [name, valueOf(name)])) as Record<Measured, number | null>;
+}
+
+function countsOf(trials: TrialRecord[]): Counts {
+  return { passed: trials.filter(({ outcome }) => outcome === "pass").length, trials: trials.length };
+}
+
+function commonest(trials: TrialRecord[]): Failure | null {
+  const breaches = trials.filter(({ breach }) => breach);
+  const failures = known((breaches.length > 0 ? breaches : trials).map(failureOf));
+  const [most] = [...groupBy(failures, ({ check }) => check).values()].toSorted((a, b) => b.length - a.length);
+  const first = most?.[0];
+  return first ? { check: first.check, output: clipMiddle(first.output, LONGEST_OUTPUT), trials: most.length } : null;
+}

@@ -1,0 +1,75 @@
+import { type Counts, METRICS, type Metric } from "../../decide/model.ts";
+import { meanInterval, pairedDifference, sum } from "../../stats/intervals.ts";
+import type { Comparison, Move, Sample, Shift, TaskRow } from "../model.ts";
+
+/** A rise is clear when the whole of its interval is above a tenth, and it is at least this large. */
+const SMALLEST_RISE: Record<Metric, number> = {
+  costUsd: 0,
+  tokens: 0,
+  seconds: 1,
+  steps: 0.5,
+  friction: 0.25,
+  fallback: 0.05,
+};
+const MARGIN = 1.1;
+
+interface Pair {
+  task: string;
+  baseline: Sample;
+  candidate: Sample;
+}
+
+/** `names` are all the arms, in the order of each task's cells. */
+export function compareArms(tasks: TaskRow[], names: string[], arm: string, against: string): Comparison {
+  const [own, other] = [names.indexOf(arm), names.indexOf(against)];
+  const pairs = tasks.flatMap(({ id, cells }): Pair[] => {
+    const [candidate, baseline] = [cells[own]?.sample, cells[other]?.sample];
+    return candidate && baseline ? [{ task: id, baseline, candidate }] : [];
+  });
+  const moves = pairs
+    .map(({ task, baseline, candidate }) => ({ task, from: countsOf(baseline), to: countsOf(candidate) }))
+    .toSorted((a, b) => Math.abs(gainOf(b)) - Math.abs(gainOf(a)));
+  const shifts = Object.fromEntries(METRICS.map((metric) => [metric, shiftOf(metric, pairs)]));
+  return {
+    arm,
+    against,
+    lift: pairedDifference(pairs),
+    shifts: shifts as Comparison["shifts"],
+    better: moves.filter((move) => gainOf(move) > 0),
+    worse: moves.filter((move) => gainOf(move) < 0),
+  };
+}
+
+function shiftOf(metric: Metric, pairs: Pair[]): Shift | null {
+  const values = valuesOf(metric, pairs);
+  if (values.length === 0) return null;
+  const from = sum(values.map(([before]) => before)) / values.length;
+  const to = sum(values.map(([, after]) => after)) / values.length;
+  // A warm prompt cache favours one arm, so where both tell their cost at uncached prices it must have risen too.
+  const uncached = metric === "costUsd" ? valuesOf("uncachedCostUsd", pairs) : [];
+  const clearRise = to - from >= SMALLEST_RISE[metric] && rose(values) && (uncached.length < 2 || rose(uncached));
+  return { from, to, tasks: values.length, clearRise };
+}
+
+function valuesOf(name: Metric | "uncachedCostUsd", pairs: Pair[]): [number, number][] {
+  return pairs.flatMap(({ baseline, candidate }): [number, number][] => {
+    const [before, after] = [baseline[name], candidate[name]];
+    return before === null || after === null ? [] : [[before, after]];
+  });
+}
+
+function rose(values: [number, number][]): boolean {
+  // Tasks differ in size by far more than arms do, so ratios say more than differences wherever they exist.
+  const gains = values.every(([before, after]) => before > 0 && after > 0)
+    ? values.map(([before, after]) => Math.log(after / (before * MARGIN)))
+    : values.map(([before, after]) => after - before * MARGIN);
+  return (meanInterval(gains)?.low ?? 0) > 0;
+}
+
+function gainOf({ from, to }: Move): number {
+  return to.passed / to.trials - from.passed / from.trials;
+}
+
+function countsOf({ passed, trials }: Counts): Counts {
+  return { passed, trials };
+}

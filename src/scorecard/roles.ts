@@ -1,0 +1,50 @@
+import type { ArmCard, Cell, Comparison, Facts, TaskRow } from "./model.ts";
+
+const GATE_LABELS = new Map([
+  ["baseline", "base"],
+  ["candidate", "this change"],
+]);
+
+/** It has the arms `baseline` and `candidate`. */
+export function isPaired({ kind }: Pick<Facts, "kind">): boolean {
+  return kind === "gate" || kind === "compare";
+}
+
+/** The arm that the scorecard is about: the candidate, the recorded treatment, or else the best one. */
+export function leadArm(card: Facts): ArmCard | undefined {
+  if (isPaired(card)) return armNamed(card, "candidate");
+  return card.kind === "record" ? card.arms[0] : ranked(card.arms)[0];
+}
+
+/** By pass rate, and among equals the cheapest first. */
+export function ranked(arms: ArmCard[]): ArmCard[] {
+  const rate = ({ figures }: ArmCard): number => figures.passRate?.value ?? -1;
+  const cost = ({ figures }: ArmCard): number => figures.costUsd?.value ?? Number.MAX_VALUE;
+  return arms.toSorted((a, b) => (sameRate(rate(a), rate(b)) ? cost(a) - cost(b) : rate(b) - rate(a)));
+}
+
+/** Sums in another order differ in their last digits. */
+export function sameRate(a: number, b: number): boolean {
+  return Math.abs(a - b) < 1e-9;
+}
+
+export function armNamed(card: Facts, name: string): ArmCard | undefined {
+  return card.arms.find((arm) => arm.name === name);
+}
+
+export function cellIn(card: Facts, task: TaskRow, arm: string | undefined): Cell | undefined {
+  return task.cells[card.arms.findIndex(({ name }) => name === arm)];
+}
+
+export function comparisonOf(card: Facts, arm: string, against?: string): Comparison | undefined {
+  return card.comparisons.find((each) => each.arm === arm && (against === undefined || each.against === against));
+}
+
+/** What people read for an arm's name. */
+export function labelOf(card: Facts, name: string): string {
+  if (!isPaired(card)) return name;
+  const treatment = armNamed(card, name)?.treatment ?? name;
+  const label = (card.kind === "gate" && GATE_LABELS.get(name)) || name;
+  const alike = name !== "control" && armNamed(card, "baseline")?.treatment === armNamed(card, "candidate")?.treatment;
+  return alike || treatment === name ? label : `${label} (${treatment})`;
+}

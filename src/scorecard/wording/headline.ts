@@ -1,0 +1,113 @@
+import type { Reason, Status } from "../../decide/model.ts";
+import { type Line, type Tone, code, joined, line, names, sentence } from "../document.ts";
+import { oneLine } from "../escape.ts";
+import { known } from "../figures/groups.ts";
+import { dollars, percent, plural, whole } from "../format.ts";
+import { VERDICT_TONES } from "../metrics.ts";
+import type { ArmCard, Facts } from "../model.ts";
+import { leadArm, ranked, sameRate } from "../roles.ts";
+
+const LONGEST_CAUSE = 200;
+const MOST_NAMED = 3;
+
+/** Line one: the verdict and its cause, or where nothing is decided, the score. */
+export function headlineOf(card: Facts): Line {
+  return line`${oneLine(card.suite.name, 80)}: ${gistOf(card)}`;
+}
+
+export function toneOf({ verdict, certificates, undone }: Facts): Tone {
+  if (verdict !== null) return VERDICT_TONES[verdict];
+  if (certificates.length > 0) return certificates.every(({ met }) => met) ? "good" : "warn";
+  return undone > 0 ? "warn" : "neutral";
+}
+
+/** The reason that the headline gives in full, and that need not be said again. */
+export function reasonInHeadline(card: Facts): Reason | undefined {
+  const reason = decidingReason(card);
+  return reason && reason.kind !== "task" && reason.text.length <= LONGEST_CAUSE ? reason : undefined;
+}
+
+export function idsWith({ tasks }: Facts, status: Status): string[] {
+  return tasks.filter((task) => task.status === status).map(({ id }) => id);
+}
+
+function gistOf(card: Facts): Line {
+  const reason = decidingReason(card);
+  const cause = sentence(reason?.text.replace(/\.$/, "") ?? "no reason was recorded", LONGEST_CAUSE);
+  switch (card.verdict) {
+    case "regression":
+      return reason?.kind === "task" ? regressedTasks(card) : line`regression. ${cause}`;
+    case "inconclusive":
+    case "skipped":
+      return line`${card.verdict}. ${cause}`;
+    case "pass":
+      return card.kind === "record" ? recorded(card) : passed(card);
+    case null:
+      return card.kind === "record" ? recorded(card) : scored(card);
+  }
+}
+
+function decidingReason({ reasons, verdict }: Facts): Reason | undefined {
+  if (verdict === "pass") return undefined;
+  return reasons.find((reason) => reason.verdict === verdict && reason.acceptedBy === undefined);
+}
+
+function regressedTasks(card: Facts): Line {
+  const blocking = card.reasons.filter((each) => each.verdict === "regression" && each.acceptedBy === undefined);
+  const ids = [...new Set(known(blocking.map(({ task }) => task)))];
+  const verb = card.kind === "record" ? "broke on this branch" : "regressed";
+  return line`${whole(ids.length)} of ${plural(card.tasks.length, "task")} ${verb}: ${names(ids, MOST_NAMED)}`;
+}
+
+function passed(card: Facts): Line {
+  const accepted = card.reasons.filter(({ acceptedBy }) => acceptedBy !== undefined);
+  if (accepted.length > 0) {
+    const what = accepted.some(({ verdict }) => verdict === "regression") ? "a regression" : "an inconclusive run";
+    const people = [...new Set(known(accepted.map(({ acceptedBy }) => acceptedBy)))];
+    return line`passes with ${what} accepted by ${names(people, MOST_NAMED)}`;
+  }
+  const guarded = card.tasks.filter((task) => task.guarded).length;
+  const improved = idsWith(card, "improved").length;
+  const cover = guarded === card.tasks.length && guarded > 1 ? "all" : whole(guarded);
+  const gain = improved > 0 ? `, ${whole(improved)} improved` : "";
+  return [`no regression in ${plural(card.tasks.length, "task")}, ${cover} guarded${gain}`];
+}
+
+function recorded(card: Facts): Line {
+  const rate = leadArm(card)?.figures.passRate;
+  return [rate ? `recorded ${plural(card.tasks.length, "task")}, ${percent(rate.value)} pass` : "nothing to record"];
+}
+
+function scored(card: Facts): Line {
+  const { certificates } = card;
+  if (certificates.length > 0) {
+    return [`${certificates.filter(({ met }) => met).length} of ${plural(certificates.length, "floor")} certified`];
+  }
+  const arms = ranked(card.arms).filter(({ figures }) => figures.passRate);
+  const [best, second] = arms;
+  if (!best) return ["no trial ended in a pass or a fail"];
+  const passes = ({ name }: ArmCard, rate: number): Line => line`${code(name)} passes ${percent(rate)}`;
+  if (!second) return line`${passes(best, rateOf(best))} of ${plural(best.tasks, "task")}`;
+
+  const cheapest = arms.every(({ figures }) => figures.costUsd)
+    ? arms.toSorted((a, b) => costOf(a) - costOf(b))
+    : undefined;
+  const isCheapest = cheapest?.[0] === best && cheapest[1] !== undefined && costOf(cheapest[1]) > costOf(best);
+  if (sameRate(rateOf(best), rateOf(second))) {
+    const tied = arms.filter((arm) => sameRate(rateOf(arm), rateOf(best))).map(({ name }) => name);
+    return line`${names(tied, MOST_NAMED)} tie at ${percent(rateOf(best))}${isCheapest ? line`, and ${code(best.name)} is cheapest` : []}`;
+  }
+  if (arms.length === 2 && !isCheapest) {
+    return joined([passes(best, rateOf(best)), line`${code(second.name)} ${percent(rateOf(second))}`], ", ");
+  }
+  const cost = isCheapest ? ` and cheapest (${dollars(costOf(best))} a task)` : "";
+  return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${arms.length}`;
+}
+
+function rateOf({ figures }: ArmCard): number {
+  return figures.passRate?.value ?? Number.NaN;
+}
+
+function costOf({ figures }: ArmCard): number {
+  return figures.costUsd?.value ?? Number.NaN;
+}
