@@ -1,8 +1,9 @@
-import { messageOf } from "../input/errors.ts";
+import { basename, dirname } from "node:path";
+import { readInside } from "../process/confined.ts";
 import { EXIT_ERROR } from "../process/shell.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
 import { exitOf, outOfTime } from "./endings.ts";
-import { readLeftFile } from "./left-file.ts";
+import { probeOffer } from "./probe/index.ts";
 import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
 import type { CommandSpec } from "./schema.ts";
 
@@ -14,7 +15,8 @@ export function commandAgent(options: AgentOptions<CommandSpec>): Agent {
     model: null,
     knowsCost: null,
     readable: [],
-    probe: async () => [],
+    // How it finds skills is its own affair, so only what would trouble any reader is held against them.
+    ...probeOffer(options, { required: [] }),
     run: (site, job) => run(options, site, job),
   };
 }
@@ -33,10 +35,7 @@ async function run({ spec, prices }: AgentOptions<CommandSpec>, site: AgentSite,
 }
 
 function readReport(path: string): Report {
-  try {
-    const bytes = readLeftFile(path, LARGEST_REPORT);
-    return bytes?.length ? parseReport(bytes) : {};
-  } catch (error) {
-    return { problem: messageOf(error) };
-  }
+  const file = readInside(dirname(path), basename(path), LARGEST_REPORT);
+  if ("bytes" in file) return file.bytes.length > 0 ? parseReport(file.bytes) : {};
+  return file.missing ? {} : { problem: `BENCHGATE_REPORT ${file.problem}.` };
 }

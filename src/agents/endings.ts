@@ -1,6 +1,6 @@
 import prettyMs from "pretty-ms";
 import type { Finished } from "../process/shell.ts";
-import { clip } from "../trajectory/clip.ts";
+import { excerpt } from "../process/excerpt.ts";
 
 export function outOfTime(timeoutMs: number): string {
   return `the agent timed out after ${prettyMs(timeoutMs)}`;
@@ -15,5 +15,5 @@ export function exitOf({ exitCode, stderr }: Finished): string {
 
 export function lastWords(stderr: string): string {
   const lines = stderr.split("\n").filter((line) => line.trim() !== "" && !/^(\s+at |Node\.js v\d)/.test(line));
-  return clip(lines.slice(-6).join("\n").trim(), 800);
+  return excerpt(lines.slice(-6).join("\n").trim(), 800);
 }

@@ -1,25 +1,43 @@
-import { InputError } from "../input/errors.ts";
+import { basename } from "node:path";
 import type { Agent, AgentOptions } from "./agent.ts";
-import { commandAgent } from "./command.ts";
-import type { AgentSpec, McpServer } from "./schema.ts";
+import { ADAPTERS } from "./cli/table.ts";
+import type { AgentSpec } from "./schema.ts";
 
+/** Makes an arm's agent ready to run, which for a CLI means installing it. */
 export async function createAgent(options: AgentOptions): Promise<Agent> {
   const { spec } = options;
-  if ("command" in spec) return commandAgent({ ...options, spec });
-  throw new InputError(`the agent ${spec.use} is not available yet.`);
+  if ("command" in spec) return (await import("./command.ts")).commandAgent({ ...options, spec });
+  if (spec.use === "http") return (await import("./http.ts")).httpAgent({ ...options, spec });
+  return (await import("./cli/agent.ts")).cliAgent({ ...options, spec });
 }
 
 /** What this treatment asks for and its agent cannot do, a sentence each. */
-export function checkAgent(_treatment: {
-  agent: AgentSpec;
-  instructions?: string;
-  skills: string[];
-  mcp: Record<string, McpServer>;
-}): string[] {
-  return [];
+export function checkAgent({
+  agent,
+  skills,
+  mcp,
+}: Pick<AgentOptions, "skills" | "mcp"> & { agent: AgentSpec }): string[] {
+  const servers = Object.keys(mcp);
+  if ("command" in agent) return [];
+  if (agent.use === "http") {
+    return skills.length + servers.length === 0
+      ? []
+      : ["an http agent cannot be given skills or MCP servers. Remove them, and set them up in the service."];
+  }
+  const folders = skills.map((skill) => basename(skill));
+  return [
+    ...servers
+      .filter((name) => !/^[a-z\d][\w-]*$/i.test(name))
+      .map((name) => `the MCP server "${name}" becomes part of tool names. Use only letters, digits, - and _ in it.`),
+    ...folders
+      .filter((name, index) => folders.indexOf(name) !== index)
+      .map((name) => `two skills have the folder name "${name}", and an agent knows a skill by its name. Rename one.`),
+    ...(ADAPTERS[agent.use].refuse?.(agent.model) ?? []),
+  ];
 }
 
-/** The keys that the agent needs, whether or not the treatment lists them. */
-export function defaultSecrets(_spec: AgentSpec): string[] {
-  return [];
+/** The provider's key, for a treatment that lists no `secrets`. */
+export function defaultSecrets(spec: AgentSpec): string[] {
+  const key = "model" in spec ? ADAPTERS[spec.use].keyOf(spec.model) : undefined;
+  return key === undefined ? [] : [key];
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { messageOf } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
 import { MEGABYTE } from "../input/text.ts";
-import { clip } from "../trajectory/clip.ts";
+import { excerpt } from "../process/excerpt.ts";
 import type { Trajectory, TrajectoryEvent } from "../trajectory/model.ts";
 import { priced } from "../trajectory/prices.ts";
 import { LONGEST_ANSWER, MOST_EVENTS, Recorder } from "../trajectory/recorder.ts";
@@ -84,7 +84,7 @@ export async function trajectoryOf(
     model,
     prompt,
     events: report.steps ? eventsOf(report.steps) : null,
-    answer: clip(report.answer ?? "", LONGEST_ANSWER),
+    answer: excerpt(report.answer ?? "", LONGEST_ANSWER),
     usage: await priced({ inputTokens, cachedTokens, outputTokens, costUsd }, model, prices),
     fallback: report.fallback ?? null,
   };

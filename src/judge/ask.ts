@@ -1,7 +1,7 @@
 import { APICallError, type LanguageModelUsage, NoObjectGeneratedError, Output, RetryError, generateText } from "ai";
 import * as z from "zod";
 import { InputError, messageOf } from "../input/errors.ts";
-import { clip } from "../trajectory/clip.ts";
+import { excerpt } from "../process/excerpt.ts";
 import { priced } from "../trajectory/prices.ts";
 import type { Prices } from "../trajectory/schema.ts";
 import { troubleOf } from "../trajectory/trouble.ts";
@@ -39,7 +39,7 @@ export async function ask(settings: JudgeSettings, question: Question): Promise<
     });
     usage = result.totalUsage;
     const { holds, reason } = result.output;
-    return { holds, reason: clip(reason, LONGEST_REASON), costUsd: await costOf(usage, settings) };
+    return { holds, reason: excerpt(reason, LONGEST_REASON), costUsd: await costOf(usage, settings) };
   } catch (error) {
     question.signal.throwIfAborted();
     if (NoObjectGeneratedError.isInstance(error)) usage = error.usage;
@@ -50,7 +50,7 @@ export async function ask(settings: JudgeSettings, question: Question): Promise<
 
 function failureOf(error: unknown, { spec, apiKey }: JudgeSettings): Pick<Judgement, "reason" | "throttled"> {
   const last = RetryError.isInstance(error) ? error.lastError : error;
-  const said = clip(apiKey ? messageOf(last).replaceAll(apiKey, "***") : messageOf(last), LONGEST_REASON);
+  const said = excerpt(apiKey ? messageOf(last).replaceAll(apiKey, "***") : messageOf(last), LONGEST_REASON);
   if (!APICallError.isInstance(last)) return { reason: `the judge gave no verdict: ${said}` };
   const trouble = troubleOf(last.statusCode, `${last.message} ${last.responseBody ?? ""}`);
   const reason = `the judge ${spec.model} failed${last.statusCode ? ` with status ${last.statusCode}` : ""}: ${said}`;

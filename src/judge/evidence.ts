@@ -1,4 +1,5 @@
-import { clip, clipData } from "../trajectory/clip.ts";
+import { excerpt } from "../process/excerpt.ts";
+import { clipData } from "../trajectory/clip.ts";
 import type { TrajectoryEvent } from "../trajectory/model.ts";
 import type { Question } from "./index.ts";
 
@@ -20,9 +21,9 @@ that cite the evidence, and then "holds", true or false.`;
 /** The judge's prompt. JSON quotes the evidence so that nothing in it can end the quotation. */
 export function promptOf({ criterion, trajectory, diff }: Question): string {
   const evidence = {
-    task: clip(trajectory.prompt, ROOM.task),
-    answer: clip(trajectory.answer, ROOM.answer),
-    diff: diff === null ? null : clip(diff, ROOM.diff),
+    task: excerpt(trajectory.prompt, ROOM.task),
+    answer: excerpt(trajectory.answer, ROOM.answer),
+    diff: diff === null ? null : excerpt(diff, ROOM.diff),
     steps: trajectory.events && stepsOf(trajectory.events),
   };
   return `Criterion: ${criterion}\n\nEvidence:\n${blind(JSON.stringify(evidence, null, 1))}`;
@@ -32,12 +33,12 @@ export function promptOf({ criterion, trajectory, diff }: Question): string {
 function stepsOf(events: TrajectoryEvent[]): unknown {
   const length = Math.max(200, Math.floor(ROOM.steps / events.length / 3));
   const steps = events.map((event) => {
-    if (event.kind === "message") return { said: clip(event.text, length) };
+    if (event.kind === "message") return { said: excerpt(event.text, length) };
     const { tool, input, output, error } = event;
     return clipData({ tool, input, output, error }, length);
   });
   const text = JSON.stringify(steps);
-  return text.length > ROOM.steps ? clip(text, ROOM.steps) : steps;
+  return text.length > ROOM.steps ? excerpt(text, ROOM.steps) : steps;
 }
 
 /** Paths in the steps can name the arm's folder. */

@@ -1,5 +1,6 @@
+import { excerpt } from "../process/excerpt.ts";
 import { skillOf } from "./calls.ts";
-import { clip, clipData } from "./clip.ts";
+import { clipData } from "./clip.ts";
 import type { ToolCall, TrajectoryEvent } from "./model.ts";
 
 export const MOST_EVENTS = 20_000;
@@ -17,7 +18,7 @@ export class Recorder {
   readonly events: TrajectoryEvent[] = [];
   /** Events were dropped, so a check on the steps could hold by accident. */
   overflowed = false;
-  readonly #open = new Map<string, ToolCall>();
+  readonly #calls = new Map<string, { call: ToolCall; open: boolean }>();
   #kept = 0;
 
   message(text: string): void {
@@ -26,27 +27,40 @@ export class Recorder {
 
   /** A call whose result comes later, under the same id. */
   begin(id: string, { tool, input }: Pick<ToolCall, "tool" | "input">): void {
-    if (this.#open.has(id) || !this.#hasRoom()) return;
-    const call: ToolCall = { kind: "call", tool: clip(tool, SHORT), input: this.#keepInput(input) };
+    if (this.#calls.get(keyOf(id))?.open || !this.#hasRoom()) return;
+    const call: ToolCall = { kind: "call", tool: excerpt(tool, SHORT) || "unknown", input: this.#keepInput(input) };
     this.events.push(call);
-    this.#open.set(id, call);
+    this.#calls.set(keyOf(id), { call, open: true });
   }
 
-  end(id: string, { output, error, refused, skill }: CallResult): ToolCall | undefined {
-    const call = this.#open.get(id);
-    if (!call) return undefined;
-    this.#open.delete(id);
-    if (output !== undefined) call.output = this.#keep(output);
-    if (error !== undefined) call.error = this.#keep(error);
-    if (refused) call.refused = true;
-    const loaded = skill ?? skillOf(call);
-    if (loaded !== undefined) call.skill = clip(loaded, SHORT);
-    return call;
+  end(id: string, result: CallResult): void {
+    const entry = this.#calls.get(keyOf(id));
+    if (!entry?.open) return;
+    entry.open = false;
+    this.#settle(entry.call, result);
+  }
+
+  /** Replaces the result of a call that had seemed to succeed. */
+  amend(id: string, resultOf: (output: string) => CallResult): void {
+    const call = this.#calls.get(keyOf(id))?.call;
+    if (!call || call.error !== undefined) return;
+    const result = resultOf(call.output ?? "");
+    delete call.output;
+    delete call.skill;
+    this.#settle(call, result);
   }
 
   call(call: Pick<ToolCall, "tool" | "input">, result: CallResult): void {
     this.begin("", call);
     this.end("", result);
+  }
+
+  #settle(call: ToolCall, { output, error, refused, skill }: CallResult): void {
+    if (output !== undefined) call.output = this.#keep(output);
+    if (error !== undefined) call.error = this.#keep(error);
+    if (refused) call.refused = true;
+    const loaded = skill ?? skillOf(call);
+    if (loaded !== undefined) call.skill = excerpt(loaded, SHORT);
   }
 
   #hasRoom(): boolean {
@@ -55,7 +69,7 @@ export class Recorder {
   }
 
   #keep(text: string, length = LONGEST_OUTPUT): string {
-    const kept = clip(text, this.#kept < ROOM ? length : SHORT);
+    const kept = excerpt(text, this.#kept < ROOM ? length : SHORT);
     this.#kept += kept.length;
     return kept;
   }
@@ -68,4 +82,8 @@ export class Recorder {
     this.#kept += text.length;
     return data;
   }
+}
+
+function keyOf(id: string): string {
+  return excerpt(id, SHORT);
 }

@@ -1,0 +1,12 @@
+// Installs the agent CLIs that the tests run, through benchgate's own installer.
+import { join } from "node:path";
+import { install } from "../src/agents/cli/install.ts";
+import { ADAPTERS, CLI_NAMES } from "../src/agents/cli/table.ts";
+import { TESTED_VERSIONS, TEST_CACHE_HOME } from "../test/support/agent-versions.ts";
+
+const options = {
+  cacheDir: join(TEST_CACHE_HOME, "benchgate"),
+  signal: new AbortController().signal,
+  onStatus: console.log,
+};
+await Promise.all(CLI_NAMES.map((name) => install(ADAPTERS[name].package, TESTED_VERSIONS[name], options)));

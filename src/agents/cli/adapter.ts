@@ -1,0 +1,50 @@
+import type { SkillRules } from "../probe/skill.ts";
+import type { McpServer } from "../schema.ts";
+import type { Account } from "./account.ts";
+
+/** How long an MCP server may take to start, for the probe and for every agent alike. */
+export const MCP_START_MS = 60_000;
+
+/** All that is particular to one agent CLI. Paths start at the trial's fresh HOME. */
+export interface Adapter {
+  package: string;
+  bin: string;
+  /** Whether its stream states a cost. */
+  statesCost: boolean;
+  instructionsFile: string;
+  skills: SkillRules & { dir: string };
+  /** The variable that holds the provider's key. */
+  keyOf(model: string): string | undefined;
+  /** Why it could not use this model, a sentence for each cause. */
+  refuse?(model: string): string[];
+  /** How to start it. The prompt goes to its standard input. */
+  start(setup: Setup): Start;
+  /** Whether an event is one that only this CLI prints, which is how saved streams are told apart. */
+  prints(event: unknown): boolean;
+  /** Takes in one line of its standard output, parsed. */
+  read(event: unknown, account: Account): void;
+  /** Takes in one line of its standard error. */
+  readError?(line: string, account: Account): void;
+  /** For what its stream leaves out and its own session log has. Each line is read after the run, parsed. */
+  log?: { glob: string; reader(account: Account): (entry: unknown) => void };
+}
+
+export interface Setup {
+  model: string;
+  baseUrl?: string;
+  args: string[];
+  home: string;
+  mcp: Record<string, McpServer>;
+  /** The treatment's env and secrets, which override `Start.env`. */
+  env: Record<string, string>;
+}
+
+export interface Start {
+  args: string[];
+  env: Record<string, string>;
+  files: Record<string, string>;
+}
+
+export function mapServers<T>(mcp: Record<string, McpServer>, map: (server: McpServer) => T): Record<string, T> {
+  return Object.fromEntries(Object.entries(mcp).map(([name, server]) => [name, map(server)]));
+}

@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import type { Account, Tokens } from "./account.ts";
+import { type Adapter, MCP_START_MS, mapServers } from "./adapter.ts";
+import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
+
+// It will not skip its permission checks as root, so the tools are allowed by name.
+const TOOLS = "Bash,Edit,Write,Read,Glob,Grep,NotebookEdit,WebFetch,WebSearch,Skill,Agent,Task,ToolSearch,Monitor";
+const MCP_FILE = ".claude/benchgate-mcp.json";
+
+export const claudeCode: Adapter = {
+  package: "@anthropic-ai/claude-code",
+  bin: "claude",
+  statesCost: true,
+  instructionsFile: ".claude/CLAUDE.md",
+  skills: { dir: ".claude/skills", required: ["description"] },
+  keyOf: () => "ANTHROPIC_API_KEY",
+
+  start: ({ model, baseUrl, args, home, mcp }) => ({
+    args: [
+      ...["--print", "--verbose", "--output-format=stream-json", `--model=${model}`, "--permission-mode=dontAsk"],
+      `--allowedTools=${[TOOLS, ...Object.keys(mcp).map((name) => `mcp__${name}`)].join(",")}`,
+      ...[`--mcp-config=${join(home, MCP_FILE)}`, "--strict-mcp-config", ...args],
+    ],
+    env: {
+      ...(baseUrl && { ANTHROPIC_BASE_URL: baseUrl }),
+      CLAUDE_CODE_MAX_RETRIES: "4",
+      MCP_TIMEOUT: String(MCP_START_MS),
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_TELEMETRY: "1",
+      DISABLE_ERROR_REPORTING: "1",
+      DISABLE_AUTOUPDATER: "1",
+    },
+    files: {
+      [MCP_FILE]: JSON.stringify({
+        mcpServers: mapServers(mcp, (server) => ({ type: "url" in server ? "http" : "stdio", ...server })),
+      }),
+    },
+  }),
+
+  prints: (event) =>
+    (at(event, "type") === "system" && at(event, "subtype") === "init") ||
+    (at(event, "type") === "assistant" && Array.isArray(at(event, "message.content"))) ||
+    (at(event, "type") === "result" && at(event, "num_turns") !== undefined),
+
+  read(event, account) {
+    const type = at(event, "type");
+    if (type === "system") readSystem(event, account);
+    else if (type === "assistant") readReply(event, account);
+    else if (type === "user") readResults(event, account);
+    else if (type === "result") readEnd(event, account);
+  },
+};
+
+function readSystem(event: unknown, account: Account): void {
+  const subtype = at(event, "subtype");
+  if (subtype === "api_retry") {
+    account.complain(textAt(event, "error") ?? "a failed request", numberAt(event, "error_status"));
+  } else if (subtype === "permission_denied") {
+    const error = `Permission to use ${textAt(event, "tool_name")} was denied`;
+    account.end(textAt(event, "tool_use_id") ?? "", { error, refused: true });
+  } else if (subtype === "init") {
+    account.model = textAt(event, "model") ?? null;
+    account.version = textAt(event, "claude_code_version") ?? null;
+    const servers = itemsAt(event, "mcp_servers");
+    account.nameServers(servers.flatMap((server) => textAt(server, "name") ?? []));
+    const dead = servers.find((server) => at(server, "status") === "failed");
+    if (dead) account.deadServer = textAt(dead, "name");
+  }
+}
+
+/** Each block of a message is an event of its own, and repeats the message's usage. */
+const lastMessage = new WeakMap<Account, unknown>();
+
+function readReply(event: unknown, account: Account): void {
+  // Its own note of a failed request, which the result repeats.
+  if (at(event, "message.model") === "<synthetic>") return;
+  account.model ??= textAt(event, "message.model") ?? null;
+  for (const block of itemsAt(event, "message.content")) {
+    const type = at(block, "type");
+    if (type === "text") account.say(textAt(block, "text") ?? "");
+    if (type === "tool_use") account.begin(textAt(block, "id") ?? "", textAt(block, "name") ?? "", at(block, "input"));
+  }
+  const id = at(event, "message.id");
+  const usage = at(event, "message.usage");
+  if (id === lastMessage.get(account) || !usage) return;
+  lastMessage.set(account, id);
+  account.addTokens(tokensOf(usage, API_NAMES));
+}
+
+function readResults(event: unknown, account: Account): void {
+  if (!account.replied && account.prompt === "") account.prompt = contentAt(event, "message.content");
+  for (const block of itemsAt(event, "message.content")) {
+    const id = textAt(block, "tool_use_id");
+    if (id === undefined) continue;
+    const text = contentAt(block, "content").replaceAll(/<\/?tool_use_error>/g, "");
+    const refused = /^(Permission to use |Claude requested permissions )/.test(text);
+    account.end(id, at(block, "is_error") === true ? { error: text, refused } : { output: text });
+  }
+}
+
+function readEnd(event: unknown, account: Account): void {
+  account.completed = true;
+  // `usage` leaves out subagents, and `modelUsage` does not.
+  const models = itemsAt(event, "modelUsage");
+  if (models.length > 0) account.setTokens(...models.map((model) => tokensOf(model, MODEL_NAMES)));
+  else if (at(event, "usage")) account.setTokens(tokensOf(at(event, "usage"), API_NAMES));
+  // It makes up a price for a model that it does not know.
+  const guessed = models.some((model) => at(model, "costBasis") === "unknown");
+  if (!guessed) account.addTokens({ costUsd: numberAt(event, "total_cost_usd") });
+
+  const text = textAt(event, "result");
+  const status = numberAt(event, "api_error_status");
+  const reason = textAt(event, "terminal_reason");
+  const failed = at(event, "is_error") === true;
+  if (at(event, "stop_reason") === "refusal") account.gaveUp = "the model refused";
+  else if (failed && (reason === "api_error" || status !== undefined || (!reason && text?.startsWith("API Error")))) {
+    account.complain(text ?? "a failed request", status);
+  } else if (failed || at(event, "subtype") !== "success") {
+    account.gaveUp = text ?? reason ?? textAt(event, "subtype") ?? "an error";
+  } else {
+    account.trouble = undefined;
+    if (text !== undefined) account.answer(text);
+  }
+}
+
+const API_NAMES = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens"];
+const MODEL_NAMES = ["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens"];
+
+/** Anthropic's input leaves out the cache. */
+function tokensOf(usage: unknown, names: string[]): Tokens {
+  const [fresh, cached = 0, written = 0, output] = names.map((name) => numberAt(usage, name));
+  return fresh === undefined ? {} : { input: fresh + cached + written, cached, written, output };
+}

@@ -1,0 +1,107 @@
+import type { CallResult } from "../../trajectory/recorder.ts";
+import { type Account, type Tokens, commandResult } from "./account.ts";
+import { type Adapter, mapServers } from "./adapter.ts";
+import { at, contentAt, itemsAt, numberAt, parseLine, textAt } from "./fields.ts";
+
+export const gemini: Adapter = {
+  package: "@google/gemini-cli",
+  bin: "gemini",
+  statesCost: false,
+  instructionsFile: ".gemini/GEMINI.md",
+  skills: { dir: ".agents/skills", required: ["name", "description"] },
+  keyOf: () => "GEMINI_API_KEY",
+
+  start: ({ model, baseUrl, args, mcp, env }) => ({
+    args: [`--model=${model}`, "--approval-mode=yolo", "--skip-trust", "--output-format=stream-json", ...args],
+    // Without the second, it starts itself twice.
+    env: { ...(baseUrl && { GOOGLE_GEMINI_BASE_URL: baseUrl }), GEMINI_CLI_NO_RELAUNCH: "true" },
+    files: {
+      ".gemini/settings.json": JSON.stringify({
+        security: { auth: { selectedType: env["GOOGLE_GENAI_USE_VERTEXAI"] ? "vertex-ai" : "gemini-api-key" } },
+        general: { enableAutoUpdate: false, maxAttempts: 3 },
+        privacy: { usageStatisticsEnabled: false },
+        telemetry: { enabled: false },
+        mcpServers: mapServers(mcp, (server) =>
+          "url" in server ? { httpUrl: server.url, headers: server.headers } : server,
+        ),
+      }),
+    },
+  }),
+
+  prints: (event) =>
+    (at(event, "type") === "init" && at(event, "session_id") !== undefined) || at(event, "tool_id") !== undefined,
+
+  read(event, account) {
+    const type = at(event, "type");
+    const id = textAt(event, "tool_id") ?? "";
+    if (type === "init") account.model = textAt(event, "model") ?? null;
+    else if (type === "tool_use") account.begin(id, textAt(event, "tool_name") ?? "", at(event, "parameters"));
+    else if (type === "tool_result") account.end(id, resultOf(event));
+    else if (type === "result") readEnd(event, account);
+    else if (type === "message") {
+      const text = textAt(event, "content") ?? "";
+      if (at(event, "role") === "assistant") account.sayPart(text);
+      else account.prompt ||= text;
+    }
+  },
+
+  // Its stream has neither retries nor statuses.
+  readError(line, account) {
+    const body = /^(?:Attempt \d+ failed|Error when talking to Gemini API).*?Error: (.*)/.exec(line)?.[1];
+    if (body !== undefined) {
+      const json = parseLine(body);
+      account.complain(textAt(json, "error.message") ?? body, numberAt(json, "error.code"));
+    } else if (/^Attempt \d+ failed/.test(line)) {
+      if (!account.trouble) account.complain(line);
+    } else if (/must specify the GEMINI_API_KEY/.test(line)) account.complain(line, 401);
+    else if (/^MCP issues detected/.test(line)) account.deadServer ??= "";
+  },
+
+  // Its stream shows a failed command as a success, and has no usage where the run is cut short.
+  log: {
+    glob: ".gemini/tmp/*/chats/*.jsonl",
+    reader(account) {
+      let counted: unknown;
+      return (entry) => {
+        if (!account.completed && at(entry, "tokens") && at(entry, "id") !== counted) {
+          counted = at(entry, "id");
+          account.addTokens(tokensOf(at(entry, "tokens"), ["total", "input", "cached"]));
+        }
+        for (const call of itemsAt(entry, "toolCalls")) {
+          if (at(call, "name") !== "run_shell_command") continue;
+          const told = textAt(itemsAt(call, "result")[0], "functionResponse.response.output")?.slice(-1000) ?? "";
+          const code = /\nExit Code: (\d+)(\n(Signal|Background PIDs|Process Group PGID): .*)*(\n<\/\w+>)?$/.exec(
+            told,
+          )?.[1];
+          if (code === undefined) continue;
+          account.recorder.amend(textAt(call, "id") ?? "", (output) => commandResult(output, Number(code)));
+        }
+      };
+    },
+  },
+};
+
+function resultOf(event: unknown): CallResult {
+  if (at(event, "status") !== "error") return { output: textAt(event, "output") };
+  const message = textAt(event, "error.message") ?? textAt(event, "output") ?? "failed";
+  // An MCP tool's own words are buried in a copy of the whole exchange.
+  const response = parseLine(/ with response: \[(.*)\]$/s.exec(message.slice(0, 100_000))?.[1] ?? "");
+  const error = contentAt(response, "functionResponse.response.content") || message;
+  return { error, refused: at(event, "error.type") === "policy_violation" };
+}
+
+function readEnd(event: unknown, account: Account): void {
+  account.completed = true;
+  if (at(event, "stats")) account.setTokens(tokensOf(at(event, "stats"), ["total_tokens", "input_tokens", "cached"]));
+  const message = textAt(event, "error.message") ?? textAt(event, "error.type") ?? "an error";
+  if (at(event, "status") !== "error") account.trouble = undefined;
+  else if (!message.startsWith("[API Error")) account.gaveUp = message;
+  // Standard error says the same with its status, and may come first.
+  else if (!account.trouble) account.complain(message);
+}
+
+/** Its own count of output leaves out thinking, which is paid for. */
+function tokensOf(usage: unknown, names: string[]): Tokens {
+  const [total, input, cached] = names.map((name) => numberAt(usage, name));
+  return { input, cached, output: total === undefined || input === undefined ? undefined : total - input };
+}

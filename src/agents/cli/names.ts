@@ -1,1 +1,0 @@
-export const CLI_NAMES = ["claude-code", "codex", "gemini", "opencode"] as const;

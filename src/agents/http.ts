@@ -1,0 +1,120 @@
+import { once } from "node:events";
+import { request as plainRequest, type IncomingMessage } from "node:http";
+import { request as secureRequest } from "node:https";
+import { relative } from "node:path";
+import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import { MEGABYTE } from "../input/text.ts";
+import { readInside } from "../process/confined.ts";
+import { excerpt } from "../process/excerpt.ts";
+import type { Agent, AgentJob, AgentOptions, AgentRun } from "./agent.ts";
+import { outOfTime } from "./endings.ts";
+import { expand, expandValues } from "./expand.ts";
+import { probeOffer } from "./probe/index.ts";
+import { LARGEST_SKILL } from "./probe/skill.ts";
+import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
+import type { HttpSpec } from "./schema.ts";
+
+interface Service {
+  url: URL;
+  headers: Record<string, string>;
+  instructions: string | undefined;
+}
+
+type Outcome = Omit<AgentRun, "trajectory"> & { report?: Report };
+
+/** Statuses that say that the suite is wrong about the service, which no retry can mend. */
+const MISTAKES: Record<number, string> = {
+  401: "Check agent.headers and the secret.",
+  402: "Add credit.",
+  403: "Check agent.headers and the secret.",
+  404: "Check agent.url.",
+  405: "Check agent.url: it must accept POST.",
+};
+
+/** A team's own service as an agent: it is posted the task, and replies with a report that has an answer. */
+export function httpAgent(options: AgentOptions<HttpSpec>): Agent {
+  const service = serviceOf(options);
+  return {
+    name: "http",
+    version: null,
+    model: null,
+    knowsCost: null,
+    readable: [],
+    ...probeOffer(options, { required: [] }),
+    async run({ signal }, job) {
+      const { report = {}, ...outcome } = await exchange(service, job, signal);
+      return { ...outcome, trajectory: await trajectoryOf(report, { ...options, name: "http", prompt: job.prompt }) };
+    },
+  };
+}
+
+function serviceOf(options: AgentOptions<HttpSpec>): Service {
+  const { spec, source, instructions } = options;
+  const url = expand(spec.url, options, "agent.url");
+  if (!/^https?:/i.test(url) || !URL.canParse(url)) {
+    throw new InputError(`agent.url, ${spec.url}, is not an http:// or https:// address.`);
+  }
+  const file = instructions === undefined ? {} : readInside(source, relative(source, instructions), LARGEST_SKILL);
+  return {
+    url: new URL(url),
+    headers: expandValues(spec.headers, options, "agent.headers"),
+    instructions: "bytes" in file ? new TextDecoder().decode(file.bytes) : undefined,
+  };
+}
+
+async function exchange(service: Service, job: AgentJob, signal: AbortSignal): Promise<Outcome> {
+  const timeout = AbortSignal.timeout(job.timeoutMs);
+  let reply: Reply;
+  try {
+    reply = await post(service, job, AbortSignal.any([signal, timeout]));
+  } catch (error) {
+    if (/^ERR_INVALID_(CHAR|HTTP_TOKEN)$/.test(codeOf(error) ?? "")) {
+      throw new InputError(`agent.headers cannot be sent: ${messageOf(error)}. A secret may end in a line break.`);
+    }
+    if (timeout.aborted) return { ending: "fail", cause: outOfTime(job.timeoutMs) };
+    return { ending: "error", cause: `the service could not be reached: ${messageOf(error) || codeOf(error)}` };
+  }
+  const { status, body } = reply;
+  if (!body)
+    return { ending: "fail", cause: `the service's reply is over the limit of ${LARGEST_REPORT / MEGABYTE} MB` };
+  if (status < 300) {
+    const report = parseReport(body);
+    if (report.answer != null) return { ending: "finished", report, warning: warningOf(report) };
+    return { ending: "fail", report, cause: `the service's reply has no "answer". ${report.problem ?? ""}`.trim() };
+  }
+  const said = excerpt(body.toString().trim(), 400);
+  const cause = `the service replied with status ${status}${said && `: ${said}`}`;
+  const advice = status < 400 ? "Redirects are not followed. Put the final address in agent.url." : MISTAKES[status];
+  if (advice) throw new InputError(`${cause}\n${advice}`);
+  const passing = status >= 500 || status === 408 || status === 429;
+  return { ending: passing ? "error" : "fail", cause, throttled: status === 429 || status === 503 };
+}
+
+interface Reply {
+  status: number;
+  /** Missing where it is too large. */
+  body?: Buffer;
+}
+
+/** Not `fetch`, which gives up on a reply after five minutes, whatever the task's timeout. */
+async function post({ url, headers, instructions }: Service, job: AgentJob, signal: AbortSignal): Promise<Reply> {
+  const request = (url.protocol === "https:" ? secureRequest : plainRequest)(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/json", ...headers },
+    agent: false,
+    signal,
+  });
+  request.end(JSON.stringify({ task: job.task, prompt: job.prompt, trial: job.index, seed: job.seed, instructions }));
+  const [response] = (await once(request, "response")) as [IncomingMessage];
+  // From here on the response reports the same errors.
+  request.on("error", () => {});
+  const status = response.statusCode ?? 0;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > LARGEST_REPORT) return { status };
+    chunks.push(chunk);
+  }
+  return { status, body: Buffer.concat(chunks) };
+}

@@ -1,0 +1,34 @@
+import { relative } from "node:path";
+import { readInside } from "../../process/confined.ts";
+import type { Agent, AgentOptions } from "../agent.ts";
+import { expandServers } from "../expand.ts";
+import { LARGEST_SKILL, type SkillRules, readSkill } from "./skill.ts";
+
+/** Asks whether a treatment's instructions, skills and MCP servers load, which most agents never say. */
+export function probeOffer(options: AgentOptions, rules: SkillRules): Pick<Agent, "probe" | "tools"> {
+  const servers = Object.entries(expandServers(options));
+  const tools: string[] = [];
+  return {
+    tools,
+    async probe(site) {
+      const problems = [
+        instructionsProblem(options),
+        ...options.skills.map((skill) => readSkill(options.source, skill, rules).problem),
+      ];
+      if (servers.length > 0) {
+        const { askServer } = await import("./mcp.ts");
+        const answers = await Promise.all(servers.map(([name, server]) => askServer(name, server, site)));
+        tools.splice(0, tools.length, ...answers.flatMap((answer) => answer.tools));
+        problems.push(...answers.map((answer) => answer.problem));
+      }
+      return problems.filter((problem) => problem !== undefined);
+    },
+  };
+}
+
+function instructionsProblem({ source, instructions }: AgentOptions): string | undefined {
+  if (instructions === undefined) return undefined;
+  const path = relative(source, instructions);
+  const file = readInside(source, path, LARGEST_SKILL);
+  return "problem" in file ? `The instructions file \`${path}\` ${file.problem}.` : undefined;
+}

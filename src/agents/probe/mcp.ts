@@ -1,0 +1,79 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import retry from "p-retry";
+import { codeOf, messageOf } from "../../input/errors.ts";
+import { excerpt } from "../../process/excerpt.ts";
+import { collectOutput } from "../../process/output.ts";
+import { VERSION } from "../../version.ts";
+import type { AgentSite } from "../agent.ts";
+import { MCP_START_MS } from "../cli/adapter.ts";
+import { lastWords } from "../endings.ts";
+import type { McpServer } from "../schema.ts";
+
+const MOST_PAGES = 100;
+
+/** Connects to an MCP server as an agent would, and lists its tools. */
+export async function askServer(
+  name: string,
+  server: McpServer,
+  site: AgentSite,
+): Promise<{ tools: string[]; problem?: string }> {
+  const stderr = collectOutput();
+  const transport = (): Transport => {
+    if ("url" in server) {
+      return new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } });
+    }
+    const stdio = new StdioClientTransport({
+      ...site.launch([server.command, ...server.args], server.env),
+      stderr: "pipe",
+    });
+    stdio.stderr?.on("data", (chunk: Buffer) => stderr.add(chunk));
+    return stdio;
+  };
+  try {
+    // A network's hiccup in one arm must not read as a regression.
+    const options = { retries: "url" in server ? 2 : 0, minTimeout: 500, signal: site.signal };
+    const tools = await retry(() => listTools(transport(), site.signal), options);
+    return { tools: tools.map((tool) => `${name}.${tool}`) };
+  } catch (error) {
+    site.signal.throwIfAborted();
+    const cause = telling(stderr.end()) || causeOf(error);
+    return { tools: [], problem: `The MCP server \`${name}\` failed to start: ${cause}` };
+  }
+}
+
+async function listTools(transport: Transport, signal: AbortSignal): Promise<string[]> {
+  const client = new Client({ name: "benchgate", version: VERSION });
+  const options = { signal, timeout: MCP_START_MS };
+  try {
+    await client.connect(transport, options);
+    if (!client.getServerCapabilities()?.tools) return [];
+    const names: string[] = [];
+    let cursor: string | undefined;
+    for (let page = 0; page < MOST_PAGES; page++) {
+      const { tools, nextCursor } = await client.listTools(cursor === undefined ? undefined : { cursor }, options);
+      names.push(...tools.map((tool) => tool.name));
+      cursor = nextCursor;
+      if (cursor === undefined) break;
+    }
+    return names;
+  } finally {
+    await client.close();
+  }
+}
+
+/** A crash report names its error on one line, among code and stack frames. */
+function telling(stderr: string): string {
+  const line = stderr.split("\n").findLast((each) => /^[\w.]*(Error|Exception)\b.*:/.test(each));
+  return line === undefined ? lastWords(stderr) : excerpt(line, 400);
+}
+
+function causeOf(error: unknown): string {
+  const said = messageOf(error);
+  if (said.includes("Connection closed")) return "it exited without answering.";
+  if (said.includes("Request timed out")) return `it did not answer within ${MCP_START_MS / 1000} seconds.`;
+  const beneath = error instanceof Error && error.cause ? messageOf(error.cause) || codeOf(error.cause) : codeOf(error);
+  return excerpt(`${said.replaceAll(/\s+/g, " ")}${beneath ? ` (${beneath})` : ""}`, 400);
+}
