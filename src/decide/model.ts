@@ -16,6 +16,7 @@ export interface Counts {
 
 /** A task's recent trials on the base branch. Each figure is the mean for one trial, where known. */
 export interface Stored extends Counts, Partial<Record<Metric, number | null>> {
+  uncachedCostUsd?: number | null;
   /** Names of the critical checks that those trials breached. */
   breached?: string[];
 }

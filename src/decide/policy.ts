@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { durationSchema, shareSchema } from "../input/quantities.ts";
 import { DIFFICULTIES } from "./model.ts";
+import type { PolicyInput } from "./policy-input.ts";
 
 const floorSchema = z.strictObject({
   passRate: shareSchema.pipe(z.number().max(1)),
@@ -36,8 +37,11 @@ export const policySchema = z.strictObject({
     .default({}),
 });
 
-/** As a user writes it. */
-export type PolicyInput = z.input<typeof policySchema>;
+/** Stops compiling if the hand-written `PolicyInput` and the schema ever part. */
+export type PolicyInputFits = [Fits<PolicyInput, Written>, Fits<Written, PolicyInput>];
+type Written = z.input<typeof policySchema>;
+type Fits<Type extends Wanted & Record<Exclude<keyof Type, keyof Wanted>, never>, Wanted> = Type;
+
 /** With defaults filled in, shares as numbers and `budget.time` in milliseconds. */
 export type Policy = z.output<typeof policySchema>;
 export type Floor = Policy["floors"][number];

@@ -1,5 +1,6 @@
-import type { Attempt, LogEntry, Stop } from "./model.ts";
+import type { Attempt, Counts, LogEntry, Stop } from "./model.ts";
 import { type Want, slotsOf } from "./planner.ts";
+import { breachesOf } from "./summary.ts";
 
 interface Trial {
   attempts: Attempt[];
@@ -12,6 +13,7 @@ export class TrialLog {
   stop: Stop["stop"] | undefined;
   readonly entries: Attempt[] = [];
   readonly #tasks = new Map<string, Map<string, Trial[]>>();
+  readonly #breaching = new Map<string, Attempt[]>();
 
   constructor(log: readonly LogEntry[] = []) {
     for (const entry of log) if ("outcome" in entry) this.add(entry);
@@ -20,7 +22,10 @@ export class TrialLog {
   add(attempt: Attempt): void {
     this.entries.push(attempt);
     const { attempts } = this.#make(attempt.task, attempt.arm, attempt.index);
-    attempts.splice(attempts.findLastIndex((other) => other.attempt <= attempt.attempt) + 1, 0, attempt);
+    if (attempts.push(attempt) > 1) attempts.sort((a, b) => a.attempt - b.attempt);
+    if (attempt.breach || attempt.breached?.length) {
+      this.#breaching.set(attempt.task, [...(this.#breaching.get(attempt.task) ?? []), attempt]);
+    }
   }
 
   /** Its retries are used up. A log does not record this, which is why a resumed run tries its errors again. */
@@ -41,9 +46,31 @@ export class TrialLog {
     return this.#find(task, arm, index)?.attempts ?? [];
   }
 
-  /** Every attempt of a task in one arm, in planned order. */
-  all(task: string, arm: string): Attempt[] {
-    return (this.#tasks.get(task)?.get(arm) ?? []).flatMap((trial) => trial.attempts);
+  /** Errors are neither passes nor fails. Where a split pair was run again, the later attempt stands. */
+  counts(task: string, arm: string): Counts {
+    const counts = { passed: 0, trials: 0 };
+    this.#tasks
+      .get(task)
+      ?.get(arm)
+      ?.forEach(({ attempts }) => {
+        const last = attempts.findLast(({ outcome }) => outcome !== "error");
+        if (last) counts.trials++;
+        if (last?.outcome === "pass") counts.passed++;
+      });
+    return counts;
+  }
+
+  /** The critical checks that any attempt at a task breached, by name. */
+  breaches(task: string, arm: string): string[] {
+    const attempts = this.#breaching.get(task)?.filter((attempt) => attempt.arm === arm);
+    return attempts ? [...new Set(attempts.flatMap(breachesOf))].sort() : [];
+  }
+
+  /** What the errors said, for a task's trials that were given up. */
+  causes(task: string): string[] {
+    const trials = [...(this.#tasks.get(task)?.values() ?? [])].flat().filter(({ givenUp }) => givenUp);
+    const last = trials.flatMap(({ attempts }) => attempts.slice(-1));
+    return last.flatMap(({ outcome, cause }) => (outcome === "error" && cause ? [cause] : [])).sort();
   }
 
   /** The number for the next attempt, which both halves of a pair take. */

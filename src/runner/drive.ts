@@ -8,6 +8,8 @@ import { type Budget, Ledger } from "./ledger.ts";
 import type { RunnerOptions } from "./options.ts";
 import { Queue } from "./queue.ts";
 
+export type { RunnerOptions };
+
 export interface DriveOptions<Result extends TrialResult> extends RunnerOptions<Result> {
   budget?: Budget;
   /** Their stored figures say what a trial will take and cost. */

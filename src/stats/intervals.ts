@@ -61,6 +61,11 @@ export function pairedDifference(
   };
 }
 
+/** Clopper and Pearson's one-sided bound: the true rate is under it with chance at most `alpha`. */
+export function lowerBound({ passed, trials }: Counts, alpha: number): number {
+  return passed === 0 ? 0 : jStat.beta.inv(alpha, passed, trials - passed + 1);
+}
+
 /** Student's interval for a mean. Null under two values, which say nothing of their spread. */
 export function meanInterval(values: readonly number[], confidence = CONFIDENCE): Interval | null {
   const centre = mean(values);

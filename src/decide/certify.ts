@@ -1,0 +1,54 @@
+import { lowerBound, meanRate } from "../stats/intervals.ts";
+import { covers, floorName } from "./floors.ts";
+import type { GateTask, LogEntry } from "./model.ts";
+import type { Policy } from "./policy.ts";
+import { countsByTask } from "./rates.ts";
+
+export interface Certificate {
+  arm: string;
+  /** The floor in words: `tag api ≥ 90%`. */
+  floor: string;
+  passRate: number | null;
+  lowerBound: number | null;
+  met: boolean;
+  /** Further trials a task that would clear it at the rate seen. Null where none would. */
+  moreTrials: number | null;
+}
+
+const MOST_TRIALS = 10_000;
+
+/** For each floor, whether the arm's pass rate is shown to meet it, with confidence 1 − alpha. */
+export function certify(
+  tasks: readonly GateTask[],
+  log: readonly LogEntry[],
+  arm: string,
+  policy: Policy,
+): Certificate[] {
+  const byTask = countsByTask(log, arm, { plannedOnly: true });
+  return policy.floors.map((floor) => {
+    const counts = tasks
+      .filter((task) => covers(floor, task))
+      .map(({ id }) => byTask.get(id) ?? { passed: 0, trials: 0 });
+    const passRate = meanRate(counts)?.value ?? null;
+    // The bound is exact for equal trials a task, so it counts only as many as every task has had.
+    const each = counts.reduce((fewest, { trials }) => Math.min(fewest, trials), Infinity);
+    const certificate = { arm, floor: floorName(floor), passRate };
+    if (passRate === null) return { ...certificate, lowerBound: null, met: false, moreTrials: null };
+
+    const boundAt = (trials: number): number =>
+      lowerBound({ passed: passRate * trials * counts.length, trials: trials * counts.length }, policy.alpha);
+    const clears = (trials: number): boolean => boundAt(trials) >= floor.passRate;
+    return {
+      ...certificate,
+      lowerBound: each === 0 ? null : boundAt(each),
+      met: each > 0 && clears(each),
+      moreTrials: clears(Math.max(each, MOST_TRIALS)) ? fewest(clears, Math.max(each, 1)) - each : null,
+    };
+  });
+}
+
+function fewest(clears: (trials: number) => boolean, from: number): number {
+  let trials = from;
+  while (!clears(trials)) trials++;
+  return trials;
+}

@@ -1,0 +1,63 @@
+import { Mixture, excessFactor } from "../../stats/evalues.ts";
+import { type Figures, excessOf, meanPlus, screenedFigures } from "../excess.ts";
+import type { Metric } from "../model.ts";
+import type { TaskScreen } from "../screen/task.ts";
+import { figuresOf } from "../summary.ts";
+import type { Wager } from "./account.ts";
+import type { Pair } from "./pairs.ts";
+
+const STAKES = [
+  { size: 0.25, share: 0.25 },
+  { size: 0.55, share: 0.4 },
+  { size: 0.9, share: 0.35 },
+];
+const BATCH = 12;
+const MOST_PAIRS = 180;
+/** A mean excess under this could not be proven within `MOST_PAIRS`. */
+const LEAST_EXCESS = 0.04;
+const BENEFIT_OF_DOUBT = 1.3;
+
+/** Whether the screen's figures call for pairs. Without stored figures to compare with, only pairs can tell. */
+export function mayHaveRisen(metric: Metric, limit: number, tasks: readonly TaskScreen[]): boolean {
+  const reporting = tasks.filter(({ seen: [first] }) => first && figuresOf(metric, first, first));
+  const excesses = reporting.flatMap((task) => {
+    const figures = screenedFigures(metric, task);
+    return figures ? [excessOf(metric, limit, figures, figures.from)] : [];
+  });
+  return excesses.length * 2 < reporting.length || promising(excesses);
+}
+
+/** That a figure rose past its limit. */
+export class EfficiencyWager implements Wager {
+  readonly figures: Figures[] = [];
+  readonly #excesses: number[] = [];
+  readonly #risen = new Mixture(STAKES);
+
+  constructor(
+    readonly metric: Metric,
+    readonly limit: number,
+  ) {}
+
+  get evidence(): number {
+    return this.#risen.value;
+  }
+
+  add(pair: Pair | undefined, task: TaskScreen): void {
+    const figures = pair && figuresOf(this.metric, pair.baseline, pair.candidate);
+    if (!figures) return;
+    const usual = Number(task.base?.[this.metric] ?? task.seen[0]?.[this.metric] ?? 0);
+    const excess = excessOf(this.metric, this.limit, figures, usual);
+    this.#risen.multiply((stake) => excessFactor(stake, excess));
+    this.figures.push(figures);
+    this.#excesses.push(excess);
+  }
+
+  more(read: number): number {
+    const outage = this.figures.length * 4 < read;
+    return read === 0 || (read < MOST_PAIRS && !outage && promising(this.#excesses)) ? BATCH : 0;
+  }
+}
+
+function promising(excesses: readonly number[]): boolean {
+  return excesses.length > 0 && meanPlus(BENEFIT_OF_DOUBT, excesses) >= LEAST_EXCESS;
+}

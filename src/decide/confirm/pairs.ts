@@ -1,0 +1,57 @@
+import type { Attempt } from "../model.ts";
+import type { Want } from "../planner.ts";
+import type { TaskScreen } from "../screen/task.ts";
+
+export interface Pair {
+  baseline: Attempt;
+  candidate: Attempt;
+}
+
+/** Each task's pairs, numbered from 0. Accounts that read the same pair share it, so it is run once. */
+export class Pairs {
+  /** Tasks with a pair that is needed and has not ended. */
+  readonly #wanted = new Map<TaskScreen, Map<number, Want>>();
+  /** Tasks with a pair that still erred after its retries. */
+  readonly failed = new Set<TaskScreen>();
+
+  /** A pair that is missing, or that an error or a restart has split, is asked for whole. */
+  read(task: TaskScreen, place: number, priority: number): Pair | "error" | undefined {
+    const { trials, id, pairsFrom, warmUp } = task;
+    let wanted = this.#wanted.get(task);
+    if (pairsFrom !== undefined) {
+      const baseline = trials.get(id, "baseline", warmUp + place);
+      const candidate = trials.get(id, "candidate", pairsFrom + place);
+      if (baseline === "error" || candidate === "error") {
+        this.failed.add(task);
+        return "error";
+      }
+      if (baseline && candidate && ranTogether(baseline, candidate)) return { baseline, candidate };
+    }
+    if (!wanted) this.#wanted.set(task, (wanted = new Map()));
+    if (pairsFrom !== undefined && priority > (wanted.get(place)?.priority ?? -Infinity)) {
+      const [index, beside] = [pairsFrom + place, { arm: "baseline", index: warmUp + place }];
+      wanted.set(place, { task: id, arm: "candidate", index, beside, phase: "confirm", planned: false, priority });
+    }
+    return undefined;
+  }
+
+  waitsFor(task: TaskScreen): boolean {
+    return this.#wanted.has(task);
+  }
+
+  wants(): Want[] {
+    return [...this.#wanted.values()].flatMap((places) => [...places.values()]);
+  }
+}
+
+/** Every attempt at a pair in which both halves ended, errors included. */
+export function attemptsAt({ trials, id, pairsFrom = 0, warmUp }: TaskScreen, place: number): Pair[] {
+  return trials.attempts(id, "baseline", warmUp + place).flatMap((baseline) => {
+    const candidate = trials.attempts(id, "candidate", pairsFrom + place).find((half) => ranTogether(baseline, half));
+    return candidate ? [{ baseline, candidate }] : [];
+  });
+}
+
+function ranTogether(baseline: Attempt, candidate: Attempt): boolean {
+  return candidate.phase === "confirm" && baseline.attempt === candidate.attempt && baseline.seed === candidate.seed;
+}

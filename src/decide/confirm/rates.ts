@@ -1,0 +1,150 @@
+import { Mixture, floorFactor, pairFactor } from "../../stats/evalues.ts";
+import { meanRate } from "../../stats/intervals.ts";
+import { type Belief, meanOf, oddsOfFall } from "../../stats/odds.ts";
+import { countsOf } from "../lanes.ts";
+import type { Counts } from "../model.ts";
+import type { Floor } from "../policy.ts";
+import { RULE, capFor, scaleOf } from "../rule.ts";
+import type { TaskScreen } from "../screen/task.ts";
+import type { Wager } from "./account.ts";
+import type { Pair } from "./pairs.ts";
+
+/** That one task fell by `drop`. */
+export class TaskWager implements Wager {
+  evidence = 1;
+  readonly baseline: Counts = { passed: 0, trials: 0 };
+  readonly candidate: Counts = { passed: 0, trials: 0 };
+  readonly #scale: number;
+
+  constructor(readonly task: TaskScreen) {
+    this.#scale = scaleOf(task.drop);
+  }
+
+  add(pair: Pair | undefined): void {
+    if (!pair) return;
+    const a = meanOf(betOnBase(this.task, this.baseline));
+    this.evidence *= pairFactor(
+      a,
+      a * this.#scale,
+      pair.baseline.outcome === "pass",
+      pair.candidate.outcome === "pass",
+    );
+    count(this, pair);
+  }
+
+  more(read: number, target: number): number {
+    const { baseline, candidate, task } = this;
+    const erred = baseline.trials < read;
+    if (erred || (baseline.passed === 0 && read >= RULE.task.baseDown)) return 0;
+    const belief = betOnBase(task, baseline);
+    const screened = countsOf(task.seen.slice(0, task.length));
+    const passed = screened.passed + candidate.passed;
+    const odds = oddsOfFall(belief, passed, screened.trials + candidate.trials - passed, this.#scale);
+    if (read > 0 && odds < RULE.task.cleared) return 0;
+    // Pairs that cannot yet reach the target may as well run together.
+    const a = meanOf(belief);
+    const fewest = Math.ceil(Math.log(target / this.evidence) / Math.log(pairFactor(a, a * this.#scale, true, false)));
+    const untilDown = baseline.passed === 0 ? RULE.task.baseDown - read : Infinity;
+    return read + fewest > capFor(RULE.task.pairs, task.drop) && read > 0 ? 0 : Math.min(fewest, untilDown);
+  }
+}
+
+/** That several tasks fell together, by one of a few sizes. */
+export class GroupWager implements Wager {
+  readonly #worse = new Mixture(RULE.group.bets);
+  readonly #tasks = new Map<TaskScreen, { baseline: Counts; candidate: Counts }>();
+  #pairs = 0;
+  #basePasses = 0;
+
+  get evidence(): number {
+    return this.#worse.value;
+  }
+
+  /** The mean of the tasks' rates in these pairs. */
+  rate(arm: "baseline" | "candidate"): number {
+    return meanRate([...this.#tasks.values()].map((task) => task[arm]))?.value ?? 0;
+  }
+
+  get tasks(): number {
+    return this.#tasks.size;
+  }
+
+  get pairs(): number {
+    return this.#pairs;
+  }
+
+  add(pair: Pair | undefined, task: TaskScreen): void {
+    if (!pair) return;
+    const seen = this.#tasks.get(task) ?? { baseline: { passed: 0, trials: 0 }, candidate: { passed: 0, trials: 0 } };
+    const a = meanOf(betOnBase(task, seen.baseline));
+    const [base, candidate] = [pair.baseline.outcome === "pass", pair.candidate.outcome === "pass"];
+    this.#worse.multiply((drop) => pairFactor(a, a * (1 - drop), base, candidate));
+    count(seen, pair);
+    this.#tasks.set(task, seen);
+    this.#pairs++;
+    this.#basePasses += Number(base);
+  }
+
+  more(read: number): number {
+    const { batch, pairs, hopeless } = RULE.group;
+    const outage = read > 0 && (this.#pairs * 2 < read || this.#basePasses === 0);
+    return outage || read >= pairs || this.#worse.value < hopeless ? 0 : batch;
+  }
+}
+
+/** The rates bet on, as shares of the floor. */
+const UNDER_BETS = [
+  { size: 0.92, share: 0.35 },
+  { size: 0.8, share: 0.35 },
+  { size: 0.5, share: 0.3 },
+];
+/** A floor of 100% would make one failure infinite evidence. */
+const HIGHEST_FLOOR = 0.999;
+
+/**
+ * That the candidate is under a floor which the base meets. Its evidence is that the candidate is worse than the base,
+ * so drift and a wrong stored baseline cannot block, and it counts only once the floor is shown to lie between them.
+ */
+export class FloorWager implements Wager {
+  readonly worse = new GroupWager();
+  readonly #under = new Mixture(UNDER_BETS);
+
+  constructor(
+    readonly floor: Floor,
+    readonly tasks: number,
+    readonly alpha: number,
+  ) {}
+
+  get evidence(): number {
+    const between = this.#under.value >= 1 / this.alpha && this.worse.rate("baseline") >= this.floor.passRate - 1e-9;
+    return between ? this.worse.evidence : 0;
+  }
+
+  add(pair: Pair | undefined, task: TaskScreen): void {
+    if (!pair) return;
+    const floor = Math.min(this.floor.passRate, HIGHEST_FLOOR);
+    this.#under.multiply((share) => floorFactor(floor, floor * share, pair.candidate.outcome === "pass"));
+    this.worse.add(pair, task);
+  }
+
+  /** Whole rounds, because the floor is about the mean over all of its tasks. */
+  more(read: number): number {
+    if (this.worse.pairs < read || this.#under.value < RULE.group.hopeless) return 0;
+    const batch = this.worse.more(read);
+    return batch === 0 ? 0 : Math.max(1, Math.floor(batch / this.tasks)) * this.tasks;
+  }
+}
+
+/** Today may be a bad day, so the stored rate is marked down and soon gives way to the fresh baseline trials. */
+function betOnBase(task: TaskScreen, fresh: Counts): Belief {
+  const { share, trials } = RULE.trust;
+  const passes = trials * share * meanOf(task.belief);
+  return { passes: passes + fresh.passed, fails: trials - passes + fresh.trials - fresh.passed };
+}
+
+function count(arms: { baseline: Counts; candidate: Counts }, { baseline, candidate }: Pair): void {
+  arms.baseline.trials++;
+  arms.baseline.passed += Number(baseline.outcome === "pass");
+  arms.candidate.trials++;
+  arms.candidate.passed += Number(candidate.outcome === "pass");
+}

@@ -1,0 +1,9 @@
+import { beliefOf, meanOf } from "../stats/odds.ts";
+import type { Counts } from "./model.ts";
+
+const LEAST_GUARDED = 0.55;
+
+/** Whether a task passes often enough on the base for its own failures to prove anything. */
+export function isGuarded(stored: Counts | undefined): boolean {
+  return stored !== undefined && stored.trials > 0 && meanOf(beliefOf(stored)) >= LEAST_GUARDED;
+}

@@ -1,0 +1,55 @@
+import type { Account, Wager } from "../confirm/account.ts";
+import { breachReason } from "../critical.ts";
+import type { Examination } from "../examine.ts";
+import { riseInWords } from "../excess.ts";
+import { floorName, floorTasks } from "../floors.ts";
+import type { Reason, TaskDecision } from "../model.ts";
+import type { TaskScreen } from "../screen/task.ts";
+import { METRIC_NAMES, capitalised, causeOf, counted, exactPercent, percent, tally } from "../words.ts";
+
+/** What the pairs proved, and the breaches, which need no proof. */
+export function provenReasons({ tasks, accounts }: Examination, decided: readonly TaskDecision[]): Reason[] {
+  const verdict = "regression";
+  return [
+    ...tasks.flatMap(breachReasons),
+    ...decided
+      .filter(({ status }) => status === "regressed")
+      .map(({ id, baseline, candidate }): Reason => {
+        const text = `\`${id}\` passed ${tally(candidate)} trials with this change, and ${tally(baseline)} on the base.`;
+        return { kind: "task", verdict, task: id, text };
+      }),
+    ...proven(accounts.suite).map((wager): Reason => {
+      const fall = `from ${percent(wager.rate("baseline"))} on the base to ${percent(wager.rate("candidate"))}`;
+      const text = `The pass rate across ${counted(wager.tasks, "task")} fell ${fall}, in ${wager.pairs} pairs of trials.`;
+      return { kind: "suite", verdict, text };
+    }),
+    ...proven(accounts.floor).map(({ floor, worse }): Reason => {
+      const fall = `from ${percent(worse.rate("baseline"))} to ${percent(worse.rate("candidate"))}`;
+      const text = `The pass rate of ${floorTasks(floor)} fell ${fall}, under the floor of ${exactPercent(floor.passRate)}.`;
+      return { kind: "floor", verdict, subject: floorName(floor), text };
+    }),
+    ...proven(accounts.efficiency).map(({ metric, limit, figures }): Reason => {
+      const rise = `${capitalised(METRIC_NAMES[metric])} ${riseInWords(metric, figures)}`;
+      return {
+        kind: "efficiency",
+        verdict,
+        subject: metric,
+        text: `${rise}, past the limit of +${exactPercent(limit)}.`,
+      };
+    }),
+    ...proven(accounts.errors).map(({ errors, attempts, cause }): Reason => {
+      const counts = `${errors.candidate} of ${attempts} attempts, against ${errors.baseline} on the base beside them`;
+      return { kind: "errors", verdict, text: `This change causes errors: ${counts}${causeOf(cause)}.` };
+    }),
+  ];
+}
+
+function proven<Kind extends Wager>(accounts: readonly Account<Kind>[]): Kind[] {
+  return accounts.filter((account) => account.proven).map(({ wager }) => wager);
+}
+
+function breachReasons({ id, trials, base }: TaskScreen): Reason[] {
+  return trials
+    .breaches(id, "candidate")
+    .map((check) => breachReason(id, check, [...(base?.breached ?? []), ...trials.breaches(id, "baseline")]));
+}

@@ -1,0 +1,88 @@
+import prettyMs from "pretty-ms";
+import { mean } from "../../stats/intervals.ts";
+import type { Examination } from "../examine.ts";
+import { floorTasks } from "../floors.ts";
+import type { Reason, Stop, TaskDecision } from "../model.ts";
+import type { Policy } from "../policy.ts";
+import { rateOf } from "../statuses.ts";
+import type { TrialLog } from "../trial-log.ts";
+import { METRIC_NAMES, causeOf, counted, named, percent } from "../words.ts";
+
+export const HARDLY_ANYTHING = 0.1;
+
+/** Why a run may not be a pass though it proved nothing. They stand beside a regression too, which may be accepted. */
+export function unfinishedReasons(
+  examination: Examination,
+  decided: readonly TaskDecision[],
+  { budget }: Policy,
+  trials: TrialLog,
+): Reason[] {
+  const { tasks, pairs } = examination;
+  const erred = tasks.filter((task) => task.failed || pairs.failed.has(task));
+  const open = stillOpen(examination);
+  return [
+    ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
+    ...(open.length > 0 ? [budgetReason(open, budget, trials.stop)] : []),
+    ...(erred.length === 0 && open.length === 0 ? untestedReasons(decided) : []),
+  ];
+}
+
+export function errorsReason(tasks: readonly { id: string }[], trials: TrialLog): Reason {
+  const cause = tasks.slice(0, 1).flatMap(({ id }) => trials.causes(id))[0];
+  const text = `Errors that retries did not mend left ${named(tasks)} undecided${causeOf(cause)}.`;
+  return { kind: "errors", verdict: "inconclusive", text };
+}
+
+export function budgetReason(
+  open: readonly string[],
+  budget: Policy["budget"],
+  stop: Stop["stop"] | undefined,
+): Reason {
+  const amounts = {
+    costUsd: `$${budget.costUsd}`,
+    trials: counted(budget.trials ?? 0, "trial"),
+    time: prettyMs(budget.time ?? 0, { verbose: true }),
+  };
+  const ended = stop ? `The budget of ${amounts[stop]} ran out` : "The run ended early";
+  return { kind: "budget", verdict: "inconclusive", subject: stop, text: `${ended}. Still open: ${open.join("; ")}.` };
+}
+
+function stillOpen({ tasks, accounts, screened, pairs }: Examination): string[] {
+  const waiting = <Kind extends { waiting: boolean }>(kind: Kind[]): Kind[] => kind.filter((each) => each.waiting);
+  const suspects = waiting(accounts.task).map(({ wager }) => wager.task);
+  const unscreened = tasks.filter((task) => !task.settled);
+  const open = [
+    ...(suspects.length > 0 ? [`whether ${named(suspects)} regressed`] : []),
+    ...(screened ? [] : [`the screen of ${named(unscreened)}`]),
+    ...waiting(accounts.suite).map(() => "whether the pass rate fell broadly"),
+    ...waiting(accounts.floor).map(({ wager }) => `the floor for ${floorTasks(wager.floor)}`),
+    ...waiting(accounts.efficiency).map(({ wager }) => `the limit on ${METRIC_NAMES[wager.metric]}`),
+    ...waiting(accounts.errors).map(() => "whether this change causes errors"),
+  ];
+  const asked = tasks.filter((task) => pairs.waitsFor(task));
+  return open.length === 0 && asked.length > 0 ? [`whether the base shares the breach in ${named(asked)}`] : open;
+}
+
+function untestedReasons(decided: readonly TaskDecision[]): Reason[] {
+  const because = (text: string): Reason[] => [{ kind: "base", verdict: "inconclusive", text }];
+  const count = (test: (task: TaskDecision) => boolean): number => decided.filter(test).length;
+  const drifted = count(({ status }) => status === "drifted");
+  const down = drifted + count(({ guarded, candidate }) => !guarded && candidate.passed === 0);
+  if (drifted * 2 > count(({ guarded }) => guarded) && down * 2 > decided.length) {
+    const tasks = `${down} of ${counted(decided.length, "task")}`;
+    return because(
+      `${tasks} failed on the base too, so this change was not tested. The model or its provider may be down.`,
+    );
+  }
+  if (count(({ status }) => status === "improved" || status === "regressed") > 0) return [];
+  const candidate = mean(decided.map((task) => rateOf(task.candidate))) ?? 0;
+  const base =
+    mean(decided.map((task) => rateOf(task.baseline.trials > 0 ? task.baseline : (task.stored ?? task.baseline)))) ?? 0;
+  if (candidate >= HARDLY_ANYTHING) return [];
+  if (base < HARDLY_ANYTHING) return because("Hardly anything passes in either arm, so this change was not tested.");
+  return candidate > 0
+    ? []
+    : because(
+        `No trial passed with this change, but the base passes too rarely (${percent(base)}) to prove a regression.`,
+      );
+}

@@ -1,0 +1,67 @@
+// The rule's constants, tuned with bench/calibration. They decide what is run and what is bet, and so cost and power.
+// No value here can raise the ceiling on false blocks, as long as `spend` is at most 1 and a list's shares sum to 1.
+
+export const RULE = {
+  /** Baseline trials for a task that has none stored. */
+  warmUp: 5,
+  /** The least that a task with a critical check runs, and the pairs that look for its breach on the base. */
+  criticalTrials: 3,
+  /** The share of alpha that is put at risk. */
+  spend: 1,
+
+  task: {
+    /** Odds of a fall: under `clear` the screen is done with a task, and from `suspect` it goes to pairs. */
+    clear: 0.25,
+    suspect: 30,
+    /** After `trials`, these odds are enough. */
+    suspectAtEnd: 1.5,
+    trials: 5,
+    pairs: 20,
+    /** Its account closes when the odds, with the pairs counted in, are this low. */
+    cleared: 0.1,
+    /** Or when the base has failed this many pairs and passed none. */
+    baseDown: 4,
+  },
+
+  /** The suite as a whole, and the tasks under a floor. */
+  group: {
+    /** The broad drop that the screen looks for. */
+    drop: 0.25,
+    clear: 0.2,
+    suspect: 5,
+    suspectAtEnd: 1,
+    rounds: 4,
+    /** A task is left out of the suite's rounds where its rate is under this share of the best task's. */
+    weakest: 0.4,
+    bets: [
+      { size: 0.25, share: 0.75 },
+      { size: 0.55, share: 0.15 },
+      { size: 0.9, share: 0.1 },
+    ],
+    batch: 20,
+    pairs: 240,
+    hopeless: 0.15,
+  },
+
+  /** A bet on the base's rate starts from this share of the stored one, worth so many trials. */
+  trust: { share: 0.92, trials: 6 },
+
+  /** A weak task has improved after a run of passes that had this chance, if it takes `fewest` to `most` trials. */
+  improved: { chance: 0.035, fewest: 3, most: 6 },
+
+  /** How alpha is divided between the kinds of account that are open. */
+  shares: { task: 1, suite: 1, floor: 0.5, efficiency: 0.5, errors: 0.5 },
+};
+
+/** What a budget pays for first. Suspect tasks rank between `task` and the next step up, by their odds. */
+export const PRIORITY = { first: 6, screen: 5, critical: 4, task: 2, group: 1, improvement: 0 } as const;
+
+/** What is left of a task's rate after the fall that the gate looks for. Never 0, or one pass would end all doubt. */
+export function scaleOf(drop: number): number {
+  return Math.max(0.03, 1 - drop);
+}
+
+/** A smaller fall takes more trials to see, so the caps grow as `drop` shrinks. */
+export function capFor(cap: number, drop: number): number {
+  return Math.round(cap * Math.max(1, 0.95 / drop) ** 1.5);
+}

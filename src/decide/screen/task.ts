@@ -1,0 +1,151 @@
+import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../../stats/odds.ts";
+import { isGuarded } from "../guard.ts";
+import { countsOf, readLane } from "../lanes.ts";
+import type { Attempt, Counts, GateTask, Stored } from "../model.ts";
+import type { Want } from "../planner.ts";
+import { PRIORITY, RULE, capFor, scaleOf } from "../rule.ts";
+import { summarise } from "../summary.ts";
+import type { TrialLog } from "../trial-log.ts";
+
+/**
+ * One task's screen, as far as the log goes. The candidate's trials are numbered from 0 and its pairs follow them.
+ * How many there are depends on their outcomes in that order, and only ever grows as the log does.
+ */
+export class TaskScreen {
+  readonly id: string;
+  /** The stored trials, or else the warm-up's. Undefined while that runs, or if it erred. */
+  readonly base: Stored | undefined;
+  readonly belief: Belief;
+  readonly guarded: boolean;
+  /** Baseline trials before the first pair. */
+  readonly warmUp: number;
+  /** The candidate's outcomes, up to the first that is missing. */
+  readonly seen: Attempt[] = [];
+  /** Candidate trials that the verdict needs. */
+  length: number;
+  /** That the task fell by `drop`. */
+  odds = 1;
+  suspect = false;
+  /** A trial that the verdict needs still erred after its retries. */
+  failed = false;
+  readonly #planned: number;
+  readonly #warmUpWant: Want[] = [];
+  /** The length at which `odds` was last judged. */
+  #judged = 0;
+
+  constructor(
+    readonly task: GateTask,
+    readonly trials: TrialLog,
+    readonly drop: number,
+  ) {
+    this.id = task.id;
+    this.length = this.#planned = task.critical ? RULE.criticalTrials : 1;
+    this.warmUp = task.stored?.trials ? 0 : RULE.warmUp;
+    this.base = this.warmUp === 0 ? task.stored : undefined;
+    if (this.warmUp > 0) {
+      const lane = { task: this.id, arm: "baseline", phase: "warm-up", planned: true, priority: PRIORITY.first };
+      const { done, want, failed } = readLane(trials, { ...lane, from: 0, count: this.warmUp });
+      [this.#warmUpWant, this.failed] = [want, failed];
+      if (done.length === this.warmUp) this.base = summarise(done);
+    }
+    this.belief = beliefOf(this.base ?? { passed: 0, trials: 0 });
+    this.guarded = isGuarded(this.base);
+    for (let trial = this.#trial(0); typeof trial === "object"; trial = this.#trial(this.seen.length)) {
+      this.seen.push(trial);
+    }
+    this.extendTo(1);
+  }
+
+  get warm(): boolean {
+    return this.#warmUpWant.length === 0;
+  }
+
+  /** Every trial that the verdict needs so far has ended. */
+  get settled(): boolean {
+    return this.warm && this.#ended(this.length);
+  }
+
+  /** The index of the candidate's first pair, once the trials before it have ended. */
+  get pairsFrom(): number | undefined {
+    const end = Math.max(this.length, this.#improvementLength());
+    return this.warm && this.#ended(end) ? end : undefined;
+  }
+
+  get improved(): boolean {
+    const needed = this.#passesToImprove();
+    return needed > 0 && this.#opensWithPasses(needed);
+  }
+
+  /** Follows the task's own odds, and keeps a task that they clear going until it has had `rounds` trials. */
+  extendTo(rounds: number): void {
+    while (this.base && !this.suspect && this.length <= this.seen.length) {
+      const more = (this.#judged < this.length ? this.#judge() : 0) || (this.length < rounds ? 1 : 0);
+      if (this.suspect || more === 0) return;
+      this.length += more;
+    }
+    if (this.#trial(this.seen.length) === "error" && this.seen.length < this.length) this.failed = true;
+  }
+
+  /** Its first `rounds` outcomes, or all of them if its screen has stopped short. Undefined until they are in. */
+  firstOutcomes(rounds: number): Counts | undefined {
+    const count = Math.min(rounds, this.length);
+    return this.warm && this.#ended(count) ? countsOf(this.seen.slice(0, count)) : undefined;
+  }
+
+  wants(): Want[] {
+    const want = [...this.#warmUpWant];
+    const end = Math.max(this.length, this.#improvementLength());
+    for (let index = this.seen.length; index < end; index++) {
+      if (this.#trial(index)) continue;
+      const planned = index < this.#planned;
+      const priority = planned ? PRIORITY.first : index < this.length ? PRIORITY.screen : PRIORITY.improvement;
+      want.push({ task: this.id, arm: "candidate", index, phase: "screen", planned, priority });
+    }
+    return want;
+  }
+
+  /** Returns how many more trials the odds call for. */
+  #judge(): number {
+    this.#judged = this.length;
+    if (!this.guarded) return 0;
+    const { passed, trials } = countsOf(this.seen.slice(0, this.length));
+    const oddsAfter = (passes: number): number =>
+      oddsOfFall(this.belief, passed + passes, trials - passed, scaleOf(this.drop));
+    const left = capFor(RULE.task.trials, this.drop) - trials;
+    this.odds = oddsAfter(0);
+    this.suspect = this.odds >= (left > 0 ? RULE.task.suspect : RULE.task.suspectAtEnd);
+    if (this.suspect || left <= 0 || this.odds < RULE.task.clear) return 0;
+    // It is most likely fine, so ask at once for as many passes as would clear it.
+    let more = 1;
+    while (more < left && oddsAfter(more) >= RULE.task.clear) more++;
+    return more;
+  }
+
+  #improvementLength(): number {
+    const needed = this.#opensWithPasses(1) ? this.#passesToImprove() : 0;
+    return this.#opensWithPasses(RULE.improved.fewest) ? needed : Math.min(needed, RULE.improved.fewest);
+  }
+
+  #passesToImprove(): number {
+    if (this.guarded || !this.base) return 0;
+    const { fewest, most, chance } = RULE.improved;
+    for (let count = fewest; count <= most; count++) if (chanceOfPasses(this.belief, count) <= chance) return count;
+    return 0;
+  }
+
+  #opensWithPasses(count: number): boolean {
+    for (let index = 0; index < count; index++) if (this.seen[index]?.outcome !== "pass") return false;
+    return true;
+  }
+
+  #ended(count: number): boolean {
+    for (let index = this.seen.length; index < count; index++) if (!this.#trial(index)) return false;
+    return true;
+  }
+
+  #trial(index: number): Attempt | "error" | undefined {
+    const trial = this.trials.get(this.id, "candidate", index);
+    // Where errors cut a screen short before a resume, pairs may have taken the places that it now needs.
+    return typeof trial === "object" && trial.phase !== "screen" ? undefined : trial;
+  }
+}

@@ -1,0 +1,48 @@
+import type { Counts, Metric } from "./model.ts";
+
+const MOST_NAMED = 5;
+
+export const METRIC_NAMES: Record<Metric, string> = {
+  costUsd: "cost",
+  tokens: "token use",
+  seconds: "time",
+  steps: "the number of steps",
+  friction: "friction",
+  fallback: "the fallback rate",
+};
+
+/** Task ids for a reason's text, where backticks show as code. */
+export function named(tasks: readonly { id: string }[]): string {
+  const names = tasks.slice(0, MOST_NAMED).map(({ id }) => `\`${id}\``);
+  const last = tasks.length > MOST_NAMED ? `${tasks.length - MOST_NAMED} more` : names.pop();
+  return names.length > 0 ? `${names.join(", ")} and ${last}` : (last ?? "no task");
+}
+
+export function tally({ passed, trials }: Counts): string {
+  return `${passed} of ${trials}`;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+/** A limit as its user wrote it: 99.5% is not 100%. */
+export function exactPercent(share: number): string {
+  return `${Number((share * 100).toFixed(2))}%`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+const LONGEST_CAUSE = 200;
+
+/** An error's first line in brackets, to end a sentence with. */
+export function causeOf(cause: string | undefined): string {
+  const line = cause?.trim().split("\n", 1)[0]?.trim().replace(/\.$/, "");
+  return line ? ` (${line.length > LONGEST_CAUSE ? `${line.slice(0, LONGEST_CAUSE)}…` : line})` : "";
+}

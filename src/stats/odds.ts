@@ -1,0 +1,36 @@
+/** A Beta distribution over a pass rate, as the passes and fails that it is worth. */
+export interface Belief {
+  passes: number;
+  fails: number;
+}
+
+/** Jeffreys' prior, updated with these trials. */
+export function beliefOf({ passed, trials }: { passed: number; trials: number }): Belief {
+  return { passes: passed + 0.5, fails: trials - passed + 0.5 };
+}
+
+export function meanOf({ passes, fails }: Belief): number {
+  return passes / (passes + fails);
+}
+
+/**
+ * How much likelier these outcomes are if the rate p has become `scale` × p than if it is unchanged, averaged over the
+ * belief. Exact: a fail is one that p would have given anyway or a pass that the fall took, and each split is a term.
+ */
+export function oddsOfFall(belief: Belief, passed: number, failed: number, scale: number): number {
+  let term = scale ** passed;
+  let odds = term;
+  for (let taken = 0; taken < failed; taken++) {
+    const ways = (failed - taken) / (taken + 1);
+    term *= (ways * (1 - scale) * (belief.passes + passed + taken)) / (belief.fails + failed - taken - 1);
+    odds += term;
+  }
+  return odds;
+}
+
+/** The chance that the next `count` trials all pass. */
+export function chanceOfPasses({ passes, fails }: Belief, count: number): number {
+  let chance = 1;
+  for (let seen = 0; seen < count; seen++) chance *= (passes + seen) / (passes + fails + seen);
+  return chance;
+}
