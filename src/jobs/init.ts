@@ -24,7 +24,7 @@ export interface InitContext {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** Hears what the repository has, before any question. */
-  onFound(found: Survey): void;
+  onFound: (found: Survey) => void;
   /** Unset where nobody can answer. */
   ask?: (question: Question) => Promise<string>;
 }

@@ -12,7 +12,7 @@ export interface Question {
   /** What an empty reply means. */
   usual?: string;
   /** What is wrong with a reply, if anything. */
-  problem(reply: string): string | undefined;
+  problem: (reply: string) => string | undefined;
 }
 
 export interface InitFlags {

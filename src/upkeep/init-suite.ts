@@ -25,7 +25,7 @@ export function suiteText({ name, agent, keys, found, tasks }: Draft): string {
       [treated]: treatedOf(found, agent, keys),
     },
     tasks: tasks.map(withoutEmpty),
-    gate: { treatment: treated, control: "plain", budget: { trials: 200 } },
+    gate: { treatment: treated, control: "plain", budget: { trials: 500 } },
   });
   document.commentBefore = ` yaml-language-server: $schema=${SCHEMA_FILE}`;
   const comments: Record<string, string> = { ...COMMENTS, [treated]: COMMENTS.treated };
@@ -62,7 +62,7 @@ const COMMENTS = {
   tasks: [
     " Starter tasks: they show that the agent finds and follows what is above.",
     " Replace them with 5 to 20 things that your users really ask, and check the result of each, such as:",
-    "",
+    " ",
     "   - id: add-pagination",
     "     prompt: Add cursor pagination to GET /orders.",
     "     files: fixtures/orders   # a folder beside this file, which the agent starts from",
