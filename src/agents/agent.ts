@@ -31,6 +31,8 @@ export interface Agent {
   knowsCost: boolean | null;
   /** Folders that the sandbox must let it read, such as its own installation. */
   readable: string[];
+  /** The treatment's skills, by the names that trajectories and rubrics use. */
+  skills: string[];
   /** The MCP servers' tools, as `server.tool`, once `probe` has run. */
   tools: string[];
   /** Why the treatment would not load, a sentence for each cause. It asks no model, so it costs nothing. */

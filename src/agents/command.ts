@@ -1,8 +1,10 @@
-import { basename, dirname } from "node:path";
+import { writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join } from "node:path";
 import { readInside } from "../process/confined.ts";
 import { EXIT_ERROR } from "../process/shell.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
 import { exitOf, outOfTime } from "./endings.ts";
+import { expandServers } from "./expand.ts";
 import { probeOffer } from "./probe/index.ts";
 import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
 import type { CommandSpec } from "./schema.ts";
@@ -21,9 +23,10 @@ export function commandAgent(options: AgentOptions<CommandSpec>): Agent {
   };
 }
 
-async function run({ spec, prices }: AgentOptions<CommandSpec>, site: AgentSite, job: AgentJob): Promise<AgentRun> {
+async function run(options: AgentOptions<CommandSpec>, site: AgentSite, job: AgentJob): Promise<AgentRun> {
+  const { spec, prices } = options;
   const { prompt, timeoutMs } = job;
-  const finished = await site.shell(spec.command, { stdin: prompt, timeoutMs });
+  const finished = await site.shell(spec.command, { stdin: prompt, timeoutMs, env: offerOf(options, site.home) });
   const report = readReport(job.reportPath);
   const trajectory = await trajectoryOf({ ...report, answer: finished.stdout }, { name: "command", prompt, prices });
   const seen = { trajectory, warning: warningOf(report) };
@@ -32,6 +35,20 @@ async function run({ spec, prices }: AgentOptions<CommandSpec>, site: AgentSite,
   const cause = exitOf(finished);
   if (finished.exitCode !== EXIT_ERROR) return { ...seen, ending: "fail", cause };
   return { ...seen, ending: "error", cause, throttled: /\b429\b|rate.?limit|too many requests/i.test(cause) };
+}
+
+/** Tells the program what the treatment offers, so that one wrapper can serve several treatments. */
+function offerOf(options: AgentOptions, home: string): Record<string, string> {
+  const { instructions, skills, mcp } = options;
+  const env: Record<string, string> = {};
+  if (instructions !== undefined) env["BENCHGATE_INSTRUCTIONS"] = instructions;
+  if (skills.length > 0) env["BENCHGATE_SKILLS"] = skills.join(delimiter);
+  if (Object.keys(mcp).length > 0) {
+    const path = join(home, "mcp.json");
+    writeFileSync(path, JSON.stringify({ mcpServers: expandServers(options) }), { mode: 0o600 });
+    env["BENCHGATE_MCP"] = path;
+  }
+  return env;
 }
 
 function readReport(path: string): Report {

@@ -54,11 +54,11 @@ function serviceOf(options: AgentOptions<HttpSpec>): Service {
   if (!/^https?:/i.test(url) || !URL.canParse(url)) {
     throw new InputError(`agent.url, ${spec.url}, is not an http:// or https:// address.`);
   }
-  const file = instructions === undefined ? {} : readInside(source, relative(source, instructions), LARGEST_SKILL);
+  const file = instructions ? readInside(source, relative(source, instructions), LARGEST_SKILL) : undefined;
   return {
     url: new URL(url),
     headers: expandValues(spec.headers, options, "agent.headers"),
-    instructions: "bytes" in file ? new TextDecoder().decode(file.bytes) : undefined,
+    instructions: file && "bytes" in file ? new TextDecoder().decode(file.bytes) : undefined,
   };
 }
 

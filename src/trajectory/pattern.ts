@@ -1,5 +1,5 @@
 import { Script, createContext } from "node:vm";
-import { codeOf } from "../input/errors.ts";
+import { isObject } from "../input/json.ts";
 
 const LONGEST_MATCH_MS = 1000;
 
@@ -9,15 +9,22 @@ export class SlowPattern extends Error {
 
 let matcher: { script: Script; context: object } | undefined;
 
-/** What a user's regular expression first matches, or null. Only `vm` can interrupt one that backtracks for ever. */
+/** What a user's regular expression first matches, or null. */
 export function findPattern(pattern: string, text: string): string | null {
-  matcher ??= { script: new Script("pattern.exec(text)?.[0] ?? null"), context: createContext() };
-  Object.assign(matcher.context, { pattern: compile(pattern), text });
+  const compiled = compile(pattern);
+  return withinPatternTime(`the pattern ${pattern}`, () => compiled.exec(text)?.[0] ?? null);
+}
+
+/** Only `vm` can interrupt a regular expression that backtracks for ever. */
+export function withinPatternTime<T>(what: string, match: () => T): T {
+  matcher ??= { script: new Script("match()"), context: createContext() };
+  Object.assign(matcher.context, { match });
   try {
-    return matcher.script.runInContext(matcher.context, { timeout: LONGEST_MATCH_MS }) as string | null;
+    return matcher.script.runInContext(matcher.context, { timeout: LONGEST_MATCH_MS }) as T;
   } catch (error) {
-    if (codeOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    throw new SlowPattern(`the pattern ${pattern} was still matching after a second. Simplify its nested repeats.`);
+    // The error comes from the other context, where `instanceof Error` does not hold.
+    if (!isObject(error) || error["code"] !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    throw new SlowPattern(`${what} was still matching after a second. Simplify its nested repeats.`);
   }
 }
 

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { glob } from "tinyglobby";
 import { MEGABYTE } from "../../input/text.ts";
 import { readInside } from "../../process/confined.ts";
@@ -9,7 +9,7 @@ import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "../agen
 import { lastWords } from "../endings.ts";
 import { expand, expandServers } from "../expand.ts";
 import { probeOffer } from "../probe/index.ts";
-import { readSkill } from "../probe/skill.ts";
+import { type Skill, readSkill } from "../probe/skill.ts";
 import type { CliSpec } from "../schema.ts";
 import { Account } from "./account.ts";
 import type { Adapter, Setup } from "./adapter.ts";
@@ -26,12 +26,11 @@ interface Cli {
   installed: Installed;
   options: AgentOptions<CliSpec>;
   setup: Omit<Setup, "home">;
-  /** Rubrics name a skill by its folder, and some agents by its front matter. */
-  skillFolders: Map<string | undefined, string>;
+  skills: Skill[];
 }
 
 export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
-  const { spec, source, env, skills, prices } = options;
+  const { spec, source, env, prices } = options;
   const adapter = ADAPTERS[spec.use];
   const setup = {
     model: spec.model,
@@ -41,7 +40,9 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
     env,
   };
   const installed = await install(adapter.package, spec.version, options);
-  const skillFolders = new Map(skills.map((dir) => [readSkill(source, dir, adapter.skills).name, basename(dir)]));
+  const skills = options.skills.map((dir) => readSkill(source, dir, adapter.skills));
+  const cli = { adapter, installed, options, setup, skills };
+  const offer = probeOffer(options, adapter.skills);
   const hasPrice = (await ratesOf(spec.model, prices)) !== undefined;
   return {
     name: spec.use,
@@ -49,8 +50,12 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
     model: spec.model,
     knowsCost: hasPrice || (adapter.statesCost ? null : false),
     readable: [installed.dir],
-    ...probeOffer(options, adapter.skills),
-    run: (site, job) => run({ adapter, installed, options, setup, skillFolders }, site, job),
+    ...offer,
+    async probe(site) {
+      const problems = await offer.probe(site);
+      return problems.length > 0 ? problems : [await furnish(cli, site, {})].filter(Boolean);
+    },
+    run: (site, job) => run(cli, site, job),
   };
 }
 
@@ -81,19 +86,23 @@ async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> 
 }
 
 /** Fills the fresh HOME, so that the workspace's diff is the agent's alone. */
-async function furnish({ adapter, options }: Cli, site: AgentSite, files: Record<string, string>): Promise<string> {
+async function furnish(
+  { adapter, options, skills }: Cli,
+  site: AgentSite,
+  files: Record<string, string>,
+): Promise<string> {
   const place = (path: string): string => {
     mkdirSync(dirname(join(site.home, path)), { recursive: true });
     return join(site.home, path);
   };
   for (const [path, text] of Object.entries(files)) writeFileSync(place(path), text, { mode: 0o600 });
-  const copies = options.skills.flatMap((dir) => [dir, place(join(adapter.skills.dir, basename(dir)))]);
+  const copies = skills.flatMap(({ dir, name }) => [dir, place(join(adapter.skills.dir, name))]);
   if (options.instructions !== undefined) copies.push(options.instructions, place(adapter.instructionsFile));
   if (copies.length === 0) return "";
   // Links in a skill are followed inside the sandbox, where they reach only what the agent could.
   const script = 'while [ $# -gt 0 ]; do cp -RL "$1" "$2" || exit; shift 2; done';
   const { exitCode, stderr } = await site.shell(["sh", "-c", script, "sh", ...copies], { timeoutMs: 60_000 });
-  return exitCode === 0 ? "" : `the skills and instructions could not be copied: ${lastWords(stderr)}`;
+  return exitCode === 0 ? "" : `The skills and instructions could not be copied: ${lastWords(stderr)}`;
 }
 
 async function readLogs({ log }: Adapter, home: string, account: Account): Promise<void> {
@@ -110,8 +119,8 @@ async function trajectoryOf(cli: Cli, account: Account, { prompt }: AgentJob): P
   const { spec, prices } = cli.options;
   const trajectory = account.trajectory(spec.use);
   for (const event of trajectory.events ?? []) {
-    if (event.kind === "call" && event.skill !== undefined)
-      event.skill = cli.skillFolders.get(event.skill) ?? event.skill;
+    if (event.kind !== "call" || event.skill === undefined) continue;
+    event.skill = cli.skills.find(({ declaredName }) => declaredName === event.skill)?.name ?? event.skill;
   }
   const model = trajectory.model ?? spec.model;
   const usage = await priced(account.used(), model, prices);

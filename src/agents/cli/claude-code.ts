@@ -17,9 +17,15 @@ export const claudeCode: Adapter = {
 
   start: ({ model, baseUrl, args, home, mcp }) => ({
     args: [
-      ...["--print", "--verbose", "--output-format=stream-json", `--model=${model}`, "--permission-mode=dontAsk"],
+      "--print",
+      "--verbose",
+      "--output-format=stream-json",
+      `--model=${model}`,
+      "--permission-mode=dontAsk",
       `--allowedTools=${[TOOLS, ...Object.keys(mcp).map((name) => `mcp__${name}`)].join(",")}`,
-      ...[`--mcp-config=${join(home, MCP_FILE)}`, "--strict-mcp-config", ...args],
+      `--mcp-config=${join(home, MCP_FILE)}`,
+      "--strict-mcp-config",
+      ...args,
     ],
     env: {
       ...(baseUrl && { ANTHROPIC_BASE_URL: baseUrl }),

@@ -8,7 +8,12 @@ const KEY = "OPENAI_API_KEY";
 
 /** What the other CLIs let an MCP server inherit, and Codex passes on only by name. */
 const INHERITED = [
-  ...["BENCHGATE_TASK", "BENCHGATE_TRIAL", "BENCHGATE_SEED", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR"],
+  "BENCHGATE_TASK",
+  "BENCHGATE_TRIAL",
+  "BENCHGATE_SEED",
+  "NODE_EXTRA_CA_CERTS",
+  "SSL_CERT_FILE",
+  "SSL_CERT_DIR",
   ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
 ];
 

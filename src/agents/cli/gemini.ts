@@ -54,7 +54,7 @@ export const gemini: Adapter = {
     } else if (/^Attempt \d+ failed/.test(line)) {
       if (!account.trouble) account.complain(line);
     } else if (/must specify the GEMINI_API_KEY/.test(line)) account.complain(line, 401);
-    else if (/^MCP issues detected/.test(line)) account.deadServer ??= "";
+    else if (line.startsWith("MCP issues detected")) account.deadServer ??= "";
   },
 
   // Its stream shows a failed command as a success, and has no usage where the run is cut short.

@@ -5,16 +5,15 @@ import { expandServers } from "../expand.ts";
 import { LARGEST_SKILL, type SkillRules, readSkill } from "./skill.ts";
 
 /** Asks whether a treatment's instructions, skills and MCP servers load, which most agents never say. */
-export function probeOffer(options: AgentOptions, rules: SkillRules): Pick<Agent, "probe" | "tools"> {
+export function probeOffer(options: AgentOptions, rules: SkillRules): Pick<Agent, "probe" | "skills" | "tools"> {
   const servers = Object.entries(expandServers(options));
+  const skills = options.skills.map((dir) => readSkill(options.source, dir, rules));
   const tools: string[] = [];
   return {
+    skills: skills.map((skill) => skill.name),
     tools,
     async probe(site) {
-      const problems = [
-        instructionsProblem(options),
-        ...options.skills.map((skill) => readSkill(options.source, skill, rules).problem),
-      ];
+      const problems = [instructionsProblem(options), ...skills.map((skill) => skill.problem)];
       if (servers.length > 0) {
         const { askServer } = await import("./mcp.ts");
         const answers = await Promise.all(servers.map(([name, server]) => askServer(name, server, site)));

@@ -17,17 +17,24 @@ export interface SkillRules {
 }
 
 export interface Skill {
-  /** What the front matter calls it, which may differ from its folder. */
-  name?: string;
+  dir: string;
+  /** Its folder's name. A skill at the repository's root has no folder of its own, and goes by its front matter. */
+  name: string;
+  /** What its front matter calls it, and so some agents. */
+  declaredName?: string;
   /** Why the agent would not find it, as a sentence. */
   problem?: string;
 }
 
 export function readSkill(source: string, dir: string, rules: SkillRules): Skill {
   const path = relative(source, dir) || ".";
-  const refuse = (cause: string): Skill => ({
-    problem: `The skill \`${basename(dir)}\` cannot be discovered: ${cause}`,
-  });
+  const { declaredName, cause } = inspect(source, path, rules);
+  const name = path === "." ? (/^\w[\w.-]{0,63}$/.exec(declaredName ?? "")?.[0] ?? "skill") : basename(path);
+  return { dir, name, declaredName, problem: cause && `The skill \`${name}\` cannot be discovered: ${cause}` };
+}
+
+function inspect(source: string, path: string, rules: SkillRules): { declaredName?: string; cause?: string } {
+  const refuse = (cause: string): { cause: string } => ({ cause });
   const folder = findInside(source, path);
   if ("problem" in folder) return refuse(`\`${path}\` ${folder.problem}.`);
   const lenient = rules.required.length === 0;
@@ -61,7 +68,7 @@ export function readSkill(source: string, dir: string, rules: SkillRules): Skill
   if (typeof fields === "string") return refuse(`the front matter of ${shown} is not valid YAML (${fields}).`);
   const missing = rules.required.find((key) => typeof fields[key] !== "string" || fields[key].trim() === "");
   if (missing) return refuse(`the front matter of ${shown} has no \`${missing}\`.`);
-  return { name: typeof fields["name"] === "string" ? fields["name"] : undefined };
+  return { declaredName: typeof fields["name"] === "string" ? fields["name"] : undefined };
 }
 
 /** The fields, or what is wrong with them. */
