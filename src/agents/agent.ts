@@ -3,6 +3,9 @@ import type { Trajectory } from "../trajectory/model.ts";
 import type { Prices } from "../trajectory/schema.ts";
 import type { AgentSpec, McpServer } from "./schema.ts";
 
+/** How long an MCP server may take to start, for the probe and for every agent alike. */
+export const MCP_START_MS = 60_000;
+
 /** The parts of a treatment that concern its agent. */
 export interface Offer<Spec extends AgentSpec = AgentSpec> {
   spec: Spec;

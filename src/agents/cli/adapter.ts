@@ -2,9 +2,6 @@ import type { SkillRules } from "../probe/skill.ts";
 import type { McpServer } from "../schema.ts";
 import type { Account } from "./account.ts";
 
-/** How long an MCP server may take to start, for the probe and for every agent alike. */
-export const MCP_START_MS = 60_000;
-
 /** All that is particular to one agent CLI. Paths start at the trial's fresh HOME. */
 export interface Adapter {
   package: string;

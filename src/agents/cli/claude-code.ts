@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { MCP_START_MS } from "../agent.ts";
 import type { Account, Tokens } from "./account.ts";
-import { type Adapter, MCP_START_MS, mapServers } from "./adapter.ts";
+import { type Adapter, mapServers } from "./adapter.ts";
 import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
 
 // It will not skip its permission checks as root, so the tools are allowed by name.

@@ -1,7 +1,8 @@
 import { split } from "shlex";
 import { stringify } from "smol-toml";
+import { MCP_START_MS } from "../agent.ts";
 import { type Account, type Tokens, commandResult } from "./account.ts";
-import { type Adapter, MCP_START_MS, type Setup, mapServers } from "./adapter.ts";
+import { type Adapter, type Setup, mapServers } from "./adapter.ts";
 import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
 
 const KEY = "OPENAI_API_KEY";

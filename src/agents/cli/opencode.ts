@@ -1,6 +1,7 @@
 import type { CallResult } from "../../trajectory/recorder.ts";
+import { MCP_START_MS } from "../agent.ts";
 import { type Account, commandResult } from "./account.ts";
-import { type Adapter, MCP_START_MS, type Setup, mapServers } from "./adapter.ts";
+import { type Adapter, type Setup, mapServers } from "./adapter.ts";
 import { at, numberAt, textAt } from "./fields.ts";
 
 const KEYS = new Map([

@@ -7,8 +7,7 @@ import { codeOf, messageOf } from "../../input/errors.ts";
 import { excerpt } from "../../process/excerpt.ts";
 import { collectOutput } from "../../process/output.ts";
 import { VERSION } from "../../version.ts";
-import type { AgentSite } from "../agent.ts";
-import { MCP_START_MS } from "../cli/adapter.ts";
+import { type AgentSite, MCP_START_MS } from "../agent.ts";
 import { lastWords } from "../endings.ts";
 import type { McpServer } from "../schema.ts";
 
