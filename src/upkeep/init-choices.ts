@@ -1,5 +1,5 @@
-import { CLI_NAMES } from "../agents/cli/names.ts";
-import { defaultSecrets } from "../agents/index.ts";
+import { CLI_NAMES } from "../agents/cli/table.ts";
+import { checkAgent, defaultSecrets } from "../agents/index.ts";
 import { type AgentSpec, agentSchema } from "../agents/schema.ts";
 import { InputError } from "../input/errors.ts";
 import { suggest } from "../input/names.ts";
@@ -37,16 +37,12 @@ export async function choose(
   env: NodeJS.ProcessEnv,
   ask?: (question: Question) => Promise<string>,
 ): Promise<Choices> {
-  const settle = async (key: keyof InitFlags, question: Question): Promise<string> => {
+  const settle: Settle = async (key, question) => {
     const value = flags[key] ?? (await ask?.(question)) ?? question.usual ?? "";
     const problem = question.problem(value);
     if (problem) throw new InputError(`--${key}: ${problem}`);
     return value;
   };
-  const expecting =
-    (pattern: RegExp, what: string): Question["problem"] =>
-    (reply) =>
-      pattern.test(reply) ? undefined : `Expected ${what}.`;
 
   const name = await settle("name", {
     text: "Name of the suite",
@@ -63,24 +59,7 @@ export async function choose(
           problem: (reply) => (kinds.includes(reply) ? undefined : `No agent "${reply}". ${suggest(reply, kinds)}`),
         });
   const use = CLI_NAMES.find((each) => each === kind);
-  const written = use
-    ? {
-        use,
-        model: await settle("model", {
-          text: "Model",
-          usual: MODELS[use],
-          problem: expecting(/^[^\s-]\S*$/, "a model's name"),
-        }),
-        baseUrl: flags.baseUrl,
-      }
-    : {
-        command: await settle("command", {
-          text: "Shell command that reads the prompt and prints the answer",
-          problem: expecting(/\S/, "the shell command that runs your agent"),
-        }),
-      };
-  const agent = agentSchema.safeParse(written).data;
-  if (!agent) throw new InputError("--base-url: Expected an address that starts with http:// or https://.");
+  const agent = await (use ? cliAgent(use, flags.baseUrl, settle) : commandAgent(settle));
   const action = await settle("action", {
     text: "Where the Action is published",
     usual: NO_ACTION,
@@ -92,9 +71,32 @@ export async function choose(
   return { name, agent, action };
 }
 
+type Settle = (flag: keyof InitFlags, question: Question) => Promise<string>;
+
+async function cliAgent(use: keyof typeof MODELS, baseUrl: string | undefined, settle: Settle): Promise<AgentSpec> {
+  const problem = (model: string): string | undefined => {
+    const { data: agent } = agentSchema.safeParse({ use, model });
+    return agent ? checkAgent({ agent, skills: [], mcp: {} })[0] : "Expected a model's name.";
+  };
+  const model = await settle("model", { text: "Model", usual: MODELS[use], problem });
+  const { data: agent } = agentSchema.safeParse({ use, model, baseUrl });
+  if (!agent) throw new InputError("--base-url: Expected an address that starts with http:// or https://.");
+  return agent;
+}
+
+async function commandAgent(settle: Settle): Promise<AgentSpec> {
+  const text = "Shell command that reads the prompt and prints the answer";
+  const problem = expecting(/\S/, "the shell command that runs your agent");
+  return { command: await settle("command", { text, problem }) };
+}
+
+function expecting(pattern: RegExp, what: string): Question["problem"] {
+  return (reply) => (pattern.test(reply) ? undefined : `Expected ${what}.`);
+}
+
 const MODELS = {
   "claude-code": "claude-sonnet-4-5",
-  codex: "gpt-5-codex",
+  codex: "gpt-5.5",
   gemini: "gemini-2.5-pro",
   opencode: "anthropic/claude-sonnet-4-5",
 };

@@ -76,7 +76,8 @@ function treatedOf(found: Survey, agent: AgentSpec, keys: string[]): object {
   const { skills, servers, instructions, package: pack } = found;
   const installs = Boolean(pack?.commands.length);
   const runsSource = installs || servers.some(({ local }) => local);
-  const named = [...skills.map(({ path }) => path), ...(instructions ? [instructions.path] : [])];
+  const folders = skills.map(({ path }) => path);
+  const named = [...folders, ...(instructions ? [instructions.path] : [])];
   const secrets = secretsIn(servers);
   return withoutEmpty({
     extends: "plain",
@@ -84,7 +85,7 @@ function treatedOf(found: Survey, agent: AgentSpec, keys: string[]): object {
     build: runsSource ? pack?.build : undefined,
     setup: installs ? 'npm install --no-audit --no-fund --prefix . --install-links "$BENCHGATE_SOURCE"' : undefined,
     instructions: instructions?.path,
-    skills: skills.map(({ path }) => path),
+    skills: folders,
     mcp: Object.fromEntries(servers.map(({ name, spec }) => [name, withoutEmpty(spec)])),
     // Where the source's code runs, any file of it may matter.
     paths: runsSource || "command" in agent || named.includes(".") ? [] : named,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join, posix } from "node:path";
-import { parse as parseYaml } from "yaml";
 import * as z from "zod";
+import { readSkill } from "../agents/probe/skill.ts";
 import { git } from "../checkout/git.ts";
 import { InputError, messageOf } from "../input/errors.ts";
 import { parseJson } from "../input/json.ts";
@@ -56,7 +56,7 @@ export async function survey(root: string): Promise<Survey> {
 
   const skills = [...files]
     .filter((path) => basename(path) === "SKILL.md")
-    .flatMap((path) => read(path, (text) => skillOf(posix.dirname(path), text)) ?? []);
+    .flatMap((path) => read(path, (text) => skillOf(root, posix.dirname(path), text)) ?? []);
   const [instructions] = INSTRUCTIONS.flatMap((path) => read(path, (text) => ({ path, text })) ?? []);
   const pack = read("package.json", (text) => packageOf(text, files));
   return {
@@ -72,12 +72,10 @@ export async function survey(root: string): Promise<Survey> {
 const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
 const NOT_THE_PRODUCT = /(^|\/)(node_modules|\.benchgate|\.git|fixtures|__fixtures__|testdata)\//;
 
-const frontMatterSchema = z.object({ name: z.string().min(1), description: z.string().min(1) });
-
-function skillOf(path: string, text: string): Skill {
-  const [, front, body = ""] = /^---\n(.*?)\n---(.*)$/s.exec(text) ?? [];
-  if (front === undefined) throw new InputError("it has no front matter, so no agent would find it.");
-  return { ...frontMatterSchema.parse(parseYaml(front)), path, body };
+function skillOf(root: string, path: string, text: string): Skill {
+  const { name, description = name, problem } = readSkill(root, join(root, path), { required: ["description"] });
+  if (problem) throw new InputError(problem);
+  return { path, name, description, body: text.replace(/^---.*?\n---/s, "") };
 }
 
 const namesSchema = z.record(z.string(), z.string()).default({});

@@ -35,7 +35,15 @@ export function starterTasks({ skills, servers, instructions, package: pack }: S
 }
 
 export function slugOf(text: string): string {
-  return (text.toLowerCase().replaceAll(/['’]/g, "").match(/[\p{L}\p{N}]+/gu) ?? []).slice(0, 6).join("-").slice(0, 60);
+  return (
+    text
+      .toLowerCase()
+      .replaceAll(/['’]/g, "")
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  )
+    .slice(0, 6)
+    .join("-")
+    .slice(0, 60);
 }
 
 /** Agents choose a skill by its description, so a request in those terms should load it. */

@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { GaveUp, Worker } from "./worker.mjs";
 import { planOf } from "./plans.mjs";
 
-const { ACME_SKILL, BENCHGATE_SOURCE = ".", BENCHGATE_SEED = "0", BENCHGATE_REPORT } = process.env;
+const { BENCHGATE_SKILLS, BENCHGATE_SEED = "0", BENCHGATE_REPORT } = process.env;
 const prompt = readFileSync(0, "utf8");
 const worker = new Worker(Number(BENCHGATE_SEED));
 
 let answer = "Done.";
 try {
-  if (ACME_SKILL) worker.learn(join(BENCHGATE_SOURCE, ACME_SKILL));
+  if (BENCHGATE_SKILLS) worker.learn(join(BENCHGATE_SKILLS, "SKILL.md"));
   const plan = planOf(prompt);
   if (plan.length === 0) throw new GaveUp("My script has nothing for this task.");
   // Like a model, it now and then stops one step short, and more often on a long task.
