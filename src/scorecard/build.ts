@@ -37,6 +37,7 @@ function factsOf({ header, trials, ending }: Run): Facts {
     suite: header.suite,
     verdict: ending.decision?.verdict ?? null,
     reasons: (ending.decision?.reasons ?? []).map(hide),
+    shard: header.shard ?? null,
     arms: infos.map(([name, info], index) => {
       return armOf(name, info, known(tasks.map(({ cells }) => cells[index]?.sample)), byArm.get(name) ?? []);
     }),

@@ -16,6 +16,11 @@ export function percent(share: Figure, decimals = 0): string {
   return `${rounded}%`;
 }
 
+/** `0.42` as `0.420`, the way that pass^k is published. */
+export function chance(share: Figure): string {
+  return isKnown(share) ? share.toFixed(3) : UNKNOWN;
+}
+
 /** A difference of two shares in points: `-0.02` as `−2`. */
 export function points(difference: Figure): string {
   return isKnown(difference) ? signed(Math.round(difference * 100)) : UNKNOWN;

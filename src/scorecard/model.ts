@@ -1,5 +1,5 @@
 import type { Counts, Difficulty, Metric, Reason, Status, Verdict } from "../decide/model.ts";
-import type { ArmInfo, Certificate, Change, Conditions, Header } from "../output/model.ts";
+import type { ArmInfo, Certificate, Change, Conditions, Header, Shard } from "../output/model.ts";
 import type { Friction } from "../trajectory/model.ts";
 
 /**
@@ -19,6 +19,8 @@ export interface Facts {
   /** Null where nothing is decided, as for `run`. */
   verdict: Verdict | null;
   reasons: Reason[];
+  /** Set where the run only screened a share of the tasks. */
+  shard: Shard | null;
   arms: ArmCard[];
   /** A gate's candidate against its baseline and its control; otherwise each arm against the plain one. */
   comparisons: Comparison[];
@@ -62,6 +64,8 @@ export interface Figures extends Record<Metric, Figure | null> {
   passRate: Figure | null;
   /** The chance that k trials of a task all pass, for k = 1, 2 … */
   passK: (Figure & { k: number })[];
+  /** At uncached prices, where the agent tells them. The store keeps only this cost. */
+  uncachedCostUsd: Figure | null;
   costPerSuccessUsd: Figure | null;
   medianSeconds: Figure | null;
   p95Seconds: Figure | null;

@@ -1,8 +1,8 @@
-import { METRICS, type Metric } from "../../decide/model.ts";
 import { outcomesOf } from "../../decide/rates.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { mean, meanInterval, meanRate, quantile, quantileInterval, sum } from "../../stats/intervals.ts";
 import type { Figure, Figures, Sample } from "../model.ts";
+import { MEASURED, type Measured, valuesOf } from "./cell.ts";
 import { known } from "./groups.ts";
 
 const LARGEST_K = 10;
@@ -10,14 +10,14 @@ const LARGEST_K = 10;
 /** An arm's figures, from one sample for each task and from its attempts. */
 export function figuresOf(samples: Sample[], attempts: TrialRecord[]): Figures {
   const planned = outcomesOf(attempts).filter((trial) => trial.planned);
-  const seconds = known(planned.map((trial) => trial.seconds));
+  const seconds = valuesOf(planned, "seconds");
   // Stored trials keep only their mean, and a quantile of some tasks would not stand for the arm.
   const timed = samples.every(({ from }) => from === "run") ? seconds : [];
-  const means = Object.fromEntries(METRICS.map((metric) => [metric, meanOf(metric, samples, planned)]));
+  const means = Object.fromEntries(MEASURED.map((metric) => [metric, meanOf(metric, samples, planned)]));
   return {
     passRate: meanRate(samples),
     passK: passK(samples),
-    ...(means as Record<Metric, Figure | null>),
+    ...(means as Record<Measured, Figure | null>),
     costPerSuccessUsd: costPerSuccess(samples, planned),
     medianSeconds: quantileOf(timed, 0.5),
     p95Seconds: quantileOf(timed, 0.95),
@@ -27,12 +27,12 @@ export function figuresOf(samples: Sample[], attempts: TrialRecord[]): Figures {
   };
 }
 
-function meanOf(metric: Metric, samples: Sample[], planned: TrialRecord[]): Figure | null {
+function meanOf(metric: Measured, samples: Sample[], planned: TrialRecord[]): Figure | null {
   const measured = samples.filter((sample) => sample[metric] !== null);
   const means = known(measured.map((sample) => sample[metric]));
   const value = mean(means);
   if (value === null) return null;
-  const fresh = known(planned.map((trial) => trial[metric])).map(Number);
+  const fresh = valuesOf(planned, metric);
   const n = fresh.length + sum(measured.filter(({ from }) => from === "stored").map(({ trials }) => trials));
   if (metric === "fallback") {
     return meanRate(measured.map(({ fallback, trials }) => ({ passed: (fallback ?? 0) * trials, trials })));

@@ -6,10 +6,10 @@ import { clipMiddle } from "../escape.ts";
 import type { Cell, Failure, Sample } from "../model.ts";
 import { groupBy, known } from "./groups.ts";
 
-const MEASURED = [...METRICS, "uncachedCostUsd"] as const;
+export const MEASURED = [...METRICS, "uncachedCostUsd"] as const;
 const LONGEST_OUTPUT = 2000;
 
-type Measured = (typeof MEASURED)[number];
+export type Measured = (typeof MEASURED)[number];
 
 /** Sums up the attempts of one task in one arm. */
 export function cellOf(attempts: TrialRecord[], task: { stored?: Stored; holdout?: boolean }): Cell {
@@ -32,14 +32,19 @@ export function failureOf({ checks = [], cause }: TrialRecord): Omit<Failure, "t
   return cause ? { check: null, output: cause } : null;
 }
 
+/** One figure of each trial that has it. */
+export function valuesOf(trials: TrialRecord[], name: Measured): number[] {
+  return known(trials.map((trial) => trial[name] ?? (name === "uncachedCostUsd" ? trial.costUsd : null))).map(Number);
+}
+
 function sampleOf(trials: TrialRecord[], stored: Stored | undefined): Sample | null {
   const planned = trials.filter((trial) => trial.planned);
   if (planned.length > 0) {
-    const meanOf = (name: Measured): number | null => mean(known(planned.map((trial) => trial[name])).map(Number));
+    const meanOf = (name: Measured): number | null => mean(valuesOf(planned, name));
     return { from: "run", ...countsOf(planned), ...measure(meanOf) };
   }
   if (!stored?.trials) return null;
-  const storedMean = (name: Measured): number | null => (name === "uncachedCostUsd" ? null : (stored[name] ?? null));
+  const storedMean = (name: Measured): number | null => stored[name === "uncachedCostUsd" ? "costUsd" : name] ?? null;
   return { from: "stored", passed: stored.passed, trials: stored.trials, ...measure(storedMean) };
 }
 

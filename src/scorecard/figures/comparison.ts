@@ -41,13 +41,15 @@ export function compareArms(tasks: TaskRow[], names: string[], arm: string, agai
 }
 
 function shiftOf(metric: Metric, pairs: Pair[]): Shift | null {
-  const values = valuesOf(metric, pairs);
+  // The store keeps cost at uncached prices only, so that is all that a stored arm can be compared by.
+  const isStored = pairs.some(({ baseline }) => baseline.from === "stored");
+  const values = valuesOf(metric === "costUsd" && isStored ? "uncachedCostUsd" : metric, pairs);
   if (values.length === 0) return null;
   const from = sum(values.map(([before]) => before)) / values.length;
   const to = sum(values.map(([, after]) => after)) / values.length;
-  // A warm prompt cache favours one arm, so where both tell their cost at uncached prices it must have risen too.
-  const uncached = metric === "costUsd" ? valuesOf("uncachedCostUsd", pairs) : [];
-  const clearRise = to - from >= SMALLEST_RISE[metric] && rose(values) && (uncached.length < 2 || rose(uncached));
+  // A warm prompt cache favours one arm, so a rise in cost must hold at uncached prices too.
+  const holds = metric !== "costUsd" || rose(valuesOf("uncachedCostUsd", pairs));
+  const clearRise = to - from >= SMALLEST_RISE[metric] && rose(values) && holds;
   return { from, to, tasks: values.length, clearRise };
 }
 

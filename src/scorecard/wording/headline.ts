@@ -43,6 +43,8 @@ function gistOf(card: Facts): Line {
     case "pass":
       return card.kind === "record" ? recorded(card) : passed(card);
     case null:
+      if (card.shard)
+        return [`shard ${card.shard.index} of ${card.shard.count} is screened. No verdict until the shards are merged`];
       return card.kind === "record" ? recorded(card) : scored(card);
   }
 }

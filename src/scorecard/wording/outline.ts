@@ -1,3 +1,4 @@
+import { isAcceptable } from "../../decide/accept.ts";
 import type { Reason, Status } from "../../decide/model.ts";
 import { type Block, type Line, code, joined, line, names, paragraph, sentence, strong } from "../document.ts";
 import { clipMiddle, oneLine } from "../escape.ts";
@@ -175,9 +176,8 @@ function breakdownOf(card: Scorecard, room: Room): Block[] {
 }
 
 function closingOf(card: Scorecard, links: Links): Block[] {
-  const { reproduce, verdict, reasons } = card;
-  const brokenBase = verdict === "inconclusive" && reasons.some(({ kind }) => kind === "base");
-  const label = verdict === "regression" || brokenBase ? links.acceptLabel : undefined;
+  const { reproduce, reasons } = card;
+  const label = reasons.some((reason) => isAcceptable(reason) && reason.acceptedBy === undefined) && links.acceptLabel;
   const steps = [
     ...(label ? [line`Intended? Add the label ${code(label)}`] : []),
     ...(isCleanPass(card) ? [] : reportLink(links)),
