@@ -27,3 +27,9 @@ export interface Finished {
 
 /** `EX_TEMPFAIL`: how an agent or a check says that the trouble was not the agent's doing. */
 export const EXIT_ERROR = 75;
+
+/** Completes a sentence that starts with the program's name. */
+export function endingOf({ timedOut, exitCode, seconds }: Finished): string {
+  if (timedOut) return `timed out, and was stopped after ${Number(seconds.toFixed(1))} s`;
+  return exitCode === null ? "was ended by a signal" : `exited with code ${exitCode}`;
+}

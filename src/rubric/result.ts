@@ -5,6 +5,8 @@ export interface CheckResult {
   name: string;
   /** `run`, `file`, `answer`, … */
   kind: string;
+  /** Tells an edited check from one that only shares its name. */
+  fingerprint?: string;
   critical: boolean;
   status: (typeof CHECK_STATUSES)[number];
   /** What it saw, or the judge's reason. Short. */

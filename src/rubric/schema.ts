@@ -1,49 +1,40 @@
 import * as z from "zod";
+import { fingerprintOf } from "../input/hash.ts";
+import { answerCheck } from "./checks/answer.ts";
+import { fallbackCheck } from "./checks/fallback.ts";
+import { fileCheck } from "./checks/file.ts";
+import { judgeCheck } from "./checks/judge.ts";
+import { maxCheck } from "./checks/max.ts";
+import { runCheck } from "./checks/run.ts";
+import { skillCheck } from "./checks/skill.ts";
+import { toolCheck } from "./checks/tool.ts";
+import type { Kind } from "./kind.ts";
 
-const common = { name: z.string().min(1).optional(), critical: z.boolean().default(false) };
-const text = z.string().min(1);
-const texts = z.union([text, z.array(text).min(1)]);
-const limit = z.number().min(0).optional();
+const KINDS = [runCheck, fileCheck, answerCheck, toolCheck, skillCheck, maxCheck, fallbackCheck, judgeCheck];
 
-export const checkSchema = z.union([
-  z.strictObject({ run: text, ...common }),
-  z.strictObject({
-    file: text,
-    contains: texts.optional(),
-    lacks: texts.optional(),
-    matches: texts.optional(),
-    absent: z.boolean().optional(),
-    unchanged: z.boolean().optional(),
-    ...common,
-  }),
-  z.strictObject({
-    answer: z.strictObject({
-      equals: z.string().optional(),
-      contains: texts.optional(),
-      lacks: texts.optional(),
-      matches: texts.optional(),
-      schema: z.record(z.string(), z.unknown()).optional(),
-    }),
-    ...common,
-  }),
-  z.strictObject({
-    tool: z.strictObject({
-      called: text.optional(),
-      never: texts.optional(),
-      order: z.array(text).optional(),
-      input: z.union([text, z.record(z.string(), z.unknown())]).optional(),
-      min: limit,
-      max: limit,
-    }),
-    ...common,
-  }),
-  z.strictObject({ skill: text, ...common }),
-  z.strictObject({
-    max: z.strictObject({ tokens: limit, steps: limit, costUsd: limit, seconds: limit, friction: limit }),
-    ...common,
-  }),
-  z.strictObject({ judge: text, ...common }),
-  z.strictObject({ fallback: z.boolean(), ...common }),
-]);
+const LONGEST_LABEL = 160;
+
+const fingerprints = new WeakMap<Check, string>();
+
+export const checkSchema = z.union(KINDS.map(({ schema }) => schema));
 
 export type Check = z.output<typeof checkSchema>;
+
+export function kindOf(check: Check): Kind {
+  return KINDS.find(({ key }) => key in check)!;
+}
+
+/** Of what the check tests, so renaming it changes nothing. */
+export function fingerprintOfCheck(check: Check): string {
+  if (!fingerprints.has(check)) {
+    fingerprints.set(check, fingerprintOf({ ...check, name: undefined, critical: undefined }).slice(0, 8));
+  }
+  return fingerprints.get(check)!;
+}
+
+/** Its `name`, or else the check itself on one short line. Stored breaches are known by it. */
+export function nameOf(check: Check): string {
+  if (check.name !== undefined) return check.name;
+  const label = kindOf(check).label(check).replaceAll(/\s+/g, " ").trim();
+  return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
+}

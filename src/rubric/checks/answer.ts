@@ -1,0 +1,29 @@
+import * as z from "zod";
+import { commonKeys, defineKind } from "../kind.ts";
+import { describeTests, testText, textKeys } from "../text.ts";
+
+export const answerCheck = defineKind({
+  key: "answer",
+  schema: z.strictObject({
+    answer: z
+      .strictObject({
+        ...textKeys,
+        schema: z.record(z.string(), z.json()).optional().describe("Is JSON that fits this JSON Schema."),
+      })
+      .refine(
+        (tests) => Object.keys(tests).length > 0,
+        "An `answer` check needs one of equals, contains, lacks, matches or schema.",
+      )
+      .describe("Tests of the agent's final answer. All must hold."),
+    ...commonKeys,
+  }),
+  needs: () => "trajectory",
+  label: ({ answer }) =>
+    `answer ${[...describeTests(answer), ...(answer.schema ? ["fits its schema"] : [])].join(", ")}`,
+  async test({ answer }, { trajectory }) {
+    const finding = testText(answer, trajectory.answer, "the answer");
+    if (finding.is !== "held" || !answer.schema) return finding;
+    const { testJson } = await import("../json-schema.ts");
+    return testJson(answer.schema, trajectory.answer);
+  },
+});

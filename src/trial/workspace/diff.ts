@@ -1,0 +1,86 @@
+import { lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { structuredPatch } from "diff";
+import { codeOf } from "../../input/errors.ts";
+import { MEGABYTE } from "../../input/text.ts";
+import type { Redact } from "../redact.ts";
+import type { Change } from "./changes.ts";
+
+const LARGEST_FILE = MEGABYTE / 4;
+const LONGEST_DIFF = MEGABYTE;
+const MOST_FILES = 1000;
+/** Finding the shortest diff takes the square of this. Past it, the file is shown as replaced. */
+const MOST_EDITS = 1000;
+
+/** One side of a change: its text, or why there is none to show. */
+type Side = { mode: string; text: string } | { mode: string; note: string };
+
+/** A unified diff as git writes it. */
+export function diffOf(changes: Iterable<Change>, redact: Redact): string {
+  let diff = "";
+  let files = 0;
+  for (const change of changes) {
+    if (++files > MOST_FILES) return `${diff}More than ${MOST_FILES} files changed. The rest are left out.\n`;
+    diff += patchOf(change, redact, diff.length < LONGEST_DIFF);
+  }
+  return diff;
+}
+
+function patchOf(change: Change, redact: Redact, withText: boolean): string {
+  const [before, after] = [change.before, change.after].map((path) => (path ? sideOf(path, withText) : undefined));
+  const [a, b] = ["a", "b"].map((side) => quote(`${side}/${redact(change.path)}`));
+  const lines = [`diff --git ${a} ${b}`];
+  if (!before) lines.push(`new file mode ${after?.mode}`);
+  else if (!after) lines.push(`deleted file mode ${before.mode}`);
+  else if (before.mode !== after.mode) lines.push(`old mode ${before.mode}`, `new mode ${after.mode}`);
+
+  const unshown = [after, before].find((side) => side && "note" in side);
+  if (unshown && "note" in unshown) return `${[...lines, `Not shown: ${unshown.note}.`].join("\n")}\n`;
+  // Redacted before the lines get their marks, which would break up a secret that spans several.
+  const [was = "", is = ""] = [before, after].map((side) => (side && "text" in side ? redact(side.text) : ""));
+  const hunks =
+    was === is ? [] : [`--- ${before ? a : "/dev/null"}`, `+++ ${after ? b : "/dev/null"}`, ...hunksOf(was, is)];
+  return `${[...lines, ...hunks].join("\n")}\n`;
+}
+
+function hunksOf(was: string, is: string): string[] {
+  const patch = was && is && structuredPatch("", "", was, is, "", "", { context: 3, maxEditLength: MOST_EDITS });
+  if (patch) {
+    return patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...lines,
+    ]);
+  }
+  const [removed, added] = [marked("-", was), marked("+", is)];
+  return [`@@ -${removed.range} +${added.range} @@`, ...removed.lines, ...added.lines];
+}
+
+function marked(mark: string, text: string): { range: string; lines: string[] } {
+  if (text === "") return { range: "0,0", lines: [] };
+  const lines = text.replace(/\n$/, "").split("\n");
+  const ending = text.endsWith("\n") ? [] : [String.raw`\ No newline at end of file`];
+  return { range: `1,${lines.length}`, lines: [...lines.map((line) => mark + line), ...ending] };
+}
+
+function sideOf(path: string, withText: boolean): Side {
+  let mode = "100644";
+  try {
+    const stats = lstatSync(path);
+    if (stats.isSymbolicLink()) return { mode: "120000", text: readlinkSync(path) };
+    if (!stats.isFile())
+      return { mode, note: stats.isDirectory() ? "a folder that cannot be read" : "a pipe or a socket" };
+    if (stats.mode & 0o100) mode = "100755";
+    if (!withText) return { mode, note: "the diff is too long" };
+    if (stats.size > LARGEST_FILE) return { mode, note: `a file of ${stats.size} bytes` };
+    const bytes = readFileSync(path);
+    return bytes.includes(0)
+      ? { mode, note: `a binary file of ${stats.size} bytes` }
+      : { mode, text: bytes.toString() };
+  } catch (error) {
+    return { mode, note: `a file that cannot be read (${codeOf(error)})` };
+  }
+}
+
+/** A line break in a name must not start a line of the diff. */
+function quote(path: string): string {
+  return /[\p{Cc}"\\]/u.test(path) ? JSON.stringify(path) : path;
+}
