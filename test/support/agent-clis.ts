@@ -1,0 +1,60 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import type { TestContext } from "vitest";
+import { ADAPTERS } from "../../src/agents/cli/table.ts";
+import { TESTED_VERSIONS, TEST_CACHE_HOME } from "./agent-versions.ts";
+import { CLI, ROOT } from "./cli.ts";
+import { folder } from "./folders.ts";
+import { MODEL_URL, type Play } from "./model/script.ts";
+import type { Asked } from "./model/server.ts";
+import { inNamespace, needNamespace } from "./namespace.ts";
+import { missing, needProgram } from "./needs.ts";
+
+export type CliName = keyof typeof TESTED_VERSIONS;
+
+const MODELS = {
+  "claude-code": { model: "claude-sonnet-4-5", baseUrl: MODEL_URL },
+  codex: { model: "gpt-5", baseUrl: `${MODEL_URL}/v1` },
+  gemini: { model: "gemini-2.5-pro", baseUrl: MODEL_URL },
+  opencode: { model: "anthropic/claude-sonnet-4-5", baseUrl: `${MODEL_URL}/v1` },
+};
+
+export const DUMMY_KEY = "dummy-key-for-tests";
+
+/** A suite's `agent` for a real CLI and the scripted model. The test skips where the CLI is not installed. */
+export function needAgent(context: TestContext, use: CliName) {
+  needNamespace(context);
+  if (use === "opencode") needProgram(context, "rg");
+  const version = TESTED_VERSIONS[use];
+  const cache = join(TEST_CACHE_HOME, "benchgate/agents", `${process.platform}-${process.arch}`);
+  if (!existsSync(join(cache, ADAPTERS[use].package, version))) {
+    missing(context, `${use} ${version} is not installed (npx tsx scripts/install-agents.ts)`);
+  }
+  return { use, version, ...MODELS[use] };
+}
+
+/** Runs benchgate beside the scripted model, with no other network. `before` is shell text that starts more servers. */
+export async function withModel(cwd: string, plays: Play[], args: string[], before = "") {
+  const dir = folder({ "plays.json": JSON.stringify(plays), "beside.mjs": bundled("beside.ts") });
+  const command = ["sh", "-c", `${before}\nexec "$@"`, "sh", process.execPath, CLI, ...args];
+  const keys = { ANTHROPIC_API_KEY: DUMMY_KEY, OPENAI_API_KEY: DUMMY_KEY, GEMINI_API_KEY: DUMMY_KEY };
+  const result = await inNamespace([process.execPath, join(dir, "beside.mjs"), dir, ...command], {
+    cwd,
+    env: { XDG_CACHE_HOME: TEST_CACHE_HOME, DOCS_TOKEN: "docs-token", ...keys },
+  });
+  const asked: Asked[] = JSON.parse(readFileSync(join(dir, "asked.json"), "utf8"));
+  return { exitCode: result.exitCode, stdout: result.stdout, stderr: result.stderr, asked };
+}
+
+/** A program of test/support/model as one file, which runs on any Node and inside the sandbox. */
+export function bundled(name: string) {
+  const { outputFiles } = buildSync({
+    entryPoints: [join(ROOT, "test/support/model", name)],
+    bundle: true,
+    write: false,
+    format: "esm",
+    platform: "node",
+  });
+  return outputFiles[0]!.text;
+}
