@@ -9,7 +9,7 @@ import type { Side, SideTask } from "./side.ts";
 const NONE: Counts = { passed: 0, trials: 0 };
 
 /** A side, or the stored baseline, which has counts and no trials. */
-export type Baseline = Side | Pick<Side, "info" | "tasks">;
+export type Baseline = Side | (Pick<Side, "info" | "tasks"> & Pick<Header, "warnings" | "alerts">);
 
 /** The verdict on two sets of trials, as a run with the arms `baseline` and `candidate`. */
 export function compareSides(baseline: Baseline, candidate: Side, policy: Policy): Run {
@@ -39,11 +39,12 @@ export function compareSides(baseline: Baseline, candidate: Side, policy: Policy
     tasks: stored ? infos.map((info) => ({ ...info, stored: comparable.get(info.id)?.summary })) : infos,
     policy,
     conditions: own.conditions,
+    alerts: stored ? baseline.alerts : [],
     warnings: [
       ...taskWarnings(baseline, candidate, edited),
       ...(stored ? [] : conditionWarnings(baseline.run.header.conditions, own.conditions)),
       ...trialWarnings(tasks, trials),
-      ...new Set([...(stored ? [] : baseline.run.header.warnings), ...own.warnings]),
+      ...new Set([...(stored ? baseline : baseline.run.header).warnings, ...own.warnings]),
     ],
   };
   const undone = tasks.reduce((total, { errors }) => total + (errors?.baseline ?? 0) + (errors?.candidate ?? 0), 0);

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { quote } from "shlex";
-import type { Policy } from "../decide/policy.ts";
 import { armOf } from "../importers/assemble.ts";
 import { type Baseline, compareSides } from "../importers/comparison.ts";
 import type { ScoreOptions } from "../importers/model.ts";
@@ -8,7 +7,7 @@ import { type Side, type SideTask, armNames, sideOf, storedTreatment } from "../
 import { InputError } from "../input/errors.ts";
 import type { Run } from "../output/model.ts";
 import { readStored } from "../store/read.ts";
-import { outBeside, publishDerived, readInput } from "./derived.ts";
+import { detailIn, outBeside, publishDerived, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
 
 export interface CompareOptions extends ScoreOptions {
@@ -19,57 +18,51 @@ export interface CompareOptions extends ScoreOptions {
   candidate?: string;
   /** The suite's name, where the files do not give the one that is wanted. */
   name?: string;
-  stored?: { dir: string; branch?: string; ancestors?: string[] };
+  stored?: StoreChoice;
   alpha?: number;
   out: string;
 }
 
-/** The verdict on trials that already exist. */
-export async function compareJob(options: CompareOptions, context: JobContext): Promise<Run> {
-  const run = options.stored
-    ? await againstStore(options, options.stored, context)
-    : await againstFile(options, context);
-  run.header.suite = { ...run.header.suite, name: options.name ?? run.header.suite.name };
-  run.header.reproduce = commandOf(options);
-  const inputs = options.files.filter((file) => file !== undefined);
-  return publishDerived(run, outBeside(options.out, inputs, "compare", context.cwd));
+interface StoreChoice {
+  dir: string;
+  branch?: string;
+  ancestors?: string[];
 }
 
-async function againstFile(options: CompareOptions, context: JobContext): Promise<Run> {
+interface Sides {
+  baseline: Baseline;
+  candidate: Side;
+}
+
+/** The verdict on trials that already exist. */
+export async function compareJob(options: CompareOptions, context: JobContext): Promise<Run> {
+  const { stored, name, alpha } = options;
+  const { baseline, candidate } = await (stored ? fromStore(options, stored, context) : fromFiles(options, context));
+  // A run of benchgate's brings its suite's policy, and the baseline's counts, as in a gate.
+  const before = "run" in baseline ? baseline.run : candidate.run;
+  const { policy } = before.header;
+  const run = compareSides(baseline, candidate, { ...policy, alpha: alpha ?? policy.alpha });
+  const suite = { ...run.header.suite, name: name ?? run.header.suite.name };
+  const header = { ...run.header, suite, reproduce: commandOf(options) };
+  const inputs = options.files.filter((file) => file !== undefined);
+  const out = outBeside(options.out, inputs, "compare", context.cwd);
+  return publishDerived({ ...run, header }, out, (trial) => detailIn(trial.arm === "baseline" ? before : candidate.run, trial));
+}
+
+async function fromFiles(options: CompareOptions, context: JobContext): Promise<Sides> {
   const [first, second] = options.files;
   const before = await readInput(first, options, context);
   const after = second === undefined ? before : await readInput(second, options, context);
   const names = second === undefined ? namesInOne(armNames(before), options) : options;
   // Two files that both hold several systems are most often compared on the same one.
   const shared = (run: Run, name?: string): string | undefined => armNames(run).find((each) => each === name);
-  const baseline = sideOf(before, names.baseline ?? shared(before, names.candidate), {
-    file: first,
-    flag: "--baseline",
-  });
-  const candidate = sideOf(after, names.candidate ?? shared(after, names.baseline), {
-    file: second ?? first,
-    flag: "--candidate",
-  });
-  return compareSides(
-    baseline.name === "baseline" ? orStored(baseline) : baseline,
-    candidate,
-    policyOf(baseline, options),
-  );
-}
-
-/** A gate runs its base only on suspects, so the stored counts that it began with are its baseline. */
-function orStored(side: Side): Baseline {
-  const tasks = side.run.header.tasks.flatMap((info): [string, SideTask][] =>
-    info.stored ? [[info.id, { info, summary: info.stored, lost: 0 }]] : [],
-  );
-  return tasks.length > 0 ? { info: side.info, tasks: new Map(tasks) } : side;
+  const baseline = sideOf(before, names.baseline ?? shared(before, names.candidate), { file: first, flag: "--baseline" });
+  const candidate = sideOf(after, names.candidate ?? shared(after, names.baseline), { file: second ?? first, flag: "--candidate" });
+  return { baseline: baseline.name === "baseline" ? orStored(baseline) : baseline, candidate };
 }
 
 /** Which way round two systems go is never guessed: the wrong way would pass a regression. */
-function namesInOne(
-  names: string[],
-  { baseline, candidate, files }: CompareOptions,
-): { baseline: string; candidate: string } {
+function namesInOne(names: string[], { baseline, candidate, files }: CompareOptions): { baseline: string; candidate: string } {
   const other = (name?: string): string | undefined =>
     names.length === 2 && name !== undefined ? names.find((each) => each !== name) : undefined;
   const from = baseline ?? other(candidate) ?? names.find((name) => name === "baseline");
@@ -82,11 +75,15 @@ function namesInOne(
   throw new InputError(advice, { file: files[0] });
 }
 
-async function againstStore(
-  options: CompareOptions,
-  store: NonNullable<CompareOptions["stored"]>,
-  context: JobContext,
-): Promise<Run> {
+/** A gate runs its base only on suspects, so the stored counts that it began with are its baseline. */
+function orStored(side: Side): Baseline {
+  const tasks = side.run.header.tasks.flatMap((info): [string, SideTask][] =>
+    info.stored ? [[info.id, { info, summary: info.stored, lost: 0 }]] : [],
+  );
+  return tasks.length > 0 ? { info: side.info, tasks: new Map(tasks), warnings: [], alerts: [] } : side;
+}
+
+async function fromStore(options: CompareOptions, store: StoreChoice, context: JobContext): Promise<Sides> {
   const [file, second] = options.files;
   if (second !== undefined) throw new InputError("with --stored, give only the candidate's trials.");
   const candidate = sideOf(await readInput(file, options, context), options.candidate, { file, flag: "--candidate" });
@@ -98,20 +95,10 @@ async function againstStore(
     const summary = stored.of(treatment, info);
     if (summary) tasks.set(info.id, { info, summary, lost: 0 });
   }
-  const baseline: Baseline = { info: armOf({ treatment, commit: stored.latest?.commit ?? null }), tasks };
-  const run = compareSides(baseline, candidate, policyOf(candidate, options));
-  run.header.alerts = stored.alerts;
-  run.header.warnings.push(...stored.warnings);
-  const unstored = run.ending.decision?.reasons.find((reason) => reason.kind === "base");
-  if (unstored && tasks.size === 0) {
-    unstored.text = `No baseline is stored for ${suite}. Record the base branch's results first, with \`benchgate import results\` or a push.`;
-  }
-  return run;
-}
-
-/** A run of benchgate's brings its suite's policy. Other files have the default one. */
-function policyOf({ run }: Side, { alpha }: CompareOptions): Policy {
-  return { ...run.header.policy, alpha: alpha ?? run.header.policy.alpha };
+  const unstored = `No baseline is stored for \`${treatment}\` of \`${suite}\`. Store the base branch's results first, with a push or \`benchgate import results\`.`;
+  const info = armOf({ treatment, commit: stored.latest?.commit ?? null });
+  const alerts = tasks.size === 0 ? [unstored] : stored.alerts;
+  return { baseline: { info, tasks, warnings: stored.warnings, alerts }, candidate };
 }
 
 function commandOf({ files, stored, baseline, candidate, name, alpha, score, passAt }: CompareOptions): string {

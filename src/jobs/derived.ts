@@ -4,8 +4,9 @@ import { type ImportedRun, readTrials } from "../importers/index.ts";
 import type { ScoreOptions } from "../importers/model.ts";
 import { FILES } from "../output/files.ts";
 import { lockFolder } from "../output/lock.ts";
-import type { Run } from "../output/model.ts";
+import type { Run, TrialRecord } from "../output/model.ts";
 import { saveRun } from "../output/write.ts";
+import { type Detail, readDetail, writeDetail } from "../trial/detail.ts";
 import type { JobContext } from "./options.ts";
 import { publish } from "./publish.ts";
 
@@ -26,16 +27,24 @@ export function outBeside(out: string, inputs: readonly string[], name: string, 
   return existsSync(dir) && inputs.some(holdsInput) ? outBeside(join(dir, name), inputs, name, cwd) : dir;
 }
 
-/** Takes over a folder and writes every output there. `complete` may add transcripts first. */
-export async function publishDerived(run: Run, dir: string, complete?: (run: Run) => Promise<Run> | Run): Promise<Run> {
+/** Takes over a folder and writes every output there, with a copy of each transcript, so that the run stands alone. */
+export async function publishDerived(run: Run, dir: string, detailOf: (trial: TrialRecord) => Detail | undefined): Promise<Run> {
   const unlock = lockFolder(dir);
   try {
-    saveRun({ ...run, dir: undefined, trials: complete ? [] : run.trials }, dir);
-    const whole = { ...((await complete?.(run)) ?? run), dir };
-    if (complete) saveRun(whole, dir);
+    saveRun({ ...run, dir: undefined, trials: [] }, dir);
+    const trials = run.trials.map((trial) => {
+      const detail = detailOf(trial);
+      return { ...trial, detail: detail && writeDetail(dir, trial, detail) };
+    });
+    const whole = { ...run, trials, dir };
+    saveRun(whole, dir);
     await publish(whole, dir);
     return whole;
   } finally {
     unlock();
   }
+}
+
+export function detailIn({ dir }: Run, trial: TrialRecord): Detail | undefined {
+  return dir && trial.detail ? readDetail(dir, trial) : undefined;
 }

@@ -8,11 +8,10 @@ import { InputError } from "../input/errors.ts";
 import { makeFolder } from "../output/files.ts";
 import type { TrialRecord } from "../output/model.ts";
 import { seededRandom, shuffled } from "../stats/random.ts";
-import { readDetail } from "../trial/detail.ts";
 import { type ReviewResult, reviewResult } from "../upkeep/review-result.ts";
 import { type Accuracy, type Drawn, sampleSize } from "../upkeep/review-sample.ts";
 import { type Mark, type SheetEntry, judgeChecks, readSheet, referenceOf, writeSheet } from "../upkeep/review-sheet.ts";
-import { readInput } from "./derived.ts";
+import { detailIn, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
 
 export interface DrawOptions extends Accuracy, ScoreOptions {
@@ -65,7 +64,7 @@ export async function markedJob(options: MarkedOptions, context: JobContext): Pr
 }
 
 function entryOf(run: ImportedRun, trial: TrialRecord, prompt: string | undefined, cwd: string): SheetEntry {
-  const trajectory = run.dir === undefined ? null : readDetail(run.dir, trial).trajectory;
+  const trajectory = detailIn(run, trial)?.trajectory;
   return {
     trial,
     prompt: trajectory?.prompt || (prompt ?? ""),
