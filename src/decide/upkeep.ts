@@ -1,3 +1,4 @@
+import { beliefOf, meanOf } from "../stats/odds.ts";
 import { type Lane, countsOf, readLane } from "./lanes.ts";
 import type { Attempt, Counts } from "./model.ts";
 import type { Planner, Want } from "./planner.ts";
@@ -63,7 +64,7 @@ export function hasCollapsed(stored: Counts, seen: Counts): boolean {
 }
 
 export function fell(stored: Counts, seen: Counts): boolean {
-  return seen.passed / seen.trials < (stored.passed + 0.5) / (stored.trials + 1);
+  return seen.passed / seen.trials < meanOf(beliefOf(stored));
 }
 
 /** A lane's trials once all have an outcome. */
@@ -101,11 +102,11 @@ function follow(place: Pick<Lane, "task" | "arm">, stored: Counts, planned: Atte
 /** How much likelier these outcomes are from a task that changed than from the stored rate's posterior. */
 function changeOdds(stored: Counts, seen: Counts): number {
   const rate = fell(stored, seen) ? CHANGED_RATE : 1 - CHANGED_RATE;
-  let [passed, failed] = [stored.passed + 0.5, stored.trials - stored.passed + 0.5];
+  let { passes, fails } = beliefOf(stored);
   let logOdds = 0;
   for (let trial = 0; trial < seen.trials; trial++) {
-    const total = passed + failed;
-    logOdds += Math.log(trial < seen.passed ? (rate * total) / passed++ : ((1 - rate) * total) / failed++);
+    const total = passes + fails;
+    logOdds += Math.log(trial < seen.passed ? (rate * total) / passes++ : ((1 - rate) * total) / fails++);
   }
   return Math.exp(logOdds);
 }

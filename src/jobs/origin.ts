@@ -28,7 +28,7 @@ export async function timeOf(repository: Repository, commit: string, steps = MOS
 }
 
 /** `main` for `main`, `origin/main` and `main~2`. */
-async function branchNamed({ root }: Repository, ref: string): Promise<string | undefined> {
+export async function branchNamed({ root }: Repository, ref: string): Promise<string | undefined> {
   const start = ref.replace(/[~^].*/, "");
   const full = await git(root)
     .revparse(["--symbolic-full-name", start])

@@ -4,7 +4,7 @@ import { spentOf } from "../decide/rates.ts";
 import { hasCollapsed } from "../decide/upkeep.ts";
 import type { Run, TaskInfo } from "../output/model.ts";
 import { VERSION } from "../version.ts";
-import { type Baseline, accepts, baselineOf } from "./baseline.ts";
+import { type Baseline, accepts, baselineOf, totalOf } from "./baseline.ts";
 import { decayOf } from "./decay.ts";
 import { type Before, armEntry } from "./entry.ts";
 import { type Acceptance, type Break, STORE_FORMAT, type StoredRun, type StoredTask } from "./format.ts";
@@ -57,7 +57,7 @@ export function advance({ earlier, ...position }: Position, recording: Recording
 
 /** Every trial that a run made of a task. */
 export function seenOf({ planned, extra }: StoredTask): Counts {
-  return { passed: planned.passed + extra.passed, trials: planned.trials + extra.trials };
+  return totalOf([planned, extra]);
 }
 
 function newBreak(run: StoredRun, task: StoredTask, was: Counts | undefined, baseline: Baseline): Break | null {

@@ -1,5 +1,6 @@
-import { METRICS, type Metric, type Stored } from "../decide/model.ts";
-import type { Acceptance, Break, Decay, Means, StoredArm, StoredRun, StoredTask } from "./format.ts";
+import type { Counts, Stored } from "../decide/model.ts";
+import { sum } from "../stats/intervals.ts";
+import { type Acceptance, type Break, type Decay, FIGURES, type Means, type StoredArm, type StoredRun, type StoredTask } from "./format.ts";
 
 /** A window closes once it holds this many trials. */
 export const WINDOW_TRIALS = 10;
@@ -58,15 +59,19 @@ export function comparableCost(means: Means): number | null {
 
 /** The mean for one trial over several runs, where any of them knows it. */
 export function meanOver(tasks: readonly StoredTask[], figure: (means: Means) => number | null): number | null {
-  let sum = 0;
+  let total = 0;
   let trials = 0;
   for (const { means, kept } of tasks) {
     const value = figure(means);
     if (value === null) continue;
-    sum += value * kept.trials;
+    total += value * kept.trials;
     trials += kept.trials;
   }
-  return trials > 0 ? sum / trials : null;
+  return trials > 0 ? total / trials : null;
+}
+
+export function totalOf(counts: readonly Counts[]): Counts {
+  return { passed: sum(counts.map(({ passed }) => passed)), trials: sum(counts.map(({ trials }) => trials)) };
 }
 
 function newestFirst(runs: readonly StoredRun[]): Map<string, Entry[]> {
@@ -102,15 +107,9 @@ function windowOf(entries: readonly Entry[]): StoredTask[] {
 }
 
 function pool(window: readonly StoredTask[]): Stored | undefined {
-  const stored: Stored = { passed: 0, trials: 0 };
-  for (const { kept } of window) {
-    stored.passed += kept.passed;
-    stored.trials += kept.trials;
-  }
+  const stored: Stored = totalOf(window.map(({ kept }) => kept));
   if (stored.trials === 0) return undefined;
-  const figure = (metric: Metric) => (means: Means) => (metric === "costUsd" ? comparableCost(means) : means[metric]);
-  for (const metric of METRICS) stored[metric] = meanOver(window, figure(metric));
-  stored.uncachedCostUsd = meanOver(window, (means) => means.uncachedCostUsd);
+  for (const figure of FIGURES) stored[figure] = meanOver(window, (means) => means[figure]);
   const breached = [...new Set(window.flatMap((task) => task.breached))].sort();
   return breached.length > 0 ? { ...stored, breached } : stored;
 }

@@ -1,9 +1,9 @@
 import { countsOf } from "../decide/lanes.ts";
 import { outcomesOf } from "../decide/rates.ts";
+import { breachesOf, summarise } from "../decide/summary.ts";
 import { PHASES, hasChanged } from "../decide/upkeep.ts";
 import type { Run, TaskInfo, TrialRecord } from "../output/model.ts";
-import { mean } from "../stats/intervals.ts";
-import type { Means, StoredArm, StoredTask } from "./format.ts";
+import { FIGURES, type Means, type StoredArm, type StoredTask } from "./format.ts";
 
 /** What a task's new trials are added to. */
 export interface Before {
@@ -58,7 +58,7 @@ function taskEntry(task: TaskInfo, trials: TrialRecord[], runId: string, before:
     since: changed || before.renewed ? runId : before.since,
     broken: null,
     means: meansOf(kept),
-    breached: distinct(trials.flatMap(({ breached = [] }) => breached)),
+    breached: distinct(trials.flatMap(breachesOf)),
     used:
       told.length === 0
         ? null
@@ -70,20 +70,12 @@ function taskEntry(task: TaskInfo, trials: TrialRecord[], runId: string, before:
 }
 
 function meansOf(trials: readonly TrialRecord[]): Means {
-  const of = (key: keyof Means): number | null => {
-    const values = trials.flatMap((trial) => trial[key] ?? []).map(Number);
-    const value = mean(values.filter((each) => Number.isFinite(each) && each >= 0));
-    return value === null ? null : Number(value.toPrecision(6));
-  };
-  return {
-    costUsd: of("costUsd"),
-    uncachedCostUsd: of("uncachedCostUsd"),
-    tokens: of("tokens"),
-    seconds: of("seconds"),
-    steps: of("steps"),
-    friction: of("friction"),
-    fallback: of("fallback"),
-  };
+  const summary = summarise(trials);
+  const entries = FIGURES.map((figure) => {
+    const value = summary[figure] ?? Number.NaN;
+    return [figure, value >= 0 && value < Infinity ? Number(value.toPrecision(6)) : null];
+  });
+  return Object.fromEntries(entries) as Means;
 }
 
 function distinct(names: readonly string[]): string[] {

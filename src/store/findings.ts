@@ -3,6 +3,7 @@ import type { Counts, Decision, Reason, Status, Stop, TaskDecision } from "../de
 import { outcomesOf } from "../decide/rates.ts";
 import { fell } from "../decide/upkeep.ts";
 import { verdictOf } from "../decide/verdict.ts";
+import { causeOf, named, tally } from "../decide/words.ts";
 import { type Recording, seenOf } from "./advance.ts";
 import { describeBreak, describeDecay } from "./alerts.ts";
 import { accepts, baselineOf } from "./baseline.ts";
@@ -91,12 +92,12 @@ function outage(rows: readonly Row[], recording: Recording, shortfall: Shortfall
   const trials = outcomesOf(recording.trials).filter(({ arm }) => arm === recording.arm);
   const crashed = trials.every(({ outcome, cause, checks }) => outcome === "fail" && cause && checks !== undefined);
   if (!crashed || recording.accepted?.all || rows.some(({ was }) => isGuarded(was))) return undefined;
-  const text = `Nothing was stored: the agent failed every trial before any check (${trials[0]?.cause}).`;
+  const text = `Nothing was stored: the agent failed every trial before any check${causeOf(trials[0]?.cause)}.`;
   return { kind: "errors", verdict: "inconclusive", text };
 }
 
 function unfinished(tasks: readonly string[], { trials, arm }: Recording, { stop }: Shortfall): Reason {
-  const which = tasks.length === 1 ? tasks.join("") : `${tasks.length} tasks`;
+  const which = named(tasks.map((id) => ({ id })));
   if (stop) {
     const text = `The budget of ${BUDGETS[stop]} ran out with ${which} unfinished. Raise gate.budget and add --resume.`;
     return { kind: "budget", verdict: "inconclusive", text };
@@ -105,7 +106,7 @@ function unfinished(tasks: readonly string[], { trials, arm }: Recording, { stop
   return {
     kind: "errors",
     verdict: "inconclusive",
-    text: `Errors left ${which} unfinished${cause ? `: ${cause}` : "."}`,
+    text: `Errors left ${which} unfinished${causeOf(cause)}.`,
   };
 }
 
@@ -120,10 +121,9 @@ function collapse(run: StoredRun, rows: readonly Row[]): Reason | undefined {
 function breakReason(run: StoredRun, { task }: Row): Reason[] {
   if (!task.broken) return [];
   const { was, foundBy } = task.broken;
-  const now = seenOf(task);
   const text =
     foundBy === run.id
-      ? `${task.id} has broken on ${run.branch}: it passed ${now.passed} of ${now.trials}, against ${was.passed} of ${was.trials} stored.`
+      ? `${named([task])} has broken on ${run.branch}: it passed ${tally(seenOf(task))}, against ${tally(was)} stored.`
       : describeBreak(task.id, task.broken, run.branch);
   return [{ kind: "task", verdict: "regression", task: task.id, text }];
 }
@@ -140,10 +140,10 @@ function driftReasons({ arm, decay, branch }: StoredRun): Reason[] {
 
 function changeRemark(run: StoredRun, { task, status }: Row, wasBroken: boolean): Reason[] {
   const { id, kept } = task;
-  const now = `it now passes ${kept.passed} of ${kept.trials}`;
-  if (run.accepted?.tasks.includes(id)) return [remark("accepted", `${id} was accepted: ${now}.`, id)];
-  if (wasBroken && !task.broken && !run.accepted?.all) return [remark("mended", `${id} is mended: ${now}.`, id)];
-  return status === "suspect" ? [remark("unguarded", `${id} fell, and is no longer guarded: ${now}.`, id)] : [];
+  const now = `it now passes ${tally(kept)}`;
+  if (run.accepted?.tasks.includes(id)) return [remark("accepted", `${named([task])} was accepted: ${now}.`, id)];
+  if (wasBroken && !task.broken && !run.accepted?.all) return [remark("mended", `${named([task])} is mended: ${now}.`, id)];
+  return status === "suspect" ? [remark("unguarded", `${named([task])} fell, and is no longer guarded: ${now}.`, id)] : [];
 }
 
 function remark(kind: string, text: string, task?: string): Reason {

@@ -27,6 +27,8 @@ const meansSchema = z.object({
   fallback: figure,
 });
 
+export const FIGURES = meansSchema.keyof().options;
+
 const breakSchema = z.object({
   /** The run that found it, and the newest one that was stored by then. */
   foundBy: runId,

@@ -1,0 +1,9 @@
+import type { Block } from "../scorecard/document.ts";
+import { jsonText } from "../scorecard/escape.ts";
+import { terminalOf } from "../scorecard/terminal.ts";
+import { screen } from "./print.ts";
+
+/** Prints a result for people, or with `--json` its data. */
+export function printBlocks(data: unknown, blocks: Block[], { json }: { json?: boolean }): void {
+  process.stdout.write(json ? `${jsonText(data, 2)}\n` : terminalOf(blocks, screen()));
+}

@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import type { HistoryOptions } from "../jobs/history.ts";
+import { wholeNumber, withCache, withStore } from "./flags.ts";
+import { inTerminal } from "./terminal.ts";
+
+export function registerHistory(program: Command): void {
+  const command = program
+    .command("history")
+    .description("show trends by commit, and write them as a site, a badge and CSV")
+    .argument("[suite]", "a suite's name, file or folder, where the store has several")
+    .option("--out <dir>", "where the site goes", ".benchgate/history")
+    .option("--last <n>", "runs to show in the terminal", wholeNumber, 20)
+    .option("--json", "print the whole history as JSON instead of the table");
+  withCache(withStore(command)).action(
+    async (suite: string | undefined, flags: HistoryOptions & { last: number; json?: boolean }) => {
+      const [{ historyJob }, { historyBlocks }, { printBlocks }] = await Promise.all([
+        import("../jobs/history.ts"),
+        import("../history/terminal.ts"),
+        import("./blocks.ts"),
+      ]);
+      const { history, page } = await inTerminal((context) => historyJob({ ...flags, suite }, context));
+      printBlocks(history, [...historyBlocks(history, flags.last), { kind: "text", line: ["Site: ", { code: page }] }], flags);
+    },
+  );
+}

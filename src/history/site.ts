@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { makeBadge } from "badge-maker";
+import { toCsv } from "../input/csv.ts";
+import { makeFolder, writeWhole } from "../output/files.ts";
+import { renderPage } from "../report/page.ts";
+import { oneLine } from "../scorecard/escape.ts";
+import { percent } from "../scorecard/format.ts";
+import type { History } from "./model.ts";
+import { basisOf, headlineOf, notesOf, toneOf } from "./words.ts";
+
+const COLORS = { good: "#2e7d32", warn: "#9a6700", bad: "#c62828", neutral: "#57606d" };
+
+/** Writes a folder that any static host can serve, and returns the path of its page. */
+export function writeSite(history: History, dir: string): string {
+  const fallback = [headlineOf(history), basisOf(history), ...history.alerts].join("\n");
+  const files = {
+    "index.html": renderPage({ title: `${history.suite}: history`, bundle: "history", data: { history }, fallback }),
+    "badge.svg": badgeOf(history),
+    "runs.csv": toCsv(runRows(history)),
+    "tasks.csv": toCsv(taskRows(history)),
+  };
+  makeFolder(dir);
+  for (const [name, content] of Object.entries(files)) writeWhole(join(dir, name), content);
+  return join(dir, "index.html");
+}
+
+/** The colour says whether anything is broken or decaying. What rate is good depends on how hard the tasks are. */
+function badgeOf(history: History): string {
+  const rate = history.runs.at(-1)?.trend?.value;
+  return makeBadge({
+    label: oneLine(history.suite, 40),
+    message: rate === undefined ? "unknown" : `${percent(rate)} pass`,
+    color: COLORS[rate === undefined ? "neutral" : toneOf(history)],
+  });
+}
+
+type Rows = Parameters<typeof toCsv>[0];
+
+function runRows({ runs }: History): Rows {
+  return runs.map((run, index) => ({
+    run: index + 1,
+    commit: run.commit,
+    committed_at: run.committedAt,
+    recorded_at: run.recordedAt,
+    version: run.version,
+    treatment: run.treatment,
+    model: run.model,
+    segment: run.segment,
+    pass_rate: rounded(run.passRate),
+    trend: rounded(run.trend?.value),
+    trend_low: rounded(run.trend?.low),
+    trend_high: rounded(run.trend?.high),
+    control_trend: rounded(run.control?.trend),
+    cost_usd: rounded(run.costUsd),
+    tokens: rounded(run.tokens),
+    seconds: rounded(run.seconds),
+    spent_trials: run.spent.trials,
+    spent_usd: rounded(run.spent.costUsd),
+    notes: notesOf(run),
+  }));
+}
+
+function taskRows({ runs, tasks }: History): Rows {
+  return tasks.flatMap(({ id, points }) =>
+    points.map(([index, segment, passed, trials]) => {
+      const { commit, recordedAt } = runs[index] ?? {};
+      return { task: id, run: index + 1, commit, recorded_at: recordedAt, segment, passed, trials };
+    }),
+  );
+}
+
+function rounded(value: number | null | undefined): number | null {
+  return value == null ? null : Number(value.toPrecision(6));
+}

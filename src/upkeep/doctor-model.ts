@@ -1,0 +1,48 @@
+import type { StoredRun, StoredTask } from "../store/format.ts";
+import type { Task } from "../suite/model.ts";
+
+/** In the order shown. Readers must expect more. */
+export const FINDING_KINDS = [
+  "leaked-answer",
+  "overfitting",
+  "never-passes",
+  "flaky",
+  "too-easy",
+  "costly",
+  "stale",
+  "unused-skill",
+  "unused-tool",
+] as const;
+
+export interface Finding {
+  kind: (typeof FINDING_KINDS)[number];
+  task?: string;
+  /** The skill, tool or file that it is about. */
+  subject?: string;
+  /** A plain sentence, with names between backticks. */
+  text: string;
+}
+
+/** What `doctor --json` prints. */
+export interface Diagnosis {
+  format: 1;
+  suite: string;
+  branch: string | null;
+  runs: number;
+  tasks: number;
+  findings: Finding[];
+  /** What could not be checked, and why. */
+  notes: string[];
+}
+
+/** A task with what is stored of it in its present form, oldest first. */
+export interface Case {
+  task: Task;
+  entries: { run: StoredRun; entry: StoredTask }[];
+  control: StoredTask[];
+}
+
+/** Rates, costs and use are judged on this many of the newest runs. */
+export const RECENT_RUNS = 50;
+/** A task with fewer trials is not judged. */
+export const LEAST_TRIALS = 10;

@@ -1,0 +1,51 @@
+import { named } from "../decide/words.ts";
+import type { Runs } from "../store/folder.ts";
+import type { StoredRun, StoredTask } from "../store/format.ts";
+import { treatmentOf } from "../suite/arm.ts";
+import type { Suite } from "../suite/model.ts";
+import { overfitting } from "./doctor-holdout.ts";
+import { leakedAnswers } from "./doctor-leaks.ts";
+import { type Case, type Diagnosis, FINDING_KINDS, LEAST_TRIALS } from "./doctor-model.ts";
+import { isJudged, taskFindings } from "./doctor-tasks.ts";
+import { unusedOffers } from "./doctor-usage.ts";
+
+export type { Diagnosis };
+
+/** `source` is the folder that the treatment's paths start at. */
+export function diagnose(suite: Suite, source: string, { runs: stored, warnings }: Runs): Diagnosis {
+  const treatment = treatmentOf(suite);
+  const runs = stored.filter(({ arm, late }) => arm.treatment === treatment.name && !late);
+  const cases = casesOf(suite, runs);
+  const unused = unusedOffers(treatment, cases, runs.at(-1)?.arm);
+  const findings = [...leakedAnswers(suite, treatment, source), ...overfitting(cases), ...taskFindings(cases), ...(unused ?? [])];
+  const young = cases.filter((each) => !isJudged(each)).map(({ task }) => task);
+  const notes =
+    runs.length === 0
+      ? ["No run is stored, so only leaked answers were looked for. Run `benchgate record`, or `benchgate store pull --all`."]
+      : [
+          young.length > 0 && `Not judged, with under ${LEAST_TRIALS} stored trials in their present form: ${named(young)}.`,
+          suite.control === undefined && "Set `gate.control` to a plain treatment to learn which tasks are too easy.",
+          unused === undefined && "Unused skills and tools were not looked for: some tasks have no stored steps.",
+        ];
+  return {
+    format: 1,
+    suite: suite.name,
+    branch: runs[0]?.branch ?? null,
+    runs: runs.length,
+    tasks: suite.tasks.length,
+    findings: findings.sort((one, other) => FINDING_KINDS.indexOf(one.kind) - FINDING_KINDS.indexOf(other.kind)),
+    notes: [...notes.filter((note) => note !== false), ...warnings],
+  };
+}
+
+function casesOf(suite: Suite, runs: readonly StoredRun[]): Case[] {
+  const cases = new Map(suite.tasks.map((task): [string, Case] => [task.id, { task, entries: [], control: [] }]));
+  const caseOf = ({ id, fingerprint }: StoredTask): Case | undefined =>
+    cases.get(id)?.task.fingerprint === fingerprint ? cases.get(id) : undefined;
+  for (const run of runs) {
+    for (const entry of run.arm.tasks) caseOf(entry)?.entries.push({ run, entry });
+    if (!run.control || run.control.treatment !== suite.control) continue;
+    for (const entry of run.control.tasks) caseOf(entry)?.control.push(entry);
+  }
+  return [...cases.values()];
+}
