@@ -65,9 +65,11 @@ async function compare(
   if (options.shard) return running.end({ decision: null, undone: 0 });
   decision.reasons.push(...(await runPreviews(session, running, contest, stage)));
   decision.reasons.push(...(await runControl(session, running, contest)));
+  // Where nothing was stored, this run's own trials of the base stood in.
+  const known = tasks.map((task, index) => ({ ...task, stored: task.stored ?? decision.tasks[index]?.baseline }));
   return running.end({
     decision,
     undone: 0,
-    catchRate: decision.verdict === "pass" ? await catchRate(tasks, policy) : undefined,
+    catchRate: decision.verdict === "pass" ? catchRate(known, policy) : undefined,
   });
 }

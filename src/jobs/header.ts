@@ -57,7 +57,7 @@ export function armInfoOf({ name, treatment, snapshot, fingerprint }: Arm, stage
     agent: agent?.name ?? ("use" in treatment.agent ? treatment.agent.use : "command"),
     agentVersion: agent?.version ?? null,
     model: agent?.model ?? ("model" in treatment.agent ? treatment.agent.model : null),
-    skills: treatment.skills.map((path) => path.split("/").at(-1)!),
+    skills: agent?.skills ?? treatment.skills.map((path) => path.split("/").at(-1)!),
     mcpServers: Object.keys(treatment.mcp),
     tools: agent?.tools,
   };

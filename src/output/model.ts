@@ -1,3 +1,4 @@
+import type { Certificate } from "../decide/certify.ts";
 import type { Attempt, Decision, GateTask, Stored, TrialResult } from "../decide/model.ts";
 import type { Policy } from "../decide/policy.ts";
 import type { CheckResult } from "../rubric/result.ts";
@@ -113,16 +114,7 @@ export interface Ending {
   certificates?: Certificate[];
 }
 
-export interface Certificate {
-  arm: string;
-  /** The floor in words: `tag api ≥ 90%`. */
-  floor: string;
-  passRate: number | null;
-  lowerBound: number | null;
-  met: boolean;
-  /** Further trials a task that would clear it at the rate seen. Null where none would. */
-  moreTrials: number | null;
-}
+export type { Certificate };
 
 /** What the harness says of one attempt. */
 export interface TrialReport extends TrialResult {

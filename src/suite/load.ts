@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
 import { type RemoteOptions, fetchRemote } from "../checkout/remote.ts";
 import { type Snapshot, hashFiles } from "../checkout/snapshot.ts";
+import { covers } from "../decide/floors.ts";
 import { type Place, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
@@ -129,12 +130,13 @@ function refuseUnknownTreatments({ treatments, gate }: RawSuite, part: Part): vo
 
 /** A floor that covers no task could never block, which is not what its author believes. */
 function refuseEmptyFloors({ policy, tasks }: Suite, part: Part): void {
-  for (const [index, { tag, difficulty }] of policy.floors.entries()) {
-    const tagged = tasks.filter((task) => tag === undefined || task.tags.includes(tag));
-    if (tagged.some((task) => difficulty === undefined || task.difficulty === difficulty)) continue;
+  const tags = [...new Set(tasks.flatMap((task) => task.tags))];
+  for (const [index, floor] of policy.floors.entries()) {
+    if (tasks.some((task) => covers(floor, task))) continue;
+    const { tag, difficulty } = floor;
     const problem =
-      tagged.length === 0
-        ? `no task has the tag "${tag}". ${suggest(tag ?? "", [...new Set(tasks.flatMap((task) => task.tags))])}`
+      tag !== undefined && !tags.includes(tag)
+        ? `no task has the tag "${tag}". ${suggest(tag, tags)}`
         : `this floor covers no task: none is ${difficulty}. Mark some, or drop the floor.`;
     throw refuse(part, ["gate", "floors", index], problem);
   }

@@ -47,7 +47,7 @@ function treatmentOf(name: string, merged: Mapping, part: Part, root: Tree): Tre
   const treatment: Treatment = {
     ...rest,
     name,
-    secrets: secrets ?? defaultSecrets(rest.agent),
+    secrets: secrets ?? defaultSecrets(rest.agent).filter((secret) => !Object.hasOwn(rest.env, secret)),
     instructions: instructions === undefined ? undefined : inside(instructions, ["instructions"]),
     skills: skills.map((skill, index) => inside(skill, ["skills", index])),
   };

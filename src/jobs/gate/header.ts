@@ -25,7 +25,12 @@ export function gateHeader(
     stage,
     flags: flagsOf(options, sides),
   });
-  const stored = readStored({ ...session.options, dir: session.options.store, suite: suite.name });
+  const stored = readStored({
+    ...session.options,
+    dir: session.options.store,
+    suite: suite.name,
+    branch: sides.branch,
+  });
   return {
     ...header,
     arms: { ...header.arms, ...(control && stage ? { control: armInfoOf(control) } : {}) },

@@ -4,12 +4,15 @@ import { treatmentOf } from "../../suite/arm.ts";
 import { editsOf } from "../../suite/edits.ts";
 import { noSuite, removedSuites, suiteAt, suiteNamed } from "../../suite/locate.ts";
 import type { Suite } from "../../suite/model.ts";
+import { branchNamed } from "../origin.ts";
 import type { Project, Version } from "../project.ts";
 import type { GateOptions } from "./options.ts";
 
 /** The two commits of a change, and the suite in each. */
 export interface Sides {
   baseSnapshot: Snapshot;
+  /** Whose stored baseline is meant. */
+  branch?: string;
   /** Unset where the suite is new, or broken at the base. */
   base?: Suite;
   baseError?: InputError;
@@ -18,10 +21,20 @@ export interface Sides {
 }
 
 export async function readSides(project: Project, options: GateOptions): Promise<Sides> {
-  const [baseSnapshot, headSnapshot] = await Promise.all([
+  const [baseSnapshot, headSnapshot, branch] = await Promise.all([
     project.snapshot(options.base),
     project.snapshot(options.head),
+    options.branch ?? (project.repository && branchNamed(project.repository, options.base)),
   ]);
+  return { ...(await suitesOf(project, options, baseSnapshot, headSnapshot)), branch };
+}
+
+async function suitesOf(
+  project: Project,
+  options: GateOptions,
+  baseSnapshot: Snapshot,
+  headSnapshot: Snapshot,
+): Promise<Sides> {
   const headPath = suiteAt(headSnapshot, project.path);
   if (headPath === undefined) return afterRemoval(project, baseSnapshot, headSnapshot);
 
