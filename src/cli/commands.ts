@@ -6,7 +6,6 @@ import { registerGate } from "./gate.ts";
 import { registerHistory } from "./history.ts";
 import { registerInit } from "./init.ts";
 import { registerRecord } from "./record.ts";
-import { registerReview } from "./review.ts";
 import { registerRun } from "./run.ts";
 import { registerStore } from "./store.ts";
 import { registerValidate } from "./validate.ts";
@@ -21,7 +20,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerInit,
   registerValidate,
   registerDoctor,
-  registerReview,
   registerStore,
   registerDemo,
 ];

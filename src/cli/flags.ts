@@ -14,10 +14,12 @@ export function withOutput(command: Command): Command {
     .option("--json", "print result.json instead of the scorecard");
 }
 
+export function withStoreFolder(command: Command): Command {
+  return command.option("--store <dir>", "where baselines and history are kept", ".benchgate/store");
+}
+
 export function withStore(command: Command): Command {
-  return command
-    .option("--store <dir>", "where baselines and history are kept", ".benchgate/store")
-    .option("--branch <name>", "the base branch, where the store has several");
+  return withStoreFolder(command).option("--branch <name>", "the base branch, where the store has several");
 }
 
 export function withCache(command: Command): Command {

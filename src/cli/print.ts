@@ -4,7 +4,7 @@ import type { Run } from "../output/model.ts";
 import { buildScorecard } from "../scorecard/build.ts";
 import { jsonText } from "../scorecard/escape.ts";
 import { resultOf } from "../scorecard/result.ts";
-import { renderTerminal } from "../scorecard/terminal.ts";
+import { type Screen, renderTerminal } from "../scorecard/terminal.ts";
 import { leaves } from "../suite/tree.ts";
 
 const PLAIN_WIDTH = 120;
@@ -12,10 +12,14 @@ const PLAIN_WIDTH = 120;
 export function printed(run: Run, json: boolean): string {
   const card = buildScorecard(run);
   if (json) return `${jsonText(resultOf(card), 2)}\n`;
-  const { isTTY, columns } = process.stdout;
-  const text = renderTerminal(card, { color: isTTY && process.stdout.hasColors(), width: columns || PLAIN_WIDTH });
+  const text = renderTerminal(card, screen());
   if (run.dir === undefined) return `${text.trimEnd()}\n`;
   const report = join(run.dir, FILES.report);
   const near = relative(process.cwd(), report);
   return `${text.trimEnd()}\nReport: ${leaves(near) ? report : near}\n`;
+}
+
+export function screen(): Screen {
+  const { isTTY, columns } = process.stdout;
+  return { color: isTTY && process.stdout.hasColors(), width: columns || PLAIN_WIDTH };
 }

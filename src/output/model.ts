@@ -127,6 +127,8 @@ export interface TrialReport extends TrialResult {
   /** Calls by tool. */
   tools?: Record<string, number>;
   skills?: string[];
+  /** Something odd that did not change the outcome. */
+  warning?: string;
   /** Where its transcript and diff are, within the run's folder. */
   detail?: string;
 }

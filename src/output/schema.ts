@@ -142,6 +142,7 @@ export const trialSchema: z.ZodType<TrialRecord> = z.looseObject({
   steps: figure,
   friction: figure,
   fallback: z.boolean().nullish(),
+  warning: z.string().optional(),
   cause: z.string().optional(),
   throttled: z.boolean().optional(),
   model: text.optional(),
