@@ -58,7 +58,7 @@ export function reasonOf(error: unknown): string {
 
 /** Refuses what git would read as an option or a refspec. */
 export function checkRef(ref: string): void {
-  if (/^$|^[-+]|[:*\p{Cc}]/u.test(ref)) {
+  if (/^$|^[-+^]|[:*\p{Cc}]/u.test(ref)) {
     throw new InputError(`${JSON.stringify(ref)} is not a ref. Name a branch, a tag or a commit.`);
   }
 }

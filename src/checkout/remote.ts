@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join, posix, resolve } from "node:path";
 import { InputError } from "../input/errors.ts";
@@ -51,6 +51,7 @@ export async function fetchRemote({ repo, ref, path = "." }: Remote, options: Re
   const dirOf = (commit: string): string => join(home, `${commit}-${fingerprintOf([part])}`);
   if (existsSync(dirOf(target.commit))) return { dir: dirOf(target.commit), commit: target.commit, warnings };
 
+  sweep(home);
   const scratch = mkdtempSync(join(home, "partial-"));
   try {
     const into = join(scratch, "files");
@@ -64,6 +65,14 @@ export async function fetchRemote({ repo, ref, path = "." }: Remote, options: Re
     return { dir: dirOf(commit), commit, warnings };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Removes what killed runs left half fetched. One from the last day may still be going. */
+function sweep(home: string): void {
+  for (const name of readdirSync(home).filter((each) => each.startsWith("partial-"))) {
+    const changed = statSync(join(home, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (Date.now() - changed > 24 * 3600 * 1000) rmSync(join(home, name), { recursive: true, force: true });
   }
 }
 

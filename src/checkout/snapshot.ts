@@ -53,7 +53,7 @@ export function copyFiles(from: string, paths: Iterable<string>, into: string): 
       ready.add(dirname(source));
     }
     if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source), target);
-    else reading(source, () => fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE));
+    else reading(source, () => copyFile(source, target, stats));
   }
 }
 
@@ -67,6 +67,12 @@ export function listFiles(root: string, skip: (path: string) => boolean = () => 
       return entry.isFile() || entry.isSymbolicLink() ? [path] : [];
     });
   return under("").sort();
+}
+
+/** For a small file, a read and a write take a third of the time of the system's copy. */
+function copyFile(source: string, target: string, { size, mode }: fs.Stats): void {
+  if (size > chunk.length) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+  else fs.writeFileSync(target, fs.readFileSync(source), { mode: mode | 0o600, flag: "wx" });
 }
 
 function statOf(path: string): fs.Stats | undefined {

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Commits } from "./commits.ts";
 import { type GitOptions, git } from "./git.ts";
@@ -76,20 +76,13 @@ async function copyWorkingTree(clone: Clone, into: string, skip: Skip): Promise<
     const [, tag, mode, hash = "", path] = /^(?:\?|(\w) (\d+) (\w+) \d)[ \t](.+)$/s.exec(line) ?? [];
     return path && !skip(path) ? [{ tag, mode, hash, path }] : [];
   });
-  const present = (path: string): boolean => existsSync(join(clone.root, path));
   mkdirSync(into, { recursive: true });
+  // What a sparse checkout leaves off the disk has not been deleted, so it comes from HEAD.
+  const isOffDisk = (path: string): boolean => !lstatSync(join(clone.root, path), { throwIfNoEntry: false });
+  const sparse = new Set(entries.filter(({ tag, path }) => tag === "S" && isOffDisk(path)).map(({ path }) => path));
+  if (sparse.size > 0) await copyCommit(clone, await clone.commits.resolve("HEAD"), into, (path) => !sparse.has(path));
   // A file in conflict is listed once for each side.
-  copyFiles(clone.root, new Set(entries.map(({ path }) => path)), into);
-
-  // What a sparse checkout leaves off the disk has not been deleted.
-  const sparse = entries.filter(({ tag, path }) => tag === "S" && !present(path)).map(({ path }) => path);
-  if (sparse.length > 0) {
-    const whole = mkdtempSync(join(into, ".sparse-"));
-    await writeTree(clone.root, await clone.commits.resolve("HEAD"), whole, clone.options);
-    const wanted = sparse.filter((path) => !lstatSync(join(into, path), { throwIfNoEntry: false }));
-    copyFiles(whole, wanted, into);
-    rmSync(whole, { recursive: true });
-  }
+  copyFiles(clone.root, new Set(entries.map(({ path }) => path).filter((path) => !sparse.has(path))), into);
   if (!existsSync(join(into, ".gitmodules"))) return [];
   return entries.filter(({ mode }) => mode === "160000").map(({ path, hash }) => ({ path, commit: hash }));
 }
