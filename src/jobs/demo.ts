@@ -32,11 +32,13 @@ export async function demoJob({ keep, out, concurrency }: DemoOptions, given: Jo
   const outputs = out === undefined ? join(cwd, ".benchgate") : resolve(given.cwd, out);
   // The scripted agent is a Node program, and this Node may not be on PATH.
   const PATH = [dirname(process.execPath), given.env["PATH"]].filter(Boolean).join(delimiter);
-  const context = { ...given, cwd, env: { ...given.env, PATH } };
+  // It needs no certificates, and loading extra ones doubles the time that Node 20 takes to start.
+  const context = { ...given, cwd, env: { ...given.env, PATH, NODE_EXTRA_CA_CERTS: undefined } };
   const options = { suite: EXAMPLE_SUITE, store: ".benchgate/store", cache: join(scratch.dir, "cache"), concurrency };
   try {
     makeFolder(outputs);
-    await makeExample(cwd);
+    // The control decides nothing, and would add half as many trials again.
+    await makeExample(cwd, CHANGES, { control: false });
     context.reporter.status("Recording the baseline of main");
     await recordJob({ ...options, out: ".benchgate/out", ref: "main" }, context);
     const gated: Gated[] = [];

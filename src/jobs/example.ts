@@ -28,11 +28,15 @@ export const CHANGES = [
 export type Change = (typeof CHANGES)[number];
 
 /** Makes `dir` a git repository with the bundled example as the one commit of `main`, and a branch for each change. */
-export async function makeExample(dir: string, changes: readonly Change[] = CHANGES): Promise<void> {
+export async function makeExample(
+  dir: string,
+  changes: readonly Change[] = CHANGES,
+  { control = true }: { control?: boolean } = {},
+): Promise<void> {
   mkdirSync(dir, { recursive: true });
   cpSync(packagePath(EXAMPLE_SUITE), join(dir, EXAMPLE_SUITE), { recursive: true });
+  if (!control) edit(join(dir, EXAMPLE_SUITE, "suite.yaml"), "control: plain", "# control: plain");
   const repo = git(dir, { env: FIXED });
-  const skill = readFileSync(join(dir, SKILL), "utf8");
   await repo.raw("init", "--initial-branch=main").catch((error: unknown) => {
     throw new InputError(`Cannot make a git repository: ${reasonOf(error)}. benchgate needs git 2.31 or newer.`);
   });
@@ -40,10 +44,14 @@ export async function makeExample(dir: string, changes: readonly Change[] = CHAN
   await repo.raw("commit", "--message=Add the acme example");
   for (const { branch, what, before, after } of changes) {
     await repo.raw("switch", "--create", branch);
-    writeFileSync(join(dir, SKILL), skill.replace(before, after));
+    edit(join(dir, SKILL), before, after);
     await repo.raw("commit", "--all", `--message=A change that ${what}`);
     await repo.raw("switch", "main");
   }
+}
+
+function edit(file: string, before: string, after: string): void {
+  writeFileSync(file, readFileSync(file, "utf8").replace(before, after));
 }
 
 /** The same commits on every machine, whatever its settings for signing or line ends. */
