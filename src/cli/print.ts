@@ -1,11 +1,11 @@
 import { join, relative } from "node:path";
+import { leaves } from "../input/paths.ts";
 import { FILES } from "../output/files.ts";
 import type { Run } from "../output/model.ts";
 import { buildScorecard } from "../scorecard/build.ts";
 import { jsonText } from "../scorecard/escape.ts";
 import { resultOf } from "../scorecard/result.ts";
 import { type Screen, renderTerminal } from "../scorecard/terminal.ts";
-import { leaves } from "../suite/tree.ts";
 
 const PLAIN_WIDTH = 120;
 

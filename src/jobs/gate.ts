@@ -55,7 +55,9 @@ async function compare(
   const running = beginRun(session, contest.suite, header, shards && logs.length > 0 ? joinLogs(logs) : own);
 
   const broken = stage.broken.get("candidate");
-  const obstacle = broken ? buildReason(broken, "regression") : shards && missingShards(shards);
+  const obstacle = broken
+    ? buildReason(broken, broken.temporary ? "inconclusive" : "regression")
+    : shards && missingShards(shards);
   if (obstacle)
     return running.end({ decision: options.shard ? null : decisionOf(running, "undecided", [obstacle]), undone: 0 });
   if (shards) await gatherDetails(shards, session.options.out);

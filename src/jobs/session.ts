@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { InputError } from "../input/errors.ts";
+import { isWithin } from "../input/paths.ts";
 import { lockFolder } from "../output/lock.ts";
-import { isWithin } from "../suite/tree.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
 import { type Project, withProject } from "./project.ts";
 
@@ -22,7 +22,7 @@ export function withSession<T>(
   const [out, store, cache] = [given.out, given.store, given.cache].map((dir) => resolve(context.cwd, dir));
   const options = { ...given, out: out!, store: store!, cache: cache! };
   return withProject(options, context, async (project) => {
-    if (isWithin(resolve(project.root, project.path), options.out)) {
+    if (isWithin(options.out, resolve(project.root, project.path))) {
       throw new InputError(
         "the suite is inside --out, which is left out of every source. Choose a folder of its own.",
         { file: given.out },

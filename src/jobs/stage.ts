@@ -1,12 +1,10 @@
-import { lstatSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
 import type { TrialRequest } from "../decide/model.ts";
 import { InputError } from "../input/errors.ts";
 import type { Conditions, TrialReport } from "../output/model.ts";
-import { copyTree } from "../process/copy.ts";
 import type { Arm } from "../suite/arm.ts";
 import type { Suite } from "../suite/model.ts";
 import type { BrokenArm, ReadyArm } from "../trial/harness.ts";
+import { harnessOf, specOf } from "./harness.ts";
 import { MissingSecrets, secretsOf, unsetIn } from "./secrets.ts";
 import type { Session } from "./session.ts";
 
@@ -28,18 +26,7 @@ export async function stageArms(session: Session, suite: Suite, arms: Arm[]): Pr
   const unset = unsetIn(context.env, secrets);
   if (unset.length > 0) throw new MissingSecrets(unset);
 
-  const { openHarness } = await import("../trial/harness.ts");
-  const harness = await openHarness({
-    suite,
-    secrets,
-    env: context.env,
-    outDir: options.out,
-    cacheDir: options.cache,
-    scratchDir: mkdtempSync(join(session.scratchDir, "stage-")),
-    hide: [session.root, options.store, options.out, join(session.scratchDir, "snapshots")],
-    signal: context.signal,
-    onStatus: (text) => context.reporter.status(text),
-  });
+  const harness = await harnessOf(session, context, suite, { ...options, secrets });
   session.defer(() => harness.close());
 
   const stage: Stage = {
@@ -50,7 +37,7 @@ export async function stageArms(session: Session, suite: Suite, arms: Arm[]): Pr
   };
   // All are awaited before any error is thrown, so that no build outlives the job.
   const prepared = await Promise.allSettled(
-    arms.map(async (arm) => harness.prepare({ ...arm, source: await sourceOf(arm, session), library: suite.library })),
+    arms.map(async (arm) => harness.prepare(await specOf(session, arm, suite))),
   );
   for (const [index, result] of prepared.entries()) {
     if (result.status === "rejected") throw result.reason;
@@ -70,17 +57,6 @@ export function runnerOf(suite: Suite, armNamed: (name: string) => ReadyArm): St
 export function refuseBroken({ broken }: Stage): void {
   for (const [name, { problem, output }] of broken)
     throw new InputError(`${name} cannot run. ${problem}\n${output}`.trim());
-}
-
-async function sourceOf({ snapshot, withheld }: Arm, session: Session): Promise<string> {
-  const source = join(realpathSync(mkdtempSync(join(session.scratchDir, "arm-"))), "source");
-  await copyTree(snapshot.dir, source);
-  for (const path of withheld.map((each) => join(source, each))) {
-    // In this commit a link may stand where the other had a folder, and nothing behind a link is ours to remove.
-    if (!lstatSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) continue;
-    if (realpathSync(dirname(path)) === dirname(path)) rmSync(path, { recursive: true, force: true });
-  }
-  return source;
 }
 
 function refuseBlindBudget({ policy, path }: Suite, { ready }: Stage): void {

@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../input/errors.ts";
+import { refuseBadRubrics } from "../rubric/ready.ts";
 import { terminalText } from "../scorecard/escape.ts";
 import { plural } from "../scorecard/format.ts";
 import type { Treatment } from "../suite/model.ts";
@@ -19,8 +20,9 @@ export interface Validated {
 
 /** Loads the working tree's suite and says what would stop a run. It runs nothing. */
 export function validateJob(options: ProjectOptions, context: JobContext): Promise<Validated> {
-  return withSuite(options, context, (version) => {
+  return withSuite(options, context, async (version) => {
     const { suite, snapshot } = version;
+    await refuseBadRubrics(suite.tasks);
     const treatments = Object.values(suite.treatments);
     for (const treatment of treatments) refuseMissingFiles(version, treatment);
     const unset = unsetIn(context.env, secretsOf(suite, treatments));

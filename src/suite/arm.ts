@@ -1,11 +1,10 @@
-import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Snapshot } from "../checkout/snapshot.ts";
 import { InputError } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
+import { isWithin, withinAny } from "../input/paths.ts";
 import type { Suite, Treatment } from "./model.ts";
-import { isWithin } from "./tree.ts";
 
 /** A treatment with a source. */
 export interface Arm {
@@ -25,7 +24,7 @@ export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, wi
   const [isListed, isIgnored] = [matcherOf(paths ?? ["**"]), matcherOf(ignore)];
   const isWithheld = withinAny(withheld);
   const counts = (file: string): boolean =>
-    !isWithheld(file) && (named.some((path) => isWithin(file, path)) || (isListed(file) && !isIgnored(file)));
+    !isWithheld(file) && (named.some((path) => isWithin(path, file)) || (isListed(file) && !isIgnored(file)));
   const counted = new Map([...snapshot.files].filter(([file]) => counts(file)));
   const fingerprint = fingerprintOf({ settings, source: Object.fromEntries(counted) });
   return { name, treatment, snapshot, withheld, counted, fingerprint };
@@ -63,10 +62,4 @@ function matcherOf(patterns: string[]): (file: string) => boolean {
   );
   const onlyRemoves = patterns.length > 0 && patterns.every((pattern) => pattern.startsWith("!"));
   return (file) => (onlyRemoves || kept!(file)) && !removed!(file);
-}
-
-function withinAny(folders: string[]): (file: string) => boolean {
-  const set = new Set(folders);
-  const within = (path: string): boolean => set.has(path) || (path !== "." && within(posix.dirname(path)));
-  return within;
 }

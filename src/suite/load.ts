@@ -2,10 +2,11 @@ import { join, posix } from "node:path";
 import { type RemoteOptions, fetchRemote } from "../checkout/remote.ts";
 import { type Snapshot, hashFiles } from "../checkout/snapshot.ts";
 import { covers } from "../decide/floors.ts";
-import { type Place, placed } from "../input/errors.ts";
+import { InputError, type Place, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
 import { once } from "../input/once.ts";
+import { isWithin } from "../input/paths.ts";
 import { type RemoteName, entriesOf } from "./entries.ts";
 import type { Library, Suite } from "./model.ts";
 import { type Part, parsePart, refuse } from "./parse.ts";
@@ -47,10 +48,10 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remot
   refuseUnknownTreatments(raw, part);
 
   const warnings = new Set<string>();
-  const withheld = new Set([path, real]);
-  const withhold = (from: Tree, found: string): void => {
-    if (from === tree) withheld.add(found);
-  };
+  const withheld = new Set([path, real].map((found) => root.absolute(found)));
+  const withhold = (from: Tree, found: string): void => void withheld.add(from.absolute(found));
+  const withheldIn = (dir: string): string[] =>
+    [...withheld].filter((each) => isWithin(dir, each)).map((each) => posix.relative(dir, each) || ".");
   const fetch = async (remote: RemoteName, place: Place): Promise<Remote> => {
     const fetched = await remotes(remote, tree.start).catch((error: unknown) => {
       throw placed(error, place);
@@ -59,14 +60,14 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remot
     return fetched;
   };
 
-  const library = await libraryOf(raw, tree, file.placeOf(["library"]), fetch);
   const entries = entriesOf(
     { tasks: raw.tasks, file, path, tree },
     async (...args) => (await fetch(...args)).tree,
     withhold,
   );
-  const tasks = await loadTasks(entries, { ...raw, library, withhold });
+  const tasks = await loadTasks(entries, { ...raw, withhold });
   if (tasks.length === 0) throw refuse(part, ["tasks"], "the suite has no tasks: what it includes is empty. Add some.");
+  const library = await libraryOf(raw, tree, file.placeOf(["library"]), { fetch, withheldIn });
 
   const { timeout, ...run } = raw.run;
   const suite: Suite = {
@@ -75,7 +76,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remot
     path,
     library,
     treatments,
-    tasks,
+    tasks: tasks.map((task) => ({ ...task, fingerprint: fingerprintOf([task.fingerprint, library?.fingerprint]) })),
     judge: raw.judge,
     prices: raw.prices,
     fallback: raw.fallback,
@@ -83,7 +84,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remot
     control,
     policy,
     run: { ...run, timeoutMs: timeout },
-    withheld: [...withheld],
+    withheld: withheldIn(snapshot.dir),
     warnings: [...warnings],
   };
   refuseEmptyFloors(suite, part);
@@ -94,7 +95,10 @@ async function libraryOf(
   { library }: RawSuite,
   local: Tree,
   place: Place,
-  fetch: (remote: RemoteName, place: Place) => Promise<Remote>,
+  {
+    fetch,
+    withheldIn,
+  }: { fetch: (remote: RemoteName, place: Place) => Promise<Remote>; withheldIn: (dir: string) => string[] },
 ): Promise<Library | undefined> {
   if (!library) return undefined;
   const { repo, ref, path = ".", setup } = library;
@@ -102,12 +106,17 @@ async function libraryOf(
   const tree = remote?.tree ?? local;
   const found = tree.find(path, "folder", place);
   const commit = remote?.commit ?? null;
+  const dir = tree.absolute(found);
+  const withheld = withheldIn(dir);
+  if (withheld.includes("."))
+    throw new InputError("the library is also a `hidden` or `solution` folder. Keep them apart.", place);
   return {
-    dir: tree.absolute(found),
+    dir,
+    withheld,
     setup,
     repo: repo?.replace(/\/\/[^/@]*@/, "//") ?? null,
     commit,
-    fingerprint: fingerprintOf({ commit, files: tree.hashOf(found), setup }),
+    fingerprint: fingerprintOf({ commit, files: tree.hashOf(found, withheld), setup }),
   };
 }
 

@@ -41,7 +41,9 @@ export interface Library {
   setup?: string;
   repo: string | null;
   commit: string | null;
-  /** Of its files and its `setup`. */
+  /** What it holds that no workspace may, from `dir`: see `Suite.withheld`. */
+  withheld: string[];
+  /** Of its other files and its `setup`. */
   fingerprint: string;
 }
 

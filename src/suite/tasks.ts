@@ -1,8 +1,9 @@
 import { formatPlace, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
+import { isWithin } from "../input/paths.ts";
 import { expandDataset } from "./dataset.ts";
 import type { Entry } from "./entries.ts";
-import type { Library, Task } from "./model.ts";
+import type { Task } from "./model.ts";
 import { refuse } from "./parse.ts";
 import { derive } from "./perturb.ts";
 import type { RawSuite } from "./schema.ts";
@@ -13,11 +14,11 @@ const MOST_TASKS = 20_000;
 
 /** What the rest of the suite adds to each task. */
 export interface Surroundings extends Pick<RawSuite, "judge" | "fallback" | "run"> {
-  library?: Library;
   /** Hears of each file or folder that would give an answer away. */
   withhold(tree: Tree, path: string): void;
 }
 
+/** The fingerprints lack the library, which is only known once the tasks have said what it must not hold. */
 export async function loadTasks(entries: AsyncIterable<Entry>, around: Surroundings): Promise<Task[]> {
   const tasks = new Map<string, Task>();
   for await (const entry of entries) {
@@ -69,6 +70,13 @@ function taskOf(raw: RawTask, { part, tree }: Entry, around: Surroundings): Task
     if (key !== "files") around.withhold(tree, found);
     return { dir: tree.absolute(found), hash: tree.hashOf(found) };
   });
+  if (files && [hidden, solution].some((answer) => answer && isWithin(files.dir, answer.dir))) {
+    throw refuse(
+      part,
+      ["files"],
+      "`files` holds this task's `hidden` or `solution`, so the agent would see it. Keep them apart.",
+    );
+  }
   const { id, prompt, tags, difficulty, holdout, rubric, faults, derivedFrom, checkEnv = {} } = raw;
   const deciding = { prompt, rubric, faults, checkEnv, timeoutMs: raw.timeout ?? around.run.timeout };
   return {
@@ -86,7 +94,6 @@ function taskOf(raw: RawTask, { part, tree }: Entry, around: Surroundings): Task
       ...deciding,
       files: files?.hash,
       hidden: hidden?.hash,
-      library: around.library?.fingerprint,
       judge: around.judge,
       fallback: rubric.some((check) => "fallback" in check) ? around.fallback : undefined,
     }),

@@ -5,6 +5,7 @@ import type { Snapshot } from "../checkout/snapshot.ts";
 import { InputError, type Place } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { once } from "../input/once.ts";
+import { isWithin, leaves, withinAny } from "../input/paths.ts";
 
 /** The files that a suite's paths are looked up in: one snapshot, from one folder. */
 export class Tree {
@@ -41,7 +42,7 @@ export class Tree {
     const base = posix.join(this.start, up, ".");
     const matches = picomatch(rest);
     const found = [...this.snapshot.files.keys()]
-      .filter((file) => isWithin(file, base) && matches(posix.relative(base, file)))
+      .filter((file) => isWithin(base, file) && matches(posix.relative(base, file)))
       .sort();
     if (found.length === 0) throw new InputError(`no file matches "${pattern}". Paths start at the suite file.`, place);
     return found.map((file) => this.find(posix.relative(this.start, file), "file", place));
@@ -51,11 +52,14 @@ export class Tree {
     return join(this.snapshot.dir, found);
   }
 
-  /** Of the names and contents in a folder, wherever that folder stands. */
-  hashOf(folder: string): string {
-    return once(this.hashes, folder, () => {
-      const inside = [...this.snapshot.files].filter(([file]) => isWithin(file, folder));
-      return fingerprintOf(Object.fromEntries(inside.map(([file, hash]) => [posix.relative(folder, file), hash])));
+  /** Of the names and contents in a folder, wherever that folder stands. `without` starts at the folder. */
+  hashOf(folder: string, without: string[] = []): string {
+    return once(this.hashes, [folder, ...without].join("\0"), () => {
+      const isLeftOut = withinAny(without);
+      const inside = [...this.snapshot.files]
+        .filter(([file]) => isWithin(folder, file))
+        .map(([file, hash]) => [posix.relative(folder, file), hash] as const);
+      return fingerprintOf(Object.fromEntries(inside.filter(([file]) => !isLeftOut(file))));
     });
   }
 
@@ -71,12 +75,4 @@ export class Tree {
     return joined;
   }
 }
-
-/** Whether a path is this file or folder, or lies below it. Both start at one root. */
-export function isWithin(path: string, folder: string): boolean {
-  return folder === "." || path === folder || (path.startsWith(folder) && path[folder.length] === "/");
-}
-
-export function leaves(path: string): boolean {
-  return path === ".." || path.startsWith("../");
-}
+export { leaves };

@@ -8,7 +8,7 @@ import { AGENT_COMMAND, product, suite, task } from "../support/product.ts";
 const BREAKS_B = { "broken.txt": "b\n" };
 const tasks = (...ids: string[]) => ids.map((id) => task(id));
 
-test("a harmless change passes after one trial a task, once a baseline is stored", async () => {
+test("a harmless change passes with no trial of the base, once a baseline is stored", async () => {
   const repo = product();
   await repo.run("record", "evals");
   repo.write({ "README.md": "Hello" });
@@ -20,8 +20,9 @@ test("a harmless change passes after one trial a task, once a baseline is stored
     suite: "shop",
     verdict: "pass",
     arms: { candidate: { passRate: 1, meanCostUsd: null }, baseline: { from: "stored", passRate: 1 } },
-    spent: { trials: 4, costUsd: null },
+    spent: { costUsd: null },
   });
+  expect(repo.trials().filter(({ arm }) => arm !== "candidate")).toEqual([]);
 });
 
 test("a change that breaks a task is blocked, and the checkout and the temporary folder stay as they were", async () => {
@@ -179,7 +180,7 @@ describe("without a working base", () => {
     ["library", suite({ library: { path: ".", setup: "echo no registry; false" } }), "no registry"],
   ])("a change that repairs the %s runs alone and is inconclusive", async ([, broken, cause]) => {
     const repo = product({ "evals/suite.yaml": broken! });
-    repo.write({ "evals/suite.yaml": suite() });
+    repo.write({ "evals/suite.yaml": suite(), "README.md": "Mended" });
     expect((await repo.gate()).exitCode).toBe(2);
     expect(repo.result()).toMatchObject({ reasons: [{ kind: "base" }], arms: { candidate: { passRate: 1 } } });
     expect(repo.summary()).toContain(cause);
@@ -192,6 +193,22 @@ test("a build that fails in the candidate alone is a regression, with its output
   expect((await repo.gate()).exitCode).toBe(1);
   expect(repo.result()).toMatchObject({ reasons: [{ kind: "build" }], spent: { trials: 0 } });
   expect(repo.summary()).toContain("cannot find module orders");
+});
+
+test("a build that asks to be tried again, and never works, is nobody's regression", async () => {
+  const repo = product({ "evals/suite.yaml": suite({ treatment: { build: "sh make.sh" } }), "make.sh": "true" });
+  repo.write({ "make.sh": "exit 75" });
+  expect((await repo.gate()).exitCode).toBe(2);
+});
+
+test("a library that holds the suite gives no answer away, and edits to the suite leave it the same", async () => {
+  const agent = { command: "find . -type f | sort | xargs" };
+  const listed = task("a", { hidden: "checks", rubric: [{ answer: { equals: "./app.txt" } }] });
+  const keys = { library: { path: "." }, treatment: { agent }, tasks: [listed] };
+  const repo = product({ "evals/suite.yaml": suite(keys), "evals/checks/test.sh": "secret", "evals/app.txt": "" });
+  repo.write({ "evals/suite.yaml": suite({ ...keys, tasks: [listed, { ...listed, id: "b" }] }) });
+  await repo.gate();
+  expect(repo.trials()).toMatchObject([{ task: "b", outcome: "pass" }]);
 });
 
 test("build and setup run once for each arm, and the library's setup once", async () => {

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
 import { seededRandom } from "../../src/stats/random.ts";
 import { benchgate } from "../support/cli.ts";
@@ -59,7 +60,8 @@ test("Ctrl-C ends the agents, keeps finished trials, leaves nothing behind and c
   expect(await repo.run(...args)).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("another run") });
   run.kill("SIGINT");
   expect(await run).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("--resume") });
-  expect(() => process.kill(pid, 0)).toThrow("ESRCH");
+  // Gone, or dead and waiting for init to collect it.
+  expect((await execa("ps", ["-o", "stat=", "-p", String(pid)], { reject: false })).stdout).toMatch(/^\s*(Z|$)/);
   expect(readdirSync(temporary)).toEqual([]);
   expect(repo.trials()).toHaveLength(3);
   expect((await repo.run(...args, "--resume")).exitCode).toBe(0);
