@@ -40,7 +40,10 @@ export async function writeTree(dir: string, commit: string, into: string, optio
   });
 }
 
+/** The same files on every machine. Only the repository's own attributes may change line ends. */
 const WHOLE_TREE = {
+  "core.autocrlf": "false",
+  "core.eol": "lf",
   "core.sparseCheckout": "false",
   "core.splitIndex": "false",
   "core.symlinks": "true",

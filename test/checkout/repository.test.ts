@@ -71,6 +71,12 @@ describe("a snapshot", () => {
     expect(read({ dir: outside }, "file")).toBe("private");
   });
 
+  test("of a commit has the same line ends whatever the user's settings", async () => {
+    const repo = repository({ "run.sh": "true\n" });
+    repo.git("config", "core.autocrlf", "true");
+    expect(read(await take(repo.dir, "HEAD"), "run.sh")).toBe("true\n");
+  });
+
   test("of a sparse checkout has the files that are not on the disk", async () => {
     const repo = repository({ "in/a": "a", "out/b": "b" });
     repo.git("sparse-checkout", "set", "in");

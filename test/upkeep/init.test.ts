@@ -4,6 +4,7 @@ import { Ajv } from "ajv";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { needAgent, withModel } from "../support/agent-clis.ts";
 import { CLI, benchgate, repository } from "../support/cli.ts";
 import { type Files, folder } from "../support/folders.ts";
 import { needProgram } from "../support/needs.ts";
@@ -75,6 +76,21 @@ describe("in a repository with only a skill", () => {
     const repo = await init(ONLY_A_SKILL, "--command", 'cat "$BENCHGATE_SKILLS/SKILL.md"');
     const [, next] = /^ +benchgate (.+)/m.exec(repo.stdout)!;
     expect((await repo.run(...next.split(" "))).exitCode).toBe(0);
+    expect(repo.result().arms).toMatchObject({ plain: { passRate: 0 }, "with-skill": { passRate: 1 } });
+  });
+
+  test("that holds for the real Claude Code too, with a scripted model and the skill at the root", async (context) => {
+    const { baseUrl, version } = needAgent(context, "claude-code");
+    const repo = await init({ "SKILL.md": SKILL.split("## ")[0] }, "--base-url", baseUrl);
+    const pinned = repo.read("suites/mine/suite.yaml").replace(/( +)use: .*\n/, `$&$1version: ${version}\n`);
+    repo.write({ "suites/mine/suite.yaml": pinned });
+    const [, next] = /^ +benchgate (.+)/m.exec(repo.stdout)!;
+    const { exitCode } = await withModel(
+      repo.dir,
+      [{ moves: [{ skill: "deploy" }, { say: "Push it." }] }],
+      next.split(" "),
+    );
+    expect(exitCode).toBe(0);
     expect(repo.result().arms).toMatchObject({ plain: { passRate: 0 }, "with-skill": { passRate: 1 } });
   });
 
