@@ -1,10 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { callsOf } from "../../src/trajectory/calls.ts";
 import { type CliName, bundled, needAgent, withModel } from "../support/agent-clis.ts";
-import { oneTask, trajectoryOf } from "../support/agent-suites.ts";
+import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
 import { DEALT, type Move } from "../support/model/script.ts";
 
-const RUN = ["run", "suite.yaml", "--trials", "1"];
 const SKILL = "---\nname: acme\ndescription: Pages through Acme lists\n---\nPass the cursor on.\n";
 
 // Six replies at each model's list price.
@@ -34,7 +33,11 @@ describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted mode
         { tool: { called: "my-docs.search_docs", input: { query: "paging" } } },
         { tool: { called: "write", input: "out\\.txt" } },
       ],
-      files: { "skills/acme/SKILL.md": SKILL, "docs/AGENTS.md": "Mind the gap.", "server.mjs": bundled("mcp-server.ts") },
+      files: {
+        "skills/acme/SKILL.md": SKILL,
+        "docs/AGENTS.md": "Mind the gap.",
+        "server.mjs": bundled("mcp-server.ts"),
+      },
     });
     const moves: Move[] = [
       { bash: "ls --no-such-flag" },
@@ -64,16 +67,25 @@ describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted mode
         { kind: "failed", tool: "remote.search_docs", message: "Error: empty query" },
       ],
     });
-    const calls = callsOf(trajectoryOf(repo, trial)) ?? [];
+    const { trajectory, diff } = detailOf(repo, trial);
+    const calls = callsOf(trajectory) ?? [];
     const loadsSkill = use === "codex" ? "bash" : "skill";
-    expect(calls.map(({ tool }) => tool)).toEqual(["bash", loadsSkill, "my-docs.search_docs", "remote.search_docs", "write"]);
+    expect(calls.map(({ tool }) => tool)).toEqual([
+      "bash",
+      loadsSkill,
+      "my-docs.search_docs",
+      "remote.search_docs",
+      "write",
+    ]);
     expect(calls[0]?.input).toEqual({ command: "ls --no-such-flag" });
     expect(calls[2]?.output).toContain("Page on paging in the $north");
-    expect(repo.read(`.benchgate/out/${trial.detail}/diff.patch`).match(/^\+\+\+ .*/gm)).toEqual(["+++ b/out.txt"]);
+    expect(diff.match(/^\+\+\+ .*/gm)).toEqual(["+++ b/out.txt"]);
   });
 
   test("counts a rate limit as an error, and keeps what was spent before it", async (context) => {
-    const repo = oneTask({ treatment: { agent: needAgent(context, use), env: { ...env, CLAUDE_CODE_MAX_RETRIES: "1" } } });
+    const repo = oneTask({
+      treatment: { agent: needAgent(context, use), env: { ...env, CLAUDE_CODE_MAX_RETRIES: "1" } },
+    });
     const { exitCode } = await withModel(repo.dir, [{ moves: [{ bash: "true" }, { status: 429 }] }], RUN);
     expect(exitCode).toBe(2);
     expect(repo.trials()).toMatchObject([

@@ -22,18 +22,25 @@ export interface Skill {
   name: string;
   /** What its front matter calls it, and so some agents. */
   declaredName?: string;
+  description?: string;
   /** Why the agent would not find it, as a sentence. */
   problem?: string;
 }
 
 export function readSkill(source: string, dir: string, rules: SkillRules): Skill {
   const path = relative(source, dir) || ".";
-  const { declaredName, cause } = inspect(source, path, rules);
+  const { declaredName, description, cause } = inspect(source, path, rules);
   const name = path === "." ? (/^\w[\w.-]{0,63}$/.exec(declaredName ?? "")?.[0] ?? "skill") : basename(path);
-  return { dir, name, declaredName, problem: cause && `The skill \`${name}\` cannot be discovered: ${cause}` };
+  return {
+    dir,
+    name,
+    declaredName,
+    description,
+    problem: cause && `The skill \`${name}\` cannot be discovered: ${cause}`,
+  };
 }
 
-function inspect(source: string, path: string, rules: SkillRules): { declaredName?: string; cause?: string } {
+function inspect(source: string, path: string, rules: SkillRules): Partial<Skill> & { cause?: string } {
   const refuse = (cause: string): { cause: string } => ({ cause });
   const folder = findInside(source, path);
   if ("problem" in folder) return refuse(`\`${path}\` ${folder.problem}.`);
@@ -66,9 +73,11 @@ function inspect(source: string, path: string, rules: SkillRules): { declaredNam
   if (end < 0) return refuse(`the front matter of ${shown} has no closing --- line.`);
   const fields = parseFrontMatter(lines.slice(1, end));
   if (typeof fields === "string") return refuse(`the front matter of ${shown} is not valid YAML (${fields}).`);
-  const missing = rules.required.find((key) => typeof fields[key] !== "string" || fields[key].trim() === "");
+  const field = (key: string): string | undefined =>
+    (typeof fields[key] === "string" && fields[key].trim()) || undefined;
+  const missing = rules.required.find((key) => field(key) === undefined);
   if (missing) return refuse(`the front matter of ${shown} has no \`${missing}\`.`);
-  return { declaredName: typeof fields["name"] === "string" ? fields["name"] : undefined };
+  return { declaredName: field("name"), description: field("description") };
 }
 
 /** The fields, or what is wrong with them. */
