@@ -1,0 +1,81 @@
+name: benchgate
+description: Runs a suite of agent tasks on a pull request and its base, comments a scorecard and fails on a regression
+branding: { icon: shield, color: green }
+
+inputs:
+  suite:
+    description: A suite file or its folder. With `results`, the name to store them under.
+    required: true
+  suite-from:
+    description: Which commit's tasks and policy decide, `base` or `head`.
+    default: base
+  baseline:
+    description: Another treatment for the baseline arm.
+  candidate:
+    description: Another treatment for the candidate arm. With `results`, the system to read from the file.
+  results:
+    description: A file or folder of trials that an earlier step made with another tool. No agent is run.
+  score:
+    description: With `results`, the score that decides, where the file has several.
+  pass-at:
+    description: With `results`, the lowest score that counts as a pass.
+  mode:
+    description: "`auto` goes by the event. Else `gate`, `record`, `merge` (after shards), `comment` (for a fork's run) or `history`."
+    default: auto
+  shard:
+    description: The share of the tasks that this job screens, such as `2/8`.
+  concurrency:
+    description: Trials at a time, in place of the suite's setting.
+  fail-on:
+    description: The mildest verdict that fails the step, `inconclusive`, `regression` or `never`.
+    default: inconclusive
+  comment:
+    description: "`always`, `changes` (no new comment on a plain pass) or `never`."
+    default: always
+  accept-label:
+    description: The label that accepts a regression, or `none`.
+    default: benchgate-accept
+  accept:
+    description: For a record, the ids of tasks whose fall is intended, one a line, or `all`.
+  token:
+    description: For the comment, the labels, this repository's commits and the store.
+    default: ${{ github.token }}
+  library-token:
+    description: Reads a library or shared tasks in another private repository on this server.
+  store-branch:
+    description: The branch that holds baselines and history.
+    default: benchgate-data
+  store-repo:
+    description: Another repository for that branch, as `owner/name` or a git URL.
+  store-token:
+    description: Reads and writes `store-repo`.
+  artifact:
+    description: Whether to upload the report and transcripts.
+    default: "true"
+  cache:
+    description: Whether to keep the trial log, the library and installed agents in the Actions cache.
+    default: "true"
+  allow-fork-code:
+    description: Lets `pull_request_target` run a fork's code with this job's secrets. Put the job behind an approval first.
+    default: "false"
+
+outputs:
+  verdict:
+    description: "`pass`, `skipped`, `regression` or `inconclusive`."
+  regressions:
+    description: How many regressions stand. Accepted ones do not count.
+  regressed-tasks:
+    description: The ids of the tasks among them, as a JSON list.
+  pass-rate:
+    description: The candidate's, from 0 to 1. Empty where unknown.
+  cost-usd:
+    description: What the run's trials cost. Empty where unknown.
+  out-dir:
+    description: The folder with `result.json`, `summary.md`, `junit.xml` and `report.html`, or with the history site.
+
+runs:
+  using: node24
+  main: dist/action.js
+  # Saves the trial log where the step was killed before it could.
+  post: dist/action.js
+  post-if: always()

@@ -1,0 +1,83 @@
+import { setOutput, summary } from "@actions/core";
+import type { Reason, Verdict } from "../decide/model.ts";
+import { EXIT } from "../jobs/exit.ts";
+import { publish } from "../jobs/publish.ts";
+import { renderMarkdown } from "../scorecard/markdown.ts";
+import type { Scorecard } from "../scorecard/model.ts";
+import { renderTerminal } from "../scorecard/terminal.ts";
+import { tolerate } from "./api/client.ts";
+import { canUseArtifacts, upload } from "./artifacts.ts";
+import type { Inputs } from "./inputs.ts";
+import { annotate, print } from "./log.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Step } from "./step.ts";
+
+// A summary over 1 MiB is dropped, and a character takes up to three bytes.
+const LONGEST_SUMMARY = 340_000;
+// The runner shows ten errors for a step, and the headline is one of them.
+const MOST_ANNOTATIONS = 9;
+
+const FAILING: Record<Inputs["failOn"], Verdict[]> = {
+  inconclusive: ["regression", "inconclusive"],
+  regression: ["regression"],
+  never: [],
+};
+
+export interface Conclusion {
+  card: Scorecard;
+  reportUrl?: string;
+  exitCode: number;
+}
+
+/** Shows an outcome in all the job's own places: files, artifact, log, summary, annotations and outputs. */
+export async function conclude(step: Step, outcome: Outcome, acceptLabel?: string): Promise<Conclusion> {
+  const card = await publish(outcome.run, outcome.dir);
+  const verdict = card.verdict ?? "inconclusive";
+  const exitCode = outcome.failure ?? (FAILING[step.inputs.failOn].includes(verdict) ? EXIT[verdict] : EXIT.pass);
+  const reportUrl = await uploadReport(step, outcome.dir);
+  print(renderTerminal(card, { color: false, width: 120 }));
+  await summarize(renderMarkdown(card, { limit: LONGEST_SUMMARY, reportUrl, acceptLabel }));
+  if (verdict !== "pass" && verdict !== "skipped") annotateReasons(card, outcome, exitCode === 0 ? "warning" : "error");
+
+  const regressions = standing(card).filter((reason) => reason.verdict === "regression");
+  const arm = card.arms.find(({ name }) => name === "candidate") ?? (card.kind === "record" ? card.arms[0] : undefined);
+  setOutput("verdict", verdict);
+  setOutput("regressions", regressions.length);
+  setOutput("regressed-tasks", [...new Set(regressions.flatMap(({ task }) => task ?? []))]);
+  setOutput("pass-rate", arm?.figures.passRate?.value);
+  setOutput("cost-usd", card.spent.costUsd);
+  setOutput("out-dir", outcome.dir);
+  return { card, reportUrl, exitCode };
+}
+
+/** Ends a step that has nothing to do. */
+export function skip(why: string): number {
+  annotate("notice", `Nothing to do. ${why}`);
+  setOutput("verdict", "skipped");
+  setOutput("regressions", 0);
+  setOutput("regressed-tasks", []);
+  return EXIT.skipped;
+}
+
+export async function summarize(markdown: string): Promise<void> {
+  if (process.env["GITHUB_STEP_SUMMARY"]) await summary.addRaw(markdown, true).write();
+}
+
+async function uploadReport(step: Step, dir: string): Promise<string | undefined> {
+  if (!step.inputs.artifact || !canUseArtifacts() || step.context.signal.aborted) return undefined;
+  return tolerate("upload the report", "", () => upload(step, "report", dir));
+}
+
+function annotateReasons(card: Scorecard, { place }: Outcome, level: "error" | "warning"): void {
+  const reasons = standing(card).filter(({ verdict }) => verdict === "regression" || verdict === "inconclusive");
+  if (card.tasks.length > 0) annotate(level, card.headline);
+  for (const { task, text, output } of reasons.slice(0, MOST_ANNOTATIONS)) {
+    const row = card.tasks.find(({ id }) => id === task);
+    const where = row?.file ? { file: row.file, line: row.line ?? undefined } : place;
+    annotate(level, output ? `${text}\n${output}` : text, where);
+  }
+}
+
+function standing({ reasons }: Scorecard): Reason[] {
+  return reasons.filter(({ acceptedBy }) => acceptedBy === undefined);
+}

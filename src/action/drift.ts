@@ -1,0 +1,49 @@
+import { context } from "@actions/github";
+import { EMPTY_LEDGER } from "../decide/accept.ts";
+import { markdownCode, oneLine } from "../scorecard/escape.ts";
+import { renderMarkdown } from "../scorecard/markdown.ts";
+import { needs, tolerate } from "./api/client.ts";
+import { LONGEST_BODY, isOlder } from "./api/comment.ts";
+import { findIssue } from "./api/issue.ts";
+import type { Conclusion } from "./conclude.ts";
+import { runUrl, thisRun } from "./event.ts";
+import { isAbout } from "./identity.ts";
+import { writeMarker } from "./marker.ts";
+import type { Step } from "./step.ts";
+
+/** Keeps one issue open for as long as a suite is proven worse on a branch whose code has not changed. */
+export async function trackDrift(
+  { api, identity }: Step,
+  branch: string,
+  { card, reportUrl }: Conclusion,
+): Promise<void> {
+  const drifted = card.reasons.some(({ kind, acceptedBy }) => kind === "drift" && acceptedBy === undefined);
+  // An outage proves no recovery.
+  if (!drifted && card.verdict === "inconclusive") return;
+  const { name } = card.suite;
+  const marker = {
+    path: identity.path,
+    variant: identity.variant,
+    name,
+    run: thisRun(),
+    head: branch,
+    ledger: EMPTY_LEDGER,
+  };
+  const lead = drifted
+    ? `Agents do worse on ${markdownCode(branch)} although nothing that they are given has changed, so the model or a ` +
+      "service has. This issue closes when they recover, or when the fall is accepted."
+    : `The drift on ${markdownCode(branch)} is over.`;
+  const [above, below] = [`${lead} [Latest run](${runUrl(marker.run)})\n\n`, `\n\n${writeMarker(marker)}`];
+  const body = above + renderMarkdown(card, { limit: LONGEST_BODY - above.length - below.length, reportUrl }) + below;
+
+  await tolerate("keep the drift issue", needs("issues: write"), async () => {
+    const issue = await findIssue(api, (theirs) => theirs.head === branch && isAbout(identity, name, theirs));
+    if (!issue) {
+      const title = oneLine(`Agent drift: ${name} on ${branch}`, 200);
+      if (drifted) await api.rest.issues.create({ ...context.repo, title, body });
+    } else if (!isOlder(marker, issue.marker)) {
+      const closing = drifted ? {} : ({ state: "closed", state_reason: "completed" } as const);
+      await api.rest.issues.update({ ...context.repo, issue_number: issue.number, body, ...closing });
+    }
+  });
+}

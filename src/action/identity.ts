@@ -1,0 +1,24 @@
+import { basename, relative, resolve } from "node:path";
+import { fingerprintOf } from "../input/hash.ts";
+import type { Inputs } from "./inputs.ts";
+import type { Marker } from "./marker.ts";
+
+/** Tells this step's comment, issue, caches and artifacts from those of other suites. It needs no checkout. */
+export interface Identity {
+  path: string;
+  variant: string;
+  /** Fit for a folder, a cache key and an artifact's name. */
+  slug: string;
+}
+
+export function identityOf({ suite, baseline = "", candidate = "" }: Inputs, workspace: string): Identity {
+  const path = relative(workspace, resolve(workspace, suite)).replace(/(^|\/)(suite|benchgate)\.ya?ml$/, "") || ".";
+  const variant = baseline || candidate ? `${baseline}..${candidate}` : "";
+  const words = basename(path).replace(/\W+/g, "-").slice(0, 40);
+  return { path, variant, slug: `${words}-${fingerprintOf([path, variant]).slice(0, 8)}`.replace(/^-+/, "") };
+}
+
+/** A suite keeps its comment when it is moved or renamed. */
+export function isAbout({ path, variant }: Identity, name: string | null, marker: Marker): boolean {
+  return marker.variant === variant && (marker.path === path || (name !== null && marker.name === name));
+}

@@ -1,0 +1,16 @@
+import { setOutput } from "@actions/core";
+import { EXIT } from "../../jobs/exit.ts";
+import { historyJob } from "../../jobs/history.ts";
+import { pullStore } from "../../store/branch.ts";
+import { print } from "../log.ts";
+import type { Step } from "../step.ts";
+
+/** Draws the history site from the store, for a later step to publish. */
+export async function buildHistory({ inputs, trigger, remotes, dirs, context }: Step): Promise<number> {
+  await pullStore({ ...remotes.store, dir: dirs.store, depth: "all", signal: context.signal });
+  const branch = "branch" in trigger ? trigger.branch : undefined;
+  await historyJob({ store: dirs.store, out: dirs.site, cache: dirs.cache, suite: inputs.suite, branch }, context);
+  print(`The site is in ${dirs.site}`);
+  setOutput("out-dir", dirs.site);
+  return EXIT.pass;
+}

@@ -1,0 +1,26 @@
+import { context } from "@actions/github";
+import { InputError } from "../../input/errors.ts";
+import { skip } from "../conclude.ts";
+import type { Step } from "../step.ts";
+import { gate, screenShard } from "./gate.ts";
+import { record } from "./record.ts";
+
+/** Does what the event and the `mode` input call for, and gives the exit code. */
+export async function runMode(step: Step): Promise<number> {
+  const { trigger, inputs } = step;
+  const { mode, shard } = inputs;
+  if (mode === "history") return (await import("./history.ts")).buildHistory(step);
+  if (trigger.kind === "idle") return skip(trigger.why);
+  if (trigger.kind === "finished-run") {
+    if (mode === "auto" || mode === "comment") return (await import("./comment.ts")).relayComment(step, trigger);
+    throw new InputError(
+      "On workflow_run benchgate only posts the comment: the job has secrets, so it runs no change.",
+    );
+  }
+  if (mode === "comment") throw new InputError(`The mode "comment" is for workflow_run, not ${context.eventName}.`);
+  if (trigger.kind === "branch" && mode !== "gate") {
+    return shard ? skip("A record is not sharded: the merging job makes it.") : record(step, trigger);
+  }
+  if (mode === "record") throw new InputError('A pull request never writes the store. Leave out "mode: record".');
+  return shard ? screenShard(step, trigger, shard) : gate(step, trigger);
+}

@@ -1,0 +1,39 @@
+import { context } from "@actions/github";
+import { withProject } from "../../jobs/project.ts";
+import { recordJob } from "../../jobs/record.ts";
+import type { Run } from "../../output/model.ts";
+import { pullStore, pushStore } from "../../store/branch.ts";
+import { acceptedSinceLastRecord } from "../accepted.ts";
+import { conclude } from "../conclude.ts";
+import { trackDrift } from "../drift.ts";
+import type { Branch } from "../event.ts";
+import { outcomeOf } from "../outcome.ts";
+import { resuming } from "../resume.ts";
+import type { Step } from "../step.ts";
+
+/** Brings a branch's stored baseline up to date. */
+export async function record(step: Step, { branch }: Branch): Promise<number> {
+  const store = { ...step.remotes.store, dir: step.dirs.store, signal: step.context.signal };
+  const outcome = await outcomeOf(step, async () => {
+    await pullStore({ ...store, branch, depth: "record" });
+    const { results } = step.inputs;
+    const run = results
+      ? await (await import("../results.ts")).recordResults(step, results, branch)
+      : await recordSuite(step, branch);
+    await pushStore(store);
+    return run;
+  });
+  const conclusion = await conclude(step, outcome);
+  if (context.eventName !== "push") await trackDrift(step, branch, conclusion);
+  return conclusion.exitCode;
+}
+
+function recordSuite(step: Step, branch: string): Promise<Run> {
+  const ref = context.sha;
+  return resuming(step, async (options) => {
+    const name = (): Promise<string> =>
+      withProject(options, step.context, async (project) => (await project.versionAt(ref)).suite.name);
+    const accepted = await acceptedSinceLastRecord(step, branch, name);
+    return recordJob({ ...options, ...accepted, branch, ref }, step.context);
+  });
+}

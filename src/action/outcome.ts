@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Decision, Reason } from "../decide/model.ts";
+import { spentOf } from "../decide/rates.ts";
+import { InputError, type Place } from "../input/errors.ts";
+import { Interrupted, explain } from "../jobs/exit.ts";
+import { MissingSecrets } from "../jobs/secrets.ts";
+import { FILES } from "../output/files.ts";
+import { blankHeader } from "../output/header.ts";
+import type { Run } from "../output/model.ts";
+import { readLog } from "../output/read.ts";
+import { dollars, plural } from "../scorecard/format.ts";
+import { canUseCache } from "./cache.ts";
+import { outsiderOf } from "./event.ts";
+import type { Step } from "./step.ts";
+
+/** How a job ended. */
+export interface Outcome {
+  run: Run;
+  /** Where its files go. A notice keeps clear of the log. */
+  dir: string;
+  /** An exit code that `fail-on` does not soften. */
+  failure?: number;
+  place?: Place;
+}
+
+/** An error becomes an inconclusive scorecard, so that no earlier green comment is left standing. */
+export async function outcomeOf(step: Step, job: () => Promise<Run>): Promise<Outcome> {
+  try {
+    return { run: await job(), dir: step.dirs.out };
+  } catch (thrown) {
+    const error: unknown = step.context.signal.aborted ? step.context.signal.reason : thrown;
+    const outsider = outsiderOf(step.trigger);
+    if (error instanceof MissingSecrets && outsider) {
+      return noticeOf(step, { kind: "secrets", text: NEXT_STEP[outsider](error.names.join(", ")) });
+    }
+    const { code, message } = explain(error);
+    if (error instanceof Interrupted) {
+      return { ...noticeOf(step, { kind: "cancelled", text: `${message} ${progressOf(step)}` }), failure: code };
+    }
+    const [text = "", ...more] = message.split("\n");
+    const notice = noticeOf(step, { kind: "input", text, output: more.join("\n") || undefined });
+    return { ...notice, failure: code, place: error instanceof InputError ? error.place : undefined };
+  }
+}
+
+/** The run only says why nothing was decided. */
+export function isNotice({ header }: Run): boolean {
+  return header.tasks.length === 0;
+}
+
+const NEXT_STEP = {
+  fork: (names: string): string =>
+    `No trial ran, because a fork's pull request does not get the secret ${names}. Once a maintainer has read the ` +
+    "change, they can push it to a branch of this repository, or approve the workflow for forks where there is one.",
+  dependabot: (names: string): string =>
+    `No trial ran, because Dependabot does not get the secret ${names}. Add it under Settings, Secrets and ` +
+    "variables, Dependabot and re-run the job, or push a commit of your own to this branch.",
+};
+
+function noticeOf({ identity, dirs }: Step, reason: Omit<Reason, "verdict">): Outcome {
+  const verdict = "inconclusive";
+  const decision: Decision = { verdict, reasons: [{ ...reason, verdict }], tasks: [], rounds: 0 };
+  const run = {
+    header: blankHeader("gate", identity.path),
+    trials: [],
+    ending: { decision, seconds: null, undone: 0 },
+  };
+  return { run, dir: dirs.notice };
+}
+
+function progressOf({ dirs, inputs }: Step): string {
+  const log = join(dirs.out, FILES.log);
+  const { trials, costUsd } = spentOf(existsSync(log) ? readLog(log) : []);
+  if (trials === 0) return "No trial had finished.";
+  const done = `${plural(trials, "trial")} had finished${costUsd === null ? "" : `, for ${dollars(costUsd)}`}.`;
+  return inputs.cache && canUseCache() ? `${done} Re-run the job to go on from there.` : done;
+}

@@ -1,0 +1,25 @@
+// Trials that another tool ran in an earlier step. The `suite` input is then only their name in the store.
+import { context } from "@actions/github";
+import { compareJob } from "../jobs/compare.ts";
+import { importResultsJob } from "../jobs/import-results.ts";
+import type { Run } from "../output/model.ts";
+import { acceptedSinceLastRecord } from "./accepted.ts";
+import type { BaseBranches } from "./baseline.ts";
+import type { Step } from "./step.ts";
+
+export function compareResults(step: Step, file: string, choice: BaseBranches): Promise<Run> {
+  const { suite: name, baseline, candidate, score, passAt } = step.inputs;
+  const stored = { dir: step.dirs.store, ...choice };
+  return compareJob(
+    { files: [file], stored, name, baseline, candidate, score, passAt, out: step.dirs.out },
+    step.context,
+  );
+}
+
+export async function recordResults(step: Step, file: string, branch: string): Promise<Run> {
+  const { suite: name, candidate: system, score, passAt } = step.inputs;
+  const { store, out } = step.dirs;
+  const accepted = await acceptedSinceLastRecord(step, branch, () => Promise.resolve(name));
+  const where = { store, branch, ref: context.sha, out };
+  return importResultsJob({ file, name, system, score, passAt, ...where, ...accepted }, step.context);
+}

@@ -1,0 +1,73 @@
+import { hash } from "node:crypto";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { context } from "@actions/github";
+import { globSync } from "tinyglobby";
+import type { TrialOptions } from "../jobs/options.ts";
+import { FILES } from "../output/files.ts";
+import { type Keepsake, leaveForPostStep, restore, save } from "./cache.ts";
+import { thisRun } from "./event.ts";
+import type { Step } from "./step.ts";
+
+/** Runs a job so that nothing is paid for twice: it starts from what earlier jobs left, and leaves its own. */
+export async function resuming<Result>(step: Step, job: (options: TrialOptions) => Promise<Result>): Promise<Result> {
+  const { inputs, dirs } = step;
+  const { suite, concurrency } = inputs;
+  const options = {
+    suite,
+    concurrency,
+    out: dirs.out,
+    store: dirs.store,
+    cache: dirs.cache,
+    resume: "if-same",
+  } as const;
+  // A log that an earlier step left here is no new measurement.
+  if (step.trigger.kind === "branch") rmSync(dirs.out, { recursive: true, force: true });
+  if (!inputs.cache) return job(options);
+
+  const [log, tools] = [logOf(step), toolsOf(step)];
+  await Promise.all([restore(log), tools && restore(tools)]);
+  const before = { log: logState(log), tools: tools && toolsState(tools) };
+  leaveForPostStep(log);
+  try {
+    return await job(options);
+  } finally {
+    if (![before.log, ""].includes(logState(log))) await save(log);
+    leaveForPostStep(null);
+    // What pull_request_target saves, every branch restores, and a pull request's code has had its hands on it.
+    const mayShare = step.trigger.kind !== "pull" || !step.trigger.privileged;
+    // After a cancel the runner allows seconds, and only the log is worth money.
+    if (tools && mayShare && !step.context.signal.aborted && toolsState(tools) !== before.tools) await save(tools);
+  }
+}
+
+function logOf({ trigger, identity, inputs: { shard }, dirs }: Step): Keepsake {
+  const start = `benchgate-log-${identity.slug}-${shard ? `${shard.index}of${shard.count}` : "all"}`;
+  // Tomorrow's scheduled run has the same commit and must measure afresh, so only a re-run resumes a record.
+  if (trigger.kind !== "pull") return { dir: dirs.out, prefixes: [`${start}-run${thisRun().id}-${context.sha}-`] };
+  const pull = `${start}-pr${trigger.number}-`;
+  return { dir: dirs.out, prefixes: [`${pull}${trigger.head}-`, pull] };
+}
+
+function toolsOf({ identity, inputs, dirs }: Step): Keepsake | undefined {
+  // Any fork's workflow can restore a public repository's caches, and would get the private library.
+  if (inputs.libraryToken && context.payload.repository?.["private"] !== true) return undefined;
+  // Starting afresh each month sheds libraries and agents that are no longer used.
+  const month = new Date().toISOString().slice(0, 7);
+  return {
+    dir: dirs.cache,
+    prefixes: [`benchgate-tools-${identity.slug}-${process.platform}-${process.arch}-${month}-`],
+  };
+}
+
+/** Empty where there is no trial to keep. */
+function logState({ dir }: Keepsake): string {
+  const file = join(dir, FILES.log);
+  const bytes = existsSync(file) ? readFileSync(file) : "";
+  return bytes.length > 0 ? hash("sha256", bytes) : "";
+}
+
+/** Entries are named by their content, and lie at most three folders deep. */
+function toolsState({ dir }: Keepsake): string {
+  return globSync("**", { cwd: dir, deep: 2, onlyDirectories: true }).sort().join();
+}

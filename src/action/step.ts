@@ -1,0 +1,55 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { JobContext } from "../jobs/options.ts";
+import { refuseUnsupported } from "../jobs/platform.ts";
+import { lineReporter } from "../jobs/reporter.ts";
+import { type Api, openApi } from "./api/client.ts";
+import { type Trigger, readTrigger } from "./event.ts";
+import { type Identity, identityOf } from "./identity.ts";
+import { type Inputs, readInputs } from "./inputs.ts";
+import { print } from "./log.ts";
+import { type Remotes, findRemotes } from "./remotes.ts";
+
+const FOLDERS = ["out", "notice", "store", "cache", "inbox", "ledger", "site"] as const;
+
+/** One use of the Action in a workflow. */
+export interface Step {
+  inputs: Inputs;
+  trigger: Trigger;
+  identity: Identity;
+  api: Api;
+  remotes: Remotes;
+  context: JobContext;
+  /** Outside the checkout, and emptied by the runner after the job. */
+  dirs: Record<(typeof FOLDERS)[number], string>;
+}
+
+export async function openStep(signal: AbortSignal): Promise<Step> {
+  refuseUnsupported();
+  const inputs = readInputs();
+  const trigger = readTrigger();
+  const cwd = process.env["GITHUB_WORKSPACE"] || process.cwd();
+  const identity = identityOf(inputs, cwd);
+  const remotes = await findRemotes(inputs, cwd);
+  // Programs that the jobs start must not inherit the tokens.
+  for (const name of Object.keys(process.env)) if (/^INPUT_.*TOKEN$/.test(name)) delete process.env[name];
+  const dirs = freshFolders(identity);
+  return {
+    inputs,
+    trigger,
+    identity,
+    api: openApi(inputs.token),
+    remotes,
+    context: { cwd, env: process.env, signal, reporter: lineReporter(print), credentials: remotes.credentials },
+    dirs,
+  };
+}
+
+function freshFolders({ slug }: Identity): Step["dirs"] {
+  const temp = process.env["RUNNER_TEMP"] || mkdtempSync(join(tmpdir(), "benchgate-action-"));
+  const dirs = Object.fromEntries(FOLDERS.map((name) => [name, join(temp, "benchgate", slug, name)])) as Step["dirs"];
+  // An earlier step of this job may have used them. Its runs must not be pushed to another store.
+  for (const dir of [dirs.store, dirs.inbox]) rmSync(dir, { recursive: true, force: true });
+  return dirs;
+}

@@ -1,0 +1,121 @@
+import {
+  type Candidate,
+  EMPTY_LEDGER,
+  type Label,
+  type Ledger,
+  accept,
+  isAcceptable,
+  nextLedger,
+} from "../decide/accept.ts";
+import type { Run } from "../output/model.ts";
+import { renderMarkdown } from "../scorecard/markdown.ts";
+import type { Scorecard } from "../scorecard/model.ts";
+import { needs, tolerate } from "./api/client.ts";
+import { type Comment, LONGEST_BODY, findComments, isOlder, writeComment } from "./api/comment.ts";
+import { readLabel } from "./api/label.ts";
+import { type RunId, outsiderOf } from "./event.ts";
+import { print } from "./log.ts";
+import { cacheMarker, cachedMarker } from "./marker-cache.ts";
+import { type Marker, writeMarker } from "./marker.ts";
+import { isNotice } from "./outcome.ts";
+import type { Step } from "./step.ts";
+
+const UNCOVERED = "The label only covers what was shown when it was set. To accept this, remove it and add it again.";
+const FORK_ADVICE =
+  "A fork's token cannot write. The scorecard is in the job summary, and a workflow_run job can post it as a comment.";
+
+/** Which pull request a run speaks to, and for what. */
+export interface Subject {
+  number: number;
+  run: RunId;
+  /** The suite's name, where it is known and trusted. */
+  name: string | null;
+  /** The change's own last commit. Unset in the merge queue, which only takes the commit that was last shown. */
+  tip?: string;
+}
+
+/** What the pull request says now. A part that could not be read is unset. */
+export interface Thread {
+  subject: Subject;
+  comments?: Comment[];
+  label?: Label | null;
+  last?: Marker;
+}
+
+export async function readThread(step: Step, subject: Subject): Promise<Thread> {
+  const { api, identity, inputs } = step;
+  const read = <Result>(what: string, call: () => Promise<Result>): Promise<Result | undefined> =>
+    tolerate(`read the pull request's ${what}`, needs("pull-requests: read"), call);
+  const { acceptLabel } = inputs;
+  const [comments, label] = await Promise.all([
+    inputs.comment === "never" ? [] : read("comments", () => findComments(api, subject.number, identity, subject.name)),
+    acceptLabel ? read("labels", () => readLabel(api, subject.number, acceptLabel)) : null,
+  ]);
+  return { subject, comments, label, last: comments?.[0]?.marker ?? (await cachedMarker(step, subject.number)) };
+}
+
+export function withAcceptance(run: Run, thread: Thread): Run {
+  const { decision } = run.ending;
+  if (!decision) return run;
+  const accepted = accept(decision, ledgerOf(thread), thread.label ?? null, candidateOf(run, thread));
+  const uncovered = thread.label && accepted.reasons.some((reason) => isAcceptable(reason) && !reason.acceptedBy);
+  const alerts = [...(uncovered ? [UNCOVERED] : []), ...run.header.alerts];
+  return { ...run, header: { ...run.header, alerts }, ending: { ...run.ending, decision: accepted } };
+}
+
+export interface Post {
+  run: Run;
+  card: Scorecard;
+  reportUrl?: string;
+}
+
+/** Updates the suite's comment, and with it the record of what was shown. */
+export async function post(step: Step, thread: Thread, { run, card, reportUrl }: Post): Promise<void> {
+  const { subject, comments, label, last } = thread;
+  const { decision } = run.ending;
+  const candidate = candidateOf(run, thread);
+  const { path, variant } = step.identity;
+  // After a notice, what was shown before it can still be accepted.
+  const unchanged = isNotice(run) || !decision || label === undefined;
+  const ledger = unchanged ? ledgerOf(thread) : nextLedger(decision, ledgerOf(thread), label, candidate);
+  const marker = {
+    path,
+    variant,
+    name: subject.name ?? last?.name ?? null,
+    run: subject.run,
+    head: candidate.commit,
+    ledger,
+  };
+  if (last && isOlder(marker, last)) return print("A later run has written the comment, so this one leaves it alone.");
+
+  const line = writeMarker(marker);
+  const { comment: when, acceptLabel } = step.inputs;
+  const wanted = when === "always" || (when === "changes" && (Boolean(comments?.length) || hasNews(run)));
+  if (comments && wanted) {
+    const body = `${renderMarkdown(card, { limit: LONGEST_BODY - line.length - 2, reportUrl, acceptLabel })}\n\n${line}`;
+    const write = (): Promise<boolean> => writeComment(step.api, subject.number, comments, body).then(() => true);
+    if (
+      await tolerate(
+        "post the comment",
+        outsiderOf(step.trigger) === "fork" ? FORK_ADVICE : needs("pull-requests: write"),
+        write,
+      )
+    )
+      return;
+  }
+  if (last || ledger.shown.length > 0) await cacheMarker(step, subject.number, line);
+}
+
+function hasNews({ header, ending: { decision } }: Run): boolean {
+  const edited = (header.change?.edits.length ?? 0) > 0;
+  const changed = decision?.tasks.some(({ status }) => status === "improved");
+  return edited || changed || !decision || decision.reasons.some(({ verdict }) => verdict !== "skipped");
+}
+
+function ledgerOf({ last }: Thread): Ledger {
+  return last?.ledger ?? EMPTY_LEDGER;
+}
+
+function candidateOf({ header }: Run, { subject, last }: Thread): Candidate {
+  return { fingerprint: header.arms["candidate"]?.fingerprint ?? null, commit: subject.tip ?? last?.head ?? "" };
+}
