@@ -1,0 +1,93 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { hub } from "./rig/hub.ts";
+
+const CACHED = { with: { cache: "true" } };
+const failing = (...tasks: string[]) => `case "$BENCHGATE_TASK" in ${tasks.join("|")}) echo wrong; exit;; esac`;
+
+test("drift opens one issue, which is kept current, outlasts an outage and closes on recovery", async () => {
+  const github = await hub({ tasks: ["a", "b", "c", "d", "e", "f"], suite: { run: { sandbox: "off", retries: 0 } } });
+  const night = () => github.run(github.branchEvent("schedule"), CACHED);
+  const { issues } = github.api;
+  await night();
+  expect(issues).toEqual([]);
+
+  github.setWorld(failing("b"));
+  await night();
+  expect(issues).toMatchObject([{ state: "open", title: "Agent drift: sdk on main", body: /`b`/ }]);
+  const first = issues[0].body;
+  github.setWorld(failing("b", "e"));
+  await night();
+  expect(issues).toHaveLength(1);
+  expect(issues[0].body).not.toBe(first);
+  expect(issues[0].body).toMatch(/\be\b.*(broke|fell|fallen)|(broke|fell|fallen).*\be\b/);
+
+  github.setWorld("exit 75");
+  expect((await night()).exitCode).toBe(2);
+  expect(issues[0].state).toBe("open");
+  github.setWorld();
+  expect((await night()).exitCode).toBe(0);
+  expect(issues).toMatchObject([{ state: "closed", state_reason: "completed" }]);
+});
+
+test("a break that a merge caused fails the record but is no drift, and can be accepted by hand", async () => {
+  const github = await hub();
+  await github.run(github.branchEvent());
+  github.remote.commit("main", { broken: "count\n" });
+  const broken = await github.run(github.branchEvent("schedule"));
+  const accepted = await github.run(github.branchEvent("workflow_dispatch"), { with: { accept: "count" } });
+
+  expect([broken.exitCode, accepted.exitCode]).toEqual([1, 0]);
+  expect(github.api.issues).toEqual([]);
+});
+
+test("a protected store branch gives the cure, and the re-run stores the same trials without paying again", async () => {
+  const github = await hub();
+  const hook = join(github.remote.dir, ".git/hooks/pre-receive");
+  writeFileSync(hook, '#!/bin/sh\necho "error: GH006: Protected branch update failed"; exit 1\n', { mode: 0o755 });
+  const job = github.branchEvent();
+  const refused = await github.run(job, CACHED);
+  expect(refused.exitCode).toBe(3);
+  expect(refused.errors).toMatch(/benchgate-data.*contents: write/);
+
+  const paid = github.trials();
+  writeFileSync(hook, "#!/bin/sh\n");
+  const stored = await github.run(job, { ...CACHED, attempt: 2 });
+  await github.run(job, { ...CACHED, attempt: 3 });
+  expect([stored.exitCode, stored.outputs["pass-rate"], github.trials()]).toEqual([0, "1", paid]);
+  expect(github.remote.storedRuns()).toHaveLength(1);
+});
+
+test("mode: history draws the site from the store", async () => {
+  const github = await hub();
+  await github.run(github.branchEvent());
+  const run = await github.run(github.branchEvent(), { with: { mode: "history" } });
+
+  expect(run.exitCode).toBe(0);
+  expect(run.out("index.html")).toContain("count");
+});
+
+test("another tool's results are recorded on a push, gated on a pull request, and accepted by the label", async () => {
+  const github = await hub();
+  const table = (broken?: string) => ({
+    with: { suite: "evals", results: "results.csv" },
+    files: {
+      "results.csv": ["task,passed", ...["x", "y", "z"].flatMap((id) => Array(10).fill(`${id},${id !== broken}`))].join(
+        "\n",
+      ),
+    },
+  });
+  const pull = github.openPull({ note: "" });
+  expect((await github.run(pull.event(), table())).outputs.verdict).toBe("inconclusive");
+  expect((await github.run(github.branchEvent(), table())).exitCode).toBe(0);
+
+  const harmful = await github.run(pull.event(), table("y"));
+  expect([harmful.exitCode, harmful.outputs["regressed-tasks"]]).toEqual([1, '["y"]']);
+  expect(pull.headline()).toMatch(/evals.*regressed/);
+  pull.label();
+  expect((await github.run(pull.event(), table("y"))).exitCode).toBe(0);
+  pull.merge();
+  expect((await github.run(github.branchEvent(), table("y"))).exitCode).toBe(0);
+  expect([github.remote.storedRuns().length, github.trials()]).toEqual([2, 0]);
+});

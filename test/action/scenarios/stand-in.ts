@@ -1,0 +1,65 @@
+// Under act, with a local git remote and the stand-in API. Prints what it saw as JSON.
+import { join } from "node:path";
+import { WORKFLOW, actRunner } from "../rig/act.ts";
+import { type ProductOptions, product } from "../rig/product.ts";
+import { type Changes, remoteRepository, shallowCheckout } from "../rig/remote.ts";
+import { person } from "../rig/rest.ts";
+import { TOKEN, standIn } from "../rig/stand-in.ts";
+
+const dir = process.cwd();
+const api = await standIn();
+const act = actRunner({ dir, apiUrl: api.apiUrl, token: TOKEN });
+
+function site(options: ProductOptions) {
+  const remote = remoteRepository(join(dir, "remote"), { ...product(options), ".github/workflows/gate.yml": WORKFLOW });
+  const checkout = join(dir, "checkout");
+  const run = (sha: string, event: string, payload: object) => {
+    shallowCheckout(checkout, remote.dir, sha);
+    return act(checkout, event, { repository: { default_branch: "main" }, ...payload });
+  };
+  const side = (ref: string) => ({ ref, sha: remote.git("rev-parse", ref), repo: { full_name: "dev/demo" } });
+  api.pulls.push({ number: 1, labels: [] });
+  remote.git("branch", "change", "main");
+  return {
+    remote,
+    push: () => run(side("main").sha, "push", { ref: "refs/heads/main", after: side("main").sha }),
+    pull: async (changes: Changes) => {
+      remote.commit("change", changes);
+      const pull_request = { number: 1, base: side("main"), head: side("change") };
+      const result = await run(remote.merge("refs/pull/1/merge", "main", "change"), "pull_request", {
+        number: 1,
+        pull_request,
+      });
+      const comments = api.comments.filter(({ user }) => user.type === "Bot");
+      return { ...result, comments: structuredClone(comments) };
+    },
+  };
+}
+
+const SCENARIOS = {
+  async "harm-and-fix"() {
+    const { remote, push, pull } = site({ treatment: { secrets: ["ANTHROPIC_API_KEY"] } });
+    const pushed = { ...(await push()), stored: remote.storedRuns().length };
+    const harmful = await pull({ broken: "count\n" });
+    const fixed = await pull({ broken: "", note: "fixed" });
+    return { pushed, harmful, fixed, stored: remote.storedRuns().length };
+  },
+
+  async "large-suite"() {
+    const tasks = Array.from(
+      { length: 1000 },
+      (_, index) => `a-task-whose-name-is-as-long-as-real-ones-get-to-be-${index}`,
+    );
+    const { pull } = site({ tasks, suite: { gate: { confirm: false, trials: 1 } } });
+    const chat = () => Array.from({ length: 125 }, () => api.comment(1, person("reviewer"), "Looks good."));
+    chat();
+    chat();
+    const first = await pull({ note: "" });
+    const second = await pull({ "notes.md": "ignored" });
+    return { first, second, total: api.comments.length };
+  },
+};
+
+const seen = await SCENARIOS[process.argv[2]]();
+api.close();
+console.log(JSON.stringify({ ...seen, problems: api.problems }));
