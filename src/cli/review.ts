@@ -22,20 +22,20 @@ export function registerReview(program: Command): void {
     .addOption(new Option("--marked <file>", "read a marked sheet back").conflicts(["sheet", "margin", "seed", "population"]))
     .option("--json", "print JSON");
   withScores(command).action(async (path: string | undefined, flags: Flags) => {
-    const { marked, population, json } = flags;
+    const { marked, population } = flags;
     const { drawJob, markedJob } = await import("../jobs/review.ts");
     const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../upkeep/review-text.ts");
     const { sampleSize } = await import("../upkeep/review-sample.ts");
-    const { printBlocks } = await import("./print-blocks.ts");
+    const { printBlocks } = await import("./blocks.ts");
     if (marked !== undefined) {
       const result = await inTerminal((context) => markedJob({ ...flags, marked, path }, context));
-      printBlocks(result, reviewBlocks(result), json);
+      printBlocks(result, reviewBlocks(result), flags);
     } else if (path !== undefined) {
       const drawn = await inTerminal((context) => drawJob({ ...flags, path }, context));
-      printBlocks(drawn, drawnBlocks(drawn, flags), json);
+      printBlocks(drawn, drawnBlocks(drawn, flags), flags);
     } else if (population !== undefined) {
       const needed = sampleSize(flags, population);
-      printBlocks({ format: 1, needed }, sizeBlocks(needed, flags), json);
+      printBlocks({ format: 1, needed }, sizeBlocks(needed, flags), flags);
     } else throw new InputError("give the trials to draw from, a sheet with --marked, or --population for the size alone.");
   });
 }

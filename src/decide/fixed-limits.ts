@@ -1,9 +1,11 @@
-import { mean, meanInterval, meanRate } from "../stats/intervals.ts";
+import { meanInterval, meanRate } from "../stats/intervals.ts";
+import { excessOf, riseInWords } from "./excess.ts";
 import type { FixedTask } from "./fixed-sample.ts";
+import { covers, floorName, floorTasks } from "./floors.ts";
 import { METRICS, type Metric, type Reason } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
-
-const RATIOS: readonly Metric[] = ["costUsd", "tokens", "seconds"];
+import { figuresOf } from "./summary.ts";
+import { METRIC_NAMES, capitalised, exactPercent, percent } from "./words.ts";
 
 export function limitCount({ floors, maxIncrease }: Policy): number {
   return floors.length + METRICS.filter((metric) => maxIncrease[metric] !== undefined).length;
@@ -22,46 +24,27 @@ export function limitReasons(tasks: readonly FixedTask[], policy: Policy, level:
   ];
 }
 
-export function breachReasons(tasks: readonly FixedTask[]): Reason[] {
-  return tasks.flatMap(({ id, baseline, candidate }) =>
-    (candidate.breached ?? []).map((check): Reason => {
-      const shared = baseline.breached?.includes(check) ?? false;
-      const text = `${id} breached the critical check "${check}"${shared ? ", as the base does" : ""}.`;
-      return { kind: "critical", verdict: shared ? "pass" : "regression", task: id, subject: check, text };
-    }),
-  );
-}
-
 function floorReasons(tasks: readonly FixedTask[], floor: Floor, confidence: number): Reason[] {
-  const covered = tasks.filter(
-    ({ tags, difficulty }) =>
-      (floor.tag === undefined || tags?.includes(floor.tag)) && (floor.difficulty ?? difficulty) === difficulty,
-  );
+  const covered = tasks.filter((task) => covers(floor, task));
   const baseline = meanRate(covered.map((task) => task.baseline));
-  const candidate = meanRate(
-    covered.map((task) => task.candidate),
-    confidence,
-  );
-  if (!baseline || !candidate || baseline.value < floor.passRate || candidate.high >= floor.passRate) return [];
-  const subject = [floor.tag, floor.difficulty].filter(Boolean).join(" ") || "suite";
-  const text = `The ${subject} pass rate is ${Math.round(candidate.value * 100)}%, under its floor of ${Math.round(floor.passRate * 100)}%.`;
-  return [{ kind: "floor", verdict: "regression", subject, text }];
+  const candidate = meanRate(covered.map((task) => task.candidate), confidence);
+  if (!baseline || !candidate || candidate.high >= floor.passRate) return [];
+  const met = baseline.value >= floor.passRate - 1e-9;
+  const text = `The pass rate of ${floorTasks(floor)} is ${percent(candidate.value)}, under its floor of ${exactPercent(floor.passRate)}${met ? "" : ", and so is the base's"}.`;
+  return [{ kind: "floor", verdict: met ? "regression" : "pass", subject: floorName(floor), text }];
 }
 
 /** Student's test over tasks, each of which gives how far its mean is past the limit. */
 function riseReasons(tasks: readonly FixedTask[], metric: Metric, limit: number, confidence: number): Reason[] {
-  const pairs = tasks.flatMap(({ baseline: { [metric]: from }, candidate: { [metric]: to } }) =>
-    from == null || to == null ? [] : [{ from, to }],
-  );
+  const pairs = tasks.flatMap(({ baseline, candidate }) => figuresOf(metric, baseline, candidate) ?? []);
   const reason = { kind: "efficiency", subject: metric };
   if (pairs.length === 0) {
-    return [{ ...reason, verdict: "inconclusive", text: `${metric} has a limit, but an arm does not report it.` }];
+    const text = `The limit on ${METRIC_NAMES[metric]} could not be checked, as an arm does not report it.`;
+    return [{ ...reason, verdict: "pass", text }];
   }
-  const byRatio = RATIOS.includes(metric) && pairs.every(({ from, to }) => from > 0 && to > 0);
-  const excess = pairs.map(({ from, to }) => (byRatio ? Math.log(to / from / (1 + limit)) : to - from * (1 + limit)));
+  const excess = pairs.map((pair) => excessOf(metric, limit, pair, (pair.from + pair.to) / 2));
   // A made-up task that is just at the limit keeps a few tasks that happen to agree from counting as certain.
   if ((meanInterval([...excess, 0], confidence)?.low ?? 0) <= 0) return [];
-  const [from, to] = [mean(pairs.map((pair) => pair.from)), mean(pairs.map((pair) => pair.to))];
-  const text = `${metric} rose from ${from?.toPrecision(3)} to ${to?.toPrecision(3)}, past its limit of +${Math.round(limit * 100)}%.`;
+  const text = `${capitalised(METRIC_NAMES[metric])} ${riseInWords(metric, pairs)}, past its limit of ${exactPercent(limit)}.`;
   return [{ ...reason, verdict: "regression", text }];
 }

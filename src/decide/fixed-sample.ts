@@ -1,9 +1,12 @@
 import { type TwoArms, fisher, minP, stratified } from "../stats/exact.ts";
 import { meanRate } from "../stats/intervals.ts";
-import { breachReasons, limitCount, limitReasons } from "./fixed-limits.ts";
-import type { Counts, Decision, GateTask, Reason, Status, Stored, TaskDecision } from "./model.ts";
+import { breachReason } from "./critical.ts";
+import { limitCount, limitReasons } from "./fixed-limits.ts";
+import type { Decision, GateTask, Reason, Status, Stored, TaskDecision } from "./model.ts";
 import type { Policy } from "./policy.ts";
+import { HARDLY_ANYTHING } from "./reasons/unfinished.ts";
 import { verdictOf } from "./verdict.ts";
+import { named, percent, tally } from "./words.ts";
 
 /** Each arm's counts, with its mean figures and breaches where those are known. */
 export interface FixedTask extends Pick<GateTask, "id" | "tags" | "difficulty"> {
@@ -17,8 +20,6 @@ export interface FixedTask extends Pick<GateTask, "id" | "tags" | "difficulty"> 
 const LIMITS_SHARE = 0.2;
 /** A fall of this much looks worse, whatever the test says. */
 const SUSPECT_FALL = 0.3;
-const HARDLY_ANYTHING = 0.1;
-const MOST_NAMED = 5;
 
 /** The verdict on trials that already exist, where no more can be asked for. */
 export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decision {
@@ -28,13 +29,14 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
   const [worse, better] = [minP(both), minP(both.map(swapped))];
   const decided = tasks.map((task) => decideTask(task, { worse, better, level }));
   const regressed = tasks.filter((_, index) => decided[index]?.status === "regressed");
+  const blamed = new Set(regressed);
   const undecided = tasks.filter((_, index) => decided[index]?.status === "undecided");
 
   const reasons: Reason[] = [
-    ...breachReasons(tasks),
+    ...tasks.flatMap(({ id, baseline, candidate }) => (candidate.breached ?? []).map((check) => breachReason(id, check, baseline.breached))),
     ...regressed.map((task) => taskReason(task, worse(fisher(task)))),
     ...suiteReasons(
-      both.filter((task) => !regressed.includes(task)),
+      both.filter((task) => !blamed.has(task)),
       regressed,
       level,
     ),
@@ -89,7 +91,7 @@ function couldBlockAlone(task: TwoArms, { worse, level }: Tests): boolean {
 }
 
 function taskReason({ id, baseline, candidate }: FixedTask, p: number): Reason {
-  const text = `${id} fell from ${tally(baseline)} to ${tally(candidate)} (adjusted ${pValue(p)}).`;
+  const text = `\`${id}\` fell from ${tally(baseline)} to ${tally(candidate)} (adjusted ${pValue(p)}).`;
   return { kind: "task", verdict: "regression", task: id, text };
 }
 
@@ -128,16 +130,8 @@ function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
   );
 }
 
-export function named(tasks: readonly { id: string }[]): string {
-  const more = tasks.length - MOST_NAMED;
-  const ids = tasks.slice(0, MOST_NAMED).map((task) => task.id);
-  return `${ids.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
-}
-
 const swapped = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline: candidate, candidate: baseline });
 const broken = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline, candidate: { ...candidate, passed: 0 } });
 const rateOf = (tasks: readonly TwoArms[], arm: keyof TwoArms): number =>
   meanRate(tasks.map((task) => task[arm]))?.value ?? 0;
-const tally = ({ passed, trials }: Counts): string => `${passed}/${trials}`;
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 const pValue = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);

@@ -1,6 +1,7 @@
-import { type FixedTask, decideFixed, named } from "../decide/fixed-sample.ts";
+import { type FixedTask, decideFixed } from "../decide/fixed-sample.ts";
 import type { Counts, Decision } from "../decide/model.ts";
 import type { Policy } from "../decide/policy.ts";
+import { named } from "../decide/words.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { blankHeader } from "../output/header.ts";
 import type { Conditions, Header, Run, TaskInfo, TrialRecord } from "../output/model.ts";

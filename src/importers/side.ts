@@ -1,9 +1,9 @@
-import { METRICS, type Metric, type Stored } from "../decide/model.ts";
+import type { Stored } from "../decide/model.ts";
 import { outcomesOf } from "../decide/rates.ts";
+import { summarise } from "../decide/summary.ts";
 import { InputError } from "../input/errors.ts";
 import { suggest } from "../input/names.ts";
 import type { ArmInfo, TaskInfo, TrialRecord } from "../output/model.ts";
-import { mean } from "../stats/intervals.ts";
 import { type ImportedRun, armOf, lostOf } from "./assemble.ts";
 
 /** One arm's trials, out of a run that may have several. */
@@ -46,7 +46,7 @@ export function sideOf(
   for (const { stored: _, storedControl: __, ...task } of run.header.tasks) {
     if (run.header.kind === "table" && !outcomes.has(task.id) && !lost.has(task.id)) continue;
     const fingerprint = run.fingerprints ? (run.fingerprints.get(name)?.get(task.id) ?? null) : task.fingerprint;
-    const summary = summaryOf(outcomes.get(task.id) ?? []);
+    const summary = summarise(outcomes.get(task.id) ?? []);
     tasks.set(task.id, { info: { ...task, fingerprint }, summary, lost: lost.get(task.id)?.length ?? 0 });
   }
   return { name, info: run.header.arms[name] ?? armOf({ treatment: name }), tasks, trials, run };
@@ -59,19 +59,6 @@ export function armNames({ header }: ImportedRun): string[] {
 /** The treatment that the store keeps a side under. Another tool's system is named after its model, which may change. */
 export function storedTreatment({ run, info }: Side, chosen: string | undefined): string {
   return run.header.kind === "table" && chosen === undefined ? "results" : info.treatment;
-}
-
-function summaryOf(trials: readonly TrialRecord[]): Stored {
-  const figure = (trial: TrialRecord, metric: Metric): number[] => {
-    const value = metric === "costUsd" ? (trial.uncachedCostUsd ?? trial.costUsd) : trial[metric];
-    return value == null ? [] : [Number(value)];
-  };
-  return {
-    passed: trials.filter((trial) => trial.outcome === "pass").length,
-    trials: trials.length,
-    ...Object.fromEntries(METRICS.map((metric) => [metric, mean(trials.flatMap((trial) => figure(trial, metric)))])),
-    breached: [...new Set(trials.flatMap((trial) => trial.breached ?? []))],
-  };
 }
 
 function byTask(trials: readonly TrialRecord[]): Map<string, TrialRecord[]> {

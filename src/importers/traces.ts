@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, join, parse, relative, resolve } from "node:path";
+import { basename, dirname, join, parse, resolve } from "node:path";
 import { glob } from "tinyglobby";
-import { parseStream } from "../agents/streams.ts";
+import { type SavedStream, readStream } from "../agents/streams.ts";
 import { InputError } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
+import { isWithin } from "../process/confined.ts";
 import { fromAtif, isAtif } from "../trajectory/atif-read.ts";
-import type { Trajectory } from "../trajectory/model.ts";
 
 const MOST_TRACE_BYTES = 64 * MEGABYTE;
 const MOST_TRACES = 20_000;
@@ -21,35 +21,35 @@ export interface TraceFile {
   found: boolean;
 }
 
-export interface Trace {
-  trajectory: Trajectory;
-  seconds: number | null;
-}
+export type Trace = SavedStream;
 
-export async function findTraces(paths: readonly string[], cwd: string): Promise<TraceFile[]> {
+/** A continuation is read with the trajectory that it continues. */
+const CONTINUATION = /\.cont-\d+\.json$/;
+
+/** Nothing in `out` counts: it is about to be replaced. */
+export async function findTraces(paths: readonly string[], { cwd, out }: { cwd: string; out: string }): Promise<TraceFile[]> {
   const files = new Map<string, TraceFile>();
   for (const given of paths) {
     const path = resolve(cwd, given);
+    if (isWithin(out, path)) throw new InputError("this is in the folder that the report goes to. Choose another --out.", { file: given });
     if (!existsSync(path) || !statSync(path).isDirectory()) files.set(path, { path, file: given, found: false });
     else {
-      // A continuation is read with the trajectory that it continues.
-      const options = { cwd: path, caseSensitiveMatch: false, followSymbolicLinks: false, ignore: ["**/*.cont-*.json"] };
+      const options = { cwd: path, caseSensitiveMatch: false, followSymbolicLinks: false, ignore: ["**/node_modules"] };
       for (const name of (await glob("**/*.{json,jsonl,ndjson}", options)).sort()) {
         files.set(join(path, name), { path: join(path, name), file: join(given, name), found: true });
       }
     }
   }
-  if (files.size > MOST_TRACES) {
-    throw new InputError(`there are ${files.size} files, over the limit of 20,000. Import a sample of them.`);
-  }
-  const named = new Set([...files.values()].filter(({ found }) => !found).map(({ path }) => path));
-  return [...files.values()].filter(({ path }) => !named.has(path.replace(/\.cont-\d+\.json$/, ".json")) || !/\.cont-\d+\.json$/.test(path));
+  if (files.size > MOST_TRACES) throw new InputError(`there are ${files.size} files, over the limit of 20,000. Import a part of them.`);
+  return [...files.values()].filter(
+    ({ path }) => !isWithin(out, path) && !(CONTINUATION.test(path) && files.has(path.replace(CONTINUATION, ".json"))),
+  );
 }
 
 /** Undefined for a file in a folder that is no trace. */
-export function readTrace({ path, file, found }: TraceFile): Trace | undefined {
+export function readTrace({ path, file, found }: TraceFile, servers: string[]): Trace | undefined {
   const text = readText(path, { maxBytes: MOST_TRACE_BYTES, shownAs: file });
-  const trace = readStream(text) ?? readAtif(text, path, file);
+  const trace = placed(file, () => readStream(text, servers) ?? readAtif(text, path, file));
   if (!trace && !found) throw new InputError(`expected ${EXPECTED}.`, { file });
   if (!trace || trace.trajectory.prompt !== "") return trace;
   // Most streams leave out what the agent was asked.
@@ -60,11 +60,6 @@ export function readTrace({ path, file, found }: TraceFile): Trace | undefined {
 
 export function noTraces(paths: readonly string[]): InputError {
   return new InputError(`there are no traces in ${paths.join(", ")}. Expected files with ${EXPECTED}.`);
-}
-
-function readStream(text: string): Trace | undefined {
-  const trajectory = parseStream(text);
-  return trajectory && { trajectory, seconds: null };
 }
 
 function readAtif(text: string, path: string, file: string): Trace | undefined {
@@ -80,10 +75,15 @@ function readAtif(text: string, path: string, file: string): Trace | undefined {
     const shownAs = join(dirname(file), name);
     parts.push(parseJson(readText(join(dirname(path), name), { maxBytes: MOST_TRACE_BYTES, shownAs }), { file: shownAs }));
   }
+  return { trajectory: fromAtif(parts[0], ...parts.slice(1)), ending: "finished", seconds: spanOf(parts) };
+}
+
+/** The parsers are given text, and do not know which file it is from. */
+function placed<T>(file: string, read: () => T): T {
   try {
-    return { trajectory: fromAtif(parts[0], ...parts.slice(1)), seconds: spanOf(parts) };
+    return read();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(error.problem, { file }) : error;
+    throw error instanceof InputError && !error.place ? new InputError(error.problem, { file }) : error;
   }
 }
 

@@ -21,7 +21,7 @@ const decide = (tasks, policy = {}) => {
 test("one broken task among a hundred steady ones blocks, which Bonferroni's correction would miss", () => {
   const decision = decide([...many(100, "5/5", "5/5"), task("broken", "5/5", "0/5")]);
   expect(decision).toMatchObject({ verdict: "regression", kinds: ["task"], last: { status: "regressed" } });
-  expect(decision.text).toContain("from 5/5 to 0/5");
+  expect(decision.text).toContain("from 5 of 5 to 0 of 5");
 });
 
 test("a fall that is not proof passes as a suspect, and the verdict says that it cannot tell drift", () => {
@@ -81,7 +81,8 @@ test("cost blocks past its limit, passes within it, and is never taken as zero",
     decide(many(10, "5/5", "5/5", { baseline: { costUsd: 1 }, candidate: { costUsd } }), {
       maxIncrease: { costUsd: "25%" },
     });
-  expect([1.6, 1.2, null].map((cost) => costing(cost).verdict)).toEqual(["regression", "pass", "inconclusive"]);
+  expect([1.6, 1.2, null].map((cost) => costing(cost).verdict)).toEqual(["regression", "pass", "pass"]);
+  expect(costing(null).text).toContain("could not be checked");
 });
 
 test("with floors and limits on, a change that does nothing is blocked less often than alpha", () => {

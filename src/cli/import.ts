@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import { EXIT } from "../jobs/exit.ts";
+import type { ImportResultsOptions } from "../jobs/import-results.ts";
+import type { TracesOptions } from "../jobs/traces.ts";
+import { repeatable, wholeNumber, withCache, withOutput, withStore, withSuite } from "./flags.ts";
+import { withScores } from "./score-flags.ts";
+import { inTerminal, show } from "./terminal.ts";
+
+export function registerImport(program: Command): void {
+  const parent = program.command("import").description("score live traces, or store another tool's results");
+  registerTraces(parent);
+  registerResults(parent);
+}
+
+function registerTraces(parent: Command): void {
+  const command = withSuite(parent.command("traces"))
+    .description("score live traces beside the suite's figures, and draft tasks from the failures")
+    .argument("<paths...>", "ATIF files, saved agent streams, or folders of them")
+    .option("--task <id>", "the suite's task that the traces are of")
+    .option("--judge <criterion>", "what the judge holds each trace to; may be repeated", repeatable)
+    .option("--sample <n>", "score this many, drawn at random", wholeNumber)
+    .option("--concurrency <n>", "traces judged at a time (default: the suite's)", wholeNumber)
+    .option("--out <dir>", "where the report and the drafts go", ".benchgate/traces")
+    .option("--json", "print the figures as JSON");
+  withCache(withStore(command)).action(
+    async (suite: string, paths: string[], flags: Omit<TracesOptions, "suite" | "paths"> & { json?: boolean }) => {
+      const { tracesJob } = await import("../jobs/traces.ts");
+      const { tracesBlocks } = await import("../upkeep/traces-result.ts");
+      const { printBlocks } = await import("./blocks.ts");
+      const result = await inTerminal((context) => tracesJob({ ...flags, suite, paths }, context));
+      printBlocks(result, tracesBlocks(result), flags);
+      if (result.scored.trials < result.traces) process.exitCode = EXIT.inconclusive;
+    },
+  );
+}
+
+function registerResults(parent: Command): void {
+  const command = parent
+    .command("results")
+    .description("add trials that already exist to the stored baseline")
+    .argument("<file>", "a table of trials, or results from promptfoo, Inspect AI or Harbor")
+    .option("--name <suite>", "the suite's name in the store (default: from the file)")
+    .option("--system <name>", "the system to store, where the file has several")
+    .option("--ref <ref>", "the commit that the results are of (default: the working tree)")
+    .option("--accept <task>", "store this task's fall as its new level; may be repeated", repeatable)
+    .option("--accept-all", "start every task's baseline afresh");
+  withStore(withOutput(withScores(command))).action(
+    async (file: string, flags: Omit<ImportResultsOptions, "file"> & { json?: boolean }) => {
+      const { importResultsJob } = await import("../jobs/import-results.ts");
+      await show(await inTerminal((context) => importResultsJob({ ...flags, file }, context)), flags);
+    },
+  );
+}

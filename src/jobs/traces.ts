@@ -1,0 +1,159 @@
+import { rmSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { assemble } from "../importers/assemble.ts";
+import type { ImportedTrial } from "../importers/model.ts";
+import { type Trace, type TraceFile, findTraces, noTraces, readTrace } from "../importers/traces.ts";
+import { InputError } from "../input/errors.ts";
+import { suggest } from "../input/names.ts";
+import { FILES, writeJson, writeWhole } from "../output/files.ts";
+import { taskInfoOf } from "../output/header.ts";
+import type { TrialReport } from "../output/model.ts";
+import { refuseBadRubrics } from "../rubric/ready.ts";
+import type { Check } from "../rubric/schema.ts";
+import { plural } from "../scorecard/format.ts";
+import { seededRandom, shuffled } from "../stats/random.ts";
+import { readStored } from "../store/read.ts";
+import type { Suite, Task } from "../suite/model.ts";
+import { priced } from "../trajectory/prices.ts";
+import { reportOf } from "../trial/figures.ts";
+import { redactTrajectory } from "../trial/redact.ts";
+import { draftTasks } from "../upkeep/traces-drafts.ts";
+import { type TracesResult, liveFigures, storedFigures } from "../upkeep/traces-result.ts";
+import { type TraceRubrics, applicable, traceRubrics } from "../upkeep/traces-rubric.ts";
+import { publishDerived } from "./derived.ts";
+import { type Grader, openGrader } from "./grader.ts";
+import type { JobContext, TrialOptions } from "./options.ts";
+import { withSuite } from "./project.ts";
+
+export interface TracesOptions extends Omit<TrialOptions, "resume"> {
+  /** Files, and folders to search. */
+  paths: string[];
+  /** The suite's task that all the traces are of. */
+  task?: string;
+  /** Criteria for the judge. */
+  judge?: string[];
+  sample?: number;
+}
+
+interface Scored extends ImportedTrial {
+  source: TraceFile;
+  prompt: string;
+  rubric: Check[];
+  /** It is of a task that the suite has. */
+  known: boolean;
+}
+
+const DRAFTS = "drafts.yaml";
+const RESULT = "traces.json";
+
+/** Scores what agents did in production with the suite's judge and checks, and drafts tasks from the failures. */
+export function tracesJob(options: TracesOptions, context: JobContext): Promise<TracesResult> {
+  return withSuite(options, context, async ({ suite }) => {
+    const out = resolve(context.cwd, options.out);
+    const chosen = await prepare(suite, options);
+    const grader = openGrader(suite, context, options.concurrency);
+    const servers = Object.values(suite.treatments).flatMap(({ mcp }) => Object.keys(mcp));
+    // A trace is read again each time that it is needed, so that only a few are ever in memory.
+    const load = (source: TraceFile): Trace => {
+      const { trajectory, ...trace } = readTrace(source, servers)!;
+      const prompt = trajectory.prompt || (chosen?.prompt ?? "");
+      return { ...trace, trajectory: redactTrajectory({ ...trajectory, prompt }, grader.redact) };
+    };
+    // All are read before any is judged, so that a bad file costs nothing.
+    const files = await findTraces(options.paths, { cwd: context.cwd, out });
+    const readable = files.filter((file) => readTrace(file, servers));
+    if (readable.length === 0) throw noTraces(options.paths);
+    const sample = new Set(shuffled(readable, seededRandom(1)).slice(0, options.sample));
+    const rubrics = traceRubrics(suite, options.judge ?? []);
+    const scored = await grader.each(
+      readable.filter((file) => sample.has(file)),
+      (source) => score(source, load(source), { suite, grader, rubrics, chosen, signal: context.signal }),
+    );
+
+    const stored = readStored({ dir: resolve(context.cwd, options.store), suite: suite.name, branch: options.branch });
+    const treatment = suite.treatment ?? stored.latest?.treatment ?? "";
+    const baseline = storedFigures(suite.tasks.flatMap((task) => stored.of(treatment, task) ?? []));
+    const warnings = [
+      ...warningsOf(scored, files.length - readable.length),
+      ...(baseline ? [] : ["The suite's own figures are not stored yet. `benchgate record` stores them."]),
+    ];
+    const run = assemble([{ trials: scored, warnings }], suite.name, options.suite);
+    run.header.conditions.judge = suite.judge?.model ?? null;
+    const sources = new Map(run.trials.map((trial, index) => [trial, scored[index]!.source]));
+    await publishDerived(run, out, (trial) => ({ trajectory: load(sources.get(trial)!).trajectory, diff: null }));
+
+    const shown = (name: string): string => relative(context.cwd, join(out, name));
+    const drafts = draftTasks(
+      scored.filter(({ report, known, prompt }) => report.outcome === "fail" && !known && prompt.trim() !== "").map((each) => ({ ...each, file: each.source.file })),
+    );
+    if (drafts.count > 0) writeWhole(join(out, DRAFTS), drafts.text);
+    else rmSync(join(out, DRAFTS), { force: true });
+    const result: TracesResult = {
+      format: 1,
+      suite: suite.name,
+      ...liveFigures(run.trials),
+      stored: baseline,
+      drafts: drafts.count > 0 ? { file: shown(DRAFTS), tasks: drafts.count } : null,
+      warnings,
+      report: shown(FILES.report),
+    };
+    writeJson(join(out, RESULT), result);
+    return result;
+  });
+}
+
+/** Gives the task that `--task` names. */
+async function prepare(suite: Suite, { task, judge = [] }: TracesOptions): Promise<Task | undefined> {
+  await refuseBadRubrics(suite.tasks);
+  if (judge.length > 0 && !suite.judge) {
+    throw new InputError("--judge needs a judge in the suite, such as `judge: { model: anthropic/claude-haiku-4-5 }`.", { file: suite.path });
+  }
+  if (judge.some((criterion) => criterion.trim() === "")) throw new InputError("--judge needs a sentence for the judge to hold the trace to.");
+  const chosen = suite.tasks.find(({ id }) => id === task);
+  if (task === undefined || chosen) return chosen;
+  throw new InputError(`there is no task "${task}". ${suggest(task, suite.tasks.map(({ id }) => id))}`, { file: suite.path });
+}
+
+interface Scoring {
+  suite: Suite;
+  grader: Grader;
+  rubrics: TraceRubrics;
+  chosen: Task | undefined;
+  signal: AbortSignal;
+}
+
+async function score(source: TraceFile, trace: Trace, { suite, grader, rubrics, chosen, signal }: Scoring): Promise<Scored> {
+  const { agent, model, prompt, usage } = trace.trajectory;
+  const trajectory = { ...trace.trajectory, usage: await priced(usage, model, suite.prices) };
+  const figures = reportOf(trajectory, { seconds: trace.seconds, fallback: suite.fallback });
+  const evidence = { trajectory, figures, diff: null };
+  const task = chosen ?? rubrics.taskOf(prompt);
+  const rubric = await applicable(rubrics.rubricOf(task), { ...evidence, signal });
+  const graded: TrialReport = trace.ending === "error" ? { outcome: "error" } : await grader.grade(rubric, evidence, trace.ending === "fail");
+  return {
+    source,
+    prompt,
+    rubric,
+    known: task !== undefined,
+    system: { treatment: "live", agent: agent.name, agentVersion: agent.version, model },
+    // A trace is graded on part of the rubric, so it has no claim to the task's fingerprint.
+    task: { ...(task ? taskInfoOf(task) : { id: source.file, prompt }), fingerprint: null },
+    report: { ...graded, ...figures, cause: graded.cause ?? (trace.cause && grader.redact(trace.cause)) },
+  };
+}
+
+function warningsOf(scored: readonly Scored[], passedOver: number): string[] {
+  const count = (test: (each: Scored) => unknown): number => scored.filter(test).length;
+  const unscored = scored.filter(({ report }) => report.outcome === "error");
+  const bare = count(({ report }) => report.outcome === "error" && report.checks?.every(({ status }) => status === "skipped"));
+  const partly = count(({ report }) => report.outcome === "pass" && report.checks?.some(({ status }) => status === "skipped"));
+  const unasked = count(({ prompt }) => prompt === "");
+  const notes: [number, string][] = [
+    [unscored.length, `${plural(unscored.length, "trace")} could not be scored, such as \`${unscored[0]?.source.file}\`: ${unscored[0]?.report.cause}.`],
+    [bare, "For checks that apply to any trace, give the suite a `judge`, or a check that all its tasks share."],
+    [partly, `${plural(partly, "trace")} passed without the checks that need a workspace.`],
+    [unasked, `The prompt is missing from ${plural(unasked, "trace")}, so no task is drafted from there. Save it beside the trace, as \`NAME.prompt.txt\`.`],
+    [passedOver, `Passed over ${plural(passedOver, "file")} of other kinds.`],
+  ];
+  return notes.flatMap(([times, text]) => (times > 0 ? [text] : []));
+}

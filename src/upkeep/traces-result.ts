@@ -1,0 +1,79 @@
+import { type Counts, METRICS, type Metric, type Stored } from "../decide/model.ts";
+import { countsOf } from "../decide/lanes.ts";
+import type { TrialRecord } from "../output/model.ts";
+import { type Block, type Line, code, line, paragraph, sentence, table } from "../scorecard/document.ts";
+import { dollars, duration, percent, plural, range, whole } from "../scorecard/format.ts";
+import { METRIC_WORDS, SHOWN_METRICS } from "../scorecard/metrics.ts";
+import { type Interval, mean, meanRate, quantile, sum, wilson } from "../stats/intervals.ts";
+
+/** Means for one trial. Null is unknown. */
+export interface SideFigures extends Record<Metric, number | null> {
+  trials: number;
+  passRate: number | null;
+  passInterval: Interval | null;
+}
+
+export interface TracesResult {
+  format: 1;
+  suite: string;
+  traces: number;
+  /** Those with an outcome. */
+  scored: Counts;
+  live: SideFigures & { medianSeconds: number | null; p95Seconds: number | null };
+  /** The stored baseline, where there is one. */
+  stored: SideFigures | null;
+  judgeCostUsd: number | null;
+  drafts: { file: string; tasks: number } | null;
+  warnings: string[];
+  report: string;
+}
+
+export function liveFigures(trials: readonly TrialRecord[]): Pick<TracesResult, "traces" | "scored" | "live" | "judgeCostUsd"> {
+  const scored = countsOf(trials.filter(({ outcome }) => outcome !== "error"));
+  const seconds = trials.flatMap((trial) => trial.seconds ?? []);
+  const judged = trials.map((trial) => trial.judgeCostUsd).filter((cost) => cost !== undefined);
+  const live = {
+    trials: trials.length,
+    passRate: scored.trials > 0 ? scored.passed / scored.trials : null,
+    passInterval: scored.trials > 0 ? wilson(scored) : null,
+    ...meansOf(trials),
+    medianSeconds: quantile(seconds, 0.5),
+    p95Seconds: quantile(seconds, 0.95),
+  };
+  return { traces: trials.length, scored, live, judgeCostUsd: judged.includes(null) ? null : sum(judged.map(Number)) };
+}
+
+export function storedFigures(tasks: readonly Stored[]): SideFigures | null {
+  const rate = meanRate(tasks);
+  return rate && { trials: rate.n, passRate: rate.value, passInterval: { low: rate.low, high: rate.high }, ...meansOf(tasks) };
+}
+
+export function tracesBlocks({ suite, traces, scored, live, stored, judgeCostUsd, drafts, warnings, report }: TracesResult): Block[] {
+  const headline =
+    scored.trials > 0 ? `${whole(scored.passed)} of ${plural(scored.trials, "scored trace")} passed` : `none of ${plural(traces, "trace")} could be scored`;
+  const row = (name: string, side: SideFigures): Line[] =>
+    [
+      name,
+      whole(side.trials),
+      `${percent(side.passRate)}${side.passInterval ? ` (${range(side.passInterval, percent)})` : ""}`,
+      ...SHOWN_METRICS.map((metric) => METRIC_WORDS[metric].format(side[metric])),
+    ].map((text) => [text]);
+  const titles = ["trials", "pass rate", ...SHOWN_METRICS.map((metric) => METRIC_WORDS[metric].title)];
+  const notes = [
+    ...(live.medianSeconds === null ? [] : [`Live latency: median ${duration(live.medianSeconds)}, 95th percentile ${duration(live.p95Seconds)}.`]),
+    ...(judgeCostUsd === 0 ? [] : [`The judge cost ${judgeCostUsd === null ? "an unknown amount" : dollars(judgeCostUsd)}.`]),
+    ...warnings,
+  ];
+  return [
+    { kind: "heading", tone: scored.trials < traces ? "warn" : "neutral", line: [`${suite}: ${headline}`] },
+    table([{ title: "" }, ...titles.map((title) => ({ title, numeric: true }))], [row("live", live), ...(stored ? [row("suite", stored)] : [])]),
+    { kind: "list", items: notes.map((note) => sentence(note)) },
+    ...(drafts ? [paragraph(line`Drafted ${plural(drafts.tasks, "task")} from the failures: ${code(drafts.file, Infinity)}`)] : []),
+    paragraph(line`Report: ${code(report, Infinity)}`),
+  ];
+}
+
+function meansOf(items: readonly Partial<Record<Metric, number | boolean | null>>[]): Record<Metric, number | null> {
+  const means = METRICS.map((metric) => [metric, mean(items.flatMap((item) => item[metric] ?? []).map(Number))]);
+  return Object.fromEntries(means) as Record<Metric, number | null>;
+}
