@@ -4,8 +4,11 @@ import { registerDemo } from "./demo.ts";
 import { registerDoctor } from "./doctor.ts";
 import { registerGate } from "./gate.ts";
 import { registerHistory } from "./history.ts";
+import { registerImport } from "./import.ts";
 import { registerInit } from "./init.ts";
 import { registerRecord } from "./record.ts";
+import { registerRegrade } from "./regrade.ts";
+import { registerReview } from "./review.ts";
 import { registerRun } from "./run.ts";
 import { registerStore } from "./store.ts";
 import { registerValidate } from "./validate.ts";
@@ -20,6 +23,9 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerInit,
   registerValidate,
   registerDoctor,
+  registerRegrade,
+  registerImport,
+  registerReview,
   registerStore,
   registerDemo,
 ];

@@ -19,7 +19,9 @@ export function registerReview(program: Command): void {
     .option("--passes", "draw from passes alone, so that the margin holds for precision")
     .option("--seed <n>", "another seed draws another sample", wholeNumber, 1)
     .option("--sheet <file>", "where the sheet goes", ".benchgate/review.csv")
-    .addOption(new Option("--marked <file>", "read a marked sheet back").conflicts(["sheet", "margin", "seed", "population"]))
+    .addOption(
+      new Option("--marked <file>", "read a marked sheet back").conflicts(["sheet", "margin", "seed", "population"]),
+    )
     .option("--json", "print JSON");
   withScores(command).action(async (path: string | undefined, flags: Flags) => {
     const { marked, population } = flags;
@@ -36,7 +38,8 @@ export function registerReview(program: Command): void {
     } else if (population !== undefined) {
       const needed = sampleSize(flags, population);
       printBlocks({ format: 1, needed }, sizeBlocks(needed, flags), flags);
-    } else throw new InputError("give the trials to draw from, a sheet with --marked, or --population for the size alone.");
+    } else
+      throw new InputError("give the trials to draw from, a sheet with --marked, or --population for the size alone.");
   });
 }
 

@@ -27,7 +27,10 @@ export function limitReasons(tasks: readonly FixedTask[], policy: Policy, level:
 function floorReasons(tasks: readonly FixedTask[], floor: Floor, confidence: number): Reason[] {
   const covered = tasks.filter((task) => covers(floor, task));
   const baseline = meanRate(covered.map((task) => task.baseline));
-  const candidate = meanRate(covered.map((task) => task.candidate), confidence);
+  const candidate = meanRate(
+    covered.map((task) => task.candidate),
+    confidence,
+  );
   if (!baseline || !candidate || candidate.high >= floor.passRate) return [];
   const met = baseline.value >= floor.passRate - 1e-9;
   const text = `The pass rate of ${floorTasks(floor)} is ${percent(candidate.value)}, under its floor of ${exactPercent(floor.passRate)}${met ? "" : ", and so is the base's"}.`;

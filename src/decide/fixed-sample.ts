@@ -33,7 +33,9 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
   const undecided = tasks.filter((_, index) => decided[index]?.status === "undecided");
 
   const reasons: Reason[] = [
-    ...tasks.flatMap(({ id, baseline, candidate }) => (candidate.breached ?? []).map((check) => breachReason(id, check, baseline.breached))),
+    ...tasks.flatMap(({ id, baseline, candidate }) =>
+      (candidate.breached ?? []).map((check) => breachReason(id, check, baseline.breached)),
+    ),
     ...regressed.map((task) => taskReason(task, worse(fisher(task)))),
     ...suiteReasons(
       both.filter((task) => !blamed.has(task)),

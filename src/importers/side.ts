@@ -3,6 +3,7 @@ import { outcomesOf } from "../decide/rates.ts";
 import { summarise } from "../decide/summary.ts";
 import { InputError } from "../input/errors.ts";
 import { suggest } from "../input/names.ts";
+import { once } from "../input/once.ts";
 import type { ArmInfo, TaskInfo, TrialRecord } from "../output/model.ts";
 import { type ImportedRun, armOf, lostOf } from "./assemble.ts";
 
@@ -63,6 +64,6 @@ export function storedTreatment({ run, info }: Side, chosen: string | undefined)
 
 function byTask(trials: readonly TrialRecord[]): Map<string, TrialRecord[]> {
   const tasks = new Map<string, TrialRecord[]>();
-  for (const trial of trials) tasks.get(trial.task)?.push(trial) ?? tasks.set(trial.task, [trial]);
+  for (const trial of trials) once(tasks, trial.task, () => []).push(trial);
   return tasks;
 }

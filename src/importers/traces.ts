@@ -27,11 +27,15 @@ export type Trace = SavedStream;
 const CONTINUATION = /\.cont-\d+\.json$/;
 
 /** Nothing in `out` counts: it is about to be replaced. */
-export async function findTraces(paths: readonly string[], { cwd, out }: { cwd: string; out: string }): Promise<TraceFile[]> {
+export async function findTraces(
+  paths: readonly string[],
+  { cwd, out }: { cwd: string; out: string },
+): Promise<TraceFile[]> {
   const files = new Map<string, TraceFile>();
   for (const given of paths) {
     const path = resolve(cwd, given);
-    if (isWithin(out, path)) throw new InputError("this is in the folder that the report goes to. Choose another --out.", { file: given });
+    if (isWithin(out, path))
+      throw new InputError("this is in the folder that the report goes to. Choose another --out.", { file: given });
     if (!existsSync(path) || !statSync(path).isDirectory()) files.set(path, { path, file: given, found: false });
     else {
       const options = { cwd: path, caseSensitiveMatch: false, followSymbolicLinks: false, ignore: ["**/node_modules"] };
@@ -40,7 +44,8 @@ export async function findTraces(paths: readonly string[], { cwd, out }: { cwd: 
       }
     }
   }
-  if (files.size > MOST_TRACES) throw new InputError(`there are ${files.size} files, over the limit of 20,000. Import a part of them.`);
+  if (files.size > MOST_TRACES)
+    throw new InputError(`there are ${files.size} files, over the limit of 20,000. Import a part of them.`);
   return [...files.values()].filter(
     ({ path }) => !isWithin(out, path) && !(CONTINUATION.test(path) && files.has(path.replace(CONTINUATION, ".json"))),
   );
@@ -66,14 +71,20 @@ function readAtif(text: string, path: string, file: string): Trace | undefined {
   if (!/"schema_version"\s*:\s*"ATIF/.test(text)) return undefined;
   const parts = [parseJson(text, { file })];
   if (!isAtif(parts[0])) return undefined;
-  for (let last = parts[0]; isObject(last) && typeof last["continued_trajectory_ref"] === "string"; last = parts.at(-1)) {
+  for (
+    let last = parts[0];
+    isObject(last) && typeof last["continued_trajectory_ref"] === "string";
+    last = parts.at(-1)
+  ) {
     if (parts.length > MOST_CONTINUATIONS) {
       throw new InputError(`this trajectory continues in a circle, or in over ${MOST_CONTINUATIONS} files.`, { file });
     }
     // Only a neighbour: a trace must not make benchgate read, and send to a judge, any file that it names.
     const name = basename(last["continued_trajectory_ref"]);
     const shownAs = join(dirname(file), name);
-    parts.push(parseJson(readText(join(dirname(path), name), { maxBytes: MOST_TRACE_BYTES, shownAs }), { file: shownAs }));
+    parts.push(
+      parseJson(readText(join(dirname(path), name), { maxBytes: MOST_TRACE_BYTES, shownAs }), { file: shownAs }),
+    );
   }
   return { trajectory: fromAtif(parts[0], ...parts.slice(1)), ending: "finished", seconds: spanOf(parts) };
 }
@@ -91,7 +102,9 @@ function placed<T>(file: string, read: () => T): T {
 function spanOf(parts: readonly unknown[]): number | null {
   const times = parts
     .flatMap((part): unknown[] => (isObject(part) && Array.isArray(part["steps"]) ? part["steps"] : []))
-    .map((step) => (isObject(step) && typeof step["timestamp"] === "string" ? Date.parse(step["timestamp"]) : Number.NaN))
+    .map((step) =>
+      isObject(step) && typeof step["timestamp"] === "string" ? Date.parse(step["timestamp"]) : Number.NaN,
+    )
     .filter(Number.isFinite)
     .sort((a, b) => a - b);
   return times.length < 2 ? null : ((times.at(-1) ?? 0) - (times[0] ?? 0)) / 1000;

@@ -46,7 +46,9 @@ export async function compareJob(options: CompareOptions, context: JobContext): 
   const header = { ...run.header, suite, reproduce: commandOf(options) };
   const inputs = options.files.filter((file) => file !== undefined);
   const out = outBeside(options.out, inputs, "compare", context.cwd);
-  return publishDerived({ ...run, header }, out, (trial) => detailIn(trial.arm === "baseline" ? before : candidate.run, trial));
+  return publishDerived({ ...run, header }, out, (trial) =>
+    detailIn(trial.arm === "baseline" ? before : candidate.run, trial),
+  );
 }
 
 async function fromFiles(options: CompareOptions, context: JobContext): Promise<Sides> {
@@ -56,13 +58,22 @@ async function fromFiles(options: CompareOptions, context: JobContext): Promise<
   const names = second === undefined ? namesInOne(armNames(before), options) : options;
   // Two files that both hold several systems are most often compared on the same one.
   const shared = (run: Run, name?: string): string | undefined => armNames(run).find((each) => each === name);
-  const baseline = sideOf(before, names.baseline ?? shared(before, names.candidate), { file: first, flag: "--baseline" });
-  const candidate = sideOf(after, names.candidate ?? shared(after, names.baseline), { file: second ?? first, flag: "--candidate" });
+  const baseline = sideOf(before, names.baseline ?? shared(before, names.candidate), {
+    file: first,
+    flag: "--baseline",
+  });
+  const candidate = sideOf(after, names.candidate ?? shared(after, names.baseline), {
+    file: second ?? first,
+    flag: "--candidate",
+  });
   return { baseline: baseline.name === "baseline" ? orStored(baseline) : baseline, candidate };
 }
 
 /** Which way round two systems go is never guessed: the wrong way would pass a regression. */
-function namesInOne(names: string[], { baseline, candidate, files }: CompareOptions): { baseline: string; candidate: string } {
+function namesInOne(
+  names: string[],
+  { baseline, candidate, files }: CompareOptions,
+): { baseline: string; candidate: string } {
   const other = (name?: string): string | undefined =>
     names.length === 2 && name !== undefined ? names.find((each) => each !== name) : undefined;
   const from = baseline ?? other(candidate) ?? names.find((name) => name === "baseline");

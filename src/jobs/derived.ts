@@ -28,7 +28,11 @@ export function outBeside(out: string, inputs: readonly string[], name: string, 
 }
 
 /** Takes over a folder and writes every output there, with a copy of each transcript, so that the run stands alone. */
-export async function publishDerived(run: Run, dir: string, detailOf: (trial: TrialRecord) => Detail | undefined): Promise<Run> {
+export async function publishDerived(
+  run: Run,
+  dir: string,
+  detailOf: (trial: TrialRecord) => Detail | undefined,
+): Promise<Run> {
   const unlock = lockFolder(dir);
   try {
     saveRun({ ...run, dir: undefined, trials: [] }, dir);

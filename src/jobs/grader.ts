@@ -23,17 +23,30 @@ export type SavedEvidence = Pick<Evidence, "trajectory" | "figures" | "diff" | "
 const FIRST_WAIT_MS = 1000;
 
 /** The judge's key is asked for only when a check first needs the judge. */
-export function openGrader(suite: Suite, { env, signal, reporter }: JobContext, concurrency = suite.run.concurrency): Grader {
-  const names = [...Object.values(suite.treatments).flatMap(({ secrets }) => secrets), ...(suite.judge ? judgeSecrets(suite.judge) : [])];
+export function openGrader(
+  suite: Suite,
+  { env, signal, reporter }: JobContext,
+  concurrency = suite.run.concurrency,
+): Grader {
+  const names = [
+    ...Object.values(suite.treatments).flatMap(({ secrets }) => secrets),
+    ...(suite.judge ? judgeSecrets(suite.judge) : []),
+  ];
   const redact = redactorOf(secretValues(env, names));
   const spec = suite.judge;
-  const judge: Judge | undefined = spec && ((question) => patiently(createJudge(spec, env, suite.prices), suite.run.retries)(question));
+  const judge: Judge | undefined =
+    spec && ((question) => patiently(createJudge(spec, env, suite.prices), suite.run.retries)(question));
   return {
     redact,
     grade(rubric, saved, crashed) {
       const evidence: Evidence = { ...saved, judge, redact, signal };
       const trajectory = { ...saved.trajectory, events: [], answer: "", fallback: false };
-      const idle = async (): Promise<Evidence> => ({ ...evidence, trajectory, figures: reportOf(trajectory), diff: "" });
+      const idle = async (): Promise<Evidence> => ({
+        ...evidence,
+        trajectory,
+        figures: reportOf(trajectory),
+        diff: "",
+      });
       return grade(rubric, evidence, crashed ? { idle } : undefined);
     },
     async each(items, work) {
@@ -41,7 +54,13 @@ export function openGrader(suite: Suite, { env, signal, reporter }: JobContext, 
       const tracked: typeof work = async (item) => {
         started++;
         const result = await work(item);
-        reporter.progress({ done: ++done, running: started - done, waiting: items.length - started, costUsd: null, secondsLeft: null });
+        reporter.progress({
+          done: ++done,
+          running: started - done,
+          waiting: items.length - started,
+          costUsd: null,
+          secondsLeft: null,
+        });
         return result;
       };
       try {

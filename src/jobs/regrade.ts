@@ -26,7 +26,8 @@ export function regradeJob(options: RegradeOptions, context: JobContext): Promis
   return withSuite(options, context, async ({ suite }) => {
     const saved = await readInput(options.run, {}, context);
     const refuse = (problem: string): InputError => new InputError(problem, { file: options.run });
-    if (saved.dir === undefined) throw refuse("these trials have no transcripts. Give the folder that a run of benchgate wrote.");
+    if (saved.dir === undefined)
+      throw refuse("these trials have no transcripts. Give the folder that a run of benchgate wrote.");
     await refuseBadRubrics(suite.tasks);
     const { tasks, warnings } = tasksToRegrade(saved.header, suite);
     const own = saved.trials.filter((trial) => trial.arm !== "preview" && tasks.has(trial.task));
@@ -42,7 +43,9 @@ export function regradeJob(options: RegradeOptions, context: JobContext): Promis
       ...blankHeader("run", suite.name),
       key: fingerprintOf([saved.header.key, [...tasks.values()].map((task) => task.fingerprint)]),
       suite: { name: suite.name, version: suite.version, path: suite.path },
-      arms: Object.fromEntries(Object.entries(saved.header.arms).filter(([name]) => own.some(({ arm }) => arm === name))),
+      arms: Object.fromEntries(
+        Object.entries(saved.header.arms).filter(([name]) => own.some(({ arm }) => arm === name)),
+      ),
       tasks: [...tasks.values()].map((task) => regradedInfo(task, saved.header, suite, !left.unproven.has(task.id))),
       policy: suite.policy,
       conditions: { ...saved.header.conditions, judge: suite.judge?.model ?? null },

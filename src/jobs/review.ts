@@ -30,13 +30,18 @@ export async function drawJob(options: DrawOptions, context: JobContext): Promis
   const { path: file, system } = options;
   const sheet = resolve(context.cwd, options.sheet);
   if (existsSync(sheet)) {
-    throw new InputError("this sheet exists, and may hold marks. Read it with --marked, or choose another --sheet.", { file: options.sheet });
+    throw new InputError("this sheet exists, and may hold marks. Read it with --marked, or choose another --sheet.", {
+      file: options.sheet,
+    });
   }
   const run = await readInput(file, options, context);
   const chosen = system === undefined ? run.trials : sideOf(run, system, { file, flag: "--system" }).trials;
   const trials = outcomesOf(chosen).filter((trial) => !options.passes || trial.outcome === "pass");
   if (trials.length === 0) {
-    throw new InputError(`no trial here ${options.passes ? "passed" : "has an outcome"}, so there is nothing to review.`, { file });
+    throw new InputError(
+      `no trial here ${options.passes ? "passed" : "has an outcome"}, so there is nothing to review.`,
+      { file },
+    );
   }
   const population = Math.max(options.population ?? 0, trials.length);
   const needed = sampleSize(options, population);

@@ -84,7 +84,9 @@ export function tracesJob(options: TracesOptions, context: JobContext): Promise<
 
     const shown = (name: string): string => relative(context.cwd, join(out, name));
     const drafts = draftTasks(
-      scored.filter(({ report, known, prompt }) => report.outcome === "fail" && !known && prompt.trim() !== "").map((each) => ({ ...each, file: each.source.file })),
+      scored
+        .filter(({ report, known, prompt }) => report.outcome === "fail" && !known && prompt.trim() !== "")
+        .map((each) => ({ ...each, file: each.source.file })),
     );
     if (drafts.count > 0) writeWhole(join(out, DRAFTS), drafts.text);
     else rmSync(join(out, DRAFTS), { force: true });
@@ -106,12 +108,22 @@ export function tracesJob(options: TracesOptions, context: JobContext): Promise<
 async function prepare(suite: Suite, { task, judge = [] }: TracesOptions): Promise<Task | undefined> {
   await refuseBadRubrics(suite.tasks);
   if (judge.length > 0 && !suite.judge) {
-    throw new InputError("--judge needs a judge in the suite, such as `judge: { model: anthropic/claude-haiku-4-5 }`.", { file: suite.path });
+    throw new InputError(
+      "--judge needs a judge in the suite, such as `judge: { model: anthropic/claude-haiku-4-5 }`.",
+      { file: suite.path },
+    );
   }
-  if (judge.some((criterion) => criterion.trim() === "")) throw new InputError("--judge needs a sentence for the judge to hold the trace to.");
+  if (judge.some((criterion) => criterion.trim() === ""))
+    throw new InputError("--judge needs a sentence for the judge to hold the trace to.");
   const chosen = suite.tasks.find(({ id }) => id === task);
   if (task === undefined || chosen) return chosen;
-  throw new InputError(`there is no task "${task}". ${suggest(task, suite.tasks.map(({ id }) => id))}`, { file: suite.path });
+  throw new InputError(
+    `there is no task "${task}". ${suggest(
+      task,
+      suite.tasks.map(({ id }) => id),
+    )}`,
+    { file: suite.path },
+  );
 }
 
 interface Scoring {
@@ -122,14 +134,19 @@ interface Scoring {
   signal: AbortSignal;
 }
 
-async function score(source: TraceFile, trace: Trace, { suite, grader, rubrics, chosen, signal }: Scoring): Promise<Scored> {
+async function score(
+  source: TraceFile,
+  trace: Trace,
+  { suite, grader, rubrics, chosen, signal }: Scoring,
+): Promise<Scored> {
   const { agent, model, prompt, usage } = trace.trajectory;
   const trajectory = { ...trace.trajectory, usage: await priced(usage, model, suite.prices) };
   const figures = reportOf(trajectory, { seconds: trace.seconds, fallback: suite.fallback });
   const evidence = { trajectory, figures, diff: null };
   const task = chosen ?? rubrics.taskOf(prompt);
   const rubric = await applicable(rubrics.rubricOf(task), { ...evidence, signal });
-  const graded: TrialReport = trace.ending === "error" ? { outcome: "error" } : await grader.grade(rubric, evidence, trace.ending === "fail");
+  const graded: TrialReport =
+    trace.ending === "error" ? { outcome: "error" } : await grader.grade(rubric, evidence, trace.ending === "fail");
   return {
     source,
     prompt,
@@ -145,14 +162,24 @@ async function score(source: TraceFile, trace: Trace, { suite, grader, rubrics, 
 function warningsOf(scored: readonly Scored[], passedOver: number): string[] {
   const count = (test: (each: Scored) => unknown): number => scored.filter(test).length;
   const unscored = scored.filter(({ report }) => report.outcome === "error");
-  const bare = count(({ report }) => report.outcome === "error" && report.checks?.every(({ status }) => status === "skipped"));
-  const partly = count(({ report }) => report.outcome === "pass" && report.checks?.some(({ status }) => status === "skipped"));
+  const bare = count(
+    ({ report }) => report.outcome === "error" && report.checks?.every(({ status }) => status === "skipped"),
+  );
+  const partly = count(
+    ({ report }) => report.outcome === "pass" && report.checks?.some(({ status }) => status === "skipped"),
+  );
   const unasked = count(({ prompt }) => prompt === "");
   const notes: [number, string][] = [
-    [unscored.length, `${plural(unscored.length, "trace")} could not be scored, such as \`${unscored[0]?.source.file}\`: ${unscored[0]?.report.cause}.`],
+    [
+      unscored.length,
+      `${plural(unscored.length, "trace")} could not be scored, such as \`${unscored[0]?.source.file}\`: ${unscored[0]?.report.cause}.`,
+    ],
     [bare, "For checks that apply to any trace, give the suite a `judge`, or a check that all its tasks share."],
     [partly, `${plural(partly, "trace")} passed without the checks that need a workspace.`],
-    [unasked, `The prompt is missing from ${plural(unasked, "trace")}, so no task is drafted from there. Save it beside the trace, as \`NAME.prompt.txt\`.`],
+    [
+      unasked,
+      `The prompt is missing from ${plural(unasked, "trace")}, so no task is drafted from there. Save it beside the trace, as \`NAME.prompt.txt\`.`,
+    ],
     [passedOver, `Passed over ${plural(passedOver, "file")} of other kinds.`],
   ];
   return notes.flatMap(([times, text]) => (times > 0 ? [text] : []));

@@ -1,5 +1,6 @@
 import { named } from "../decide/words.ts";
 import { fingerprintOf } from "../input/hash.ts";
+import { once } from "../input/once.ts";
 import { taskInfoOf } from "../output/header.ts";
 import type { Header, TaskInfo, TrialRecord } from "../output/model.ts";
 import { kindOf, nameOf, fingerprintOfCheck } from "../rubric/schema.ts";
@@ -53,13 +54,17 @@ export function regradeNotes(trials: readonly Regraded[], { kept, unapplied }: R
   const turns = new Map<string, Regraded[]>();
   for (const each of changed) {
     const turn = `from ${each.before.outcome} to ${each.after.outcome}`;
-    turns.get(turn)?.push(each) ?? turns.set(turn, [each]);
+    once(turns, turn, () => []).push(each);
   }
-  const told = [...turns].map(([turn, all]) => `${all.length} ${turn} (${named([...new Set(all.map(({ task }) => task))])})`);
+  const told = [...turns].map(
+    ([turn, all]) => `${all.length} ${turn} (${named([...new Set(all.map(({ task }) => task))])})`,
+  );
   return [
     `Regraded ${plural(trials.length, "trial")}, with no agent run. ${told.length > 0 ? `Changed: ${told.join("; ")}.` : "No outcome changed."}`,
     ...(unapplied.length > 0
-      ? [`Could not apply ${listed(unapplied)}: the workspaces are gone. The outcomes leave that out, so run the suite again.`]
+      ? [
+          `Could not apply ${listed(unapplied)}: the workspaces are gone. The outcomes leave that out, so run the suite again.`,
+        ]
       : []),
     ...(kept.length > 0 ? [`Could not redo ${listed(kept)} without the workspaces, so the first results stand.`] : []),
   ];
@@ -68,7 +73,8 @@ export function regradeNotes(trials: readonly Regraded[], { kept, unapplied }: R
 /** Only trials that are graded in full, from the same library, may be compared with a fresh run of the task. */
 export function regradedInfo(task: Task, header: Header, suite: Suite, inFull: boolean): TaskInfo {
   const sameLibrary = header.conditions.library?.fingerprint === suite.library?.fingerprint;
-  const fingerprint = inFull && sameLibrary ? task.fingerprint : fingerprintOf([task.fingerprint, header.conditions.library, inFull]);
+  const fingerprint =
+    inFull && sameLibrary ? task.fingerprint : fingerprintOf([task.fingerprint, header.conditions.library, inFull]);
   return { ...taskInfoOf(task), fingerprint };
 }
 

@@ -29,7 +29,11 @@ export interface Disagreement {
   reason: string | null;
 }
 
-export function reviewResult(sheet: MarkedSheet, confidence: number, reasonOf: (mark: Mark) => string | null): ReviewResult {
+export function reviewResult(
+  sheet: MarkedSheet,
+  confidence: number,
+  reasonOf: (mark: Mark) => string | null,
+): ReviewResult {
   const { population } = sheet;
   const marks = sheet.marks.filter((mark) => mark.correct !== null);
   // The share of the variance that is left, when this much of the population has been seen.
@@ -38,7 +42,8 @@ export function reviewResult(sheet: MarkedSheet, confidence: number, reasonOf: (
     if (among.length === 0) return null;
     const value = among.filter(counts).length / among.length;
     const trials = among.length / unseen;
-    const interval = unseen === 0 ? { low: value, high: value } : wilson({ passed: value * trials, trials }, confidence);
+    const interval =
+      unseen === 0 ? { low: value, high: value } : wilson({ passed: value * trials, trials }, confidence);
     return { value, ...interval, n: among.length };
   };
   const isCorrect = (mark: Mark): boolean => mark.correct === true;

@@ -52,7 +52,11 @@ export function writeSheet(entries: readonly SheetEntry[], population: number): 
     system: cell(trial.arm),
     trial: trial.index + 1,
     prompt: cell(prompt),
-    criteria: cell(judgeChecks(trial).map((check) => check.name).join("\n")),
+    criteria: cell(
+      judgeChecks(trial)
+        .map((check) => check.name)
+        .join("\n"),
+    ),
     answer: cell(answer),
     correct: "",
     note: "",
@@ -85,7 +89,9 @@ export function referenceOf({ arm, task, index }: TrialRecord): string {
 }
 
 export function judgeChecks({ checks = [] }: TrialRecord): NonNullable<TrialRecord["checks"]> {
-  return checks.filter((check) => check.kind === "judge" || /llm-rubric|model-graded|g-eval|factuality/.test(check.kind));
+  return checks.filter(
+    (check) => check.kind === "judge" || /llm-rubric|model-graded|g-eval|factuality/.test(check.kind),
+  );
 }
 
 function gradesOf(trial: TrialRecord): Grades {
@@ -110,6 +116,7 @@ function markOf({ cells, line }: Row, file: string): Mark & { population: number
   const grades = GRADES.find((each) => keyOf(reference, population, each) === key);
   if (!grades) throw refuse(`"${key.slice(0, 40)}" is no key of a review sheet. Put back the key that this row had.`);
   const correct = truthOf(given);
-  if (correct === undefined) throw refuse(`"${given.slice(0, 40)}" under correct is neither yes nor no. Put remarks under note.`);
+  if (correct === undefined)
+    throw refuse(`"${given.slice(0, 40)}" under correct is neither yes nor no. Put remarks under note.`);
   return { line, reference, task, note, correct, population, ...grades };
 }

@@ -15,7 +15,9 @@ export function sizeBlocks(needed: number, accuracy: Accuracy): Block[] {
 
 export function drawnBlocks({ sheet, needed, drawn, trials }: Drawn, accuracy: Accuracy): Block[] {
   const enough =
-    drawn < needed ? `too few: ${accuracyText(accuracy)} takes ${whole(needed)}` : `enough for ${accuracyText(accuracy)}`;
+    drawn < needed
+      ? `too few: ${accuracyText(accuracy)} takes ${whole(needed)}`
+      : `enough for ${accuracyText(accuracy)}`;
   return [
     paragraph([`Drew ${whole(drawn)} of ${plural(trials, "trial")}, ${enough}.`]),
     paragraph(line`Write yes or no under ${code("correct")} in ${code(sheet, Infinity)}, then run:`),
@@ -39,13 +41,26 @@ export function reviewBlocks(result: ReviewResult): Block[] {
     { kind: "heading", tone: "neutral", line: [headline] },
     paragraph([
       `${plural(marked, "trial")} marked${population === null ? "" : `, out of ${whole(population)}`}.`,
-      unmarked > 0 ? ` ${plural(unmarked, "row")} not marked yet: passing over hard ones would flatter these figures.` : "",
+      unmarked > 0
+        ? ` ${plural(unmarked, "row")} not marked yet: passing over hard ones would flatter these figures.`
+        : "",
     ]),
     table(
-      [{ title: "" }, { title: "share", numeric: true }, { title: `${percent(result.confidence)} interval` }, { title: "of", numeric: true }],
-      figures.flatMap(([name, each]) => (each ? [[[name], [tenths(each.value)], [range(each, tenths)], [whole(each.n)]]] : [])),
+      [
+        { title: "" },
+        { title: "share", numeric: true },
+        { title: `${percent(result.confidence)} interval` },
+        { title: "of", numeric: true },
+      ],
+      figures.flatMap(([name, each]) =>
+        each ? [[[name], [tenths(each.value)], [range(each, tenths)], [whole(each.n)]]] : [],
+      ),
     ),
-    paragraph([disagreements.length === 0 ? "The grades agree with every mark." : `${plural(disagreements.length, "disagreement")}:`]),
+    paragraph([
+      disagreements.length === 0
+        ? "The grades agree with every mark."
+        : `${plural(disagreements.length, "disagreement")}:`,
+    ]),
     { kind: "list", items: disagreements.slice(0, MOST_SHOWN).map(disagreementLine) },
     ...(more > 0 ? [paragraph([`${whole(more)} more are in the output of --json.`])] : []),
   ];

@@ -39,6 +39,10 @@ export function draftTasks(failures: readonly Failure[]): { text: string; count:
 
 /** From the prompt alone, so that the same failure drafts the same task again. */
 function idOf(prompt: string): string {
-  const words = prompt.slice(0, 200).toLowerCase().match(/[\p{L}\p{N}]{1,16}/gu) ?? [];
+  const words =
+    prompt
+      .slice(0, 200)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]{1,16}/gu) ?? [];
   return ["live", ...words.slice(0, 4), fingerprintOf([prompt]).slice(0, 6)].join("-");
 }

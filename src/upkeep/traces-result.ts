@@ -28,7 +28,9 @@ export interface TracesResult {
   report: string;
 }
 
-export function liveFigures(trials: readonly TrialRecord[]): Pick<TracesResult, "traces" | "scored" | "live" | "judgeCostUsd"> {
+export function liveFigures(
+  trials: readonly TrialRecord[],
+): Pick<TracesResult, "traces" | "scored" | "live" | "judgeCostUsd"> {
   const scored = countsOf(trials.filter(({ outcome }) => outcome !== "error"));
   const seconds = trials.flatMap((trial) => trial.seconds ?? []);
   const judged = trials.map((trial) => trial.judgeCostUsd).filter((cost) => cost !== undefined);
@@ -45,12 +47,31 @@ export function liveFigures(trials: readonly TrialRecord[]): Pick<TracesResult, 
 
 export function storedFigures(tasks: readonly Stored[]): SideFigures | null {
   const rate = meanRate(tasks);
-  return rate && { trials: rate.n, passRate: rate.value, passInterval: { low: rate.low, high: rate.high }, ...meansOf(tasks) };
+  return (
+    rate && {
+      trials: rate.n,
+      passRate: rate.value,
+      passInterval: { low: rate.low, high: rate.high },
+      ...meansOf(tasks),
+    }
+  );
 }
 
-export function tracesBlocks({ suite, traces, scored, live, stored, judgeCostUsd, drafts, warnings, report }: TracesResult): Block[] {
+export function tracesBlocks({
+  suite,
+  traces,
+  scored,
+  live,
+  stored,
+  judgeCostUsd,
+  drafts,
+  warnings,
+  report,
+}: TracesResult): Block[] {
   const headline =
-    scored.trials > 0 ? `${whole(scored.passed)} of ${plural(scored.trials, "scored trace")} passed` : `none of ${plural(traces, "trace")} could be scored`;
+    scored.trials > 0
+      ? `${whole(scored.passed)} of ${plural(scored.trials, "scored trace")} passed`
+      : `none of ${plural(traces, "trace")} could be scored`;
   const row = (name: string, side: SideFigures): Line[] =>
     [
       name,
@@ -60,15 +81,24 @@ export function tracesBlocks({ suite, traces, scored, live, stored, judgeCostUsd
     ].map((text) => [text]);
   const titles = ["trials", "pass rate", ...SHOWN_METRICS.map((metric) => METRIC_WORDS[metric].title)];
   const notes = [
-    ...(live.medianSeconds === null ? [] : [`Live latency: median ${duration(live.medianSeconds)}, 95th percentile ${duration(live.p95Seconds)}.`]),
-    ...(judgeCostUsd === 0 ? [] : [`The judge cost ${judgeCostUsd === null ? "an unknown amount" : dollars(judgeCostUsd)}.`]),
+    ...(live.medianSeconds === null
+      ? []
+      : [`Live latency: median ${duration(live.medianSeconds)}, 95th percentile ${duration(live.p95Seconds)}.`]),
+    ...(judgeCostUsd === 0
+      ? []
+      : [`The judge cost ${judgeCostUsd === null ? "an unknown amount" : dollars(judgeCostUsd)}.`]),
     ...warnings,
   ];
   return [
     { kind: "heading", tone: scored.trials < traces ? "warn" : "neutral", line: [`${suite}: ${headline}`] },
-    table([{ title: "" }, ...titles.map((title) => ({ title, numeric: true }))], [row("live", live), ...(stored ? [row("suite", stored)] : [])]),
+    table(
+      [{ title: "" }, ...titles.map((title) => ({ title, numeric: true }))],
+      [row("live", live), ...(stored ? [row("suite", stored)] : [])],
+    ),
     { kind: "list", items: notes.map((note) => sentence(note)) },
-    ...(drafts ? [paragraph(line`Drafted ${plural(drafts.tasks, "task")} from the failures: ${code(drafts.file, Infinity)}`)] : []),
+    ...(drafts
+      ? [paragraph(line`Drafted ${plural(drafts.tasks, "task")} from the failures: ${code(drafts.file, Infinity)}`)]
+      : []),
     paragraph(line`Report: ${code(report, Infinity)}`),
   ];
 }

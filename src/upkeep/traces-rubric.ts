@@ -16,7 +16,8 @@ export function traceRubrics(suite: Suite, criteria: readonly string[]): TraceRu
   const asked = criteria.map(judging);
   const byPrompt = new Map(suite.tasks.toReversed().map((task) => [loosened(task.prompt), task]));
   // With a single prompt, every check would count as shared.
-  const [first, ...others] = new Set(suite.tasks.map((task) => task.derivedFrom ?? task.id)).size > 1 ? suite.tasks : [];
+  const [first, ...others] =
+    new Set(suite.tasks.map((task) => task.derivedFrom ?? task.id)).size > 1 ? suite.tasks : [];
   const shared = (first?.rubric ?? []).filter(
     (check) =>
       needsNoWorkspace(check) &&
