@@ -1,0 +1,72 @@
+import { execaSync } from "execa";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { redactorOf } from "../../src/trial/redact.ts";
+import { scripted } from "../support/trials.ts";
+
+const KEY = "made/up+Zq9XkT 7Lw=Rb4VnPy";
+const base64 = (text: string) => Buffer.from(text).toString("base64");
+
+test("a secret reaches no file or stream of a run, in any form", async () => {
+  const spill = `echo "$KEY"; printf %s "user:$KEY" | base64; echo '?k='$(printf %s "$KEY" | sed 's,/,%2f,; s,+,%2B,; s, ,+,')`;
+  const steps = `{"model":"$KEY","steps":[{"tool":"bash","input":{"$KEY":"$KEY"},"error":"bad key $KEY"}]}`;
+  const repo = scripted({
+    tasks: {
+      checked: [
+        `(${spill}) | tee note "$(echo "$KEY" | base64)"; cat > "$BENCHGATE_REPORT" <<E\n${steps}\nE`,
+        [{ run: "cat note; false" }, { answer: { equals: "x" } }],
+      ],
+      crashed: [`(${spill}) >&2; exit 1`, [{ run: "true" }]],
+    },
+    treatment: { secrets: ["KEY"] },
+  });
+  const { all, stdout, stderr } = await repo.once({ KEY });
+  const marks = ["Zq9XkT", base64(`user:${KEY}`).slice(12, 24), base64(KEY).slice(8, 20)];
+  const grep = execaSync("grep", ["-rlF", marks.join("\n"), ".benchgate"], { cwd: repo.dir, reject: false });
+  expect(grep.stdout).toBe("");
+  for (const mark of marks) expect(`${all}${stdout}${stderr}`).not.toContain(mark);
+  for (const text of [repo.answerOf("checked"), repo.diffOf("checked"), repo.trialOf("crashed").cause]) {
+    expect(text.match(/\[redacted\]/g)?.length).toBeGreaterThanOrEqual(3);
+  }
+});
+
+test("a failed build's output is redacted", async () => {
+  const repo = scripted({
+    tasks: { a: ["true", [{ run: "true" }]] },
+    treatment: { build: 'echo "got $KEY"; false', secrets: ["KEY"] },
+  });
+  expect((await repo.once({ KEY })).stderr).toContain("got [redacted]");
+});
+
+test("any secret is hidden in each encoding, whatever stands around it", () => {
+  const secret = fc
+    .string({ unit: "grapheme", minLength: 12, maxLength: 40 })
+    .filter((text) => text.trim().length >= 12);
+  const encodings = [
+    (text: string) => text,
+    encodeURIComponent,
+    (text: string) => new URLSearchParams({ key: text }).toString(),
+    (text: string) => JSON.stringify(text),
+    (text: string) => Buffer.from(text).toString("hex"),
+    (text: string) => Buffer.from(text).toString("base64url"),
+    (text: string) => base64(text).replaceAll(/.{20}/g, "$&\n"),
+    (text: string) => encodeURIComponent(base64(text)),
+  ];
+  fc.assert(
+    fc.property(secret, fc.constantFrom("", "a", "ab"), fc.constantFrom("", "z"), (value, before, after) => {
+      const redact = redactorOf([value]);
+      for (const encode of encodings) {
+        const rest = redact(encode(before + value.trim() + after)).replaceAll("[redacted]", "");
+        expect(rest.length, rest).toBeLessThan(14);
+      }
+    }),
+    { seed: 1, numRuns: 60 },
+  );
+});
+
+test("a long secret of many lines is hidden even when indented, and ordinary text is left alone", () => {
+  const lines = Array.from({ length: 100 }, (_, line) => base64(`line ${line} of a made-up private key`.repeat(2)));
+  const redact = redactorOf([lines.join("\n"), "1", ""]);
+  expect(redact(`  ${lines[40]}\n  ${lines[41]}`)).toBe("  [redacted]\n  [redacted]");
+  expect(redact("1 test passed")).toBe("1 test passed");
+});
