@@ -10,9 +10,9 @@ const HEAD = "name: shop\ntreatments:\n  current:\n    agent: { command: cat }\n
 const TASK = "  - id: greet\n    prompt: Say hello.\n    rubric:\n      - run: 'true'\n";
 const SUITE = `${HEAD}tasks:\n${TASK}`;
 
-function loadIn(dir: string) {
+function loadIn(dir: string, cache = folder()) {
   const snapshot = { dir, commit: null, files: hashFiles(dir), warnings: [] };
-  return loadSuite(snapshot, "evals/suite.yaml", openRemotes(dir, { cacheDir: `${dir}/.benchgate` }));
+  return loadSuite(snapshot, "evals/suite.yaml", openRemotes(dir, { cacheDir: cache }));
 }
 
 const load = (text: string | Uint8Array, files: Files = {}) => loadIn(folder({ "evals/suite.yaml": text, ...files }));
@@ -200,7 +200,7 @@ test("a damaged suite either loads or is refused as bad input, and never crashes
     fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 3 }), async (edits) => {
       const text = edits.reduce((each, [at, cut, piece]) => each.slice(0, at) + piece + each.slice(at + cut), whole);
       writeFiles(dir, { "evals/suite.yaml": text });
-      const result = await loadIn(dir).catch((error: unknown) => error);
+      const result = await loadIn(dir, dir).catch((error: unknown) => error);
       if (result instanceof InputError) expect(result.message).toMatch(/^evals\/suite\.yaml:\d+:\d+ {2}\S/);
       else expect(result).toHaveProperty("tasks.0.fingerprint");
     }),
