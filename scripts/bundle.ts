@@ -9,6 +9,7 @@ import { noticesOf } from "./notices.ts";
 rmSync("dist", { recursive: true, force: true });
 const [programs, pages] = await Promise.all([bundlePrograms(), bundlePages(), declareTypes()]);
 writeFileSync("dist/THIRD-PARTY.txt", noticesOf([programs, pages]));
+writeFileSync("dist/.npmignore", actionOnly(programs).join("\n"));
 mkdirSync("schema", { recursive: true });
 writeFileSync("schema/suite.schema.json", `${JSON.stringify(suiteJsonSchema(), null, 2)}\n`);
 
@@ -42,6 +43,16 @@ async function bundlePages(): Promise<Metafile> {
     target: "es2022",
   });
   return metafile;
+}
+
+/** GitHub runs the Action from the repository, so the npm package can do without what only the Action loads. */
+function actionOnly({ outputs }: Metafile): string[] {
+  const needed = new Set(["dist/cli.js", "dist/index.js"]);
+  for (const file of needed) for (const { path } of outputs[file]?.imports ?? []) needed.add(path);
+  return Object.keys(outputs)
+    .filter((file) => !needed.has(file))
+    .map((file) => file.slice("dist".length))
+    .sort();
 }
 
 /** Ships only the declarations that index.d.ts leads to. The rest would need libraries that users do not have. */
