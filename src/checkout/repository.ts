@@ -9,6 +9,8 @@ import { type Clone, takeSnapshot } from "./source.ts";
 /** The user's clone. Nothing here writes to its files, index, refs or settings. */
 export interface Repository {
   root: string;
+  /** Where the history is. For a linked worktree that is outside `root`. */
+  gitDir: string;
   /** The full hash of a ref's commit, which is fetched where the clone lacks it. */
   resolve(ref: string): Promise<string>;
   parents(commit: string): Promise<string[]>;
@@ -25,6 +27,7 @@ export async function findRepository(path: string, options: GitOptions = {}): Pr
   if (!clone) return undefined;
   return {
     root: clone.root,
+    gitDir: clone.gitDir,
     resolve: (ref) => clone.commits.resolve(ref),
     parents: (commit) => clone.commits.parents(commit),
     committedAt: (ref) => clone.commits.committedAt(ref),
@@ -38,9 +41,10 @@ async function openClone(path: string, options: GitOptions): Promise<Clone | und
   while (!existsSync(dir) || !statSync(dir).isDirectory()) dir = dirname(dir);
   try {
     const found = await git(dir, options).revparse(["--show-toplevel", "--git-common-dir"]);
-    const [root = dir, gitDir = ".git"] = found.split("\n");
-    const commits = new Commits(root, resolve(realpathSync(dir), gitDir), options);
-    return { root, commits, options, open: (inner) => openClone(inner, options) };
+    const [root = dir, common = ".git"] = found.split("\n");
+    const gitDir = resolve(realpathSync(dir), common);
+    const commits = new Commits(root, gitDir, options);
+    return { root, gitDir, commits, options, open: (inner) => openClone(inner, options) };
   } catch (error) {
     options.signal?.throwIfAborted();
     const reason = reasonOf(error);

@@ -8,6 +8,7 @@ import { type Submodule, writeTree } from "./tree.ts";
 
 export interface Clone {
   root: string;
+  gitDir: string;
   commits: Commits;
   options: GitOptions;
   /** Opens a submodule's clone. */

@@ -1,0 +1,47 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { execa, execaSync } from "execa";
+import { expect, test } from "vitest";
+import { hashFiles } from "../../src/checkout/snapshot.ts";
+import { benchgate, repository } from "../support/cli.ts";
+import { folder } from "../support/folders.ts";
+import { gitServer, listen } from "../support/git-server.ts";
+import { product, suite, task } from "../support/product.ts";
+
+test("a gate in a depth-1 clone, in a folder with spaces and other scripts, blocks and leaves no trace", async () => {
+  const origin = product({ ".gitattributes": "* export-ignore\n" });
+  origin.commit({ "broken.txt": "b\n" });
+  const url = (await gitServer()).publish("acme/shop", origin.dir);
+  const [dir, TMPDIR] = [join(folder(), "my 仓库 'é'"), folder()];
+  await execa("git", ["clone", "-q", "--depth=1", url, dir]);
+  const before = hashFiles(join(dir, ".git"));
+  const { exitCode, stdout } = await benchgate(dir, ["gate", "evals", "--base", "HEAD~1"], { TMPDIR });
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/regressed: b\b/)]);
+  expect(hashFiles(join(dir, ".git"))).toEqual(before);
+  expect(execaSync("git", ["status", "--porcelain"], { cwd: dir }).stdout).toBe("");
+  expect(readdirSync(TMPDIR)).toEqual([]);
+});
+
+test("a library's files reach the workspace, and the result has its commit and the warning for a branch", async () => {
+  const library = repository({ "my app/数据.txt": "here" });
+  const url = (await gitServer()).publish("acme/library", library.dir);
+  const tasks = [task("a", { rubric: [{ file: "数据.txt", contains: "here" }] })];
+  const repo = product({ "evals/suite.yaml": suite({ library: { repo: url, ref: "main", path: "my app" }, tasks }) });
+  const { stdout } = await repo.run("run", "evals", "--trials", "1");
+  expect(repo.trials()).toMatchObject([{ outcome: "pass" }]);
+  expect(repo.read(".benchgate/out/result.json")).toContain(library.first);
+  expect(stdout).toMatch(/follows\s+the\s+branch\s+main/);
+});
+
+test("a library that cannot be reached exits 3 with its line, and is not taken for a broken base", async () => {
+  const down = await listen((_request, response) => response.writeHead(503).end());
+  const repo = product({ "evals/suite.yaml": suite({ library: { repo: `${down}/library.git`, ref: "v1" } }) });
+  repo.write({ "broken.txt": "b\n" });
+  const { exitCode, stderr } = await repo.gate();
+  expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/evals\/suite.yaml:\d+:\d+ +Cannot fetch .*503/)]);
+});
+
+test("a ref that looks like a flag exits 3", async () => {
+  const { exitCode, stderr } = await product().run("gate", "evals", "--base=--output=planted");
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining("is not a ref")]);
+});
