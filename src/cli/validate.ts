@@ -1,17 +1,34 @@
 import type { Command } from "commander";
 import type { ProjectOptions } from "../jobs/project.ts";
+import type { Proof } from "../jobs/prove.ts";
 import { withCache, withSuite } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
-type Flags = Pick<ProjectOptions, "cache"> & { json?: boolean };
+type Flags = Pick<ProjectOptions, "cache"> & { json?: boolean; prove?: boolean };
 
 export function registerValidate(program: Command): void {
   withCache(withSuite(program.command("validate")))
     .description("check a suite without running an agent")
+    .option("--prove", "test the rubrics: doing nothing must fail each task, and its solution must pass")
     .option("--json", "print the findings as JSON")
     .action(async (suite: string, flags: Flags) => {
       const { describeValidated, validateJob } = await import("../jobs/validate.ts");
-      const validated = await inTerminal((context) => validateJob({ ...flags, suite }, context));
-      process.stdout.write(`${flags.json ? JSON.stringify(validated, null, 2) : describeValidated(validated)}\n`);
+      const options = { ...flags, suite };
+      const validated = await inTerminal((context) => validateJob(options, context));
+      if (!flags.json) print(describeValidated(validated));
+      const proof = flags.prove ? await proveRubrics(options) : undefined;
+      if (flags.json) print(JSON.stringify({ ...validated, proof }, null, 2));
     });
+}
+
+async function proveRubrics(options: ProjectOptions & Flags): Promise<Proof> {
+  const { describeProof, exitOfProof, prove } = await import("../jobs/prove.ts");
+  const proof = await inTerminal((context) => prove(options, context));
+  if (!options.json) print(describeProof(proof));
+  process.exitCode = exitOfProof(proof);
+  return proof;
+}
+
+function print(text: string): void {
+  process.stdout.write(`${text}\n`);
 }

@@ -1,6 +1,7 @@
 import { type Stats, closeSync, constants, lstatSync, openSync, readFileSync, readlinkSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { codeOf, messageOf } from "../input/errors.ts";
+import { isWithin } from "../input/paths.ts";
 import { MEGABYTE } from "../input/text.ts";
 
 const MOST_LINKS = 40;
@@ -64,10 +65,7 @@ export function findInside(root: string, path: string): { path: string; stats: S
   }
 }
 
-/** Whether a path is a folder or lies below it. Both must be normal, with no slash at the end. */
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
-}
+export { isWithin };
 
 const MISSING: Unreadable = { problem: "does not exist", missing: true };
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, readdirSync } from "node:fs";
-import { isWithin } from "./confined.ts";
+import { isWithin } from "../input/paths.ts";
 
 const HAS_PROC = existsSync("/proc/self/environ");
 /** Up to here it is quicker to try each new process id than to list them all. */

@@ -5,7 +5,7 @@ import type { Place } from "../input/errors.ts";
 import type { JudgeSpec } from "../judge/schema.ts";
 import type { Check } from "../rubric/schema.ts";
 import type { FallbackRule, Prices } from "../trajectory/schema.ts";
-import type { Fault } from "../trial/fault-schema.ts";
+import type { Fault } from "./fault-schema.ts";
 
 /** A suite as loaded from one commit. Paths are absolute unless they say otherwise. */
 export interface Suite {

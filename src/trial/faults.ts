@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { quote } from "shlex";
 import { seedOf } from "../input/hash.ts";
 import { seededRandom } from "../stats/random.ts";
-import type { Fault } from "./fault-schema.ts";
+import type { Fault } from "../suite/fault-schema.ts";
 
 /** After this many calls of one command in one trial, its schedule starts again. */
 const SCHEDULED_CALLS = 1000;

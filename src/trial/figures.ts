@@ -9,7 +9,7 @@ import type { FallbackRule } from "../trajectory/schema.ts";
 /** A line of the log lists this many; `friction` counts them all. */
 const MOST_FRICTIONS = 50;
 
-export type ReportFigures = Omit<TrialReport, "outcome"> & { warning?: string };
+export type ReportFigures = Omit<TrialReport, "outcome">;
 
 /** What a trial's record says of its trajectory. What the agent did not tell is null. */
 export function reportOf(

@@ -10,6 +10,14 @@ const SHORTEST_PART = 8;
 /** A long secret is looked for in pieces, because a regular expression has a largest size. */
 const LONGEST_PIECE = 256;
 
+const LINE_BREAK = /\r?\n|\\n/g;
+
+/** One form of a secret. Every spelling of it has `core` in it, which is far quicker to look for. */
+interface Needle {
+  core: string;
+  pattern: () => RegExp;
+}
+
 /** No agent is given these, but without the sandbox one could find them. */
 const JOB_TOKENS = ["GITHUB_TOKEN", "GH_TOKEN", "INPUT_TOKEN", "INPUT_LIBRARY-TOKEN", "ACTIONS_RUNTIME_TOKEN"];
 
@@ -27,21 +35,18 @@ export function redactorOf(secrets: string[]): Redact {
   const values = [...new Set(secrets.flatMap((secret) => [secret, secret.trim()]))].filter(
     (value) => value.trim().length >= SHORTEST_SECRET,
   );
-  // The longest go first, so that a secret within another does not leave the rest of that one showing.
-  const patternsOf = (
-    formsOf: (value: string) => string[],
-    spell: (character: string) => string,
-    between = "",
-  ): RegExp[] =>
-    [...new Set(values.flatMap(formsOf).flatMap(piecesOf))]
-      .sort((a, b) => b.length - a.length)
-      .map((piece) => new RegExp(Array.from(piece, spell).join(between), "g"));
-  const patterns = [
-    ...patternsOf(plainForms, spellPlain),
-    ...patternsOf(base64Forms, spellBase64, String.raw`(?:\r?\n|\\n)?`),
-    ...patternsOf((value) => [Buffer.from(value.trim()).toString("hex")], eitherCase),
+  const needles = [
+    ...needlesOf(values.flatMap(plainForms), spellPlain),
+    ...needlesOf(values.flatMap(base64Forms), spellBase64, `(?:${LINE_BREAK.source})?`),
+    ...needlesOf(values.flatMap(hexForms), literal),
   ];
-  return (text) => patterns.reduce((rest, pattern) => rest.replace(pattern, MARK), text);
+  if (needles.length === 0) return (text) => text;
+  return (text) => {
+    const unwrapped = text.replaceAll(LINE_BREAK, "");
+    return needles
+      .filter(({ core }) => text.includes(core) || unwrapped.includes(core))
+      .reduce((rest, { pattern }) => rest.replace(pattern(), MARK), text);
+  };
 }
 
 export function redactTrajectory(trajectory: Trajectory, redact: Redact): Trajectory {
@@ -69,10 +74,26 @@ export function redactTrajectory(trajectory: Trajectory, redact: Redact): Trajec
   };
 }
 
+/** The longest go first, so that a secret within another does not leave the rest of that one showing. */
+function needlesOf(forms: string[], spell: (character: string) => string, between = ""): Needle[] {
+  return [...new Set(forms.flatMap(piecesOf))]
+    .sort((a, b) => b.length - a.length)
+    .map((piece) => ({
+      core: piece.split(/[^a-z\d]/i).reduce((longest, run) => (run.length > longest.length ? run : longest)),
+      pattern: () => new RegExp(Array.from(piece, spell).join(between), "g"),
+    }));
+}
+
 /** Programs indent a text of several lines or print part of it, so its lines count too. */
 function plainForms(value: string): string[] {
   const lines = value.split("\n").map((line) => line.trim());
-  return [...(value === value.trim() ? [value] : []), ...lines.filter((line) => line.length >= SHORTEST_PART)];
+  const whole = lines.length === 1 || value.length <= LONGEST_PIECE ? [value.trim()] : [];
+  return [...whole, ...lines.filter((line) => line.length >= SHORTEST_PART)];
+}
+
+function hexForms(value: string): string[] {
+  const digits = Buffer.from(value.trim()).toString("hex");
+  return [digits, digits.replaceAll(/../g, "%$&")].flatMap((form) => [form, form.toUpperCase()]);
 }
 
 /** Base64 works in threes, so a secret has three spellings. Their ends depend on its neighbours and are left out. */
@@ -94,8 +115,8 @@ function piecesOf(text: string): string[] {
 }
 
 function spellPlain(character: string): string {
+  if (/[a-z\d]/i.test(character)) return character;
   const percent = [...Buffer.from(character)].map((byte) => `%${hex(byte, 2)}`).join("");
-  if (/[a-z\d]/i.test(character)) return `(?:${character}|${percent})`;
   const units = character.split("").map((unit) => String.raw`\\u${hex(unit.charCodeAt(0), 4)}`);
   const others = { " ": ["+"], "/": ["\\/"] }[character] ?? [];
   const literals = new Set([JSON.stringify(character).slice(1, -1), ...others, character]);
@@ -103,16 +124,13 @@ function spellPlain(character: string): string {
 }
 
 function spellBase64(character: string): string {
-  if (/[a-z\d]/i.test(character)) return character;
-  return `(?:${spellPlain(character)}${{ "+": "|-", "/": "|_" }[character] ?? ""})`;
+  const urlSafe = { "+": "-", "/": "_" }[character];
+  return urlSafe ? `(?:${spellPlain(character)}|${urlSafe})` : spellPlain(character);
 }
 
 function hex(value: number, digits: number): string {
-  return eitherCase(value.toString(16).padStart(digits, "0"));
-}
-
-function eitherCase(digits: string): string {
-  return digits.replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const lower = value.toString(16).padStart(digits, "0");
+  return lower.replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 }
 
 function literal(text: string): string {

@@ -22,12 +22,7 @@ export interface LoadedArm extends BuiltArm {
 }
 
 /** One attempt: a fresh workspace, the agent, the rubric, and its transcript and diff on disk. */
-export async function runTrial(
-  rig: Rig,
-  arm: LoadedArm,
-  task: Task,
-  request: TrialRequest,
-): Promise<TrialReport & ReportFigures> {
+export async function runTrial(rig: Rig, arm: LoadedArm, task: Task, request: TrialRequest): Promise<TrialReport> {
   const scenes: Scene[] = [];
   const open = async (): Promise<Scene> => scenes[scenes.push(await openScene(rig, arm, task, request)) - 1]!;
   let figures: ReportFigures = {};

@@ -3,7 +3,7 @@ import { delimiter, dirname, isAbsolute } from "node:path";
 import type { Launch } from "../../agents/agent.ts";
 import { InputError } from "../../input/errors.ts";
 import { once } from "../../input/once.ts";
-import { isWithin } from "../../process/confined.ts";
+import { isWithin } from "../../input/paths.ts";
 import { runProgram } from "../../process/run.ts";
 import type { Finished } from "../../process/shell.ts";
 import type { RunSettings } from "../../suite/model.ts";

@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { isWithin } from "../../process/confined.ts";
+import { isWithin } from "../../input/paths.ts";
 import { copyTree } from "../../process/copy.ts";
 import type { Rig } from "../rig.ts";
 import { canOverlay, mountOverlay, type Overlay } from "../sandbox/overlay.ts";
