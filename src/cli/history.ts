@@ -19,7 +19,11 @@ export function registerHistory(program: Command): void {
         import("./blocks.ts"),
       ]);
       const { history, page } = await inTerminal((context) => historyJob({ ...flags, suite }, context));
-      printBlocks(history, [...historyBlocks(history, flags.last), { kind: "text", line: ["Site: ", { code: page }] }], flags);
+      printBlocks(
+        history,
+        [...historyBlocks(history, flags.last), { kind: "text", line: ["Site: ", { code: page }] }],
+        flags,
+      );
     },
   );
 }

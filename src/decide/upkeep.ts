@@ -1,4 +1,5 @@
 import { beliefOf, meanOf } from "../stats/odds.ts";
+import { isGuarded } from "./guard.ts";
 import { type Lane, countsOf, readLane } from "./lanes.ts";
 import type { Attempt, Counts } from "./model.ts";
 import type { Planner, Want } from "./planner.ts";
@@ -20,15 +21,19 @@ export interface UpkeepPlan {
   late?: boolean;
 }
 
-/** `upkeep` is planned, `probe` follows a surprise, and `renew` refills the window of a task that has changed. */
-export const PHASES = { upkeep: "upkeep", probe: "probe", renew: "renew" } as const;
+/**
+ * `upkeep` is planned, `probe` follows a surprise, `renew` refills the window of a task that has changed, and `verify`
+ * settles whether a fall is a break.
+ */
+export const PHASES = { upkeep: "upkeep", probe: "probe", renew: "renew", verify: "verify" } as const;
 
 /** What a window starts with. */
-export const FIRST_TRIALS = 5;
+const FIRST_TRIALS = 5;
 /** A task that changed is taken to have fallen to this rate, or risen to one less it. */
 const CHANGED_RATE = 0.05;
-const ODDS = { surprise: 2, dismissed: 0.25, changed: 50, broken: 100 };
-const PROBE_TRIALS = { least: 3, most: 8 };
+/** A break needs far more than a change: a false alarm costs people's trust, and a false change only trials. */
+const ODDS = { surprise: 2, dismissed: 0.25, changed: 200, doubtful: 20, broken: 5000 };
+const TRIALS = { leastToChange: 3, mostToChange: 10, mostToBreak: 20 };
 
 /**
  * One trial a task, and more only while they surprise its stored rate. A task that has changed gets fresh trials for
@@ -55,12 +60,16 @@ export function upkeepPlanner({ tasks, arm, control, late = false }: UpkeepPlan)
 }
 
 export function hasChanged(stored: Counts, seen: Counts): boolean {
-  return seen.trials >= PROBE_TRIALS.least && changeOdds(stored, seen) >= ODDS.changed;
+  return seen.trials >= TRIALS.leastToChange && changeOdds(stored, seen) >= ODDS.changed;
 }
 
-/** Stronger evidence than a change needs: a false alarm costs people's trust, and a false change only trials. */
-export function hasCollapsed(stored: Counts, seen: Counts): boolean {
-  return fell(stored, seen) && changeOdds(stored, seen) >= ODDS.broken;
+export function hasBroken(stored: Counts, seen: Counts): boolean {
+  return isGuarded(stored) && fell(stored, seen) && changeOdds(stored, seen) >= ODDS.broken;
+}
+
+/** A break stands until the task is guarded again, or its trials look more like the old rate than like a break. */
+export function staysBroken(was: Counts, now: Counts | undefined): boolean {
+  return !now || (!isGuarded(now) && fell(was, now) && changeOdds(was, now) >= 1);
 }
 
 export function fell(stored: Counts, seen: Counts): boolean {
@@ -87,16 +96,20 @@ function plannedTrials(stored: Counts | undefined): number {
 
 function follow(place: Pick<Lane, "task" | "arm">, stored: Counts, planned: Attempt[], read: Read): void {
   const seen = [...planned];
-  const more = (phase: string, count: number): Attempt[] | undefined =>
-    read({ ...place, phase, planned: false, from: seen.length, count, priority: 2 });
-  if (changeOdds(stored, countsOf(seen)) < ODDS.surprise) return;
+  const odds = (): number => changeOdds(stored, countsOf(seen));
+  const more = (phase: string, count = 1): boolean => {
+    const next = read({ ...place, phase, planned: false, from: seen.length, count, priority: 2 });
+    seen.push(...(next ?? []));
+    return next !== undefined;
+  };
+  if (odds() < ODDS.surprise) return;
   while (!hasChanged(stored, countsOf(seen))) {
-    if (seen.length >= PROBE_TRIALS.most || changeOdds(stored, countsOf(seen)) < ODDS.dismissed) return;
-    const next = more(PHASES.probe, 1);
-    if (!next) return;
-    seen.push(...next);
+    if (seen.length >= TRIALS.mostToChange || odds() < ODDS.dismissed || !more(PHASES.probe)) return;
   }
-  more(PHASES.renew, FIRST_TRIALS);
+  if (!more(PHASES.renew, FIRST_TRIALS) || !isGuarded(stored) || !fell(stored, countsOf(seen))) return;
+  while (seen.length < TRIALS.mostToBreak && odds() >= ODDS.doubtful && odds() < ODDS.broken) {
+    if (!more(PHASES.verify)) return;
+  }
 }
 
 /** How much likelier these outcomes are from a task that changed than from the stored rate's posterior. */

@@ -35,7 +35,9 @@ function pointsOf(runs: readonly StoredRun[]): Point[] {
   return placed.map(({ run, segment }, index) => {
     const window = windows[index]?.map((each) => each.run) ?? [];
     const { arm, control } = run;
-    const controls = window.flatMap((each) => (control && each.control && sameAgent(control, each.control) ? each.control : []));
+    const controls = window.flatMap((each) =>
+      control && each.control && sameAgent(control, each.control) ? each.control : [],
+    );
     const events = eventsOf(judged, run);
     if (!run.late) judged = run;
     return {
@@ -97,7 +99,11 @@ function tasksOf(runs: readonly StoredRun[], baseline: Baseline): TaskTrend[] {
 }
 
 function locate({ best, recent }: Decay, runs: readonly StoredRun[]): History["decay"] {
-  const at = (id: string): number => Math.max(0, runs.findLastIndex((run) => run.id <= id));
+  const at = (id: string): number =>
+    Math.max(
+      0,
+      runs.findLastIndex((run) => run.id <= id),
+    );
   const span = ({ first, last, passRate }: Decay["best"]) => ({ from: at(first), to: at(last), passRate });
   return { best: span(best), recent: span(recent) };
 }

@@ -13,14 +13,24 @@ export function historyBlocks(history: History, last: number): Block[] {
   const figures = figuresOf(runs);
   const runRows = runs
     .slice(from)
-    .map((run): Line[] => [[dayOf(run)], [code(commitOf(run))], ...figures.map(({ cell }) => [cell(run)]), [notesOf(run)]]);
+    .map((run): Line[] => [
+      [dayOf(run)],
+      [code(commitOf(run))],
+      ...figures.map(({ cell }) => [cell(run)]),
+      [notesOf(run)],
+    ]);
   const more = tasks.length > MOST_TASKS ? ` The site has all ${plural(tasks.length, "task")}.` : "";
   return [
     { kind: "heading", line: [headlineOf(history)], tone: toneOf(history) },
     paragraph([basisOf(history)]),
     { kind: "list", items: [...alerts, ...warnings].map((text) => sentence(text)) },
     table(
-      [{ title: "recorded" }, { title: "commit" }, ...figures.map(({ title }) => ({ title, numeric: true })), { title: "" }],
+      [
+        { title: "recorded" },
+        { title: "commit" },
+        ...figures.map(({ title }) => ({ title, numeric: true })),
+        { title: "" },
+      ],
       runRows,
     ),
     table(
@@ -29,7 +39,9 @@ export function historyBlocks(history: History, last: number): Block[] {
     ),
     {
       kind: "small",
-      line: [`${runRows.length} of ${plural(runs.length, "run")}. ● passed, ◐ partly, ○ failed, │ not comparable.${more}`],
+      line: [
+        `${runRows.length} of ${plural(runs.length, "run")}. ● passed, ◐ partly, ○ failed, │ not comparable.${more}`,
+      ],
     },
   ];
 }

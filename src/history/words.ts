@@ -33,7 +33,8 @@ export function basisOf({ runs, tasks }: History): string {
   const last = runs.at(-1);
   if (!last?.trend) return "The last run has no outcome.";
   const current = plural(tasks.filter(({ status }) => status !== "removed").length, "task");
-  const control = last.control?.trend == null ? "" : ` ${last.control.treatment} passes ${percent(last.control.trend)}.`;
+  const control =
+    last.control?.trend == null ? "" : ` ${last.control.treatment} passes ${percent(last.control.trend)}.`;
   return `${plural(last.trend.n, "recent trial")} of ${current}; 95% interval ${range(last.trend, percent)}.${control}`;
 }
 

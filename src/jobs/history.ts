@@ -19,7 +19,10 @@ export interface HistoryOptions {
 }
 
 /** Writes the site for one suite and branch. */
-export async function historyJob(options: HistoryOptions, context: JobContext): Promise<{ history: History; page: string }> {
+export async function historyJob(
+  options: HistoryOptions,
+  context: JobContext,
+): Promise<{ history: History; page: string }> {
   const dir = resolve(context.cwd, options.store);
   const newest = readNewestRuns(dir);
   if (newest.length === 0) {

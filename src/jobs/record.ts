@@ -4,7 +4,8 @@ import { seedOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
 import type { Header, Run } from "../output/model.ts";
 import { drive } from "../runner/drive.ts";
-import { accepts, baselineOf } from "../store/baseline.ts";
+import { planOf } from "../store/advance.ts";
+import { baselineOf } from "../store/baseline.ts";
 import { checkWritable } from "../store/folder.ts";
 import { positionOf } from "../store/position.ts";
 import { defaultBranch } from "../store/read.ts";
@@ -55,13 +56,12 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
 
     const { header } = running;
     const position = positionOf(header, { ...origin, branch }, history.runs);
-    const accepted = acceptanceOf(options, header.tasks);
-    const tasks = header.tasks.map((task) => ({ ...task, accepted: accepts(accepted, task.id) }));
+    const assignment = { header, arm, control, accepted: acceptanceOf(options, header.tasks) };
     const logged = running.entries().length;
     const started = performance.now();
-    const undone = await drive(upkeepPlanner({ tasks, arm, control, late: position.late }), {
+    const undone = await drive(upkeepPlanner(planOf(position, assignment)), {
       ...running.on(stage),
-      tasks,
+      tasks: header.tasks,
       budget: running.budget(),
       // An unchanged repository must not be dealt the same seeds every night.
       seed: seedOf(header.key, position.earlier.at(-1)?.id ?? ""),
@@ -71,7 +71,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
     const stop = entries.slice(logged).find((entry): entry is Stop => "stop" in entry)?.stop;
     const trials = entries.filter((entry) => "outcome" in entry);
     const seconds = Math.round(performance.now() - started) / 1000;
-    const decision = storeRun(store, position, { header, trials, arm, control, accepted, seconds }, { undone, stop });
+    const decision = storeRun(store, position, { ...assignment, trials, seconds }, { undone, stop });
     return running.end({
       decision: { ...decision, reasons: [...decision.reasons, ...remarks] },
       undone: undone.length,

@@ -13,7 +13,10 @@ export interface StoreSyncOptions {
 }
 
 /** Gives the number of runs that came. */
-export async function pullJob(options: StoreSyncOptions & { branch?: string; all?: boolean }, context: JobContext): Promise<number> {
+export async function pullJob(
+  options: StoreSyncOptions & { branch?: string; all?: boolean },
+  context: JobContext,
+): Promise<number> {
   const depth = options.all ? "all" : "record";
   return pullStore({ ...(await syncOptions(options, context)), branch: options.branch, depth });
 }
@@ -23,7 +26,10 @@ export async function pushJob(options: StoreSyncOptions, context: JobContext): P
   return pushStore(await syncOptions(options, context));
 }
 
-async function syncOptions({ store, remote, storeBranch }: StoreSyncOptions, context: JobContext): Promise<SyncOptions> {
+async function syncOptions(
+  { store, remote, storeBranch }: StoreSyncOptions,
+  context: JobContext,
+): Promise<SyncOptions> {
   const { cwd, credentials, signal } = context;
   return { dir: resolve(cwd, store), remote: await addressOf(remote, cwd), storeBranch, credentials, signal };
 }

@@ -1,3 +1,5 @@
+import { sum } from "./intervals.ts";
+
 /** One step of a series: how many more passes it had than expected, out of how many trials. */
 export interface Residual {
   excess: number;
@@ -17,65 +19,69 @@ export interface Decline {
   recent: Stretch;
 }
 
-const RECENT_LENGTHS = [2, 3, 5, 8, 12, 18, 27, 40];
-const EARLIER_LENGTHS = [1, 3, 6, 12, 24, 48, Infinity];
-/** In standard errors. It is high because many stretches are compared, again after every step. */
-const PROOF = 3.75;
+const LEAST_STEPS = 8;
+const SLOPE_LENGTHS = [10, 20, 40];
+/** The level stretch before the slope: a short one finds a fall from a peak, and the whole past a fall from the usual. */
+const LEVEL_LENGTHS = [20, Infinity];
+/** The next three are in standard errors. */
+const PROOF = 2.85;
+/** A decline that was proven stands on less, so that a warning does not come and go by chance. */
+const STANDING = 2;
 const RECOVERY = 3;
 /** A large suite could prove falls that nobody would act on. */
 const LEAST_FALL = 0.03;
 
-/** The earlier stretch that the end of the series is most clearly under, where chance does not explain the gap. */
-export function findDecline(series: readonly Residual[]): Decline | undefined {
+/** Fits "level, then sloping down to the end" at several lengths, and gives a decline that chance does not explain. */
+export function findDecline(series: readonly Residual[], { standing = false } = {}): Decline | undefined {
   const end = series.length;
-  const sums = runningSums(series);
-  let found: (Decline & { score: number }) | undefined;
-  for (const start of RECENT_LENGTHS.map((length) => end - length).filter((each) => each > 0)) {
-    const recent = between(sums, start, end);
-    for (let to = start; to > 0; to--) {
-      for (const length of EARLIER_LENGTHS) {
-        const best = between(sums, Math.max(0, to - length), to);
-        const score = standardErrors(best, recent);
-        const beats = score >= (found?.score ?? PROOF) && best.level - recent.level >= LEAST_FALL;
-        if (beats && !hasRecovered(sums, best, recent)) found = { best, recent, score };
-        if (length >= to) break;
-      }
-    }
-  }
-  return found;
+  if (end < LEAST_STEPS) return undefined;
+  const fits = SLOPE_LENGTHS.map((length) => Math.max(0, end - 1 - length)).flatMap((knee) =>
+    LEVEL_LENGTHS.map((length) => ({ knee, score: slopeScore(series, Math.max(0, knee - length), knee) })),
+  );
+  const { knee, score } = fits.reduce((best, fit) => (fit.score > best.score ? fit : best));
+  if (score < (standing ? STANDING : proofAt(end))) return undefined;
+
+  const recent = stretch(series, end - Math.min(5, Math.floor(end / 3)), end);
+  const length = Math.min(10, Math.floor(end / 3));
+  const best = Array.from({ length: recent.from - length + 1 }, (_, from) =>
+    stretch(series, from, from + length),
+  ).reduce((highest, each) => (each.level > highest.level ? each : highest));
+  return best.level - recent.level >= LEAST_FALL && !hasRecovered(series, knee, best) ? { best, recent } : undefined;
 }
 
-type Summed = Stretch & Residual;
+/**
+ * The series is tested after every step, so false alarms add up and must be shared out. The bar is lowest at 20 steps:
+ * before that the variances are poorly known, and after it the longer past makes up for a higher one.
+ */
+function proofAt(steps: number): number {
+  return PROOF * (1 + 0.3 * Math.abs(Math.log(Math.min(steps, 60) / 20)));
+}
 
-/** The last steps are clearly above the rest of the recent stretch, and nearer the old level than the fallen one. */
-function hasRecovered(sums: readonly Residual[], best: Summed, { from, to }: Summed): boolean {
-  for (let turn = from + 1; turn < to; turn++) {
-    const [fallen, since] = [between(sums, from, turn), between(sums, turn, to)];
-    if (standardErrors(since, fallen) >= RECOVERY && since.level > (best.level + fallen.level) / 2) return true;
+/** The score test, in standard errors, for a fall that grows with each step past the knee. */
+function slopeScore(series: readonly Residual[], from: number, knee: number): number {
+  const steps = series.slice(from);
+  const weights = steps.map((_, index) => Math.max(0, from + index - knee));
+  const total = (term: (step: Residual, weight: number) => number): number =>
+    sum(steps.map((step, index) => term(step, weights[index] ?? 0)));
+  const centre = total(({ trials }, weight) => trials * weight) / total(({ trials }) => trials);
+  const variance = total(({ variance }, weight) => variance * (weight - centre) ** 2);
+  return variance > 0 ? total(({ excess }, weight) => excess * (centre - weight)) / Math.sqrt(variance) : 0;
+}
+
+/** The last steps are clearly above those just before them, and nearer the best level than the fallen one. */
+function hasRecovered(series: readonly Residual[], knee: number, best: Stretch): boolean {
+  for (let turn = knee + 1; turn < series.length; turn++) {
+    const since = stretch(series, turn, series.length);
+    for (const length of [3, 6, 12]) {
+      const fallen = stretch(series, Math.max(best.to, turn - length), turn);
+      const error = Math.sqrt(since.variance / since.trials ** 2 + fallen.variance / fallen.trials ** 2);
+      if (since.level - fallen.level >= RECOVERY * error && since.level > (best.level + fallen.level) / 2) return true;
+    }
   }
   return false;
 }
 
-/** How far `high` is above `low`, less half a pass, since counts are whole numbers. */
-function standardErrors(high: Summed, low: Summed): number {
-  const variance = high.variance / high.trials ** 2 + low.variance / low.trials ** 2;
-  const correction = (1 / high.trials + 1 / low.trials) / 2;
-  return variance > 0 ? (high.level - low.level - correction) / Math.sqrt(variance) : 0;
-}
-
-const NOTHING: Residual = { excess: 0, variance: 0, trials: 0 };
-
-function runningSums(series: readonly Residual[]): Residual[] {
-  let total = NOTHING;
-  const totals = series.map(({ excess, variance, trials }) => {
-    total = { excess: total.excess + excess, variance: total.variance + variance, trials: total.trials + trials };
-    return total;
-  });
-  return [NOTHING, ...totals];
-}
-
-function between(sums: readonly Residual[], from: number, to: number): Summed {
-  const [first, last] = [sums[from] ?? NOTHING, sums[to] ?? NOTHING];
-  const [excess, trials] = [last.excess - first.excess, last.trials - first.trials];
-  return { from, to, excess, trials, variance: last.variance - first.variance, level: excess / trials };
+function stretch(series: readonly Residual[], from: number, to: number): Stretch & Omit<Residual, "excess"> {
+  const total = (key: keyof Residual): number => sum(series.slice(from, to).map((step) => step[key]));
+  return { from, to, trials: total("trials"), variance: total("variance"), level: total("excess") / total("trials") };
 }

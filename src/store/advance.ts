@@ -1,32 +1,50 @@
 import { isGuarded } from "../decide/guard.ts";
 import type { Counts } from "../decide/model.ts";
 import { spentOf } from "../decide/rates.ts";
-import { hasCollapsed } from "../decide/upkeep.ts";
-import type { Run, TaskInfo } from "../output/model.ts";
+import { type UpkeepPlan, hasBroken, staysBroken } from "../decide/upkeep.ts";
+import type { Run } from "../output/model.ts";
 import { VERSION } from "../version.ts";
-import { type Baseline, accepts, baselineOf, totalOf } from "./baseline.ts";
+import { type Baseline, type TaskKey, accepts, baselineOf, totalOf } from "./baseline.ts";
 import { decayOf } from "./decay.ts";
 import { type Before, armEntry } from "./entry.ts";
 import { type Acceptance, type Break, STORE_FORMAT, type StoredRun, type StoredTask } from "./format.ts";
 import type { Position } from "./position.ts";
 
-export interface Recording extends Pick<Run, "header" | "trials"> {
+/** What is to be recorded. */
+export interface Assignment extends Pick<Run, "header"> {
   /** Names of arms in the header. */
   arm: string;
   control?: string | undefined;
   accepted: Acceptance | null;
+}
+
+export interface Recording extends Assignment, Pick<Run, "trials"> {
   seconds: number | null;
 }
 
+/** Which trials to run. Each arm is named after its treatment. */
+export function planOf({ past, late }: Position, { header, arm, control, accepted }: Assignment): UpkeepPlan {
+  const tasks = header.tasks.map((task) => ({
+    id: task.id,
+    stored: past.of(arm, task),
+    storedControl: control === undefined ? undefined : past.of(control, task),
+    accepted: accepts(accepted, task.id),
+  }));
+  return { tasks, arm, control, late };
+}
+
 /** The run that these trials add to a history: which tasks changed, which are broken, and whether the suite decays. */
-export function advance({ earlier, ...position }: Position, recording: Recording): StoredRun {
-  const { header, trials, control, accepted, seconds } = recording;
-  const baseline = baselineOf(earlier);
-  const since = (arm: string, task: TaskInfo): string | null =>
-    baseline.entry(header.arms[arm]?.treatment ?? arm, task)?.since ?? null;
-  const before = (task: TaskInfo): Before => {
+export function advance({ earlier, past, ...position }: Position, recording: Recording): StoredRun {
+  const { header, trials, arm, control, accepted, seconds } = recording;
+  const treatmentOf = (name: string): string => header.arms[name]?.treatment ?? name;
+  const since = (name: string, task: TaskKey): string | null => past.entry(treatmentOf(name), task)?.since ?? null;
+  const before = (task: TaskKey): Before => {
     const renewed = accepts(accepted, task.id);
-    return { since: since(recording.arm, task), renewed, stored: renewed || position.late ? undefined : task.stored };
+    return {
+      since: since(arm, task),
+      renewed,
+      stored: renewed || position.late ? undefined : past.of(treatmentOf(arm), task),
+    };
   };
   const run: StoredRun = {
     format: STORE_FORMAT,
@@ -37,7 +55,7 @@ export function advance({ earlier, ...position }: Position, recording: Recording
     accepted,
     decay: null,
     spent: { ...spentOf(trials), seconds },
-    arm: armEntry(recording, recording.arm, position.id, before),
+    arm: armEntry(recording, arm, position.id, before),
     control:
       control === undefined
         ? null
@@ -46,11 +64,10 @@ export function advance({ earlier, ...position }: Position, recording: Recording
   if (run.late) return run;
 
   const after = baselineOf([...earlier, run]);
-  const stored = new Map(header.tasks.map((task) => [task.id, task.stored]));
-  for (const task of run.arm.tasks) {
-    const mended = isGuarded(after.of(run.arm.treatment, task));
-    if (mended || accepts(accepted, task.id)) continue;
-    task.broken = baseline.broken.get(task.id) ?? newBreak(run, task, stored.get(task.id), baseline);
+  for (const task of run.arm.tasks.filter(({ id }) => !accepts(accepted, id))) {
+    const [standing, now] = [past.broken.get(task.id), after.of(run.arm.treatment, task)];
+    if (standing && staysBroken(standing.was, now)) task.broken = standing;
+    else if (task.since === run.id && !isGuarded(now)) task.broken = newBreak(run, task, past);
   }
   return { ...run, decay: decayOf([...earlier, run]) };
 }
@@ -60,13 +77,12 @@ export function seenOf({ planned, extra }: StoredTask): Counts {
   return totalOf([planned, extra]);
 }
 
-function newBreak(run: StoredRun, task: StoredTask, was: Counts | undefined, baseline: Baseline): Break | null {
-  const { latest } = baseline;
-  if (!latest || !was || !isGuarded(was) || task.since !== run.id || !hasCollapsed(was, seenOf(task))) return null;
+function newBreak(run: StoredRun, task: StoredTask, past: Baseline): Break | null {
   const { fingerprint, treatment } = run.arm;
+  const [latest, was] = [past.latest, past.of(treatment, task)];
+  if (!latest || !was || !hasBroken(was, seenOf(task))) return null;
   // A task that already failed at this fingerprint may have been broken by the commit, and missed then.
-  const passedUnchanged =
-    fingerprint === latest.arm.fingerprint && (baseline.entry(treatment, task)?.kept.passed ?? 0) > 0;
+  const passedUnchanged = fingerprint === latest.arm.fingerprint && (past.entry(treatment, task)?.kept.passed ?? 0) > 0;
   return {
     foundBy: run.id,
     after: latest.id,

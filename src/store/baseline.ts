@@ -1,11 +1,25 @@
 import type { Counts, Stored } from "../decide/model.ts";
 import { sum } from "../stats/intervals.ts";
-import { type Acceptance, type Break, type Decay, FIGURES, type Means, type StoredArm, type StoredRun, type StoredTask } from "./format.ts";
+import {
+  type Acceptance,
+  type Break,
+  type Decay,
+  FIGURES,
+  type Means,
+  type StoredRun,
+  type StoredTask,
+} from "./format.ts";
 
-/** A window closes once it holds this many trials. */
-export const WINDOW_TRIALS = 10;
-/** How many of the newest runs a baseline is read from: enough for a window, with room for errors and races. */
-export const BASELINE_RUNS = 16;
+/** How much of the past a baseline holds. A task's window closes once it has `trials`; the spare runs allow for errors. */
+export interface Span {
+  runs: number;
+  trials: number;
+}
+
+/** Short, so that the gate follows the branch. */
+export const GATE_SPAN: Span = { runs: 16, trials: 10 };
+/** Longer, so that `record` does not take the end of a lucky streak for a break. */
+export const RECORD_SPAN: Span = { runs: 40, trials: 30 };
 
 export interface TaskKey {
   id: string;
@@ -26,6 +40,7 @@ export interface Baseline {
 
 interface Entry {
   run: string;
+  treatment: string;
   task: StoredTask;
 }
 
@@ -33,15 +48,16 @@ interface Entry {
  * The stored baseline is a view of the newest runs, given oldest first. It depends on which runs there are and never
  * on the order in which they arrived, so stores merge by taking every file of both.
  */
-export function baselineOf(stored: readonly StoredRun[]): Baseline {
-  const recent = stored.slice(-BASELINE_RUNS);
+export function baselineOf(stored: readonly StoredRun[], span = GATE_SPAN): Baseline {
+  const recent = stored.slice(-span.runs);
   const runs = recent.filter((run) => !run.late);
   const latest = runs.at(-1);
-  const entries = newestFirst(runs);
-  const find = (treatment: string, task: TaskKey): Entry[] => entries.get(keyOf(treatment, task)) ?? [];
+  const entries = entriesOf(runs);
+  const find = (treatment: string, { id, fingerprint }: TaskKey): Entry[] =>
+    (entries.get(id) ?? []).filter((entry) => entry.treatment === treatment && entry.task.fingerprint === fingerprint);
   return {
     latest,
-    of: (treatment, task) => pool(windowOf(find(treatment, task))),
+    of: (treatment, task) => pool(windowOf(find(treatment, task), span)),
     entry: (treatment, task) => find(treatment, task)[0]?.task,
     broken: standingBreaks(latest, recent),
     decay: latest?.decay ?? null,
@@ -74,31 +90,27 @@ export function totalOf(counts: readonly Counts[]): Counts {
   return { passed: sum(counts.map(({ passed }) => passed)), trials: sum(counts.map(({ trials }) => trials)) };
 }
 
-function newestFirst(runs: readonly StoredRun[]): Map<string, Entry[]> {
+/** Each task's entries by its id, the newest first. */
+function entriesOf(runs: readonly StoredRun[]): Map<string, Entry[]> {
   const entries = new Map<string, Entry[]>();
-  for (const run of runs) {
-    const arms: StoredArm[] = run.control ? [run.control, run.arm] : [run.arm];
-    for (const { treatment, tasks } of arms) {
+  for (const { id: run, arm, control } of runs.toReversed()) {
+    for (const { treatment, tasks } of control ? [arm, control] : [arm]) {
       for (const task of tasks) {
-        const key = keyOf(treatment, task);
-        entries.set(key, [{ run: run.id, task }, ...(entries.get(key) ?? [])]);
+        if (!entries.has(task.id)) entries.set(task.id, []);
+        entries.get(task.id)?.push({ run, treatment, task });
       }
     }
   }
   return entries;
 }
 
-function keyOf(treatment: string, { id, fingerprint }: TaskKey): string {
-  return JSON.stringify([treatment, id, fingerprint]);
-}
-
 /** The newest run says when the task last changed, so an older run's finding cannot override it. */
-function windowOf(entries: readonly Entry[]): StoredTask[] {
+function windowOf(entries: readonly Entry[], span: Span): StoredTask[] {
   const since = entries[0]?.task.since ?? null;
   const window: StoredTask[] = [];
   let trials = 0;
   for (const { run, task } of entries) {
-    if (trials >= WINDOW_TRIALS || run < (since ?? "")) break;
+    if (trials >= span.trials || run < (since ?? "")) break;
     if (task.since !== since) continue;
     window.push(task);
     trials += task.kept.trials;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import pRetry from "p-retry";
-import { BASELINE_RUNS } from "./baseline.ts";
+import { GATE_SPAN } from "./baseline.ts";
 import { DECAY_RUNS } from "./decay.ts";
 import { allRunPaths, checkStore, readRun, writeFile } from "./folder.ts";
 import { type BranchChoice, chooseBranch, currentPaths } from "./layout.ts";
@@ -20,7 +20,7 @@ export interface PullOptions extends SyncOptions, BranchChoice {
   depth: "baseline" | "record" | "all";
 }
 
-const RUNS_FOR = { baseline: BASELINE_RUNS, record: DECAY_RUNS } as const;
+const RUNS_FOR = { baseline: GATE_SPAN.runs, record: DECAY_RUNS } as const;
 /** Every lost race is another writer's win, so this many writers at once all get through. */
 const MOST_RACES = 64;
 const RETRY = { retries: 3, minTimeout: 200, randomize: true };

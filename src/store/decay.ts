@@ -1,6 +1,6 @@
 import type { Counts } from "../decide/model.ts";
 import { type Residual, type Stretch, findDecline } from "../stats/decline.ts";
-import { mean, sum } from "../stats/intervals.ts";
+import { mean } from "../stats/intervals.ts";
 import { accepts } from "./baseline.ts";
 import type { Decay, StoredRun } from "./format.ts";
 
@@ -10,12 +10,13 @@ export const DECAY_RUNS = 100;
 /** A fall in the pass rate, up to the last of these runs, that no broken or accepted task explains. */
 export function decayOf(stored: readonly StoredRun[]): Decay | null {
   const runs = sinceFreshStart(stored.slice(-DECAY_RUNS).filter((run) => !run.late));
-  const decay = declineIn(runs);
+  const before = runs.at(-2)?.decay ?? null;
+  const decay = declineIn(runs, before !== null);
   if (!decay) return null;
   const fingerprint = runs.at(-1)?.arm.fingerprint ?? null;
   const unchanged = runs.slice(runs.findLastIndex((run) => run.arm.fingerprint !== fingerprint) + 1);
   // A commit that lands while the model is down does not mend it.
-  const drift = runs.at(-2)?.decay?.drift === true || (fingerprint !== null && declineIn(unchanged) !== undefined);
+  const drift = before?.drift === true || (fingerprint !== null && declineIn(unchanged) !== undefined);
   return { ...decay, drift };
 }
 
@@ -29,9 +30,9 @@ function sinceFreshStart(runs: readonly StoredRun[]): StoredRun[] {
   return runs.slice(Math.max(0, start));
 }
 
-function declineIn(runs: readonly StoredRun[]): Omit<Decay, "drift"> | undefined {
+function declineIn(runs: readonly StoredRun[], standing = false): Omit<Decay, "drift"> | undefined {
   const scores = scoresOf(runs);
-  const decline = findDecline(scores.map(residualOf));
+  const decline = findDecline(scores.map(residualOf), { standing });
   if (!decline) return undefined;
   const usual = mean(scores.at(-1)?.map(({ overall }) => overall.passed / overall.trials) ?? []) ?? 0;
   const describe = ({ from, to, level }: Stretch): Decay["best"] => ({
@@ -52,26 +53,29 @@ interface Score {
 /** Each task is held against its own rate, so adding a hard task or dropping an easy one is no decay. */
 function scoresOf(runs: readonly StoredRun[]): Score[][] {
   const totals = new Map<string, { fingerprint: string | null; overall: Counts }>();
-  return runs.map(({ arm, accepted }) =>
-    arm.tasks.flatMap(({ id, fingerprint, planned, broken }) => {
-      if (totals.get(id)?.fingerprint !== fingerprint || accepts(accepted, id)) {
-        totals.set(id, { fingerprint, overall: { passed: 0, trials: 0 } });
+  return runs.map(({ arm, accepted }) => {
+    const scores: Score[] = [];
+    for (const { id, fingerprint, planned, broken } of arm.tasks) {
+      let total = totals.get(id);
+      if (!total || total.fingerprint !== fingerprint || accepts(accepted, id)) {
+        totals.set(id, (total = { fingerprint, overall: { passed: 0, trials: 0 } }));
       }
-      const overall = totals.get(id)?.overall;
-      if (!overall || broken || planned.trials === 0) return [];
-      overall.passed += planned.passed;
-      overall.trials += planned.trials;
-      return { planned, overall };
-    }),
-  );
+      if (broken || planned.trials === 0) continue;
+      total.overall.passed += planned.passed;
+      total.overall.trials += planned.trials;
+      scores.push({ planned, overall: total.overall });
+    }
+    return scores;
+  });
 }
 
 function residualOf(scores: readonly Score[]): Residual {
-  const total = (term: (planned: Counts, rate: number, trials: number) => number): number =>
-    sum(scores.map(({ planned, overall }) => term(planned, overall.passed / overall.trials, overall.trials)));
-  return {
-    excess: total(({ passed, trials }, rate) => passed - trials * rate),
-    variance: total(({ trials }, rate, all) => (trials * rate * (1 - rate) * all) / Math.max(1, all - 1)),
-    trials: total(({ trials }) => trials),
-  };
+  const residual = { excess: 0, variance: 0, trials: 0 };
+  for (const { planned, overall } of scores) {
+    const rate = overall.passed / overall.trials;
+    residual.excess += planned.passed - planned.trials * rate;
+    residual.variance += (planned.trials * rate * (1 - rate) * overall.trials) / Math.max(1, overall.trials - 1);
+    residual.trials += planned.trials;
+  }
+  return residual;
 }

@@ -44,9 +44,8 @@ export function armEntry(
 function taskEntry(task: TaskInfo, trials: TrialRecord[], runId: string, before: Before): StoredTask {
   const planned = trials.filter((trial) => trial.planned);
   const fresh = trials.filter((trial) => trial.phase === PHASES.renew);
-  const evidence = trials.filter((trial) => trial.phase !== PHASES.renew);
-  const changed = before.stored !== undefined && hasChanged(before.stored, countsOf(evidence));
-  const kept = !changed ? planned : fresh.length > 0 ? fresh : evidence;
+  const changed = fresh.length > 0 || (before.stored !== undefined && hasChanged(before.stored, countsOf(trials)));
+  const kept = !changed ? planned : fresh.length > 0 ? fresh : trials;
   const told = trials.filter(({ tools, steps }) => tools !== undefined && steps != null);
   return {
     id: task.id,

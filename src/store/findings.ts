@@ -6,7 +6,7 @@ import { verdictOf } from "../decide/verdict.ts";
 import { causeOf, named, tally } from "../decide/words.ts";
 import { type Recording, seenOf } from "./advance.ts";
 import { describeBreak, describeDecay } from "./alerts.ts";
-import { accepts, baselineOf } from "./baseline.ts";
+import { accepts } from "./baseline.ts";
 import type { StoredRun, StoredTask } from "./format.ts";
 import type { Position } from "./position.ts";
 
@@ -32,19 +32,13 @@ interface Row {
 const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
 
 /** What a recorded run has to say, and whether it belongs in the store. */
-export function findingsOf(
-  run: StoredRun,
-  { earlier }: Position,
-  recording: Recording,
-  shortfall: Shortfall,
-): Findings {
-  const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
+export function findingsOf(run: StoredRun, { past }: Position, recording: Recording, shortfall: Shortfall): Findings {
   const undone = new Set(shortfall.undone);
   const rows = run.arm.tasks.map((task): Row => {
-    const was = stored.get(task.id);
+    const was = past.of(run.arm.treatment, task);
     return { task, was, status: statusOf(run, task, was, undone.has(task.id)) };
   });
-  const wasBroken = baselineOf(earlier).broken;
+  const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
   const refusal = outage(rows, recording, shortfall) ?? collapse(run, rows);
   const reasons = [
     ...(refusal ? [refusal] : []),
@@ -53,13 +47,14 @@ export function findingsOf(
     ...driftReasons(run),
     ...(run.decay ? [remark("decay", describeDecay(run.decay, run.branch))] : []),
     ...(run.late ? [remark("late", "A newer commit is already stored, so this run joins only the history.")] : []),
-    ...(refusal || run.late ? [] : rows.flatMap((row) => changeRemark(run, row, wasBroken.has(row.task.id)))),
+    ...(refusal || run.late ? [] : rows.flatMap((row) => changeRemark(run, row, past.broken.has(row.task.id)))),
   ];
   const rounds = Math.max(
     1,
     ...rows.map(({ task }) => 1 + task.extra.trials - (task.since === run.id ? task.kept.trials - 1 : 0)),
   );
-  return { keep: !refusal, decision: { verdict: verdictOf(reasons), reasons, tasks: rows.map(decisionOf), rounds } };
+  const tasks = rows.map((row) => decisionOf(row, stored.get(row.task.id)));
+  return { keep: !refusal, decision: { verdict: verdictOf(reasons), reasons, tasks, rounds } };
 }
 
 function statusOf(run: StoredRun, task: StoredTask, was: Counts | undefined, undone: boolean): Status {
@@ -72,12 +67,12 @@ function statusOf(run: StoredRun, task: StoredTask, was: Counts | undefined, und
   return isGuarded(task.since === run.id ? task.kept : was) ? "ok" : "unguarded";
 }
 
-function decisionOf({ task, was, status }: Row): TaskDecision {
+function decisionOf({ task, was, status }: Row, stored: Counts | undefined): TaskDecision {
   return {
     id: task.id,
     status,
     guarded: isGuarded(status === "new" || status === "improved" ? task.kept : was),
-    stored: was ? { passed: was.passed, trials: was.trials } : null,
+    stored: stored ? { passed: stored.passed, trials: stored.trials } : null,
     baseline: { passed: 0, trials: 0 },
     candidate: seenOf(task),
   };
@@ -123,7 +118,7 @@ function breakReason(run: StoredRun, { task }: Row): Reason[] {
   const { was, foundBy } = task.broken;
   const text =
     foundBy === run.id
-      ? `${named([task])} has broken on ${run.branch}: it passed ${tally(seenOf(task))}, against ${tally(was)} stored.`
+      ? `${named([task])} has broken on ${run.branch}: it passed ${tally(seenOf(task))}, against ${tally(was)} before.`
       : describeBreak(task.id, task.broken, run.branch);
   return [{ kind: "task", verdict: "regression", task: task.id, text }];
 }
@@ -142,8 +137,11 @@ function changeRemark(run: StoredRun, { task, status }: Row, wasBroken: boolean)
   const { id, kept } = task;
   const now = `it now passes ${tally(kept)}`;
   if (run.accepted?.tasks.includes(id)) return [remark("accepted", `${named([task])} was accepted: ${now}.`, id)];
-  if (wasBroken && !task.broken && !run.accepted?.all) return [remark("mended", `${named([task])} is mended: ${now}.`, id)];
-  return status === "suspect" ? [remark("unguarded", `${named([task])} fell, and is no longer guarded: ${now}.`, id)] : [];
+  if (wasBroken && !task.broken && !run.accepted?.all)
+    return [remark("mended", `${named([task])} is mended: ${now}.`, id)];
+  return status === "suspect"
+    ? [remark("unguarded", `${named([task])} fell, and is no longer guarded: ${now}.`, id)]
+    : [];
 }
 
 function remark(kind: string, text: string, task?: string): Reason {

@@ -1,4 +1,5 @@
 import type { Header } from "../output/model.ts";
+import { type Baseline, RECORD_SPAN, baselineOf } from "./baseline.ts";
 import type { StoredRun } from "./format.ts";
 import { runIdOf } from "./layout.ts";
 
@@ -15,6 +16,8 @@ export interface Origin {
 export interface Position extends Pick<StoredRun, "id" | "branch" | "commit" | "workingTree" | "committedAt" | "late"> {
   /** The runs before it, oldest first. */
   earlier: StoredRun[];
+  /** What those runs say of each task, which its new trials are held against. */
+  past: Baseline;
 }
 
 /** A resumed run keeps its header's id and start, and so its place. */
@@ -24,11 +27,13 @@ export function positionOf(header: Header, origin: Origin, history: readonly Sto
   const committedAt = new Date(Math.min(origin.committedAt?.getTime() ?? started, started)).toISOString();
   const id = runIdOf(committedAt, header.startedAt, [header.id, header.key]);
   const overtaken = history.some((run) => run.committedAt > committedAt && run.commit !== origin.commit);
+  const earlier = history.filter((run) => run.id < id);
   return {
     ...origin,
     id,
     committedAt,
     late: history.find((run) => run.id === id)?.late ?? overtaken,
-    earlier: history.filter((run) => run.id < id),
+    earlier,
+    past: baselineOf(earlier, RECORD_SPAN),
   };
 }

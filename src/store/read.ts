@@ -1,5 +1,5 @@
 import { alertsOf } from "./alerts.ts";
-import { BASELINE_RUNS, type Baseline, type TaskKey, baselineOf } from "./baseline.ts";
+import { GATE_SPAN, type Baseline, type TaskKey, baselineOf } from "./baseline.ts";
 import { readRuns } from "./folder.ts";
 import type { BranchChoice } from "./layout.ts";
 
@@ -23,7 +23,7 @@ export interface StoredBaseline {
 
 /** Reads a fixed number of files, however long the history is. Throws only for a store that it must not guess at. */
 export function readStored(options: StoreOptions): StoredBaseline {
-  const { runs, warnings } = readRuns({ ...options, last: BASELINE_RUNS });
+  const { runs, warnings } = readRuns({ ...options, last: GATE_SPAN.runs });
   const baseline = baselineOf(runs);
   const { latest } = baseline;
   if (latest && options.branch !== undefined && latest.branch !== options.branch) {

@@ -33,7 +33,8 @@ export function overfitting(cases: readonly Case[]): Finding[] {
   const margin = Math.hypot(heldGain.high - heldGain.value, seenGain.value - seenGain.low);
   const rate = (group: Halves[], half: keyof Halves): number => meanRate(group.map((task) => task[half]))?.value ?? 0;
   if (seenGain.value - heldGain.value <= margin || rate(seen, "candidate") <= rate(held, "candidate")) return [];
-  const course = (group: Halves[]): string => `from ${percent(rate(group, "baseline"))} to ${percent(rate(group, "candidate"))}`;
+  const course = (group: Halves[]): string =>
+    `from ${percent(rate(group, "baseline"))} to ${percent(rate(group, "candidate"))}`;
   const text = `Over the last ${ids.length} runs the holdout tasks went ${course(held)}, and the rest ${course(seen)}.`;
   return [{ kind: "overfitting", text }];
 }

@@ -48,18 +48,25 @@ export function leakedAnswers(suite: Suite, treatment: Treatment, source: string
 }
 
 function expectedOf(task: Task): Expected[] {
-  const texts = (values: (string | string[] | undefined)[]): string[] => values.flatMap((each) => each ?? []).map(squeezed);
-  const answers = texts(task.rubric.flatMap((check) => ("answer" in check ? [check.answer.equals, check.answer.contains] : [])));
+  const texts = (values: (string | string[] | undefined)[]): string[] =>
+    values.flatMap((each) => each ?? []).map(squeezed);
+  const answers = texts(
+    task.rubric.flatMap((check) => ("answer" in check ? [check.answer.equals, check.answer.contains] : [])),
+  );
   const { solution } = task;
   const contents = [
     ...task.rubric.flatMap((check) =>
       "file" in check ? texts([check.contains]).map((text) => ({ text, file: posix.normalize(check.file) })) : [],
     ),
-    ...(solution === undefined ? [] : listFiles(solution).map((file) => ({ text: textOf(join(solution, file)), file }))),
+    ...(solution === undefined
+      ? []
+      : listFiles(solution).map((file) => ({ text: textOf(join(solution, file)), file }))),
   ];
   const prompt = squeezed(task.prompt);
   return [
-    ...answers.filter((text) => text.length >= (/\d/.test(text) ? SHORTEST.number : SHORTEST.answer)).map((text) => ({ text })),
+    ...answers
+      .filter((text) => text.length >= (/\d/.test(text) ? SHORTEST.number : SHORTEST.answer))
+      .map((text) => ({ text })),
     ...contents.filter(({ text }) => text.length >= SHORTEST.content),
   ]
     .filter(({ text }) => !prompt.includes(text))
@@ -80,7 +87,9 @@ function readable({ library }: Suite, { instructions, skills }: Treatment, sourc
   const taught = [instructions ?? [], skills].flat().flatMap(filesAt);
   return [
     ...taught.map((file) => ({ path: join(source, file), shown: file })),
-    ...(library ? listFiles(library.dir).map((file) => ({ path: join(library.dir, file), shown: file, inLibrary: file })) : []),
+    ...(library
+      ? listFiles(library.dir).map((file) => ({ path: join(library.dir, file), shown: file, inLibrary: file }))
+      : []),
   ];
 }
 

@@ -60,7 +60,13 @@ function costly(cases: readonly Case[]): Finding[] {
     const [trial, counts] = [meanOver(current(each), unit.of) ?? 0, countsOf(current(each))];
     return { task: each.task, counts, trial, pass: trial / meanOf(beliefOf(counts)) };
   });
-  const [trial = 0, pass = 0] = (["trial", "pass"] as const).map((key) => quantile(costs.map((cost) => cost[key]), 0.5) ?? 0);
+  const [trial = 0, pass = 0] = (["trial", "pass"] as const).map(
+    (key) =>
+      quantile(
+        costs.map((cost) => cost[key]),
+        0.5,
+      ) ?? 0,
+  );
   return costs
     .filter((cost) => trial > 0 && cost.trial >= COSTLY.trial * trial && cost.pass >= COSTLY.pass * pass)
     .sort((one, other) => other.pass - one.pass)

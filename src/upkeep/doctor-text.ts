@@ -6,8 +6,14 @@ const MOST_LISTED = 20;
 
 const ADVICE: Record<Finding["kind"], [title: string, advice: string]> = {
   "leaked-answer": ["Leaked answers", "An agent can pass by copying. Remove the text, or ask for something else."],
-  overfitting: ["Overfitting", "Changes are being fitted to the tasks that people see. Write fresh ones from real cases."],
-  "never-passes": ["Never passing", "These guard nothing. Test the rubric with `validate --prove`, then mend the product."],
+  overfitting: [
+    "Overfitting",
+    "Changes are being fitted to the tasks that people see. Write fresh ones from real cases.",
+  ],
+  "never-passes": [
+    "Never passing",
+    "These guard nothing. Test the rubric with `validate --prove`, then mend the product.",
+  ],
   flaky: ["Flaky", "These cost extra trials and prove little. Look for a vague prompt or a strict check."],
   "too-easy": ["Too easy", "These pass without the treatment, so they cannot show that it broke. Make them harder."],
   costly: ["Costly for what they show", "Split or shrink them."],
@@ -22,7 +28,12 @@ export function doctorBlocks({ suite, branch, runs, tasks, findings, notes }: Di
   const tone = findings.length > 0 ? "warn" : notes.length > 0 ? "neutral" : "good";
   return [
     { kind: "heading", line: [`${suite}: ${found} in ${basis}`], tone },
-    ...FINDING_KINDS.flatMap((kind) => section(kind, findings.filter((finding) => finding.kind === kind))),
+    ...FINDING_KINDS.flatMap((kind) =>
+      section(
+        kind,
+        findings.filter((finding) => finding.kind === kind),
+      ),
+    ),
     ...notes.map((note) => paragraph(sentence(note))),
   ];
 }

@@ -17,13 +17,21 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
   const runs = stored.filter(({ arm, late }) => arm.treatment === treatment.name && !late);
   const cases = casesOf(suite, runs);
   const unused = unusedOffers(treatment, cases, runs.at(-1)?.arm);
-  const findings = [...leakedAnswers(suite, treatment, source), ...overfitting(cases), ...taskFindings(cases), ...(unused ?? [])];
+  const findings = [
+    ...leakedAnswers(suite, treatment, source),
+    ...overfitting(cases),
+    ...taskFindings(cases),
+    ...(unused ?? []),
+  ];
   const young = cases.filter((each) => !isJudged(each)).map(({ task }) => task);
   const notes =
     runs.length === 0
-      ? ["No run is stored, so only leaked answers were looked for. Run `benchgate record`, or `benchgate store pull --all`."]
+      ? [
+          "No run is stored, so only leaked answers were looked for. Run `benchgate record`, or `benchgate store pull --all`.",
+        ]
       : [
-          young.length > 0 && `Not judged, with under ${LEAST_TRIALS} stored trials in their present form: ${named(young)}.`,
+          young.length > 0 &&
+            `Not judged, with under ${LEAST_TRIALS} stored trials in their present form: ${named(young)}.`,
           suite.control === undefined && "Set `gate.control` to a plain treatment to learn which tasks are too easy.",
           unused === undefined && "Unused skills and tools were not looked for: some tasks have no stored steps.",
         ];

@@ -28,11 +28,29 @@ export function PassRate({ history }: { history: History }): JSX.Element {
       y: RATE_AXIS,
       marks: [
         decayMarks(history),
-        Plot.ruleX(marked, { x: ({ x }: Row) => x - 0.5, stroke: "var(--muted)", strokeDasharray: "3 3", strokeOpacity: 0.7 }),
+        Plot.ruleX(marked, {
+          x: ({ x }: Row) => x - 0.5,
+          stroke: "var(--muted)",
+          strokeDasharray: "3 3",
+          strokeOpacity: 0.7,
+        }),
         Plot.text(listed, { x: ({ x }: Row) => x - 0.5, text: (_, index) => index + 1, frameAnchor: "top", dy: -16 }),
-        Plot.areaY(rows, { x: "x", y1: (row: Row) => row.trend?.low, y2: (row: Row) => row.trend?.high, z: "segment", fill: TREND, fillOpacity: 0.12 }),
+        Plot.areaY(rows, {
+          x: "x",
+          y1: (row: Row) => row.trend?.low,
+          y2: (row: Row) => row.trend?.high,
+          z: "segment",
+          fill: TREND,
+          fillOpacity: 0.12,
+        }),
         Plot.dot(rows, { x: "x", y: "passRate", r: dotRadius(rows.length, width), fill: TREND, fillOpacity: 0.5 }),
-        Plot.lineY(rows, { x: "x", y: (row: Row) => row.control?.trend, z: "segment", stroke: CONTROL, strokeWidth: 2 }),
+        Plot.lineY(rows, {
+          x: "x",
+          y: (row: Row) => row.control?.trend,
+          z: "segment",
+          stroke: CONTROL,
+          strokeWidth: 2,
+        }),
         Plot.lineY(rows, { x: "x", y: (row: Row) => row.trend?.value, z: "segment", stroke: TREND, strokeWidth: 2 }),
         Plot.tip(rows, Plot.pointerX({ x: "x", y: (row: Row) => row.trend?.value, title: describe })),
       ],
@@ -116,5 +134,7 @@ function rowsOf({ runs }: History): Row[] {
 
 function describe(row: Row): string {
   const trend = row.trend ? `trend ${percent(row.trend.value)} (${range(row.trend, percent)})` : "";
-  return [`${commitOf(row)}, ${dayOf(row)}`, `passed ${percent(row.passRate)}`, trend, notesOf(row)].filter(Boolean).join("\n");
+  return [`${commitOf(row)}, ${dayOf(row)}`, `passed ${percent(row.passRate)}`, trend, notesOf(row)]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -44,7 +44,9 @@ export function Tasks({ history }: { history: History }): JSX.Element {
       {found.length > limit && (
         <button onClick={() => setLimit(limit + PAGE)}>Show more of {plural(found.length, "task")}</button>
       )}
-      <p class="muted small">Counts are the stored baseline: each task's recent trials. Open a task to see every run.</p>
+      <p class="muted small">
+        Counts are the stored baseline: each task's recent trials. Open a task to see every run.
+      </p>
     </section>
   );
 }
@@ -55,8 +57,20 @@ function Task({ task, history: { runs } }: { task: TaskTrend; history: History }
     (width: number): Element => {
       const rows = rowsOf(task);
       const y = { domain: [0, 1] };
-      const marks = [Plot.ruleY([0, 1], { stroke: "var(--line)" }), trendOf(rows), Plot.dot(rows.slice(-1), { x: "x", y: "trend", r: 2.5, fill: COLOR })];
-      return Plot.plot({ width, height: 30, margin: 3, axis: null, x: { domain: [-0.5, runs.length - 0.5] }, y, marks });
+      const marks = [
+        Plot.ruleY([0, 1], { stroke: "var(--line)" }),
+        trendOf(rows),
+        Plot.dot(rows.slice(-1), { x: "x", y: "trend", r: 2.5, fill: COLOR }),
+      ];
+      return Plot.plot({
+        width,
+        height: 30,
+        margin: 3,
+        axis: null,
+        x: { domain: [-0.5, runs.length - 0.5] },
+        y,
+        marks,
+      });
     },
     [task, runs],
   );
@@ -67,7 +81,13 @@ function Task({ task, history: { runs } }: { task: TaskTrend; history: History }
       return `${run ? `${commitOf(run)}, ${dayOf(run)}` : ""}\npassed ${fraction(row)}\ntrend ${percent(row.trend)}`;
     };
     const marks = [
-      Plot.dot(rows, { x: "x", y: (row: Row) => row.passed / row.trials, r: dotRadius(runs.length, width), fill: COLOR, fillOpacity: 0.5 }),
+      Plot.dot(rows, {
+        x: "x",
+        y: (row: Row) => row.passed / row.trials,
+        r: dotRadius(runs.length, width),
+        fill: COLOR,
+        fillOpacity: 0.5,
+      }),
       trendOf(rows),
       Plot.tip(rows, Plot.pointerX({ x: "x", y: "trend", title })),
     ];
@@ -95,6 +115,13 @@ function trendOf(rows: Row[]): Plot.Markish {
 function rowsOf({ points }: TaskTrend): Row[] {
   const tried = points.filter(([, , , trials]) => trials > 0);
   const windows = rolling(tried, ([, segment]) => segment);
-  const total = (index: number, part: 2 | 3): number => (windows[index] ?? []).reduce((sum, point) => sum + point[part], 0);
-  return tried.map(([x, segment, passed, trials], index) => ({ x, segment, passed, trials, trend: total(index, 2) / total(index, 3) }));
+  const total = (index: number, part: 2 | 3): number =>
+    (windows[index] ?? []).reduce((sum, point) => sum + point[part], 0);
+  return tried.map(([x, segment, passed, trials], index) => ({
+    x,
+    segment,
+    passed,
+    trials,
+    trend: total(index, 2) / total(index, 3),
+  }));
 }

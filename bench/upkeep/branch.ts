@@ -1,0 +1,106 @@
+import type { Decision } from "../../src/decide/model.ts";
+import type { TrialLog } from "../../src/decide/trial-log.ts";
+import { upkeepPlanner } from "../../src/decide/upkeep.ts";
+import { fingerprintOf } from "../../src/input/hash.ts";
+import { blankHeader } from "../../src/output/header.ts";
+import type { ArmInfo, Header, TrialReport } from "../../src/output/model.ts";
+import { lockstep } from "../../src/simulate/lockstep.ts";
+import type { Random } from "../../src/stats/random.ts";
+import { advance, planOf } from "../../src/store/advance.ts";
+import { type Baseline, baselineOf } from "../../src/store/baseline.ts";
+import { DECAY_RUNS } from "../../src/store/decay.ts";
+import { findingsOf } from "../../src/store/findings.ts";
+import type { StoredRun } from "../../src/store/format.ts";
+import { positionOf } from "../../src/store/position.ts";
+import { type AcceptOptions, acceptanceOf } from "../../src/store/record.ts";
+
+export interface MadeUpTask {
+  id: string;
+  rate: number;
+  controlRate?: number;
+  fingerprint?: string;
+  holdout?: boolean;
+  /** What each of its trials reports. */
+  report?: Omit<TrialReport, "outcome">;
+}
+
+export interface Merge extends AcceptOptions {
+  arm?: Partial<ArmInfo>;
+  version?: string;
+}
+
+export interface Recorded {
+  run: StoredRun;
+  decision: Decision;
+  kept: boolean;
+}
+
+const [ARM, CONTROL] = ["current", "plain"];
+const START = Date.UTC(2026, 0, 1);
+const HOUR_MS = 3600 * 1000;
+const BLANK = blankHeader("record", "");
+
+/** A base branch with a made-up agent, recorded by the real planner and the real store's rules, but in memory. */
+export class MadeUpBranch {
+  readonly runs: StoredRun[] = [];
+  #merges = 0;
+
+  constructor(
+    private readonly random: Random,
+    private readonly settings: { suite?: string; branch?: string; hoursApart?: number } = {},
+  ) {}
+
+  get baseline(): Baseline {
+    return baselineOf(this.runs);
+  }
+
+  record(tasks: readonly MadeUpTask[], merge: Merge = {}): Recorded {
+    const { branch = "main", hoursApart = 6 } = this.settings;
+    const at = new Date(START + this.#merges++ * hoursApart * HOUR_MS);
+    const commit = fingerprintOf([branch, at]).padEnd(40, "0");
+    const control = tasks.some(({ controlRate }) => controlRate !== undefined) ? CONTROL : undefined;
+    const header = this.#header(tasks, merge, commit, at);
+    const position = positionOf(
+      header,
+      { branch, commit, workingTree: false, committedAt: at },
+      this.runs.slice(-DECAY_RUNS),
+    );
+    const assignment = { header, arm: ARM, control, accepted: acceptanceOf(merge, tasks) };
+    const planner = upkeepPlanner(planOf(position, assignment));
+    const byId = new Map(tasks.map((task) => [task.id, task]));
+    const logging = { next: (log: TrialLog) => ({ ...planner.next(log), end: () => log.entries }) };
+    const { end: trials } = lockstep(logging, (id, arm) => {
+      const task = byId.get(id);
+      return {
+        ...task?.report,
+        outcome: this.random() < ((arm === ARM ? task?.rate : task?.controlRate) ?? 0) ? "pass" : "fail",
+      };
+    });
+
+    const recording = { ...assignment, trials, seconds: null };
+    const run = advance(position, recording);
+    const { decision, keep } = findingsOf(run, position, recording, { undone: [] });
+    if (keep) this.runs.push(run);
+    return { run, decision, kept: keep };
+  }
+
+  #header(tasks: readonly MadeUpTask[], { arm, version }: Merge, commit: string, at: Date): Header {
+    const info = {
+      commit,
+      fingerprint: commit,
+      agent: "command",
+      agentVersion: null,
+      model: null,
+      skills: [],
+      mcpServers: [],
+    };
+    return {
+      ...BLANK,
+      id: commit,
+      startedAt: at.toISOString(),
+      suite: { name: this.settings.suite ?? "sdk", version: version ?? null, path: null },
+      arms: { [ARM]: { ...info, treatment: ARM, ...arm }, [CONTROL]: { ...info, treatment: CONTROL } },
+      tasks: tasks.map(({ id, fingerprint = id, holdout }) => ({ id, fingerprint, holdout })),
+    };
+  }
+}
