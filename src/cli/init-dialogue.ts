@@ -42,20 +42,20 @@ export function describeFound({ skills, servers, instructions, package: pack, no
   return terminalText(`${[...lines, ...notes].join("\n")}\n`);
 }
 
-export function describeInitialised({ suite, files, workflow, secrets }: Initialised, env: NodeJS.ProcessEnv): string {
+export function describeInitialised({ suite, files, action, secrets }: Initialised, env: NodeJS.ProcessEnv): string {
   const lines = [
     ...files.map(({ path, written }) => (written ? `Wrote ${path}` : `Kept ${path}, which exists already`)),
     "",
-    "Next, for a scorecard of the agent with and without it:",
+    "Next, for a scorecard of the agent with and without your set-up:",
     ...unsetIn(env, secrets).map((name) => `  export ${name}=...`),
     `  benchgate run ${quote(suite)} --trials 1`,
   ];
-  if (workflow) {
+  if (action !== undefined) {
     lines.push(
       "",
       "Then, to gate pull requests:",
-      ...(workflow.action === NO_ACTION
-        ? [`  In ${workflow.path}, replace ${NO_ACTION} with your copy of benchgate (--action sets it).`]
+      ...(action === NO_ACTION
+        ? [`  In the workflow, replace ${NO_ACTION} with your copy of benchgate (--action sets it).`]
         : []),
       ...secrets.map((name) => `  Add the repository secret: gh secret set ${secretNameOf(name)}`),
       "  Commit these files. The first push to the main branch records the baseline.",

@@ -33,8 +33,8 @@ export interface InitContext {
 export interface Initialised {
   suite: string;
   files: { path: string; written: boolean }[];
-  /** The workflow's file and the Action that it names, where one was written. */
-  workflow?: { path: string; action: string };
+  /** What the workflow names, where one was written. */
+  action?: string;
   secrets: string[];
 }
 
@@ -70,7 +70,7 @@ export async function initJob(options: InitOptions, { cwd, env, onFound, ask }: 
   return {
     suite: relative(here, dir) || ".",
     files,
-    workflow: isNew ? { path: relative(here, workflow), action } : undefined,
+    action: isNew ? action : undefined,
     secrets,
   };
 }

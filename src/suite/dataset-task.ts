@@ -99,7 +99,10 @@ export function taskOf(
   const unfit = [...variables.keys()].find(
     (column) => cells[column]!.includes("\0") || Buffer.byteLength(cells[column]!) > LARGEST_VARIABLE,
   );
-  if (unfit) throw refuse(`"${unfit}" is over 100 KB or has a NUL, so no run check can get it. Move it to a file.`);
+  if (unfit)
+    throw refuse(
+      `"${unfit}" ${cells[unfit]!.includes("\0") ? "has a NUL character" : "is over 100 KB"}, so no run check can get it. Move it to a file.`,
+    );
 
   const [files, hidden, solution] = [template.files, template.hidden, template.solution].map((path) =>
     path === undefined || blanksIn(path).length > 0 ? undefined : filled(path),

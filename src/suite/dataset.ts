@@ -7,7 +7,7 @@ import { type Case, sampleOf } from "./dataset-sample.ts";
 import { type RowTask, columnsOf, taskOf, variablesOf } from "./dataset-task.ts";
 import type { RawTask } from "./task-schema.ts";
 
-const MOST_ROWS_USED = 20_000;
+const MOST_TASKS = 20_000;
 const MOST_CHARACTERS = 64_000_000;
 
 /** A task for each row of the template's dataset, in order of id, so that the order of the rows decides nothing. */
@@ -16,18 +16,24 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
   if (!dataset) return [template];
   const refuse = (problem: string): InputError => new InputError(problem, { file: file.shownAs });
   const named = columnsOf(template);
+  // One column may be `{{ID}}` in the prompt and `id` here, and the table can take only one spelling.
+  const spell = (name: string): string => named.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name;
+  const id = spell(dataset.id ?? "id");
+  const tags = spell(dataset.tags ?? "tags");
+  const difficulty = spell(dataset.difficulty ?? "difficulty");
+  const asked = [dataset.id, dataset.tags, dataset.difficulty].flatMap((name) => (name ? spell(name) : []));
   const { readTable } = await import("../input/table.ts");
   const table = await readTable(file.path, {
-    required: [...new Set([...named, ...[dataset.id, dataset.tags, dataset.difficulty].flatMap((name) => name ?? [])])],
-    optional: ["id", "tags", "difficulty"],
+    required: [...new Set([...named, ...asked])],
+    optional: [id, tags, difficulty],
+    // A form's columns are questions, and a placeholder's own question mark is no part of its name.
+    aliases: Object.fromEntries(named.map((name) => [`${name}?`, name])),
     shownAs: file.shownAs,
   });
   if (table.rows.length === 0) throw refuse(`task "${template.id}" needs rows, and this has only a header. Add some.`);
 
-  const order = new Intl.Collator("en", { numeric: true });
-  const { id = "id", tags = "tags", difficulty = "difficulty" } = dataset;
   const variables = variablesOf(template, table.columns, [tags, difficulty], file.shownAs);
-  const used = [...new Set([...named, ...variables.named])].sort((a, b) => order.compare(a, b));
+  const used = [...new Set([...named, ...variables.named])].sort(compare);
   if (used.length === 0) {
     throw refuse(
       `task "${template.id}" uses no column, so all rows would give one task. Put {{column}} in its prompt.`,
@@ -40,16 +46,32 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
     return { key, cells, place, tags: tagsOf(cells[tags]), difficulty: difficultyOf(cells[difficulty], place) };
   };
   const cases = sampleOf(distinct(table.rows.map(caseOf), [...used, ...variables.all.keys()]), dataset.sample, refuse);
-  if (cases.length > MOST_ROWS_USED) {
-    throw refuse(`${cases.length} rows are over the limit of ${MOST_ROWS_USED} tasks. Add \`sample\` to the dataset.`);
-  }
+  const spend = limited(cases.length, template.perturb, refuse);
+  return cases.sort((a, b) => compare(a.key, b.key)).map((each) => taskOf(template, each, variables.all, spend));
+}
 
+/** Refuses too many tasks at once, and too much text as it is made. Each rough twin counts like its row. */
+function limited(
+  rows: number,
+  perturb: RawTask["perturb"],
+  refuse: (problem: string) => Error,
+): (size: number) => void {
+  const copies = 1 + (perturb ? perturb.kinds.length * (perturb.variants ?? 1) : 0);
+  const advice = "Add `sample` to the dataset.";
+  if (rows * copies > MOST_TASKS) {
+    throw refuse(`these rows give ${rows * copies} tasks, over the limit of ${MOST_TASKS}. ${advice}`);
+  }
   let left = MOST_CHARACTERS;
-  const spend = (characters: number): void => {
-    if ((left -= characters) >= 0) return;
-    throw refuse(`the tasks of these rows are over the limit of 64 million characters. Add \`sample\` to the dataset.`);
+  return (size) => {
+    if ((left -= size * copies) < 0) throw refuse(`these rows' tasks are over 64 million characters. ${advice}`);
   };
-  return cases.sort((a, b) => order.compare(a.key, b.key)).map((each) => taskOf(template, each, variables.all, spend));
+}
+
+let collator: Intl.Collator | undefined;
+
+/** Row 2 comes before row 10, in any locale. */
+function compare(a: string, b: string): number {
+  return (collator ??= new Intl.Collator("en", { numeric: true })).compare(a, b);
 }
 
 /** Logs of past cases repeat themselves, so a row that gives the same task again is passed over. */

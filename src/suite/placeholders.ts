@@ -1,5 +1,5 @@
 /** `{{column}}`, or `{{column?}}` where the cell may be empty. A backslash before it keeps it as text. */
-const PLACEHOLDER = /(\\?)\{\{([^{}\n?]{1,200})(\?)? ?\}\}/g;
+const PLACEHOLDER = /(\\?)\{\{([^{}\n]{1,200}?)(\?)? ?\}\}/g;
 
 export interface Placeholder {
   column: string;

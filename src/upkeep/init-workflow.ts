@@ -34,6 +34,7 @@ concurrency:
 
 jobs:
   agents:
+    name: ${scalar(`agents (${name})`)}
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:

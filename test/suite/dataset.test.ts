@@ -61,6 +61,12 @@ describe("a dataset", () => {
     ]);
   });
 
+  test("finds a column by any of its spellings, and by the question that a form asked", async () => {
+    const prompt = "{{ID}}: {{What happened?}}, {{Why? Be brief}}";
+    const tasks = await expand("id,What happened?,Why? Be brief,expected\n7,late,snow,x", { prompt });
+    expect(tasks).toMatchObject([{ id: "case-7", prompt: "7: late, snow" }]);
+  });
+
   test("leaves out a check whose optional cell is empty", async () => {
     const rubric = [...TEMPLATE.rubric, { answer: { lacks: "{{never?}}" } }];
     const tasks = await expand("id,question,expected,never\n1,a,b,\n2,a,b,c", { rubric });
@@ -118,6 +124,12 @@ describe("a dataset", () => {
     ["one id for two rows", table(["1,a,b,", "1,c,d,"]), {}, "cases.csv:3  this row and line 2 differ"],
     ["a row with no id", table([",a,b,"]), {}, 'cases.csv:2  this row has nothing under "id"'],
     ["a difficulty of 3", "question,expected,difficulty\na,b,3", {}, 'cases.csv:2  "3" is not a difficulty'],
+    [
+      "too many twins",
+      table(Array.from({ length: 1000 }, (_, id) => `${id},a,b,`)),
+      { perturb: { kinds: ["typos"], variants: 20 } },
+      "21000 tasks",
+    ],
     ["only a header", table([]), {}, "only a header"],
     ["a template with no column", table(["1,a,b,"]), { prompt: "x", rubric: [{ run: "true" }] }, "uses no column"],
     ["an unknown tag", table(["1,a,b,refund"]), { dataset: { sample: { tags: ["refnd"] } } }, 'Did you mean "refund"'],
