@@ -6,17 +6,17 @@ export const RULE = {
   warmUp: 5,
   /** The least that a task with a critical check runs, and the pairs that look for its breach on the base. */
   criticalTrials: 3,
-  /** The share of alpha that is put at risk. */
-  spend: 1,
+  /** The share of alpha that is put at risk. Holding some back costs almost no power, and helps under drift. */
+  spend: 0.8,
 
   task: {
     /** Odds of a fall: under `clear` the screen is done with a task, and from `suspect` it goes to pairs. */
-    clear: 0.25,
+    clear: 0.12,
     suspect: 30,
     /** After `trials`, these odds are enough. */
     suspectAtEnd: 1.5,
-    trials: 5,
-    pairs: 20,
+    trials: 6,
+    pairs: 24,
     /** Its account closes when the odds, with the pairs counted in, are this low. */
     cleared: 0.1,
     /** Or when the base has failed this many pairs and passed none. */
@@ -27,20 +27,21 @@ export const RULE = {
   group: {
     /** The broad drop that the screen looks for. */
     drop: 0.25,
-    clear: 0.2,
-    suspect: 5,
-    suspectAtEnd: 1,
-    rounds: 4,
+    /** One round with a failure in it is let go least easily: a second also finds a broken task that passed by luck. */
+    clear: { spotless: 0.2, first: 0.038, later: 0.1 },
+    suspect: 20,
+    suspectAtEnd: 2,
+    rounds: 6,
     /** A task is left out of the suite's rounds where its rate is under this share of the best task's. */
-    weakest: 0.4,
+    weakest: 0.62,
     bets: [
       { size: 0.25, share: 0.75 },
       { size: 0.55, share: 0.15 },
       { size: 0.9, share: 0.1 },
     ],
-    batch: 20,
-    pairs: 240,
-    hopeless: 0.15,
+    batch: 16,
+    pairs: 256,
+    hopeless: 0.1,
   },
 
   /** A bet on the base's rate starts from this share of the stored one, worth so many trials. */

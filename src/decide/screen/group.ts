@@ -42,16 +42,18 @@ export function baseRate(tasks: readonly TaskScreen[]): number | null {
 /** Gives every member one more trial a round, until the odds that all rates fell to `scale` of themselves are plain. */
 function screenGroup(members: readonly TaskScreen[], scale: number): boolean | undefined {
   if (members.length === 0) return false;
-  const { clear, suspect, suspectAtEnd, rounds } = RULE.group;
+  const { suspect, suspectAtEnd, rounds } = RULE.group;
   for (let round = 1; ; round++) {
     for (const member of members) member.extendTo(round);
-    let logOdds = 0;
+    let [logOdds, failures] = [0, 0];
     for (const member of members) {
       const seen = member.firstOutcomes(round);
       if (!seen) return undefined;
+      failures += seen.trials - seen.passed;
       logOdds += Math.log(oddsOfFall(member.belief, seen.passed, seen.trials - seen.passed, scale));
     }
     const odds = Math.exp(logOdds);
+    const clear = RULE.group.clear[failures === 0 ? "spotless" : round === 1 ? "first" : "later"];
     if (round === rounds) return odds >= suspectAtEnd;
     if (odds < clear || odds >= suspect) return odds >= suspect;
     // More rounds in an outage would only meet more errors.
