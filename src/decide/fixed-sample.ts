@@ -126,10 +126,7 @@ function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
     return because("base", "Hardly anything passes in either arm, so nothing was tested.");
   }
   if (stratified(both.map(broken)) <= level) return [];
-  return because(
-    "power",
-    "There are too few trials: had the candidate failed them all, that would be no proof. Run more.",
-  );
+  return because("power", "Too few trials: even failing them all would prove nothing.");
 }
 
 const swapped = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline: candidate, candidate: baseline });

@@ -74,13 +74,11 @@ function taskWarnings(baseline: Baseline, candidate: Side, edited: readonly Side
   const onlyIn = (one: Baseline, other: Baseline): TaskInfo[] =>
     [...one.tasks.values()].map((task) => task.info).filter(({ id }) => !other.tasks.has(id));
   const groups: [TaskInfo[], string][] = [
-    [edited.map((task) => task.info), "their prompt, rubric, files or limits differ, and so do their fingerprints"],
-    [onlyIn(baseline, candidate), "only the baseline has them"],
-    [baseline.tasks.size > 0 ? onlyIn(candidate, baseline) : [], "only the candidate has them"],
+    [edited.map((task) => task.info), "the fingerprint differs, so the prompt, rubric, files or limits have changed"],
+    [onlyIn(baseline, candidate), "in the baseline only"],
+    [baseline.tasks.size > 0 ? onlyIn(candidate, baseline) : [], "in the candidate only"],
   ];
-  return groups.flatMap(([tasks, why]) =>
-    tasks.length > 0 ? [`Tasks not comparable, as ${why}: ${named(tasks)}.`] : [],
-  );
+  return groups.flatMap(([tasks, why]) => (tasks.length > 0 ? [`Not comparable: ${named(tasks)} (${why}).`] : []));
 }
 
 function conditionWarnings(baseline: Conditions, candidate: Conditions): string[] {

@@ -81,11 +81,13 @@ async function readFile(path: string, file: string, options: ScoreOptions): Prom
 
 /** A `trials.jsonl` that has been parted from its `run.json` and its transcripts. */
 function readLoneLog(path: string): Imported {
-  const trials = attemptsOf(readLog(path)).map(({ task, arm, index, attempt: _attempt, detail: _detail, ...report }) => ({
-    system: { treatment: arm },
-    task: { id: task, fingerprint: null },
-    identity: String(index),
-    report,
-  }));
+  const trials = attemptsOf(readLog(path)).map(
+    ({ task, arm, index, attempt: _attempt, detail: _detail, ...report }) => ({
+      system: { treatment: arm },
+      task: { id: task, fingerprint: null },
+      identity: String(index),
+      report,
+    }),
+  );
   return { trials, warnings: [] };
 }

@@ -3,8 +3,8 @@ import { outcomesOf } from "../decide/rates.ts";
 import { summarise } from "../decide/summary.ts";
 import { InputError } from "../input/errors.ts";
 import { suggest } from "../input/names.ts";
-import { once } from "../input/once.ts";
 import type { ArmInfo, TaskInfo, TrialRecord } from "../output/model.ts";
+import { groupBy } from "../scorecard/figures/groups.ts";
 import { type ImportedRun, armOf, lostOf } from "./assemble.ts";
 
 /** One arm's trials, out of a run that may have several. */
@@ -42,7 +42,8 @@ export function sideOf(
   if (!names.includes(name)) throw new InputError(`there is no system "${name}". ${suggest(name, names)}`, { file });
 
   const trials = run.trials.filter((trial) => trial.arm === name);
-  const [outcomes, lost] = [byTask(outcomesOf(trials)), byTask(lostOf(trials))];
+  const outcomes = groupBy(outcomesOf(trials), (trial) => trial.task);
+  const lost = groupBy(lostOf(trials), (trial) => trial.task);
   const tasks = new Map<string, SideTask>();
   for (const { stored: _, storedControl: __, ...task } of run.header.tasks) {
     if (run.header.kind === "table" && !outcomes.has(task.id) && !lost.has(task.id)) continue;
@@ -60,10 +61,4 @@ export function armNames({ header }: ImportedRun): string[] {
 /** The treatment that the store keeps a side under. Another tool's system is named after its model, which may change. */
 export function storedTreatment({ run, info }: Side, chosen: string | undefined): string {
   return run.header.kind === "table" && chosen === undefined ? "results" : info.treatment;
-}
-
-function byTask(trials: readonly TrialRecord[]): Map<string, TrialRecord[]> {
-  const tasks = new Map<string, TrialRecord[]>();
-  for (const trial of trials) once(tasks, trial.task, () => []).push(trial);
-  return tasks;
 }

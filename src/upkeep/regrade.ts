@@ -1,9 +1,9 @@
 import { named } from "../decide/words.ts";
 import { fingerprintOf } from "../input/hash.ts";
-import { once } from "../input/once.ts";
 import { taskInfoOf } from "../output/header.ts";
 import type { Header, TaskInfo, TrialRecord } from "../output/model.ts";
 import { kindOf, nameOf, fingerprintOfCheck } from "../rubric/schema.ts";
+import { groupBy } from "../scorecard/figures/groups.ts";
 import { plural } from "../scorecard/format.ts";
 import type { Suite, Task } from "../suite/model.ts";
 
@@ -51,11 +51,7 @@ export function notRedone(trials: readonly Regraded[]): { kept: string[]; unappl
 
 export function regradeNotes(trials: readonly Regraded[], { kept, unapplied }: ReturnType<typeof notRedone>): string[] {
   const changed = trials.filter(({ before, after }) => before.outcome !== after.outcome);
-  const turns = new Map<string, Regraded[]>();
-  for (const each of changed) {
-    const turn = `from ${each.before.outcome} to ${each.after.outcome}`;
-    once(turns, turn, () => []).push(each);
-  }
+  const turns = groupBy(changed, ({ before, after }) => `from ${before.outcome} to ${after.outcome}`);
   const told = [...turns].map(
     ([turn, all]) => `${all.length} ${turn} (${named([...new Set(all.map(({ task }) => task))])})`,
   );
