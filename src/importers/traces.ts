@@ -80,7 +80,9 @@ function readAtif(text: string, path: string, file: string): Trace | undefined {
       throw new InputError(`this trajectory continues in a circle, or in over ${MOST_CONTINUATIONS} files.`, { file });
     }
     // Only a neighbour: a trace must not make benchgate read, and send to a judge, any file that it names.
-    const name = basename(last["continued_trajectory_ref"]);
+    // Traces that are gathered into one folder get new names, and still name their old neighbours.
+    const renamed = `${parse(path).name}.cont-${parts.length}.json`;
+    const name = existsSync(join(dirname(path), renamed)) ? renamed : basename(last["continued_trajectory_ref"]);
     const shownAs = join(dirname(file), name);
     parts.push(
       parseJson(readText(join(dirname(path), name), { maxBytes: MOST_TRACE_BYTES, shownAs }), { file: shownAs }),

@@ -2,7 +2,7 @@ import { CsvError, type Options, parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { InputError } from "./errors.ts";
 import { type ColumnNames, type Row, type Table, checkColumns, checkSize, nameColumns } from "./table-model.ts";
-import { countOf } from "./count.ts";
+import { countOf, countRows } from "./count.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 /** Stands in where there is one column, whose commas are then text. */
@@ -22,11 +22,11 @@ export function readCsv(text: string, names: ColumnNames, file: string): Table {
   const lines = text.split("\n", MOST_LINES_ABOVE_HEADER + 1);
   const { index, separator, columns } = findHeader(lines, names);
   checkColumns(columns, names, { file, line: index + 1 });
-  checkSize(0, countOf(text, separator) + countOf(text, "\n"), file);
 
   const rows: Row[] = [];
   const header = split(lines[index] ?? "", separator);
   const body = text.slice(lines.slice(0, index + 1).join("\n").length + 1).replace(/\n```\s*$/, "");
+  checkSize(countRows(body, { separator, quote: '"' }), countOf(body, separator) + countOf(body, "\n"), file);
   let line = index + 2;
   const take = (values: string[]): null => {
     // Joining two files leaves the second one's header among the rows.

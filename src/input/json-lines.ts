@@ -1,9 +1,13 @@
+import { countRows } from "./count.ts";
 import { InputError } from "./errors.ts";
 import { isObject, parseJson } from "./json.ts";
+import { once } from "./once.ts";
 import { type ColumnNames, type Table, checkColumns, checkSize, nameColumns } from "./table-model.ts";
 
 /** Each line is an object, and each key that any line has is a column. */
 export function readJsonLines(text: string, names: ColumnNames, file: string): Table {
+  checkSize(countRows(text), 0, file);
+  const namings = new Map<string, string[]>();
   const records: { line: number; cells: Map<string, string> }[] = [];
   const columns = new Set<string>();
   for (const { line, value: record } of parseJsonLines(text, file)) {
@@ -11,7 +15,7 @@ export function readJsonLines(text: string, names: ColumnNames, file: string): T
     if (!isObject(record)) throw new InputError('expected one JSON object on each line, such as {"id": "a"}.', place);
     const keys = Object.keys(record);
     checkSize(records.length + 1, (records.length + 1) * Math.max(columns.size, keys.length), file);
-    const named = nameColumns(keys, names);
+    const named = once(namings, JSON.stringify(keys), () => nameColumns(keys, names));
     for (const name of named) columns.add(name);
     records.push({ line, cells: new Map(keys.map((key, at) => [named[at] ?? key, cellOf(record[key])])) });
   }
