@@ -1,4 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { relative } from "node:path";
 import { getState, saveState } from "@actions/core";
 import { messageOf } from "../input/errors.ts";
 import { annotate } from "./log.ts";
@@ -12,12 +14,12 @@ export interface Keepsake {
 
 export async function restore({ dir, prefixes: [best, ...others] }: Keepsake): Promise<void> {
   mkdirSync(dir, { recursive: true });
-  await withCache((cache) => cache.restoreCache([dir], best, others));
+  await withCache((cache) => cache.restoreCache([relative("", dir)], best, others));
 }
 
 export async function save({ dir, prefixes: [best] }: Keepsake): Promise<void> {
   // An entry cannot be overwritten, so each gets a key of its own.
-  if (existsSync(dir)) await withCache((cache) => cache.saveCache([dir], `${best}${Date.now()}`));
+  if (existsSync(dir)) await withCache((cache) => cache.saveCache([relative("", dir)], `${best}${Date.now()}`));
 }
 
 /** Names what the post step is to save, should this step be killed. Null takes that back. */
@@ -38,6 +40,8 @@ async function withCache(use: (cache: typeof import("@actions/cache")) => Promis
   if (!canUseCache()) return;
   try {
     const cache = await import("@actions/cache");
+    // An entry is only found under the very path that it was saved with, and RUNNER_TEMP differs between runners.
+    process.chdir(process.env["RUNNER_TEMP"] || tmpdir());
     if (cache.isFeatureAvailable()) await use(cache);
   } catch (error) {
     annotate("warning", `The Actions cache could not be used: ${messageOf(error)}`);

@@ -19,7 +19,7 @@ export async function trackDrift(
 ): Promise<void> {
   const drifted = card.reasons.some(({ kind, acceptedBy }) => kind === "drift" && acceptedBy === undefined);
   // An outage proves no recovery.
-  if (!drifted && card.verdict === "inconclusive") return;
+  if (!drifted && card.reasons.some(({ verdict }) => verdict === "inconclusive")) return;
   const { name } = card.suite;
   const marker = {
     path: identity.path,

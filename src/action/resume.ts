@@ -1,10 +1,8 @@
-import { hash } from "node:crypto";
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import { context } from "@actions/github";
 import { globSync } from "tinyglobby";
 import type { TrialOptions } from "../jobs/options.ts";
-import { FILES } from "../output/files.ts";
+import { readRun } from "../output/read.ts";
 import { type Keepsake, leaveForPostStep, restore, save } from "./cache.ts";
 import { thisRun } from "./event.ts";
 import type { Step } from "./step.ts";
@@ -28,6 +26,8 @@ export async function resuming<Result>(step: Step, job: (options: TrialOptions) 
   const [log, tools] = [logOf(step), toolsOf(step)];
   await Promise.all([restore(log), tools && restore(tools)]);
   const before = { log: logState(log), tools: tools && toolsState(tools) };
+  // An entry that cannot be read would otherwise fail every later run.
+  if (!before.log) rmSync(dirs.out, { recursive: true, force: true });
   leaveForPostStep(log);
   try {
     return await job(options);
@@ -60,11 +60,14 @@ function toolsOf({ identity, inputs, dirs }: Step): Keepsake | undefined {
   };
 }
 
-/** Empty where there is no trial to keep. */
+/** Empty where there is no trial to keep, or none that this release can read. */
 function logState({ dir }: Keepsake): string {
-  const file = join(dir, FILES.log);
-  const bytes = existsSync(file) ? readFileSync(file) : "";
-  return bytes.length > 0 ? hash("sha256", bytes) : "";
+  try {
+    const { header, trials } = readRun(dir);
+    return trials.length > 0 ? `${header.startedAt} ${trials.length}` : "";
+  } catch {
+    return "";
+  }
 }
 
 /** Entries are named by their content, and lie at most three folders deep. */

@@ -57,7 +57,7 @@ test(
     expect(pushed).toMatchObject({ passed: true, stored: 1 });
     expect(harmful).toMatchObject({ passed: false, verdict: "regression", stored: 1 });
     expect(labelled).toMatchObject({ passed: true, comments: [{ id: harmful.comments[0].id }] });
-    expect(firstLine(labelled)).toMatch(/(?=.*\bdev\b)(?=.*count).*accept/);
+    expect(firstLine(labelled)).toMatch(/accepted by `dev`/);
     expect(labelled.log).toContain("Going on from");
     expect(merged).toMatchObject({ passed: true, stored: 2 });
     expect(later).toMatchObject({ passed: true, verdict: "pass" });

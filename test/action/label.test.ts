@@ -10,7 +10,8 @@ test("the label accepts what was shown when it was set, and nothing that breaks 
   // A re-run carries the first event, which has no label.
   const accepted = await github.run(first, { attempt: 2 });
   expect([accepted.exitCode, accepted.outputs.verdict, accepted.outputs.regressions]).toEqual([0, "pass", "0"]);
-  expect(pull.headline()).toMatch(/(?=.*alex)(?=.*count).*accept/);
+  expect(pull.headline()).toMatch(/accepted by `alex`/);
+  expect(pull.comments()[0].body).toMatch(/^(?=.*count).*accepted/im);
   expect(JSON.parse(accepted.out("result.json")).verdict).toBe("pass");
 
   pull.push({ broken: "count\nsort\n" });

@@ -44,13 +44,14 @@ export function completeReply(operation, status: number, partial: unknown) {
 function complete(reference, given) {
   const schema = follow(reference);
   if (given === null || (given === undefined && schema.nullable)) return null;
+  if (schema.allOf) return schema.allOf.reduce((sofar, part) => complete(part, sofar), given);
   const choices = schema.anyOf ?? schema.oneOf;
   if (choices) {
     const fits = (choice) => problems(choice, complete(choice, given)).length === 0;
     return complete(choices.find(fits) ?? choices[0], given);
   }
   if (schema.type === "array") return (given ?? []).map((item) => complete(schema.items, item));
-  if (schema.type !== "object") return given ?? schema.enum?.[0] ?? { string: "", boolean: false }[schema.type] ?? 0;
+  if (schema.type !== "object" && !schema.required) return given ?? schema.enum?.[0] ?? { string: "", boolean: false }[schema.type] ?? 0;
   const keys = new Set<string>([...(schema.required ?? []), ...Object.keys(given ?? {})]);
   const valueOf = (key) => (schema.properties?.[key] ? complete(schema.properties[key], given?.[key]) : given?.[key]);
   return Object.fromEntries([...keys].map((key) => [key, valueOf(key)]));

@@ -55,6 +55,6 @@ export function shallowCheckout(dir: string, from: string, sha: string, origin =
   const git = gitIn(dir);
   git("init", "-q");
   git("remote", "add", "origin", origin);
-  git("fetch", "-q", "--depth=1", `file://${from}`, sha);
+  git("fetch", "-q", "--depth=1", `file://${from}`, `${sha}:refs/remotes/job`);
   git("checkout", "-q", "--detach", sha);
 }

@@ -89,7 +89,7 @@ export function restRoutes(state: ReturnType<typeof restState>, results: Results
           state === query.state && (query.head ?? head.label) === head.label && (query.base ?? base.ref) === base.ref,
       ),
     ],
-    "repos/compare-commits": ({ basehead }) => {
+    "repos/compare-commits-with-basehead": ({ basehead }) => {
       const [base, head] = basehead.split("...");
       return [200, { commits: state.commitsBetween(base, head).map((sha) => ({ sha })) }];
     },
