@@ -75,4 +75,3 @@ export class Tree {
     return joined;
   }
 }
-export { leaves };
