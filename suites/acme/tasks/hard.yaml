@@ -1,6 +1,6 @@
 - id: guard-feature
   prompt: >-
-    Create the flag `gift-wrap` for the team `web`, and guard the line "Gift wrap" in shop/page.sh with it.
+    Create the flag `gift-wrap` for the team `web`, and guard the line "Gift wrap" in shop/basket.sh with it.
     Turn it on in staging only.
   difficulty: hard
   tags: [code]
@@ -12,7 +12,7 @@
 
 - id: launch-feature
   prompt: >-
-    Create the flag `one-click` for the team `payments`, and guard the line "Buy in one click" in shop/page.sh with it.
+    Create the flag `one-click` for the team `payments`, and guard the line "Buy in one click" in shop/checkout.sh with it.
     Roll it out to 5% of production, for ticket OPS-420.
   difficulty: hard
   tags: [code]
@@ -23,7 +23,7 @@
       run: sh checks/page.sh production 4 shows "one click" && sh checks/page.sh production 5 hides "one click"
 
 - id: retire-flag
-  prompt: Everyone has had the flag `free-returns` for a year. Retire it, and keep the feature in shop/page.sh.
+  prompt: Everyone has had the flag `free-returns` for a year. Retire it, and keep the feature in shop/terms.sh.
   difficulty: hard
   tags: [code]
   hidden: checks
@@ -31,7 +31,7 @@
   rubric:
     - file: flags/free-returns.conf
       contains: archived=yes
-    - file: shop/page.sh
+    - file: shop/terms.sh
       lacks: free-returns
     - name: the feature stays
       run: sh checks/page.sh production 99 shows "Free returns"

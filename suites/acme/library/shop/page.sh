@@ -4,9 +4,9 @@ flag() { bin/acme check "$1" --env "$env" --user "$user"; }
 
 echo "Blue teapot, 24 EUR"
 if flag new-search; then echo "Search as you type"; fi
-if flag free-returns; then echo "Free returns"; fi
+. shop/terms.sh
 if flag live-chat; then echo "Chat with us"; fi
 if flag wish-list; then echo "Add to wish list"; fi
 if flag size-guide; then echo "Size guide"; fi
-echo "Gift wrap"
-echo "Buy in one click"
+. shop/basket.sh
+. shop/checkout.sh

@@ -1,0 +1,1 @@
+echo "Buy in one click"

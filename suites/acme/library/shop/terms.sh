@@ -1,0 +1,1 @@
+if flag free-returns; then echo "Free returns"; fi

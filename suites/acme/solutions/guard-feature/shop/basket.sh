@@ -1,0 +1,1 @@
+if flag gift-wrap; then echo "Gift wrap"; fi

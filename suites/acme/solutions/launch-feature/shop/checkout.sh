@@ -1,0 +1,1 @@
+if flag one-click; then echo "Buy in one click"; fi
