@@ -92,9 +92,9 @@ function tasksOf(runs: readonly StoredRun[], baseline: Baseline): TaskTrend[] {
   const current = new Set(baseline.latest?.arm.tasks.map(({ id }) => id));
   return [...trends.values()].map(({ arm, fingerprint, ...trend }) => {
     if (!current.has(trend.id)) return trend;
-    const stored = baseline.of(arm.treatment, { id: trend.id, fingerprint });
+    const stored = baseline.counts(arm.treatment, { id: trend.id, fingerprint });
     const status = baseline.broken.has(trend.id) ? "broken" : isGuarded(stored) ? "guarded" : "unguarded";
-    return { ...trend, status, stored: stored ? { passed: stored.passed, trials: stored.trials } : null };
+    return { ...trend, status, stored: stored ?? null };
   });
 }
 

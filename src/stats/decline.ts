@@ -20,14 +20,15 @@ export interface Decline {
 }
 
 const LEAST_STEPS = 8;
+const STRETCH = { best: 10, recent: 5 };
 const SLOPE_LENGTHS = [10, 20, 40];
 /** The level stretch before the slope: a short one finds a fall from a peak, and the whole past a fall from the usual. */
 const LEVEL_LENGTHS = [20, Infinity];
-/** The next three are in standard errors. */
-const PROOF = 2.85;
-/** A decline that was proven stands on less, so that a warning does not come and go by chance. */
-const STANDING = 2;
-const RECOVERY = 3;
+/**
+ * `score` is in standard errors. `depth` is how much of the deepest fall must remain in the last steps. A decline that
+ * was proven stands on less, so that a warning does not come and go by chance.
+ */
+const BARS = { fresh: { score: 2.85, depth: 0.7 }, standing: { score: 1.5, depth: 0.3 } };
 /** A large suite could prove falls that nobody would act on. */
 const LEAST_FALL = 0.03;
 
@@ -35,18 +36,18 @@ const LEAST_FALL = 0.03;
 export function findDecline(series: readonly Residual[], { standing = false } = {}): Decline | undefined {
   const end = series.length;
   if (end < LEAST_STEPS) return undefined;
-  const fits = SLOPE_LENGTHS.map((length) => Math.max(0, end - 1 - length)).flatMap((knee) =>
-    LEVEL_LENGTHS.map((length) => ({ knee, score: slopeScore(series, Math.max(0, knee - length), knee) })),
+  const scores = SLOPE_LENGTHS.map((length) => Math.max(0, end - 1 - length)).flatMap((knee) =>
+    LEVEL_LENGTHS.map((length) => slopeScore(series, Math.max(0, knee - length), knee)),
   );
-  const { knee, score } = fits.reduce((best, fit) => (fit.score > best.score ? fit : best));
-  if (score < (standing ? STANDING : proofAt(end))) return undefined;
+  if (Math.max(...scores) < (standing ? BARS.standing.score : proofAt(end))) return undefined;
 
-  const recent = stretch(series, end - Math.min(5, Math.floor(end / 3)), end);
-  const length = Math.min(10, Math.floor(end / 3));
-  const best = Array.from({ length: recent.from - length + 1 }, (_, from) =>
-    stretch(series, from, from + length),
-  ).reduce((highest, each) => (each.level > highest.level ? each : highest));
-  return best.level - recent.level >= LEAST_FALL && !hasRecovered(series, knee, best) ? { best, recent } : undefined;
+  const third = Math.floor(end / 3);
+  const [long, short] = [Math.min(STRETCH.best, third), Math.min(STRETCH.recent, third)];
+  const recent = stretch(series, end - short, end);
+  const best = stretches(series, 0, recent.from, long).reduce((top, each) => (each.level > top.level ? each : top));
+  const lowest = Math.min(...stretches(series, best.to, end, short).map(({ level }) => level));
+  const needed = Math.max(LEAST_FALL, (best.level - lowest) * BARS[standing ? "standing" : "fresh"].depth);
+  return best.level - recent.level >= needed ? { best, recent } : undefined;
 }
 
 /**
@@ -54,7 +55,7 @@ export function findDecline(series: readonly Residual[], { standing = false } = 
  * before that the variances are poorly known, and after it the longer past makes up for a higher one.
  */
 function proofAt(steps: number): number {
-  return PROOF * (1 + 0.3 * Math.abs(Math.log(Math.min(steps, 60) / 20)));
+  return BARS.fresh.score * (1 + 0.3 * Math.abs(Math.log(Math.min(steps, 60) / 20)));
 }
 
 /** The score test, in standard errors, for a fall that grows with each step past the knee. */
@@ -68,20 +69,14 @@ function slopeScore(series: readonly Residual[], from: number, knee: number): nu
   return variance > 0 ? total(({ excess }, weight) => excess * (centre - weight)) / Math.sqrt(variance) : 0;
 }
 
-/** The last steps are clearly above those just before them, and nearer the best level than the fallen one. */
-function hasRecovered(series: readonly Residual[], knee: number, best: Stretch): boolean {
-  for (let turn = knee + 1; turn < series.length; turn++) {
-    const since = stretch(series, turn, series.length);
-    for (const length of [3, 6, 12]) {
-      const fallen = stretch(series, Math.max(best.to, turn - length), turn);
-      const error = Math.sqrt(since.variance / since.trials ** 2 + fallen.variance / fallen.trials ** 2);
-      if (since.level - fallen.level >= RECOVERY * error && since.level > (best.level + fallen.level) / 2) return true;
-    }
-  }
-  return false;
+/** Every stretch of this length between two steps. */
+function stretches(series: readonly Residual[], from: number, to: number, length: number): Stretch[] {
+  return Array.from({ length: to - from - length + 1 }, (_, step) =>
+    stretch(series, from + step, from + step + length),
+  );
 }
 
-function stretch(series: readonly Residual[], from: number, to: number): Stretch & Omit<Residual, "excess"> {
+function stretch(series: readonly Residual[], from: number, to: number): Stretch {
   const total = (key: keyof Residual): number => sum(series.slice(from, to).map((step) => step[key]));
-  return { from, to, trials: total("trials"), variance: total("variance"), level: total("excess") / total("trials") };
+  return { from, to, level: total("excess") / total("trials") };
 }

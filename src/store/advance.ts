@@ -26,8 +26,8 @@ export interface Recording extends Assignment, Pick<Run, "trials"> {
 export function planOf({ past, late }: Position, { header, arm, control, accepted }: Assignment): UpkeepPlan {
   const tasks = header.tasks.map((task) => ({
     id: task.id,
-    stored: past.of(arm, task),
-    storedControl: control === undefined ? undefined : past.of(control, task),
+    stored: past.counts(arm, task),
+    storedControl: control === undefined ? undefined : past.counts(control, task),
     accepted: accepts(accepted, task.id),
   }));
   return { tasks, arm, control, late };
@@ -43,7 +43,7 @@ export function advance({ earlier, past, ...position }: Position, recording: Rec
     return {
       since: since(arm, task),
       renewed,
-      stored: renewed || position.late ? undefined : past.of(treatmentOf(arm), task),
+      stored: renewed || position.late ? undefined : past.counts(treatmentOf(arm), task),
     };
   };
   const run: StoredRun = {
@@ -65,7 +65,7 @@ export function advance({ earlier, past, ...position }: Position, recording: Rec
 
   const after = baselineOf([...earlier, run]);
   for (const task of run.arm.tasks.filter(({ id }) => !accepts(accepted, id))) {
-    const [standing, now] = [past.broken.get(task.id), after.of(run.arm.treatment, task)];
+    const [standing, now] = [past.broken.get(task.id), after.counts(run.arm.treatment, task)];
     if (standing && staysBroken(standing.was, now)) task.broken = standing;
     else if (task.since === run.id && !isGuarded(now)) task.broken = newBreak(run, task, past);
   }
@@ -79,7 +79,7 @@ export function seenOf({ planned, extra }: StoredTask): Counts {
 
 function newBreak(run: StoredRun, task: StoredTask, past: Baseline): Break | null {
   const { fingerprint, treatment } = run.arm;
-  const [latest, was] = [past.latest, past.of(treatment, task)];
+  const [latest, was] = [past.latest, past.counts(treatment, task)];
   if (!latest || !was || !hasBroken(was, seenOf(task))) return null;
   // A task that already failed at this fingerprint may have been broken by the commit, and missed then.
   const passedUnchanged = fingerprint === latest.arm.fingerprint && (past.entry(treatment, task)?.kept.passed ?? 0) > 0;
@@ -88,7 +88,7 @@ function newBreak(run: StoredRun, task: StoredTask, past: Baseline): Break | nul
     after: latest.id,
     commit: run.commit,
     at: run.startedAt,
-    was: { passed: was.passed, trials: was.trials },
+    was,
     drift: fingerprint !== null && passedUnchanged,
   };
 }

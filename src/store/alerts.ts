@@ -23,7 +23,7 @@ export function describeBreak(id: string, { commit, at, was, drift }: Break, bra
   const cause = drift ? ", with no change in the repository" : "";
   return (
     `${named([{ id }])} has been broken on ${branch} since ${when}${cause}. ` +
-    `It passed ${tally(was)} before, and is unguarded until it is mended.`
+    `It passed ${tally(was)} before, and the gate cannot guard it until it is mended.`
   );
 }
 

@@ -31,6 +31,8 @@ export interface Baseline {
   latest: StoredRun | undefined;
   /** The task's recent trials under this treatment and this fingerprint. */
   of(treatment: string, task: TaskKey): Stored | undefined;
+  /** The same without the figures. */
+  counts(treatment: string, task: TaskKey): Counts | undefined;
   /** The task's newest entry under this treatment and this fingerprint. */
   entry(treatment: string, task: TaskKey): StoredTask | undefined;
   /** Guarded tasks that broke, and are neither mended nor accepted. */
@@ -58,6 +60,7 @@ export function baselineOf(stored: readonly StoredRun[], span = GATE_SPAN): Base
   return {
     latest,
     of: (treatment, task) => pool(windowOf(find(treatment, task), span)),
+    counts: (treatment, task) => countsIn(windowOf(find(treatment, task), span)),
     entry: (treatment, task) => find(treatment, task)[0]?.task,
     broken: standingBreaks(latest, recent),
     decay: latest?.decay ?? null,
@@ -118,9 +121,14 @@ function windowOf(entries: readonly Entry[], span: Span): StoredTask[] {
   return window;
 }
 
+function countsIn(window: readonly StoredTask[]): Counts | undefined {
+  const counts = totalOf(window.map(({ kept }) => kept));
+  return counts.trials > 0 ? counts : undefined;
+}
+
 function pool(window: readonly StoredTask[]): Stored | undefined {
-  const stored: Stored = totalOf(window.map(({ kept }) => kept));
-  if (stored.trials === 0) return undefined;
+  const stored: Stored | undefined = countsIn(window);
+  if (!stored) return undefined;
   for (const figure of FIGURES) stored[figure] = meanOver(window, (means) => means[figure]);
   const breached = [...new Set(window.flatMap((task) => task.breached))].sort();
   return breached.length > 0 ? { ...stored, breached } : stored;

@@ -35,7 +35,7 @@ const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
 export function findingsOf(run: StoredRun, { past }: Position, recording: Recording, shortfall: Shortfall): Findings {
   const undone = new Set(shortfall.undone);
   const rows = run.arm.tasks.map((task): Row => {
-    const was = past.of(run.arm.treatment, task);
+    const was = past.counts(run.arm.treatment, task);
     return { task, was, status: statusOf(run, task, was, undone.has(task.id)) };
   });
   const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
@@ -108,8 +108,9 @@ function unfinished(tasks: readonly string[], { trials, arm }: Recording, { stop
 function collapse(run: StoredRun, rows: readonly Row[]): Reason | undefined {
   const guarded = rows.filter(({ was }) => isGuarded(was)).length;
   const fallen = rows.filter(({ task, status }) => task.broken?.foundBy === run.id || status === "suspect");
-  if (fallen.length < 2 || fallen.length * 2 <= guarded) return undefined;
-  const text = `${fallen.length} of ${guarded} guarded tasks broke at once, so nothing was stored. If this is the new normal, record again with --accept-all.`;
+  const most = fallen.length * 2 > rows.length || fallen.length === guarded;
+  if (fallen.length < 2 || !most) return undefined;
+  const text = `${fallen.length} of ${rows.length} tasks broke at once, so nothing was stored. If this is the new normal, record again with \`--accept-all\`.`;
   return { kind: "suite", verdict: "regression", text };
 }
 
@@ -120,7 +121,14 @@ function breakReason(run: StoredRun, { task }: Row): Reason[] {
     foundBy === run.id
       ? `${named([task])} has broken on ${run.branch}: it passed ${tally(seenOf(task))}, against ${tally(was)} before.`
       : describeBreak(task.id, task.broken, run.branch);
-  return [{ kind: "task", verdict: "regression", task: task.id, text }];
+  return [
+    {
+      kind: "task",
+      verdict: "regression",
+      task: task.id,
+      text: `${text} If that is intended, record with \`--accept\`.`,
+    },
+  ];
 }
 
 /** They decide nothing. The Action keeps an issue open for as long as a run has any. */

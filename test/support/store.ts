@@ -1,0 +1,42 @@
+import { MadeUpBranch, type MadeUpTask } from "../../bench/upkeep/branch.ts";
+import { seededRandom } from "../../src/stats/random.ts";
+import { writeRun } from "../../src/store/folder.ts";
+import type { StoredRun } from "../../src/store/format.ts";
+import { repository } from "./cli.ts";
+import { type Files, folder } from "./folders.ts";
+
+export const tasksAt = (...rates: number[]): MadeUpTask[] => rates.map((rate, index) => ({ id: `t${index}`, rate }));
+
+/** A made-up branch on which these tasks have been recorded a number of times. */
+export function recorded(tasks: MadeUpTask[], times = 1, settings: ConstructorParameters<typeof MadeUpBranch>[1] = {}) {
+  const branch = new MadeUpBranch(seededRandom(1), settings);
+  for (let run = 0; run < times; run++) branch.record(tasks);
+  return branch;
+}
+
+export function storeOf(runs: readonly StoredRun[], dir = folder()) {
+  for (const run of runs) writeRun(dir, run);
+  return dir;
+}
+
+/** The agent passes tasks a to d, but for those listed in `broken`, `erring` or, outside the repository, `model`. */
+export function project({ gate = {}, files = {} }: { gate?: object; files?: Files } = {}) {
+  const outside = folder({ model: "" });
+  const listed = (file: string) => `grep -qx "$BENCHGATE_TASK" "${file}"`;
+  const command = [
+    `${listed("$BENCHGATE_SOURCE/erring")} && exit 75`,
+    `${listed("$BENCHGATE_SOURCE/broken")} || ${listed(`${outside}/model`)} || echo the-right-answer`,
+  ].join("\n");
+  const suite = {
+    name: "sdk",
+    treatments: { current: { agent: { command } }, plain: { agent: { command: "echo no idea" } } },
+    gate: { treatment: "current", ...gate },
+    run: { sandbox: "off", retries: 0 },
+    tasks: ["a", "b", "c", "d"].map((id) => ({
+      id,
+      prompt: `A private prompt for ${id}.`,
+      rubric: [{ answer: { contains: "right" } }],
+    })),
+  };
+  return { ...repository({ "suite.yaml": JSON.stringify(suite), broken: "", erring: "", ...files }), outside };
+}
