@@ -1,3 +1,4 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import * as z from "zod";
 import { messageOf } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
@@ -42,7 +43,7 @@ export type Report = z.output<typeof reportSchema> & {
 export function parseReport(bytes: Uint8Array): Report {
   let json: unknown;
   try {
-    json = parseJson(new TextDecoder().decode(bytes), { file: "report" });
+    json = parseJson(new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes), { file: "report" });
   } catch (error) {
     return { problem: messageOf(error).replace(/^report\S*\s+/, "") };
   }

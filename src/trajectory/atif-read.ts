@@ -63,6 +63,7 @@ const atifSchema = z.object({
 });
 
 type Step = z.output<typeof stepSchema>;
+type Result = z.output<typeof resultSchema>;
 
 export function isAtif(json: unknown): boolean {
   return isObject(json) && typeof json["schema_version"] === "string" && json["schema_version"].startsWith("ATIF");
@@ -110,26 +111,32 @@ function parse(json: unknown): z.output<typeof atifSchema> {
 function eventsOf(step: Step, own: boolean): TrajectoryEvent[] {
   const results = step.observation?.results ?? [];
   const byCall = new Map(results.map((result) => [result.source_call_id ?? null, result]));
-  const calls = (step.tool_calls ?? []).map(({ tool_call_id, function_name, arguments: input }): ToolCall => {
-    const result = byCall.get(tool_call_id) ?? (step.tool_calls?.length === 1 ? byCall.get(null) : undefined);
-    const output = result?.content ?? undefined;
-    if (own) {
-      const { wrapped, ...marks } = result?.extra?.benchgate ?? {};
-      const given = wrapped && isObject(input) ? input["input"] : input;
-      return { kind: "call", tool: function_name, input: given, output, ...marks };
-    }
-    const failed = result?.extra?.is_error === true || result?.extra?.tool_result_is_error === true;
-    const call: ToolCall = { kind: "call", ...sharedCall(function_name, input) };
-    Object.assign(call, failed ? { error: output ?? "failed" } : { output });
-    return { ...call, skill: skillOf(call) };
+  const given = step.tool_calls ?? [];
+  const calls = given.map((call) => {
+    const result = byCall.get(call.tool_call_id) ?? (given.length === 1 ? byCall.get(null) : undefined);
+    return (own ? ownCall : foreignCall)(call.function_name, call.arguments, result);
   });
   // Agents that act without tool calls leave only what they saw.
-  if (calls.length === 0) {
-    for (const { content } of results) {
-      if (content) calls.push({ kind: "call", tool: "action", input: null, output: content });
-    }
+  for (const result of given.length > 0 ? [] : results) {
+    if (result.content) calls.push(foreignCall("action", null, result));
   }
-  return step.message !== "" || (own && calls.length === 0)
-    ? [{ kind: "message", text: step.message }, ...calls]
-    : calls;
+  const said = step.message !== "" || (own && calls.length === 0);
+  return said ? [{ kind: "message", text: step.message }, ...calls] : calls;
+}
+
+function ownCall(tool: string, input: unknown, result?: Result): ToolCall {
+  const { wrapped, ...marks } = result?.extra?.benchgate ?? {};
+  const outcome = marks.error === undefined ? outcomeOf(result) : { output: result?.content ?? undefined };
+  return { kind: "call", tool, input: wrapped && isObject(input) ? input["input"] : input, ...outcome, ...marks };
+}
+
+function foreignCall(name: string, input: unknown, result?: Result): ToolCall {
+  const call: ToolCall = { kind: "call", ...sharedCall(name, input), ...outcomeOf(result) };
+  return { ...call, skill: skillOf(call) };
+}
+
+/** ATIF has no field for a failed call, so writers mark one in `extra`. */
+function outcomeOf(result?: Result): Pick<ToolCall, "output" | "error"> {
+  const failed = result?.extra?.is_error === true || result?.extra?.tool_result_is_error === true;
+  return failed ? { error: result.content ?? "failed" } : { output: result?.content ?? undefined };
 }

@@ -42,11 +42,14 @@ export function toAtif(trajectory: Trajectory): object {
 function callStep({ tool, input, output, error, refused, skill }: ToolCall, id: string): object {
   // ATIF wants an object for the arguments.
   const wrapped = !isObject(input);
-  const benchgate = { error, refused, skill, wrapped: wrapped || undefined };
+  // A failed call's content is its error, unless it has output too.
+  const failed = error !== undefined;
+  const benchgate = { error: output === undefined ? undefined : error, refused, skill, wrapped: wrapped || undefined };
+  const extra = { is_error: failed || undefined, benchgate };
   return {
     source: "agent",
     message: "",
     tool_calls: [{ tool_call_id: id, function_name: tool, arguments: wrapped ? { input } : input }],
-    observation: { results: [{ source_call_id: id, content: output, extra: { benchgate } }] },
+    observation: { results: [{ source_call_id: id, content: output ?? error, extra }] },
   };
 }

@@ -6,8 +6,8 @@ import { DEALT, type Move } from "../support/model/script.ts";
 
 const SKILL = "---\nname: acme\ndescription: Pages through Acme lists\n---\nPass the cursor on.\n";
 
-// Six replies at each model's list price.
-const COSTS = { "claude-code": 0.01764, codex: 0.008475, gemini: 0.008475, opencode: 0.01764 };
+// Six replies: as Claude Code and OpenCode state them, at the suite's price for Codex, and at Gemini's list price.
+const COSTS = { "claude-code": 0.01764, codex: 0.00756, gemini: 0.008475, opencode: 0.01764 };
 
 describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted model,", (use) => {
   // OpenCode would look for a plugin on npm.
@@ -33,6 +33,7 @@ describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted mode
         { tool: { called: "my-docs.search_docs", input: { query: "paging" } } },
         { tool: { called: "write", input: "out\\.txt" } },
       ],
+      prices: { "gpt-6-sol": { input: 1, cachedInput: 0.2, output: 10 } },
       files: {
         "skills/acme/SKILL.md": SKILL,
         "docs/AGENTS.md": "Mind the gap.",

@@ -15,7 +15,7 @@ export type CliName = keyof typeof TESTED_VERSIONS;
 
 const MODELS = {
   "claude-code": { model: "claude-sonnet-4-5", baseUrl: MODEL_URL },
-  codex: { model: "gpt-5", baseUrl: `${MODEL_URL}/v1` },
+  codex: { model: "gpt-6-sol", baseUrl: `${MODEL_URL}/v1` },
   gemini: { model: "gemini-2.5-pro", baseUrl: MODEL_URL },
   opencode: { model: "anthropic/claude-sonnet-4-5", baseUrl: `${MODEL_URL}/v1` },
 };

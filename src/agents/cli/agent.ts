@@ -81,6 +81,7 @@ async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> 
     },
   });
   await readLogs(adapter, site.home, account);
+  if (finished.exitCode !== 0 || finished.timedOut || hopeless.signal.aborted) account.brokeOff();
   const ending = endingOf(account, finished, { ...setup, key: adapter.keyOf(setup.model), timeoutMs: job.timeoutMs });
   return { ...ending, throttled: account.throttled, trajectory: await trajectoryOf(cli, account, job) };
 }

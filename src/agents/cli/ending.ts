@@ -27,7 +27,7 @@ export function endingOf(
     const unlisted = key === undefined || key in env ? "" : ` The treatment's secrets do not list ${key}.`;
     throw new InputError(`the provider of ${model} says: ${trouble.message}\n${trouble.advice}${unlisted}`);
   }
-  if (deadServer !== undefined) return error(`the MCP server ${deadServer && `${deadServer} `}did not start this time`);
+  if (deadServer !== undefined) return error(`the MCP server ${deadServer} did not start this time`);
   if (recorder.overflowed) return fail(`the agent went past the limit of ${MOST_EVENTS} steps and messages`);
   if (gaveUp !== undefined) return fail(`the agent stopped: ${excerpt(gaveUp, 600)}`);
   if (trouble?.kind === "agent") return fail(`the provider turned the agent's request down: ${trouble.message}`);

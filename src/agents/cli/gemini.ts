@@ -22,7 +22,9 @@ export const gemini: Adapter = {
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },
         mcpServers: mapServers(mcp, (server) =>
-          "url" in server ? { httpUrl: server.url, headers: server.headers } : server,
+          "url" in server
+            ? { httpUrl: server.url, headers: literal(server.headers) }
+            : { ...server, env: literal(server.env) },
         ),
       }),
     },
@@ -47,14 +49,14 @@ export const gemini: Adapter = {
 
   // Its stream has neither retries nor statuses.
   readError(line, account) {
-    const body = /^(?:Attempt \d+ failed|Error when talking to Gemini API).*?Error: (.*)/.exec(line)?.[1];
+    const [, kind = "", body] =
+      /^(?:Attempt \d+ failed|Error when talking to Gemini).*?(\w*)Error: (.*)/.exec(line) ?? [];
     if (body !== undefined) {
       const json = parseLine(body);
-      account.complain(textAt(json, "error.message") ?? body, numberAt(json, "error.code"));
-    } else if (/^Attempt \d+ failed/.test(line)) {
-      if (!account.trouble) account.complain(line);
-    } else if (/must specify the GEMINI_API_KEY/.test(line)) account.complain(line, 401);
-    else if (line.startsWith("MCP issues detected")) account.deadServer ??= "";
+      const status = numberAt(json, "error.code") ?? (kind.endsWith("Quota") ? 429 : undefined);
+      account.complain(textAt(json, "error.message") ?? body, status);
+    } else if (/^Attempt \d+ failed/.test(line) && !account.trouble) account.complain(line);
+    else if (line.includes("must specify the GEMINI_API_KEY")) account.complain(line, 401);
   },
 
   // Its stream shows a failed command as a success, and has no usage where the run is cut short.
@@ -80,6 +82,11 @@ export const gemini: Adapter = {
     },
   },
 };
+
+/** It would read a `$` in a password as the start of a variable. */
+function literal(values: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value.replaceAll("$", "\\$")]));
+}
 
 function resultOf(event: unknown): CallResult {
   if (at(event, "status") !== "error") return { output: textAt(event, "output") };

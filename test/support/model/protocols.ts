@@ -64,7 +64,7 @@ const responses: Protocol = {
     output: [
       "text" in reply
         ? { type: "message", id, role: "assistant", content: [{ type: "output_text", annotations: [], ...reply }] }
-        : {
+        : reply.name === "exec" ? { type: "custom_tool_call", id, call_id: `call_${id}`, name: "exec", ...reply.input } : {
             type: "function_call",
             id,
             call_id: `call_${id}`,

@@ -52,8 +52,13 @@ function replyOf(move: Move, tools: { name: string; namespace?: string }[], body
     const tool = tools.find(({ name }) => name && Object.hasOwn(inputs, name));
     return tool && { name: tool.name, input: inputs[tool.name] ?? {} };
   };
+  // Codex's current models get one tool, which runs JavaScript that calls the others.
+  const code = (tool: string, input: object) =>
+    body.includes('"type":"custom","name":"exec"')
+      ? { name: "exec", input: { input: `text(await tools.${tool}(${JSON.stringify(input)}))` } }
+      : undefined;
   const bash = (command: string) =>
-    offered({
+    code("exec_command", { cmd: command }) ?? offered({
       Bash: { command },
       bash: { command, description: "Run it" },
       run_shell_command: { command },
@@ -79,6 +84,8 @@ function replyOf(move: Move, tools: { name: string; namespace?: string }[], body
   // Claude Code only names MCP tools until the model asks for one.
   const deferred = `mcp__${move.mcp.replace(".", "__")}`;
   if (body.includes(deferred)) return { name: deferred, input: move.input };
+  const coded = code(deferred.replaceAll("-", "_"), move.input);
+  if (coded) return coded;
   const pattern = new RegExp(`${move.mcp.replaceAll(/[.-]/g, "[_-]+")}$`);
   const tool = tools.find(({ name, namespace }) => pattern.test(namespace ? `${namespace}_${name}` : name));
   return tool ? { name: tool.name, namespace: tool.namespace, input: move.input } : { text: `I have no ${move.mcp}.` };

@@ -1,0 +1,99 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execaSync } from "execa";
+import { describe, expect, test } from "vitest";
+import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
+import { benchgate } from "../support/cli.ts";
+import { folder } from "../support/folders.ts";
+import { listen } from "../support/git-server.ts";
+
+const NAME = "@openai/codex";
+const event = (json: object) => `echo '${JSON.stringify(json)}'`;
+const say = (text: string) => event({ type: "item.completed", item: { type: "agent_message", text } });
+const END = event({ type: "turn.completed", usage: { input_tokens: 1, output_tokens: 1 } });
+
+/** An npm registry on loopback, whose versions of the package are shell scripts that print Codex's stream. */
+async function registry(scripts: Record<string, string>) {
+  const state = { downloads: 0, down: false };
+  const manifest = (version: string) => ({ name: NAME, version, bin: { codex: "codex" } });
+  const url: string = await listen((request, response) => {
+    const wanted = /([\d.]+)\.tgz$/.exec(request.url ?? "")?.[1];
+    if (state.down) return response.writeHead(503).end();
+    if (wanted === undefined) {
+      const names = Object.keys(scripts);
+      const versions = names.map((version) => [
+        version,
+        { ...manifest(version), dist: { tarball: `${url}/${version}.tgz` } },
+      ]);
+      const listing = { name: NAME, "dist-tags": { latest: names.at(-1) }, versions: Object.fromEntries(versions) };
+      return response.setHeader("cache-control", "no-store").end(JSON.stringify(listing));
+    }
+    state.downloads++;
+    return response.end(tarballs[wanted]);
+  });
+  const pack = (version: string, script: string) => {
+    const cwd = folder({
+      "package/package.json": JSON.stringify(manifest(version)),
+      "package/codex": `#!/bin/sh\n${script}\n`,
+    });
+    execaSync("tar", ["czf", "out.tgz", "package"], { cwd });
+    return readFileSync(join(cwd, "out.tgz"));
+  };
+  const tarballs = Object.fromEntries(
+    Object.entries(scripts).map(([version, script]) => [version, pack(version, script)]),
+  );
+  const env = {
+    XDG_CACHE_HOME: folder(),
+    HOME: folder(),
+    OPENAI_API_KEY: "dummy-key-for-tests",
+    npm_config_registry: url,
+    npm_config_cache: folder(),
+    npm_config_update_notifier: "false",
+  };
+  return { state, run: (repo: { dir: string }, args = RUN) => benchgate(repo.dir, args, env) };
+}
+
+const suite = (version?: string) => oneTask({ treatment: { agent: { use: "codex", model: "m", version } } });
+const VERSIONS = { "1.9.0": `${say("old")}; ${END}`, "1.10.0": `${say("new")}; ${END}` };
+
+describe("an agent CLI", () => {
+  test("is installed once for two runs at once, and then needs no registry", async () => {
+    const npm = await registry(VERSIONS);
+    const repos = [suite(), suite()];
+    const runs = await Promise.all(repos.map((repo) => npm.run(repo)));
+    expect(
+      runs.map(({ exitCode }) => exitCode),
+      runs[0]?.stderr,
+    ).toEqual([0, 0]);
+    expect(npm.state.downloads).toBe(1);
+
+    npm.state.down = true;
+    const repo = suite();
+    expect((await npm.run(repo)).exitCode).toBe(0);
+    expect(JSON.parse(repo.read(".benchgate/out/run.json")).arms.current.agentVersion).toBe("1.10.0");
+  });
+
+  test("can be a different version in each arm", async () => {
+    const npm = await registry(VERSIONS);
+    const repo = suite("1.9.0");
+    repo.commit({ "suite.yaml": repo.read("suite.yaml").replace("1.9.0", "1.10.0") });
+    await npm.run(repo, [...RUN, "--ref", "HEAD~1", "--ref", "HEAD"]);
+    const answers = repo.trials().map((trial) => [trial.arm, detailOf(repo, trial).trajectory.answer]);
+    expect(Object.fromEntries(answers)).toEqual({ "current@HEAD~1": "old", "current@HEAD": "new" });
+  });
+
+  test("is refused in a version that does not exist", async () => {
+    const { exitCode, stderr } = await (await registry(VERSIONS)).run(suite("7.7.7"));
+    expect(exitCode).toBe(3);
+    expect(stderr).toContain("cannot install @openai/codex 7.7.7");
+  });
+
+  test("is never passed on output that benchgate cannot read, nor left to flood it", async () => {
+    const flood = `yes '${JSON.stringify({ type: "item.completed", item: { type: "agent_message", text: "more" } })}'`;
+    const npm = await registry({ "1.0.0": "echo Done.", "2.0.0": flood });
+    const [silent, flooding] = [suite("1.0.0"), suite("2.0.0")];
+    await Promise.all([npm.run(silent), npm.run(flooding)]);
+    expect(silent.trials()).toMatchObject([{ outcome: "error" }]);
+    expect(flooding.trials()).toMatchObject([{ outcome: "fail", cause: expect.stringContaining("limit of 20000") }]);
+  });
+});
