@@ -41,7 +41,9 @@ function blocksOf(page: string) {
   });
 }
 
-describe.for(PAGES)("%s", (page) => {
+const hasExamples = (page: string) => blocksOf(page).some(({ language }) => language === "sh" || language === "yaml");
+
+describe.for(PAGES.filter(hasExamples))("%s", (page) => {
   const blocks = blocksOf(page);
   const yaml = blocks.filter(({ language }) => language === "yaml");
   const workflows = yaml.filter(({ text }) => /^jobs:/m.test(text));

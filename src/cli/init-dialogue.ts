@@ -4,9 +4,9 @@ import { Interrupted } from "../jobs/exit.ts";
 import type { Initialised } from "../jobs/init.ts";
 import { unsetIn } from "../jobs/secrets.ts";
 import { terminalText } from "../scorecard/escape.ts";
-import { NO_ACTION, type Question } from "../upkeep/init-choices.ts";
-import type { Survey } from "../upkeep/init-survey.ts";
-import { secretNameOf } from "../upkeep/init-workflow.ts";
+import { NO_ACTION, type Question } from "../upkeep/init/choices.ts";
+import type { Survey } from "../upkeep/init/survey.ts";
+import { secretNameOf } from "../upkeep/init/workflow.ts";
 
 /** Asks until the reply will do. */
 export async function askAtTerminal({ text, usual, problem }: Question): Promise<string> {

@@ -7,12 +7,12 @@ import { InputError, messageOf } from "../input/errors.ts";
 import { leaves } from "../input/paths.ts";
 import { makeFolder } from "../output/files.ts";
 import { suiteJsonSchema } from "../suite/json-schema.ts";
-import { type InitFlags, type Question, choose } from "../upkeep/init-choices.ts";
-import { secretsIn } from "../upkeep/init-servers.ts";
-import { SCHEMA_FILE, suiteText } from "../upkeep/init-suite.ts";
-import { type Survey, survey } from "../upkeep/init-survey.ts";
-import { slugOf, starterTasks } from "../upkeep/init-tasks.ts";
-import { workflowText } from "../upkeep/init-workflow.ts";
+import { type InitFlags, type Question, choose } from "../upkeep/init/choices.ts";
+import { secretsIn } from "../upkeep/init/servers.ts";
+import { SCHEMA_FILE, suiteText } from "../upkeep/init/suite.ts";
+import { type Survey, survey } from "../upkeep/init/survey.ts";
+import { slugOf, starterTasks } from "../upkeep/init/tasks.ts";
+import { workflowText } from "../upkeep/init/workflow.ts";
 
 export interface InitOptions extends InitFlags {
   /** The suite's folder. */

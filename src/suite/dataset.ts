@@ -7,7 +7,7 @@ import { type Case, sampleOf } from "./dataset-sample.ts";
 import { type RowTask, columnsOf, taskOf, variablesOf } from "./dataset-task.ts";
 import type { RawTask } from "./task-schema.ts";
 
-const MOST_TASKS = 20_000;
+export const MOST_TASKS = 20_000;
 const MOST_CHARACTERS = 64_000_000;
 
 /** A task for each row of the template's dataset, in order of id, so that the order of the rows decides nothing. */

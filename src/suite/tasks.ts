@@ -1,7 +1,7 @@
 import { formatPlace, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { isWithin } from "../input/paths.ts";
-import { expandDataset } from "./dataset.ts";
+import { MOST_TASKS, expandDataset } from "./dataset.ts";
 import type { Entry } from "./entries.ts";
 import type { Task } from "./model.ts";
 import { refuse } from "./parse.ts";
@@ -9,8 +9,6 @@ import { derive } from "./perturb.ts";
 import type { RawSuite } from "./schema.ts";
 import type { RawTask } from "./task-schema.ts";
 import type { Tree } from "./tree.ts";
-
-const MOST_TASKS = 20_000;
 
 /** What the rest of the suite adds to each task. */
 export interface Surroundings extends Pick<RawSuite, "judge" | "fallback" | "run"> {

@@ -1,8 +1,8 @@
 import { Document, isCollection, isScalar, visit } from "yaml";
-import type { AgentSpec } from "../agents/schema.ts";
-import { secretsIn } from "./init-servers.ts";
-import type { Survey } from "./init-survey.ts";
-import type { Starter } from "./init-tasks.ts";
+import type { AgentSpec } from "../../agents/schema.ts";
+import { secretsIn } from "./servers.ts";
+import type { Survey } from "./survey.ts";
+import type { Starter } from "./tasks.ts";
 
 export const SCHEMA_FILE = "suite.schema.json";
 

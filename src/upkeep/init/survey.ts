@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import * as z from "zod";
-import { readSkill } from "../agents/probe/skill.ts";
-import { git } from "../checkout/git.ts";
-import { InputError, messageOf } from "../input/errors.ts";
-import { parseJson } from "../input/json.ts";
-import { MEGABYTE, readText } from "../input/text.ts";
-import { type Server, findServers } from "./init-servers.ts";
+import { readSkill } from "../../agents/probe/skill.ts";
+import { git } from "../../checkout/git.ts";
+import { InputError, messageOf } from "../../input/errors.ts";
+import { parseJson } from "../../input/json.ts";
+import { MEGABYTE, readText } from "../../input/text.ts";
+import { type Server, findServers } from "./servers.ts";
 
 /** What a repository offers to agents. Paths start at its root. */
 export interface Survey {

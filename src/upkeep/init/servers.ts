@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import JSON5 from "json5";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
-import type { McpServer } from "../agents/schema.ts";
-import type { Package, Reader } from "./init-survey.ts";
+import type { McpServer } from "../../agents/schema.ts";
+import type { Package, Reader } from "./survey.ts";
 
 export interface Server {
   name: string;

@@ -1,8 +1,8 @@
-import { CLI_NAMES } from "../agents/cli/table.ts";
-import { checkAgent, defaultSecrets } from "../agents/index.ts";
-import { type AgentSpec, agentSchema } from "../agents/schema.ts";
-import { InputError } from "../input/errors.ts";
-import { suggest } from "../input/names.ts";
+import { CLI_NAMES } from "../../agents/cli/table.ts";
+import { checkAgent, defaultSecrets } from "../../agents/index.ts";
+import { type AgentSpec, agentSchema } from "../../agents/schema.ts";
+import { InputError } from "../../input/errors.ts";
+import { suggest } from "../../input/names.ts";
 
 /** Stands in the workflow until the user names the repository that they take the Action from. */
 export const NO_ACTION = "OWNER/benchgate@v1";

@@ -1,5 +1,5 @@
 import { lexer } from "marked";
-import type { Skill, Survey } from "./init-survey.ts";
+import type { Skill, Survey } from "./survey.ts";
 
 const MOST_TASKS = 8;
 const MOST_FROM_ONE_FILE = 3;
