@@ -6,6 +6,7 @@ import { registerGate } from "./gate.ts";
 import { registerHistory } from "./history.ts";
 import { registerImport } from "./import.ts";
 import { registerInit } from "./init.ts";
+import { registerPlan } from "./plan.ts";
 import { registerRecord } from "./record.ts";
 import { registerRegrade } from "./regrade.ts";
 import { registerReview } from "./review.ts";
@@ -19,6 +20,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerRecord,
   registerRun,
   registerCompare,
+  registerPlan,
   registerHistory,
   registerInit,
   registerValidate,

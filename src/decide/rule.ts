@@ -7,7 +7,7 @@ export const RULE = {
   /** The least that a task with a critical check runs, and the pairs that look for its breach on the base. */
   criticalTrials: 3,
   /** The share of alpha that is put at risk. Holding some back costs almost no power, and helps under drift. */
-  spend: 0.8,
+  spend: 0.6,
 
   task: {
     /** Odds of a fall: under `clear` the screen is done with a task, and from `suspect` it goes to pairs. */
@@ -28,7 +28,7 @@ export const RULE = {
     /** The broad drop that the screen looks for. */
     drop: 0.25,
     /** One round with a failure in it is let go least easily: a second also finds a broken task that passed by luck. */
-    clear: { spotless: 0.2, first: 0.038, later: 0.1 },
+    clear: { spotless: 0.2, first: 0.04, later: 0.1 },
     suspect: 20,
     suspectAtEnd: 2,
     rounds: 6,

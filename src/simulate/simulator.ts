@@ -22,24 +22,24 @@ export const CHANGES = {
 
 export type SimulatedGate = Simulated<Omit<Decision, "rounds">>;
 
+/** Gives what `keep` takes from each run. The same call always gives the same runs. */
+export type Simulate = <Kept>(change: Change, runs: number, keep: (run: SimulatedGate) => Kept) => Kept[];
+
 /** The spread of a figure's logarithm between trials of one task. */
 const NOISE = 0.25;
 
 /** Runs the real planner on made-up pull requests, with pass rates drawn from what the stored trials allow. */
-export function simulator(
-  tasks: readonly GateTask[],
-  policy: Policy,
-): (change: Change, runs: number) => SimulatedGate[] {
+export function simulator(tasks: readonly GateTask[], policy: Policy): Simulate {
   const prior = priorOf(tasks.flatMap(({ stored }) => stored ?? []));
   const planner = plannerFor(tasks, policy);
   const guarded = tasks.filter(({ stored }) => isGuarded(stored));
   const victims = guarded.length > 0 ? guarded : tasks;
-  return (change, runs) => {
+  return (change, runs, keep) => {
     const random = seededRandom(1);
     return Array.from({ length: runs }, (_, run) => {
       const victim = change.one === undefined ? undefined : victims[Math.floor(random() * victims.length)];
       const pretend = agentOf({ tasks, prior, policy, change, victim, random, luck: (run + 0.5) / runs });
-      return lockstep(planner, pretend);
+      return keep(lockstep(planner, pretend));
     });
   };
 }
@@ -84,8 +84,4 @@ function agentOf({ tasks, prior, policy, change, victim, random, luck }: Setting
     }
     return result;
   };
-}
-
-export function blockedShare(runs: readonly SimulatedGate[]): number {
-  return runs.filter(({ end }) => end.verdict === "regression").length / runs.length;
 }

@@ -1,0 +1,48 @@
+import { type Interval, mean, meanInterval, wilson } from "../../src/stats/intervals.ts";
+import type { Seen } from "./measure.ts";
+
+export interface Figure extends Interval {
+  value: number;
+  decimals: number;
+}
+
+/** In percent. */
+export function share(flags: readonly boolean[]): Figure {
+  const passed = flags.filter(Boolean).length;
+  const { low, high } = wilson({ passed, trials: flags.length });
+  return { value: (100 * passed) / flags.length, low: 100 * low, high: 100 * high, decimals: 1 };
+}
+
+export function average(values: readonly number[]): Figure {
+  const value = mean(values) ?? Number.NaN;
+  return { value, ...(meanInterval(values) ?? { low: value, high: value }), decimals: 2 };
+}
+
+type Reading = (seen: readonly Seen[]) => Figure;
+
+export const blocked: Reading = (seen) => share(seen.map((run) => run.blocked));
+export const red: Reading = (seen) => share(seen.map((run) => run.red));
+export const named: Reading = (seen) => share(seen.filter((run) => run.blocked).map((run) => run.named));
+export const trialsPerTask: Reading = (seen) => average(seen.map((run) => run.trialsPerTask));
+export const rounds: Reading = (seen) => average(seen.map((run) => run.rounds));
+
+export function shown({ value, low, high, decimals }: Figure): string {
+  return `${value.toFixed(decimals)} (${low.toFixed(decimals)}–${high.toFixed(decimals)})`;
+}
+
+export function printHead(title: string, columns: readonly string[]): void {
+  console.log(`\n## ${title}\n`);
+  printRow(columns);
+  printRow(columns.map(() => "---"));
+}
+
+/** A row of a Markdown table, printed as soon as it is measured. */
+export function printRow(cells: readonly (string | number)[]): void {
+  console.log(`| ${cells.join(" | ")} |`);
+}
+
+/** Marks a figure that misses its target, and fails the benchmark. */
+export function checked(text: string, holds: boolean): string {
+  if (!holds) process.exitCode = 1;
+  return holds ? text : `**${text} MISSED**`;
+}

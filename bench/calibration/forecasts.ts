@@ -1,0 +1,69 @@
+import { isGuarded } from "../../src/decide/guard.ts";
+import { policySchema } from "../../src/decide/policy.ts";
+import { seedOf } from "../../src/input/hash.ts";
+import { outlooks } from "../../src/simulate/forecast.ts";
+import { CHANGES as FORESEEN } from "../../src/simulate/simulator.ts";
+import { mean, quantile } from "../../src/stats/intervals.ts";
+import { seededRandom, shuffled } from "../../src/stats/random.ts";
+import { blocked, checked, printHead, printRow, trialsPerTask } from "./figures.ts";
+import { type Seen, type Settings, play } from "./measure.ts";
+import { CHANGES, type World, applyChange, drawSuite } from "./worlds.ts";
+
+const SIZE = 20;
+const RUNS_A_SUITE = 50;
+const EFFORT = 0.2;
+const TOLERANCE = { points: 5, cost: 0.2 };
+
+type Sides = Record<"foreseen" | "found", { blocked: number; trials: number }>;
+
+/** `plan` sees each suite's stored trials, and the gate then meets its true rates. */
+export async function forecasts(worlds: Record<string, World>, { runs, seed }: Settings): Promise<void> {
+  const suites = Math.ceil(runs / RUNS_A_SUITE);
+  printHead(`\`plan\` against the gate: ${suites} suites of ${SIZE} tasks, ${RUNS_A_SUITE} runs each`, [
+    "world",
+    "change",
+    "blocked, %: forecast, gate",
+    "trials a task: forecast, gate",
+    "one suite's median error in trials, %",
+  ]);
+  for (const [name, world] of Object.entries(worlds)) {
+    for (const kind of ["harmless", "broken", "halved", "broad"] as const) {
+      const random = seededRandom(seedOf(seed, name, "plan"));
+      const each: Sides[] = [];
+      for (let count = 0; count < suites; count++) {
+        const suite = drawSuite(world, SIZE, random, 1);
+        const setup = { tasks: suite.tasks, policy: policySchema.parse({}), concurrency: 1 };
+        const outlook = outlooks(setup, EFFORT)(FORESEEN[kind]);
+        const guarded = suite.tasks.filter(({ stored }) => isGuarded(stored));
+        const seen: Seen[] = [];
+        while (seen.length < RUNS_A_SUITE) {
+          seen.push(await play(applyChange(suite, CHANGES[kind], shuffled(guarded, random)), random));
+        }
+        each.push({
+          foreseen: { blocked: 100 * outlook.blocked, trials: outlook.expected.trials / SIZE },
+          found: { blocked: blocked(seen).value, trials: trialsPerTask(seen).value },
+        });
+      }
+      printRow([name, kind, ...compared(each)]);
+    }
+  }
+}
+
+function compared(suites: readonly Sides[]): string[] {
+  const [foreseen, found] = [overall(suites, "foreseen"), overall(suites, "found")];
+  const errorOf = (sides: Sides): number => Math.abs(sides.foreseen.trials / sides.found.trials - 1);
+  const points = Math.abs(foreseen.blocked - found.blocked);
+  return [
+    checked(`${foreseen.blocked.toFixed(1)}, ${found.blocked.toFixed(1)}`, points <= TOLERANCE.points),
+    checked(
+      `${foreseen.trials.toFixed(2)}, ${found.trials.toFixed(2)}`,
+      errorOf({ foreseen, found }) <= TOLERANCE.cost,
+    ),
+    (100 * (quantile(suites.map(errorOf), 0.5) ?? 0)).toFixed(0),
+  ];
+}
+
+function overall(suites: readonly Sides[], side: keyof Sides): Sides["found"] {
+  const of = (figure: "blocked" | "trials"): number => mean(suites.map((suite) => suite[side][figure])) ?? 0;
+  return { blocked: of("blocked"), trials: of("trials") };
+}

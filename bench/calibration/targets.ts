@@ -1,0 +1,99 @@
+import { upkeepPlanner } from "../../src/decide/upkeep.ts";
+import { seedOf } from "../../src/input/hash.ts";
+import { lockstep } from "../../src/simulate/lockstep.ts";
+import { seededRandom } from "../../src/stats/random.ts";
+import { withFigures } from "./agents.ts";
+import {
+  type Figure,
+  average,
+  blocked,
+  checked,
+  named,
+  printHead,
+  printRow,
+  red,
+  rounds,
+  shown,
+  trialsPerTask,
+} from "./figures.ts";
+import { type Cell, type Seen, type Settings, measure } from "./measure.ts";
+import { CHANGES, type World, drawPullRequest, flaky, hard, mature } from "./worlds.ts";
+
+/** A bound for the mature world and one for the flaky. */
+type Target = ["≤" | "≥", number, number];
+type Row = [title: string, read: (seen: Seen[]) => Figure, target: Target];
+
+const WORLDS = [
+  ["mature", mature],
+  ["flaky", flaky],
+] as const;
+const HALVES = { adjust: () => ({ policy: { drop: 0.5 } }) };
+const COST_LIMIT = { maxIncrease: { costUsd: "25%" } };
+
+const CELLS: [cell: Partial<Cell> & Pick<Cell, "change">, ...rows: Row[]][] = [
+  [
+    { change: CHANGES.harmless },
+    ["harmless change ends red, %", red, ["≤", 0.6, 1]],
+    ["trials a task on a harmless change, with those that show improvements", trialsPerTask, ["≤", 1.6, 2.7]],
+    ["rounds on a harmless change", rounds, ["≤", 3, 4.5]],
+  ],
+  [{ change: CHANGES.drift }, ["drift ends red, %", red, ["≤", 2, 2]]],
+  [
+    { change: CHANGES.broken },
+    ["broken task caught, %", blocked, ["≥", 94, 94]],
+    ["and named, % of those", named, ["≥", 99, 99]],
+  ],
+  [{ change: CHANGES.broken, size: 100 }, ["broken task caught among 100, %", blocked, ["≥", 92, 92]]],
+  [{ change: CHANGES["drift and broken"] }, ["broken task caught during drift, %", blocked, ["≥", 83, 83]]],
+  [{ change: CHANGES["three broken"] }, ["all of three broken tasks named, % of blocks", named, ["≥", 90, 86]]],
+  [{ change: CHANGES.broad }, ["broad drop caught, %", blocked, ["≥", 93, 86]]],
+  [{ change: CHANGES.broad, size: 10 }, ["broad drop caught with 10 tasks, %", blocked, ["≥", 87, 65]]],
+  [{ change: { all: 0 }, world: hard }, ["hard suite falls to 0, caught, % (its own world)", blocked, ["≥", 90, 90]]],
+  [{ change: CHANGES.halved, ...HALVES }, ["halved task caught with `drop: 0.5`, %", blocked, ["≥", 85, 82]]],
+  [{ change: CHANGES.harmless, ...HALVES }, ["trials a task with `drop: 0.5`", trialsPerTask, ["≤", 6.9, 8.3]]],
+  [
+    { change: CHANGES.harmless, adjust: withFigures({ policy: COST_LIMIT, rise: 1.6 }) },
+    ["cost up 60% against a 25% limit, caught, %", blocked, ["≥", 90, 90]],
+  ],
+  [
+    { change: CHANGES.harmless, adjust: withFigures({ policy: COST_LIMIT, rise: 1.6, storedAs: null }) },
+    ["the same with no stored cost, %", blocked, ["≥", 90, 90]],
+  ],
+  [
+    { change: CHANGES.harmless, adjust: withFigures({ policy: COST_LIMIT }) },
+    ["unchanged cost blocked, %", blocked, ["≤", 1, 1]],
+  ],
+];
+
+export async function targets(settings: Settings): Promise<void> {
+  printHead(`Targets: 20 tasks, ${settings.runs} runs a cell`, ["", "mature", "flaky", "target"]);
+  for (const [cell, ...rows] of CELLS) {
+    const seen: Seen[][] = [];
+    for (const [name, world] of WORLDS) {
+      seen.push(await measure({ name: `${name} ${rows[0]?.[0]}`, world, size: 20, ...cell }, settings));
+    }
+    for (const [title, read, target] of rows) printTarget(title, seen.map(read), target);
+  }
+  const upkeep = WORLDS.map(([name, world]) => recordTrials(name, world, settings));
+  printTarget("trials a task for `record` after a harmless merge", upkeep, ["≤", 2, 2]);
+}
+
+function printTarget(title: string, figures: Figure[], [sign, ...bounds]: Target): void {
+  const cells = figures.map((figure, world) => {
+    const bound = bounds[world] ?? Number.NaN;
+    return checked(shown(figure), sign === "≤" ? figure.value <= bound : figure.value >= bound);
+  });
+  printRow([title, ...cells, `${sign} ${[...new Set(bounds)].join(" / ")}`]);
+}
+
+function recordTrials(name: string, world: World, { runs, seed }: Settings): Figure {
+  const random = seededRandom(seedOf(seed, name, "record"));
+  const perTask = Array.from({ length: runs }, () => {
+    const pull = drawPullRequest(world, 20, CHANGES.harmless, random);
+    const { rounds } = lockstep(upkeepPlanner({ tasks: pull.tasks, arm: "baseline" }), (task, arm) => ({
+      outcome: random() < pull.rateOf(task, arm) ? "pass" : "fail",
+    }));
+    return rounds.flat().length / pull.tasks.length;
+  });
+  return average(perTask);
+}

@@ -1,0 +1,58 @@
+import { type Block, type Line, line, names, paragraph, sentence, strong, table } from "../scorecard/document.ts";
+import { dollars, duration, percent, plural, whole } from "../scorecard/format.ts";
+import type { Outlook, Spending } from "../simulate/forecast.ts";
+import type { Plan } from "../simulate/plan.ts";
+
+const MOST_NAMED = 12;
+
+const CHANGE_NAMES: Record<keyof Plan["changes"], string> = {
+  harmless: "is harmless",
+  broken: "breaks one guarded task",
+  halved: "halves one guarded task",
+  broad: "lowers every task by a quarter",
+};
+
+export function planBlocks(plan: Plan): Block[] {
+  const { guarded, unguarded, unrecorded } = plan.tasks;
+  const all = guarded.length + unguarded.length + unrecorded.length;
+  const headline =
+    unrecorded.length === all
+      ? "no stored baseline, so this is a guess"
+      : `${guarded.length} of ${plural(all, "task")} guarded`;
+  const changes = Object.entries(plan.changes) as [keyof Plan["changes"], Outlook][];
+  const rows = (cells: (outlook: Outlook) => string[]): Line[][] =>
+    changes.map(([change, outlook]) => [CHANGE_NAMES[change], ...cells(outlook)].map((cell) => [cell]));
+  const columns = ["a change that", "blocked", "trials (worst)", "cost (worst)", "time (worst)"];
+  return [
+    { kind: "heading", line: [`${plan.suite}: ${headline}`], tone: guarded.length === all ? "good" : "warn" },
+    table(
+      columns.map((title, index) => ({ title, numeric: index > 0 })),
+      rows((outlook) => [
+        chanceOf(outlook.blocked),
+        spent(outlook, "trials", whole),
+        spent(outlook, "costUsd", dollars),
+        spent(outlook, "seconds", duration),
+      ]),
+    ),
+    ...(unguarded.length > 0 ? [paragraph(line`${strong("Unguarded:")} ${names(unguarded, MOST_NAMED)}`)] : []),
+    ...plan.warnings.map((warning) => paragraph(sentence(warning))),
+    ...(plan.advice.length > 0 ? [paragraph([strong("What would help most")])] : []),
+    { kind: "list", items: plan.advice.map(({ text }) => sentence(text)) },
+    {
+      kind: "small",
+      line: [
+        `Each row is the mean of ${plan.runs} simulated pull requests, with ${plural(plan.concurrency, "trial")} at a time; ` +
+          "99 in 100 stay under the worst. Builds, judges and retries come on top.",
+      ],
+    },
+  ];
+}
+
+/** A simulation shows neither never nor always. */
+function chanceOf(share: number): string {
+  return percent(Math.min(0.999, Math.max(0.001, share)));
+}
+
+function spent({ expected, worst }: Outlook, figure: keyof Spending, format: (value: number | null) => string): string {
+  return expected[figure] === null ? format(null) : `${format(expected[figure])} (${format(worst[figure])})`;
+}
