@@ -1,9 +1,15 @@
 import type { Run } from "../output/model.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 import { renderTerminal } from "../scorecard/terminal.ts";
+import { reportData } from "./data.ts";
 import { renderPage } from "./page.ts";
 
-export function renderReport(_run: Run, card: Scorecard): string {
-  const fallback = renderTerminal(card, { color: false, width: 120 });
-  return renderPage({ title: card.headline, bundle: "report", data: { card }, fallback });
+/** `report.html`: the prebuilt page, joined with this run's data. */
+export async function renderReport(run: Run, card: Scorecard): Promise<string> {
+  return renderPage({
+    title: card.headline,
+    bundle: "report",
+    data: await reportData(run, card),
+    fallback: renderTerminal(card, { color: false, width: 120 }),
+  });
 }

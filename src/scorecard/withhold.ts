@@ -1,6 +1,10 @@
 import type { Reason } from "../decide/model.ts";
 import type { ArmInfo, Run, TaskInfo, TrialRecord } from "../output/model.ts";
 
+export interface PublicRun extends Run {
+  isPublic: true;
+}
+
 const GENERAL_WORDS = new Map([
   ["task", "regressed"],
   ["critical", "breached a critical check"],
@@ -28,7 +32,7 @@ export function withoutDetails({ kind, verdict, task, acceptedBy }: Reason): Rea
  * A run that may be shown to outsiders: names, outcomes and figures. It lists what to keep, so that a field added
  * later stays private. Holdout tasks lose their names too.
  */
-export function publicRun({ header, trials, ending }: Run): Run {
+export function publicRun({ header, trials, ending }: Run): PublicRun {
   const holdouts = header.tasks.filter(({ holdout }) => holdout);
   const aliases = new Map(holdouts.map(({ id }, index) => [id, `(holdout ${index + 1})`]));
   const nameOf = (id: string): string => aliases.get(id) ?? id;
@@ -38,6 +42,7 @@ export function publicRun({ header, trials, ending }: Run): Run {
   const isPreview = ({ arm }: TrialRecord): boolean => header.kind === "gate" && arm === "preview";
 
   return {
+    isPublic: true,
     header: {
       format: header.format,
       kind: header.kind,

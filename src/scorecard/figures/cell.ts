@@ -25,7 +25,10 @@ export function cellOf(attempts: TrialRecord[], task: { stored?: Stored; holdout
 }
 
 /** Why a trial did not pass. A breach says most, and then a crash, which explains the checks that failed after it. */
-export function failureOf({ checks = [], cause }: TrialRecord): Omit<Failure, "trials"> | null {
+export function failureOf({
+  checks = [],
+  cause,
+}: Pick<TrialRecord, "checks" | "cause">): Omit<Failure, "trials"> | null {
   const failed = checks.filter(({ status }) => status === "failed");
   const check = failed.find(({ critical }) => critical) ?? (cause ? undefined : failed[0]);
   if (check) return { check: check.name, output: check.output };

@@ -96,10 +96,10 @@ export function liftWords(card: Facts, { arm, against, lift }: Comparison): Line
   return [line`${code(arm)} against ${code(against)}: ${size} (${interval}).`];
 }
 
-export function moveWords({ better, worse }: Comparison): Line[] {
+export function moveWords({ better, worse }: Comparison, most = MOST_NAMED): Line[] {
   const moves = (title: string, all: Move[]): Line[] => {
     const each = all.map(({ task, from, to }) => line`${code(task)} ${fraction(from)} → ${fraction(to)}`);
-    return all.length > 0 ? [line`${title} on ${plural(all.length, "task")}: ${listed(each, MOST_NAMED)}.`] : [];
+    return all.length > 0 ? [line`${title} on ${plural(all.length, "task")}: ${listed(each, most)}.`] : [];
   };
   return [...moves("Better", better), ...moves("Worse", worse)];
 }

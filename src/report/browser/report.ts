@@ -1,0 +1,48 @@
+import { groupBy } from "../../scorecard/figures/groups.ts";
+import type { ArmCard } from "../../scorecard/model.ts";
+import { isPaired, ranked } from "../../scorecard/roles.ts";
+import { byUrgency } from "../../scorecard/wording/tables.ts";
+import type { Evidence, Overview, TrialRow } from "../model.ts";
+import { seriesColor } from "./chart.tsx";
+import { embedded } from "./page.ts";
+
+// A page shows one run and never changes it, so its data is a constant.
+
+export interface Trial extends TrialRow {
+  /** The key to its grade and its transcript. */
+  position: number;
+}
+
+const overview = embedded<Overview>("overview");
+
+export const { card, isPublic, leftOut } = overview;
+export const trials: Trial[] = overview.trials.map((trial, position) => ({ ...trial, position }));
+export const tasksInOrder = byUrgency(card);
+export const taskIds = new Set(card.tasks.map(({ id }) => id));
+
+/** In the order to show them. */
+export const arms: ArmCard[] = (isPaired(card) ? card.arms : ranked(card.arms)).filter(
+  ({ name, tasks }) => tasks > 0 || trials.some(({ arm }) => arm === name),
+);
+
+const trialsByTask = groupBy(trials, ({ task }) => task);
+let parsed: Evidence | undefined;
+
+/** Most of the file, which the first screen does not need. */
+export function evidence(): Evidence {
+  return (parsed ??= embedded<Evidence>("evidence"));
+}
+
+export function trialsOf(task: string): Trial[] {
+  const order = ({ arm }: Trial): number => card.arms.findIndex(({ name }) => name === arm) >>> 0;
+  return (trialsByTask.get(task) ?? []).toSorted(
+    (a, b) => order(a) - order(b) || a.index - b.index || a.attempt - b.attempt,
+  );
+}
+
+/** The base or the plain agent is grey, so that colour goes to what is being tried. */
+export function colorOf(arm: string): string {
+  const plain = card.arms.length > 2 && !isPaired(card) ? undefined : card.comparisons[0]?.against;
+  const others = arms.filter(({ name }) => name !== plain).map(({ name }) => name);
+  return seriesColor(arm === plain ? 0 : others.indexOf(arm) + 1);
+}

@@ -1,0 +1,111 @@
+import type { Run, TrialRecord } from "../output/model.ts";
+import { jsonText } from "../scorecard/escape.ts";
+import type { Scorecard } from "../scorecard/model.ts";
+import type { Evidence, Grade, Overview, Transcript, TrialRow } from "./model.ts";
+import { byWorth, pairsOf } from "./selection.ts";
+import { shown, transcriptOf } from "./transcript.ts";
+
+/** These keep the file quick to write and to open, however large the run. */
+const ROOM = { rows: 20_000, transcripts: 500, promptBytes: 1e6, gradeBytes: 3e6, transcriptBytes: 6e6 };
+const LONGEST = { prompt: 8000, output: 2000 };
+
+export async function reportData(run: Run, card: Scorecard): Promise<{ overview: Overview; evidence: Evidence }> {
+  const pairs = pairsOf(card, run.trials);
+  const trials = byWorth(card, run.trials, pairs).slice(0, ROOM.rows);
+  const positions = new Map(trials.map((trial, position) => [trial, position]));
+  const grades = pack(trials, ROOM.gradeBytes, Infinity, isGraded, gradeOf);
+  const transcripts = await transcriptsOf(run, trials, card.change?.files ?? []);
+  const promptLimit = Math.min(LONGEST.prompt, Math.floor(ROOM.promptBytes / card.tasks.length));
+
+  return {
+    overview: {
+      card,
+      isPublic: "isPublic" in run,
+      trials: trials.map(rowOf),
+      leftOut: { rows: run.trials.length - trials.length, checks: grades.leftOut, transcripts: transcripts.leftOut },
+    },
+    evidence: {
+      prompts: run.header.tasks.map(({ prompt }) => (prompt === undefined ? null : shown(prompt, promptLimit))),
+      grades: grades.kept,
+      transcripts: transcripts.kept,
+      contrasts: pairs.flatMap(({ fail, pass }) => {
+        const position = positions.get(fail);
+        return position === undefined
+          ? []
+          : { task: fail.task, fail: position, pass: (pass && positions.get(pass)) ?? null };
+      }),
+    },
+  };
+}
+
+interface Packed<Part> {
+  kept: Record<number, Part>;
+  leftOut: number;
+}
+
+async function transcriptsOf({ dir }: Run, trials: TrialRecord[], files: string[]): Promise<Packed<Transcript>> {
+  if (dir === undefined || !trials.some(hasDetail)) return { kept: {}, leftOut: 0 };
+  const { readDetail } = await import("../trial/detail.ts");
+  const read = (trial: TrialRecord): Transcript => transcriptOf(readDetail(dir, trial), files);
+  return pack(trials, ROOM.transcriptBytes, ROOM.transcripts, hasDetail, read);
+}
+
+/** Makes a part for each trial that has one, in order, until the room is used up. Later ones are never read. */
+function pack<Part>(
+  trials: TrialRecord[],
+  bytes: number,
+  most: number,
+  has: (trial: TrialRecord) => boolean,
+  partOf: (trial: TrialRecord) => Part,
+): Packed<Part> {
+  const packed: Packed<Part> = { kept: {}, leftOut: 0 };
+  const left = { bytes, parts: most };
+  for (const [position, trial] of trials.entries()) {
+    if (!has(trial)) continue;
+    if (left.bytes <= 0 || left.parts === 0) {
+      packed.leftOut++;
+      continue;
+    }
+    const part = partOf(trial);
+    packed.kept[position] = part;
+    left.bytes -= Buffer.byteLength(jsonText(part));
+    left.parts--;
+  }
+  return packed;
+}
+
+function hasDetail({ detail }: TrialRecord): boolean {
+  return detail !== undefined;
+}
+
+function isGraded({ checks, cause }: TrialRecord): boolean {
+  return Boolean(checks?.length || cause);
+}
+
+function gradeOf({ checks = [], cause }: TrialRecord): Grade {
+  return {
+    cause: cause && shown(cause, LONGEST.output),
+    checks: checks.map((check) => ({ ...check, output: shown(check.output, LONGEST.output) })),
+  };
+}
+
+function rowOf(trial: TrialRecord): TrialRow {
+  const { task, arm, phase, index, attempt, outcome, detail } = trial;
+  const brief = (value: number | null | undefined): number | undefined =>
+    value == null ? undefined : Number(value.toPrecision(6));
+  return {
+    task,
+    arm,
+    phase,
+    index,
+    attempt,
+    outcome,
+    tokens: brief(trial.tokens),
+    costUsd: brief(trial.costUsd),
+    seconds: brief(trial.seconds),
+    steps: brief(trial.steps),
+    friction: brief(trial.friction),
+    fallback: trial.fallback ?? undefined,
+    detail,
+  };
+}
