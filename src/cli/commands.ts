@@ -9,6 +9,7 @@ import { registerInit } from "./init.ts";
 import { registerPlan } from "./plan.ts";
 import { registerRecord } from "./record.ts";
 import { registerRegrade } from "./regrade.ts";
+import { registerReport } from "./report.ts";
 import { registerReview } from "./review.ts";
 import { registerRun } from "./run.ts";
 import { registerStore } from "./store.ts";
@@ -21,6 +22,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerRun,
   registerCompare,
   registerPlan,
+  registerReport,
   registerHistory,
   registerInit,
   registerValidate,

@@ -1,7 +1,7 @@
 import type { Metric, Status, Verdict } from "../decide/model.ts";
 import type { Tone } from "./document.ts";
 import { change, compact, decimal, dollars, duration, percent, points } from "./format.ts";
-import type { Facts, Figures, Shift } from "./model.ts";
+import type { Shift } from "./model.ts";
 
 interface Wording {
   title: string;
@@ -38,15 +38,6 @@ export const STATUS_WORDS: Record<Status, { tone: Tone; meaning: string }> = {
   unguarded: { tone: "neutral", meaning: "too unreliable on the base to block alone" },
   ok: { tone: "good", meaning: "no sign of a regression" },
 };
-
-/** The figure that stands for a metric when the arms are side by side, and its title. */
-export function columnOf({ arms }: Facts, metric: Metric): { key: Metric | "uncachedCostUsd"; title: string } {
-  const isCached = ({ costUsd, uncachedCostUsd }: Figures): boolean => costUsd?.value !== uncachedCostUsd?.value;
-  const { title } = METRIC_WORDS[metric];
-  return metric === "costUsd" && arms.some(({ from }) => from !== "run") && arms.some((arm) => isCached(arm.figures))
-    ? { key: "uncachedCostUsd", title: `${title}, uncached` }
-    : { key: metric, title };
-}
 
 /** `+6%`, or for a rate `+4` points. Empty where nothing moved, or a ratio would mislead. */
 export function shiftText(metric: Metric, shift: Shift | null | undefined): string {

@@ -64,7 +64,7 @@ export interface Figures extends Record<Metric, Figure | null> {
   passRate: Figure | null;
   /** The chance that k trials of a task all pass, for k = 1, 2 … */
   passK: (Figure & { k: number })[];
-  /** At uncached prices, where the agent tells them. The store keeps only this cost. */
+  /** At uncached prices, where the agent tells them. */
   uncachedCostUsd: Figure | null;
   costPerSuccessUsd: Figure | null;
   medianSeconds: Figure | null;

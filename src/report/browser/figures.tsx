@@ -36,13 +36,9 @@ const FIGURES: [Exclude<keyof Figures, "passK">, string, Format][] = [
 export function AllFigures(): JSX.Element | null {
   const rows = FIGURES.map(([key, title, format]) => ({ title, format, figures: arms.map((arm) => arm.figures[key]) }));
   const control = isPaired(card) ? comparisonOf(card, "candidate", "control") : undefined;
-  const isStored = arms.some(({ from }) => from !== "run");
   if (card.spent.trials === 0) return null;
   return (
-    <Section
-      title="Figures"
-      note={`Each with its 95% interval and its number of trials.${isStored ? " Stored costs are at uncached prices." : ""}`}
-    >
+    <Section title="Figures" note="Each with its 95% interval and its number of trials.">
       {known([control])
         .flatMap((each) => liftWords(card, each))
         .map((line) => (

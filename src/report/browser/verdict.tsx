@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { oneLine } from "../../scorecard/escape.ts";
 import { percent, plural, points, range } from "../../scorecard/format.ts";
-import { METRIC_WORDS, SHOWN_METRICS, columnOf, shiftText } from "../../scorecard/metrics.ts";
+import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../../scorecard/metrics.ts";
 import { armNamed, cellIn, comparisonOf, isPaired, labelOf, leadArm } from "../../scorecard/roles.ts";
 import { spendingOf } from "../../scorecard/wording/conditions.ts";
 import { headlineOf, toneOf } from "../../scorecard/wording/headline.ts";
@@ -61,9 +61,8 @@ function Tiles(): JSX.Element | null {
         note={lift ? before(percent(other?.figures.passRate?.value)) : range(rate, percent)}
       />
       {SHOWN_METRICS.map((metric) => {
-        const { key, title } = columnOf(card, metric);
-        const { format } = METRIC_WORDS[metric];
-        const [own, theirs] = [lead.figures[key], other?.figures[key]];
+        const { title, format } = METRIC_WORDS[metric];
+        const [own, theirs] = [lead.figures[metric], other?.figures[metric]];
         const note = theirs ? before(format(theirs.value)) : plural(own?.n ?? 0, "trial");
         return (
           own && (

@@ -36,7 +36,7 @@ export function failureOf({
 }
 
 /** One figure of each trial that has it. */
-export function valuesOf(trials: TrialRecord[], name: Measured): number[] {
+export function valuesOf(trials: (TrialRecord | Stored)[], name: Measured): number[] {
   return known(trials.map((trial) => trial[name] ?? (name === "uncachedCostUsd" ? trial.costUsd : null))).map(Number);
 }
 
@@ -47,7 +47,7 @@ function sampleOf(trials: TrialRecord[], stored: Stored | undefined): Sample | n
     return { from: "run", ...countsOf(planned), ...measure(meanOf) };
   }
   if (!stored?.trials) return null;
-  const storedMean = (name: Measured): number | null => stored[name === "uncachedCostUsd" ? "costUsd" : name] ?? null;
+  const storedMean = (name: Measured): number | null => valuesOf([stored], name)[0] ?? null;
   return { from: "stored", passed: stored.passed, trials: stored.trials, ...measure(storedMean) };
 }
 

@@ -41,9 +41,7 @@ export function compareArms(tasks: TaskRow[], names: string[], arm: string, agai
 }
 
 function shiftOf(metric: Metric, pairs: Pair[]): Shift | null {
-  // The store keeps cost at uncached prices only, so that is all that a stored arm can be compared by.
-  const isStored = pairs.some(({ baseline }) => baseline.from === "stored");
-  const values = valuesOf(metric === "costUsd" && isStored ? "uncachedCostUsd" : metric, pairs);
+  const values = valuesOf(metric, pairs);
   if (values.length === 0) return null;
   const from = sum(values.map(([before]) => before)) / values.length;
   const to = sum(values.map(([, after]) => after)) / values.length;

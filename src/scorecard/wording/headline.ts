@@ -7,6 +7,7 @@ import { VERDICT_TONES } from "../metrics.ts";
 import type { ArmCard, Facts } from "../model.ts";
 import { leadArm, ranked, sameRate } from "../roles.ts";
 
+const SHORT_CAUSE = 100;
 const LONGEST_CAUSE = 200;
 const MOST_NAMED = 3;
 
@@ -21,10 +22,14 @@ export function toneOf({ verdict, certificates, undone }: Facts): Tone {
   return undone > 0 ? "warn" : "neutral";
 }
 
-/** The reason that the headline gives in full, and that need not be said again. */
-export function reasonInHeadline(card: Facts): Reason | undefined {
+/** The reason that the headline quotes: as many whole sentences as fit, and the rest, which is still to be said. */
+export function reasonInHeadline(card: Facts): { reason: Reason; quoted: string; rest: string } | undefined {
   const reason = decidingReason(card);
-  return reason && reason.kind !== "task" && reason.text.length <= LONGEST_CAUSE ? reason : undefined;
+  if (!reason || reason.kind === "task") return undefined;
+  const text = oneLine(reason.text);
+  const ends = [...text.matchAll(/\.(?= [A-Z`]|$)|(?<!\.)$/g)].map(({ index }) => index);
+  const end = ends.findLast((index) => index <= SHORT_CAUSE) ?? ends[0] ?? 0;
+  return { reason, quoted: text.slice(0, end), rest: end > LONGEST_CAUSE ? text : text.slice(end + 2) };
 }
 
 export function idsWith({ tasks }: Facts, status: Status): string[] {
@@ -33,7 +38,7 @@ export function idsWith({ tasks }: Facts, status: Status): string[] {
 
 function gistOf(card: Facts): Line {
   const reason = decidingReason(card);
-  const cause = sentence(reason?.text.replace(/\.$/, "") ?? "no reason was recorded", LONGEST_CAUSE);
+  const cause = sentence(reasonInHeadline(card)?.quoted ?? reason?.text ?? "No reason was recorded", LONGEST_CAUSE);
   switch (card.verdict) {
     case "regression":
       return reason?.kind === "task" ? regressedTasks(card) : line`regression. ${cause}`;

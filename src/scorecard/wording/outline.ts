@@ -96,7 +96,12 @@ function leadOf(card: Scorecard, room: Room, links: Links): Block[] {
   const said = reasonInHeadline(card);
   // A task's own row says what its reason would.
   const inTable = ({ kind, acceptedBy }: Reason): boolean => kind === "task" && acceptedBy === undefined;
-  const reasons = card.reasons.filter((reason) => reason !== said && !inTable(reason));
+  // A record's own reasons say since when a task is broken, and those of drift only repeat them.
+  const isRepeat = (reason: Reason): boolean => (card.kind === "record" ? reason.kind === "drift" : inTable(reason));
+  const reasons = card.reasons.flatMap((reason) => {
+    if (reason === said?.reason) return said.rest === "" ? [] : { ...reason, text: said.rest };
+    return isRepeat(reason) ? [] : reason;
+  });
   const outputs = known(card.reasons.map(({ output }) => output?.trim() || null)).slice(0, MOST_OUTPUTS);
   const lines = [
     ...(isCleanPass(card) ? [joined([findings.assurance(card), ...reportLink(links)], " ")] : []),
@@ -153,7 +158,7 @@ function figuresOf(card: Scorecard, room: Room): Block[] {
   const comparisons = isPaired(card) ? known([control]) : card.comparisons.slice(0, room.items);
   const lifts = comparisons.flatMap((comparison): Block[] => [
     ...findings.liftWords(card, comparison).map(paragraph),
-    ...(isPaired(card) ? [] : [list(findings.moveWords(comparison), room)]),
+    ...(isPaired(card) || card.kind === "record" ? [] : [list(findings.moveWords(comparison), room)]),
   ]);
   const passK = isPaired(card) ? null : passKTable(card);
   return known([figureTable(card), passK, ...lifts, ...findings.roughWords(card).map(paragraph)]);

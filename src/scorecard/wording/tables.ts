@@ -2,7 +2,7 @@ import type { Status } from "../../decide/model.ts";
 import { type Line, type Table, code, line, strong, table } from "../document.ts";
 import { oneLine } from "../escape.ts";
 import { chance, compact, dollars, fraction, percent, plural, points, range, whole } from "../format.ts";
-import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, columnOf, shiftText } from "../metrics.ts";
+import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
 import type { Cell, Facts, Failure, Preview, Slice, TaskRow } from "../model.ts";
 import { cellIn, comparisonOf, isPaired, labelOf, leadArm, ranked } from "../roles.ts";
 
@@ -71,7 +71,7 @@ export function figureTable(card: Facts): Table {
       { title: "" },
       { title: "pass rate", numeric: true },
       { title: "95% interval", numeric: true },
-      ...SHOWN_METRICS.map((metric) => ({ title: columnOf(card, metric).title, numeric: true })),
+      ...SHOWN_METRICS.map((metric) => ({ title: METRIC_WORDS[metric].title, numeric: true })),
       { title: "errors", numeric: true },
     ],
     arms.map(({ name, from, figures }) => {
@@ -82,7 +82,7 @@ export function figureTable(card: Facts): Table {
         figures.passRate && !isPaired(card) ? [range(figures.passRate, percent)] : [],
         ...SHOWN_METRICS.map((metric): Line => {
           const moved = arms.length <= 3 ? shiftText(metric, shifts?.[metric]) : "";
-          return [METRIC_WORDS[metric].format(figures[columnOf(card, metric).key]?.value), moved && ` (${moved})`];
+          return [METRIC_WORDS[metric].format(figures[metric]?.value), moved && ` (${moved})`];
         }),
         anyErrors ? [percent(figures.errorRate?.value)] : [],
       ];
