@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { request as plainRequest, type IncomingMessage } from "node:http";
+import { request as plainRequest, type ClientRequest, type IncomingMessage } from "node:http";
 import { request as secureRequest } from "node:https";
 import { relative } from "node:path";
 import { InputError, codeOf, messageOf } from "../input/errors.ts";
@@ -64,14 +64,15 @@ function serviceOf(options: AgentOptions<HttpSpec>): Service {
 
 async function exchange(service: Service, job: AgentJob, signal: AbortSignal): Promise<Outcome> {
   const timeout = AbortSignal.timeout(job.timeoutMs);
+  let sent = false;
   let reply: Reply;
   try {
-    reply = await post(service, job, AbortSignal.any([signal, timeout]));
+    reply = await replyTo(post(service, job, AbortSignal.any([signal, timeout])).on("finish", () => (sent = true)));
   } catch (error) {
     if (/^ERR_INVALID_(CHAR|HTTP_TOKEN)$/.test(codeOf(error) ?? "")) {
       throw new InputError(`agent.headers cannot be sent: ${messageOf(error)}. A secret may end in a line break.`);
     }
-    if (timeout.aborted) return { ending: "fail", cause: outOfTime(job.timeoutMs) };
+    if (timeout.aborted && sent) return { ending: "fail", cause: outOfTime(job.timeoutMs) };
     return { ending: "error", cause: `the service could not be reached: ${messageOf(error) || codeOf(error)}` };
   }
   const { status, body } = reply;
@@ -97,14 +98,17 @@ interface Reply {
 }
 
 /** Not `fetch`, which gives up on a reply after five minutes, whatever the task's timeout. */
-async function post({ url, headers, instructions }: Service, job: AgentJob, signal: AbortSignal): Promise<Reply> {
+function post({ url, headers, instructions }: Service, job: AgentJob, signal: AbortSignal): ClientRequest {
   const request = (url.protocol === "https:" ? secureRequest : plainRequest)(url, {
     method: "POST",
-    headers: { "content-type": "application/json", accept: "application/json", ...headers },
-    agent: false,
+    headers: { "content-type": "application/json", accept: "application/json", connection: "close", ...headers },
     signal,
   });
-  request.end(JSON.stringify({ task: job.task, prompt: job.prompt, trial: job.index, seed: job.seed, instructions }));
+  const { task, prompt, index, seed } = job;
+  return request.end(JSON.stringify({ task, prompt, trial: index, seed, instructions }));
+}
+
+async function replyTo(request: ClientRequest): Promise<Reply> {
   const [response] = (await once(request, "response")) as [IncomingMessage];
   // From here on the response reports the same errors.
   request.on("error", () => {});

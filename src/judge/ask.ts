@@ -43,13 +43,14 @@ export async function ask(settings: JudgeSettings, question: Question): Promise<
   } catch (error) {
     question.signal.throwIfAborted();
     if (NoObjectGeneratedError.isInstance(error)) usage = error.usage;
-    // A request that the provider turned down is not charged.
-    return { ...failureOf(error, settings), holds: null, costUsd: usage ? await costOf(usage, settings) : 0 };
+    const last = RetryError.isInstance(error) ? error.lastError : error;
+    // A request that the provider turned down is not charged. One that timed out may be.
+    const costUsd = usage ? await costOf(usage, settings) : APICallError.isInstance(last) ? 0 : null;
+    return { ...failureOf(last, settings), holds: null, costUsd };
   }
 }
 
-function failureOf(error: unknown, { spec, apiKey }: JudgeSettings): Pick<Judgement, "reason" | "throttled"> {
-  const last = RetryError.isInstance(error) ? error.lastError : error;
+function failureOf(last: unknown, { spec, apiKey }: JudgeSettings): Pick<Judgement, "reason" | "throttled"> {
   const said = excerpt(apiKey ? messageOf(last).replaceAll(apiKey, "***") : messageOf(last), LONGEST_REASON);
   if (!APICallError.isInstance(last)) return { reason: `the judge gave no verdict: ${said}` };
   const trouble = troubleOf(last.statusCode, `${last.message} ${last.responseBody ?? ""}`);

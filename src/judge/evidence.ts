@@ -26,7 +26,7 @@ export function promptOf({ criterion, trajectory, diff }: Question): string {
     diff: diff === null ? null : excerpt(diff, ROOM.diff),
     steps: trajectory.events && stepsOf(trajectory.events),
   };
-  return `Criterion: ${criterion}\n\nEvidence:\n${blind(JSON.stringify(evidence, null, 1))}`;
+  return `Criterion: ${criterion}\n\nEvidence:\n${JSON.stringify(evidence, null, 1)}`;
 }
 
 /** Shortens every step before it leaves any out. */
@@ -39,12 +39,4 @@ function stepsOf(events: TrajectoryEvent[]): unknown {
   });
   const text = JSON.stringify(steps);
   return text.length > ROOM.steps ? excerpt(text, ROOM.steps) : steps;
-}
-
-/** Paths in the steps can name the arm's folder. */
-function blind(text: string): string {
-  return text.replaceAll(
-    /(\/benchgate-[\w.-]{1,64}\/(?:[\w.-]{1,64}\/){0,2}?[\w.-]{0,32}?)(baseline|candidate|control|preview)/g,
-    "$1arm",
-  );
 }

@@ -4,7 +4,7 @@ export type Trouble =
   | { kind: "passing"; throttled: boolean }
   /** No retry can mend it, so the run stops. */
   | { kind: "lasting"; advice: string }
-  /** The agent brought it about, by filling its context or asking for something that the provider refuses. */
+  /** The agent brought it about: a full context, a request against the provider's rules, a tool with a bad schema. */
   | { kind: "agent" };
 
 const NO_CREDIT =
@@ -15,6 +15,7 @@ const NO_MODEL =
   /model[_ ]?not[_ ]?found|unknown model|invalid model|model\b.{0,100}(does not exist|may not exist|is not found|is not supported)/i;
 const OWN_DOING =
   /prompt is too long|context[_ ](length|window)|maximum (context|number of tokens)|input token count|request[_ ]too[_ ]large|content[_ ](filter|policy)|usage polic(y|ies)|invalid_prompt/i;
+const BAD_TOOL = /input_schema|invalid schema for function|function_declarations\[/i;
 const THROTTLED = /rate.?limit|too many requests|overloaded|resource.?exhausted|high demand/i;
 
 /** Goes by the words before the status: providers send an empty balance as 400, 402 or 429, and a bad key as 400. */
@@ -23,7 +24,7 @@ export function troubleOf(status: number | undefined, message: string): Trouble 
   if (status !== undefined && status >= 500) return { kind: "passing", throttled: status === 503 || status === 529 };
   if (status === 402 || NO_CREDIT.test(message)) return lasting("The account's balance is empty. Add credit.");
   if (status === 429) return { kind: "passing", throttled: true };
-  if (status === 413 || OWN_DOING.test(message)) return { kind: "agent" };
+  if (status === 413 || OWN_DOING.test(message) || BAD_TOOL.test(message)) return { kind: "agent" };
   if (status === 401 || BAD_KEY.test(message)) return lasting("The key was not accepted. Check the secret.");
   if (status === 404 || NO_MODEL.test(message)) return lasting("The model is unknown. Check model and baseUrl.");
   if (status === 403) return lasting("The key may not use this model. Check its permissions.");

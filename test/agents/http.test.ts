@@ -51,8 +51,8 @@ describe("the http agent", () => {
   });
 
   test("fails a service that does not reply in time", async () => {
-    const { repo } = await runAgainst(() => {}, "300ms");
-    expect(repo.trials()).toMatchObject([{ outcome: "fail", cause: "the agent timed out after 300ms" }]);
+    const { repo } = await runAgainst(() => {}, "3s");
+    expect(repo.trials()).toMatchObject([{ outcome: "fail", cause: "the agent timed out after 3s" }]);
   });
 
   test("stops the run where its token is turned down, without printing the token", async () => {

@@ -10,6 +10,7 @@ import { listen } from "../support/git-server.ts";
 const NAME = "@openai/codex";
 const event = (json: object) => `echo '${JSON.stringify(json)}'`;
 const say = (text: string) => event({ type: "item.completed", item: { type: "agent_message", text } });
+const program = (script: string) => `#!/bin/sh\n[ "$1" = --version ] && exit\n${script}\n`;
 const END = event({ type: "turn.completed", usage: { input_tokens: 1, output_tokens: 1 } });
 
 /** An npm registry on loopback, whose versions of the package are shell scripts that print Codex's stream. */
@@ -34,7 +35,7 @@ async function registry(scripts: Record<string, string>) {
   const pack = (version: string, script: string) => {
     const cwd = folder({
       "package/package.json": JSON.stringify(manifest(version)),
-      "package/codex": `#!/bin/sh\n${script}\n`,
+      "package/codex": script,
     });
     execaSync("tar", ["czf", "out.tgz", "package"], { cwd });
     return readFileSync(join(cwd, "out.tgz"));
@@ -54,7 +55,7 @@ async function registry(scripts: Record<string, string>) {
 }
 
 const suite = (version?: string) => oneTask({ treatment: { agent: { use: "codex", model: "m", version } } });
-const VERSIONS = { "1.9.0": `${say("old")}; ${END}`, "1.10.0": `${say("new")}; ${END}` };
+const VERSIONS = { "1.9.0": program(`${say("old")}; ${END}`), "1.10.0": program(`${say("new")}; ${END}`) };
 
 describe("an agent CLI", () => {
   test("is installed once for two runs at once, and then needs no registry", async () => {
@@ -88,9 +89,23 @@ describe("an agent CLI", () => {
     expect(stderr).toContain("cannot install @openai/codex 7.7.7");
   });
 
+  test("is refused before any trial where it cannot start", async () => {
+    const npm = await registry({ "1.0.0": "#!/bin/sh\necho needs Node 99 >&2; exit 1" });
+    const { exitCode, stderr } = await npm.run(suite("1.0.0"));
+    expect(exitCode).toBe(3);
+    expect(stderr).toContain("does not start: needs Node 99");
+  });
+
+  test("has failed where it is at work when time runs out", async () => {
+    const npm = await registry({ "1.0.0": program(`${say("Let me see.")}; sleep 600`) });
+    const repo = oneTask({ treatment: { agent: { use: "codex", model: "m" } }, run: { timeout: "4s" } });
+    await npm.run(repo);
+    expect(repo.trials()).toMatchObject([{ outcome: "fail", cause: "the agent timed out after 4s" }]);
+  });
+
   test("is never passed on output that benchgate cannot read, nor left to flood it", async () => {
     const flood = `yes '${JSON.stringify({ type: "item.completed", item: { type: "agent_message", text: "more" } })}'`;
-    const npm = await registry({ "1.0.0": "echo Done.", "2.0.0": flood });
+    const npm = await registry({ "1.0.0": program("echo Done."), "2.0.0": program(flood) });
     const [silent, flooding] = [suite("1.0.0"), suite("2.0.0")];
     await Promise.all([npm.run(silent), npm.run(flooding)]);
     expect(silent.trials()).toMatchObject([{ outcome: "error" }]);

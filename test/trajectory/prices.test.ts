@@ -40,6 +40,7 @@ test.for([
   [502, "Invalid API key upstream", "passing"],
   [undefined, "The requested model gpt-x does not exist", "lasting"],
   [undefined, "ECONNRESET", "passing"],
+  [400, "tools.3.custom.input_schema: JSON schema is invalid", "agent"],
   [400, "context_length_exceeded", "agent"],
 ] as const)("a provider's %s %j is %s trouble", ([status, message, kind]) => {
   expect(troubleOf(status, message).kind).toBe(kind);

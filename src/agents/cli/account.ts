@@ -47,18 +47,24 @@ export class Account {
     this.#servers = [...new Set([...this.#servers, ...names])].slice(0, MOST_SERVERS);
   }
 
+  /** The model is replying, so any trouble with its provider is over. */
+  hear(): void {
+    this.replied = true;
+    this.trouble = undefined;
+  }
+
   say(text: string): void {
-    this.#hear();
+    this.hear();
+    this.#flush();
     this.recorder.message(text);
     this.answer(text);
   }
 
   /** A message that comes in pieces. */
   sayPart(text: string): void {
-    const unsaid = this.#unsaid + text;
-    this.#unsaid = "";
-    this.#hear();
-    this.#unsaid = unsaid.length > 2 * LONGEST_ANSWER ? excerpt(unsaid, LONGEST_ANSWER) : unsaid;
+    this.hear();
+    this.#unsaid += text;
+    if (this.#unsaid.length > 2 * LONGEST_ANSWER) this.#unsaid = excerpt(this.#unsaid, LONGEST_ANSWER);
   }
 
   answer(text: string): void {
@@ -67,7 +73,8 @@ export class Account {
 
   /** `name` is the CLI's own name for the tool. */
   begin(id: string, name: string, input: unknown): void {
-    this.#hear();
+    this.hear();
+    this.#flush();
     this.#answer = "";
     this.recorder.begin(id, sharedCall(name, input, this.#servers));
   }
@@ -114,19 +121,13 @@ export class Account {
     const { cacheWriteTokens: _, ...used } = this.used();
     return {
       agent: { name, version: this.version },
-      model: this.model,
+      model: this.model?.slice(0, 200) ?? null,
       prompt: this.prompt,
       events: this.recorder.events,
       answer: this.#answer,
       usage: { ...used, uncachedCostUsd: null },
       fallback: null,
     };
-  }
-
-  #hear(): void {
-    this.#flush();
-    this.replied = true;
-    this.trouble = undefined;
   }
 
   #flush(): void {

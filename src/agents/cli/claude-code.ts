@@ -81,6 +81,7 @@ const lastMessage = new WeakMap<Account, unknown>();
 function readReply(event: unknown, account: Account): void {
   // Its own note of a failed request, which the result repeats.
   if (at(event, "message.model") === "<synthetic>") return;
+  account.hear();
   account.model ??= textAt(event, "message.model") ?? null;
   for (const block of itemsAt(event, "message.content")) {
     const type = at(block, "type");

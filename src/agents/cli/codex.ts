@@ -104,7 +104,8 @@ function readItem(item: unknown, completed: boolean, account: Account): void {
     if (completed) account.end(callId, result);
   };
 
-  if (type === "agent_message") {
+  if (type === "reasoning") account.hear();
+  else if (type === "agent_message") {
     if (completed) account.say(textAt(item, "text") ?? "");
   } else if (type === "command_execution") {
     const output = textAt(item, "aggregated_output") ?? "";

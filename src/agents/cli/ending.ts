@@ -37,8 +37,6 @@ export function endingOf(
     );
   if (finished.timedOut)
     return replied ? fail(outOfTime(timeoutMs)) : error("the model had not replied when time ran out");
-  // A shell's codes for a program that cannot be started.
-  if (!replied && (finished.exitCode === 126 || finished.exitCode === 127)) return error(exitOf(finished));
   if (finished.exitCode !== 0) return fail(exitOf(finished));
   if (!completed) return error("the agent's output has no end that benchgate knows. Check its version and args");
   return { ending: "finished" };

@@ -32,7 +32,8 @@ export async function install(name: string, wanted: string | undefined, options:
     if (existsSync(dir)) return { dir, version };
     rmSync(partial, { recursive: true, force: true });
     mkdirSync(partial);
-    writeFileSync(join(partial, "package.json"), "{}");
+    // Some CLIs put their binary in place with an install script, which newer npm runs only where it is named.
+    writeFileSync(join(partial, "package.json"), JSON.stringify({ allowScripts: { [name]: true } }));
     const args = ["install", "--no-audit", "--no-fund", "--save-exact", `${name}@${version}`];
     await npm(args, partial, options.signal, `cannot install ${name} ${version}`);
     renameSync(partial, dir);

@@ -43,14 +43,15 @@ export const opencode: Adapter = {
   read(event, account) {
     const type = at(event, "type");
     const part = at(event, "part");
-    if (type === "text") account.say(textAt(part, "text") ?? "");
+    if (type === "step_start") account.hear();
+    else if (type === "text") account.say(textAt(part, "text") ?? "");
     else if (type === "tool_use") readCall(part, account);
     else if (type === "step_finish") readStep(part, account);
     else if (type === "error") readFailure(at(event, "error"), account);
   },
 
   readError(line, account) {
-    const retried = / message="stream error" .*? error\.error="(?:AI_\w+: )?([^"]*)/.exec(line)?.[1];
+    const retried = / message="stream error" .*? small=false .*?error\.error="(?:AI_\w+: )?([^"]*)/.exec(line)?.[1];
     const unknown = /ProviderModelNotFoundError: ([^"\\]*)/.exec(line)?.[1];
     if (unknown !== undefined) account.complain(unknown);
     // The stream's last word on a failure has the status, and may come first.

@@ -1,0 +1,51 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { glob } from "tinyglobby";
+import { MEGABYTE } from "../../input/text.ts";
+import { readInside } from "../../process/confined.ts";
+import type { AgentSite } from "../agent.ts";
+import { lastWords } from "../endings.ts";
+import type { Skill } from "../probe/skill.ts";
+import type { Account } from "./account.ts";
+import type { Adapter } from "./adapter.ts";
+import { parseLine } from "./fields.ts";
+
+const LARGEST_LOG = 32 * MEGABYTE;
+const MOST_LOGS = 20;
+
+export interface Furniture {
+  adapter: Adapter;
+  instructions?: string;
+  skills: Skill[];
+}
+
+/** Fills the fresh HOME, so that the workspace's diff is the agent's alone. Gives what went wrong, if anything. */
+export async function furnish(
+  { adapter, instructions, skills }: Furniture,
+  site: AgentSite,
+  files: Record<string, string>,
+): Promise<string> {
+  const place = (path: string): string => {
+    mkdirSync(dirname(join(site.home, path)), { recursive: true });
+    return join(site.home, path);
+  };
+  for (const [path, text] of Object.entries(files)) writeFileSync(place(path), text, { mode: 0o600 });
+  const copies = skills.flatMap(({ dir, name }) => [dir, place(join(adapter.skills.dir, name))]);
+  if (instructions !== undefined) copies.push(instructions, place(adapter.instructionsFile));
+  if (copies.length === 0) return "";
+  // Links in a skill are followed inside the sandbox, where they reach only what the agent could.
+  const script = 'while [ $# -gt 0 ]; do cp -RL "$1" "$2" || exit; shift 2; done';
+  const { exitCode, stderr } = await site.shell(["sh", "-c", script, "sh", ...copies], { timeoutMs: 60_000 });
+  return exitCode === 0 ? "" : `The skills and instructions could not be copied: ${lastWords(stderr)}`;
+}
+
+/** Adds what a CLI wrote only to its own session logs. */
+export async function readLogs({ log }: Adapter, home: string, account: Account): Promise<void> {
+  if (!log) return;
+  const read = log.reader(account);
+  const paths = await glob(log.glob, { cwd: home, followSymbolicLinks: false, expandDirectories: false });
+  for (const path of paths.toSorted().slice(0, MOST_LOGS)) {
+    const file = readInside(home, path, LARGEST_LOG);
+    if ("bytes" in file) for (const line of file.bytes.toString().split("\n")) read(parseLine(line));
+  }
+}
