@@ -1,6 +1,7 @@
 import type { Run, TrialRecord } from "../output/model.ts";
 import { jsonText } from "../scorecard/escape.ts";
 import type { Scorecard } from "../scorecard/model.ts";
+import { readDetail } from "../trial/detail.ts";
 import type { Evidence, Grade, Overview, Transcript, TrialRow } from "./model.ts";
 import { byWorth, pairsOf } from "./selection.ts";
 import { shown, transcriptOf } from "./transcript.ts";
@@ -9,12 +10,12 @@ import { shown, transcriptOf } from "./transcript.ts";
 const ROOM = { rows: 20_000, transcripts: 500, promptBytes: 1e6, gradeBytes: 3e6, transcriptBytes: 6e6 };
 const LONGEST = { prompt: 8000, output: 2000 };
 
-export async function reportData(run: Run, card: Scorecard): Promise<{ overview: Overview; evidence: Evidence }> {
+export function reportData(run: Run, card: Scorecard): { overview: Overview; evidence: Evidence } {
   const pairs = pairsOf(card, run.trials);
   const trials = byWorth(card, run.trials, pairs).slice(0, ROOM.rows);
   const positions = new Map(trials.map((trial, position) => [trial, position]));
   const grades = pack(trials, ROOM.gradeBytes, Infinity, isGraded, gradeOf);
-  const transcripts = await transcriptsOf(run, trials, card.change?.files ?? []);
+  const transcripts = transcriptsOf(run, trials, card.change?.files ?? []);
   const promptLimit = Math.min(LONGEST.prompt, Math.floor(ROOM.promptBytes / card.tasks.length));
 
   return {
@@ -43,9 +44,8 @@ interface Packed<Part> {
   leftOut: number;
 }
 
-async function transcriptsOf({ dir }: Run, trials: TrialRecord[], files: string[]): Promise<Packed<Transcript>> {
-  if (dir === undefined || !trials.some(hasDetail)) return { kept: {}, leftOut: 0 };
-  const { readDetail } = await import("../trial/detail.ts");
+function transcriptsOf({ dir }: Run, trials: TrialRecord[], files: string[]): Packed<Transcript> {
+  if (dir === undefined) return { kept: {}, leftOut: 0 };
   const read = (trial: TrialRecord): Transcript => transcriptOf(readDetail(dir, trial), files);
   return pack(trials, ROOM.transcriptBytes, ROOM.transcripts, hasDetail, read);
 }

@@ -5,11 +5,11 @@ import { reportData } from "./data.ts";
 import { renderPage } from "./page.ts";
 
 /** `report.html`: the prebuilt page, joined with this run's data. */
-export async function renderReport(run: Run, card: Scorecard): Promise<string> {
+export function renderReport(run: Run, card: Scorecard): string {
   return renderPage({
     title: card.headline,
     bundle: "report",
-    data: await reportData(run, card),
+    data: reportData(run, card),
     fallback: renderTerminal(card, { color: false, width: 120 }),
   });
 }
