@@ -17,6 +17,6 @@ export async function publish(run: Run, dir: string): Promise<Scorecard> {
   writeWhole(join(dir, FILES.result), `${jsonText(resultOf(card), 2)}\n`);
   writeWhole(join(dir, FILES.summary), renderMarkdown(card, {}));
   writeWhole(join(dir, FILES.junit), renderJunit(card));
-  writeWhole(join(dir, FILES.report), await renderReport(run, card));
+  writeWhole(join(dir, FILES.report), renderReport(run, card));
   return card;
 }
