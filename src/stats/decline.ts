@@ -28,7 +28,7 @@ const LEVEL_LENGTHS = [20, Infinity];
  * `score` is in standard errors. `depth` is how much of the deepest fall must remain in the last steps. A decline that
  * was proven stands on less, so that a warning does not come and go by chance.
  */
-const BARS = { fresh: { score: 2.85, depth: 0.7 }, standing: { score: 1.5, depth: 0.3 } };
+const BARS = { fresh: { score: 2.73, depth: 0.7 }, standing: { score: 1.5, depth: 0.3 } };
 /** A large suite could prove falls that nobody would act on. */
 const LEAST_FALL = 0.03;
 
@@ -55,7 +55,7 @@ export function findDecline(series: readonly Residual[], { standing = false } = 
  * before that the variances are poorly known, and after it the longer past makes up for a higher one.
  */
 function proofAt(steps: number): number {
-  return BARS.fresh.score * (1 + 0.3 * Math.abs(Math.log(Math.min(steps, 60) / 20)));
+  return BARS.fresh.score * (1 + 0.5 * Math.abs(Math.log(Math.min(steps, 50) / 20)));
 }
 
 /** The score test, in standard errors, for a fall that grows with each step past the knee. */

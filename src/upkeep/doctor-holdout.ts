@@ -15,7 +15,8 @@ interface Halves {
 
 /** From the earlier half of the runs to the later, the tasks that people can see gained on those held out. */
 export function overfitting(cases: readonly Case[]): Finding[] {
-  const ids = [...new Set(cases.flatMap(({ entries }) => entries.map(({ run }) => run.id)))].sort().slice(-RUNS);
+  const recorded = cases.flatMap(({ task, entries }) => (task.holdout ? entries.map(({ run }) => run.id) : []));
+  const ids = [...new Set(recorded)].sort().slice(-RUNS);
   const [first = "", middle = ""] = [ids[0], ids[Math.floor(ids.length / 2)]];
   const groupOf = (holdout: boolean): Halves[] =>
     cases

@@ -5,7 +5,7 @@ import { treatmentOf } from "../suite/arm.ts";
 import type { Suite } from "../suite/model.ts";
 import { overfitting } from "./doctor-holdout.ts";
 import { leakedAnswers } from "./doctor-leaks.ts";
-import { type Case, type Diagnosis, FINDING_KINDS, LEAST_TRIALS } from "./doctor-model.ts";
+import { type Case, type Diagnosis, FINDING_KINDS, type Finding, LEAST_TRIALS } from "./doctor-model.ts";
 import { isJudged, taskFindings } from "./doctor-tasks.ts";
 import { unusedOffers } from "./doctor-usage.ts";
 
@@ -17,10 +17,15 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
   const runs = stored.filter(({ arm, late }) => arm.treatment === treatment.name && !late);
   const cases = casesOf(suite, runs);
   const unused = unusedOffers(treatment, cases, runs.at(-1)?.arm);
+  const gap = overfitting(cases);
+  // Holdout tasks that fall behind are the overfitting itself, and mending them one by one would hide it.
+  const behind = new Set(gap.length > 0 ? suite.tasks.filter(({ holdout }) => holdout).map(({ id }) => id) : []);
+  const explained = ({ kind, task = "" }: Finding): boolean =>
+    behind.has(task) && ["flaky", "never-passes"].includes(kind);
   const findings = [
     ...leakedAnswers(suite, treatment, source),
-    ...overfitting(cases),
-    ...taskFindings(cases),
+    ...gap,
+    ...taskFindings(cases).filter((finding) => !explained(finding)),
     ...(unused ?? []),
   ];
   const young = cases.filter((each) => !isJudged(each)).map(({ task }) => task);

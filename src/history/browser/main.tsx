@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { embedded, mount } from "../../report/browser/page.ts";
+import { sentence, textOf } from "../../scorecard/document.ts";
 import { plural } from "../../scorecard/format.ts";
 import type { History } from "../model.ts";
 import { basisOf, commitOf, dayOf, headlineOf, toneOf } from "../words.ts";
@@ -20,7 +21,9 @@ function Site(): JSX.Element {
         <h1>{headlineOf(history)}</h1>
         <p>{basisOf(history)}</p>
         {alerts.map((alert) => (
-          <p class={`notice ${toneOf(history)}`}>{alert}</p>
+          <p class={`notice ${toneOf(history)}`}>
+            {sentence(alert).map((span) => (typeof span === "string" ? span : <code>{textOf(span)}</code>))}
+          </p>
         ))}
         {warnings.map((warning) => (
           <p class="notice warn">{warning}</p>
