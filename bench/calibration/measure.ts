@@ -1,4 +1,4 @@
-import { type GateOptions, type TrialRequest, type TrialResult, gate } from "../../src/index.ts";
+import { type Attempt, type GateOptions, type TrialRequest, type TrialResult, gate } from "../../src/index.ts";
 import { seedOf } from "../../src/input/hash.ts";
 import { type Random, seededRandom } from "../../src/stats/random.ts";
 import { type Change, type PullRequest, type World, drawPullRequest } from "./worlds.ts";
@@ -26,6 +26,8 @@ export interface Seen {
   /** It named every task that the change hit. */
   named: boolean;
   trialsPerTask: number;
+  /** Those of them that followed up a weak task's passes. */
+  improvingPerTask: number;
   rounds: number;
 }
 
@@ -41,23 +43,26 @@ export async function measure({ name, world, size, change, adjust }: Cell, { run
 
 /** One pull request through the exported `gate()`. */
 export async function play(pull: PullRequest, random: Random, options: Partial<GateOptions> = {}): Promise<Seen> {
-  let trials = 0;
+  const log: Attempt[] = [];
   const { verdict, tasks, rounds } = await gate({
     tasks: pull.tasks,
     runTrial: (request) => trialOf(pull, request, random),
     concurrency: Infinity,
     ...options,
-    onTrial: (attempt) => {
-      trials++;
-      options.onTrial?.(attempt);
-    },
+    onTrial: (attempt) => log.push(attempt),
   });
   const regressed = tasks.filter(({ status }) => status === "regressed").map(({ id }) => id);
+  const weak = log.filter(({ task, phase }) => phase === "screen" && !tasks[Number(task)]?.guarded);
+  const passedFirst = new Set(
+    weak.filter(({ index, outcome }) => index === 0 && outcome === "pass").map(({ task }) => task),
+  );
+  const improving = weak.filter(({ task, index }) => index > 0 && passedFirst.has(task));
   return {
     blocked: verdict === "regression",
     red: verdict !== "pass",
     named: pull.victims.every((id) => regressed.includes(id)),
-    trialsPerTask: trials / pull.tasks.length,
+    trialsPerTask: log.length / tasks.length,
+    improvingPerTask: improving.length / tasks.length,
     rounds,
   };
 }

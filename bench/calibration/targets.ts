@@ -8,6 +8,8 @@ import {
   average,
   blocked,
   checked,
+  deciding,
+  improving,
   named,
   printHead,
   printRow,
@@ -34,7 +36,8 @@ const CELLS: [cell: Partial<Cell> & Pick<Cell, "change">, ...rows: Row[]][] = [
   [
     { change: CHANGES.harmless },
     ["harmless change ends red, %", red, ["≤", 0.6, 1]],
-    ["trials a task on a harmless change, with those that show improvements", trialsPerTask, ["≤", 1.6, 2.7]],
+    ["trials a task on a harmless change", deciding, ["≤", 1.6, 2.7]],
+    ["more, to show improvements", improving, ["≤", 0.3, 0.3]],
     ["rounds on a harmless change", rounds, ["≤", 3, 4.5]],
   ],
   [{ change: CHANGES.drift }, ["drift ends red, %", red, ["≤", 2, 2]]],

@@ -62,7 +62,9 @@ function groupAccounts(
   const erring = erringTasks(tasks);
   return {
     suite:
-      suite.suspect && others.length > 0 ? [new Account(new GroupWager(), worstFirst(others), PRIORITY.group)] : [],
+      suite.suspect && others.length > 0
+        ? [new Account(new GroupWager(others.length, RULE.group.drop), worstFirst(others), PRIORITY.group)]
+        : [],
     floor: floors
       .filter(({ suspect }) => suspect)
       .map(({ floor, members }) => new Account(new FloorWager(floor, members.length, alpha), members, PRIORITY.group)),

@@ -28,9 +28,9 @@ export const RULE = {
     /** The broad drop that the screen looks for. */
     drop: 0.25,
     /** One round with a failure in it is let go least easily: a second also finds a broken task that passed by luck. */
-    clear: { spotless: 0.2, first: 0.04, later: 0.1 },
+    clear: { spotless: 0.2, first: 0.04, later: 0.06 },
     suspect: 20,
-    suspectAtEnd: 2,
+    suspectAtEnd: 1.5,
     rounds: 6,
     /** A task is left out of the suite's rounds where its rate is under this share of the best task's. */
     weakest: 0.62,
@@ -39,9 +39,13 @@ export const RULE = {
       { size: 0.55, share: 0.15 },
       { size: 0.9, share: 0.1 },
     ],
+    /** Pairs at a time, in all and for each task, and in all before it gives up. */
     batch: 16,
+    batchEach: 4,
     pairs: 256,
-    hopeless: 0.1,
+    /** Its account closes under this evidence, or under these odds. */
+    hopeless: 0.05,
+    cleared: 0.01,
   },
 
   /** A bet on the base's rate starts from this share of the stored one, worth so many trials. */

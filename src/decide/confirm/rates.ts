@@ -1,5 +1,5 @@
 import { Mixture, floorFactor, pairFactor } from "../../stats/evalues.ts";
-import { meanRate } from "../../stats/intervals.ts";
+import { meanRate, sum } from "../../stats/intervals.ts";
 import { type Belief, meanOf, oddsOfFall } from "../../stats/odds.ts";
 import { countsOf } from "../lanes.ts";
 import type { Counts } from "../model.ts";
@@ -8,6 +8,8 @@ import { RULE, capFor, scaleOf } from "../rule.ts";
 import type { TaskScreen } from "../screen/task.ts";
 import type { Wager } from "./account.ts";
 import type { Pair } from "./pairs.ts";
+
+type Arms = Record<"baseline" | "candidate", Counts>;
 
 /** That one task fell by `drop`. */
 export class TaskWager implements Wager {
@@ -33,16 +35,12 @@ export class TaskWager implements Wager {
   }
 
   more(read: number, target: number): number {
-    const { baseline, candidate, task } = this;
+    const { baseline, task } = this;
     const erred = baseline.trials < read;
     if (erred || (baseline.passed === 0 && read >= RULE.task.baseDown)) return 0;
-    const belief = betOnBase(task, baseline);
-    const screened = countsOf(task.seen.slice(0, task.length));
-    const passed = screened.passed + candidate.passed;
-    const odds = oddsOfFall(belief, passed, screened.trials + candidate.trials - passed, this.#scale);
-    if (read > 0 && odds < RULE.task.cleared) return 0;
+    if (read > 0 && oddsNow(task, this, this.#scale) < RULE.task.cleared) return 0;
     // Pairs that cannot yet reach the target may as well run together.
-    const a = meanOf(belief);
+    const a = meanOf(betOnBase(task, baseline));
     const fewest = Math.ceil(Math.log(target / this.evidence) / Math.log(pairFactor(a, a * this.#scale, true, false)));
     const untilDown = baseline.passed === 0 ? RULE.task.baseDown - read : Infinity;
     return read + fewest > capFor(RULE.task.pairs, task.drop) && read > 0 ? 0 : Math.min(fewest, untilDown);
@@ -52,9 +50,15 @@ export class TaskWager implements Wager {
 /** That several tasks fell together, by one of a few sizes. */
 export class GroupWager implements Wager {
   readonly #worse = new Mixture(RULE.group.bets);
-  readonly #tasks = new Map<TaskScreen, { baseline: Counts; candidate: Counts }>();
+  readonly #tasks = new Map<TaskScreen, Arms>();
   #pairs = 0;
   #basePasses = 0;
+
+  /** `mildest` is the smallest fall that is worth going on for. */
+  constructor(
+    readonly members: number,
+    readonly mildest: number,
+  ) {}
 
   get evidence(): number {
     return this.#worse.value;
@@ -86,9 +90,12 @@ export class GroupWager implements Wager {
   }
 
   more(read: number): number {
-    const { batch, pairs, hopeless } = RULE.group;
-    const outage = read > 0 && (this.#pairs * 2 < read || this.#basePasses === 0);
-    return outage || read >= pairs || this.#worse.value < hopeless ? 0 : batch;
+    const { batch, batchEach, pairs, hopeless, cleared } = RULE.group;
+    const outage = this.#pairs * 2 < read || (this.#basePasses === 0 && read >= batch);
+    if (outage || read >= pairs || this.#worse.value < hopeless) return 0;
+    // Pairs in which both pass hardly move the evidence, but they do show that nothing fell.
+    const logOdds = sum([...this.#tasks].map(([task, seen]) => Math.log(oddsNow(task, seen, 1 - this.mildest))));
+    return Math.exp(logOdds) < cleared ? 0 : Math.min(batch, batchEach * this.members);
   }
 }
 
@@ -98,6 +105,7 @@ const UNDER_BETS = [
   { size: 0.8, share: 0.35 },
   { size: 0.5, share: 0.3 },
 ];
+const MILDEST_UNDER_FLOOR = 0.12;
 /** A floor of 100% would make one failure infinite evidence. */
 const HIGHEST_FLOOR = 0.999;
 
@@ -106,14 +114,16 @@ const HIGHEST_FLOOR = 0.999;
  * so drift and a wrong stored baseline cannot block, and it counts only once the floor is shown to lie between them.
  */
 export class FloorWager implements Wager {
-  readonly worse = new GroupWager();
+  readonly worse: GroupWager;
   readonly #under = new Mixture(UNDER_BETS);
 
   constructor(
     readonly floor: Floor,
     readonly tasks: number,
     readonly alpha: number,
-  ) {}
+  ) {
+    this.worse = new GroupWager(tasks, MILDEST_UNDER_FLOOR);
+  }
 
   get evidence(): number {
     const between = this.#under.value >= 1 / this.alpha && this.worse.rate("baseline") >= this.floor.passRate - 1e-9;
@@ -135,6 +145,13 @@ export class FloorWager implements Wager {
   }
 }
 
+/** The screen's odds of a fall, brought up to date with a task's pairs. They say when to stop, and prove nothing. */
+function oddsNow(task: TaskScreen, { baseline, candidate }: Arms, scale: number): number {
+  const screened = countsOf(task.seen.slice(0, task.length));
+  const passed = screened.passed + candidate.passed;
+  return oddsOfFall(betOnBase(task, baseline), passed, screened.trials + candidate.trials - passed, scale);
+}
+
 /** Today may be a bad day, so the stored rate is marked down and soon gives way to the fresh baseline trials. */
 function betOnBase(task: TaskScreen, fresh: Counts): Belief {
   const { share, trials } = RULE.trust;
@@ -142,7 +159,7 @@ function betOnBase(task: TaskScreen, fresh: Counts): Belief {
   return { passes: passes + fresh.passed, fails: trials - passes + fresh.trials - fresh.passed };
 }
 
-function count(arms: { baseline: Counts; candidate: Counts }, { baseline, candidate }: Pair): void {
+function count(arms: Arms, { baseline, candidate }: Pair): void {
   arms.baseline.trials++;
   arms.baseline.passed += Number(baseline.outcome === "pass");
   arms.candidate.trials++;

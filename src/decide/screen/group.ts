@@ -23,7 +23,7 @@ export function screenSuite(tasks: readonly TaskScreen[]): GroupScreen {
   const known = tasks.filter((task) => task.base?.passed);
   const best = known.reduce((most, task) => Math.max(most, meanOf(task.belief)), 0);
   const members = known.filter((task) => meanOf(task.belief) >= RULE.group.weakest * best);
-  return { members, suspect: screenGroup(members, 1 - RULE.group.drop) };
+  return { members, suspect: screenGroup(members, 1 - RULE.group.drop, "apart") };
 }
 
 export function screenFloor(floor: Floor, tasks: readonly TaskScreen[]): GroupScreen {
@@ -31,7 +31,10 @@ export function screenFloor(floor: Floor, tasks: readonly TaskScreen[]): GroupSc
   if (!members.every((task) => task.warm)) return { members, suspect: undefined };
   const base = baseRate(members);
   if (!base || floor.passRate === 0 || base < floor.passRate - FLOOR_DOUBT) return { members, suspect: false };
-  return { members, suspect: screenGroup(members, Math.min(MILDEST, (UNDER_FLOOR * floor.passRate) / base)) };
+  return {
+    members,
+    suspect: screenGroup(members, Math.min(MILDEST, (UNDER_FLOOR * floor.passRate) / base), "counted"),
+  };
 }
 
 /** The mean of the stored rates. */
@@ -40,7 +43,11 @@ export function baseRate(tasks: readonly TaskScreen[]): number | null {
 }
 
 /** Gives every member one more trial a round, until the odds that all rates fell to `scale` of themselves are plain. */
-function screenGroup(members: readonly TaskScreen[], scale: number): boolean | undefined {
+function screenGroup(
+  members: readonly TaskScreen[],
+  scale: number,
+  suspects: "counted" | "apart",
+): boolean | undefined {
   if (members.length === 0) return false;
   const { suspect, suspectAtEnd, rounds } = RULE.group;
   for (let round = 1; ; round++) {
@@ -49,6 +56,8 @@ function screenGroup(members: readonly TaskScreen[], scale: number): boolean | u
     for (const member of members) {
       const seen = member.firstOutcomes(round);
       if (!seen) return undefined;
+      // A task that has become a suspect has its own explanation, and says nothing more about the others.
+      if (suspects === "apart" && member.suspect && member.length <= round) continue;
       failures += seen.trials - seen.passed;
       logOdds += Math.log(oddsOfFall(member.belief, seen.passed, seen.trials - seen.passed, scale));
     }
