@@ -2,9 +2,10 @@
 
 const [NEWLINE, SPACE] = [0x0a, 0x20];
 
-export function countOf(text: string, character: string): number {
+/** Gives up once the count is over `most`. */
+export function countOf(text: string, character: string, most = Infinity): number {
   let count = 0;
-  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;
+  for (let at = text.indexOf(character); at >= 0 && count <= most; at = text.indexOf(character, at + 1)) count++;
   return count;
 }
 

@@ -1,7 +1,15 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { InputError } from "./errors.ts";
-import { type ColumnNames, type Row, type Table, checkColumns, checkSize, nameColumns } from "./table-model.ts";
+import {
+  type ColumnNames,
+  MOST_CELLS,
+  type Row,
+  type Table,
+  checkColumns,
+  checkSize,
+  nameColumns,
+} from "./table-model.ts";
 import { countOf, countRows } from "./count.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
@@ -26,7 +34,8 @@ export function readCsv(text: string, names: ColumnNames, file: string): Table {
   const rows: Row[] = [];
   const header = split(lines[index] ?? "", separator);
   const body = text.slice(lines.slice(0, index + 1).join("\n").length + 1).replace(/\n```\s*$/, "");
-  checkSize(countRows(body, { separator, quote: '"' }), countOf(body, separator) + countOf(body, "\n"), file);
+  const count = countRows(body, { separator, quote: '"' });
+  checkSize(count, Math.max(count * columns.length, countOf(body, separator, MOST_CELLS)), file);
   let line = index + 2;
   const take = (values: string[]): null => {
     // Joining two files leaves the second one's header among the rows.
@@ -91,6 +100,8 @@ function rowOf(values: string[], columns: string[], file: string, line: number):
       { file, line },
     );
   }
-  const cells = columns.map((name, index) => [name, values[index] ?? ""] as const).filter(([name]) => name !== "");
+  const cells = columns
+    .map((name, index) => [name, values[index]?.normalize() ?? ""] as const)
+    .filter(([name]) => name !== "");
   return { line, cells: Object.fromEntries(cells) };
 }

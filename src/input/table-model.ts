@@ -15,7 +15,7 @@ export interface Table {
 export interface Row {
   /** Where it starts in the file. */
   line: number;
-  /** One for every column. A missing or null value is "", and a JSON list or object stays JSON. */
+  /** One for every column. A missing or null value is "", and a JSON list or object stays JSON. Accents are composed. */
   cells: Record<string, string>;
 }
 
@@ -32,7 +32,7 @@ export function nameColumns(
   header: readonly string[],
   { required, optional = [], aliases = {} }: ColumnNames,
 ): string[] {
-  const names = header.map((name) => name.trim());
+  const names = header.map((name) => name.trim().normalize());
   const taken = new Set<number>();
   const own = [...required, ...optional].map((name) => [name, name] as const);
   const loosened = names.map(loosen);

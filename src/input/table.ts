@@ -1,9 +1,10 @@
 import { extname } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { countOf } from "./count.ts";
 import { readCsv } from "./csv.ts";
 import { InputError } from "./errors.ts";
 import { readJsonLines } from "./json-lines.ts";
-import { type ColumnNames, type Table } from "./table-model.ts";
+import { type ColumnNames, MOST_CELLS, type Table, checkSize } from "./table-model.ts";
 import { MEGABYTE, readBytes } from "./text.ts";
 
 export { toCsv } from "./csv.ts";
@@ -22,8 +23,9 @@ export async function readTable(path: string, options: TableOptions): Promise<Ta
   const text = await decode(readBytes(path, { maxBytes: MOST_TABLE_BYTES, shownAs: file }), file);
   if (text.trim() === "") throw new InputError("this file is empty. Save or export it again.", { file });
   const read = [".jsonl", ".ndjson"].includes(extname(path).toLowerCase()) ? readJsonLines : readCsv;
-  // One spelling of line ends and accents, so that ids and fingerprints do not depend on who saved the file.
-  return read(text.replaceAll(/\r\n?/g, "\n").normalize(), options, file);
+  checkSize(0, Math.max(countOf(text, "\n", MOST_CELLS), countOf(text, "\r", MOST_CELLS)), file);
+  // One spelling of line ends, so that fingerprints do not depend on who saved the file.
+  return read(text.replaceAll(/\r\n?/g, "\n"), options, file);
 }
 
 async function decode(bytes: Buffer, file: string): Promise<string> {
