@@ -1,3 +1,4 @@
+import { seededRandom, shuffled } from "../stats/random.ts";
 import { Account } from "./confirm/account.ts";
 import { EfficiencyWager, mayHaveRisen } from "./confirm/efficiency.ts";
 import { ErrorsWager, erringTasks } from "./confirm/errors.ts";
@@ -9,7 +10,7 @@ import { type GateTask, METRICS } from "./model.ts";
 import type { Want } from "./planner.ts";
 import type { Floor, Policy } from "./policy.ts";
 import { PRIORITY, RULE } from "./rule.ts";
-import { type GroupScreen, screenFloor, screenSuite } from "./screen/group.ts";
+import { type GroupScreen, type SuiteScreen, screenFloor, screenSuite } from "./screen/group.ts";
 import { TaskScreen } from "./screen/task.ts";
 import type { TrialLog } from "./trial-log.ts";
 
@@ -29,7 +30,7 @@ export function examine(gateTasks: readonly GateTask[], policy: Policy, trials: 
   const tasks = gateTasks.map((task) => new TaskScreen(task, trials, policy.drop));
   const suite = screenSuite(tasks);
   const floors = policy.floors.map((floor) => ({ floor, ...screenFloor(floor, tasks) }));
-  const roundsOver = [suite, ...floors].every(({ suspect }) => suspect !== undefined);
+  const roundsOver = [...suite, ...floors].every(({ suspect }) => suspect !== undefined);
   const screened = roundsOver && tasks.every((task) => task.settled);
 
   // A suspect's screen is over whatever the other tasks do, so its pairs need not wait for them.
@@ -52,26 +53,27 @@ function taskAccount(task: TaskScreen): Account<TaskWager> {
 
 function groupAccounts(
   tasks: TaskScreen[],
-  suite: GroupScreen,
+  suite: SuiteScreen[],
   floors: Examination["floors"],
   { alpha, maxIncrease }: Policy,
 ): Omit<Accounts, "task"> {
-  // Suspects answer for themselves, so one broken task is never reported as a broad drop as well.
-  const others = suite.members.filter((task) => !task.suspect && !task.failed);
   const working = tasks.filter((task) => !task.failed);
   const erring = erringTasks(tasks);
   return {
-    suite:
-      suite.suspect && others.length > 0
-        ? [new Account(new GroupWager(others.length, RULE.group.drop), worstFirst(others), PRIORITY.group)]
-        : [],
+    suite: suite.flatMap(({ members, suspect, drop }) => {
+      // Suspects answer for themselves, so one broken task is never reported as a broad drop as well.
+      const others = suspect ? worstFirst(members.filter((task) => !task.suspect && !task.failed)) : [];
+      return others.length > 0 ? [new Account(new GroupWager(others.length, drop), others, PRIORITY.group)] : [];
+    }),
     floor: floors
       .filter(({ suspect }) => suspect)
       .map(({ floor, members }) => new Account(new FloorWager(floor, members.length, alpha), members, PRIORITY.group)),
     efficiency: METRICS.flatMap((metric) => {
       const limit = maxIncrease[metric];
       if (limit === undefined || !mayHaveRisen(metric, limit, working)) return [];
-      return [new Account(new EfficiencyWager(metric, limit), working, PRIORITY.group)];
+      // It may read only some of the tasks, and the first in the file need not be typical.
+      const sample = shuffled(working, seededRandom(working.length));
+      return [new Account(new EfficiencyWager(metric, limit), sample, PRIORITY.group)];
     }),
     errors: erring.length > 0 ? [new Account(new ErrorsWager(), erring, PRIORITY.group)] : [],
   };

@@ -43,7 +43,8 @@ export function spentOf(log: readonly LogEntry[]): Spent {
 
 /** What one attempt cost, with its judge. */
 export function costOf({ costUsd, judgeCostUsd = 0 }: TrialResult): number | null {
-  return costUsd == null || judgeCostUsd === null ? null : costUsd + judgeCostUsd;
+  const cost = (costUsd ?? Number.NaN) + (judgeCostUsd ?? Number.NaN);
+  return cost >= 0 && Number.isFinite(cost) ? cost : null;
 }
 
 /** One attempt for each trial that has an outcome. Where a split pair was run again, the later attempt stands. */

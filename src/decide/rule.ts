@@ -34,6 +34,8 @@ export const RULE = {
     rounds: 6,
     /** A task is left out of the suite's rounds where its rate is under this share of the best task's. */
     weakest: 0.62,
+    /** Those weak tasks are screened together for this fall, and go to pairs from these odds. */
+    collapse: { drop: 0.9, suspect: 12 },
     bets: [
       { size: 0.25, share: 0.75 },
       { size: 0.55, share: 0.15 },

@@ -54,7 +54,7 @@ function stillOpen({ tasks, accounts, screened, pairs }: Examination): string[] 
   const open = [
     ...(suspects.length > 0 ? [`whether ${named(suspects)} regressed`] : []),
     ...(screened ? [] : [`the screen of ${named(unscreened)}`]),
-    ...waiting(accounts.suite).map(() => "whether the pass rate fell broadly"),
+    ...(waiting(accounts.suite).length > 0 ? ["whether the pass rate fell broadly"] : []),
     ...waiting(accounts.floor).map(({ wager }) => `the floor for ${floorTasks(wager.floor)}`),
     ...waiting(accounts.efficiency).map(({ wager }) => `the limit on ${METRIC_NAMES[wager.metric]}`),
     ...waiting(accounts.errors).map(() => "whether this change causes errors"),

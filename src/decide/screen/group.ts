@@ -12,18 +12,33 @@ export interface GroupScreen {
   suspect: boolean | undefined;
 }
 
+export interface SuiteScreen extends GroupScreen {
+  /** The fall that it was screened for. */
+  drop: number;
+}
+
+type Round = Record<"odds" | "failures" | "untried", number>;
+
 /** Ten stored trials a task cannot tell a base that just meets a floor from one that just misses it. */
 const FLOOR_DOUBT = 0.05;
 /** The screen looks for a fall to this share of a floor, and for none smaller than to `MILDEST` of the base's rate. */
 const UNDER_FLOOR = 0.9;
 const MILDEST = 0.85;
 
-export function screenSuite(tasks: readonly TaskScreen[]): GroupScreen {
-  if (!tasks.every((task) => task.warm)) return { members: [], suspect: undefined };
+/** The suite is two groups: the stronger tasks, which can show a broad drop, and the weak, which can show a collapse. */
+export function screenSuite(tasks: readonly TaskScreen[]): SuiteScreen[] {
+  const { drop, weakest, collapse } = RULE.group;
+  if (!tasks.every((task) => task.warm)) return [{ members: [], suspect: undefined, drop }];
   const known = tasks.filter((task) => task.base?.passed);
   const best = known.reduce((most, task) => Math.max(most, meanOf(task.belief)), 0);
-  const members = known.filter((task) => meanOf(task.belief) >= RULE.group.weakest * best);
-  return { members, suspect: screenGroup(members, 1 - RULE.group.drop, "apart") };
+  const isStrong = (task: TaskScreen): boolean => meanOf(task.belief) >= weakest * best;
+  const [strong, weak] = [known.filter(isStrong), known.filter((task) => !isStrong(task))];
+  // More rounds of weak tasks would cost much and tell little, so their first trials must do.
+  const collapsed = roundOf(weak, 1, 1 - collapse.drop);
+  return [
+    { members: strong, suspect: screenGroup(strong, 1 - drop, "apart"), drop },
+    { members: weak, suspect: collapsed && collapsed.odds >= collapse.suspect, drop: collapse.drop },
+  ];
 }
 
 export function screenFloor(floor: Floor, tasks: readonly TaskScreen[]): GroupScreen {
@@ -52,20 +67,28 @@ function screenGroup(
   const { suspect, suspectAtEnd, rounds } = RULE.group;
   for (let round = 1; ; round++) {
     for (const member of members) member.extendTo(round);
-    let [logOdds, failures] = [0, 0];
-    for (const member of members) {
-      const seen = member.firstOutcomes(round);
-      if (!seen) return undefined;
-      // A task that has become a suspect has its own explanation, and says nothing more about the others.
-      if (suspects === "apart" && member.suspect && member.length <= round) continue;
-      failures += seen.trials - seen.passed;
-      logOdds += Math.log(oddsOfFall(member.belief, seen.passed, seen.trials - seen.passed, scale));
-    }
-    const odds = Math.exp(logOdds);
+    // A task that has become a suspect has its own explanation, and says nothing more about the others.
+    const counted = members.filter((task) => suspects === "counted" || !task.suspect || task.length > round);
+    const seen = roundOf(counted, round, scale);
+    if (!seen) return undefined;
+    const { odds, failures, untried } = seen;
     const clear = RULE.group.clear[failures === 0 ? "spotless" : round === 1 ? "first" : "later"];
     if (round === rounds) return odds >= suspectAtEnd;
     if (odds < clear || odds >= suspect) return odds >= suspect;
     // More rounds in an outage would only meet more errors.
-    if (members.filter((member) => member.firstOutcomes(round)?.trials === 0).length * 2 > members.length) return false;
+    if (untried * 2 > members.length) return false;
   }
+}
+
+/** What the members' first so many trials show, once they are all in. */
+function roundOf(members: readonly TaskScreen[], round: number, scale: number): Round | undefined {
+  let [logOdds, failures, untried] = [0, 0, 0];
+  for (const member of members) {
+    const seen = member.firstOutcomes(round);
+    if (!seen) return undefined;
+    failures += seen.trials - seen.passed;
+    untried += Number(seen.trials === 0);
+    logOdds += Math.log(oddsOfFall(member.belief, seen.passed, seen.trials - seen.passed, scale));
+  }
+  return { odds: Math.exp(logOdds), failures, untried };
 }
