@@ -5,6 +5,8 @@ import { getState, saveState } from "@actions/core";
 import { messageOf } from "../input/errors.ts";
 import { annotate } from "./log.ts";
 
+const TEMP = process.env["RUNNER_TEMP"] || tmpdir();
+
 /** A folder that outlives the job in the Actions cache. */
 export interface Keepsake {
   dir: string;
@@ -14,12 +16,12 @@ export interface Keepsake {
 
 export async function restore({ dir, prefixes: [best, ...others] }: Keepsake): Promise<void> {
   mkdirSync(dir, { recursive: true });
-  await withCache((cache) => cache.restoreCache([relative("", dir)], best, others));
+  await withCache((cache) => cache.restoreCache([relative(TEMP, dir)], best, others));
 }
 
 export async function save({ dir, prefixes: [best] }: Keepsake): Promise<void> {
   // An entry cannot be overwritten, so each gets a key of its own.
-  if (existsSync(dir)) await withCache((cache) => cache.saveCache([relative("", dir)], `${best}${Date.now()}`));
+  if (existsSync(dir)) await withCache((cache) => cache.saveCache([relative(TEMP, dir)], `${best}${Date.now()}`));
 }
 
 /** Names what the post step is to save, should this step be killed. Null takes that back. */
@@ -41,7 +43,7 @@ async function withCache(use: (cache: typeof import("@actions/cache")) => Promis
   try {
     const cache = await import("@actions/cache");
     // An entry is only found under the very path that it was saved with, and RUNNER_TEMP differs between runners.
-    process.chdir(process.env["RUNNER_TEMP"] || tmpdir());
+    process.chdir(TEMP);
     if (cache.isFeatureAvailable()) await use(cache);
   } catch (error) {
     annotate("warning", `The Actions cache could not be used: ${messageOf(error)}`);

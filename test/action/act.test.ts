@@ -64,3 +64,10 @@ test(
     expect(later.comments[0].body).toMatch(/count.*unguarded|unguarded.*count/);
   },
 );
+
+test("under act, the docs' recipe for an approved fork gates the fork's change", SLOW, async (context) => {
+  const approved = await play(context, "stand-in.ts", "approved-fork");
+
+  expect(approved).toMatchObject({ passed: false, verdict: "regression", problems: [] });
+  expect(firstLine(approved)).toMatch(/❌.*count/);
+});

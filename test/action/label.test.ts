@@ -56,7 +56,7 @@ test("an acceptance carries through the merge queue, and into the next record ev
   github.remote.commit("main", { broken: "count\nsort\n" });
   const recorded = await github.run(github.branchEvent());
   expect([recorded.exitCode, recorded.outputs["regressed-tasks"]]).toEqual([1, '["sort"]']);
-  expect(recorded.summary).toContain("alex");
+  expect(recorded.summary).toMatch(/`count` was accepted/);
 });
 
 test("accepting a build that fails outlasts others' merges, and lapses with the next push", async () => {
@@ -98,4 +98,25 @@ test("with comment: never, the label accepts what the job summary showed", async
 
   expect((await run()).exitCode).toBe(0);
   expect(pull.comments()).toEqual([]);
+});
+
+test("an accepted broad drop lapses with the next push, and once merged is the new baseline", async () => {
+  const github = await hub({ tasks: ["1", "2", "3", "4", "5", "6", "7", "8"] });
+  await github.run(github.branchEvent());
+  github.setWorld(
+    `[ ! -e "$BENCHGATE_SOURCE/worse" ] || [ $(((BENCHGATE_TASK + BENCHGATE_TRIAL) % 2)) = 0 ] || { echo wrong; exit; }`,
+  );
+  const pull = github.openPull({ worse: "" });
+  const kinds = (run) => JSON.parse(run.out("result.json")).reasons.map(({ kind }) => kind);
+  expect(kinds(await github.run(pull.event()))).toContain("suite");
+  pull.label();
+  expect((await github.run(pull.queueEvent())).exitCode).toBe(0);
+
+  pull.push({ worse: "still" });
+  expect((await github.run(pull.event())).exitCode).toBe(1);
+  pull.unlabel();
+  pull.label("alex");
+  pull.merge();
+  const recorded = await github.run(github.branchEvent());
+  expect([recorded.exitCode, github.remote.storedRuns().length]).toEqual([0, 2]);
 });

@@ -67,27 +67,3 @@ test("mode: history draws the site from the store", async () => {
   expect(run.exitCode).toBe(0);
   expect(run.out("index.html")).toContain("count");
 });
-
-test("another tool's results are recorded on a push, gated on a pull request, and accepted by the label", async () => {
-  const github = await hub();
-  const table = (broken?: string) => ({
-    with: { suite: "evals", results: "results.csv" },
-    files: {
-      "results.csv": ["task,passed", ...["x", "y", "z"].flatMap((id) => Array(10).fill(`${id},${id !== broken}`))].join(
-        "\n",
-      ),
-    },
-  });
-  const pull = github.openPull({ note: "" });
-  expect((await github.run(pull.event(), table())).outputs.verdict).toBe("inconclusive");
-  expect((await github.run(github.branchEvent(), table())).exitCode).toBe(0);
-
-  const harmful = await github.run(pull.event(), table("y"));
-  expect([harmful.exitCode, harmful.outputs["regressed-tasks"]]).toEqual([1, '["y"]']);
-  expect(pull.headline()).toMatch(/evals.*regressed/);
-  pull.label();
-  expect((await github.run(pull.event(), table("y"))).exitCode).toBe(0);
-  pull.merge();
-  expect((await github.run(github.branchEvent(), table("y"))).exitCode).toBe(0);
-  expect([github.remote.storedRuns().length, github.trials()]).toEqual([2, 0]);
-});

@@ -51,9 +51,11 @@ function complete(reference, given) {
     return complete(choices.find(fits) ?? choices[0], given);
   }
   if (schema.type === "array") return (given ?? []).map((item) => complete(schema.items, item));
-  if (schema.type !== "object" && !schema.required) return given ?? schema.enum?.[0] ?? { string: "", boolean: false }[schema.type] ?? 0;
+  if (schema.type !== "object" && !schema.required)
+    return given ?? schema.enum?.[0] ?? { string: "", boolean: false }[schema.type] ?? 0;
   const keys = new Set<string>([...(schema.required ?? []), ...Object.keys(given ?? {})]);
-  const valueOf = (key) => (schema.properties?.[key] ? complete(schema.properties[key], given?.[key]) : given?.[key]);
+  const valueOf = (key) =>
+    schema.properties?.[key] ? complete(schema.properties[key], given?.[key]) : (given?.[key] ?? null);
   return Object.fromEntries([...keys].map((key) => [key, valueOf(key)]));
 }
 

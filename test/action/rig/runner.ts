@@ -36,6 +36,8 @@ export function startJob(dir: string, forge: { origin: string; apiUrl: string },
     PATH: process.env.PATH,
     HOME: temp,
     CI: "true",
+    // Spares each job the compiling of the same bundle.
+    NODE_COMPILE_CACHE: join(ROOT, "node_modules/.cache/action-tests"),
     RUNNER_TEMP: temp,
     GITHUB_WORKSPACE: join(dir, "workspace"),
     GITHUB_REPOSITORY: "dev/demo",

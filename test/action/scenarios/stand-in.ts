@@ -1,6 +1,7 @@
 // Under act, with a local git remote and the stand-in API. Prints what it saw as JSON.
 import { join } from "node:path";
 import { WORKFLOW, actRunner } from "../rig/act.ts";
+import { workflowsIn } from "../rig/docs.ts";
 import { type ProductOptions, product } from "../rig/product.ts";
 import { type Changes, remoteRepository, shallowCheckout } from "../rig/remote.ts";
 import { person } from "../rig/rest.ts";
@@ -10,8 +11,8 @@ const dir = process.cwd();
 const api = await standIn();
 const act = actRunner({ dir, apiUrl: api.apiUrl, token: TOKEN });
 
-function site(options: ProductOptions) {
-  const remote = remoteRepository(join(dir, "remote"), { ...product(options), ".github/workflows/gate.yml": WORKFLOW });
+function site(options: ProductOptions, workflow = WORKFLOW) {
+  const remote = remoteRepository(join(dir, "remote"), { ...product(options), ".github/workflows/gate.yml": workflow });
   const checkout = join(dir, "checkout");
   const run = (sha: string, event: string, payload: object) => {
     shallowCheckout(checkout, remote.dir, sha);
@@ -22,6 +23,8 @@ function site(options: ProductOptions) {
   remote.git("branch", "change", "main");
   return {
     remote,
+    run,
+    side,
     push: () => run(side("main").sha, "push", { ref: "refs/heads/main", after: side("main").sha }),
     pull: async (changes: Changes) => {
       remote.commit("change", changes);
@@ -43,6 +46,17 @@ const SCENARIOS = {
     const harmful = await pull({ broken: "count\n" });
     const fixed = await pull({ broken: "", note: "fixed" });
     return { pushed, harmful, fixed, stored: remote.storedRuns().length };
+  },
+
+  async "approved-fork"() {
+    const [recipe] = workflowsIn("docs/forks.md");
+    const { remote, run, side } = site({ treatment: { secrets: ["ANTHROPIC_API_KEY"] } }, recipe);
+    remote.commit("change", { broken: "count\n" });
+    const head = { ...side("change"), repo: { full_name: "stranger/demo" } };
+    const merge_commit_sha = remote.merge("refs/pull/1/merge", "main", "change");
+    const pull_request = Object.assign(api.pull(1), { base: side("main"), head, mergeable: true, merge_commit_sha });
+    const approved = await run(side("main").sha, "pull_request_target", { action: "opened", number: 1, pull_request });
+    return { ...approved, comments: api.comments };
   },
 
   async "large-suite"() {
