@@ -77,9 +77,9 @@ export class MadeUpBranch {
       };
     });
 
-    const recording = { ...assignment, trials, seconds: null };
+    const recording = { ...assignment, trials, seconds: null, undone: [] };
     const run = advance(position, recording);
-    const { decision, keep } = findingsOf(run, position, recording, { undone: [] });
+    const { decision, keep } = findingsOf(run, position, recording);
     if (keep) this.runs.push(run);
     return { run, decision, kept: keep };
   }

@@ -40,6 +40,6 @@ export function recordTrials(run: Run, options: RecordTrialsOptions): Run {
   const undone = header.tasks.map(({ id }) => id).filter((id) => !tried.has(id));
   const { seconds } = run.ending;
   const accepted = acceptanceOf(options, header.tasks);
-  const decision = storeRun(dir, position, { header, trials: run.trials, arm, accepted, seconds }, { undone });
+  const decision = storeRun(dir, position, { header, trials: run.trials, arm, accepted, seconds, undone });
   return { ...run, header, ending: { decision, seconds, undone: undone.length } };
 }

@@ -71,7 +71,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
     const stop = entries.slice(logged).find((entry): entry is Stop => "stop" in entry)?.stop;
     const trials = entries.filter((entry) => "outcome" in entry);
     const seconds = Math.round(performance.now() - started) / 1000;
-    const decision = storeRun(store, position, { ...assignment, trials, seconds }, { undone, stop });
+    const decision = storeRun(store, position, { ...assignment, trials, seconds, undone, stop });
     return running.end({
       decision: { ...decision, reasons: [...decision.reasons, ...remarks] },
       undone: undone.length,

@@ -1,5 +1,5 @@
 import { isGuarded } from "../decide/guard.ts";
-import type { Counts } from "../decide/model.ts";
+import type { Counts, Stop } from "../decide/model.ts";
 import { spentOf } from "../decide/rates.ts";
 import { type UpkeepPlan, hasBroken, staysBroken } from "../decide/upkeep.ts";
 import type { Run } from "../output/model.ts";
@@ -20,6 +20,9 @@ export interface Assignment extends Pick<Run, "header"> {
 
 export interface Recording extends Assignment, Pick<Run, "trials"> {
   seconds: number | null;
+  /** The task of each trial that has no outcome, and the budget that left them so. */
+  undone: readonly string[];
+  stop?: Stop["stop"] | undefined;
 }
 
 /** Which trials to run. Each arm is named after its treatment. */
@@ -38,13 +41,12 @@ export function advance({ earlier, past, ...position }: Position, recording: Rec
   const { header, trials, arm, control, accepted, seconds } = recording;
   const treatmentOf = (name: string): string => header.arms[name]?.treatment ?? name;
   const since = (name: string, task: TaskKey): string | null => past.entry(treatmentOf(name), task)?.since ?? null;
+  const undone = new Set(recording.undone);
   const before = (task: TaskKey): Before => {
     const renewed = accepts(accepted, task.id);
-    return {
-      since: since(arm, task),
-      renewed,
-      stored: renewed || position.late ? undefined : past.counts(treatmentOf(arm), task),
-    };
+    // A follow-up that was cut short must leave the window, or the next run could no longer prove the break.
+    const judged = !renewed && !position.late && !undone.has(task.id);
+    return { since: since(arm, task), renewed, stored: judged ? past.counts(treatmentOf(arm), task) : undefined };
   };
   const run: StoredRun = {
     format: STORE_FORMAT,

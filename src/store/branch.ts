@@ -8,8 +8,6 @@ import { type BranchChoice, chooseBranch, currentPaths } from "./layout.ts";
 import { type Mirror, type Remote, withMirror } from "./mirror.ts";
 import { explainRefusal, isFinal } from "./refusal.ts";
 
-export const DEFAULT_STORE_BRANCH = "benchgate-data";
-
 export interface SyncOptions extends Remote {
   /** The store's folder. */
   dir: string;

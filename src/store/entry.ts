@@ -44,7 +44,7 @@ export function armEntry(
 function taskEntry(task: TaskInfo, trials: TrialRecord[], runId: string, before: Before): StoredTask {
   const planned = trials.filter((trial) => trial.planned);
   const fresh = trials.filter((trial) => trial.phase === PHASES.renew);
-  const changed = fresh.length > 0 || (before.stored !== undefined && hasChanged(before.stored, countsOf(trials)));
+  const changed = before.stored !== undefined && (fresh.length > 0 || hasChanged(before.stored, countsOf(trials)));
   const kept = !changed ? planned : fresh.length > 0 ? fresh : trials;
   const told = trials.filter(({ tools, steps }) => tools !== undefined && steps != null);
   return {

@@ -1,5 +1,5 @@
 import { isGuarded } from "../decide/guard.ts";
-import type { Counts, Decision, Reason, Status, Stop, TaskDecision } from "../decide/model.ts";
+import type { Counts, Decision, Reason, Status, TaskDecision } from "../decide/model.ts";
 import { outcomesOf } from "../decide/rates.ts";
 import { fell } from "../decide/upkeep.ts";
 import { verdictOf } from "../decide/verdict.ts";
@@ -16,13 +16,6 @@ export interface Findings {
   keep: boolean;
 }
 
-/** What the plan could not finish. */
-export interface Shortfall {
-  /** The task of each trial that has no outcome. */
-  undone: readonly string[];
-  stop?: Stop["stop"] | undefined;
-}
-
 interface Row {
   task: StoredTask;
   was: Counts | undefined;
@@ -32,27 +25,24 @@ interface Row {
 const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
 
 /** What a recorded run has to say, and whether it belongs in the store. */
-export function findingsOf(run: StoredRun, { past }: Position, recording: Recording, shortfall: Shortfall): Findings {
-  const undone = new Set(shortfall.undone);
+export function findingsOf(run: StoredRun, { past }: Position, recording: Recording): Findings {
+  const undone = new Set(recording.undone);
   const rows = run.arm.tasks.map((task): Row => {
     const was = past.counts(run.arm.treatment, task);
     return { task, was, status: statusOf(run, task, was, undone.has(task.id)) };
   });
   const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
-  const refusal = outage(rows, recording, shortfall) ?? collapse(run, rows);
+  const refusal = outage(rows, recording) ?? collapse(run, rows);
   const reasons = [
     ...(refusal ? [refusal] : []),
     ...rows.flatMap((row) => breakReason(run, row)),
-    ...(refusal || undone.size === 0 ? [] : [unfinished([...undone], recording, shortfall)]),
+    ...(refusal || undone.size === 0 ? [] : [unfinished([...undone], recording)]),
     ...driftReasons(run),
     ...(run.decay ? [remark("decay", describeDecay(run.decay, run.branch))] : []),
     ...(run.late ? [remark("late", "A newer commit is already stored, so this run joins only the history.")] : []),
     ...(refusal || run.late ? [] : rows.flatMap((row) => changeRemark(run, row, past.broken.has(row.task.id)))),
   ];
-  const rounds = Math.max(
-    1,
-    ...rows.map(({ task }) => 1 + task.extra.trials - (task.since === run.id ? task.kept.trials - 1 : 0)),
-  );
+  const rounds = rows.reduce((most, { task }) => Math.max(most, roundsOf(run, task)), 1);
   const tasks = rows.map((row) => decisionOf(row, stored.get(row.task.id)));
   return { keep: !refusal, decision: { verdict: verdictOf(reasons), reasons, tasks, rounds } };
 }
@@ -67,6 +57,11 @@ function statusOf(run: StoredRun, task: StoredTask, was: Counts | undefined, und
   return isGuarded(task.since === run.id ? task.kept : was) ? "ok" : "unguarded";
 }
 
+/** Extra trials run one at a time, but for those that refill a changed task's window. */
+function roundsOf(run: StoredRun, { extra, kept, since }: StoredTask): number {
+  return 1 + extra.trials - (since === run.id ? kept.trials - 1 : 0);
+}
+
 function decisionOf({ task, was, status }: Row, stored: Counts | undefined): TaskDecision {
   return {
     id: task.id,
@@ -78,10 +73,10 @@ function decisionOf({ task, was, status }: Row, stored: Counts | undefined): Tas
   };
 }
 
-function outage(rows: readonly Row[], recording: Recording, shortfall: Shortfall): Reason | undefined {
+function outage(rows: readonly Row[], recording: Recording): Reason | undefined {
   const silent = rows.filter(({ task }) => task.planned.trials === 0).map(({ task }) => task.id);
   if (silent.length * 2 >= rows.length) {
-    const reason = unfinished(silent, recording, shortfall);
+    const reason = unfinished(silent, recording);
     return { ...reason, text: `Nothing was stored. ${reason.text}` };
   }
   const trials = outcomesOf(recording.trials).filter(({ arm }) => arm === recording.arm);
@@ -91,7 +86,7 @@ function outage(rows: readonly Row[], recording: Recording, shortfall: Shortfall
   return { kind: "errors", verdict: "inconclusive", text };
 }
 
-function unfinished(tasks: readonly string[], { trials, arm }: Recording, { stop }: Shortfall): Reason {
+function unfinished(tasks: readonly string[], { trials, arm, stop }: Recording): Reason {
   const which = named(tasks.map((id) => ({ id })));
   if (stop) {
     const text = `The budget of ${BUDGETS[stop]} ran out with ${which} unfinished. Raise gate.budget and add --resume.`;

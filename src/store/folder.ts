@@ -8,7 +8,7 @@ import { makeFolder, writeWhole } from "../output/files.ts";
 import { STORE_FORMAT, type StoredRun, storedRunSchema } from "./format.ts";
 import { type BranchChoice, MARKER, RUNS, chooseBranch, currentPaths, folderName, runPath } from "./layout.ts";
 
-export const MAX_RUN_BYTES = 64 * MEGABYTE;
+const MAX_RUN_BYTES = 64 * MEGABYTE;
 export const MARKER_TEXT = `${JSON.stringify({ format: STORE_FORMAT })}\n`;
 
 const versioned = z.object({ format: z.int().min(1) });

@@ -21,13 +21,9 @@ export function runPath({ suite, branch, id, spent }: StoredRun): string {
   return [RUNS, folderName(suite.name), folderName(branch), id.slice(0, 6), name].join("/");
 }
 
-export function isRunPath(path: string): boolean {
-  return RUN_PATH.test(path);
-}
-
 /** Of sorted paths, one for each run. A run that was stored and then resumed has a later file with more trials. */
 export function currentPaths(paths: readonly string[]): string[] {
-  const runs = paths.filter(isRunPath);
+  const runs = paths.filter((path) => RUN_PATH.test(path));
   return runs.filter((path, index) => !runs[index + 1]?.startsWith(path.slice(0, path.indexOf("."))));
 }
 

@@ -1,7 +1,7 @@
 import type { Decision } from "../decide/model.ts";
 import { type Recording, advance } from "./advance.ts";
 import { DECAY_RUNS } from "./decay.ts";
-import { type Shortfall, findingsOf } from "./findings.ts";
+import { findingsOf } from "./findings.ts";
 import { type Runs, readRuns, writeRun } from "./folder.ts";
 import type { Acceptance } from "./format.ts";
 import type { Position } from "./position.ts";
@@ -21,9 +21,9 @@ export function readRecent(dir: string, suite: string, branch: string): Runs {
 }
 
 /** Adds a finished run to the store, unless it is an outage or a collapse, and says what it found. */
-export function storeRun(dir: string, position: Position, recording: Recording, shortfall: Shortfall): Decision {
+export function storeRun(dir: string, position: Position, recording: Recording): Decision {
   const run = advance(position, recording);
-  const { decision, keep } = findingsOf(run, position, recording, shortfall);
+  const { decision, keep } = findingsOf(run, position, recording);
   if (keep) writeRun(dir, run);
   return decision;
 }

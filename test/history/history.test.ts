@@ -26,8 +26,14 @@ function eventful(suite = "sdk", last = "t2") {
 
 async function history(store: string, ...args: string[]) {
   const out = folder();
-  const result = await benchgate(out, ["history", "--store", store, "--out", out, ...args]);
-  return { ...result, page: join(out, "index.html"), read: (name: string) => readFileSync(join(out, name), "utf8") };
+  const { stdout, stderr, exitCode } = await benchgate(out, ["history", "--store", store, "--out", out, ...args]);
+  return {
+    stdout,
+    stderr,
+    exitCode,
+    page: join(out, "index.html"),
+    read: (name: string) => readFileSync(join(out, name), "utf8"),
+  };
 }
 
 test("the table, the CSV and the badge mark what changed, and pool no runs across it", async () => {

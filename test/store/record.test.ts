@@ -125,6 +125,17 @@ test("a record that the budget stopped is finished by --resume, and counts once 
   expect(stored(repo, "a")).toBe("5/5");
 });
 
+test("a break that the budget cut short is proven by the next record", async () => {
+  const repo = project();
+  await repo.run("record", ".");
+  const unlimited = repo.read("suite.yaml");
+  repo.commit({ broken: "a\n", "suite.yaml": unlimited.replace('"gate":{', '"gate":{"budget":{"trials":8},') });
+  expect((await repo.run("record", ".")).exitCode).toBe(2);
+  expect(stored(repo, "a")).toBe("5/6");
+  repo.commit({ "suite.yaml": unlimited });
+  expect((await repo.run("record", ".")).exitCode).toBe(1);
+});
+
 test("an older commit that is recorded late joins the history and leaves the baseline, even one made in the same second", async () => {
   const repo = project();
   const at = { GIT_COMMITTER_DATE: "2026-01-01T00:00:00Z" };
