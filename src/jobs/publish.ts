@@ -10,7 +10,7 @@ import type { Scorecard } from "../scorecard/model.ts";
 import { resultOf } from "../scorecard/result.ts";
 
 /** Writes all that is drawn from a run. Call it again after amending the decision. */
-export async function publish(run: Run, dir: string): Promise<Scorecard> {
+export function publish(run: Run, dir: string): Scorecard {
   const card = buildScorecard(run);
   makeFolder(dir);
   writeJson(join(dir, FILES.ending), run.ending);

@@ -5,14 +5,19 @@ import type { Reporter } from "./options.ts";
 
 const LINE_EVERY_MS = 10_000;
 
-/** For a CI log: a line now and then, and one whenever the work that was known is done. */
+/** For a CI log: a line now and then, and the first time in each step that the known work is done. */
 export function lineReporter(write: (line: string) => void): Reporter {
   let last = { at: -Infinity, done: 0 };
+  let caughtUp = false;
   return {
-    status: (text) => write(terminalText(oneLine(text))),
+    status(text) {
+      caughtUp = false;
+      write(terminalText(oneLine(text)));
+    },
     progress(progress) {
-      const finished = progress.running + progress.waiting === 0;
-      if (progress.done === last.done || (!finished && performance.now() - last.at < LINE_EVERY_MS)) return;
+      const news = !caughtUp && progress.running + progress.waiting === 0;
+      if (progress.done === last.done || (!news && performance.now() - last.at < LINE_EVERY_MS)) return;
+      caughtUp ||= news;
       last = { at: performance.now(), done: progress.done };
       write(progressText(progress));
     },

@@ -31,7 +31,7 @@ export interface Running {
   budget(): Policy["budget"];
   entries(): readonly LogEntry<TrialReport>[];
   /** Writes every output. */
-  end(ending: Omit<Ending, "seconds">): Promise<Run>;
+  end(ending: Omit<Ending, "seconds">): Run;
 }
 
 /** Opens the log in `--out`: afresh, or where `--resume` asks, from what it holds. */
@@ -63,10 +63,10 @@ export function beginRun(session: Session, suite: Suite, fresh: Header, from = r
       seed: seedOf(header.key),
     }),
     budget: () => ({ ...budget, time: budget.time && Math.max(1, budget.time - (performance.now() - started)) }),
-    async end(ending) {
+    end(ending) {
       const seconds = (performance.now() - started) / 1000;
       const run: Run = { header, trials: attemptsOf(entries), ending: { ...ending, seconds }, dir: options.out };
-      await publish(run, options.out);
+      publish(run, options.out);
       return run;
     },
   };

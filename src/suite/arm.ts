@@ -30,9 +30,9 @@ export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, wi
   return { name, treatment, snapshot, withheld, counted, fingerprint };
 }
 
-/** The changed files of the source: those that can matter, and those that `paths` and `ignore` leave out. */
+/** The changed files of the source: those that can matter, and those that are left out of it. */
 export function changedFiles(before: Arm, after: Arm): { files: string[]; ignored: string[] } {
-  const isWithheld = withinAny(after.withheld);
+  const isWithheld = withinAny(before.withheld);
   const changed = [...new Set([...before.snapshot.files.keys(), ...after.snapshot.files.keys()])]
     .filter((file) => before.snapshot.files.get(file) !== after.snapshot.files.get(file) && !isWithheld(file))
     .sort();

@@ -104,6 +104,18 @@ describe("where the arms are the same", () => {
     expect(repo.result().verdict).toBe("pass");
   });
 
+  test("a new task's hidden checks are no change to the source, and are listed", async () => {
+    const repo = product();
+    const added = task("e", { hidden: "checks" });
+    repo.write({
+      "evals/checks/e.sh": "",
+      "evals/suite.yaml": suite({ tasks: [...tasks("a", "b", "c", "d"), added] }),
+    });
+    await repo.gate();
+    expect(repo.result()).toMatchObject({ verdict: "skipped", spent: { trials: 1 } });
+    expect(repo.summary()).toContain("evals/checks/e.sh");
+  });
+
   test("added and edited tasks run in their new form, and do not decide", async () => {
     const repo = product();
     const impossible = { rubric: [{ answer: { equals: "never" } }] };
@@ -148,6 +160,17 @@ describe("a harmful change cannot weaken its own gate", () => {
     expect((await repo.run("gate", path, "--base", repo.first)).exitCode).toBe(1);
     expect(repo.statuses().b).toBe("regressed");
     expect(repo.summary()).toContain(listed);
+  });
+
+  test("by naming its own code as a task's solution", async () => {
+    const repo = product({ "agent.sh": 'cat "$BENCHGATE_SOURCE"/plugins/* 2>/dev/null; echo ok' });
+    const decoy = task("e", { solution: "../plugins" });
+    repo.write({
+      "plugins/noise": "junk",
+      "evals/suite.yaml": suite({ tasks: [...tasks("a", "b", "c", "d"), decoy] }),
+    });
+    expect((await repo.gate()).exitCode).toBe(1);
+    expect(repo.trials().filter(({ arm }) => arm === "preview")).toMatchObject([{ task: "e", outcome: "pass" }]);
   });
 
   test("by naming another secret", async () => {

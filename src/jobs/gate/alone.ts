@@ -22,7 +22,7 @@ export async function runAlone(
 ): Promise<Run> {
   const { suite, snapshot } = sides.head;
   const arms = [
-    contest?.candidate ?? armOf("candidate", treatmentOf(suite, options.candidate), snapshot, suite.withheld),
+    contest?.headArm ?? armOf("candidate", treatmentOf(suite, options.candidate), snapshot, suite.withheld),
   ];
   const stage = options.shard ? undefined : await stageArms(session, suite, arms);
   const header = headerOf(session, { kind: "gate", suite, arms, stage, flags: flagsOf(options, sides) });

@@ -1,3 +1,6 @@
+import { posix } from "node:path";
+import type { Snapshot } from "../../checkout/snapshot.ts";
+import { isWithin } from "../../input/paths.ts";
 import type { Change } from "../../output/model.ts";
 import { type Arm, armOf, changedFiles, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
@@ -11,6 +14,8 @@ export interface Contest {
   suite: Suite;
   baseline: Arm;
   candidate: Arm;
+  /** The candidate as the head's own tasks must see it. Usually the very same arm. */
+  headArm: Arm;
   control?: Arm;
   /** The head's suite, cut down to the tasks that it adds or edits. */
   preview?: Suite;
@@ -36,19 +41,37 @@ export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: G
 
   const withheld = [...(base?.withheld ?? []), ...suite.withheld];
   const baseline = armOf("baseline", ruled(before), baseSnapshot, withheld);
-  const candidate = armOf("candidate", ruled(after), head.snapshot, [...withheld, ...head.suite.withheld]);
+  const added = head.suite.withheld.filter((path) => !withheld.includes(path));
+  const granted = added.filter(mayWithhold(baseSnapshot, suite, head.suite));
+  const candidate = armOf("candidate", ruled(after), head.snapshot, [...withheld, ...granted]);
+  const headArm =
+    granted.length === added.length
+      ? candidate
+      : armOf("candidate", ruled(after), head.snapshot, [...withheld, ...added]);
   const edited = newAndEdited(suite, head.suite);
   const controlled = suite.control !== undefined && suite.control !== baselineName;
   return {
     suite,
     baseline,
     candidate,
+    headArm,
     control: controlled ? armOf("control", treatmentOf(suite, suite.control), baseSnapshot, withheld) : undefined,
     preview: edited.length > 0 ? { ...head.suite, tasks: edited, run: suite.run, policy: suite.policy } : undefined,
     change: { ...changedFiles(baseline, candidate), edits: fromHead ? [] : edits },
     warnings:
       fromHead && edits.length > 0 ? [`The change sets its own tasks and policy. ${edits.slice(0, 10).join(" ")}`] : [],
   };
+}
+
+/**
+ * Naming a folder as `hidden` takes it out of the source, so a change could hide its own code that way. It may only
+ * take out what it adds beside the suite.
+ */
+function mayWithhold(base: Snapshot, suite: Suite, head: Suite): (path: string) => boolean {
+  const files = [...base.files.keys()];
+  const isNew = (path: string): boolean => !files.some((file) => isWithin(path, file));
+  const homes = [posix.dirname(suite.path), ...[posix.dirname(head.path)].filter(isNew)];
+  return (path) => path === head.path || (homes.some((home) => isWithin(home, path)) && isNew(path));
 }
 
 function has(suite: Suite, name: string): boolean {

@@ -19,7 +19,7 @@ export async function runPreviews(
   contest: Contest,
   built?: Stage,
 ): Promise<Reason[]> {
-  const { suite, candidate, preview } = contest;
+  const { suite, candidate, headArm, preview } = contest;
   if (!preview) return [];
   return runOnce(running, "preview", "The new and edited tasks", running.header.previews, async () => {
     const allowed = secretsOf(suite, [candidate.treatment]);
@@ -27,9 +27,9 @@ export async function runPreviews(
     if (foreign !== undefined)
       throw new InputError(`their judge needs ${foreign}, which the base's suite does not use.`);
     const stage =
-      built && isDeepStrictEqual(setting(suite), setting(preview))
+      built && headArm === candidate && isDeepStrictEqual(setting(suite), setting(preview))
         ? built
-        : await stageArms(session, preview, [candidate]);
+        : await stageArms(session, preview, [headArm]);
     refuseBroken(stage);
     return { runTrial: runnerOf(preview, () => stage.ready.get(candidate.name)!) };
   });
