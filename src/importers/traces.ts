@@ -4,8 +4,8 @@ import { glob } from "tinyglobby";
 import { type SavedStream, readStream } from "../agents/streams.ts";
 import { InputError } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
+import { isWithin } from "../input/paths.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
-import { isWithin } from "../process/confined.ts";
 import { fromAtif, isAtif } from "../trajectory/atif-read.ts";
 
 const MOST_TRACE_BYTES = 64 * MEGABYTE;

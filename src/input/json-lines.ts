@@ -4,6 +4,8 @@ import { isObject, parseJson } from "./json.ts";
 import { once } from "./once.ts";
 import { type ColumnNames, type Table, checkColumns, checkSize, nameColumns } from "./table-model.ts";
 
+const EXPECTED = "expected one JSON object on each line";
+
 /** Each line is an object, and each key that any line has is a column. */
 export function readJsonLines(text: string, names: ColumnNames, file: string): Table {
   checkSize(countRows(text), 0, file);
@@ -12,7 +14,7 @@ export function readJsonLines(text: string, names: ColumnNames, file: string): T
   const columns = new Set<string>();
   for (const { line, value: record } of parseJsonLines(text, file)) {
     const place = { file, line };
-    if (!isObject(record)) throw new InputError('expected one JSON object on each line, such as {"id": "a"}.', place);
+    if (!isObject(record)) throw new InputError(`${EXPECTED}.`, place);
     const keys = Object.keys(record);
     checkSize(records.length + 1, (records.length + 1) * Math.max(columns.size, keys.length), file);
     const named = once(namings, JSON.stringify(keys), () => nameColumns(keys, names));
@@ -31,12 +33,11 @@ export function readJsonLines(text: string, names: ColumnNames, file: string): T
 /** Passes over blank lines and a code fence. */
 export function* parseJsonLines(text: string, file: string): Generator<{ line: number; value: unknown }> {
   const seen = { values: 0 };
-  for (let [start, line] = [0, 1]; start < text.length; line++) {
-    const found = text.indexOf("\n", start);
-    const end = found < 0 ? text.length : found;
-    const source = text.slice(start, end).trim();
-    start = end + 1;
-    checkSize(0, line, file);
+  let line = 0;
+  for (const [whole] of text.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)) {
+    const source = whole.trim();
+    checkSize(0, ++line, file);
+    if (source.startsWith("[")) throw new InputError(`${EXPECTED}, with no list around them.`, { file, line });
     if (!/^(```\w*)?$/.test(source)) yield { line, value: parseJson(source, { file, line }, seen) };
   }
 }

@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { TextDecoder, getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { countOf } from "./count.ts";
 import { readCsv } from "./csv.ts";
 import { InputError } from "./errors.ts";
@@ -31,6 +31,10 @@ export async function readTable(path: string, options: TableOptions): Promise<Ta
 async function decode(bytes: Buffer, file: string): Promise<string> {
   const { detect } = await import("jschardet");
   const { encoding } = detect(bytes, { detectEncodings: ["utf-8", "utf-8-sig", "utf-16", "cp1252"] });
-  if (encoding === null) throw new InputError("this is not a text file. Save it as CSV in UTF-8.", { file });
-  return legacyHookDecode(bytes, encoding.replace(/-sig$/i, ""));
+  try {
+    const label = getBOMEncoding(bytes) ?? String(encoding);
+    return new TextDecoder(label, { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError("this is not a text file in a known encoding. Save it as CSV in UTF-8.", { file });
+  }
 }

@@ -1,29 +1,23 @@
 import { rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { assemble } from "../importers/assemble.ts";
-import type { ImportedTrial } from "../importers/model.ts";
 import { type Trace, type TraceFile, findTraces, noTraces, readTrace } from "../importers/traces.ts";
 import { InputError } from "../input/errors.ts";
 import { suggest } from "../input/names.ts";
 import { FILES, writeJson, writeWhole } from "../output/files.ts";
-import { taskInfoOf } from "../output/header.ts";
-import type { TrialReport } from "../output/model.ts";
 import { refuseBadRubrics } from "../rubric/ready.ts";
-import type { Check } from "../rubric/schema.ts";
-import { plural } from "../scorecard/format.ts";
 import { seededRandom, shuffled } from "../stats/random.ts";
 import { readStored } from "../store/read.ts";
 import type { Suite, Task } from "../suite/model.ts";
-import { priced } from "../trajectory/prices.ts";
-import { reportOf } from "../trial/figures.ts";
 import { redactTrajectory } from "../trial/redact.ts";
 import { draftTasks } from "../upkeep/traces-drafts.ts";
 import { type TracesResult, liveFigures, storedFigures } from "../upkeep/traces-result.ts";
-import { type TraceRubrics, applicable, traceRubrics } from "../upkeep/traces-rubric.ts";
+import { traceRubrics } from "../upkeep/traces-rubric.ts";
 import { publishDerived } from "./derived.ts";
-import { type Grader, openGrader } from "./grader.ts";
+import { openGrader } from "./grader.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
 import { withSuite } from "./project.ts";
+import { score, warningsOf } from "./traces/score.ts";
 
 export interface TracesOptions extends Omit<TrialOptions, "resume"> {
   /** Files, and folders to search. */
@@ -33,14 +27,6 @@ export interface TracesOptions extends Omit<TrialOptions, "resume"> {
   /** Criteria for the judge. */
   judge?: string[];
   sample?: number;
-}
-
-interface Scored extends ImportedTrial {
-  source: TraceFile;
-  prompt: string;
-  rubric: Check[];
-  /** It is of a task that the suite has. */
-  known: boolean;
 }
 
 const DRAFTS = "drafts.yaml";
@@ -124,63 +110,4 @@ async function prepare(suite: Suite, { task, judge = [] }: TracesOptions): Promi
     )}`,
     { file: suite.path },
   );
-}
-
-interface Scoring {
-  suite: Suite;
-  grader: Grader;
-  rubrics: TraceRubrics;
-  chosen: Task | undefined;
-  signal: AbortSignal;
-}
-
-async function score(
-  source: TraceFile,
-  trace: Trace,
-  { suite, grader, rubrics, chosen, signal }: Scoring,
-): Promise<Scored> {
-  const { agent, model, prompt, usage } = trace.trajectory;
-  const trajectory = { ...trace.trajectory, usage: await priced(usage, model, suite.prices) };
-  const figures = reportOf(trajectory, { seconds: trace.seconds, fallback: suite.fallback });
-  const evidence = { trajectory, figures, diff: null };
-  const task = chosen ?? rubrics.taskOf(prompt);
-  const rubric = await applicable(rubrics.rubricOf(task), { ...evidence, signal });
-  const graded: TrialReport =
-    trace.ending === "error" ? { outcome: "error" } : await grader.grade(rubric, evidence, trace.ending === "fail");
-  return {
-    source,
-    prompt,
-    rubric,
-    known: task !== undefined,
-    system: { treatment: "live", agent: agent.name, agentVersion: agent.version, model },
-    // A trace is graded on part of the rubric, so it has no claim to the task's fingerprint.
-    task: { ...(task ? taskInfoOf(task) : { id: source.file, prompt }), fingerprint: null },
-    report: { ...graded, ...figures, cause: graded.cause ?? (trace.cause && grader.redact(trace.cause)) },
-  };
-}
-
-function warningsOf(scored: readonly Scored[], passedOver: number): string[] {
-  const count = (test: (each: Scored) => unknown): number => scored.filter(test).length;
-  const unscored = scored.filter(({ report }) => report.outcome === "error");
-  const bare = count(
-    ({ report }) => report.outcome === "error" && report.checks?.every(({ status }) => status === "skipped"),
-  );
-  const partly = count(
-    ({ report }) => report.outcome === "pass" && report.checks?.some(({ status }) => status === "skipped"),
-  );
-  const unasked = count(({ prompt }) => prompt === "");
-  const notes: [number, string][] = [
-    [
-      unscored.length,
-      `${plural(unscored.length, "trace")} could not be scored, such as \`${unscored[0]?.source.file}\`: ${unscored[0]?.report.cause}.`,
-    ],
-    [bare, "For checks that apply to any trace, give the suite a `judge`, or a check that all its tasks share."],
-    [partly, `${plural(partly, "trace")} passed without the checks that need a workspace.`],
-    [
-      unasked,
-      `The prompt is missing from ${plural(unasked, "trace")}, so no task is drafted from there. Save it beside the trace, as \`NAME.prompt.txt\`.`,
-    ],
-    [passedOver, `Passed over ${plural(passedOver, "file")} of other kinds.`],
-  ];
-  return notes.flatMap(([times, text]) => (times > 0 ? [text] : []));
 }

@@ -40,7 +40,7 @@ test.each([
 test("two columns are enough, as CSV or JSON Lines", async () => {
   expect(tally(await read({ "main.csv": "task,outcome\nx,pass\nx,FAIL\nx,error" }))).toEqual({ main: [1, 1, 1] });
   const lines =
-    '{"task": "x", "passed": true, "seconds": 1.234, "tags": ["a"]}\n{"task": "x", "passed": null, "error": "503"}';
+    '{"task": "x", "passed": true, "seconds": 1.234, "tags": ["a"]}\r{"task": "x", "passed": null, "error": "503"}';
   expect(await trials(lines, "t.jsonl")).toMatchObject([{ seconds: 1.234 }, { outcome: "error", cause: "503" }]);
 });
 

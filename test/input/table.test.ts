@@ -66,8 +66,9 @@ test.each<[string, string | Uint8Array, RegExp]>([
   ["t.csv", 'id,expected_answer\n1,2\n3,"4\n5,6', /^t.csv:3 .*quote/],
   ["t.xlsx", Buffer.from("PK\x03\x04\0\0\0\x01\x02"), /not a text file/],
   ["t.jsonl", '{"id":1}\n{"id":', /^t.jsonl:2 .*not valid JSON/],
-  ["t.jsonl", "[1]", /^t.jsonl:1 .*one JSON object on each line/],
-  ["t.jsonl", "[".repeat(201), /200 levels of nesting/],
+  ["t.jsonl", "[\n{}\n]", /^t.jsonl:1 .*no list around them/],
+  ["t.jsonl", "1", /^t.jsonl:1 .*one JSON object on each line/],
+  ["t.jsonl", `{"a":${"[".repeat(201)}`, /200 levels of nesting/],
   ["t.csv", `id,expected_answer\n${",".repeat(4_000_001)}`, /4,000,000 cells/],
 ])("a bad table is refused with its place and cause (%#)", async (name, content, message) => {
   await expect(read(content, name)).rejects.toThrow(message);
