@@ -1,9 +1,8 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { relative } from "node:path";
 import { getState, saveState } from "@actions/core";
-import { messageOf } from "../input/errors.ts";
-import { annotate } from "./log.ts";
+import { tolerate } from "./api/client.ts";
 
 const TEMP = process.env["RUNNER_TEMP"] || tmpdir();
 
@@ -14,9 +13,10 @@ export interface Keepsake {
   prefixes: [string, ...string[]];
 }
 
-export async function restore({ dir, prefixes: [best, ...others] }: Keepsake): Promise<void> {
-  mkdirSync(dir, { recursive: true });
-  await withCache((cache) => cache.restoreCache([relative(TEMP, dir)], best, others));
+/** True where the best match was there. */
+export async function restore({ dir, prefixes: [best, ...others] }: Keepsake): Promise<boolean> {
+  const key = await withCache((cache) => cache.restoreCache([relative(TEMP, dir)], best, others));
+  return key?.startsWith(best) ?? false;
 }
 
 export async function save({ dir, prefixes: [best] }: Keepsake): Promise<void> {
@@ -38,14 +38,14 @@ export function canUseCache(): boolean {
   return Boolean(process.env["ACTIONS_RESULTS_URL"] || process.env["ACTIONS_CACHE_URL"]);
 }
 
-async function withCache(use: (cache: typeof import("@actions/cache")) => Promise<unknown>): Promise<void> {
-  if (!canUseCache()) return;
-  try {
-    const cache = await import("@actions/cache");
-    // An entry is only found under the very path that it was saved with, and RUNNER_TEMP differs between runners.
-    process.chdir(TEMP);
-    if (cache.isFeatureAvailable()) await use(cache);
-  } catch (error) {
-    annotate("warning", `The Actions cache could not be used: ${messageOf(error)}`);
-  }
+/** The cache only saves money, so its failure is a warning. */
+async function withCache<Result>(
+  use: (cache: typeof import("@actions/cache")) => Promise<Result>,
+): Promise<Result | undefined> {
+  if (!canUseCache()) return undefined;
+  const cache = await import("@actions/cache");
+  if (!cache.isFeatureAvailable()) return undefined;
+  // An entry is only found under the very path that it was saved with, and RUNNER_TEMP differs between runners.
+  process.chdir(TEMP);
+  return tolerate("use the Actions cache", "", () => use(cache));
 }

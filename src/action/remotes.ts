@@ -17,20 +17,17 @@ export async function findRemotes(inputs: Inputs, workspace: string): Promise<Re
   const library = libraryToken
     ? servers.map((server): Credential => ({ server, token: libraryToken, only: "library" }))
     : [];
-  const remote = storeRepo ? addressOf(storeRepo, context.serverUrl, workspace) : await originOf(workspace);
+  const remote = storeRepo ? addressOf(storeRepo, context.serverUrl, workspace) : await ownAddress(workspace);
   const forStore =
     storeToken && /^https?:/i.test(remote) ? [{ server: new URL(remote).origin, token: storeToken }] : own;
   return { credentials: [...own, ...library], store: { remote, storeBranch, credentials: forStore } };
 }
 
-/** A job that only reads the store has no checkout, and the job's token is no use over SSH. */
-async function originOf(workspace: string): Promise<string> {
-  const origin = await git(workspace)
-    .raw("remote", "get-url", "origin")
-    .then(
-      (url) => url.trim(),
-      () => "",
-    );
-  const usable = /^(https?:|file:|\/)/i.test(origin);
-  return usable ? origin : addressOf(`${context.repo.owner}/${context.repo.repo}`, context.serverUrl, workspace);
+/** The checkout's `origin` where it can stand for this repository: under act, that is the only way to reach it. */
+async function ownAddress(workspace: string): Promise<string> {
+  const usual = addressOf(`${context.repo.owner}/${context.repo.repo}`, context.serverUrl, workspace);
+  const asked = git(workspace).raw("remote", "get-url", "origin");
+  const origin = (await asked.catch(() => "")).trim();
+  // On the job's own server it may be a fork, whose baseline is not to be believed. The token is no use over SSH.
+  return /^(https?:|file:|\/)/i.test(origin) && !origin.startsWith(`${context.serverUrl}/`) ? origin : usual;
 }

@@ -24,7 +24,7 @@ export async function resuming<Result>(step: Step, job: (options: TrialOptions) 
   if (!inputs.cache) return job(options);
 
   const [log, tools] = [logOf(step), toolsOf(step)];
-  await Promise.all([restore(log), tools && restore(tools)]);
+  const [ofThisCommit] = await Promise.all([restore(log), tools && restore(tools)]);
   const before = { log: logState(log), tools: tools && toolsState(tools) };
   // An entry that cannot be read would otherwise fail every later run.
   if (!before.log) rmSync(dirs.out, { recursive: true, force: true });
@@ -32,7 +32,9 @@ export async function resuming<Result>(step: Step, job: (options: TrialOptions) 
   try {
     return await job(options);
   } finally {
-    if (![before.log, ""].includes(logState(log))) await save(log);
+    // Another commit's log is saved under this one too, or a re-run of an old job would displace it as the newest.
+    const after = logState(log);
+    if (after && (after !== before.log || !ofThisCommit)) await save(log);
     leaveForPostStep(null);
     // What pull_request_target saves, every branch restores, and a pull request's code has had its hands on it.
     const mayShare = step.trigger.kind !== "pull" || !step.trigger.privileged;

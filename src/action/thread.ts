@@ -94,14 +94,8 @@ export async function post(step: Step, thread: Thread, { run, card, reportUrl }:
   if (comments && wanted) {
     const body = `${renderMarkdown(card, { limit: LONGEST_BODY - line.length - 2, reportUrl, acceptLabel })}\n\n${line}`;
     const write = (): Promise<boolean> => writeComment(step.api, subject.number, comments, body).then(() => true);
-    if (
-      await tolerate(
-        "post the comment",
-        outsiderOf(step.trigger) === "fork" ? FORK_ADVICE : needs("pull-requests: write"),
-        write,
-      )
-    )
-      return;
+    const advice = outsiderOf(step.trigger) === "fork" ? FORK_ADVICE : needs("pull-requests: write");
+    if (await tolerate("post the comment", advice, write)) return;
   }
   if (last || ledger.shown.length > 0) await cacheMarker(step, subject.number, line);
 }

@@ -35,7 +35,7 @@ test("900 regressions among 1,000 tasks fit GitHub's limits, and one label accep
   const pull = github.openPull({ note: "" });
   const run = await github.run(pull.event(), bad);
 
-  expect(run.out("summary.md").length).toBeGreaterThan(65_536);
+  expect(run.summary.length).toBeGreaterThan(65_536);
   expect(pull.headline()).toMatch(/900 of 1,000 tasks regressed/);
   expect(pull.comments()[0].body).toContain("**regressed**");
   expect([run.errors.split("\n").length, run.warnings]).toEqual([10, ""]);

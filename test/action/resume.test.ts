@@ -35,10 +35,11 @@ test("a re-run, a label and a push that leaves the fingerprints alone run no tri
   github.setWorld("echo right; exit");
 
   expect((await github.run(job, { ...CACHED, attempt: 2 })).exitCode).toBe(1);
+  expect(github.api.results.caches).toHaveLength(entries);
   pull.push({ "notes.md": "ignored" });
   pull.label();
   expect((await github.run(pull.event(), CACHED)).exitCode).toBe(0);
-  expect([github.trials(), github.api.results.caches.length]).toEqual([paid, entries]);
+  expect(github.trials()).toBe(paid);
 
   pull.push({ broken: "" });
   pull.push({ note: "matters" });

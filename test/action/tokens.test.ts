@@ -21,7 +21,9 @@ test("on an Enterprise server, a private shallow clone is gated and recorded wit
     with: { artifact: "true", cache: "true" },
   };
   await github.run(github.branchEvent(), enterprise);
-  const run = await github.run(job, enterprise);
+  // A workflow may check out the change from its fork. The baseline is still this repository's.
+  const fork = server.publish("stranger/demo", github.remote.dir);
+  const run = await github.run(job, { ...enterprise, origin: fork });
 
   expect([run.exitCode, run.warnings]).toEqual([1, ""]);
   expect(JSON.parse(run.out("result.json")).tasks[0].stored.trials).toBeGreaterThan(0);

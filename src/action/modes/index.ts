@@ -2,8 +2,9 @@ import { context } from "@actions/github";
 import { InputError } from "../../input/errors.ts";
 import { skip } from "../conclude.ts";
 import type { Step } from "../step.ts";
-import { gate, screenShard } from "./gate.ts";
+import { gate } from "./gate.ts";
 import { record } from "./record.ts";
+import { screenShard } from "./shard.ts";
 
 /** Does what the event and the `mode` input call for, and gives the exit code. */
 export async function runMode(step: Step): Promise<number> {

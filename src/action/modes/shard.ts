@@ -1,0 +1,29 @@
+import { setOutput } from "@actions/core";
+import { EXIT } from "../../jobs/exit.ts";
+import type { Shard } from "../../output/model.ts";
+import { plural } from "../../scorecard/format.ts";
+import { insist } from "../api/client.ts";
+import { requireArtifacts, upload } from "../artifacts.ts";
+import { commitsToCompare } from "../commits.ts";
+import { conclude } from "../conclude.ts";
+import type { Change } from "../event.ts";
+import { print } from "../log.ts";
+import { isNotice, outcomeOf } from "../outcome.ts";
+import { runGate } from "../run-gate.ts";
+import type { Step } from "../step.ts";
+
+/** Screens a share of the tasks and hands the log on. The verdict and the report are the merging job's. */
+export async function screenShard(step: Step, trigger: Change, { index, count }: Shard): Promise<number> {
+  const outcome = await outcomeOf(step, async () => {
+    requireArtifacts();
+    const run = await runGate(step, trigger, await commitsToCompare(step, trigger));
+    await insist("upload the log", "", () => upload(step, `shard-${index}-of-${count}`, step.dirs.out));
+    return run;
+  });
+  if (isNotice(outcome.run)) {
+    return (await conclude({ ...step, inputs: { ...step.inputs, artifact: false } }, outcome)).exitCode;
+  }
+  print(`Shard ${index}/${count} has ${plural(outcome.run.trials.length, "trial")}. The merging job decides.`);
+  setOutput("out-dir", outcome.dir);
+  return EXIT.pass;
+}
