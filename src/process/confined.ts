@@ -65,8 +65,6 @@ export function findInside(root: string, path: string): { path: string; stats: S
   }
 }
 
-export { isWithin };
-
 const MISSING: Unreadable = { problem: "does not exist", missing: true };
 
 function refuse(problem: string): Unreadable {

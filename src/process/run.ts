@@ -10,7 +10,7 @@ const GRACE_MS = 2000;
 /** How long pipes may stay open after the tree has been killed. */
 const DRAIN_MS = 1000;
 /** What a shell exits with where it cannot start a program. */
-const CANNOT_START: Record<string, number> = { ENOENT: 127, ENOTDIR: 127, EACCES: 126, E2BIG: 126 };
+const CANNOT_START: Record<string, number> = { ENOENT: 127, EACCES: 126 };
 
 export interface Program {
   command: string;

@@ -42,15 +42,17 @@ export function endDaemons(homesUnder: string, since?: number): void {
   }
 }
 
-function processIds(since?: number): number[] {
+function processIds(since = 0): number[] {
   if (!HAS_PROC) return [];
-  if (since !== undefined) {
-    const made = Number(readProc("loadavg").split(" ").at(-1)) - since;
-    if (made >= 0 && made <= FEW_IDS) {
-      return Array.from({ length: made }, (_, index) => since + 1 + index).filter((pid) => existsSync(`/proc/${pid}`));
-    }
+  // Ids count up, and start again from the bottom at the system's limit.
+  const made = Number(readProc("loadavg").split(" ").at(-1)) - since;
+  if (made >= 0 && made <= FEW_IDS) {
+    return Array.from({ length: made }, (_, index) => since + 1 + index).filter((pid) => existsSync(`/proc/${pid}`));
   }
-  return readdirSync("/proc").map(Number).filter(Number.isInteger);
+  const lowest = made > 0 ? since : 0;
+  return readdirSync("/proc")
+    .map(Number)
+    .filter((pid) => pid > lowest);
 }
 
 function readProc(path: string): string {

@@ -1,11 +1,16 @@
+import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import type { AgentSite } from "../agents/agent.ts";
+import { InputError } from "../input/errors.ts";
 import { runProgram } from "../process/run.ts";
 import { MachineError } from "../process/system.ts";
 import type { Environment } from "./environment.ts";
 import type { Rig } from "./rig.ts";
 import { sandboxFailure } from "./sandbox/bubblewrap.ts";
 import type { Workspace } from "./workspace/workspace.ts";
+
+/** Linux allows 128 KiB for one variable, with its name. */
+const LONGEST_VARIABLE = 128 * 1024 - 2;
 
 export interface SiteOptions {
   workspace: Pick<Workspace, "dir" | "overlay">;
@@ -24,6 +29,9 @@ export function openSite(rig: Rig, options: SiteOptions): AgentSite {
   const { workspace, home, tmp = home, readable, signal } = options;
   for (const dir of new Set([home, tmp])) mkdirSync(dir);
   const env = { ...rig.inherited, TMPDIR: tmp, ...options.env, HOME: home };
+  refuseUnfit(env);
+  // Each running program listens to it, and Node warns from the eleventh.
+  setMaxListeners(0, signal);
   const writable = Object.fromEntries([home, tmp, ...(options.writable ?? [])].map((dir) => [dir, dir]));
   writable[workspace.dir] = workspace.overlay?.mountedAt ?? workspace.dir;
 
@@ -48,4 +56,13 @@ export function openSite(rig: Rig, options: SiteOptions): AgentSite {
       return finished;
     },
   };
+}
+
+function refuseUnfit(env: Environment): void {
+  for (const [name, value] of Object.entries(env)) {
+    if (Buffer.byteLength(name + value) <= LONGEST_VARIABLE && !value.includes("\0")) continue;
+    throw new InputError(
+      `${name} is over 128 KB or has a NUL in it, which no variable can hold. Put the text in a file.`,
+    );
+  }
 }

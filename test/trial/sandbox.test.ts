@@ -3,7 +3,6 @@ import { dirname, join } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
-import { needProgram } from "../support/needs.ts";
 import { needSandbox, promised, scripted } from "../support/trials.ts";
 
 const OK = [{ run: "true" }];
@@ -130,8 +129,7 @@ test("programs on PATH work from a home, a temporary folder or the checkout, and
   expect(repo.answerOf("a")).toBe("1234\n");
 });
 
-test("where bubblewrap does not work, `auto` says how to turn it on and `on` refuses", async (context) => {
-  needProgram(context, "git");
+test("where bubblewrap does not work, `auto` says how to turn it on and `on` refuses", async () => {
   const bin = folder({ bwrap: "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1" });
   chmodSync(join(bin, "bwrap"), 0o755);
   const env = { PATH: `${bin}:${process.env.PATH}` };

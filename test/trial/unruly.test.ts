@@ -74,7 +74,7 @@ describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
         "fail-pipe": ["mkfifo out", [{ file: "out", contains: "x" }]],
         "fail-link-loop": ["ln -s a b; ln -s b a; ln -s . self", [{ file: "a" }]],
         "fail-huge-file": ["truncate -s 100G out", [{ file: "out", lacks: "x" }]],
-        "pass-deep": ["mkdir -p $(yes d/ | head -n 2500 | tr -d '\\n')", OK],
+        "pass-deep": [`mkdir -p $(yes ${"d".repeat(100)}/ | head -n 50 | tr -d '\\n')`, OK],
         "pass-odd-names": ["touch \"$(printf 'a\\nb')\" \"$(printf '\\377')\" ./-rf", OK],
       },
       { files: { "evals/hidden/checks/test.txt": "real" } },

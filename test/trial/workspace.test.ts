@@ -153,3 +153,9 @@ test("tasks with awkward ids each keep their own transcript, within the run's fo
   expect(ids.map((id) => repo.answerOf(id).trim())).toEqual(ids);
   for (const { detail } of repo.trials()) expect(detail).toMatch(/^trials\/[^./][^/:]*\/current-0(\.2)?$/);
 });
+
+test("a variable that the system cannot pass on is refused by name", async () => {
+  const repo = scripted({ tasks: { a: ["true", OK] }, treatment: { env: { LONG: "x".repeat(140_000) } } });
+  const { exitCode, stderr } = await repo.once();
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining("LONG is over 128 KB")]);
+});
