@@ -28,11 +28,7 @@ export function outBeside(out: string, inputs: readonly string[], name: string, 
 }
 
 /** Takes over a folder and writes every output there, with a copy of each transcript, so that the run stands alone. */
-export async function publishDerived(
-  run: Run,
-  dir: string,
-  detailOf: (trial: TrialRecord) => Detail | undefined,
-): Promise<Run> {
+export function publishDerived(run: Run, dir: string, detailOf: (trial: TrialRecord) => Detail | undefined): Run {
   const unlock = lockFolder(dir);
   try {
     saveRun({ ...run, dir: undefined, trials: [] }, dir);
@@ -42,7 +38,7 @@ export async function publishDerived(
     });
     const whole = { ...run, trials, dir };
     saveRun(whole, dir);
-    await publish(whole, dir);
+    publish(whole, dir);
     return whole;
   } finally {
     unlock();

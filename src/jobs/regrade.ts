@@ -56,7 +56,7 @@ export function regradeJob(options: RegradeOptions, context: JobContext): Promis
     const after = trials.map((trial) => trial.after);
     const run = { header, trials: after, ending: { decision: null, seconds: null, undone: lostOf(after).length } };
     const out = outBeside(options.out, [options.run], "regrade", context.cwd);
-    return { run: await publishDerived(run, out, (trial) => detailIn(saved, trial)), inFull: left.unproven.size === 0 };
+    return { run: publishDerived(run, out, (trial) => detailIn(saved, trial)), inFull: left.unproven.size === 0 };
   });
 }
 

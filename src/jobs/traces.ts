@@ -66,7 +66,7 @@ export function tracesJob(options: TracesOptions, context: JobContext): Promise<
     const run = assemble([{ trials: scored, warnings }], suite.name, options.suite);
     run.header.conditions.judge = suite.judge?.model ?? null;
     const sources = new Map(run.trials.map((trial, index) => [trial, scored[index]!.source]));
-    await publishDerived(run, out, (trial) => ({ trajectory: load(sources.get(trial)!).trajectory, diff: null }));
+    publishDerived(run, out, (trial) => ({ trajectory: load(sources.get(trial)!).trajectory, diff: null }));
 
     const shown = (name: string): string => relative(context.cwd, join(out, name));
     const drafts = draftTasks(

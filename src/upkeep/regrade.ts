@@ -3,6 +3,7 @@ import { fingerprintOf } from "../input/hash.ts";
 import { taskInfoOf } from "../output/header.ts";
 import type { Header, TaskInfo, TrialRecord } from "../output/model.ts";
 import { kindOf, nameOf, fingerprintOfCheck } from "../rubric/schema.ts";
+import { oneLine } from "../scorecard/escape.ts";
 import { groupBy } from "../scorecard/figures/groups.ts";
 import { plural } from "../scorecard/format.ts";
 import type { Suite, Task } from "../suite/model.ts";
@@ -13,7 +14,7 @@ export interface Regraded {
   task: Task;
 }
 
-const MOST_LISTED = 8;
+const MOST_LISTED = 5;
 
 /** The suite's tasks that the saved trials still answer, and a sentence on each kind that they do not. */
 export function tasksToRegrade(header: Header, suite: Suite): { tasks: Map<string, Task>; warnings: string[] } {
@@ -76,6 +77,6 @@ export function regradedInfo(task: Task, header: Header, suite: Suite, inFull: b
 
 function listed(checks: readonly string[]): string {
   const more = checks.length - MOST_LISTED;
-  const names = checks.slice(0, MOST_LISTED).map((name) => `\`${name.replaceAll("`", "'").slice(0, 80)}\``);
-  return `${names.join(", ")}${more > 0 ? ` and ${plural(more, "more check")}` : ""}`;
+  const names = checks.slice(0, MOST_LISTED).map((name) => `\`${oneLine(name.replaceAll("`", "'"), 80)}\``);
+  return `${checks.length === 1 ? "the check" : "the checks"} ${names.join("; ")}${more > 0 ? ` and ${more} more` : ""}`;
 }

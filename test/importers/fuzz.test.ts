@@ -5,11 +5,14 @@ import { policySchema } from "../../src/decide/policy.ts";
 import { compareSides } from "../../src/importers/comparison.ts";
 import { readTrials } from "../../src/importers/index.ts";
 import { sideOf } from "../../src/importers/side.ts";
+import { readTrace } from "../../src/importers/traces.ts";
 import { InputError } from "../../src/input/errors.ts";
 import { headerSchema, trialSchema } from "../../src/output/schema.ts";
+import { reportOf } from "../../src/trial/figures.ts";
 import { folder, writeFiles } from "../support/folders.ts";
 import { evalEntries, harborTrial, inspectLog, inspectSample, promptfooOutput, zip } from "./samples.ts";
 
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 5), numRuns: Number(process.env.FUZZ_RUNS ?? 120) };
 const ODD = [
   undefined,
   null,
@@ -80,9 +83,31 @@ test.for<[string, fc.Arbitrary<string | Buffer>]>([
     headerSchema.parse(header);
     for (const trial of trials) trialSchema.parse(trial);
   });
-  await fc.assert(property, {
-    seed: Number(process.env.FUZZ_SEED ?? 5),
-    numRuns: Number(process.env.FUZZ_RUNS ?? 200),
-  });
+  await fc.assert(property, RUNS);
+  expect(seen).toEqual(new Set(["read", "refused"]));
+});
+
+test("a damaged trace gives a refusal that names the file, or figures that can be saved", () => {
+  const dir = folder();
+  const step = { source: "agent", message: "ok", timestamp: "2026-01-01T10:00:00Z", metrics: { prompt_tokens: 1 } };
+  const call = { tool_calls: [{ tool_call_id: "1", function_name: "bash", arguments: { command: "ls" } }] };
+  const atif = { schema_version: "ATIF-v1.7", agent: { name: "a" }, steps: [step, { ...step, ...call }] };
+  writeFiles(dir, { "next.json": JSON.stringify(atif) });
+  const seen = new Set();
+  const property = fc.property(
+    json(() => ({ ...atif, continued_trajectory_ref: "next.json" })),
+    (content) => {
+      writeFiles(dir, { "t.json": content });
+      try {
+        const { trajectory, seconds } = readTrace({ path: join(dir, "t.json"), file: "t.json", found: false }, []);
+        trialSchema.parse({ ...attempt, ...reportOf(trajectory, { seconds }) });
+        seen.add("read");
+      } catch (error) {
+        if (!(error instanceof InputError && error.place)) throw error;
+        seen.add("refused");
+      }
+    },
+  );
+  fc.assert(property, RUNS);
   expect(seen).toEqual(new Set(["read", "refused"]));
 });

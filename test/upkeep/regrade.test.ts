@@ -34,7 +34,7 @@ test("a changed rubric turns outcomes both ways with no agent, and a command's f
   );
   expect([exitCode, outcomes]).toEqual([0, { a: "fail", b: "pass", c: "fail" }]);
   expect(said).toMatch(/1 from pass to fail \(a\)/);
-  expect(said).toMatch(/Could not redo (true, false|false, true) without the workspaces/);
+  expect(said).toMatch(/Could not redo the checks (true; false|false; true) without the workspaces/);
   expect(said).toMatch(/prompt has changed since the trials: d.*no longer in the suite: e/);
   expect(repo.read(`${OUT}/trials/b/current-0/trajectory.json`)).toContain("no idea");
 });
@@ -42,7 +42,7 @@ test("a changed rubric turns outcomes both ways with no agent, and a command's f
 test("an edited command does not inherit the result of its name, and a pass without it exits 2", async () => {
   const named = (run: string) => [task("a", { rubric: [{ answer: { equals: "ok" } }, { name: "builds", run }] })];
   const { exitCode, said } = await regraded(named("true"), named("false"));
-  expect([exitCode, said]).toEqual([2, expect.stringContaining("Could not apply builds")]);
+  expect([exitCode, said]).toEqual([2, expect.stringContaining("Could not apply the check builds")]);
 });
 
 test("a crash stays a fail under any rubric, and an outage stays an error", async () => {
