@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import type { ScoreOptions } from "../importers/model.ts";
 import { FILES } from "../output/files.ts";
 import type { Run } from "../output/model.ts";
-import { publicRun } from "../scorecard/withhold.ts";
+import { publicRun } from "../scorecard/public.ts";
 import { outBeside, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
 import { publish } from "./publish.ts";

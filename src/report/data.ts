@@ -7,7 +7,14 @@ import { byWorth, pairsOf } from "./selection.ts";
 import { shown, transcriptOf } from "./transcript.ts";
 
 /** These keep the file quick to write and to open, however large the run. */
-const ROOM = { rows: 20_000, transcripts: 500, promptBytes: 1e6, gradeBytes: 3e6, transcriptBytes: 6e6 };
+const ROOM = {
+  rows: 20_000,
+  transcripts: 500,
+  promptBytes: 1e6,
+  gradeBytes: 3e6,
+  transcriptBytes: 6e6,
+  withCardBytes: 9e6,
+};
 const LONGEST = { prompt: 8000, output: 2000 };
 
 export function reportData(run: Run, card: Scorecard): { overview: Overview; evidence: Evidence } {
@@ -15,7 +22,7 @@ export function reportData(run: Run, card: Scorecard): { overview: Overview; evi
   const trials = byWorth(card, run.trials, pairs).slice(0, ROOM.rows);
   const positions = new Map(trials.map((trial, position) => [trial, position]));
   const grades = pack(trials, ROOM.gradeBytes, Infinity, isGraded, gradeOf);
-  const transcripts = transcriptsOf(run, trials, card.change?.files ?? []);
+  const transcripts = transcriptsOf(run, trials, card);
   const promptLimit = Math.min(LONGEST.prompt, Math.floor(ROOM.promptBytes / card.tasks.length));
 
   return {
@@ -44,10 +51,12 @@ interface Packed<Part> {
   leftOut: number;
 }
 
-function transcriptsOf({ dir }: Run, trials: TrialRecord[], files: string[]): Packed<Transcript> {
+function transcriptsOf({ dir }: Run, trials: TrialRecord[], card: Scorecard): Packed<Transcript> {
   if (dir === undefined) return { kept: {}, leftOut: 0 };
-  const read = (trial: TrialRecord): Transcript => transcriptOf(readDetail(dir, trial), files);
-  return pack(trials, ROOM.transcriptBytes, ROOM.transcripts, hasDetail, read);
+  const read = (trial: TrialRecord): Transcript => transcriptOf(readDetail(dir, trial), card.change?.files ?? []);
+  // Thousands of tasks make the scorecard itself large, and transcripts are what gives way.
+  const bytes = Math.min(ROOM.transcriptBytes, Math.max(1e6, ROOM.withCardBytes - 1000 * card.tasks.length));
+  return pack(trials, bytes, ROOM.transcripts, hasDetail, read);
 }
 
 /** Makes a part for each trial that has one, in order, until the room is used up. Later ones are never read. */

@@ -18,7 +18,7 @@ export function partingOf(passed: Step[], failed: Step[]): Parting | null {
   for (let index = 0; index < Math.max(left.length, right.length); index++) {
     const [pass, fail] = [left[index], right[index]];
     if (!pass || !fail || actionOf(pass) !== actionOf(fail)) return { step: index + 1, pass, fail, otherResult };
-    if (placeless(pass.output ?? "") !== placeless(fail.output ?? "")) otherResult ??= index + 1;
+    if (pass.output !== fail.output) otherResult ??= index + 1;
   }
   return null;
 }
@@ -30,10 +30,5 @@ export function callsIn(steps: Step[]): Call[] {
 function actionOf({ tool, gist, input, error }: Call): string {
   // What is written matters as much as where. Other inputs hold remarks that differ every time.
   const content = tool === "write" || tool === "edit" ? (input ?? "") : "";
-  return placeless(JSON.stringify([tool, gist, content, error !== undefined]));
-}
-
-/** Every trial has its own temporary folders, which is no difference between them. */
-function placeless(text: string): string {
-  return text.replace(/[^\s"']*\/benchgate-[^\s"']*?\/(workspace|home|source)\b/g, "$1");
+  return JSON.stringify([tool, gist, content, error !== undefined]);
 }

@@ -9,6 +9,8 @@ const LONGEST = { gist: 200, text: 4000, allTexts: 100_000, answer: 8000, diff: 
 
 /** The keys that say what a call is about, in the inputs of the agents' own tools. */
 const GIST_KEYS = ["command", "cmd", "file_path", "filePath", "path", "skill", "name", "pattern", "query", "url"];
+const SCRATCH =
+  /(?:\/[\w.-]{1,64}){0,8}\/benchgate-\w+-\d+-\w{6}\/(?:[\w-]{1,64}\/){0,3}?(?=(?:workspace|home|source|tmp)\b)/g;
 const WRITING_TOOLS = ["write", "edit"];
 
 /** A trial's transcript and diff, cut to a size that a page can hold. */
@@ -25,7 +27,12 @@ export function transcriptOf({ trajectory, diff }: Detail, changedFiles: string[
 }
 
 export function shown(text: string, limit: number): string {
-  return printable(clipMiddle(text, limit));
+  return printable(clipMiddle(placeless(text), limit));
+}
+
+/** Every trial has its own temporary folders. They are noise to a reader, and no difference between two trials. */
+function placeless(text: string): string {
+  return text.includes("/benchgate-") ? text.replace(SCRATCH, "…/") : text;
 }
 
 function stepsOf(trajectory: Trajectory): Step[] {
@@ -41,8 +48,8 @@ function callOf({ tool, input, output, error }: ToolCall, friction: Friction["ki
   const fields = typeof input === "object" && input !== null ? (input as Record<string, unknown>) : {};
   const whole = typeof input === "string" ? input : (JSON.stringify(input, null, 2) ?? "");
   const main = GIST_KEYS.map((key) => fields[key]).find((value) => typeof value === "string");
-  const gist = oneLine((main ?? whole).slice(0, 4 * LONGEST.gist), LONGEST.gist);
-  const isAll = gist === whole || (gist === main && Object.keys(fields).length === 1);
+  const gist = oneLine(placeless(main ?? whole).slice(0, 4 * LONGEST.gist), LONGEST.gist);
+  const isAll = gist === placeless(whole) || (gist === placeless(main ?? "") && Object.keys(fields).length === 1);
   return {
     tool: oneLine(tool, LONGEST.gist),
     gist,

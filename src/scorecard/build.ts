@@ -1,4 +1,4 @@
-import type { Reason, Stored } from "../decide/model.ts";
+import type { Stored } from "../decide/model.ts";
 import { outcomesOf, spentOf } from "../decide/rates.ts";
 import type { ArmInfo, Header, Run, TaskInfo, TrialRecord } from "../output/model.ts";
 import { plainText } from "./document.ts";
@@ -9,11 +9,11 @@ import { frictionsOf } from "./figures/friction.ts";
 import { groupBy, known } from "./figures/groups.ts";
 import { slicesOf } from "./figures/slices.ts";
 import { useOf } from "./figures/use.ts";
-import type { ArmCard, Comparison, Facts, Preview, Sample, Scorecard, TaskRow, Traits } from "./model.ts";
+import type { ArmCard, Facts, Preview, Sample, Scorecard, TaskRow, Traits } from "./model.ts";
 import { isPaired } from "./roles.ts";
 import { caveatsOf } from "./wording/caveats.ts";
 import { headlineOf } from "./wording/headline.ts";
-import { withoutDetails } from "./withhold.ts";
+import { withoutHoldouts } from "./withhold.ts";
 
 /** What people call the treatment with nothing added, which the others are then set against. */
 const PLAIN = /^(plain|control|baseline)(@|$)/;
@@ -23,25 +23,26 @@ export function buildScorecard(run: Run): Scorecard {
   return { ...facts, headline: plainText(headlineOf(facts)), caveats: caveatsOf(facts) };
 }
 
-function factsOf({ header, trials, ending }: Run): Facts {
+function factsOf(run: Run): Facts {
+  const { header, trials, ending } = run;
   const infos = Object.entries(header.arms).filter(([name]) => !isPaired(header) || name !== "preview");
   const names = infos.map(([name]) => name);
   const byArm = groupBy(trials, ({ arm }) => arm);
-  const tasks = rowsOf({ header, trials, ending }, names, byArm);
+  const tasks = rowsOf(run, names, byArm);
+  const arms = infos.map(([name, info], index) => {
+    return armOf(name, info, known(tasks.map(({ cells }) => cells[index]?.sample)), byArm.get(name) ?? []);
+  });
   const holdouts = new Set([...header.tasks, ...header.previews].filter((task) => task.holdout).map(({ id }) => id));
   const open = outcomesOf(trials).filter(({ task }) => !holdouts.has(task));
-  const hide = (reason: Reason): Reason => (holdouts.has(reason.task ?? "") ? withoutDetails(reason) : reason);
 
   return {
     kind: header.kind,
     suite: header.suite,
     verdict: ending.decision?.verdict ?? null,
-    reasons: (ending.decision?.reasons ?? []).map(hide),
+    reasons: withoutHoldouts(ending.decision?.reasons ?? [], trials, holdouts),
     shard: header.shard ?? null,
-    arms: infos.map(([name, info], index) => {
-      return armOf(name, info, known(tasks.map(({ cells }) => cells[index]?.sample)), byArm.get(name) ?? []);
-    }),
-    comparisons: comparisonsOf(header, tasks, names),
+    arms,
+    comparisons: pairingsOf(header, names).map(([arm, against]) => compareArms({ arms, tasks }, arm, against)),
     tasks,
     previews: previewsOf(header, byArm.get("preview") ?? [], holdouts),
     slices: slicesOf(tasks),
@@ -67,6 +68,8 @@ function factsOf({ header, trials, ending }: Run): Facts {
 function rowsOf({ header, ending }: Run, names: string[], byArm: Map<string, TrialRecord[]>): TaskRow[] {
   const decided = new Map(ending.decision?.tasks.map((task) => [task.id, task]));
   const arms = names.map((name) => ({ name, byTask: groupBy(byArm.get(name) ?? [], ({ task }) => task) }));
+  // The more tasks there are, the less of each one's output is kept, so that no file grows out of bounds.
+  const longestOutput = Math.max(150, Math.min(2000, Math.floor(1e6 / (header.tasks.length * names.length))));
   return header.tasks.map((task) => ({
     ...traitsOf(task),
     status: decided.get(task.id)?.status ?? null,
@@ -76,7 +79,11 @@ function rowsOf({ header, ending }: Run, names: string[], byArm: Map<string, Tri
     line: task.line ?? null,
     stored: task.stored?.trials ? { passed: task.stored.passed, trials: task.stored.trials } : null,
     cells: arms.map(({ name, byTask }) => {
-      return cellOf(byTask.get(task.id) ?? [], { stored: storedFor(header, name, task), holdout: task.holdout });
+      return cellOf(byTask.get(task.id) ?? [], {
+        stored: storedFor(header, name, task),
+        holdout: task.holdout,
+        longestOutput,
+      });
     }),
   }));
 }
@@ -98,14 +105,15 @@ function armOf(name: string, info: ArmInfo, samples: Sample[], attempts: TrialRe
   };
 }
 
-function comparisonsOf(header: Header, tasks: TaskRow[], names: string[]): Comparison[] {
+/** Which arm is set against which. */
+function pairingsOf(header: Header, names: string[]): [string, string][] {
   if (isPaired(header)) {
-    const others = ["baseline", "control"].filter((name) => names.includes(name));
-    return others.map((against) => compareArms(tasks, names, "candidate", against));
+    return ["baseline", "control"].filter((name) => names.includes(name)).map((against) => ["candidate", against]);
   }
   // A record lists its treatment first and its control last.
-  const against = names.find((name) => PLAIN.test(name)) ?? names.at(header.kind === "record" ? -1 : 0) ?? "";
-  return names.filter((name) => name !== against).map((name) => compareArms(tasks, names, name, against));
+  const against =
+    (header.kind === "record" ? names.at(-1) : (names.find((name) => PLAIN.test(name)) ?? names[0])) ?? "";
+  return names.filter((name) => name !== against).map((name) => [name, against]);
 }
 
 function previewsOf(header: Header, attempts: TrialRecord[], holdouts: Set<string>): Preview[] {
@@ -114,7 +122,7 @@ function previewsOf(header: Header, attempts: TrialRecord[], holdouts: Set<strin
   return header.previews.map((task) => ({
     ...traitsOf(task),
     added: !existing.has(task.id),
-    cell: cellOf(byTask.get(task.id) ?? [], { holdout: holdouts.has(task.id) }),
+    cell: cellOf(byTask.get(task.id) ?? [], { holdout: holdouts.has(task.id), longestOutput: 500 }),
   }));
 }
 

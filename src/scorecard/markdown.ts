@@ -1,5 +1,5 @@
 import escapeHtml from "escape-html";
-import { type Block, type Line, type Span, type Table, type Tone, isEmpty } from "./document.ts";
+import { type Block, type Line, type Span, type Table, type Tone, isEmpty, paragraph } from "./document.ts";
 import { markdownBlock, markdownCell, markdownCode, markdownText, oneLine } from "./escape.ts";
 import { plural } from "./format.ts";
 import type { Scorecard } from "./model.ts";
@@ -44,7 +44,10 @@ function arrange(card: Scorecard, outline: Outline): Block[] {
   const fold = (title: string, ...parts: Block[][]): Block => ({ kind: "fold", title, blocks: parts.flat() });
   const top = [heading, ...lead, ...changed, ...findings];
   if (card.kind === "gate" && isCleanPass(card)) {
-    return [...top, fold(foldTitle(card), figures, notes, tasks, breakdown, conditions, closing)];
+    return [
+      ...top,
+      fold(foldTitle(card), figures, notes, tasks, breakdown, [paragraph(["Conditions:"])], conditions, closing),
+    ];
   }
   const allTasks = card.tasks.length === 1 ? "The task" : `All ${plural(card.tasks.length, "task")}`;
   const folds = card.spent.trials > 0 ? [fold(allTasks, tasks, breakdown), fold("Conditions", conditions)] : [];

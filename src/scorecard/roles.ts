@@ -10,6 +10,11 @@ export function isPaired({ kind }: Pick<Facts, "kind">): boolean {
   return kind === "gate" || kind === "compare";
 }
 
+/** Too many to give each comparison its own sentence. */
+export function hasManyArms({ arms }: Facts): boolean {
+  return arms.length > 3;
+}
+
 /** The arm that the scorecard is about: the candidate, the recorded treatment, or else the best one. */
 export function leadArm(card: Facts): ArmCard | undefined {
   if (isPaired(card)) return armNamed(card, "candidate");

@@ -1,9 +1,7 @@
 import type { Reason } from "../decide/model.ts";
-import type { ArmInfo, Run, TaskInfo, TrialRecord } from "../output/model.ts";
-
-export interface PublicRun extends Run {
-  isPublic: true;
-}
+import type { TrialRecord } from "../output/model.ts";
+import { oneLine } from "./escape.ts";
+import { known } from "./figures/groups.ts";
 
 const GENERAL_WORDS = new Map([
   ["task", "regressed"],
@@ -19,97 +17,30 @@ const GENERAL_WORDS = new Map([
   ["new-suite", "is new"],
 ]);
 
+/** Enough of a cause to know it again in a reason that cut it short. */
+const TELLING_START = 40;
+
+/** Rewords each reason that is about a holdout task, or that quotes an error which only such tasks met. */
+export function withoutHoldouts(reasons: Reason[], trials: TrialRecord[], holdouts: Set<string>): Reason[] {
+  if (holdouts.size === 0) return reasons;
+  const causes = (ofHoldouts: boolean): string[] =>
+    known(trials.filter(({ task }) => holdouts.has(task) === ofHoldouts).map(({ cause }) => cause || null)).map(
+      (cause) => oneLine(cause.split("\n", 1).join("")).slice(0, TELLING_START),
+    );
+  const open = new Set(causes(false));
+  const hidden = [...new Set(causes(true))].filter((cause) => cause !== "" && !open.has(cause));
+  const tells = ({ task, text, output = "" }: Reason): boolean => {
+    if (task !== undefined) return holdouts.has(task);
+    const words = oneLine(`${text} ${output}`);
+    return hidden.some((cause) => words.includes(cause));
+  };
+  return reasons.map((reason) => (tells(reason) ? withoutDetails(reason) : reason));
+}
+
 /** The same reason in words that name no check and quote no output. */
 export function withoutDetails({ kind, verdict, task, acceptedBy }: Reason): Reason {
-  const subject = task === undefined ? "The suite" : `\`${task}\``;
-  const words = GENERAL_WORDS.get(kind);
-  const isRemark = verdict === "pass" || words === undefined;
-  const text = isRemark ? `${subject} has a note of the kind "${kind}", kept private.` : `${subject} ${words}.`;
-  return { kind, verdict, task, acceptedBy, text };
-}
-
-/**
- * A run that may be shown to outsiders: names, outcomes and figures. It lists what to keep, so that a field added
- * later stays private. Holdout tasks lose their names too.
- */
-export function publicRun({ header, trials, ending }: Run): PublicRun {
-  const holdouts = header.tasks.filter(({ holdout }) => holdout);
-  const aliases = new Map(holdouts.map(({ id }, index) => [id, `(holdout ${index + 1})`]));
-  const nameOf = (id: string): string => aliases.get(id) ?? id;
-  const { decision } = ending;
-  const { library, judge, timeoutMs, concurrency, sandbox } = header.conditions;
-  const arms = Object.entries(header.arms).map(([name, arm]) => [name, publicArm(arm)] as const);
-  const isPreview = ({ arm }: TrialRecord): boolean => header.kind === "gate" && arm === "preview";
-
-  return {
-    isPublic: true,
-    header: {
-      format: header.format,
-      kind: header.kind,
-      benchgate: header.benchgate,
-      id: header.id,
-      key: "",
-      shard: header.shard,
-      startedAt: header.startedAt,
-      suite: { name: header.suite.name, version: header.suite.version, path: null },
-      arms: Object.fromEntries(arms),
-      tasks: header.tasks.map((task) => publicTask(task, nameOf)),
-      previews: [],
-      policy: header.policy,
-      conditions: {
-        library: library && { repo: null, commit: library.commit, fingerprint: library.fingerprint },
-        judge,
-        timeoutMs,
-        concurrency,
-        sandbox: sandbox && { on: sandbox.on },
-      },
-      change: null,
-      warnings: [],
-      alerts: [],
-      reproduce: null,
-    },
-    trials: trials.filter((trial) => !isPreview(trial)).map((trial) => publicTrial(trial, nameOf(trial.task))),
-    ending: {
-      seconds: ending.seconds,
-      undone: ending.undone,
-      catchRate: ending.catchRate,
-      certificates: ending.certificates,
-      decision: decision && {
-        verdict: decision.verdict,
-        rounds: decision.rounds,
-        reasons: decision.reasons
-          .filter(({ verdict }) => verdict !== "pass")
-          .map((reason) => withoutDetails({ ...reason, task: reason.task && nameOf(reason.task) })),
-        tasks: decision.tasks.map((task) => ({ ...task, id: nameOf(task.id), stored: null })),
-      },
-    },
-  };
-}
-
-function publicArm({ treatment, commit, workingTree, fingerprint, agent, agentVersion, model }: ArmInfo): ArmInfo {
-  // A command line or an address would name paths.
-  const name = agent !== null && /[\s/\\]/.test(agent) ? null : agent;
-  return { treatment, commit, workingTree, fingerprint, agent: name, agentVersion, model, skills: [], mcpServers: [] };
-}
-
-function publicTask(task: TaskInfo, nameOf: (id: string) => string): TaskInfo {
-  const { id, tags, difficulty, holdout, rough, derivedFrom, stored, storedControl } = task;
-  return {
-    id: nameOf(id),
-    fingerprint: null,
-    tags: holdout ? [] : tags,
-    difficulty,
-    holdout,
-    rough,
-    derivedFrom: derivedFrom && nameOf(derivedFrom),
-    stored: stored && { ...stored, breached: undefined },
-    storedControl: storedControl && { ...storedControl, breached: undefined },
-  };
-}
-
-function publicTrial(trial: TrialRecord, task: string): TrialRecord {
-  const { arm, phase, index, attempt, seed, planned, outcome, tokens, seconds, steps, friction, fallback } = trial;
-  const { costUsd, uncachedCostUsd, judgeCostUsd } = trial;
-  const key = { task, arm, phase, index, attempt, seed, planned };
-  return { ...key, outcome, costUsd, uncachedCostUsd, judgeCostUsd, tokens, seconds, steps, friction, fallback };
+  const remark = kind === "critical" ? "breached a critical check, and so does the base" : undefined;
+  const words =
+    (verdict === "pass" ? remark : GENERAL_WORDS.get(kind)) ?? `has a note of the kind "${kind}", kept private`;
+  return { kind, verdict, task, acceptedBy, text: `${task === undefined ? "The suite" : `\`${task}\``} ${words}.` };
 }

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { type Line, code, line, names } from "../../scorecard/document.ts";
+import { type Block, type Line, code, line, names, paragraph, plainText, strong } from "../../scorecard/document.ts";
 import type { Call } from "../model.ts";
 import { type Parting, partingOf } from "../parting.ts";
 import { type Trial, card, evidence, trials } from "./report.ts";
 import { trialHref } from "./route.ts";
 import { OutcomePill, TrialParts, figuresOf, trialName } from "./trial-view.tsx";
-import { Section, Words } from "./words.tsx";
+import { Blocks, Section, Words } from "./words.tsx";
 
 /** A passing trial beside a failing one, with the first step where they part. */
 export function Contrast({ task }: { task: string }): JSX.Element | null {
@@ -23,9 +23,9 @@ export function Contrast({ task }: { task: string }): JSX.Element | null {
       note={pass ? undefined : "No trial of this task passed in this run, so there is none to set beside it."}
     >
       {parting !== undefined && (
-        <p class="notice warn">
-          <Words line={partingWords(parting)} />
-        </p>
+        <div class="notice warn">
+          <Blocks blocks={partingWords(parting)} />
+        </div>
       )}
       {card.change && card.change.files.length > 0 && (
         <p>
@@ -52,19 +52,19 @@ function Side({ trial, call }: { trial: Trial; call: Call | undefined }): JSX.El
   );
 }
 
-function partingWords(parting: Parting | null): Line {
-  if (!parting) return ["Both trials made the same calls. Look at their results, answers and diffs."];
+function partingWords(parting: Parting | null): Block[] {
+  if (!parting) return [paragraph(["Both trials made the same calls. Look at their results, answers and diffs."])];
+  const { step, pass, fail, otherResult } = parting;
   const did = (call: Call | undefined): Line =>
     call
-      ? line`called ${code(`${call.tool} ${call.gist}`)}${call.error === undefined ? "" : ", which failed"}`
+      ? line`called ${call.tool}: ${code(call.gist, 200)}${call.error === undefined ? "" : ", which failed"}`
       : ["had stopped"];
-  const { step, pass, fail, otherResult } = parting;
-  const isSameCall = pass && fail && pass.gist === fail.gist && pass.tool === fail.tool && !pass.error && !fail.error;
-  const how = isSameCall
-    ? line`both ${did(pass)}, with different content`
-    : line`the passing trial ${did(pass)}, and the failing one ${did(fail)}`;
+  const items =
+    plainText(did(pass)) === plainText(did(fail))
+      ? [line`Both ${did(pass)}, with different content.`]
+      : [line`The passing trial ${did(pass)}`, line`The failing trial ${did(fail)}`];
   const before = otherResult === undefined ? "" : ` Before that, step ${otherResult} gave them different results.`;
-  return line`They part at step ${step}: ${how}.${before}`;
+  return [paragraph([strong(`They part at step ${step}.`), before]), { kind: "list", items }];
 }
 
 function fileWords(changed: string[], read: string[], readInFailure: string[], hasSteps: boolean): Line {

@@ -46,8 +46,10 @@ function Overview(): JSX.Element {
       <WhereToImprove />
       <AllFigures />
       {arms.length > 1 && <Reliability />}
-      <Slices />
-      <SkillsAndTools />
+      <div class={arms.length <= 2 ? "columns" : "view"}>
+        <Slices />
+        <SkillsAndTools />
+      </div>
       <Conditions />
     </>
   );

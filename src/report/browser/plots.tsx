@@ -92,7 +92,7 @@ interface Placed {
 
 /** Gives each point the first place around it where its name covers no other. One with no such place goes unnamed. */
 function labelled<Point extends Placed>(points: Point[], width: number): { point: Point; dx: number; dy: number }[] {
-  const places = [0, -14, 14].flatMap((dy) => [10, -10].map((dx) => ({ dx, dy })));
+  const places = [0, -17, 17].flatMap((dy) => [10, -10].map((dx) => ({ dx, dy })));
   const taken = points.map(({ x, y }) => ({ left: x - 6, right: x + 6, y }));
   return points.flatMap((point) => {
     const length = point.name.length * 7;
@@ -100,7 +100,7 @@ function labelled<Point extends Placed>(points: Point[], width: number): { point
       const left = point.x + (dx > 0 ? dx : dx - length);
       const box = { left, right: left + length, y: point.y + dy };
       const covers = taken.some(
-        (other) => other.left < box.right && box.left < other.right && Math.abs(other.y - box.y) < 13,
+        (other) => other.left < box.right && box.left < other.right && Math.abs(other.y - box.y) < 16,
       );
       if (covers || box.left < 0 || box.right > width + 20) continue;
       taken.push(box);

@@ -63,7 +63,7 @@ export function TaskList(): JSX.Element | null {
             <tr>
               <th>task</th>
               {charted.map(({ name }) => (
-                <th class="count">
+                <th class="count" style={isGrid ? { width: `${70 / charted.length}%` } : undefined}>
                   <ArmName name={name} />
                 </th>
               ))}

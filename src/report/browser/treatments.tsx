@@ -13,8 +13,6 @@ import { Range, RangeAxis } from "./range.tsx";
 import { arms, card, colorOf } from "./report.ts";
 import { ArmName, Scroll, Section, Words } from "./words.tsx";
 
-const names = card.arms.map(({ name }) => name);
-
 /** Cost is in dollars where every treatment tells it, and else in tokens. */
 const price = [
   { key: "costUsd", title: "cost a task", least: "cheapest", format: dollars } as const,
@@ -25,7 +23,7 @@ export function Treatments(): JSX.Element | null {
   const [against, setAgainst] = useState(card.comparisons[0]?.against ?? "");
   if (isPaired(card) || arms.length < 2) return null;
   const others = arms.filter(({ name }) => name !== against);
-  const comparisons = new Map(others.map(({ name }) => [name, compareArms(card.tasks, names, name, against)]));
+  const comparisons = new Map(others.map(({ name }) => [name, compareArms(card, name, against)]));
 
   return (
     <Section
@@ -71,13 +69,13 @@ export function Treatments(): JSX.Element | null {
         <div class="stack">
           <h3>Which tasks moved</h3>
           {[...comparisons.values()].map((comparison) => (
-            <details class="small" open={comparisons.size === 1}>
+            <details class="small" open={comparisons.size <= 4}>
               <summary>
                 {liftWords(card, comparison).map((line) => plainText(line))[0] ??
                   `${comparison.arm}: no task in common`}
               </summary>
               <ul>
-                {moveWords(comparison, 30).map((line) => (
+                {moveWords(comparison, comparisons.size === 1 ? 30 : 5).map((line) => (
                   <li>
                     <Words line={line} />
                   </li>

@@ -86,7 +86,8 @@ export function usePages<Item>(items: Item[], size: number): [Item[], JSX.Elemen
 
 function spanOf(span: Span): ComponentChildren {
   if (typeof span === "string") return span;
-  if ("code" in span) return taskIds.has(span.code) ? <TaskLink id={span.code} /> : <code>{span.code}</code>;
+  if ("code" in span)
+    return taskIds.has(span.code) ? <TaskLink id={span.code} /> : <code class="chip">{span.code}</code>;
   if ("strong" in span) return <strong class={span.tone && `toned ${span.tone}`}>{span.strong}</strong>;
   return <a href={span.url}>{span.link}</a>;
 }

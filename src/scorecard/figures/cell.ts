@@ -7,12 +7,14 @@ import type { Cell, Failure, Sample } from "../model.ts";
 import { groupBy, known } from "./groups.ts";
 
 export const MEASURED = [...METRICS, "uncachedCostUsd"] as const;
-const LONGEST_OUTPUT = 2000;
 
 export type Measured = (typeof MEASURED)[number];
 
 /** Sums up the attempts of one task in one arm. */
-export function cellOf(attempts: TrialRecord[], task: { stored?: Stored; holdout?: boolean }): Cell {
+export function cellOf(
+  attempts: TrialRecord[],
+  task: { stored?: Stored; holdout?: boolean; longestOutput: number },
+): Cell {
   const trials = outcomesOf(attempts);
   const errors = attempts.filter(({ outcome }) => outcome === "error");
   const failed = trials.filter(({ outcome }) => outcome === "fail");
@@ -20,7 +22,7 @@ export function cellOf(attempts: TrialRecord[], task: { stored?: Stored; holdout
     ...countsOf(trials),
     errors: errors.length,
     sample: sampleOf(trials, task.stored),
-    failure: task.holdout ? null : commonest(trials.length > 0 ? failed : errors),
+    failure: task.holdout ? null : commonest(trials.length > 0 ? failed : errors, task.longestOutput),
   };
 }
 
@@ -59,10 +61,10 @@ function countsOf(trials: TrialRecord[]): Counts {
   return { passed: trials.filter(({ outcome }) => outcome === "pass").length, trials: trials.length };
 }
 
-function commonest(trials: TrialRecord[]): Failure | null {
+function commonest(trials: TrialRecord[], longestOutput: number): Failure | null {
   const breaches = trials.filter(({ breach }) => breach);
   const failures = known((breaches.length > 0 ? breaches : trials).map(failureOf));
   const [most] = [...groupBy(failures, ({ check }) => check).values()].toSorted((a, b) => b.length - a.length);
   const first = most?.[0];
-  return first ? { check: first.check, output: clipMiddle(first.output, LONGEST_OUTPUT), trials: most.length } : null;
+  return first ? { check: first.check, output: clipMiddle(first.output, longestOutput), trials: most.length } : null;
 }

@@ -1,6 +1,6 @@
 import { type Counts, METRICS, type Metric } from "../../decide/model.ts";
 import { meanInterval, pairedDifference, sum } from "../../stats/intervals.ts";
-import type { Comparison, Move, Sample, Shift, TaskRow } from "../model.ts";
+import type { Comparison, Facts, Move, Sample, Shift } from "../model.ts";
 
 /** A rise is clear when the whole of its interval is above a tenth, and it is at least this large. */
 const SMALLEST_RISE: Record<Metric, number> = {
@@ -19,8 +19,8 @@ interface Pair {
   candidate: Sample;
 }
 
-/** `names` are all the arms, in the order of each task's cells. */
-export function compareArms(tasks: TaskRow[], names: string[], arm: string, against: string): Comparison {
+export function compareArms({ arms, tasks }: Pick<Facts, "arms" | "tasks">, arm: string, against: string): Comparison {
+  const names = arms.map(({ name }) => name);
   const [own, other] = [names.indexOf(arm), names.indexOf(against)];
   const pairs = tasks.flatMap(({ id, cells }): Pair[] => {
     const [candidate, baseline] = [cells[own]?.sample, cells[other]?.sample];

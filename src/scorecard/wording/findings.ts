@@ -132,9 +132,13 @@ export function certificateWords(
   return line`${status} ${floor}${whose}. ${seen}${met ? "" : next}`;
 }
 
-export function undoneWords({ undone, verdict }: Facts): Line[] {
+export function undoneWords({ kind, undone, verdict }: Facts): Line[] {
   if (undone === 0 || verdict !== null) return [];
-  return [[`Errors or the budget left ${plural(undone, "trial")} undone. They count as neither passes nor fails.`]];
+  return [
+    [
+      `${kind === "table" ? "Errors" : "Errors or the budget"} left ${plural(undone, "trial")} undone. They count as neither passes nor fails.`,
+    ],
+  ];
 }
 
 export function sandboxWords({ conditions: { sandbox }, spent }: Facts): Line[] {

@@ -1,6 +1,7 @@
 import type { Reason, Status } from "../../decide/model.ts";
-import { type Line, type Tone, code, joined, line, names, sentence } from "../document.ts";
+import { type Line, type Tone, code, line, names, sentence } from "../document.ts";
 import { oneLine } from "../escape.ts";
+import { compareArms } from "../figures/comparison.ts";
 import { known } from "../figures/groups.ts";
 import { dollars, percent, plural, whole } from "../format.ts";
 import { VERDICT_TONES } from "../metrics.ts";
@@ -16,10 +17,10 @@ export function headlineOf(card: Facts): Line {
   return line`${oneLine(card.suite.name, 80)}: ${gistOf(card)}`;
 }
 
-export function toneOf({ verdict, certificates, undone }: Facts): Tone {
+export function toneOf({ kind, verdict, certificates, undone }: Facts): Tone {
   if (verdict !== null) return VERDICT_TONES[verdict];
   if (certificates.length > 0) return certificates.every(({ met }) => met) ? "good" : "warn";
-  return undone > 0 ? "warn" : "neutral";
+  return undone > 0 && kind !== "table" ? "warn" : "neutral";
 }
 
 /** The reason that the headline quotes: as many whole sentences as fit, and the rest, which is still to be said. */
@@ -93,22 +94,21 @@ function scored(card: Facts): Line {
   const arms = ranked(card.arms).filter(({ figures }) => figures.passRate);
   const [best, second] = arms;
   if (!best) return ["no trial ended in a pass or a fail"];
-  const passes = ({ name }: ArmCard, rate: number): Line => line`${code(name)} passes ${percent(rate)}`;
-  if (!second) return line`${passes(best, rateOf(best))} of ${plural(best.tasks, "task")}`;
+  if (!second) return line`${code(best.name)} passes ${percent(rateOf(best))} of ${plural(best.tasks, "task")}`;
 
-  const cheapest = arms.every(({ figures }) => figures.costUsd)
-    ? arms.toSorted((a, b) => costOf(a) - costOf(b))
-    : undefined;
-  const isCheapest = cheapest?.[0] === best && cheapest[1] !== undefined && costOf(cheapest[1]) > costOf(best);
+  const isCheapest = arms.every((arm) => arm === best || costOf(arm) > costOf(best));
   if (sameRate(rateOf(best), rateOf(second))) {
     const tied = arms.filter((arm) => sameRate(rateOf(arm), rateOf(best))).map(({ name }) => name);
-    return line`${names(tied, MOST_NAMED)} tie at ${percent(rateOf(best))}${isCheapest ? line`, and ${code(best.name)} is cheapest` : []}`;
+    const cheapest = isCheapest ? line`, and ${code(best.name)} is cheapest` : [];
+    return line`${names(tied, MOST_NAMED)} tie at ${percent(rateOf(best))}${cheapest}`;
   }
-  if (arms.length === 2 && !isCheapest) {
-    return joined([passes(best, rateOf(best)), line`${code(second.name)} ${percent(rateOf(second))}`], ", ");
+  const { lift } = compareArms(card, best.name, second.name);
+  const doubt = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
+  if (arms.length === 2) {
+    return line`${code(best.name)} passes ${percent(rateOf(best))}, ${code(second.name)} ${percent(rateOf(second))}${doubt}`;
   }
   const cost = isCheapest ? ` and cheapest (${dollars(costOf(best))} a task)` : "";
-  return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${arms.length}`;
+  return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${arms.length} treatments${doubt}`;
 }
 
 function rateOf({ figures }: ArmCard): number {

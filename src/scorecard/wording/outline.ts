@@ -4,8 +4,8 @@ import { type Block, type Line, code, joined, line, names, paragraph, sentence, 
 import { clipMiddle, oneLine } from "../escape.ts";
 import { known } from "../figures/groups.ts";
 import { percent, plural } from "../format.ts";
-import type { Scorecard } from "../model.ts";
-import { cellIn, comparisonOf, isPaired, leadArm } from "../roles.ts";
+import type { Comparison, Scorecard } from "../model.ts";
+import { cellIn, comparisonOf, hasManyArms, isPaired, leadArm } from "../roles.ts";
 import { conditionsOf, spendingOf } from "./conditions.ts";
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
@@ -155,13 +155,19 @@ function changeOf({ change, previews, verdict }: Scorecard, room: Room): Block[]
 function figuresOf(card: Scorecard, room: Room): Block[] {
   if (!leadArm(card)?.figures.passRate) return [];
   const control = comparisonOf(card, "candidate", "control");
-  const comparisons = isPaired(card) ? known([control]) : card.comparisons.slice(0, room.items);
-  const lifts = comparisons.flatMap((comparison): Block[] => [
-    ...findings.liftWords(card, comparison).map(paragraph),
-    ...(isPaired(card) || card.kind === "record" ? [] : [list(findings.moveWords(comparison), room)]),
-  ]);
+  const lifts = hasManyArms(card) ? [] : liftsOf(card, isPaired(card) ? known([control]) : card.comparisons, room);
   const passK = isPaired(card) ? null : passKTable(card);
   return known([figureTable(card), passK, ...lifts, ...findings.roughWords(card).map(paragraph)]);
+}
+
+function liftsOf(card: Scorecard, comparisons: Comparison[], room: Room): Block[] {
+  const listsMoves = card.kind === "run" || card.kind === "table";
+  return comparisons
+    .slice(0, room.items)
+    .flatMap((each) => [
+      ...findings.liftWords(card, each).map(paragraph),
+      list(listsMoves ? findings.moveWords(each) : [], room),
+    ]);
 }
 
 function allTasks(card: Scorecard, room: Room): Block[] {
@@ -173,6 +179,7 @@ function allTasks(card: Scorecard, room: Room): Block[] {
 function breakdownOf(card: Scorecard, room: Room): Block[] {
   const slices = card.spent.trials > 0 ? card.slices : [];
   return [
+    ...(hasManyArms(card) ? liftsOf(card, card.comparisons, room) : []),
     sliceTable(card, slices.slice(0, room.items)),
     ...leftOut(slices.length - room.items, "part"),
     ...titled(["Skills and tools used:"], findings.useWords(card), room),

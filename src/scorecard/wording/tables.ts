@@ -1,10 +1,11 @@
 import type { Status } from "../../decide/model.ts";
+import { sum } from "../../stats/intervals.ts";
 import { type Line, type Table, code, line, strong, table } from "../document.ts";
 import { oneLine } from "../escape.ts";
 import { chance, compact, dollars, fraction, percent, plural, points, range, whole } from "../format.ts";
 import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
 import type { Cell, Facts, Failure, Preview, Slice, TaskRow } from "../model.ts";
-import { cellIn, comparisonOf, isPaired, labelOf, leadArm, ranked } from "../roles.ts";
+import { cellIn, comparisonOf, hasManyArms, isPaired, labelOf, leadArm, ranked } from "../roles.ts";
 
 const STATUS_ORDER = Object.keys(STATUS_WORDS);
 const TELLING = /\b(expected|error|assert\w*|fail(ed|ure|s)?|cannot|missing|not ok|not found)\b/i;
@@ -14,7 +15,9 @@ export function byUrgency(card: Facts): TaskRow[] {
   const lead = card.arms.findIndex((arm) => arm === leadArm(card));
   const rank = ({ status }: TaskRow): number => (status ? STATUS_ORDER.indexOf(status) : 0);
   const rate = ({ cells }: TaskRow): number => (cells[lead]?.trials ? cells[lead].passed / cells[lead].trials : -1);
-  return card.tasks.toSorted((a, b) => rank(a) - rank(b) || rate(a) - rate(b));
+  const overall = ({ cells }: TaskRow): number =>
+    sum(cells.map(({ passed, trials }) => (trials ? passed / trials : 1)));
+  return card.tasks.toSorted((a, b) => rank(a) - rank(b) || rate(a) - rate(b) || overall(a) - overall(b));
 }
 
 /** Counts for each arm. `wide` adds what a task costs. */
@@ -71,6 +74,7 @@ export function figureTable(card: Facts): Table {
       { title: "" },
       { title: "pass rate", numeric: true },
       { title: "95% interval", numeric: true },
+      { title: `lift over ${card.comparisons[0]?.against}`, numeric: true },
       ...SHOWN_METRICS.map((metric) => ({ title: METRIC_WORDS[metric].title, numeric: true })),
       { title: "errors", numeric: true },
     ],
@@ -78,10 +82,11 @@ export function figureTable(card: Facts): Table {
       const { lift, shifts } = comparisonOf(card, name) ?? {};
       return [
         isPaired(card) ? [labelOf(card, name), from === "stored" ? ", stored" : ""] : [code(name)],
-        [percent(figures.passRate?.value), lift ? ` (${points(lift.value)})` : ""],
+        [percent(figures.passRate?.value), lift && !hasManyArms(card) ? ` (${points(lift.value)})` : ""],
         figures.passRate && !isPaired(card) ? [range(figures.passRate, percent)] : [],
+        lift && hasManyArms(card) ? [`${points(lift.value)} (${range(lift, points)})`] : [],
         ...SHOWN_METRICS.map((metric): Line => {
-          const moved = arms.length <= 3 ? shiftText(metric, shifts?.[metric]) : "";
+          const moved = hasManyArms(card) ? "" : shiftText(metric, shifts?.[metric]);
           return [METRIC_WORDS[metric].format(figures[metric]?.value), moved && ` (${moved})`];
         }),
         anyErrors ? [percent(figures.errorRate?.value)] : [],
