@@ -97,6 +97,7 @@ function armOf(name: string, info: ArmInfo, samples: Sample[], attempts: TrialRe
   const stored = samples.filter(({ from }) => from === "stored").length;
   return {
     ...info,
+    model: info.model ?? attempts.find(({ model }) => model)?.model ?? null,
     name,
     from: stored === 0 ? "run" : stored === samples.length ? "stored" : "mixed",
     tasks: samples.length,

@@ -6,7 +6,7 @@ const UNPRINTABLE = /[^\P{Cc}\t\n]|[\p{Cs}\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF
 
 // GitHub acts on these after it has undone backslashes, so only a code span keeps them inert:
 // mentions and addresses, references to issues, links, emoji codes, and workflow commands.
-const LIVE_WORD = /@\w|#\d|\bGH-\d|:\/\/|\bwww\.|::|:[a-z+-][\w+-]{0,40}:/i;
+const LIVE_WORD = /@\w|#\d|GH-\d|:\/\/|www\.|::|:[a-z+-][\w+-]{0,40}:/i;
 
 /** Without colour codes, and with every other control character made visible. Lines and tabs are kept. */
 export function printable(text: string): string {

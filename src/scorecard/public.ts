@@ -1,21 +1,33 @@
 import type { ArmInfo, Run, TaskInfo, TrialRecord } from "../output/model.ts";
 import { withoutDetails } from "./withhold.ts";
 
+// Other tools name a system by its command, its address or its prompt.
+const NOT_A_NAME = /: |:\/\/|\\|(^|[\s:])[.~]{0,2}\/|^exec:/;
+
 export interface PublicRun extends Run {
   isPublic: true;
 }
 
 /**
  * A run that may be shown to outsiders: names, outcomes and figures. It lists what to keep, so that a field added
- * later stays private. Holdout tasks lose their names too.
+ * later stays private. Holdout tasks lose their names too, as does whatever is named by a prompt or a path.
  */
 export function publicRun({ header, trials, ending }: Run): PublicRun {
-  const holdouts = header.tasks.filter(({ holdout }) => holdout);
-  const aliases = new Map(holdouts.map(({ id }, index) => [id, `(holdout ${index + 1})`]));
-  const nameOf = (id: string): string => aliases.get(id) ?? id;
+  const isImported = header.kind === "table" || header.kind === "compare";
+  const nameOf = aliasing(
+    "task",
+    header.tasks.filter((task) => task.holdout || (isImported && quotesPrompt(task))).map(({ id }) => id),
+  );
+  const treatments = Object.values(header.arms).map(({ treatment }) => treatment);
+  const treatmentOf = aliasing(
+    "treatment",
+    treatments.filter((name) => NOT_A_NAME.test(name)),
+  );
   const { decision } = ending;
   const { library, judge, timeoutMs, concurrency, sandbox } = header.conditions;
-  const arms = Object.entries(header.arms).map(([name, arm]) => [name, publicArm(arm)] as const);
+  const arms = Object.entries(header.arms).map(
+    ([name, arm]) => [treatmentOf(name), publicArm(arm, treatmentOf)] as const,
+  );
   const isPreview = ({ arm }: TrialRecord): boolean => header.kind === "gate" && arm === "preview";
 
   return {
@@ -45,7 +57,9 @@ export function publicRun({ header, trials, ending }: Run): PublicRun {
       alerts: [],
       reproduce: null,
     },
-    trials: trials.filter((trial) => !isPreview(trial)).map((trial) => publicTrial(trial, nameOf(trial.task))),
+    trials: trials
+      .filter((trial) => !isPreview(trial))
+      .map((trial) => publicTrial({ ...trial, task: nameOf(trial.task), arm: treatmentOf(trial.arm) })),
     ending: {
       seconds: ending.seconds,
       undone: ending.undone,
@@ -63,10 +77,23 @@ export function publicRun({ header, trials, ending }: Run): PublicRun {
   };
 }
 
-function publicArm({ treatment, commit, workingTree, fingerprint, agent, agentVersion, model }: ArmInfo): ArmInfo {
-  // A command line or an address would name paths.
-  const name = agent !== null && /[\s/\\]/.test(agent) ? null : agent;
-  return { treatment, commit, workingTree, fingerprint, agent: name, agentVersion, model, skills: [], mcpServers: [] };
+function aliasing(word: string, hidden: string[]): (name: string) => string {
+  const aliases = new Map(hidden.map((name, index) => [name, `(${word} ${index + 1})`]));
+  return (name) => aliases.get(name) ?? name;
+}
+
+/** promptfoo's tests are known by their variables, unless they have a description. */
+function quotesPrompt({ id, prompt = "" }: TaskInfo): boolean {
+  return id.includes("=") || (id.includes(" ") && prompt.includes(id.slice(0, 40)));
+}
+
+function publicArm(arm: ArmInfo, treatmentOf: (name: string) => string): ArmInfo {
+  const { commit, workingTree, fingerprint, agentVersion } = arm;
+  const [agent = null, model = null] = [arm.agent, arm.model].map((name) =>
+    NOT_A_NAME.test(name ?? "") ? null : name,
+  );
+  const treatment = treatmentOf(arm.treatment);
+  return { treatment, commit, workingTree, fingerprint, agent, agentVersion, model, skills: [], mcpServers: [] };
 }
 
 function publicTask(task: TaskInfo, nameOf: (id: string) => string): TaskInfo {
@@ -84,8 +111,9 @@ function publicTask(task: TaskInfo, nameOf: (id: string) => string): TaskInfo {
   };
 }
 
-function publicTrial(trial: TrialRecord, task: string): TrialRecord {
-  const { arm, phase, index, attempt, seed, planned, outcome, tokens, seconds, steps, friction, fallback } = trial;
+function publicTrial(trial: TrialRecord): TrialRecord {
+  const { task, arm, phase, index, attempt, seed, planned, outcome, tokens, seconds, steps, friction, fallback } =
+    trial;
   const { costUsd, uncachedCostUsd, judgeCostUsd } = trial;
   const key = { task, arm, phase, index, attempt, seed, planned };
   return { ...key, outcome, costUsd, uncachedCostUsd, judgeCostUsd, tokens, seconds, steps, friction, fallback };

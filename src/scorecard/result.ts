@@ -129,13 +129,17 @@ function taskResult(card: Scorecard, task: TaskRow): TaskResult {
 function addedTasks({ previews }: Scorecard): TaskResult[] {
   return previews
     .filter(({ added }) => added)
-    .map(({ added: _, cell, ...traits }) => ({
-      ...traits,
+    .map(({ id, cell, tags, difficulty, holdout, rough }) => ({
+      id,
       status: "new",
       stored: null,
       baseline: countsOf(undefined),
       candidate: countsOf(cell),
       guarded: false,
+      tags,
+      difficulty,
+      holdout,
+      rough,
       arms: {},
     }));
 }

@@ -1,6 +1,6 @@
 import stringWidth from "fast-string-width";
 import { wrapAnsi } from "fast-wrap-ansi";
-import * as colors from "yoctocolors";
+import { bold, cyan, dim, green, red, yellow } from "yoctocolors";
 import { type Block, type Line, type Span, type Table, type Tone, isEmpty, plainText, textOf } from "./document.ts";
 import { terminalText } from "./escape.ts";
 import type { Scorecard } from "./model.ts";
@@ -12,14 +12,14 @@ export interface Screen {
   width: number;
 }
 
-type Style = "bold" | "dim" | "cyan" | "green" | "red" | "yellow";
+type Style = (text: string) => string;
 
 const ROOM: Room = { items: 20, names: 100, tasks: 30, output: 4000 };
 const TONES: Record<Tone, { mark: string; style: Style }> = {
-  good: { mark: "✔", style: "green" },
-  bad: { mark: "✘", style: "red" },
-  warn: { mark: "▲", style: "yellow" },
-  neutral: { mark: "●", style: "bold" },
+  good: { mark: "✔", style: green },
+  bad: { mark: "✘", style: red },
+  warn: { mark: "▲", style: yellow },
+  neutral: { mark: "●", style: bold },
 };
 const GAP = "  ";
 const NARROWEST_TEXT = 28;
@@ -41,12 +41,12 @@ function blockOf(block: Block, screen: Screen): string {
   switch (block.kind) {
     case "heading": {
       const { mark, style } = TONES[block.tone];
-      return paint(terminalText(`${mark} ${plainText(block.line)}`), ["bold", style], screen);
+      return paint(terminalText(`${mark} ${plainText(block.line)}`), [bold, style], screen);
     }
     case "text":
       return wrap(block.line, screen.width, screen).join("\n");
     case "small":
-      return paint(terminalText(plainText(block.line)), ["dim"], screen);
+      return paint(terminalText(plainText(block.line)), [dim], screen);
     case "list":
       return block.items.map((item) => `- ${wrap(item, screen.width - 2, screen).join("\n  ")}`).join("\n");
     case "output":
@@ -54,13 +54,13 @@ function blockOf(block: Block, screen: Screen): string {
     case "table":
       return tableOf(block, screen);
     case "fold":
-      return `${paint(terminalText(block.title), ["dim"], screen)}\n${terminalOf(block.blocks, screen).trimEnd()}`;
+      return `${paint(terminalText(block.title), [dim], screen)}\n${terminalOf(block.blocks, screen).trimEnd()}`;
   }
 }
 
 /** A last column of words wraps, and where it has no room it goes under its row. */
 function tableOf({ columns, rows }: Table, screen: Screen): string {
-  const head = columns.map(({ title }) => paint(terminalText(title).replaceAll("\n", " "), ["dim"], screen));
+  const head = columns.map(({ title }) => paint(terminalText(title).replaceAll("\n", " "), [dim], screen));
   const body = rows.map((row) => row.map((cell) => lineOf(cell, screen)));
   const widths = head.map((title, column) =>
     body.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? "")), stringWidth(title)),
@@ -98,9 +98,9 @@ function lineOf(line: Line, screen: Screen): string {
 
 function stylesOf(span: Span): Style[] {
   if (typeof span === "string" || "link" in span) return [];
-  return "code" in span ? ["cyan"] : ["bold", TONES[span.tone ?? "neutral"].style];
+  return "code" in span ? [cyan] : [bold, TONES[span.tone ?? "neutral"].style];
 }
 
 function paint(text: string, styles: Style[], { color }: Screen): string {
-  return color && text !== "" ? styles.reduce((painted, style) => colors[style](painted), text) : text;
+  return color && text !== "" ? styles.reduce((painted, style) => style(painted), text) : text;
 }

@@ -72,7 +72,9 @@ function passed(card: Facts): Line {
   if (accepted.length > 0) {
     const what = accepted.some(({ verdict }) => verdict === "regression") ? "a regression" : "an inconclusive run";
     const people = [...new Set(known(accepted.map(({ acceptedBy }) => acceptedBy)))];
-    return line`passes with ${what} accepted by ${names(people, MOST_NAMED)}`;
+    const ids = [...new Set(known(accepted.map(({ task }) => task)))];
+    const where = ids.length > 0 ? line` in ${names(ids, MOST_NAMED)}` : [];
+    return line`passes with ${what}${where} accepted by ${names(people, MOST_NAMED)}`;
   }
   const guarded = card.tasks.filter((task) => task.guarded).length;
   const improved = idsWith(card, "improved").length;

@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import type { TaskDecision } from "../../src/decide/model.ts";
+import { FILES, writeJson } from "../../src/output/files.ts";
+import { blankHeader } from "../../src/output/header.ts";
+import type { ArmInfo, Ending, TrialRecord } from "../../src/output/model.ts";
+import { saveRun } from "../../src/output/write.ts";
+import { frictionOf } from "../../src/trajectory/friction.ts";
+import type { Trajectory } from "../../src/trajectory/model.ts";
+import { writeDetail } from "../../src/trial/detail.ts";
+
+const ARM: ArmInfo = {
+  treatment: "current",
+  commit: null,
+  fingerprint: null,
+  agent: "made-up",
+  agentVersion: null,
+  model: null,
+  skills: [],
+  mcpServers: [],
+};
+const OUTPUT = "    at <anonymous> (src/orders.ts:14:5) 订单\n".repeat(30);
+
+/** Writes a made-up gate into a folder. Each trial has 20 steps and 40 kB of text, and the last task regressed. */
+export function largeRun(dir: string, size: { tasks: number; trials: number }): void {
+  const ids = Array.from({ length: size.tasks }, (_, index) => `task-${index}`);
+  const broken = ids.at(-1) ?? "";
+  const header = {
+    ...blankHeader("gate", "large"),
+    arms: { baseline: ARM, candidate: ARM },
+    tasks: ids.map((id) => ({ id, fingerprint: id, prompt: OUTPUT, tags: [`tag-${id.at(-1)}`] })),
+  };
+  saveRun({ header, trials: [], ending: endingOf(ids, broken) }, dir);
+
+  // Trials of one outcome share a transcript on disk, which a reader cannot tell.
+  const [pass, fail] = [false, true].map((fails) => {
+    const trajectory = trajectoryOf(fails);
+    const detail = writeDetail(dir, { task: "any", arm: "any", index: Number(fails) }, { trajectory, diff: OUTPUT });
+    const check = { name: "npm test", kind: "run", critical: false };
+    return {
+      outcome: fails ? ("fail" as const) : ("pass" as const),
+      checks: [
+        {
+          ...check,
+          ...(fails ? { status: "failed" as const, output: OUTPUT } : { status: "held" as const, output: "" }),
+        },
+      ],
+      frictions: frictionOf(trajectory),
+      detail,
+    };
+  });
+  const trials = Array.from({ length: size.trials }, (_, n): TrialRecord => {
+    const [task, round] = [ids[n % ids.length] ?? "", Math.floor(n / ids.length)];
+    const [arm, index] = [round % 2 === 0 ? "candidate" : "baseline", Math.floor(round / 2)];
+    const fails = task === broken ? arm === "candidate" : n % 7 === 0;
+    const figures = { tokens: 30_000 + (n % 997), costUsd: 0.1 + (n % 89) / 1000, seconds: 40 + (n % 23), steps: 20 };
+    return {
+      task,
+      arm,
+      phase: "screen",
+      index,
+      attempt: 0,
+      seed: index,
+      planned: true,
+      ...figures,
+      ...(fails ? fail : pass)!,
+    };
+  });
+  const ending = endingOf(ids, broken);
+  saveRun({ header, trials, ending, dir }, dir);
+  writeJson(join(dir, FILES.ending), ending);
+}
+
+function trajectoryOf(fails: boolean): Trajectory {
+  return {
+    agent: { name: "made-up", version: null },
+    model: null,
+    prompt: OUTPUT,
+    events: Array.from({ length: 20 }, (_, step) => ({
+      kind: "call",
+      tool: "bash",
+      input: `acme step ${step}`,
+      ...(fails && step === 12 ? { error: "unknown flag" } : { output: OUTPUT }),
+    })),
+    answer: OUTPUT,
+    usage: { inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null, uncachedCostUsd: null },
+    fallback: null,
+  };
+}
+
+function endingOf(ids: string[], broken: string): Ending {
+  const none = { passed: 0, trials: 0 };
+  const tasks = ids.map((id): TaskDecision => {
+    return {
+      id,
+      status: id === broken ? "regressed" : "ok",
+      guarded: true,
+      stored: null,
+      baseline: none,
+      candidate: none,
+    };
+  });
+  const reasons = [{ kind: "task", verdict: "regression" as const, task: broken, text: "It fell." }];
+  return { decision: { verdict: "regression", reasons, tasks, rounds: 1 }, seconds: null, undone: 0 };
+}

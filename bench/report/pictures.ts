@@ -1,0 +1,43 @@
+// Redraws docs/images from a real run of the demo: `npx tsx bench/report/pictures.ts`.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { execa } from "execa";
+import { marked } from "marked";
+import { FILES } from "../../src/output/files.ts";
+import { makeScratch } from "../../src/process/scratch.ts";
+import { packagePath } from "../../src/version.ts";
+import { launchChromium } from "./chromium.ts";
+
+// Close to how GitHub draws a comment.
+const COMMENT_STYLES = `
+  body { margin: 0; padding: 8px; color: #1f2328; font: 14px/1.5 "Noto Sans", Helvetica, Arial, sans-serif }
+  article { padding: 16px; border: 1px solid #d1d9e0; border-radius: 6px }
+  article > * { margin: 0 0 16px } article > :last-child { margin: 0 }
+  h3 { font-size: 1.25em } h3 code { font-size: inherit }
+  code { padding: .2em .4em; border-radius: 6px; background: #818b981f; font: 85% "Liberation Mono", monospace }
+  table { border-collapse: collapse } th, td { padding: 6px 13px; border: 1px solid #d1d9e0 }
+  td:first-child { white-space: nowrap } tr:nth-child(2n) { background: #f6f8fa }`;
+
+const image = (name: string): string => packagePath("docs", "images", name);
+
+const scratch = makeScratch();
+const browser = await launchChromium();
+try {
+  await execa(process.execPath, [packagePath("dist", "cli.js"), "demo", "--out", scratch.dir]);
+  const out = join(scratch.dir, "harmful");
+  const page = await browser.newPage({ viewport: { width: 900, height: 200 } });
+  const comment = await marked.parse(readFileSync(join(out, FILES.summary), "utf8"));
+  await page.setContent(`<!doctype html><style>${COMMENT_STYLES}</style><article>${comment}</article>`);
+  await page.screenshot({ path: image("comment.png"), fullPage: true });
+
+  await page.setViewportSize({ width: 1100, height: 820 });
+  await page.goto(pathToFileURL(join(out, FILES.report)).href);
+  await page.screenshot({ path: image("report.png") });
+  await page.locator("h1 a").last().click();
+  await page.locator(".contrast").waitFor();
+  await page.screenshot({ path: image("report-task.png") });
+} finally {
+  await browser.close();
+  await scratch.remove();
+}
