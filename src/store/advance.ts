@@ -44,7 +44,7 @@ export function advance({ earlier, past, ...position }: Position, recording: Rec
   const undone = new Set(recording.undone);
   const before = (task: TaskKey): Before => {
     const renewed = accepts(accepted, task.id);
-    // A follow-up that was cut short must leave the window, or the next run could no longer prove the break.
+    // A follow-up that was cut short leaves the window as it is, so that the next run can still prove the break.
     const judged = !renewed && !position.late && !undone.has(task.id);
     return { since: since(arm, task), renewed, stored: judged ? past.counts(treatmentOf(arm), task) : undefined };
   };
