@@ -19,7 +19,7 @@ export async function reportJob(options: ReportOptions, context: JobContext): Pr
   const run = await readInput(options.path, options, context);
   const dir = folderFor(run, options, context.cwd);
   const shown = options.public ? publicRun(run) : run;
-  await publish(shown, dir);
+  publish(shown, dir);
   return { ...shown, dir };
 }
 
