@@ -40,7 +40,7 @@ export function examine(gateTasks: readonly GateTask[], policy: Policy, trials: 
   };
   const pairs = new Pairs();
   for (const task of tasks) if (task.suspect || (roundsOver && task.settled)) askBaseAboutBreach(task, pairs);
-  settle(accounts, pairs, policy.alpha, screened);
+  settle(accounts, { tasks, pairs, screened }, policy);
 
   const want = [...tasks.flatMap((task) => task.wants()), ...pairs.wants()];
   return { want, tasks, floors, pairs, accounts, screened };

@@ -1,12 +1,12 @@
 // The rule's constants, tuned with bench/calibration. They decide what is run and what is bet, and so cost and power.
-// No value here can raise the ceiling on false blocks, as long as `spend` is at most 1 and a list's shares sum to 1.
+// No value here can raise the ceiling on false blocks, as long as `spend` is under 1 and a list's shares sum to 1.
 
 export const RULE = {
   /** Baseline trials for a task that has none stored. */
   warmUp: 5,
   /** The least that a task with a critical check runs, and the pairs that look for its breach on the base. */
   criticalTrials: 3,
-  /** The share of alpha that is put at risk. Holding some back costs almost no power, and helps under drift. */
+  /** The share of alpha for the accounts. Holding the rest back costs almost no power, and keeps drift green. */
   spend: 0.6,
 
   task: {
@@ -28,7 +28,7 @@ export const RULE = {
     /** The broad drop that the screen looks for. */
     drop: 0.25,
     /** One round with a failure in it is let go least easily: a second also finds a broken task that passed by luck. */
-    clear: { spotless: 0.2, first: 0.04, later: 0.06 },
+    clear: { first: { spotless: 0.09, marked: 0.04 }, later: { spotless: 0.2, marked: 0.06 } },
     suspect: 20,
     suspectAtEnd: 1.5,
     rounds: 6,
@@ -61,7 +61,7 @@ export const RULE = {
 };
 
 /** What a budget pays for first. Suspect tasks rank between `task` and the next step up, by their odds. */
-export const PRIORITY = { first: 6, screen: 5, critical: 4, task: 2, group: 1, improvement: 0 } as const;
+export const PRIORITY = { first: 7, screen: 6, critical: 5, task: 3, rounds: 2, group: 1, improvement: 0 } as const;
 
 /** What is left of a task's rate after the fall that the gate looks for. Never 0, or one pass would end all doubt. */
 export function scaleOf(drop: number): number {

@@ -1,5 +1,8 @@
 import { sum } from "../../stats/intervals.ts";
-import { RULE } from "../rule.ts";
+import { oddsOfFall } from "../../stats/odds.ts";
+import type { Policy } from "../policy.ts";
+import { RULE, scaleOf } from "../rule.ts";
+import type { TaskScreen } from "../screen/task.ts";
 import type { Account } from "./account.ts";
 import type { EfficiencyWager } from "./efficiency.ts";
 import type { ErrorsWager } from "./errors.ts";
@@ -14,6 +17,17 @@ export interface Accounts {
   errors: Account<ErrorsWager>[];
 }
 
+interface Standing {
+  tasks: readonly TaskScreen[];
+  pairs: Pairs;
+  screened: boolean;
+}
+
+interface Goal {
+  account: Account<TaskWager>;
+  evidence: number;
+}
+
 /** Odds beyond this are all alike, and must not overflow. */
 const HIGHEST_ODDS = 1e6;
 
@@ -21,18 +35,21 @@ const HIGHEST_ODDS = 1e6;
  * Divides alpha between the accounts, by weights that only the screen decides and that sum to 1: that is the ceiling on
  * false blocks. Every account runs to its own end, so that a proof in one hides nothing in another.
  */
-export function settle(accounts: Accounts, pairs: Pairs, alpha: number, screened: boolean): void {
+export function settle(accounts: Accounts, { tasks, pairs, screened }: Standing, { alpha, budget }: Policy): void {
   const bar = 1 / (alpha * RULE.spend);
   for (const account of accounts.task) account.advance(pairs, bar);
-  if (!screened) return;
+  const hurried = Object.values(budget).some(Boolean);
+  // A budget may end before the screen does, so there the alpha that is held back lets suspects prove themselves early.
+  const early = hurried ? settleEarly(accounts.task, tasks, pairs, bar, 1 / (alpha * (1 - RULE.spend))) : new Set();
+  let blocked = early.size > 0;
 
-  const kinds = (Object.keys(accounts) as (keyof Accounts)[]).filter((kind) => accounts[kind].length > 0);
+  const kinds = (Object.keys(accounts) as (keyof Accounts)[]).filter((kind) => screened && accounts[kind].length > 0);
   const shares = sum(kinds.map((kind) => RULE.shares[kind]));
-  let blocked = false;
   for (const kind of kinds) {
     const target = (bar * shares) / RULE.shares[kind];
     if (kind === "task") {
-      blocked = settleTasks(accounts.task, pairs, bar, target);
+      const goals = goalsOf(accounts.task, target).filter(({ account }) => !early.has(account));
+      if (hurried ? reachAlone(goals, pairs, bar).length > 0 : reachTogether(goals, pairs, bar)) blocked = true;
       continue;
     }
     for (const account of accounts[kind]) {
@@ -44,22 +61,44 @@ export function settle(accounts: Accounts, pairs: Pairs, alpha: number, screened
   for (const account of accounts.task) account.proven = blocked && account.wager.evidence >= bar;
 }
 
-/**
- * No two tasks share a pair, so the weighted mean of their e-values is an e-value too. It is read only once all have
- * stopped. Until then one task's term may suffice, since that task stops there and the others can only add to it.
- */
-function settleTasks(accounts: Account<TaskWager>[], pairs: Pairs, bar: number, target: number): boolean {
-  const strength = ({ wager }: Account<TaskWager>): number => Math.sqrt(Math.min(wager.task.odds, HIGHEST_ODDS));
-  const needed = target * sum(accounts.map(strength));
-  const stopped = (): boolean => !accounts.some((account) => account.waiting);
-  const reached = (): boolean => {
-    const terms = accounts.map((account) => strength(account) * account.wager.evidence);
-    return stopped() ? sum(terms) >= needed : terms.some((term) => term >= needed);
-  };
-  if (stopped() && !reached()) {
-    for (const account of accounts) {
-      if (account.wager.evidence >= bar) account.advance(pairs, needed / strength(account));
-    }
-  }
-  return reached();
+/** The evidence with which a task blocks alone: `target` over its weight among the suspects. */
+function goalsOf(accounts: readonly Account<TaskWager>[], target: number): Goal[] {
+  const total = sum(accounts.map(({ wager }) => weightOf(wager.task.odds)));
+  return accounts.map((account) => ({ account, evidence: (target * total) / weightOf(account.wager.task.odds) }));
+}
+
+/** Its weights need only each task's first trial. Returns the accounts that are proven. */
+function settleEarly(
+  accounts: readonly Account<TaskWager>[],
+  tasks: readonly TaskScreen[],
+  pairs: Pairs,
+  bar: number,
+  target: number,
+): Set<unknown> {
+  if (!tasks.every((task) => task.firstOutcomes(1))) return new Set();
+  const firstWeight = ({ guarded, seen, belief, drop }: TaskScreen): number =>
+    guarded && seen[0]?.outcome === "fail" ? weightOf(oddsOfFall(belief, 0, 1, scaleOf(drop))) : 0;
+  const total = sum(tasks.map(firstWeight));
+  const goals = accounts
+    .filter(({ wager }) => firstWeight(wager.task) > 0)
+    .map((account) => ({ account, evidence: (target * total) / firstWeight(account.wager.task) }));
+  return new Set(reachAlone(goals, pairs, bar));
+}
+
+/** Takes each account that has reached `bar` on to its own goal, and returns those that get there. */
+function reachAlone(goals: readonly Goal[], pairs: Pairs, bar: number): Account<TaskWager>[] {
+  for (const { account, evidence } of goals) if (account.wager.evidence >= bar) account.advance(pairs, evidence);
+  return goals.filter(({ account, evidence }) => account.wager.evidence >= evidence).map(({ account }) => account);
+}
+
+/** No two tasks share a pair, so once all have stopped, the weighted mean of their e-values is an e-value too. */
+function reachTogether(goals: readonly Goal[], pairs: Pairs, bar: number): boolean {
+  const stopped = (): boolean => goals.every(({ account }) => !account.waiting);
+  const reached = (): boolean => sum(goals.map(({ account, evidence }) => account.wager.evidence / evidence)) >= 1;
+  if (stopped() && !reached()) reachAlone(goals, pairs, bar);
+  return stopped() && reached();
+}
+
+function weightOf(odds: number): number {
+  return Math.sqrt(Math.min(odds, HIGHEST_ODDS));
 }

@@ -17,13 +17,14 @@ export function unfinishedReasons(
   { budget }: Policy,
   trials: TrialLog,
 ): Reason[] {
-  const { tasks, pairs } = examination;
+  const { tasks, pairs, accounts } = examination;
+  const proven = [...accounts.task, ...accounts.suite, ...accounts.floor].some((account) => account.proven);
   const erred = tasks.filter((task) => task.failed || pairs.failed.has(task));
   const open = stillOpen(examination);
   return [
     ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
     ...(open.length > 0 ? [budgetReason(open, budget, trials.stop)] : []),
-    ...(erred.length === 0 && open.length === 0 ? untestedReasons(decided) : []),
+    ...(erred.length === 0 && open.length === 0 ? untestedReasons(decided, proven) : []),
   ];
 }
 
@@ -49,7 +50,9 @@ export function budgetReason(
 
 function stillOpen({ tasks, accounts, screened, pairs }: Examination): string[] {
   const waiting = <Kind extends { waiting: boolean }>(kind: Kind[]): Kind[] => kind.filter((each) => each.waiting);
-  const suspects = waiting(accounts.task).map(({ wager }) => wager.task);
+  const suspects = waiting(accounts.task)
+    .filter(({ proven }) => !proven)
+    .map(({ wager }) => wager.task);
   const unscreened = tasks.filter((task) => !task.settled);
   const open = [
     ...(suspects.length > 0 ? [`whether ${named(suspects)} regressed`] : []),
@@ -59,11 +62,11 @@ function stillOpen({ tasks, accounts, screened, pairs }: Examination): string[] 
     ...waiting(accounts.efficiency).map(({ wager }) => `the limit on ${METRIC_NAMES[wager.metric]}`),
     ...waiting(accounts.errors).map(() => "whether this change causes errors"),
   ];
-  const asked = tasks.filter((task) => pairs.waitsFor(task));
+  const asked = tasks.filter((task) => pairs.waitsFor(task) && task.trials.breaches(task.id, "candidate").length > 0);
   return open.length === 0 && asked.length > 0 ? [`whether the base shares the breach in ${named(asked)}`] : open;
 }
 
-function untestedReasons(decided: readonly TaskDecision[]): Reason[] {
+function untestedReasons(decided: readonly TaskDecision[], proven: boolean): Reason[] {
   const because = (text: string): Reason[] => [{ kind: "base", verdict: "inconclusive", text }];
   const count = (test: (task: TaskDecision) => boolean): number => decided.filter(test).length;
   const drifted = count(({ status }) => status === "drifted");
@@ -74,7 +77,7 @@ function untestedReasons(decided: readonly TaskDecision[]): Reason[] {
       `${tasks} failed on the base too, so this change was not tested. The model or its provider may be down.`,
     );
   }
-  if (count(({ status }) => status === "improved" || status === "regressed") > 0) return [];
+  if (proven || decided.some(({ status }) => status === "improved")) return [];
   const candidate = mean(decided.map((task) => rateOf(task.candidate))) ?? 0;
   const base =
     mean(decided.map((task) => rateOf(task.baseline.trials > 0 ? task.baseline : (task.stored ?? task.baseline)))) ?? 0;

@@ -72,7 +72,7 @@ function screenGroup(
     const seen = roundOf(counted, round, scale);
     if (!seen) return undefined;
     const { odds, failures, untried } = seen;
-    const clear = RULE.group.clear[failures === 0 ? "spotless" : round === 1 ? "first" : "later"];
+    const clear = RULE.group.clear[round === 1 ? "first" : "later"][failures === 0 ? "spotless" : "marked"];
     if (round === rounds) return odds >= suspectAtEnd;
     if (odds < clear || odds >= suspect) return odds >= suspect;
     // More rounds in an outage would only meet more errors.

@@ -32,6 +32,8 @@ export class TaskScreen {
   readonly #warmUpWant: Want[] = [];
   /** The length at which `odds` was last judged. */
   #judged = 0;
+  /** Of the trials that were last added to `length`. */
+  #priority: number = PRIORITY.screen;
 
   constructor(
     readonly task: GateTask,
@@ -79,9 +81,10 @@ export class TaskScreen {
   /** Follows the task's own odds, and keeps a task that they clear going until it has had `rounds` trials. */
   extendTo(rounds: number): void {
     while (this.base && !this.suspect && this.length <= this.seen.length) {
-      const more = (this.#judged < this.length ? this.#judge() : 0) || (this.length < rounds ? 1 : 0);
-      if (this.suspect || more === 0) return;
-      this.length += more;
+      const own = this.#judged < this.length ? this.#judge() : 0;
+      if (this.suspect || (own === 0 && this.length >= rounds)) return;
+      this.length += own || 1;
+      this.#priority = own > 0 ? PRIORITY.screen : PRIORITY.rounds;
     }
     if (this.#trial(this.seen.length) === "error" && this.seen.length < this.length) this.failed = true;
   }
@@ -98,7 +101,7 @@ export class TaskScreen {
     for (let index = this.seen.length; index < end; index++) {
       if (this.#trial(index)) continue;
       const planned = index < this.#planned;
-      const priority = planned ? PRIORITY.first : index < this.length ? PRIORITY.screen : PRIORITY.improvement;
+      const priority = planned ? PRIORITY.first : index < this.length ? this.#priority : PRIORITY.improvement;
       want.push({ task: this.id, arm: "candidate", index, phase: "screen", planned, priority });
     }
     return want;

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { policySchema } from "../../src/decide/policy.ts";
+import { catchRate } from "../../src/simulate/catch-rate.ts";
+import { forecast } from "../../src/simulate/forecast.ts";
+import { luck, run, tasksOf } from "../support/gate.ts";
+import { product, suite, task } from "../support/product.ts";
+
+const policy = policySchema.parse({});
+
+test("forecasts are within 5 points and 20% of cost of what the gate then does", async () => {
+  const rates = [1, 1, 0.98, 0.96, 0.96, 0.94, 0.9, 0.84, 0.76, 0.3];
+  const tasks = rates.map((rate, n) => ({
+    id: String(n),
+    stored: { passed: Math.round(50 * rate), trials: 50, costUsd: n + 1 },
+  }));
+  const foreseen = forecast({ tasks, policy, concurrency: 4 });
+  const changes = { harmless: [1, 1], broken: [0.05, 1], halved: [0.5, 1], broad: [0.75, 0.75] } as const;
+  const RUNS = 360;
+  for (const [name, [victim, others]] of Object.entries(changes)) {
+    let [blocked, costUsd] = [0, 0];
+    for (let seed = 0; seed < RUNS; seed++) {
+      const left = ({ task, arm }) => (arm === "baseline" ? 1 : Number(task) === seed % 9 ? victim : others);
+      const agent = (request) => luck(request) < rates[Number(request.task)]! * left(request);
+      const { verdict, log } = await run(tasks, agent, { seed, concurrency: Infinity });
+      blocked += Number(verdict === "regression") / RUNS;
+      costUsd += log.reduce((total, trial) => total + Number(trial.task) + 1, 0) / RUNS;
+    }
+    expect(Math.abs(foreseen[name].blocked - blocked), name).toBeLessThan(0.05);
+    expect(Math.abs(foreseen[name].expected.costUsd / costUsd - 1), name).toBeLessThan(0.2);
+  }
+});
+
+test("the catch rate is for guarded tasks, and falls with too few trials to compare", () => {
+  expect(catchRate(tasksOf(12), policy)).toBeGreaterThan(0.92);
+  expect(catchRate(tasksOf(12, 3), policy)).toBeUndefined();
+  expect(catchRate(tasksOf(12), { ...policy, confirm: false, trials: 1 })).toBeLessThan(0.2);
+});
+
+test("plan names the unguarded tasks, prices a run from the stored baseline, and runs no trial", async () => {
+  const agent = `echo '{"costUsd": 0.5}' > "$BENCHGATE_REPORT"; [ "$BENCHGATE_TASK" = d ] || echo ok`;
+  const repo = product({ "agent.sh": agent });
+  await repo.run("record", "evals");
+  const tasks = ["a", "b", "c", "d", "added"].map((id) => task(id));
+  repo.write({ "agent.sh": "exit 75", "evals/suite.yaml": suite({ tasks, gate: { budget: { trials: 20 } } }) });
+
+  const plan = JSON.parse((await repo.run("plan", "evals", "--json")).stdout);
+  expect(plan.tasks).toEqual({ guarded: ["a", "b", "c"], unguarded: ["d"], unrecorded: ["added"] });
+  const { trials, costUsd } = plan.changes.harmless.expected;
+  expect(costUsd).toBeCloseTo(trials / 2);
+  expect(plan.changes.broad.overBudget).toBeGreaterThan(0.5);
+  expect(plan.advice.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["budget", "record", "unguarded"]));
+
+  const { exitCode, stdout } = await repo.run("plan", "evals");
+  expect(exitCode).toBe(0);
+  expect(stdout).toContain("shop: 3 of 5 tasks guarded");
+  expect(stdout).toMatch(/is harmless .*\$\d/);
+});
+
+test("with nothing stored, plan says that it guesses and that cost is unknown", async () => {
+  const repo = product();
+  expect((await repo.run("plan", "evals")).stdout).toContain("no stored baseline, so this is a guess");
+  const plan = JSON.parse((await repo.run("plan", "evals", "--json")).stdout);
+  expect([plan.advice[0].kind, plan.changes.harmless.expected.costUsd]).toEqual(["record", null]);
+});
