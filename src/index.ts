@@ -28,7 +28,8 @@ export { InputError } from "./input/errors.ts";
 
 export interface GateOptions<Result extends TrialResult = TrialResult> extends RunnerOptions<Result> {
   tasks: readonly GateTask[];
-  policy?: PolicyInput;
+  /** A suite's `gate` keys. `treatment` and `control` are allowed and have no effect. */
+  policy?: PolicyInput & { treatment?: string; control?: string };
 }
 
 /** Decides whether the candidate is worse than the baseline, asking `runTrial` for as few trials as that takes. */

@@ -9,15 +9,33 @@ const floorSchema = z.strictObject({
   difficulty: z.enum(DIFFICULTIES).optional(),
 });
 
-const increase = shareSchema.optional();
+const [, percentSchema] = shareSchema.options;
+/** A bare 25 has lost its percent sign, and as 2500% it would never block. */
+const increase = z
+  .union([z.number().min(0).lt(5, "expected a share such as 25% or 0.25: add the percent sign"), percentSchema])
+  .optional();
 
 /** The keys under a suite's `gate` that steer the verdict. */
 export const policySchema = z.strictObject({
-  alpha: z.number().gt(0).max(0.5).default(0.05),
-  drop: shareSchema.pipe(z.number().min(0.1).max(1)).default(0.95),
-  confirm: z.boolean().default(true),
-  trials: z.int().min(1).max(10_000).default(5),
-  floors: z.array(floorSchema).default([]),
+  alpha: z.number().gt(0).max(0.5).default(0.05).describe("The ceiling on statistical false blocks, for one run."),
+  drop: shareSchema
+    .pipe(z.number().min(0.1).max(1))
+    .default(0.95)
+    .describe("The fall to catch, as a share of a task's pass rate. Less costs more trials."),
+  confirm: z
+    .boolean()
+    .default(true)
+    .describe("False never runs the base, and compares `trials` a task with the stored baseline."),
+  trials: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .default(5)
+    .describe("Trials a task for `run`, and for a gate with `confirm: false`."),
+  floors: z
+    .array(floorSchema)
+    .default([])
+    .describe("Pass rates that the suite, a tag or a difficulty must not fall under."),
   maxIncrease: z
     .strictObject({
       costUsd: increase,
@@ -27,14 +45,16 @@ export const policySchema = z.strictObject({
       friction: increase,
       fallback: increase,
     })
-    .default({}),
+    .default({})
+    .describe("How much more than the base a typical trial may use."),
   budget: z
     .strictObject({
       costUsd: z.number().positive().optional(),
       trials: z.int().positive().optional(),
       time: durationSchema.optional(),
     })
-    .default({}),
+    .default({})
+    .describe("What one run may spend. Running out is inconclusive."),
 });
 
 /** Stops compiling if the hand-written `PolicyInput` and the schema ever part. */

@@ -36,7 +36,8 @@ const attemptSchema = z.object({
 const optionsSchema = z.strictObject({
   tasks: z.array(taskSchema).min(1, "expected at least one task").max(MOST_TASKS),
   runTrial: callback,
-  policy: policySchema.prefault({}),
+  // A suite's `gate` block may be passed as it is. Its treatments are the caller's to run.
+  policy: policySchema.extend({ treatment: z.string().optional(), control: z.string().optional() }).prefault({}),
   log: z
     .array(z.union([attemptSchema, z.object({ stop: z.string() })], "expected an attempt as onTrial gave it"))
     .optional(),

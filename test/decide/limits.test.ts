@@ -43,6 +43,13 @@ describe("critical checks", () => {
     ]);
   });
 
+  test("where the base cannot be run, the breach blocks and says so", async () => {
+    const { reasons } = await run(tasks(), (request) =>
+      request.arm === "baseline" ? "error" : !third(request) || breach(),
+    );
+    expect(reasons[0]).toMatchObject({ verdict: "regression", text: expect.stringContaining("could not be run") });
+  });
+
   test("a crash is a fail and no breach", async () => {
     expect((await run(tasks(), (request) => !third(request))).verdict).toBe("pass");
   });
@@ -69,7 +76,7 @@ describe("floors", () => {
     const { reasons } = await run(tagged, apiAt(1, 0), { policy: { floors: [{ tag: "api", passRate: "99.5%" }] } });
     expect(reasons.find(({ kind }) => kind === "floor")).toMatchObject({
       subject: "tag api ≥ 99.5%",
-      text: "The pass rate of the tasks tagged `api` fell from 100% to 0%, under the floor of 99.5%.",
+      text: "The pass rate of the tasks tagged `api` fell from 100% to 0% in 16 pairs, under the floor of 99.5%.",
     });
   });
 

@@ -76,6 +76,14 @@ describe("confirming", () => {
     expect(tasks[2]?.candidate.trials).toBeLessThan(20);
   });
 
+  test.each([3, 5])("%i tasks that broke or drifted cost the healthy ones a few trials each", async (count) => {
+    const down = ({ task }) => task < `t${count}`;
+    for (const agent of [(request) => !down(request), (request) => request.arm === "baseline" || !down(request)]) {
+      const { log } = await run(tasksOf(10), agent);
+      expect(log.filter((trial) => !down(trial)).length).toBeLessThan(45);
+    }
+  });
+
   test("a broad drop is still found beside a broken task, so that accepting one does not hide the other", async () => {
     const { kinds } = await run(tasksOf(20), (request) => breaks("t0")(request) && atRates(1, 0.65)(request));
     expect(kinds).toEqual(expect.arrayContaining(["task", "suite"]));
@@ -231,7 +239,7 @@ describe("without confirming", () => {
   test("errors, a spent budget and a missing baseline are never a pass", async () => {
     const erring = await run(tasksOf(4), ({ index }) => index !== 2 || "error", { policy });
     const cut = await run(tasksOf(4), () => true, { policy: { ...policy, budget: { trials: 20 } } });
-    const unrecorded = await run([{ id: "t0" }], () => true, { policy });
+    const unrecorded = await run([{ id: "added" }, ...tasksOf(4)], () => true, { policy });
     expect([erring, cut, unrecorded].map(({ verdict }) => verdict)).toEqual(Array(3).fill("inconclusive"));
     expect([erring.kinds, cut.kinds]).toEqual([["errors"], ["budget"]]);
   });

@@ -14,6 +14,7 @@ test.each([
   [{ policy: { alhpa: 0.1 } }, "alhpa"],
   [{ policy: { alpha: 5 } }, "policy.alpha"],
   [{ policy: { floors: [{ tag: "apl", passRate: 0.9 }] } }, '"tag apl ≥ 90%" covers no task'],
+  [{ policy: { maxIncrease: { costUsd: 25 } } }, "percent sign"],
   [{ concurrency: 0 }, "concurrency"],
   [{ concurency: 2 }, "concurency"],
   [{ log: [{ task: "t0" }] }, "log[0]: expected an attempt"],
@@ -36,4 +37,9 @@ test("a result's own fields reach the log, but cannot overwrite its key", async 
     () => ({ outcome: "pass", note: "kept", index: 99 }) as never,
   );
   expect(log[0]).toMatchObject({ task: "__proto__", note: "kept", index: 0 });
+});
+
+test("a suite's gate block is taken as it is", async () => {
+  const policy = { treatment: "with-skill", control: "plain", maxIncrease: { tokens: "2500%" } };
+  expect((await run(tasksOf(10), () => true, { policy })).verdict).toBe("pass");
 });

@@ -24,7 +24,7 @@ export function provenReasons({ tasks, accounts }: Examination, decided: readonl
       return { kind: "suite", verdict, text };
     }),
     ...proven(accounts.floor).map(({ floor, worse }): Reason => {
-      const fall = `from ${percent(worse.rate("baseline"))} to ${percent(worse.rate("candidate"))}`;
+      const fall = `from ${percent(worse.rate("baseline"))} to ${percent(worse.rate("candidate"))} in ${worse.pairs} pairs`;
       const text = `The pass rate of ${floorTasks(floor)} fell ${fall}, under the floor of ${exactPercent(floor.passRate)}.`;
       return { kind: "floor", verdict, subject: floorName(floor), text };
     }),
@@ -49,7 +49,10 @@ function proven<Kind extends Wager>(accounts: readonly Account<Kind>[]): Kind[] 
 }
 
 function breachReasons({ id, trials, base }: TaskScreen): Reason[] {
-  return trials
-    .breaches(id, "candidate")
-    .map((check) => breachReason(id, check, [...(base?.breached ?? []), ...trials.breaches(id, "baseline")]));
+  const onBase = [...(base?.breached ?? []), ...trials.breaches(id, "baseline")];
+  return trials.breaches(id, "candidate").map((check) => {
+    const reason = breachReason(id, check, onBase);
+    const unasked = reason.verdict === "regression" && trials.counts(id, "baseline").trials === 0;
+    return unasked ? { ...reason, text: `${reason.text} The base could not be run to see if it does too.` } : reason;
+  });
 }
