@@ -1,39 +1,58 @@
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { type Metafile, build } from "esbuild";
+import * as esbuild from "esbuild";
 import { execa } from "execa";
+import * as rolldown from "rolldown";
 import { suiteJsonSchema } from "../src/suite/json-schema.ts";
 import { noticesOf } from "./notices.ts";
 
 rmSync("dist", { recursive: true, force: true });
-const [programs, pages] = await Promise.all([bundlePrograms(), bundlePages(), declareTypes()]);
-writeFileSync("dist/THIRD-PARTY.txt", noticesOf([programs, pages]));
+const [programs, library, pages] = await Promise.all([
+  bundlePrograms(),
+  bundleLibrary(),
+  bundlePages(),
+  declareTypes(),
+]);
+chmodSync("dist/cli.js", 0o755);
+writeFileSync(
+  "dist/THIRD-PARTY.txt",
+  noticesOf([...[...programs, ...library].flatMap((chunk) => chunk.moduleIds), ...pages]),
+);
 writeFileSync("dist/.npmignore", actionOnly(programs).join("\n"));
 mkdirSync("schema", { recursive: true });
 writeFileSync("schema/suite.schema.json", `${JSON.stringify(suiteJsonSchema(), null, 2)}\n`);
 
-async function bundlePrograms(): Promise<Metafile> {
-  const { metafile } = await build({
-    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", action: "src/action/main.ts" },
-    outdir: "dist",
-    chunkNames: "chunks/[name]-[hash]",
-    bundle: true,
-    splitting: true,
-    minify: true,
-    metafile: true,
-    legalComments: "none",
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    // Bundled CommonJS libraries still call require() for Node's own modules.
-    banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
-  });
-  return metafile;
+/** Left alone, what a gate needs would lie in some 90 chunks, and opening them would take a fifth of a skipped run. */
+function bundlePrograms(): Promise<rolldown.OutputChunk[]> {
+  const groups = [
+    { name: "start", test: /src\/(cli\/commands|scorecard\/escape|version)\.ts$/, priority: 1 },
+    { name: "gate", test: /src\/(jobs\/gate|cli\/print|cli\/progress)\.ts$/ },
+  ];
+  return bundle({ cli: "src/cli/main.ts", action: "src/action/main.ts" }, { groups });
 }
 
-async function bundlePages(): Promise<Metafile> {
-  const { metafile } = await build({
+/** On its own, so that importing it loads nothing of the command line's. */
+function bundleLibrary(): Promise<rolldown.OutputChunk[]> {
+  return bundle({ index: "src/index.ts" }, false);
+}
+
+async function bundle(
+  input: Record<string, string>,
+  codeSplitting: rolldown.OutputOptions["codeSplitting"],
+): Promise<rolldown.OutputChunk[]> {
+  const { output } = await rolldown.build({
+    input,
+    platform: "node",
+    transform: { target: "node20" },
+    output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", minify: true, comments: false, codeSplitting },
+  });
+  return output.filter((file) => file.type === "chunk");
+}
+
+/** With esbuild, which bundles style sheets too. Gives the files that went in. */
+async function bundlePages(): Promise<string[]> {
+  const { metafile } = await esbuild.build({
     entryPoints: { report: "src/report/browser/main.tsx", history: "src/history/browser/main.tsx" },
     outdir: "dist/browser",
     bundle: true,
@@ -42,17 +61,17 @@ async function bundlePages(): Promise<Metafile> {
     format: "iife",
     target: "es2022",
   });
-  return metafile;
+  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 }
 
 /** GitHub runs the Action from the repository, so the npm package can do without what only the Action loads. */
-function actionOnly({ outputs }: Metafile): string[] {
-  const needed = new Set(["dist/cli.js", "dist/index.js"]);
-  for (const file of needed) for (const { path } of outputs[file]?.imports ?? []) needed.add(path);
-  return Object.keys(outputs)
-    .filter((file) => !needed.has(file))
-    .map((file) => file.slice("dist".length))
-    .sort();
+function actionOnly(chunks: rolldown.OutputChunk[]): string[] {
+  const needed = new Set(["cli.js"]);
+  for (const file of needed) {
+    const chunk = chunks.find(({ fileName }) => fileName === file);
+    for (const next of chunk ? [...chunk.imports, ...chunk.dynamicImports] : []) needed.add(next);
+  }
+  return chunks.flatMap(({ fileName }) => (needed.has(fileName) ? [] : `/${fileName}`)).sort();
 }
 
 /** Ships only the declarations that index.d.ts leads to. The rest would need libraries that users do not have. */

@@ -1,11 +1,11 @@
 import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
-import type { Metafile } from "esbuild";
+import { join, resolve } from "node:path";
 
-/** The licence of every library that the bundles hold a part of, as those licences ask. */
-export function noticesOf(bundles: Metafile[]): string {
-  const files = bundles.flatMap(({ outputs }) => Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs)));
-  const folders = new Set(files.flatMap((file) => /^[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+/** The licence of every library that these bundled files are part of, as those licences ask. */
+export function noticesOf(files: string[]): string {
+  const folders = new Set(
+    files.flatMap((file) => /^[^:\0]*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []).map((dir) => resolve(dir)),
+  );
   const byText = new Map<string, Set<string>>();
   for (const { title, text } of [...folders].sort().map(noticeOf))
     byText.set(text, (byText.get(text) ?? new Set<string>()).add(title));
