@@ -4,6 +4,7 @@ import { InputError } from "../input/errors.ts";
 import { refuseBadRubrics } from "../rubric/ready.ts";
 import { terminalText } from "../scorecard/escape.ts";
 import { plural } from "../scorecard/format.ts";
+import { idlePaths } from "../suite/arm.ts";
 import type { Treatment } from "../suite/model.ts";
 import type { JobContext } from "./options.ts";
 import { type ProjectOptions, type Version, withSuite } from "./project.ts";
@@ -38,6 +39,11 @@ export function validateJob(options: ProjectOptions, context: JobContext): Promi
         ...(suite.treatment === undefined
           ? ["`gate` and `record` need `gate: { treatment: NAME }`, as there are several."]
           : []),
+        ...new Set(
+          treatments
+            .flatMap((each) => idlePaths(each, [snapshot]))
+            .map((glob) => `"${glob}" in \`paths\` matches no file.`),
+        ),
         ...unset.map((name) => `${name} is not set here, and a run needs it.`),
       ],
     };

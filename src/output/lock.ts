@@ -1,4 +1,4 @@
-import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { InputError, codeOf } from "../input/errors.ts";
@@ -37,8 +37,14 @@ export function lockFolder(dir: string): () => void {
 function holderOf(lock: string): number | undefined {
   try {
     const [pid, host] = readFileSync(lock, "utf8").split(" ");
-    return host === hostname() && Number(pid) !== process.pid && process.kill(Number(pid), 0) ? Number(pid) : undefined;
+    return host === hostname() && Number(pid) !== process.pid && isRunning(Number(pid)) ? Number(pid) : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** A killed process still takes signals until its parent collects it, which in a container may be never. */
+function isRunning(pid: number): boolean {
+  const stat = `/proc/${pid}/stat`;
+  return process.kill(pid, 0) && !(existsSync(stat) && /\) Z /.test(readFileSync(stat, "utf8")));
 }

@@ -21,13 +21,18 @@ export function startLog(
 ): (entry: Entry) => void {
   makeFolder(dir);
   if (!options.keepDetails) clearRun(dir);
-  // An earlier verdict must not outlive the log that it came from.
-  for (const name of [FILES.result, FILES.ending, FILES.summary, FILES.junit, FILES.report])
-    rmSync(join(dir, name), { force: true });
+  clearVerdict(dir);
+  rmSync(join(dir, FILES.ending), { force: true });
   const log = join(dir, FILES.log);
   writeWhole(log, entries.map(lineOf).join(""));
   writeJson(join(dir, FILES.header), header);
   return (entry) => appendFileSync(log, lineOf(entry));
+}
+
+/** A later step must not read an earlier run's verdict as this one's. `report` can draw these files again. */
+export function clearVerdict(dir: string): void {
+  if (!existsSync(join(dir, FILES.header))) return;
+  for (const name of [FILES.result, FILES.summary, FILES.junit, FILES.report]) rmSync(join(dir, name), { force: true });
 }
 
 function clearRun(dir: string): void {

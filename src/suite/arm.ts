@@ -40,6 +40,12 @@ export function changedFiles(before: Arm, after: Arm): { files: string[]; ignore
   return { files: changed.filter(counts), ignored: changed.filter((file) => !counts(file)) };
 }
 
+/** The patterns of `paths` that match no file. A misspelt one would have changes skipped that matter. */
+export function idlePaths({ paths = [] }: Treatment, snapshots: Snapshot[]): string[] {
+  const files = snapshots.flatMap((snapshot) => [...snapshot.files.keys()]);
+  return paths.filter((pattern) => !pattern.startsWith("!") && !files.some(matcherOf([pattern])));
+}
+
 /** The treatment of that name, or without one the suite's gated treatment. */
 export function treatmentOf(suite: Suite, name = suite.treatment): Treatment {
   const names = Object.keys(suite.treatments);

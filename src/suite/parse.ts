@@ -16,7 +16,7 @@ export interface Part {
 /** Checks a part of a suite against its schema. It mends `value` in place where YAML misread what was meant. */
 export function parsePart<Schema extends z.ZodType>(schema: Schema, value: unknown, part: Part): z.output<Schema> {
   for (;;) {
-    const result = schema.safeParse(value, { reportInput: true, error: recordKnownKeys });
+    const result = schema.safeParse(value, { jitless: true, reportInput: true, error: recordKnownKeys });
     if (result.success) return result.data;
     const problems = problemsOf(result.error.issues);
     if (problems.filter((problem) => mend(value, problem, part)).length === 0) throw errorOf(problems, part);

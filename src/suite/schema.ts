@@ -13,6 +13,11 @@ const secretSchema = variableSchema.refine(
   "INPUT_* and ACTIONS_* hold the job's own tokens, which no agent may have. Pass the secret under another name.",
 );
 
+const settingSchema = variableSchema.refine(
+  (name) => !/^BENCHGATE_(SOURCE|TASK|TRIAL|SEED|REPORT|ANSWER)$/.test(name),
+  "benchgate sets this variable itself. Choose another name.",
+);
+
 const commandSchema = z.string().min(1);
 
 export const treatmentSchema = z.strictObject({
@@ -24,7 +29,7 @@ export const treatmentSchema = z.strictObject({
   instructions: pathSchema.optional().describe("A file of instructions, from the repository's root."),
   skills: z.array(pathSchema).default([]).describe("Folders of skills, from the repository's root."),
   mcp: z.record(z.string().regex(/^[\w-]+$/, "expected letters, digits, _ and -"), mcpServerSchema).default({}),
-  env: z.record(variableSchema, z.string()).default({}),
+  env: z.record(settingSchema, z.string()).default({}),
   paths: z.array(pathSchema).min(1).optional().describe("Globs of the only files whose changes can matter."),
   ignore: z.array(pathSchema).default([]).describe("Globs of files whose changes cannot matter."),
 });

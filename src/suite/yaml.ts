@@ -15,6 +15,7 @@ import {
   isSeq,
 } from "yaml";
 import { InputError, type Place, messageOf } from "../input/errors.ts";
+import { once } from "../input/once.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
 
 export const YAML_LIMITS = { bytes: 2 * MEGABYTE, tokens: 400_000, depth: 64, aliases: 5000, expanded: 32 * MEGABYTE };
@@ -32,8 +33,18 @@ export interface YamlFile {
 
 type Refuse = (offset: number, problem: string) => InputError;
 
+/** Short files by name and text. The base and the head mostly have the same ones, and parsing is slow. */
+const parsed = new Map<string, () => YamlFile>();
+const LONGEST_KEPT = 64 * 1024;
+
 export function readYaml(path: string, shownAs: string): YamlFile {
-  const text = readText(path, { maxBytes: YAML_LIMITS.bytes, shownAs });
+  const text = readText(path, { maxBytes: YAML_LIMITS.bytes, shownAs }).replaceAll(/\r\n?/g, "\n");
+  const parse = (): (() => YamlFile) => parseYaml(text, shownAs);
+  return (text.length > LONGEST_KEPT ? parse() : once(parsed, `${shownAs}\0${text}`, parse))();
+}
+
+/** Each call of the result gives data of its own, since checking it against a schema mends it in place. */
+function parseYaml(text: string, shownAs: string): () => YamlFile {
   const lines = new LineCounter();
   const at = (offset: number): Place => {
     const { line, col } = lines.linePos(offset);
@@ -55,19 +66,30 @@ export function readYaml(path: string, shownAs: string): YamlFile {
     return { offset, node };
   };
 
-  try {
-    return {
-      data: document.toJS({ maxAliasCount: -1 }),
-      placeOf: (keys) => at(find(keys).offset),
-      spellingOf(keys) {
-        const { node } = find(keys);
-        return isScalar(node) ? node.source : undefined;
-      },
-    };
-  } catch (error) {
-    throw refuse(0, `this is not valid YAML: ${messageOf(error)}.`);
-  }
+  return () => {
+    try {
+      return {
+        data: document.toJS({ maxAliasCount: -1 }),
+        placeOf: (keys) => at(find(keys).offset),
+        spellingOf(keys) {
+          const { node } = find(keys);
+          return isScalar(node) ? node.source : undefined;
+        },
+      };
+    } catch (error) {
+      throw refuse(0, `this is not valid YAML: ${messageOf(error)}.`);
+    }
+  };
 }
+
+const USUAL_ADVICE = "Check the indentation, and quote text that holds `: ` or starts with a symbol.";
+
+/** What a line that does not parse may have picked up on its way from a web page or another editor. */
+const ADVICE: [RegExp, string][] = [
+  [/^ *\t/, "Indent with spaces."],
+  [/\u00A0/, "This line has a no-break space. Type a plain one."],
+  [/^```/, "Remove this Markdown fence."],
+];
 
 function compose(text: string, lines: LineCounter, refuse: Refuse): Document {
   // Fed by hand, so that a hostile file is refused before its whole tree is in memory.
@@ -94,10 +116,8 @@ function compose(text: string, lines: LineCounter, refuse: Refuse): Document {
   // An unknown tag is only a warning to the parser, but it would silently eat the start of `run: !grep x`.
   const [problem] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
   if (problem) {
-    const advice =
-      problem.code === "TAB_AS_INDENT"
-        ? "Indent with spaces."
-        : "Check the indentation, and quote text that holds `: ` or starts with a symbol.";
+    const line = text.slice(text.lastIndexOf("\n", problem.pos[0] - 1) + 1).split("\n", 1)[0]!;
+    const advice = ADVICE.find(([sign]) => sign.test(line))?.[1] ?? USUAL_ADVICE;
     throw refuse(problem.pos[0], `this is not valid YAML: ${problem.message}. ${advice}`);
   }
   if (second) throw refuse(second.range[0], "a second YAML document starts here. Make the file one list or one map.");

@@ -247,6 +247,22 @@ test("build and setup run once for each arm, and the library's setup once", asyn
   expect(lines.sort()).toEqual(["build", "build", "library", "setup", "setup"]);
 });
 
+test("paths that match no file skip nothing, and are named", async () => {
+  const repo = product({ "evals/suite.yaml": suite({ treatment: { paths: ["scr"] } }) });
+  expect((await repo.run("validate", "evals")).stdout).toContain('"scr" in `paths` matches no file');
+  repo.write(BREAKS_B);
+  expect((await repo.gate()).exitCode).toBe(1);
+  expect(repo.summary()).toContain("`scr` in `paths` matches no file");
+});
+
+test("a gate that is refused leaves no earlier verdict to be read as its own", async () => {
+  const repo = product();
+  await repo.gate();
+  expect(repo.result().verdict).toBe("skipped");
+  await repo.run("gate", "evals", "--base", "nowhere");
+  expect(repo.result).toThrow("ENOENT");
+});
+
 test("an agent that only errors is inconclusive, and is not stored", async () => {
   const repo = product({ "agent.sh": "exit 75" });
   repo.write({ "README.md": "Hello" });
@@ -288,6 +304,12 @@ describe("bad input exits 3 before any trial", () => {
     ],
     ["an unknown treatment", ["run", "evals", "--treatment", "curent"], 'Did you mean "current"?'],
     ["an output folder around the suite", ["run", "evals", "--out", "."], "inside --out"],
+    [
+      "an output folder with tracked files",
+      ["gate", "evals", "--base", "HEAD", "--out", "agent.sh"],
+      "git tracks agent.sh",
+    ],
+    ["a store with tracked files", ["gate", "evals", "--base", "HEAD", "--store", "agent.sh"], "git tracks agent.sh"],
     ["nothing to certify", ["run", "evals", "--certify"], "floors"],
   ])("%s", async ([, args, message, files = {}]) => {
     const repo = product();

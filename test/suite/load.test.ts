@@ -60,6 +60,8 @@ describe("a mistake is named with its file and line", () => {
     ["a duplicate id", SUITE + TASK, ':10:5  duplicate id "greet": it is taken at evals/suite.yaml:6:5.'],
     ["a key given twice", `${SUITE}name: other`, ':10:1  the key "name" stands twice.'],
     ["a tab", SUITE.replace("    agent", "\tagent"), "Indent with spaces."],
+    ["a no-break space", SUITE.replace("name: ", "name:\u00A0"), "no-break space"],
+    ["a Markdown fence", `\`\`\`yaml\n${SUITE}\`\`\`\n`, "Markdown fence"],
     ["an unquoted colon", SUITE.replace("Say hello.", "Say: hello"), ":7:13  this is not valid YAML"],
     ["an unquoted negation", SUITE.replace("'true'", "! grep x y"), "YAML drops a `!`"],
     ["an empty file", "", "expected keys and values, but found nothing"],
@@ -113,6 +115,7 @@ test("a suite means the same however it was saved", async () => {
   const saved = [
     `\uFEFF${text}`,
     text.replaceAll("\n", "\r\n"),
+    text.replaceAll("\n", "\r"),
     Buffer.from(`\uFEFF${text}`, "utf16le"),
     `# Our suite\n\n---\n${text}\n\n---\n`,
     `${text}    tags:\n`,

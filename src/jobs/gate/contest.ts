@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Snapshot } from "../../checkout/snapshot.ts";
 import { isWithin } from "../../input/paths.ts";
 import type { Change } from "../../output/model.ts";
-import { type Arm, armOf, changedFiles, treatmentOf } from "../../suite/arm.ts";
+import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
 import type { Suite, Treatment } from "../../suite/model.ts";
 import type { GateOptions } from "./options.ts";
@@ -34,9 +34,16 @@ export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: G
   const before = treatmentOf(base && (has(base, baselineName) || !fromHead) ? base : suite, baselineName);
   // A change may rename the gated treatment, but one that keeps it cannot point the gate at another.
   const after = treatmentOf(head.suite, has(head.suite, candidateName) ? candidateName : options.candidate);
+  const warnings = new Set(
+    fromHead && edits.length > 0 ? [`The change sets its own tasks and policy. ${edits.slice(0, 10).join(" ")}`] : [],
+  );
   const ruled = (treatment: Treatment): Treatment => {
     const { secrets, paths, ignore } = has(suite, treatment.name) ? suite.treatments[treatment.name]! : before;
-    return { ...treatment, secrets, paths, ignore };
+    const idle = idlePaths({ ...treatment, paths }, [baseSnapshot, head.snapshot]);
+    const blind = idle.length > 0 && idle.length === paths?.filter((pattern) => !pattern.startsWith("!")).length;
+    for (const pattern of idle)
+      warnings.add(`\`${pattern}\` in \`paths\` matches no file${blind ? ", so every file counts" : ""}.`);
+    return { ...treatment, secrets, paths: blind ? undefined : paths, ignore };
   };
 
   const withheld = [...(base?.withheld ?? []), ...suite.withheld];
@@ -58,8 +65,7 @@ export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: G
     control: controlled ? armOf("control", treatmentOf(suite, suite.control), baseSnapshot, withheld) : undefined,
     preview: edited.length > 0 ? { ...head.suite, tasks: edited, run: suite.run, policy: suite.policy } : undefined,
     change: { ...changedFiles(baseline, candidate), edits: fromHead ? [] : edits },
-    warnings:
-      fromHead && edits.length > 0 ? [`The change sets its own tasks and policy. ${edits.slice(0, 10).join(" ")}`] : [],
+    warnings: [...warnings],
   };
 }
 
