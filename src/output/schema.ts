@@ -61,7 +61,12 @@ export const headerSchema: z.ZodType<Header> = z.looseObject({
   arms: z.record(z.string(), arm),
   tasks: z.array(task),
   previews: z.array(task),
-  policy: policySchema.extend({ budget: z.looseObject({ costUsd: limit, trials: limit, time: limit }) }).loose(),
+  policy: policySchema
+    .extend({
+      maxIncrease: z.record(z.string(), z.number()),
+      budget: z.looseObject({ costUsd: limit, trials: limit, time: limit }),
+    })
+    .loose(),
   conditions: z.looseObject({
     library: z.looseObject({ repo: text, commit: text, fingerprint: z.string() }).nullable(),
     judge: text,
