@@ -7,9 +7,9 @@ export const MOST_EVENTS = 20_000;
 export const LONGEST_ANSWER = 1_000_000;
 const LONGEST_INPUT = 64_000;
 const LONGEST_OUTPUT = 16_000;
-/** Once this many characters are kept, each further text keeps only `SHORT` of them. */
-const ROOM = 4_000_000;
-const SHORT = 400;
+/** Once this many characters of input, or of output, are kept, each further text keeps only `SHORT` of them. */
+const ROOM = 2_000_000;
+const SHORT = 240;
 
 export type CallResult = Pick<ToolCall, "output" | "error" | "refused" | "skill">;
 
@@ -19,7 +19,9 @@ export class Recorder {
   /** Events were dropped, so a check on the steps could hold by accident. */
   overflowed = false;
   readonly #calls = new Map<string, { call: ToolCall; open: boolean }>();
-  #kept = 0;
+  // Checks read inputs, so a flood of output must not use up their room.
+  #keptInput = 0;
+  #keptOutput = 0;
 
   message(text: string): void {
     if (text.trim() !== "" && this.#hasRoom()) this.events.push({ kind: "message", text: this.#keep(text) });
@@ -68,19 +70,20 @@ export class Recorder {
     return !this.overflowed;
   }
 
-  #keep(text: string, length = LONGEST_OUTPUT): string {
-    const kept = excerpt(text, this.#kept < ROOM ? length : SHORT);
-    this.#kept += kept.length;
+  #keep(text: string): string {
+    const kept = excerpt(text, this.#keptOutput < ROOM ? LONGEST_OUTPUT : SHORT);
+    this.#keptOutput += kept.length;
     return kept;
   }
 
   #keepInput(input: unknown): unknown {
-    const full = this.#kept >= ROOM;
-    const data = clipData(input ?? null, full ? SHORT : LONGEST_INPUT);
+    const length = this.#keptInput < ROOM ? LONGEST_INPUT : SHORT;
+    const data = clipData(input ?? null, length);
     const text = JSON.stringify(data);
-    if (text.length > 4 * (full ? SHORT : LONGEST_INPUT)) return this.#keep(text, LONGEST_INPUT);
-    this.#kept += text.length;
-    return data;
+    // Very many short texts are as large as one long one.
+    const tooWide = text.length > 4 * length;
+    this.#keptInput += tooWide ? length : text.length;
+    return tooWide ? excerpt(text, length) : data;
   }
 }
 

@@ -101,6 +101,6 @@ describe("saved streams", () => {
     const lines = Array.from({ length: 2000 }, (_, id) => JSON.stringify({ type: "item.completed", item: call(id) }));
     const trajectory = parseStream(lines.join("\n"))!;
     expect(trajectory.events).toHaveLength(2000);
-    expect(JSON.stringify(trajectory).length).toBeLessThan(5_500_000);
+    expect(JSON.stringify(trajectory).length).toBeLessThan(3_000_000);
   });
 });
