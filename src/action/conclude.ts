@@ -31,7 +31,7 @@ export interface Conclusion {
 
 /** Shows an outcome in all the job's own places: files, artifact, log, summary, annotations and outputs. */
 export async function conclude(step: Step, outcome: Outcome, acceptLabel?: string): Promise<Conclusion> {
-  const card = await publish(outcome.run, outcome.dir);
+  const card = publish(outcome.run, outcome.dir);
   const verdict = card.verdict ?? "inconclusive";
   const exitCode = outcome.failure ?? (FAILING[step.inputs.failOn].includes(verdict) ? EXIT[verdict] : EXIT.pass);
   const reportUrl = await uploadReport(step, outcome.dir);
