@@ -1,6 +1,7 @@
 import stringWidth from "fast-string-width";
-import { wrapAnsi } from "fast-wrap-ansi";
+
 import { bold, cyan, dim, green, red, yellow } from "yoctocolors";
+import { sum } from "../stats/intervals.ts";
 import { type Block, type Line, type Span, type Table, type Tone, isEmpty, plainText, textOf } from "./document.ts";
 import { terminalText } from "./escape.ts";
 import type { Scorecard } from "./model.ts";
@@ -65,9 +66,15 @@ function tableOf({ columns, rows }: Table, screen: Screen): string {
   const widths = head.map((title, column) =>
     body.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? "")), stringWidth(title)),
   );
+  const fitting = widths.filter((_, column) => sum(widths.slice(0, column + 1)) + column * GAP.length <= screen.width);
+  if (fitting.length > 1 && fitting.length < columns.length && columns.slice(1).every(({ numeric }) => numeric)) {
+    return halves({ kind: "table", columns, rows }, fitting.length)
+      .map((half) => tableOf(half, screen))
+      .join("\n\n");
+  }
   const wraps = columns.length > 1 && !columns.at(-1)?.numeric;
   const fixed = wraps ? widths.slice(0, -1) : widths;
-  const indent = fixed.reduce((total, width) => total + width + GAP.length, 0);
+  const indent = sum(fixed) + fixed.length * GAP.length;
   const room = screen.width - indent;
   const under = room < Math.min(NARROWEST_TEXT, widths.at(-1) ?? 0);
 
@@ -78,17 +85,39 @@ function tableOf({ columns, rows }: Table, screen: Screen): string {
     });
     const words = wraps ? (cells.at(-1) ?? "") : "";
     if (words === "" || (under && cells === head)) return padded.join(GAP).trimEnd();
-    if (under) return `${padded.join(GAP).trimEnd()}\n${wrapAnsi(words, screen.width - 4).replace(/^/gm, "    ")}`;
-    return [...padded, wrapAnsi(words, room).replaceAll("\n", `\n${" ".repeat(indent)}`)].join(GAP);
+    if (under) return `${padded.join(GAP).trimEnd()}\n${wrapWords(words, screen.width - 4).replace(/^/gm, "    ")}`;
+    return [...padded, wrapWords(words, room).replaceAll("\n", `\n${" ".repeat(indent)}`)].join(GAP);
   };
   return [head, ...body].map(rowOf).join("\n");
+}
+
+/** Parts a table of figures that is too wide. Both halves have the first column. */
+function halves(table: Table, at: number): Table[] {
+  const sides = [(column: number) => column < at, (column: number) => column === 0 || column >= at];
+  return sides.map((keeps) => ({
+    kind: "table",
+    columns: table.columns.filter((_, column) => keeps(column)),
+    rows: table.rows.map((row) => row.filter((_, column) => keeps(column))),
+  }));
 }
 
 function wrap(line: Line, width: number, screen: Screen): string[] {
   // A command must stay on one line to be copied.
   const endsInCode = line.findLast((span) => span !== "");
   const text = lineOf(line, screen);
-  return (typeof endsInCode === "object" && "code" in endsInCode ? text : wrapAnsi(text, width)).split("\n");
+  return (typeof endsInCode === "object" && "code" in endsInCode ? text : wrapWords(text, width)).split("\n");
+}
+
+/** Breaks at spaces only. The libraries that do more load Intl.Segmenter, which slows every start. */
+function wrapWords(text: string, width: number): string {
+  let column = 0;
+  const words = text.split(" ").map((word, index) => {
+    const length = stringWidth(word);
+    const breaks = index > 0 && column + 1 + length > width;
+    column = index === 0 || breaks ? length : column + 1 + length;
+    return index === 0 ? word : `${breaks ? "\n" : " "}${word}`;
+  });
+  return words.join("");
 }
 
 function lineOf(line: Line, screen: Screen): string {

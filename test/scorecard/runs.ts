@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import type { Reason, Status, Stored } from "../../src/decide/model.ts";
 import { verdictOf } from "../../src/decide/verdict.ts";
+import { armOf } from "../../src/importers/assemble.ts";
 import { FILES, writeJson } from "../../src/output/files.ts";
 import { blankHeader } from "../../src/output/header.ts";
 import type { Ending, Header, Run, TaskInfo, TrialRecord } from "../../src/output/model.ts";
@@ -61,10 +62,10 @@ export function runOf({
   ...more
 }: Sketch): Run {
   const none = { passed: 0, trials: 0 };
-  const unknown = { commit: null, fingerprint: null, agent: null, agentVersion: null, model: null };
+
   const arm = (name: string) => {
     const treatment = kind !== "gate" ? name : name === "control" ? "plain" : "current";
-    return [name, { treatment, ...unknown, skills: [], mcpServers: [] }];
+    return [name, armOf({ treatment })];
   };
   const decided = tasks.map(({ id, status = "ok" }) => {
     return { id, status, guarded: status !== "unguarded", stored: null, baseline: none, candidate: none };

@@ -103,6 +103,12 @@ test("no text, however it wraps, reaches a log as a command or a control code", 
   );
 });
 
+test("figures too wide for the screen go on in a second table", () => {
+  const columns = ["arm", "first figure", "second figure"].map((title, i) => ({ title, numeric: i > 0 }));
+  const text = terminalOf([table(columns, [[["a"], ["1"], ["2"]]])], { color: false, width: 20 });
+  expect(text).toBe("arm  first figure\na               1\n\narm  second figure\na                2\n");
+});
+
 test("columns line up beside Chinese text", () => {
   const columns = [{ title: "task" }, { title: "n", numeric: true }];
   const text = terminalOf(

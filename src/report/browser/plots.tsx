@@ -50,7 +50,7 @@ export function CostChart({ figure, title, format }: CostProps): JSX.Element {
             dx,
             dy,
             textAnchor: dx > 0 ? "start" : "end",
-            fill: "currentColor",
+            fill: "color",
             stroke: "var(--card)",
             fontWeight: 600,
           }),

@@ -56,7 +56,7 @@ export function Steps({ transcript: { steps, moreSteps }, mark }: StepsProps): J
 export function Diff({ text }: { text: string }): JSX.Element {
   if (text.trim() === "") return <p class="muted small">No file changed.</p>;
   const classOf = (line: string): string | undefined =>
-    /^(diff |index |={5}|Index: |--- |\+\+\+ |@@)/.test(line)
+    /^(diff |(new|deleted) file |--- |\+\+\+ |@@)/.test(line)
       ? "place"
       : { "+": "added", "-": "removed" }[line.charAt(0)];
   return (

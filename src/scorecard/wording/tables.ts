@@ -130,8 +130,10 @@ export function failureWords({ check, output }: Pick<Failure, "check" | "output"
 /** The line of an output that most likely says what went wrong. */
 export function gistOf(output: string): string {
   const lines = output.split("\n").filter((each) => each.trim() !== "");
-  const isShort = output.length <= 100;
-  return oneLine(isShort ? output : (lines.find((each) => TELLING.test(each)) ?? lines.join(" ")), 140);
+  const telling = output.length <= 100 ? -1 : lines.findIndex((each) => TELLING.test(each));
+  // A line that ends in a colon only announces the next ones.
+  const stands = telling >= 0 && !lines[telling]?.trimEnd().endsWith(":");
+  return oneLine(lines.slice(Math.max(0, telling), stands ? telling + 1 : undefined).join(" "), 140);
 }
 
 function whyWords({ holdout, status }: TaskRow, cell: Cell | undefined): Line {
