@@ -1,5 +1,5 @@
 import type { Stored } from "../decide/model.ts";
-import { outcomesOf, spentOf } from "../decide/rates.ts";
+import { costOf, outcomesOf, spentOf } from "../decide/rates.ts";
 import type { ArmInfo, Header, Run, TaskInfo, TrialRecord } from "../output/model.ts";
 import { plainText } from "./document.ts";
 import { figuresOf } from "./figures/arm.ts";
@@ -60,6 +60,7 @@ function factsOf(run: Run): Facts {
       confirm: header.kind === "gate" && header.policy.confirm,
     },
     spent: { ...spentOf(trials), seconds: ending.seconds },
+    spentIsPartial: trials.some((trial) => trial.outcome === "error" && costOf(trial) === null),
     undone: ending.undone,
     reproduce: header.reproduce,
   };

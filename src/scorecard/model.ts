@@ -36,6 +36,8 @@ export interface Facts {
   warnings: string[];
   conditions: Conditions & { benchgate: string; startedAt: string; alpha: number; confirm: boolean };
   spent: { trials: number; costUsd: number | null; seconds: number | null };
+  /** Some attempts ended in an error without telling their cost, so more may have been spent. */
+  spentIsPartial: boolean;
   undone: number;
   reproduce: string | null;
 }

@@ -110,6 +110,11 @@ test("a notice with no tasks is a headline and the rest of its words, each said 
   expect(summary).not.toMatch(/\||<details>/);
 });
 
+test("spending is a lower bound where an error did not tell its cost", () => {
+  const trials = [trialsOf("a", "candidate", "P", { costUsd: 2 }), trialsOf("b", "candidate", "E")];
+  expect(commentOf({ ...PASS, trials })).toContain("2 trials, at least $2.00");
+});
+
 test("a shard gives no verdict", () => {
   const summary = commentOf({ ...PASS, reasons: undefined, header: { shard: { index: 2, count: 8 } } });
   expect(summary).toMatch(/^### ⚪ sdk: shard 2 of 8 is screened\. No verdict/);

@@ -31,7 +31,7 @@ export function conditionsOf(card: Facts): { name: string; value: Line }[] {
 /** What this run took, and between which commits. */
 export function spendingOf(card: Facts): Line {
   const { trials, costUsd, seconds } = card.spent;
-  const cost = costUsd === null ? "cost unknown" : dollars(costUsd);
+  const cost = costUsd === null ? "cost unknown" : `${card.spentIsPartial ? "at least " : ""}${dollars(costUsd)}`;
   const spent = known([plural(trials, "trial"), cost, seconds === null ? null : duration(seconds)]).join(", ");
   const commits = known(["baseline", "candidate"].map((name) => sourceOf(armNamed(card, name))));
   return [trials === 0 ? "No trials run." : `${spent}.`, commits.length === 2 ? ` ${commits.join(" → ")}` : ""];
