@@ -25,7 +25,7 @@ function registerTraces(parent: Command): void {
   withCache(withStore(command)).action(
     async (suite: string, paths: string[], flags: Omit<TracesOptions, "suite" | "paths"> & { json?: boolean }) => {
       const { tracesJob } = await import("../jobs/traces.ts");
-      const { tracesBlocks } = await import("../upkeep/traces-result.ts");
+      const { tracesBlocks } = await import("../upkeep/traces/result.ts");
       const { printBlocks } = await import("./blocks.ts");
       const result = await inTerminal((context) => tracesJob({ ...flags, suite, paths }, context));
       printBlocks(result, tracesBlocks(result), flags);

@@ -26,8 +26,8 @@ export function registerReview(program: Command): void {
   withScores(command).action(async (path: string | undefined, flags: Flags) => {
     const { marked, population } = flags;
     const { drawJob, markedJob } = await import("../jobs/review.ts");
-    const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../upkeep/review-text.ts");
-    const { sampleSize } = await import("../upkeep/review-sample.ts");
+    const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../upkeep/review/text.ts");
+    const { sampleSize } = await import("../upkeep/review/sample.ts");
     const { printBlocks } = await import("./blocks.ts");
     if (marked !== undefined) {
       const result = await inTerminal((context) => markedJob({ ...flags, marked, path }, context));

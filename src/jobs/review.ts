@@ -8,9 +8,9 @@ import { InputError } from "../input/errors.ts";
 import { makeFolder } from "../output/files.ts";
 import type { TrialRecord } from "../output/model.ts";
 import { seededRandom, shuffled } from "../stats/random.ts";
-import { type ReviewResult, reviewResult } from "../upkeep/review-result.ts";
-import { type Accuracy, type Drawn, sampleSize } from "../upkeep/review-sample.ts";
-import { type Mark, type SheetEntry, judgeChecks, readSheet, referenceOf, writeSheet } from "../upkeep/review-sheet.ts";
+import { type ReviewResult, reviewResult } from "../upkeep/review/result.ts";
+import { type Accuracy, type Drawn, sampleSize } from "../upkeep/review/sample.ts";
+import { type Mark, type SheetEntry, judgeChecks, readSheet, referenceOf, writeSheet } from "../upkeep/review/sheet.ts";
 import { detailIn, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
 

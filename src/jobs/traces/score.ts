@@ -7,7 +7,7 @@ import { plural } from "../../scorecard/format.ts";
 import type { Suite, Task } from "../../suite/model.ts";
 import { priced } from "../../trajectory/prices.ts";
 import { reportOf } from "../../trial/figures.ts";
-import { type TraceRubrics, applicable } from "../../upkeep/traces-rubric.ts";
+import { type TraceRubrics, applicable } from "../../upkeep/traces/rubric.ts";
 import type { Grader } from "../grader.ts";
 
 export interface Scored extends ImportedTrial {

@@ -1,8 +1,8 @@
 import { Document, YAMLSeq } from "yaml";
-import { fingerprintOf } from "../input/hash.ts";
-import type { TrialReport } from "../output/model.ts";
-import type { Check } from "../rubric/schema.ts";
-import { oneLine } from "../scorecard/escape.ts";
+import { fingerprintOf } from "../../input/hash.ts";
+import type { TrialReport } from "../../output/model.ts";
+import type { Check } from "../../rubric/schema.ts";
+import { oneLine } from "../../scorecard/escape.ts";
 
 export interface Failure {
   file: string;

@@ -1,4 +1,4 @@
-import { zScore } from "../stats/intervals.ts";
+import { zScore } from "../../stats/intervals.ts";
 
 export interface Accuracy {
   margin: number;

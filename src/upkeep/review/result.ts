@@ -1,5 +1,5 @@
-import { type Estimate, wilson } from "../stats/intervals.ts";
-import type { Mark, MarkedSheet } from "./review-sheet.ts";
+import { type Estimate, wilson } from "../../stats/intervals.ts";
+import type { Mark, MarkedSheet } from "./sheet.ts";
 
 export interface ReviewResult {
   format: 1;

@@ -1,10 +1,10 @@
 import { quote } from "shlex";
-import { type Block, type Line, code, line, paragraph, table } from "../scorecard/document.ts";
-import { oneLine } from "../scorecard/escape.ts";
-import { percent, plural, range, whole } from "../scorecard/format.ts";
-import type { Estimate } from "../stats/intervals.ts";
-import type { Disagreement, ReviewResult } from "./review-result.ts";
-import type { Accuracy, Drawn } from "./review-sample.ts";
+import { type Block, type Line, code, line, paragraph, table } from "../../scorecard/document.ts";
+import { oneLine } from "../../scorecard/escape.ts";
+import { percent, plural, range, whole } from "../../scorecard/format.ts";
+import type { Estimate } from "../../stats/intervals.ts";
+import type { Disagreement, ReviewResult } from "./result.ts";
+import type { Accuracy, Drawn } from "./sample.ts";
 
 const MOST_SHOWN = 20;
 const tenths = (share: number | null | undefined): string => percent(share, 1);

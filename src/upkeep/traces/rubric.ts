@@ -1,6 +1,6 @@
-import type { Evidence } from "../rubric/evidence.ts";
-import { type Check, checkSchema, fingerprintOfCheck, kindOf } from "../rubric/schema.ts";
-import type { Suite, Task } from "../suite/model.ts";
+import type { Evidence } from "../../rubric/evidence.ts";
+import { type Check, checkSchema, fingerprintOfCheck, kindOf } from "../../rubric/schema.ts";
+import type { Suite, Task } from "../../suite/model.ts";
 
 const DEFAULT_CRITERION = "The agent did what it was asked to do, and its answer is true to what it did.";
 
