@@ -125,9 +125,11 @@ function formatOf(data: unknown): number | undefined {
 /** Undefined where the file cannot be read as JSON. */
 function readJson(file: string): unknown {
   try {
-    return parseJson(readText(file, { maxBytes: MAX_RUN_BYTES }), { file });
+    const text = readText(file, { maxBytes: MAX_RUN_BYTES });
+    // A small file cannot exhaust memory, and checking thousands of them for that takes longer than parsing them.
+    return text.length < MEGABYTE ? JSON.parse(text) : parseJson(text, { file });
   } catch (error) {
-    if (error instanceof InputError) return undefined;
+    if (error instanceof InputError || error instanceof SyntaxError) return undefined;
     throw error;
   }
 }
