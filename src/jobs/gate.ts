@@ -2,8 +2,8 @@ import type { Run } from "../output/model.ts";
 import { runGate } from "../runner/gate.ts";
 import { catchRate } from "../simulate/catch-rate.ts";
 import { runAlone } from "./gate/alone.ts";
-import { type Contest, contestOf } from "./gate/contest.ts";
-import { NEW_SUITE, brokenBase, buildReason, decisionOf, unchanged } from "./gate/decision.ts";
+import { type Contest, contestOf, withSecretsExplained } from "./gate/contest.ts";
+import { NEW_SUITE, brokenBase, buildReason, decisionOf, nothingStored, unchanged } from "./gate/decision.ts";
 import { runControl, runPreviews } from "./gate/extras.ts";
 import { gateHeader } from "./gate/header.ts";
 import type { GateOptions } from "./gate/options.ts";
@@ -27,11 +27,17 @@ export function gateJob(options: GateOptions, context: JobContext): Promise<Run>
     }
     if (contest.baseline.fingerprint === contest.candidate.fingerprint) return skip(session, options, sides, contest);
 
-    const stage = await stageArms(session, contest.suite, [contest.baseline, contest.candidate]);
-    const broken = stage.broken.get("baseline");
-    if (broken) return runAlone(session, options, sides, brokenBase(broken.problem, broken.output), contest);
-    return compare(session, options, sides, contest, stage);
+    return contend(session, options, sides, contest).catch((error: unknown) => {
+      throw withSecretsExplained(error, contest);
+    });
   });
+}
+
+async function contend(session: Session, options: GateOptions, sides: Sides, contest: Contest): Promise<Run> {
+  const built = await stageArms(session, contest.suite, [contest.baseline, contest.candidate]);
+  const broken = built.broken.get("baseline");
+  if (!broken) return compare(session, options, sides, contest, built);
+  return runAlone(session, options, sides, brokenBase(broken.problem, broken.output), { contest, built });
 }
 
 async function skip(session: Session, options: GateOptions, sides: Sides, contest: Contest): Promise<Run> {
@@ -57,7 +63,7 @@ async function compare(
   const broken = stage.broken.get("candidate");
   const obstacle = broken
     ? buildReason(broken, broken.temporary ? "inconclusive" : "regression")
-    : shards && missingShards(shards);
+    : ((shards && missingShards(shards)) ?? nothingStored(running.header));
   if (obstacle)
     return running.end({ decision: options.shard ? null : decisionOf(running, "undecided", [obstacle]), undone: 0 });
   if (shards) await gatherDetails(shards, session.options.out);

@@ -26,7 +26,7 @@ export interface Running {
   /** A resumed run keeps the stored counts that it began with, so plan from these tasks. */
   header: Header;
   /** For `runGate`, `runFixed` or `drive`: the log so far, and a runner that appends to it. */
-  on(stage: Pick<Stage, "runTrial">): RunnerOptions<TrialReport>;
+  on(stage: Stage): RunnerOptions<TrialReport>;
   /** The policy's budget, less the time that has gone. The log accounts for dollars and trials. */
   budget(): Policy["budget"];
   entries(): readonly LogEntry<TrialReport>[];

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { TrialRequest } from "../decide/model.ts";
 import { InputError } from "../input/errors.ts";
 import type { Conditions, TrialReport } from "../output/model.ts";
@@ -5,11 +6,13 @@ import type { Arm } from "../suite/arm.ts";
 import type { Suite } from "../suite/model.ts";
 import type { BrokenArm, ReadyArm } from "../trial/harness.ts";
 import { harnessOf, specOf } from "./harness.ts";
-import { MissingSecrets, secretsOf, unsetIn } from "./secrets.ts";
+import { MissingSecrets, isJudged, secretsOf, unsetIn } from "./secrets.ts";
 import type { Session } from "./session.ts";
 
 /** Arms that have been built and set up for one suite's tasks. */
 export interface Stage {
+  suite: Suite;
+  arms: Arm[];
   sandbox: Conditions["sandbox"];
   ready: Map<string, ReadyArm>;
   broken: Map<string, BrokenArm>;
@@ -30,6 +33,8 @@ export async function stageArms(session: Session, suite: Suite, arms: Arm[]): Pr
   session.defer(() => harness.close());
 
   const stage: Stage = {
+    suite,
+    arms,
     sandbox: harness.sandbox,
     ready: new Map(),
     broken: new Map(),
@@ -48,7 +53,19 @@ export async function stageArms(session: Session, suite: Suite, arms: Arm[]): Pr
   return stage;
 }
 
-export function runnerOf(suite: Suite, armNamed: (name: string) => ReadyArm): Stage["runTrial"] {
+/** One arm for another suite's tasks. It is built again only where they need another library or judge. */
+export async function restage(session: Session, suite: Suite, arm: Arm, built?: Stage): Promise<Stage> {
+  const setting = (each: Suite): unknown[] => [each.library?.fingerprint, each.judge, each.fallback, isJudged(each)];
+  const fits = built?.arms.includes(arm) && isDeepStrictEqual(setting(built.suite), setting(suite));
+  const stage = built && fits ? built : await stageArms(session, suite, [arm]);
+  return {
+    ...stage,
+    broken: new Map([...stage.broken].filter(([name]) => name === arm.name)),
+    runTrial: runnerOf(suite, () => stage.ready.get(arm.name)!),
+  };
+}
+
+function runnerOf(suite: Suite, armNamed: (name: string) => ReadyArm): Stage["runTrial"] {
   const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
   return (request) => armNamed(request.arm).run(tasks.get(request.task)!, request);
 }

@@ -263,6 +263,27 @@ test("a gate that is refused leaves no earlier verdict to be read as its own", a
   expect(repo.result).toThrow("ENOENT");
 });
 
+test("--suite-from head runs a new task even where the arms are the same", async () => {
+  const repo = product();
+  repo.write({ "evals/suite.yaml": suite({ tasks: tasks("a", "e") }) });
+  await repo.gate("--suite-from", "head");
+  expect(repo.trials()).toMatchObject([{ task: "e", outcome: "pass" }]);
+});
+
+test("confirm: false with nothing stored is inconclusive before any trial", async () => {
+  const repo = product({ "evals/suite.yaml": suite({ gate: { confirm: false } }) });
+  repo.write({ "README.md": "Hello" });
+  expect((await repo.gate()).exitCode).toBe(2);
+  expect(repo.trials()).toEqual([]);
+});
+
+test("a change that needs a secret which it adds is told to merge the name first", async () => {
+  const repo = product();
+  repo.write({ "evals/suite.yaml": suite({ treatment: { secrets: ["SHOP_KEY"], env: { KEY: "${SHOP_KEY}" } } }) });
+  const { exitCode, stderr } = await benchgate(repo.dir, ["gate", "evals", "--base", "HEAD"], { SHOP_KEY: "made-up" });
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining("the base commit, which lacks SHOP_KEY")]);
+});
+
 test("an agent that only errors is inconclusive, and is not stored", async () => {
   const repo = product({ "agent.sh": "exit 75" });
   repo.write({ "README.md": "Hello" });

@@ -5,7 +5,7 @@ import { armOf, treatmentOf } from "../../suite/arm.ts";
 import { headerOf } from "../header.ts";
 import { beginRun } from "../running.ts";
 import type { Session } from "../session.ts";
-import { stageArms } from "../stage.ts";
+import { type Stage, restage } from "../stage.ts";
 import type { Contest } from "./contest.ts";
 import { buildReason, decisionOf } from "./decision.ts";
 import { flagsOf } from "./header.ts";
@@ -18,14 +18,12 @@ export async function runAlone(
   options: GateOptions,
   sides: Sides,
   why: Reason,
-  contest?: Contest,
+  { contest, built }: { contest?: Contest; built?: Stage } = {},
 ): Promise<Run> {
   const { suite, snapshot } = sides.head;
-  const arms = [
-    contest?.headArm ?? armOf("candidate", treatmentOf(suite, options.candidate), snapshot, suite.withheld),
-  ];
-  const stage = options.shard ? undefined : await stageArms(session, suite, arms);
-  const header = headerOf(session, { kind: "gate", suite, arms, stage, flags: flagsOf(options, sides) });
+  const arm = contest?.headArm ?? armOf("candidate", treatmentOf(suite, options.candidate), snapshot, suite.withheld);
+  const stage = options.shard ? undefined : await restage(session, suite, arm, built);
+  const header = headerOf(session, { kind: "gate", suite, arms: [arm], stage, flags: flagsOf(options, sides) });
   const running = beginRun(session, suite, { ...header, change: contest?.change ?? null, shard: options.shard });
   if (!stage) return running.end({ decision: null, undone: 0 });
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Snapshot } from "../../checkout/snapshot.ts";
+import { InputError } from "../../input/errors.ts";
 import { isWithin } from "../../input/paths.ts";
 import type { Change } from "../../output/model.ts";
 import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
@@ -21,6 +22,8 @@ export interface Contest {
   preview?: Suite;
   change: Change;
   warnings: string[];
+  /** Secrets that only the head names, and that the candidate therefore lacks. */
+  refusedSecrets: string[];
 }
 
 /** Undefined where the base has no suite to be held to. */
@@ -55,7 +58,9 @@ export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: G
     granted.length === added.length
       ? candidate
       : armOf("candidate", ruled(after), head.snapshot, [...withheld, ...added]);
-  const edited = newAndEdited(suite, head.suite);
+  // The head's own tasks run anyway, unless the gate is skipped.
+  const edited = newAndEdited(base && baseline.fingerprint === candidate.fingerprint ? base : suite, head.suite);
+  const refused = after.secrets.filter((name) => !candidate.treatment.secrets.includes(name));
   const controlled = suite.control !== undefined && suite.control !== baselineName;
   return {
     suite,
@@ -66,7 +71,16 @@ export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: G
     preview: edited.length > 0 ? { ...head.suite, tasks: edited, run: suite.run, policy: suite.policy } : undefined,
     change: { ...changedFiles(baseline, candidate), edits: fromHead ? [] : edits },
     warnings: [...warnings],
+    refusedSecrets: refused,
   };
+}
+
+/** A candidate that lacks a secret fails in words that tell its author to do what they have already done. */
+export function withSecretsExplained(error: unknown, { refusedSecrets }: Contest): unknown {
+  if (error instanceof InputError && refusedSecrets.length > 0) {
+    error.message += `\nThe names in \`secrets\` come from the base commit, which lacks ${refusedSecrets.join(", ")}. Merge that addition first, or pass --suite-from head.`;
+  }
+  return error;
 }
 
 /**

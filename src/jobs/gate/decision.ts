@@ -1,6 +1,7 @@
 import type { Decision, Reason, Status } from "../../decide/model.ts";
 import { countsByTask } from "../../decide/rates.ts";
 import { verdictOf } from "../../decide/verdict.ts";
+import type { Header } from "../../output/model.ts";
 import type { BrokenArm } from "../../trial/harness.ts";
 import type { Running } from "../running.ts";
 
@@ -24,8 +25,14 @@ export function buildReason({ problem, output, stage }: BrokenArm, verdict: Reas
   return { kind: "build", verdict, subject: stage, text: problem, output };
 }
 
-export function brokenBase(problem: string, output: string): Reason {
+export function brokenBase(problem: string, output?: string): Reason {
   return { kind: "base", verdict: "inconclusive", text: `There is no baseline to compare with. ${problem}`, output };
+}
+
+/** With `confirm: false` the base never runs, so without stored trials no outcome could decide anything. */
+export function nothingStored({ policy, tasks }: Header): Reason | undefined {
+  if (policy.confirm || tasks.some(({ stored }) => stored?.trials)) return undefined;
+  return brokenBase("Nothing is stored, and `confirm: false` never runs the base. Run `record` on it.");
 }
 
 export const NEW_SUITE: Reason = {

@@ -1,13 +1,11 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Reason } from "../../decide/model.ts";
 import { InputError } from "../../input/errors.ts";
 import type { TaskInfo } from "../../output/model.ts";
 import { runFixed } from "../../runner/fixed.ts";
-import type { Suite } from "../../suite/model.ts";
 import type { Running } from "../running.ts";
-import { isJudged, secretsOf } from "../secrets.ts";
+import { secretsOf } from "../secrets.ts";
 import type { Session } from "../session.ts";
-import { type Stage, refuseBroken, runnerOf, stageArms } from "../stage.ts";
+import { type Stage, refuseBroken, restage, stageArms } from "../stage.ts";
 import type { Contest } from "./contest.ts";
 
 // These trials are only shown. They run after the verdict's own, and their trouble is a remark.
@@ -26,12 +24,7 @@ export async function runPreviews(
     const [foreign] = secretsOf(preview, []).filter((name) => !allowed.includes(name));
     if (foreign !== undefined)
       throw new InputError(`their judge needs ${foreign}, which the base's suite does not use.`);
-    const stage =
-      built && headArm === candidate && isDeepStrictEqual(setting(suite), setting(preview))
-        ? built
-        : await stageArms(session, preview, [headArm]);
-    refuseBroken(stage);
-    return { runTrial: runnerOf(preview, () => stage.ready.get(candidate.name)!) };
+    return restage(session, preview, headArm, built);
   });
 }
 
@@ -39,11 +32,7 @@ export async function runPreviews(
 export async function runControl(session: Session, running: Running, { suite, control }: Contest): Promise<Reason[]> {
   const tasks = running.header.tasks.filter(({ storedControl }) => !storedControl);
   if (!control || tasks.length === 0) return [];
-  return runOnce(running, "control", "The control", tasks, async () => {
-    const stage = await stageArms(session, suite, [control]);
-    refuseBroken(stage);
-    return stage;
-  });
+  return runOnce(running, "control", "The control", tasks, () => stageArms(session, suite, [control]));
 }
 
 async function runOnce(
@@ -51,11 +40,13 @@ async function runOnce(
   arm: string,
   what: string,
   tasks: TaskInfo[],
-  prepare: () => Promise<Pick<Stage, "runTrial">>,
+  prepare: () => Promise<Stage>,
 ): Promise<Reason[]> {
   try {
+    const stage = await prepare();
+    refuseBroken(stage);
     await runFixed({
-      ...running.on(await prepare()),
+      ...running.on(stage),
       tasks,
       arms: [arm],
       trials: 1,
@@ -70,9 +61,4 @@ async function runOnce(
       { kind: arm, verdict: "pass", text: `${what} did not run: ${cause}`, output: output.join("\n") || undefined },
     ];
   }
-}
-
-/** What an arm is set up for, beside its treatment. */
-function setting(suite: Suite): unknown[] {
-  return [suite.library?.fingerprint, suite.judge, suite.fallback, isJudged(suite)];
 }
