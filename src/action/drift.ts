@@ -18,8 +18,11 @@ export async function trackDrift(
   { card, reportUrl }: Conclusion,
 ): Promise<void> {
   const drifted = card.reasons.some(({ kind, acceptedBy }) => kind === "drift" && acceptedBy === undefined);
-  // An outage proves no recovery.
-  if (!drifted && card.reasons.some(({ verdict }) => verdict === "inconclusive")) return;
+  // An outage, a collapse that was not stored and a run of an older commit prove no recovery.
+  const unproven = card.reasons.some(
+    ({ kind, verdict }) => verdict === "inconclusive" || ["suite", "late"].includes(kind),
+  );
+  if (!drifted && unproven) return;
   const { name } = card.suite;
   const marker = {
     path: identity.path,

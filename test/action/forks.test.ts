@@ -22,10 +22,10 @@ test("a fork and Dependabot, which get no secrets, are told the next step and ar
   const own = await github.run(github.openPull({ note: "" }).event());
 
   expect([fork.exitCode, fork.outputs.verdict]).toEqual([2, "inconclusive"]);
-  expect(fork.summary).toMatch(/fork.*MODEL_KEY.*maintainer/);
+  expect(fork.summary).toMatch(/fork.*MODEL_KEY.*maintainer/s);
   expect(fork.warnings).toContain("workflow_run");
   expect(dependabot.exitCode).toBe(2);
-  expect(dependabot.summary).toMatch(/Dependabot.*MODEL_KEY.*Settings/);
+  expect(dependabot.summary).toMatch(/Dependabot.*MODEL_KEY.*Settings/s);
   expect([own.exitCode, github.trials()]).toEqual([3, 0]);
 });
 

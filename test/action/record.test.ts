@@ -6,7 +6,7 @@ import { hub } from "./rig/hub.ts";
 const CACHED = { with: { cache: "true" } };
 const failing = (...tasks: string[]) => `case "$BENCHGATE_TASK" in ${tasks.join("|")}) echo wrong; exit;; esac`;
 
-test("drift opens one issue, which is kept current, outlasts an outage and closes on recovery", async () => {
+test("drift opens one issue, which is kept current, outlasts an outage or a collapse and closes on recovery", async () => {
   const github = await hub({ tasks: ["a", "b", "c", "d", "e", "f"], suite: { run: { sandbox: "off", retries: 0 } } });
   const night = () => github.run(github.branchEvent("schedule"), CACHED);
   const { issues } = github.api;
@@ -15,7 +15,9 @@ test("drift opens one issue, which is kept current, outlasts an outage and close
 
   github.setWorld(failing("b"));
   await night();
-  expect(issues).toMatchObject([{ state: "open", title: "Agent drift: sdk on main", body: /`b`/ }]);
+  expect(issues).toMatchObject([
+    { state: "open", title: "Agent drift: sdk on main", body: expect.stringContaining("`b`") },
+  ]);
   const first = issues[0].body;
   github.setWorld(failing("b", "e"));
   await night();
@@ -27,6 +29,10 @@ test("drift opens one issue, which is kept current, outlasts an outage and close
   await night();
   expect(issues[0].state).toBe("open");
   github.setWorld();
+  github.remote.commit("main", { broken: "a\nb\nc\nd\ne\nf\n" });
+  expect((await night()).summary).toContain("nothing was stored");
+  expect(issues[0].state).toBe("open");
+  github.remote.commit("main", { broken: "" });
   expect((await night()).exitCode).toBe(0);
   expect(issues).toMatchObject([{ state: "closed", state_reason: "completed" }]);
 });
