@@ -1,7 +1,5 @@
 import { quantile, sum } from "../stats/intervals.ts";
 import type { Metric } from "./model.ts";
-import type { TaskScreen } from "./screen/task.ts";
-import { figuresOf } from "./summary.ts";
 
 export interface Figures {
   from: number;
@@ -22,18 +20,6 @@ export function excessOf(metric: Metric, limit: number, { from, to }: Figures, u
     ? Math.log((from === to ? 1 : to / from) / (1 + limit)) / CLIP
     : (to - from * (1 + limit)) / Math.max(1, CLIP * usual);
   return Math.max(-1, Math.min(1, excess));
-}
-
-/** A task's first candidate trial beside its stored mean. */
-export function screenedFigures(metric: Metric, { base, seen: [first] }: TaskScreen): Figures | undefined {
-  return base && first && figuresOf(metric, base, first);
-}
-
-/** The mean, moved by so many standard errors. */
-export function meanPlus(errors: number, values: readonly number[]): number {
-  const mean = sum(values) / values.length;
-  const variance = sum(values.map((value) => (value - mean) ** 2)) / Math.max(1, values.length - 1);
-  return mean + errors * Math.sqrt(variance / values.length);
 }
 
 /** The rise as it is put to people: the median ratio, or for counts the two means. */

@@ -179,9 +179,9 @@ describe("efficiency", () => {
     expect((await run(tasksOf(10), agent, { policy })).verdict).toBe("pass");
   });
 
-  test("without a limit, a clear rise is shown and does not block", async () => {
+  test("without a limit, a rise does not block and costs no pairs", async () => {
     const { reasons, log } = await run(tasksOf(10, 10, usual), using("tokens", 2));
-    expect(reasons).toMatchObject([{ kind: "efficiency", verdict: "pass", subject: "tokens" }]);
+    expect(reasons).toEqual([]);
     expect(log).toHaveLength(10);
   });
 

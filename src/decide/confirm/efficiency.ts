@@ -1,5 +1,6 @@
 import { Mixture, excessFactor } from "../../stats/evalues.ts";
-import { type Figures, excessOf, meanPlus, screenedFigures } from "../excess.ts";
+import { sum } from "../../stats/intervals.ts";
+import { type Figures, excessOf } from "../excess.ts";
 import type { Metric } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
 import { figuresOf } from "../summary.ts";
@@ -15,13 +16,14 @@ const BATCH = 12;
 const MOST_PAIRS = 180;
 /** A mean excess under this could not be proven within `MOST_PAIRS`. */
 const LEAST_EXCESS = 0.04;
+/** In standard errors. */
 const BENEFIT_OF_DOUBT = 1.3;
 
 /** Whether the screen's figures call for pairs. Without stored figures to compare with, only pairs can tell. */
 export function mayHaveRisen(metric: Metric, limit: number, tasks: readonly TaskScreen[]): boolean {
   const reporting = tasks.filter(({ seen: [first] }) => first && figuresOf(metric, first, first));
-  const excesses = reporting.flatMap((task) => {
-    const figures = screenedFigures(metric, task);
+  const excesses = reporting.flatMap(({ base, seen: [first] }) => {
+    const figures = base && first && figuresOf(metric, base, first);
     return figures ? [excessOf(metric, limit, figures, figures.from)] : [];
   });
   return excesses.length * 2 < reporting.length || promising(excesses);
@@ -59,5 +61,8 @@ export class EfficiencyWager implements Wager {
 }
 
 function promising(excesses: readonly number[]): boolean {
-  return excesses.length > 0 && meanPlus(BENEFIT_OF_DOUBT, excesses) >= LEAST_EXCESS;
+  if (excesses.length === 0) return false;
+  const mean = sum(excesses) / excesses.length;
+  const variance = sum(excesses.map((excess) => (excess - mean) ** 2)) / Math.max(1, excesses.length - 1);
+  return mean + BENEFIT_OF_DOUBT * Math.sqrt(variance / excesses.length) >= LEAST_EXCESS;
 }

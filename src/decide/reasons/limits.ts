@@ -1,16 +1,10 @@
 import type { Examination } from "../examine.ts";
-import { excessOf, meanPlus, riseInWords, screenedFigures } from "../excess.ts";
 import { floorName, floorTasks } from "../floors.ts";
 import { METRICS, type Metric, type Reason } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { baseRate } from "../screen/group.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { METRIC_NAMES, capitalised, exactPercent, percent } from "../words.ts";
-
-/** A rise with no limit is worth a remark where so many tasks put it past this one, by so many standard errors. */
-const CLEAR_RISE = { limit: 0.1, tasks: 3, errors: 3 };
-/** Below this, a trial's time is mostly the machine's doing. */
-const LEAST_SECONDS = 2;
+import { METRIC_NAMES, exactPercent, percent } from "../words.ts";
 
 /** What people should know of floors and figures that did not block. */
 export function limitReasons({ tasks, floors, accounts }: Examination, { maxIncrease }: Policy): Reason[] {
@@ -24,20 +18,9 @@ export function limitReasons({ tasks, floors, accounts }: Examination, { maxIncr
       return [{ kind: "floor", verdict: "pass", subject: floorName(floor), text }];
     }),
     ...METRICS.flatMap((metric) =>
-      maxIncrease[metric] === undefined ? clearRise(metric, tasks) : unknown(metric, tasks),
+      maxIncrease[metric] === undefined ? [] : unknown(metric, tasks),
     ),
   ];
-}
-
-function clearRise(metric: Metric, tasks: readonly TaskScreen[]): Reason[] {
-  const figures = tasks
-    .flatMap((task) => screenedFigures(metric, task) ?? [])
-    .filter(({ from, to }) => metric !== "seconds" || Math.max(from, to) >= LEAST_SECONDS);
-  const excesses = figures.map((pair) => excessOf(metric, CLEAR_RISE.limit, pair, pair.from));
-  if (figures.length < CLEAR_RISE.tasks || meanPlus(-CLEAR_RISE.errors, excesses) <= 0) return [];
-  const rise = `${capitalised(METRIC_NAMES[metric])} ${riseInWords(metric, figures)}`;
-  const text = `${rise}, against the base's earlier trials. It has no limit under \`maxIncrease\`, so it does not block.`;
-  return [{ kind: "efficiency", verdict: "pass", subject: metric, text }];
 }
 
 /** A change must not get past a limit by no longer reporting the figure. */
