@@ -102,8 +102,10 @@ async function fly<End, Result extends TrialResult>(
     onProgress?.(flights.progress());
 
     if (limit && flights.running === 0) return limit;
-    if (flights.busy) await flights.changed();
-    else if (flights.finished === plannedAt) return flights.throwIfFailed();
+    // What has ended since the last plan may call for trials that a free slot could take.
+    if (flights.finished > plannedAt && flights.hasRoom && queue.size === 0) continue;
+    if (flights.busy || !flights.hasRoom) await flights.changed();
+    else if (flights.finished === plannedAt) return undefined;
     else plannedAt = -Infinity;
   }
 }

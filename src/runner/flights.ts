@@ -98,7 +98,7 @@ export class Flights<Result extends TrialResult> {
     this.#wake?.();
   }
 
-  throwIfFailed(): undefined {
+  throwIfFailed(): void {
     if (this.#failure) throw this.#failure.error;
   }
 

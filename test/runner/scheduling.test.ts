@@ -1,5 +1,9 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { plannerFor } from "../../src/decide/gate-plan.ts";
+import { slotsOf } from "../../src/decide/planner.ts";
+import { policySchema } from "../../src/decide/policy.ts";
+import { TrialLog } from "../../src/decide/trial-log.ts";
 import { type Progress, gate } from "../../src/index.ts";
 import { Pace, backoffMs } from "../../src/runner/pace.ts";
 import { atRates, breaks, onClock, run, tasksOf } from "../support/gate.ts";
@@ -19,6 +23,27 @@ test("a suspect's pairs do not wait for a slow task's screen", async () => {
   const { tasks, secondsOf } = timed([1, 1, 1, 1, 1, 1, 1, 1, 1, 10]);
   const { spans } = await onClock(tasks, breaks("t0"), secondsOf, { concurrency: 16 });
   expect(spans.filter(({ phase }) => phase === "confirm").map(({ start }) => start)).toEqual(Array(6).fill(2));
+});
+
+test("no slot idles while a trial that is sure to be needed waits", async () => {
+  const { tasks, secondsOf } = timed(Array.from({ length: 40 }, (_, n) => 1 + (n % 10) + n / 997));
+  const planner = plannerFor(tasks, policySchema.parse({}));
+  for (let seed = 0; seed < 4; seed++) {
+    const { spans, log } = await onClock(tasks, atRates(0.9, 0.85), secondsOf, { seed, concurrency: 8 });
+    const endOf = new Map(spans.map(({ task, arm, index, end }) => [`${task} ${arm} ${index}`, end]));
+    for (const { end: now } of spans) {
+      const running = spans.filter(({ start, end }) => start <= now && now < end);
+      if (running.length === 8) continue;
+      const ended = log.filter(({ task, arm, index }) => endOf.get(`${task} ${arm} ${index}`)! <= now);
+      const { want } = planner.next(new TrialLog(ended));
+      const isRunning = (trial) =>
+        running.some(
+          ({ task, arm, index }) =>
+            task === trial.task && slotsOf(trial).some((slot) => slot.arm === arm && slot.index === index),
+        );
+      expect(want.filter((trial) => !isRunning(trial))).toEqual([]);
+    }
+  }
 });
 
 test("rounds is how long the run takes when every trial takes 1 and none waits for a slot", async () => {

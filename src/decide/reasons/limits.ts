@@ -17,9 +17,7 @@ export function limitReasons({ tasks, floors, accounts }: Examination, { maxIncr
       const text = `On the base, the pass rate of ${floorTasks(floor)} is ${under}.`;
       return [{ kind: "floor", verdict: "pass", subject: floorName(floor), text }];
     }),
-    ...METRICS.flatMap((metric) =>
-      maxIncrease[metric] === undefined ? [] : unknown(metric, tasks),
-    ),
+    ...METRICS.flatMap((metric) => (maxIncrease[metric] === undefined ? [] : unknown(metric, tasks))),
   ];
 }
 
