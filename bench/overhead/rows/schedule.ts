@@ -1,27 +1,30 @@
+import { execa } from "execa";
 import { sum } from "../../../src/stats/intervals.ts";
 import { seededRandom, shuffled } from "../../../src/stats/random.ts";
-import { interleaved } from "../measure.ts";
+import { secondsOf } from "../measure.ts";
 import { projectOf } from "../project.ts";
 import { type Row, ratio } from "../row.ts";
 
 /** Each trial has a time of its own, so nothing can be learned of it before it runs. Each round draws new ones. */
 export const schedule: Row = async (bench) => {
   const [tasks, repeats, slots] = [20, 10, 16];
-  const ideals: number[] = [];
-  const { share } = await interleaved(bench.rounds, {
-    async share() {
-      const sleeps = Array.from({ length: tasks * repeats }, () => Number((0.5 + 2.5 * Math.random()).toFixed(3)));
-      const cases = sleeps.map((sleep, at) => `t${at % tasks}/${Math.floor(at / tasks)}) exec sleep ${sleep};;`);
-      const agent = `case $BENCHGATE_TASK/$BENCHGATE_TRIAL in\n${cases.join("\n")}\n*) exit 1;;\nesac\n`;
-      const project = projectOf(bench, { agent, tasks, run: { concurrency: slots } });
-      const seconds = await project.time("run", "evals", "--trials", String(repeats));
-      project.trials();
-      ideals.push(sum(sleeps) / slots);
-      return seconds / ideals.at(-1)!;
-    },
-  });
-  const ideal = sum(ideals) / ideals.length;
-  return [ratio("200 sleeping trials, 16 at a time, to a schedule with no idle slot", share * ideal, ideal, 1.1)];
+  const rounds: { ours: number; xargs: number; ideal: number }[] = [];
+  while (rounds.length < bench.rounds) {
+    const sleeps = Array.from({ length: tasks * repeats }, () => Number((0.5 + 2.5 * Math.random()).toFixed(3)));
+    const cases = sleeps.map((sleep, at) => `t${at % tasks}/${Math.floor(at / tasks)}) exec sleep ${sleep};;`);
+    const agent = `case $BENCHGATE_TASK/$BENCHGATE_TRIAL in\n${cases.join("\n")}\n*) exit 1;;\nesac\n`;
+    const project = projectOf(bench, { agent, tasks, run: { concurrency: slots } });
+    const ours = await project.time("run", "evals", "--trials", String(repeats));
+    project.trials();
+    const input = sleeps.join("\n");
+    const xargs = await secondsOf(() => execa("xargs", ["-P", String(slots), "-n", "1", "sleep"], { input }));
+    rounds.push({ ours, xargs, ideal: sum(sleeps) / slots });
+  }
+  const meanOf = (name: "ours" | "xargs" | "ideal"): number => sum(rounds.map((round) => round[name])) / rounds.length;
+  return [
+    ratio("200 sleeping trials, 16 at a time, to a schedule with no idle slot", meanOf("ours"), meanOf("ideal"), 1.1),
+    ratio("the same, to `xargs`", meanOf("ours"), meanOf("xargs")),
+  ];
 };
 
 /** The agent itself notes when it starts and ends, so all of benchgate's work between two agents counts as idle. */
