@@ -30,7 +30,7 @@ export function makeFolder(dir: string): void {
 }
 
 /** Writes a file so that a reader, or a kill, never finds half of it. */
-export function writeWhole(file: string, content: string): void {
+export function writeWhole(file: string, content: string | Uint8Array): void {
   const draft = `${file}.${process.pid}.part`;
   try {
     writeFileSync(draft, content);

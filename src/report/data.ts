@@ -2,7 +2,7 @@ import type { Run, TrialRecord } from "../output/model.ts";
 import { jsonText } from "../scorecard/escape.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 import { readDetail } from "../trial/detail.ts";
-import type { Evidence, Grade, Overview, Transcript, TrialRow } from "./model.ts";
+import type { Grade, ReportData, Transcript, TrialRow } from "./model.ts";
 import { byWorth, pairsOf } from "./selection.ts";
 import { shown, transcriptOf } from "./transcript.ts";
 
@@ -13,11 +13,11 @@ const ROOM = {
   promptBytes: 1e6,
   gradeBytes: 3e6,
   transcriptBytes: 6e6,
-  withCardBytes: 9e6,
+  withRestBytes: 9e6,
 };
 const LONGEST = { prompt: 8000, output: 2000 };
 
-export function reportData(run: Run, card: Scorecard): { overview: Overview; evidence: Evidence } {
+export function reportData(run: Run, card: Scorecard): ReportData {
   const pairs = pairsOf(card, run.trials);
   const trials = byWorth(card, run.trials, pairs).slice(0, ROOM.rows);
   const positions = new Map(trials.map((trial, position) => [trial, position]));
@@ -29,33 +29,33 @@ export function reportData(run: Run, card: Scorecard): { overview: Overview; evi
     overview: {
       card,
       isPublic: "isPublic" in run,
-      trials: trials.map(rowOf),
+
       leftOut: { rows: run.trials.length - trials.length, checks: grades.leftOut, transcripts: transcripts.leftOut },
     },
-    evidence: {
-      prompts: run.header.tasks.map(({ prompt }) => (prompt === undefined ? null : shown(prompt, promptLimit))),
-      grades: grades.kept,
-      transcripts: transcripts.kept,
-      contrasts: pairs.flatMap(({ fail, pass }) => {
-        const position = positions.get(fail);
-        return position === undefined
-          ? []
-          : { task: fail.task, fail: position, pass: (pass && positions.get(pass)) ?? null };
-      }),
-    },
+    trials: trials.map(rowOf),
+    prompts: run.header.tasks.map(({ prompt }) => (prompt === undefined ? null : shown(prompt, promptLimit))),
+    grades: grades.kept,
+    transcripts: transcripts.kept,
+    contrasts: pairs.flatMap(({ fail, pass }) => {
+      const position = positions.get(fail);
+      return position === undefined
+        ? []
+        : { task: fail.task, fail: position, pass: (pass && positions.get(pass)) ?? null };
+    }),
   };
 }
 
 interface Packed<Part> {
-  kept: Record<number, Part>;
+  kept: (Part | null)[];
   leftOut: number;
 }
 
 function transcriptsOf({ dir }: Run, trials: TrialRecord[], card: Scorecard): Packed<Transcript> {
-  if (dir === undefined) return { kept: {}, leftOut: 0 };
+  if (dir === undefined) return { kept: [], leftOut: 0 };
   const read = (trial: TrialRecord): Transcript => transcriptOf(readDetail(dir, trial), card.change?.files ?? []);
-  // Thousands of tasks make the scorecard itself large, and transcripts are what gives way.
-  const bytes = Math.min(ROOM.transcriptBytes, Math.max(1e6, ROOM.withCardBytes - 1000 * card.tasks.length));
+  // Thousands of tasks or trials make the rest large, and transcripts are what gives way.
+  const rest = 1000 * card.tasks.length + 300 * trials.length;
+  const bytes = Math.min(ROOM.transcriptBytes, Math.max(1e6, ROOM.withRestBytes - rest));
   return pack(trials, bytes, ROOM.transcripts, hasDetail, read);
 }
 
@@ -67,7 +67,7 @@ function pack<Part>(
   has: (trial: TrialRecord) => boolean,
   partOf: (trial: TrialRecord) => Part,
 ): Packed<Part> {
-  const packed: Packed<Part> = { kept: {}, leftOut: 0 };
+  const packed: Packed<Part> = { kept: [], leftOut: 0 };
   const left = { bytes, parts: most };
   for (const [position, trial] of trials.entries()) {
     if (!has(trial)) continue;
@@ -76,7 +76,8 @@ function pack<Part>(
       continue;
     }
     const part = partOf(trial);
-    packed.kept[position] = part;
+    while (packed.kept.length < position) packed.kept.push(null);
+    packed.kept.push(part);
     left.bytes -= Buffer.byteLength(jsonText(part));
     left.parts--;
   }

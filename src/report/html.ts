@@ -5,11 +5,11 @@ import { reportData } from "./data.ts";
 import { renderPage } from "./page.ts";
 
 /** `report.html`: the prebuilt page, joined with this run's data. */
-export function renderReport(run: Run, card: Scorecard): string {
+export function renderReport(run: Run, card: Scorecard): Buffer {
   return renderPage({
     title: card.headline,
     bundle: "report",
-    data: reportData(run, card),
+    data: { ...reportData(run, card) },
     fallback: renderTerminal(card, { color: false, width: 120 }),
   });
 }

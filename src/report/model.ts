@@ -3,22 +3,20 @@ import type { CheckResult } from "../rubric/result.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 import type { Friction } from "../trajectory/model.ts";
 
-/** What the page reads when it opens. */
-export interface Overview {
-  card: Scorecard;
-  isPublic: boolean;
+/** What a report holds. The page parses each part when it first needs it. */
+export interface ReportData {
+  overview: {
+    card: Scorecard;
+    isPublic: boolean;
+    /** How many trials had no room for each part. */
+    leftOut: { rows: number; checks: number; transcripts: number };
+  };
   trials: TrialRow[];
-  /** How many trials had no room for each part. */
-  leftOut: { rows: number; checks: number; transcripts: number };
-}
-
-/** What the page reads when a task or a trial is first opened. */
-export interface Evidence {
   /** By position among the card's tasks. */
   prompts: (string | null)[];
-  /** Both by position among the overview's trials. */
-  grades: Record<number, Grade>;
-  transcripts: Record<number, Transcript>;
+  /** Both by position among the trials. They end where the room did. */
+  grades: (Grade | null)[];
+  transcripts: (Transcript | null)[];
   contrasts: Contrast[];
 }
 

@@ -2,15 +2,15 @@ import type { JSX } from "preact";
 import { type Block, type Line, code, line, names, paragraph, plainText, strong } from "../../scorecard/document.ts";
 import type { Call } from "../model.ts";
 import { type Parting, partingOf } from "../parting.ts";
-import { type Trial, card, evidence, trials } from "./report.ts";
+import { type Trial, card, part, trials } from "./report.ts";
 import { trialHref } from "./route.ts";
 import { OutcomePill, TrialParts, figuresOf, trialName } from "./trial-view.tsx";
 import { Blocks, Section, Words } from "./words.tsx";
 
 /** A passing trial beside a failing one, with the first step where they part. */
 export function Contrast({ task }: { task: string }): JSX.Element | null {
-  const { contrasts, transcripts, grades } = evidence();
-  const contrast = contrasts.find((each) => each.task === task);
+  const [transcripts, grades] = [part("transcripts"), part("grades")];
+  const contrast = part("contrasts").find((each) => each.task === task);
   const [pass, fail] = [trials[contrast?.pass ?? -1], trials[contrast?.fail ?? -1]];
   if (!fail || !(transcripts[fail.position] ?? grades[fail.position])) return null;
   const [left, right] = [transcripts[pass?.position ?? -1], transcripts[fail.position]];

@@ -2,7 +2,7 @@ import { groupBy } from "../../scorecard/figures/groups.ts";
 import type { ArmCard } from "../../scorecard/model.ts";
 import { isPaired, ranked } from "../../scorecard/roles.ts";
 import { byUrgency } from "../../scorecard/wording/tables.ts";
-import type { Evidence, Overview, TrialRow } from "../model.ts";
+import type { ReportData, TrialRow } from "../model.ts";
 import { seriesColor } from "./chart.tsx";
 import { embedded } from "./page.ts";
 
@@ -13,10 +13,10 @@ export interface Trial extends TrialRow {
   position: number;
 }
 
-const overview = embedded<Overview>("overview");
+const parsed: Partial<ReportData> = {};
 
-export const { card, isPublic, leftOut } = overview;
-export const trials: Trial[] = overview.trials.map((trial, position) => ({ ...trial, position }));
+export const { card, isPublic, leftOut } = part("overview");
+export const trials: Trial[] = part("trials").map((trial, position) => ({ ...trial, position }));
 export const tasksInOrder = byUrgency(card);
 export const taskIds = new Set(card.tasks.map(({ id }) => id));
 
@@ -26,11 +26,10 @@ export const arms: ArmCard[] = (isPaired(card) ? card.arms : ranked(card.arms)).
 );
 
 const trialsByTask = groupBy(trials, ({ task }) => task);
-let parsed: Evidence | undefined;
 
-/** Most of the file, which the first screen does not need. */
-export function evidence(): Evidence {
-  return (parsed ??= embedded<Evidence>("evidence"));
+/** Most of the file is transcripts, which the first screen does not need. */
+export function part<Key extends keyof ReportData>(key: Key): ReportData[Key] {
+  return (parsed[key] ??= embedded<ReportData[Key]>(key)) as ReportData[Key];
 }
 
 export function trialsOf(task: string): Trial[] {

@@ -9,7 +9,7 @@ import { failureOf } from "../../scorecard/figures/cell.ts";
 import { reasonWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
 import { Contrast } from "./contrast.tsx";
-import { type Trial, arms, card, evidence, trialsOf } from "./report.ts";
+import { type Trial, arms, card, part, trialsOf } from "./report.ts";
 import { type Route, hrefOf, trialHref } from "./route.ts";
 import { OutcomePill, TrialView, trialName } from "./trial-view.tsx";
 import { ArmName, Scroll, Section, StatusPill, Words, usePages } from "./words.tsx";
@@ -25,7 +25,7 @@ const FIGURES = [
 export function TaskView({ id, route }: { id: string; route: Route }): JSX.Element {
   const position = card.tasks.findIndex((each) => each.id === id);
   const task = card.tasks[position];
-  const prompt = evidence().prompts[position];
+  const prompt = part("prompts")[position];
   const own = trialsOf(id);
   const { arm, index, attempt } = route.trial ?? {};
   const trial = own.find((each) => each.arm === arm && each.index === index && each.attempt === attempt);
@@ -101,7 +101,7 @@ function Trials({ trials, current }: { trials: Trial[]; current: Trial | undefin
   const figures = FIGURES.filter(([key]) => trials.some((trial) => trial[key] !== undefined));
   const hasPhases = new Set(trials.map(({ phase }) => phase)).size > 1;
   const failureIn = ({ outcome, position }: Trial): ReturnType<typeof failureOf> =>
-    outcome === "pass" ? null : failureOf(evidence().grades[position] ?? {});
+    outcome === "pass" ? null : failureOf(part("grades")[position] ?? {});
   const explains = trials.some(failureIn);
   return (
     <Section title="Trials">

@@ -4,14 +4,14 @@ import { known } from "../../scorecard/figures/groups.ts";
 import { compact, dollars, duration, plural } from "../../scorecard/format.ts";
 import { labelOf } from "../../scorecard/roles.ts";
 import type { Call } from "../model.ts";
-import { type Trial, card, evidence, isPublic } from "./report.ts";
+import { type Trial, card, part, isPublic } from "./report.ts";
 import { Checks, Diff, Steps } from "./steps.tsx";
 import { Section } from "./words.tsx";
 
 const OUTCOME_TONES = { pass: "good", fail: "bad", error: "warn" };
 
 export function TrialView({ trial, step }: { trial: Trial; step: number | undefined }): JSX.Element {
-  const marked = evidence().transcripts[trial.position]?.steps?.[step ?? -1];
+  const marked = part("transcripts")[trial.position]?.steps?.[step ?? -1];
   return (
     <Section
       title={trialName(trial)}
@@ -34,8 +34,8 @@ export function TrialParts({
   trial: Trial;
   mark?: { call: Call | undefined; label: string };
 }): JSX.Element {
-  const grade = evidence().grades[trial.position];
-  const transcript = evidence().transcripts[trial.position];
+  const grade = part("grades")[trial.position];
+  const transcript = part("transcripts")[trial.position];
   return (
     <>
       {grade && (
