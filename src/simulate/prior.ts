@@ -1,6 +1,6 @@
-import jStat from "jstat";
 import type { Counts } from "../decide/model.ts";
 import { sum } from "../stats/intervals.ts";
+import { jStat } from "../stats/jstat.cjs";
 import type { Belief } from "../stats/odds.ts";
 
 const WEIGHTS = [0.03, 0.06, 0.12, 0.25, 0.5, 1, 2, 4, 8, 16];
@@ -23,5 +23,5 @@ export function priorOf(stored: readonly Counts[]): Belief {
 }
 
 function logBeta(a: number, b: number): number {
-  return jStat.gammaln(a) + jStat.gammaln(b) - jStat.gammaln(a + b);
+  return jStat().gammaln(a) + jStat().gammaln(b) - jStat().gammaln(a + b);
 }

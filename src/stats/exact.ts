@@ -1,4 +1,4 @@
-import jStat from "jstat";
+import { jStat } from "./jstat.cjs";
 
 interface Counts {
   passed: number;
@@ -98,5 +98,5 @@ function cumulative(values: readonly number[]): number[] {
 }
 
 function logChoose(n: number, k: number): number {
-  return jStat.gammaln(n + 1) - jStat.gammaln(k + 1) - jStat.gammaln(n - k + 1);
+  return jStat().gammaln(n + 1) - jStat().gammaln(k + 1) - jStat().gammaln(n - k + 1);
 }

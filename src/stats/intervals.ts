@@ -1,4 +1,4 @@
-import jStat from "jstat";
+import { jStat } from "./jstat.cjs";
 
 export interface Interval {
   low: number;
@@ -63,7 +63,7 @@ export function pairedDifference(
 
 /** Clopper and Pearson's one-sided bound: the true rate is under it with chance at most `alpha`. */
 export function lowerBound({ passed, trials }: Counts, alpha: number): number {
-  return passed === 0 ? 0 : jStat.beta.inv(alpha, passed, trials - passed + 1);
+  return passed === 0 ? 0 : jStat().beta.inv(alpha, passed, trials - passed + 1);
 }
 
 /** Student's interval for a mean. Null under two values, which say nothing of their spread. */
@@ -71,7 +71,7 @@ export function meanInterval(values: readonly number[], confidence = CONFIDENCE)
   const centre = mean(values);
   if (centre === null || values.length < 2) return null;
   const variance = sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
-  const margin = jStat.studentt.inv((1 + confidence) / 2, values.length - 1) * Math.sqrt(variance / values.length);
+  const margin = jStat().studentt.inv((1 + confidence) / 2, values.length - 1) * Math.sqrt(variance / values.length);
   return { low: centre - margin, high: centre + margin };
 }
 
@@ -106,7 +106,7 @@ export function sum(values: readonly number[]): number {
 
 /** How many standard errors a two-sided interval spans on each side: 1.96 for 0.95. */
 export function zScore(confidence: number): number {
-  return jStat.normal.inv((1 + confidence) / 2, 0, 1);
+  return jStat().normal.inv((1 + confidence) / 2, 0, 1);
 }
 
 /** As many trials of one coin as would pin down the mean of these tasks' rates equally well. */
