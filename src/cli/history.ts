@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import type { Command } from "commander";
 import type { HistoryOptions } from "../jobs/history.ts";
 import { wholeNumber, withCache, withStore } from "./flags.ts";
@@ -21,7 +22,10 @@ export function registerHistory(program: Command): void {
       const { history, page } = await inTerminal((context) => historyJob({ ...flags, suite }, context));
       printBlocks(
         history,
-        [...historyBlocks(history, flags.last), { kind: "text", line: ["Site: ", { code: page }] }],
+        [
+          ...historyBlocks(history, flags.last),
+          { kind: "text", line: ["Site: ", { code: relative(process.cwd(), page) }] },
+        ],
         flags,
       );
     },

@@ -44,6 +44,12 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
     const flags = origin.commit === null || origin.workingTree ? [] : ["--ref", origin.commit];
     const fresh = headerOf(session, { kind: "record", suite, arms, stage, flags: [...flags, "--branch", branch] });
     const baseline = baselineOf(history.runs);
+    const uncommitted =
+      origin.workingTree && origin.commit !== null
+        ? [
+            "This run is of uncommitted work, so a gate trusts it only where its base is the same. Add `--ref HEAD` to record the commit.",
+          ]
+        : [];
     const running = beginRun(session, suite, {
       ...fresh,
       tasks: fresh.tasks.map((task) => ({
@@ -51,7 +57,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
         stored: baseline.of(arm, task),
         storedControl: control === undefined ? undefined : baseline.of(control, task),
       })),
-      warnings: [...fresh.warnings, ...history.warnings, ...unknownTasks(options, fresh)],
+      warnings: [...fresh.warnings, ...history.warnings, ...unknownTasks(options, fresh), ...uncommitted],
     });
 
     const { header } = running;

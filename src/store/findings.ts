@@ -22,6 +22,7 @@ interface Row {
   status: Status;
 }
 
+const NOTHING_GUARDED = "No task passes reliably, so the gate can guard none of them.";
 const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
 
 /** What a recorded run has to say, and whether it belongs in the store. */
@@ -32,10 +33,12 @@ export function findingsOf(run: StoredRun, { past }: Position, recording: Record
     return { task, was, status: statusOf(run, task, was, undone.has(task.id)) };
   });
   const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
+  const tasks = rows.map((row) => decisionOf(row, stored.get(row.task.id)));
   const refusal = outage(rows, recording) ?? collapse(run, rows);
   const reasons = [
     ...(refusal ? [refusal] : []),
-    ...rows.flatMap((row) => breakReason(run, row)),
+    ...rows.flatMap((row) => breakReason(run, row, refusal === undefined)),
+    ...(refusal || run.late || tasks.some(({ guarded }) => guarded) ? [] : [remark("unguarded", NOTHING_GUARDED)]),
     ...(refusal || undone.size === 0 ? [] : [unfinished([...undone], recording)]),
     ...driftReasons(run),
     ...(run.decay ? [remark("decay", describeDecay(run.decay, run.branch))] : []),
@@ -43,7 +46,6 @@ export function findingsOf(run: StoredRun, { past }: Position, recording: Record
     ...(refusal || run.late ? [] : rows.flatMap((row) => changeRemark(run, row, past.broken.has(row.task.id)))),
   ];
   const rounds = rows.reduce((most, { task }) => Math.max(most, roundsOf(run, task)), 1);
-  const tasks = rows.map((row) => decisionOf(row, stored.get(row.task.id)));
   return { keep: !refusal, decision: { verdict: verdictOf(reasons), reasons, tasks, rounds } };
 }
 
@@ -109,21 +111,15 @@ function collapse(run: StoredRun, rows: readonly Row[]): Reason | undefined {
   return { kind: "suite", verdict: "regression", text };
 }
 
-function breakReason(run: StoredRun, { task }: Row): Reason[] {
+function breakReason(run: StoredRun, { task }: Row, stored: boolean): Reason[] {
   if (!task.broken) return [];
   const { was, foundBy } = task.broken;
   const text =
     foundBy === run.id
       ? `${named([task])} has broken on ${run.branch}: it passed ${tally(seenOf(task))}, against ${tally(was)} before.`
       : describeBreak(task.id, task.broken, run.branch);
-  return [
-    {
-      kind: "task",
-      verdict: "regression",
-      task: task.id,
-      text: `${text} If that is intended, record with \`--accept\`.`,
-    },
-  ];
+  const advice = stored ? " If that is intended, record with `--accept`." : "";
+  return [{ kind: "task", verdict: "regression", task: task.id, text: text + advice }];
 }
 
 /** They decide nothing. The Action keeps an issue open for as long as a run has any. */

@@ -1,12 +1,24 @@
+import { isGuarded } from "../decide/guard.ts";
+import type { Stored } from "../decide/model.ts";
 import { alertsOf } from "./alerts.ts";
 import { GATE_SPAN, type Baseline, type TaskKey, baselineOf } from "./baseline.ts";
 import { readRuns } from "./folder.ts";
+import type { StoredRun } from "./format.ts";
 import type { BranchChoice } from "./layout.ts";
 
 export interface StoreOptions extends BranchChoice {
   dir: string;
   /** The suite's name. */
   suite: string;
+  /** Set by a gate, whose baseline must speak for its base and not for other code. */
+  arms?: Arms;
+}
+
+interface Arms {
+  /** The arms' fingerprints. */
+  baseline: string;
+  candidate: string;
+  baseCommittedAt: Date | undefined;
 }
 
 export interface StoredBaseline {
@@ -24,13 +36,16 @@ export interface StoredBaseline {
 /** Reads a fixed number of files, however long the history is. Throws only for a store that it must not guess at. */
 export function readStored(options: StoreOptions): StoredBaseline {
   const { runs, warnings } = readRuns({ ...options, last: GATE_SPAN.runs });
-  const baseline = baselineOf(runs);
+  const { arms } = options;
+  const own = runs.filter((run) => !arms || speaksForBase(run, arms));
+  const baseline = baselineOf(own);
+  const others = baselineOf(runs.filter((run) => !own.includes(run) && run.arm.fingerprint !== arms?.candidate));
   const { latest } = baseline;
   if (latest && options.branch !== undefined && latest.branch !== options.branch) {
     warnings.push(`${options.branch} has no stored baseline, so that of ${latest.branch} is used.`);
   }
   return {
-    of: (treatment, task) => baseline.of(treatment, task),
+    of: (treatment, task) => baseline.of(treatment, task) ?? onlyIfGuarded(others.of(treatment, task)),
     tasks: (treatment) =>
       (runs.findLast(({ arm, late }) => !late && arm.treatment === treatment)?.arm.tasks ?? []).map(
         ({ id, fingerprint }) => ({ id, fingerprint }),
@@ -41,6 +56,18 @@ export function readStored(options: StoreOptions): StoredBaseline {
       ? { branch: latest.branch, commit: latest.commit, treatment: latest.arm.treatment, startedAt: latest.startedAt }
       : null,
   };
+}
+
+/** A later commit or uncommitted work may hold the very break that the gate is asked about. */
+function speaksForBase({ arm, workingTree, committedAt }: StoredRun, arms: Arms): boolean {
+  if (arm.fingerprint === arms.baseline) return true;
+  const lead = Date.parse(committedAt) - (arms.baseCommittedAt?.getTime() ?? Infinity);
+  return !workingTree && (arm.fingerprint === arms.candidate ? lead < 0 : lead <= 0);
+}
+
+/** A rate that is too high only costs trials. One that is too low, or a stored breach, would excuse the candidate. */
+function onlyIfGuarded(stored: Stored | undefined): Stored | undefined {
+  return stored && isGuarded(stored) ? { ...stored, breached: undefined } : undefined;
 }
 
 /** Where a run goes when git names no branch: the one that a gate would read. */

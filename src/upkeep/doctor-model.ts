@@ -30,6 +30,8 @@ export interface Diagnosis {
   branch: string | null;
   runs: number;
   tasks: number;
+  /** Tasks with enough stored trials to be judged. */
+  judged: number;
   findings: Finding[];
   /** What could not be checked, and why. */
   notes: string[];

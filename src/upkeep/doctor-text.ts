@@ -22,12 +22,13 @@ const ADVICE: Record<Finding["kind"], [title: string, advice: string]> = {
   "unused-tool": ["Unused tools", "They could break unseen. Add a task that needs each."],
 };
 
-export function doctorBlocks({ suite, branch, runs, tasks, findings, notes }: Diagnosis): Block[] {
+export function doctorBlocks({ suite, branch, runs, tasks, judged, findings, notes }: Diagnosis): Block[] {
   const basis = `${plural(tasks, "task")} and ${branch === null ? "no history" : `${plural(runs, "run")} on ${branch}`}`;
   const found = findings.length > 0 ? plural(findings.length, "finding") : "no findings";
+  const pending = judged < tasks ? `; ${tasks - judged} not judged yet` : "";
   const tone = findings.length > 0 ? "warn" : notes.length > 0 ? "neutral" : "good";
   return [
-    { kind: "heading", line: [`${suite}: ${found} in ${basis}`], tone },
+    { kind: "heading", line: [`${suite}: ${found}${judged < tasks ? " so far" : ""} in ${basis}${pending}`], tone },
     ...FINDING_KINDS.flatMap((kind) =>
       section(
         kind,

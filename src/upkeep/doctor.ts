@@ -46,6 +46,7 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
     branch: runs[0]?.branch ?? null,
     runs: runs.length,
     tasks: suite.tasks.length,
+    judged: cases.length - young.length,
     findings: findings.sort((one, other) => FINDING_KINDS.indexOf(one.kind) - FINDING_KINDS.indexOf(other.kind)),
     notes: [...notes.filter((note) => note !== false), ...warnings],
   };

@@ -57,6 +57,22 @@ test("a task that breaks fails the record, and every comment says so until it is
   expect(stored(repo, "a")).toBe("5/5");
 });
 
+test("a gate does not take a later commit's trials, or uncommitted work's, for its base's", async () => {
+  const repo = project();
+  await repo.run("record", ".");
+  repo.write({ broken: "b\n" });
+  expect((await repo.run("record", ".")).stdout).toContain("uncommitted work");
+  repo.commit();
+  await repo.run("record", ".");
+  repo.git("checkout", "-q", "-b", "feature");
+  repo.commit({ "notes.md": "harmless" });
+  await repo.run("record", ".");
+  for (const base of ["HEAD~2", "main~1"]) {
+    expect((await repo.run("gate", ".", "--base", base)).exitCode).toBe(1);
+    expect([reasons(repo), repo.summary()]).toEqual([["task b"], expect.not.stringContaining("has been broken")]);
+  }
+});
+
 test("a collapse of the suite is not stored until it is accepted", async () => {
   const repo = project();
   await repo.run("record", ".");

@@ -30,6 +30,7 @@ export function gateHeader(
     dir: session.options.store,
     suite: suite.name,
     branch: sides.branch,
+    arms: { baseline: baseline.fingerprint, candidate: candidate.fingerprint, baseCommittedAt: sides.baseCommittedAt },
   });
   return {
     ...header,

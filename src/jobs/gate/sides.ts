@@ -13,6 +13,7 @@ export interface Sides {
   baseSnapshot: Snapshot;
   /** Whose stored baseline is meant. */
   branch?: string;
+  baseCommittedAt?: Date;
   /** Unset where the suite is new, or broken at the base. */
   base?: Suite;
   baseError?: InputError;
@@ -21,12 +22,13 @@ export interface Sides {
 }
 
 export async function readSides(project: Project, options: GateOptions): Promise<Sides> {
-  const [baseSnapshot, headSnapshot, branch] = await Promise.all([
+  const [baseSnapshot, headSnapshot, branch, baseCommittedAt] = await Promise.all([
     project.snapshot(options.base),
     project.snapshot(options.head),
     options.branch ?? (project.repository && branchNamed(project.repository, options.base)),
+    project.repository?.committedAt(options.base),
   ]);
-  return { ...(await suitesOf(project, options, baseSnapshot, headSnapshot)), branch };
+  return { ...(await suitesOf(project, options, baseSnapshot, headSnapshot)), branch, baseCommittedAt };
 }
 
 async function suitesOf(
