@@ -63,7 +63,10 @@ export function toCsv(rows: readonly Record<string, string | number | boolean | 
     header: true,
     escape_formulas: true,
     quoted_match: /[;\t\r\n]/,
-    cast: { boolean: String, number: (value) => ({ value: String(value), escape_formulas: false }) },
+    cast: {
+      boolean: String,
+      number: (value) => (value < 0 ? { value: String(value), escape_formulas: false } : String(value)),
+    },
   });
 }
 
