@@ -2,6 +2,8 @@ import { InputError } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { blankHeader } from "../output/header.ts";
 import type { ArmInfo, Run, TaskInfo, TrialRecord } from "../output/model.ts";
+import { sum } from "../stats/intervals.ts";
+import { missingTrials, pooledRuns } from "./folder-doubts.ts";
 import type { Imported } from "./model.ts";
 
 export interface ImportedRun extends Run {
@@ -67,7 +69,7 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
     key: fingerprintOf(trials.map(({ task, arm, outcome }) => `${task} ${arm} ${outcome}`)),
     arms: Object.fromEntries(arms),
     tasks: [...tasks.values()],
-    warnings: [...warnings],
+    warnings: [...warnings, ...pooledRuns(parts), ...missingTrials(parts, sum([...counts.values()]))],
   };
   return {
     header,

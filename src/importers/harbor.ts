@@ -28,7 +28,11 @@ const trialSchema = z.object({
   agent_execution: z.object({ started_at: z.string().nullish(), finished_at: z.string().nullish() }).nullish(),
 });
 
-const jobSchema = z.object({ trial_results: z.array(trialSchema).default([]) });
+const jobSchema = z.object({
+  id: z.string().optional(),
+  n_total_trials: figure,
+  trial_results: z.array(trialSchema).default([]),
+});
 
 type Trial = z.output<typeof trialSchema>;
 
@@ -41,13 +45,14 @@ export const harbor: Importer = {
   name: "Harbor",
   recognises: (data) => isObject(data) && (("task_name" in data && "agent_info" in data) || "n_total_trials" in data),
   read(data, file, options) {
-    const trials =
-      isObject(data) && "n_total_trials" in data
-        ? shaped(jobSchema, data, "Harbor", file).trial_results
-        : [shaped(trialSchema, data, "Harbor", file)];
+    const job = isObject(data) && "n_total_trials" in data ? shaped(jobSchema, data, "Harbor", file) : undefined;
+    const trials = job?.trial_results ?? [shaped(trialSchema, data, "Harbor", file)];
     const scoring = scoringOf(trials.map(scoresOf), options, file);
     return {
       name: trials[0]?.source ?? undefined,
+      runId: job?.id,
+      planned: job?.n_total_trials ?? undefined,
+      scored: true,
       trials: trials.map((trial) => trialOf(trial, scoring)),
       warnings: scoring.warnings,
       whyEmpty: "this is a Harbor job's summary. Give the job's folder, with each trial's result.json in it.",

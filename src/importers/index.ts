@@ -21,7 +21,7 @@ export type { ImportedRun } from "./assemble.ts";
 const IMPORTERS: readonly Importer[] = [promptfoo, inspect, harbor];
 
 const MOST_JSON_BYTES = 128 * MEGABYTE;
-const EXPECTED = `a run's folder, a table of trials, or results from ${IMPORTERS.map((each) => each.name).join(", ")}`;
+const EXPECTED = `a run's folder, a table of trials as CSV or JSON Lines, or results from ${IMPORTERS.map((each) => each.name).join(", ")}`;
 const TRAJECTORY: Imported = {
   trials: [],
   warnings: [],
@@ -46,7 +46,13 @@ export async function readTrials(path: string, options: ReadTrialsOptions = {}):
   const parts = stats.isDirectory() ? await readFolder(path, file, options) : [await readFile(path, file, options)];
   const known = parts.filter((part) => part !== undefined);
   if (known.length === 0) throw new InputError(`expected ${EXPECTED}.`, { file });
-  return assemble(known, parse(path).name, file);
+  const run = assemble(known, parse(path).name, file);
+  if ((options.score ?? options.passAt) !== undefined && !known.some((part) => part.scored)) {
+    run.header.warnings.push(
+      `\`--score\` and \`--pass-at\` change nothing in \`${file}\`, whose trials already pass or fail.`,
+    );
+  }
+  return run;
 }
 
 /** Inspect keeps a log for each task, and Harbor a folder for each trial. */

@@ -84,9 +84,10 @@ export const inspect: Importer = {
     }
     const scoring = scoringOf(samples.map(scoresOf), options, file);
     const trials = samples.map((sample) => trialOf(sample, log.eval, scoring));
-    if (!unfinished) return { name: log.eval.task, trials, warnings: scoring.warnings };
+    const about = { name: log.eval.task, runId: log.eval.task_id, scored: true };
+    if (!unfinished) return { ...about, trials, warnings: scoring.warnings };
     return {
-      name: log.eval.task,
+      ...about,
       trials: [...trials, ...neverRun(samples, log.eval, `the run ${unfinished} before this sample`)],
       warnings: [`The Inspect run of ${log.eval.task} ${unfinished}.`, ...scoring.warnings],
     };

@@ -18,6 +18,12 @@ export interface ScoreOptions {
 export interface Imported {
   /** The suite's name, where the file has one. */
   name?: string;
+  /** Tells the runs in one folder apart. */
+  runId?: string;
+  /** How many trials a job was to run, where other files may hold them. */
+  planned?: number;
+  /** Its outcomes come from scores, so `ScoreOptions` apply. */
+  scored?: boolean;
   trials: ImportedTrial[];
   warnings: string[];
   /** What to tell the user if there turn out to be no trials. */

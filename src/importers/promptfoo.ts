@@ -45,6 +45,7 @@ const rowSchema = z.object({
 });
 
 const outputSchema = z.object({
+  evalId: z.string().nullish().catch(null),
   config: z.object({ description: z.string().nullish() }).nullish(),
   results: z.object({ results: z.array(rowSchema) }),
 });
@@ -71,6 +72,7 @@ export const promptfoo: Importer = {
     const advice = "and a cached reply is not a new trial. Run promptfoo eval with --no-cache.";
     return {
       name: output.config?.description ?? undefined,
+      runId: output.evalId ?? undefined,
       trials,
       warnings:
         cached > 0 ? [`${cached} of ${rows.length} replies are left out: they came from the cache, ${advice}`] : [],

@@ -6,6 +6,7 @@ import { type Row, readTable } from "../input/table.ts";
 import type { TaskInfo, TrialReport } from "../output/model.ts";
 import type { Imported, ImportedTrial } from "./model.ts";
 import { firstLine, tokenFigures } from "./shape.ts";
+import { doubtsAbout, pooledSystems } from "./table-doubts.ts";
 
 const COUNT: NumberColumn = { whole: true };
 const FIGURES = {
@@ -51,16 +52,18 @@ export async function readTrialTable(path: string, file: string): Promise<Import
     if (identity !== undefined && outcome.outcome !== "error") {
       const key = JSON.stringify([system, id, identity]);
       if (decided.has(key)) {
-        const problem = `trial ${identity} of "${id}" is on line ${decided.get(key)} too. Remove the copy, or number the trials apart.`;
+        const advice = pooledSystems(rows) ?? "Remove the copy, or number the trials apart.";
+        const problem = `trial ${identity} of "${id}" is on line ${decided.get(key)} too. ${advice}`;
         throw new InputError(problem, { file, line: row.line });
       }
       decided.set(key, row.line);
     }
-    const tokens = tokenFigures(
-      number(row, "input_tokens"),
-      number(row, "cached_tokens"),
-      number(row, "output_tokens"),
-    );
+    const [input, cached] = [number(row, "input_tokens"), number(row, "cached_tokens")];
+    if (input !== null && cached !== null && cached > input) {
+      const problem = "cached_tokens is over input_tokens, which must include them. Add the two in that column.";
+      throw new InputError(problem, { file, line: row.line });
+    }
+    const tokens = tokenFigures(input, cached, number(row, "output_tokens"));
     const report: TrialReport = {
       ...outcome,
       ...tokens,
@@ -73,7 +76,7 @@ export async function readTrialTable(path: string, file: string): Promise<Import
     };
     return { system: { treatment: system }, task: taskOf(id, row, file), report, identity };
   });
-  return { trials, warnings: [], whyEmpty: "the table has a header and no rows." };
+  return { trials, warnings: doubtsAbout(rows), whyEmpty: "the table has a header and no rows." };
 }
 
 function outcomeOf(row: Row, file: string): TrialReport {

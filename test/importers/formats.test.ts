@@ -211,3 +211,23 @@ describe("Harbor", () => {
     await expect(read(files, {}, ".")).rejects.toThrow('two versions of "fix-git"');
   });
 });
+
+describe("a folder of results", () => {
+  const warnings = async (files) => (await read(files, {}, ".")).header.warnings;
+
+  test("says where it pools runs, but not for a retry or for another task", async () => {
+    const log = inspectLog([inspectSample(1, "C")]);
+    const again = (more) => ({ "a.json": log, "b.json": { ...log, eval: { ...log.eval, ...more } } });
+    expect(await warnings(again({ task_id: "run-2" }))).toEqual([expect.stringContaining("pooled for `quiz/1`")]);
+    expect(await warnings(again({}))).toEqual([]);
+    expect(await warnings(again({ task_id: "run-2", task: "other" }))).toEqual([]);
+    const evals = Object.fromEntries(["a", "b"].map((id) => [`${id}.json`, { ...promptfooOutput(), evalId: id }]));
+    expect(await warnings(evals)).toEqual([expect.stringContaining("Several runs are pooled")]);
+  });
+
+  test("says where a Harbor job lacks some of its trials", async () => {
+    const job = (size) => ({ "result.json": { n_total_trials: size }, "a/result.json": harborTrial(1) });
+    expect(await warnings(job(5))).toEqual(["The job has results for only 1 of its 5 trials."]);
+    expect(await warnings(job(1))).toEqual([]);
+  });
+});

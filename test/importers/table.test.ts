@@ -62,3 +62,29 @@ test.each([
 ])("a row that could be misread is refused with its line (%#)", async (text, message) => {
   await expect(trials(text)).rejects.toThrow(message);
 });
+
+const warnings = async (text: string, options = {}) => (await read({ "t.csv": text }, options)).header.warnings;
+
+test("systems that an ignored column tells apart are not pooled in silence", async () => {
+  expect(await warnings("Variant,task,passed\na,x,true\nb,x,false")).toEqual([expect.stringContaining("`Variant`")]);
+  expect(await warnings("agent,model,task,passed\na,m,x,true\nb,m,x,false")).toEqual([
+    expect.stringContaining("`agent`"),
+  ]);
+  expect(await warnings("agent,system,task,passed\na,v1,x,true\n,v1,x,true\nb,v2,x,false")).toEqual([]);
+  await expect(trials("agent,task,trial,passed\na,x,1,true\nb,x,1,false")).rejects.toThrow(/`agent`.*named `system`/);
+});
+
+test("a fail with a message under error gets a warning, since it leaves the pass rate", async () => {
+  expect(await warnings("task,passed,error\nx,true,\nx,false,expected 3")).toEqual([
+    expect.stringMatching(/1 row.*line 3/),
+  ]);
+  expect(await warnings("task,passed,error\nx,,503\nx,false,true\nx,false,")).toEqual([]);
+});
+
+test("input tokens that leave out the cache are refused", async () => {
+  await expect(trials("task,passed,input_tokens,cached_tokens\nx,true,10,500")).rejects.toThrow("must include them");
+});
+
+test("a pass mark that cannot apply is not ignored in silence", async () => {
+  expect(await warnings(CLEAN, { passAt: 0.5 })).toEqual([expect.stringContaining("change nothing in `t.csv`")]);
+});
