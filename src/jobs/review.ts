@@ -65,6 +65,12 @@ export async function markedJob(options: MarkedOptions, context: JobContext): Pr
   const sheet = await readSheet(resolve(context.cwd, options.marked), options.marked);
   const run = options.path === undefined ? undefined : await readInput(options.path, options, context);
   const trials = new Map(outcomesOf(run?.trials ?? []).map((trial) => [referenceOf(trial), trial]));
+  const stranger =
+    run && sheet.marks.find((mark) => trials.get(mark.reference)?.outcome !== (mark.passed ? "pass" : "fail"));
+  if (stranger) {
+    const problem = `this row was not drawn from ${options.path}, or a later run has replaced it. Read the sheet without that path.`;
+    throw new InputError(problem, { file: options.marked, line: stranger.line });
+  }
   return reviewResult(sheet, options.confidence, (mark) => reasonOf(trials.get(mark.reference), mark));
 }
 

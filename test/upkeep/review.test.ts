@@ -149,3 +149,13 @@ test("the interval for precision covers the truth about 95 times in 100, with ha
   expect(covered).toBeGreaterThan(930);
   expect(covered).toBeLessThan(975);
 });
+
+test("a sheet of passes gives precision and no pass rate, and takes no reasons from another run", async () => {
+  const dir = folder({ "t.csv": "task,passed\na,true\nb,false\nc,false", "later.csv": "task,passed\na,false" });
+  await benchgate(dir, ["review", "t.csv", "--passes"]);
+  writeFiles(dir, { [SHEET]: `key,correct\n${sheetIn(dir)[0].key},yes` });
+  const { stdout } = await benchgate(dir, ["review", "t.csv", "--marked", SHEET, "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({ precision: { value: 1 }, correct: null, agreement: null });
+  const { exitCode, stderr } = await benchgate(dir, ["review", "later.csv", "--marked", SHEET]);
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining("not drawn from later.csv")]);
+});

@@ -10,7 +10,7 @@ export interface ReviewResult {
   confidence: number;
   /** Of the trials that were graded a pass, the share marked correct. */
   precision: Estimate | null;
-  /** Of all trials, the share marked correct. */
+  /** Of all trials, the share marked correct. Null, as is `agreement`, where the sheet holds only passes. */
   correct: Estimate | null;
   /** The share where the outcome, and where the judge alone, says what the mark says. */
   agreement: Estimate | null;
@@ -49,6 +49,8 @@ export function reviewResult(
   const isCorrect = (mark: Mark): boolean => mark.correct === true;
   const judgeDiffers = (mark: Mark): boolean => mark.judged !== null && mark.judged !== mark.correct;
   const [passes, judged] = [marks.filter((mark) => mark.passed), marks.filter((mark) => mark.judged !== null)];
+  // A sheet of passes alone, as `--passes` draws, says nothing of the trials that failed.
+  const ofAll = sheet.marks.every((mark) => mark.passed) ? [] : marks;
   return {
     format: 1,
     marked: marks.length,
@@ -56,8 +58,8 @@ export function reviewResult(
     population: Number.isFinite(population) ? population : null,
     confidence,
     precision: share(passes, isCorrect),
-    correct: share(marks, isCorrect),
-    agreement: share(marks, (mark) => mark.passed === mark.correct),
+    correct: share(ofAll, isCorrect),
+    agreement: share(ofAll, (mark) => mark.passed === mark.correct),
     judgeAgreement: share(judged, (mark) => !judgeDiffers(mark)),
     disagreements: marks
       .filter((mark) => judgeDiffers(mark) || mark.passed !== mark.correct)
