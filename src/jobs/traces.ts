@@ -11,7 +11,7 @@ import { readStored } from "../store/read.ts";
 import type { Suite, Task } from "../suite/model.ts";
 import { redactTrajectory } from "../trial/redact.ts";
 import { draftTasks } from "../upkeep/traces/drafts.ts";
-import { type TracesResult, liveFigures, storedFigures } from "../upkeep/traces/result.ts";
+import { type TracesResult, liveFigures, storedFigures, storedWords } from "../upkeep/traces/result.ts";
 import { traceRubrics } from "../upkeep/traces/rubric.ts";
 import { publishDerived } from "./derived.ts";
 import { openGrader } from "./grader.ts";
@@ -65,6 +65,7 @@ export function tracesJob(options: TracesOptions, context: JobContext): Promise<
     ];
     const run = assemble([{ trials: scored, warnings }], suite.name, options.suite);
     run.header.conditions.judge = suite.judge?.model ?? null;
+    if (baseline) run.header.alerts = [storedWords(baseline)];
     const sources = new Map(run.trials.map((trial, index) => [trial, scored[index]!.source]));
     publishDerived(run, out, (trial) => ({ trajectory: load(sources.get(trial)!).trajectory, diff: null }));
 

@@ -81,6 +81,8 @@ test("traces are judged, stand beside the stored figures, and failures become ta
     live: { seconds: 20, costUsd: 0.5, tokens: 100, fallback: 1 / 3 },
     stored: { passRate: 1, fallback: 0 },
   });
+  expect(repo.read(`${OUT}/report.html`)).toMatch(/stored trials had: pass rate 100%/);
+  expect(result.warnings.join()).not.toContain("nothing but");
 
   const drafts = repo.read(`${OUT}/drafts.yaml`);
   expect(parse(drafts)).toMatchObject([{ prompt: "Refund: #7\nwith key [redacted]", tags: ["live"] }]);
@@ -103,6 +105,7 @@ test("the four agents' streams are held to the checks that all tasks share, less
   const { result, outcomes } = await imported(repo);
   expect(Object.values(outcomes)).toEqual(["fail", "fail", "pass", "pass"]);
   expect(result.warnings.join()).toContain("prompt is missing from 2 traces");
+  expect(result.warnings.join()).toContain("2 traces passed on nothing but the checks that all tasks share");
   expect(parse(repo.read(`${OUT}/drafts.yaml`))).toMatchObject([{ prompt: "Refund order 7." }]);
   repo.write({
     "evals/live.yaml": repo.read(`${OUT}/drafts.yaml`),

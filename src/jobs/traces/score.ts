@@ -60,6 +60,9 @@ export function warningsOf(scored: readonly Scored[], passedOver: number): strin
   const partly = count(
     ({ report }) => report.outcome === "pass" && report.checks?.some(({ status }) => status === "skipped"),
   );
+  const unjudged = scored.filter(
+    ({ report, known }) => report.outcome === "pass" && !known && !report.checks?.some(({ kind }) => kind === "judge"),
+  ).length;
   const unasked = count(({ prompt }) => prompt === "");
   const notes: [number, string][] = [
     [
@@ -68,6 +71,10 @@ export function warningsOf(scored: readonly Scored[], passedOver: number): strin
     ],
     [bare, "For checks that apply to any trace, give the suite a `judge`, or a check that all its tasks share."],
     [partly, `${plural(partly, "trace")} passed without the checks that need a workspace.`],
+    [
+      unjudged,
+      `${plural(unjudged, "trace")} passed on nothing but the checks that all tasks share. To learn whether the work was done, give the suite a \`judge\`.`,
+    ],
     [
       unasked,
       `The prompt is missing from ${plural(unasked, "trace")}, so no task is drafted from there. Save it beside the trace, as \`NAME.prompt.txt\`.`,

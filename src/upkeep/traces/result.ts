@@ -57,6 +57,15 @@ export function storedFigures(tasks: readonly Stored[]): SideFigures | null {
   );
 }
 
+/** For the report, which has a row for the traces alone. */
+export function storedWords(stored: SideFigures): string {
+  const figures = SHOWN_METRICS.filter((metric) => stored[metric] !== null).map(
+    (metric) => `${METRIC_WORDS[metric].title} ${METRIC_WORDS[metric].format(stored[metric])}`,
+  );
+  const all = [`pass rate ${percent(stored.passRate)}`, ...figures].join(", ");
+  return `These are live traces. The suite's own ${plural(stored.trials, "stored trial")} had: ${all}.`;
+}
+
 export function tracesBlocks({
   suite,
   traces,
