@@ -57,6 +57,7 @@ function factsOf(run: Run): Facts {
       benchgate: header.benchgate,
       startedAt: header.startedAt,
       alpha: header.policy.alpha,
+      hasBudget: known(Object.values(header.policy.budget)).length > 0,
       confirm: header.kind === "gate" && header.policy.confirm,
     },
     spent: { ...spentOf(trials), seconds: ending.seconds },

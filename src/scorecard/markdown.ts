@@ -3,7 +3,8 @@ import { type Block, type Line, type Span, type Table, type Tone, isEmpty, parag
 import { markdownBlock, markdownCell, markdownCode, markdownText, oneLine } from "./escape.ts";
 import { plural } from "./format.ts";
 import type { Scorecard } from "./model.ts";
-import { type Links, type Outline, type Room, foldTitle, isCleanPass, outlineOf } from "./wording/outline.ts";
+import { type Links, type Outline, foldTitle, isCleanPass, outlineOf } from "./wording/outline.ts";
+import type { Room } from "./wording/room.ts";
 
 /** GitHub takes 65,536 characters, and whoever posts the comment adds a marker. */
 const DEFAULT_LIMIT = 64_000;

@@ -34,7 +34,13 @@ export interface Facts {
   change: Change | null;
   alerts: string[];
   warnings: string[];
-  conditions: Conditions & { benchgate: string; startedAt: string; alpha: number; confirm: boolean };
+  conditions: Conditions & {
+    benchgate: string;
+    startedAt: string;
+    alpha: number;
+    confirm: boolean;
+    hasBudget: boolean;
+  };
   spent: { trials: number; costUsd: number | null; seconds: number | null };
   /** Some attempts ended in an error without telling their cost, so more may have been spent. */
   spentIsPartial: boolean;

@@ -4,6 +4,9 @@ import { withoutDetails } from "./withhold.ts";
 // Other tools name a system by its command, its address or its prompt.
 const NOT_A_NAME = /: |:\/\/|\\|(^|[\s:])[.~]{0,2}\/|^exec:/;
 
+// A live trace is known by the path of its file.
+const A_TRACE = /^\.{0,2}\/|\.(json|jsonl|ndjson|log|txt)\b/i;
+
 export interface PublicRun extends Run {
   isPublic: true;
 }
@@ -16,7 +19,9 @@ export function publicRun({ header, trials, ending }: Run): PublicRun {
   const isImported = header.kind === "table" || header.kind === "compare";
   const nameOf = aliasing(
     "task",
-    header.tasks.filter((task) => task.holdout || (isImported && quotesPrompt(task))).map(({ id }) => id),
+    header.tasks
+      .filter((task) => task.holdout || (isImported && (A_TRACE.test(task.id) || quotesPrompt(task))))
+      .map(({ id }) => id),
   );
   const treatments = Object.values(header.arms).map(({ treatment }) => treatment);
   const treatmentOf = aliasing(

@@ -5,7 +5,8 @@ import { sum } from "../stats/intervals.ts";
 import { type Block, type Line, type Span, type Table, type Tone, isEmpty, plainText, textOf } from "./document.ts";
 import { terminalText } from "./escape.ts";
 import type { Scorecard } from "./model.ts";
-import { type Room, outlineOf } from "./wording/outline.ts";
+import { outlineOf } from "./wording/outline.ts";
+import type { Room } from "./wording/room.ts";
 
 export interface Screen {
   color: boolean;

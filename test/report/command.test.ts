@@ -34,7 +34,7 @@ test("a public report and a table's report never go among a run's files", async 
 
 test("a public report hides the names of holdouts, and names that are prompts or paths", async () => {
   const [ids, arms] = [
-    ["open", "hush-holdout", "question=hush"],
+    ["open", "hush-holdout", "question=hush", "live/hush-4711.json"],
     ["openai:gpt: hush {{question}}", "exec:./hush.sh"],
   ];
   const { html, json, junit, result } = await drawn(
@@ -47,7 +47,7 @@ test("a public report hides the names of holdouts, and names that are prompts or
     "--public",
   );
   for (const text of [html, json, junit]) expect(text).not.toContain("hush");
-  expect(result.tasks.map(({ id }: { id: string }) => id)).toEqual(["open", "(task 1)", "(task 2)"]);
+  expect(result.tasks.map(({ id }: { id: string }) => id)).toEqual(["open", "(task 1)", "(task 2)", "(task 3)"]);
   expect(result.arms["(treatment 2)"].passRate).toBe(0.5);
 });
 

@@ -115,6 +115,12 @@ test("spending is a lower bound where an error did not tell its cost", () => {
   expect(commentOf({ ...PASS, trials })).toContain("2 trials, at least $2.00");
 });
 
+test("a line of output that only announces the next is shown with it", () => {
+  const output = `Expected "good" in the answer, which reads:\nbad\n${"and more\n".repeat(20)}`;
+  const trials = [trialsOf("b", "candidate", "F", failing("answer", output))];
+  expect(unfolded(commentOf({ ...BROKEN, trials }))[3]).toContain("which reads: bad and more");
+});
+
 test("a shard gives no verdict", () => {
   const summary = commentOf({ ...PASS, reasons: undefined, header: { shard: { index: 2, count: 8 } } });
   expect(summary).toMatch(/^### ⚪ sdk: shard 2 of 8 is screened\. No verdict/);
@@ -179,7 +185,7 @@ test("the lift over the control has an interval, and clean stands against rough 
     tasks: [
       { id: "a", storedControl },
       { id: "a~typos", storedControl, rough: true, derivedFrom: "a" },
-      { id: "other", storedControl },
+      { id: "other", storedControl, rough: true },
     ],
     trials: ["PPPP", "PFFF", "PPFP"].map((outcomes, i) =>
       trialsOf(["a", "a~typos", "other"][i]!, "candidate", outcomes),
@@ -187,7 +193,7 @@ test("the lift over the control has an interval, and clean stands against rough 
     reasons: [],
   });
   expect(summary).toMatch(/Lift over `plain`: \*\*\+47 points\*\* \(95% interval \+\d+ to \+\d+\)/);
-  expect(summary).toContain("100% of 1 task pass clean, and 25% of 1 task with typos or faults");
+  expect(summary).toContain("100% pass clean, and 25% rough. Tasks with faults pass 75%.");
 });
 
 test("certificates say how many more trials would clear a floor", () => {

@@ -5,7 +5,8 @@ import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../../scorecard/metrics.
 import { armNamed, cellIn, comparisonOf, isPaired, labelOf, leadArm } from "../../scorecard/roles.ts";
 import { spendingOf } from "../../scorecard/wording/conditions.ts";
 import { headlineOf, toneOf } from "../../scorecard/wording/headline.ts";
-import { type Room, outlineOf } from "../../scorecard/wording/outline.ts";
+import { outlineOf } from "../../scorecard/wording/outline.ts";
+import type { Room } from "../../scorecard/wording/room.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
 import { arms, card, tasksInOrder } from "./report.ts";
 import { Blocks, TaskLink, Words } from "./words.tsx";

@@ -41,13 +41,35 @@ export function slicesOf(tasks: TaskRow[]): Slice[] {
   return slices.filter((part) => part.tasks > 0 && part.tasks < tasks.length);
 }
 
-/** Where every rough task has a clean twin, only the twins stand against them: other tasks may be harder or easier. */
+/** Derived tasks stand against their own clean twins, since other tasks may be harder or easier. */
 function cleanAndRough(tasks: TaskRow[]): Slice[] {
   const rough = tasks.filter((task) => task.rough);
   if (rough.length === 0) return [];
-  const twins = new Set(rough.map(({ derivedFrom }) => derivedFrom));
-  const isClean = (task: TaskRow): boolean => !task.rough && (twins.has(null) || twins.has(task.id));
-  return [slice("conditions", "clean", tasks.filter(isClean)), slice("conditions", "rough", rough)];
+  const derived = rough.filter(({ derivedFrom }) => derivedFrom !== null);
+  if (derived.length === 0) {
+    return [
+      slice(
+        "conditions",
+        "clean",
+        tasks.filter((task) => !task.rough),
+      ),
+      slice("conditions", "rough", rough),
+    ];
+  }
+  const twins = new Set(derived.map(({ derivedFrom }) => derivedFrom));
+  return [
+    slice(
+      "conditions",
+      "clean",
+      tasks.filter(({ id }) => twins.has(id)),
+    ),
+    slice("conditions", "rough", derived),
+    slice(
+      "conditions",
+      "faults",
+      rough.filter(({ derivedFrom }) => derivedFrom === null),
+    ),
+  ];
 }
 
 function slice(by: Slice["by"], name: string, members: TaskRow[]): Slice {

@@ -1,7 +1,7 @@
 import type { Reason } from "../../decide/model.ts";
 import type { Certificate } from "../../output/model.ts";
 import { type Line, code, line, listed, names, sentence, strong } from "../document.ts";
-import { known } from "../figures/groups.ts";
+
 import { fraction, percent, plural, points, range } from "../format.ts";
 import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../metrics.ts";
 import type { Comparison, Facts, FrictionGroup, Move } from "../model.ts";
@@ -106,13 +106,12 @@ export function moveWords({ better, worse }: Comparison, most = MOST_NAMED): Lin
 
 export function roughWords(card: Facts): Line[] {
   const lead = card.arms.findIndex((arm) => arm === leadArm(card));
-  const parts = card.slices.filter(({ by }) => by === "conditions");
-  const [clean, rough] = known(
-    parts.map(
-      ({ passRates, tasks }) => passRates[lead] && `${percent(passRates[lead].value)} of ${plural(tasks, "task")}`,
-    ),
+  const [clean, rough, faults] = ["clean", "rough", "faults"].map(
+    (part) => card.slices.find(({ by, name }) => by === "conditions" && name === part)?.passRates[lead],
   );
-  return clean && rough ? [[`Clean against rough: ${clean} pass clean, and ${rough} with typos or faults.`]] : [];
+  if (!clean || !rough) return [];
+  const others = faults ? ` Tasks with faults pass ${percent(faults.value)}.` : "";
+  return [[`Clean against rough: ${percent(clean.value)} pass clean, and ${percent(rough.value)} rough.${others}`]];
 }
 
 export function certificateWords(
@@ -132,11 +131,11 @@ export function certificateWords(
   return line`${status} ${floor}${whose}. ${seen}${met ? "" : next}`;
 }
 
-export function undoneWords({ kind, undone, verdict }: Facts): Line[] {
+export function undoneWords({ conditions, undone, verdict }: Facts): Line[] {
   if (undone === 0 || verdict !== null) return [];
   return [
     [
-      `${kind === "table" ? "Errors" : "Errors or the budget"} left ${plural(undone, "trial")} undone. They count as neither passes nor fails.`,
+      `${conditions.hasBudget ? "Errors or the budget" : "Errors"} left ${plural(undone, "trial")} undone. They count as neither passes nor fails.`,
     ],
   ];
 }

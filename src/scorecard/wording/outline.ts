@@ -1,7 +1,7 @@
 import { isAcceptable } from "../../decide/accept.ts";
 import type { Reason, Status } from "../../decide/model.ts";
 import { type Block, type Line, code, joined, line, names, paragraph, sentence, strong } from "../document.ts";
-import { clipMiddle, oneLine } from "../escape.ts";
+import { oneLine } from "../escape.ts";
 import { known } from "../figures/groups.ts";
 import { percent, plural } from "../format.ts";
 import type { Comparison, Scorecard } from "../model.ts";
@@ -9,19 +9,8 @@ import { cellIn, comparisonOf, hasManyArms, isPaired, leadArm } from "../roles.t
 import { conditionsOf, spendingOf } from "./conditions.ts";
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
+import { type Room, leftOut, list, output, some, titled } from "./room.ts";
 import { byUrgency, figureTable, gistOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
-
-/** How much of each long part is shown. */
-export interface Room {
-  /** Rows of the table of changed tasks, and items of any list. */
-  items: number;
-  /** Regressed tasks that get no row, and are only named. */
-  names: number;
-  /** Rows of the table of all tasks. */
-  tasks: number;
-  /** Characters of a program's output. */
-  output: number;
-}
 
 export interface Links {
   reportUrl?: string;
@@ -208,24 +197,4 @@ function reportLink({ reportUrl }: Links): Line[] {
 
 function warning(text: string): Line {
   return line`⚠️ ${sentence(text)}`;
-}
-
-function output(text: string, room: Room): Block {
-  return { kind: "output", text: clipMiddle(text, room.output) };
-}
-
-function titled(title: Line, items: Line[], room: Room): Block[] {
-  return items.length > 0 ? [paragraph(title), list(items, room)] : [];
-}
-
-function list(items: Line[], room: Room): Block {
-  return { kind: "list", items: some(items, room) };
-}
-
-function some(lines: Line[], { items }: Room): Line[] {
-  return lines.length > items ? [...lines.slice(0, items), [`… and ${lines.length - items} more.`]] : lines;
-}
-
-function leftOut(count: number, thing: string): Block[] {
-  return count > 0 ? [{ kind: "small", line: [`${plural(count, `more ${thing}`)} in the report.`] }] : [];
 }
