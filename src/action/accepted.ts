@@ -43,7 +43,10 @@ async function acceptedByLabel(
   // A record can be cancelled or never start, so this looks back to the last one that was stored.
   const suite = await name();
   const { latest } = readStored({ dir: dirs.store, suite, branch });
-  const landed = await commitsBetween(api, (latest?.branch === branch && latest.commit) || undefined, context.sha);
+  const since = (latest?.branch === branch && latest.commit) || undefined;
+  // A re-run of the push accepts again. A nightly run must not, or it would take drift for the accepted fall.
+  if (since === context.sha && context.eventName !== "push") return [];
+  const landed = await commitsBetween(api, since, context.sha);
 
   const findings = [];
   for (const { number, tip } of labelled.filter(({ commit }) => landed.has(commit))) {

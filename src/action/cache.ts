@@ -6,6 +6,8 @@ import { tolerate } from "./api/client.ts";
 
 const TEMP = process.env["RUNNER_TEMP"] || tmpdir();
 
+const kept = new Set<string>();
+
 /** A folder that outlives the job in the Actions cache. */
 export interface Keepsake {
   dir: string;
@@ -16,12 +18,21 @@ export interface Keepsake {
 /** True where the best match was there. */
 export async function restore({ dir, prefixes: [best, ...others] }: Keepsake): Promise<boolean> {
   const key = await withCache((cache) => cache.restoreCache([relative(TEMP, dir)], best, others));
+  if (key) kept.add(dir);
   return key?.startsWith(best) ?? false;
 }
 
 export async function save({ dir, prefixes: [best] }: Keepsake): Promise<void> {
+  if (!existsSync(dir)) return;
   // An entry cannot be overwritten, so each gets a key of its own.
-  if (existsSync(dir)) await withCache((cache) => cache.saveCache([relative(TEMP, dir)], `${best}${Date.now()}`));
+  const id = await withCache((cache) => cache.saveCache([relative(TEMP, dir)], `${best}${Date.now()}`));
+  if (id === undefined || id === -1) kept.delete(dir);
+  else kept.add(dir);
+}
+
+/** The cache has this folder. GitHub may refuse a save, as it can under `pull_request_target`. */
+export function isKept(dir: string): boolean {
+  return kept.has(dir);
 }
 
 /** Names what the post step is to save, should this step be killed. Null takes that back. */
@@ -34,7 +45,7 @@ export async function saveLeftovers(): Promise<void> {
   if (keepsake) await save(keepsake);
 }
 
-export function canUseCache(): boolean {
+function canUseCache(): boolean {
   return Boolean(process.env["ACTIONS_RESULTS_URL"] || process.env["ACTIONS_CACHE_URL"]);
 }
 

@@ -55,8 +55,12 @@ export interface RunId {
 
 const side = z.object({ sha: z.string(), ref: z.string(), repo: z.object({ full_name: z.string() }).nullish() });
 const pullEvent = z.object({
-  action: z.string().optional(),
-  pull_request: z.object({ number: z.int(), base: side, head: side.partial({ ref: true }) }),
+  pull_request: z.object({
+    number: z.int(),
+    state: z.string().optional(),
+    base: side,
+    head: side.partial({ ref: true }),
+  }),
 });
 const queueEvent = z.object({
   merge_group: z.object({ base_sha: z.string(), base_ref: z.string(), head_sha: z.string(), head_ref: z.string() }),
@@ -107,8 +111,8 @@ export function runUrl({ id }: RunId): string {
   return `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}/actions/runs/${id}`;
 }
 
-function pullOf({ action, pull_request: { number, base, head } }: z.output<typeof pullEvent>): Pull | Idle {
-  if (action === "closed") return { kind: "idle", why: "The pull request is closed." };
+function pullOf({ pull_request: { number, state, base, head } }: z.output<typeof pullEvent>): Pull | Idle {
+  if (state === "closed") return { kind: "idle", why: "The pull request is closed." };
   // A fork that has been deleted has no repository.
   const fork = head.repo === null || head.repo?.full_name !== base.repo?.full_name;
   const outsider = fork ? "fork" : context.actor === "dependabot[bot]" ? "dependabot" : undefined;

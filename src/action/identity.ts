@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { fingerprintOf } from "../input/hash.ts";
 import type { Inputs } from "./inputs.ts";
@@ -5,6 +6,7 @@ import type { Marker } from "./marker.ts";
 
 /** Tells this step's comment, issue, caches and artifacts from those of other suites. It needs no checkout. */
 export interface Identity {
+  workspace: string;
   path: string;
   variant: string;
   /** Fit for a folder, a cache key and an artifact's name. */
@@ -15,10 +17,16 @@ export function identityOf({ suite, baseline = "", candidate = "" }: Inputs, wor
   const path = relative(workspace, resolve(workspace, suite)).replace(/(^|\/)(suite|benchgate)\.ya?ml$/, "") || ".";
   const variant = baseline || candidate ? `${baseline}..${candidate}` : "";
   const words = basename(path).replace(/\W+/g, "-").slice(0, 40);
-  return { path, variant, slug: `${words}-${fingerprintOf([path, variant]).slice(0, 8)}`.replace(/^-+/, "") };
+  return {
+    workspace,
+    path,
+    variant,
+    slug: `${words}-${fingerprintOf([path, variant]).slice(0, 8)}`.replace(/^-+/, ""),
+  };
 }
 
-/** A suite keeps its comment when it is moved or renamed. */
-export function isAbout({ path, variant }: Identity, name: string | null, marker: Marker): boolean {
-  return marker.variant === variant && (marker.path === path || (name !== null && marker.name === name));
+/** A suite keeps its comment when it is renamed or moved. A copy that kept the name gets its own. */
+export function isAbout({ workspace, path, variant }: Identity, name: string | null, marker: Marker): boolean {
+  const moved = (): boolean => name !== null && marker.name === name && !existsSync(resolve(workspace, marker.path));
+  return marker.variant === variant && (marker.path === path || moved());
 }

@@ -10,7 +10,7 @@ import { blankHeader } from "../output/header.ts";
 import type { Run } from "../output/model.ts";
 import { readLog } from "../output/read.ts";
 import { dollars, plural } from "../scorecard/format.ts";
-import { canUseCache } from "./cache.ts";
+import { isKept } from "./cache.ts";
 import { outsiderOf } from "./event.ts";
 import type { Step } from "./step.ts";
 
@@ -69,10 +69,10 @@ function noticeOf({ identity, dirs }: Step, reason: Omit<Reason, "verdict">): Ou
   return { run, dir: dirs.notice };
 }
 
-function progressOf({ dirs, inputs }: Step): string {
+function progressOf({ dirs }: Step): string {
   const log = join(dirs.out, FILES.log);
   const { trials, costUsd } = spentOf(existsSync(log) ? readLog(log) : []);
   if (trials === 0) return "No trial had finished.";
   const done = `${plural(trials, "trial")} had finished${costUsd === null ? "" : `, for ${dollars(costUsd)}`}.`;
-  return inputs.cache && canUseCache() ? `${done} Re-run the job to go on from there.` : done;
+  return isKept(dirs.out) ? `${done} Re-run the job to go on from there.` : done;
 }

@@ -72,7 +72,9 @@ function logState({ dir }: Keepsake): string {
   }
 }
 
-/** Entries are named by their content, and lie at most three folders deep. */
+/** Entries are named by their content, and the deepest are the versions of a scoped npm package. */
 function toolsState({ dir }: Keepsake): string {
-  return globSync("**", { cwd: dir, deep: 2, onlyDirectories: true }).sort().join();
+  return globSync("**", { cwd: dir, deep: 4, ignore: ["**/node_modules/**"], onlyDirectories: true })
+    .sort()
+    .join();
 }

@@ -32,7 +32,8 @@ export async function openStep(signal: AbortSignal): Promise<Step> {
   const cwd = process.env["GITHUB_WORKSPACE"] || process.cwd();
   const identity = identityOf(inputs, cwd);
   const remotes = await findRemotes(inputs, cwd);
-  // Programs that the jobs start must not inherit the tokens.
+  // Programs that the jobs start must not inherit the tokens, but trials need their values to redact them.
+  const env = { ...process.env };
   for (const name of Object.keys(process.env)) if (/^INPUT_.*TOKEN$/.test(name)) delete process.env[name];
   const dirs = freshFolders(identity);
   return {
@@ -41,7 +42,7 @@ export async function openStep(signal: AbortSignal): Promise<Step> {
     identity,
     api: openApi(inputs.token),
     remotes,
-    context: { cwd, env: process.env, signal, reporter: lineReporter(print), credentials: remotes.credentials },
+    context: { cwd, env, signal, reporter: lineReporter(print), credentials: remotes.credentials },
     dirs,
   };
 }

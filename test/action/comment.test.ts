@@ -2,18 +2,19 @@ import { expect, test } from "vitest";
 import { hub } from "./rig/hub.ts";
 import { BOT, FORBIDDEN, Refusal, person } from "./rig/rest.ts";
 
-test("the comment is found past the first page, and a person's quote or copy of it is left alone", async () => {
+test("the comment is found past the first page, and a person's or another bot's quote or copy of it is left alone", async () => {
   const github = await hub();
   const pull = github.openPull({ broken: "count\n" });
   await github.run(pull.event());
   const { body } = github.api.comments.pop()!;
   const theirs = [body, body.replaceAll(/^/gm, "> "), ...Array(120).fill("Looks good.")];
   for (const text of theirs) github.api.comment(pull.number, person("reviewer"), text);
+  github.api.comment(pull.number, { ...BOT, login: "echo[bot]" }, body);
   const own = github.api.comment(pull.number, BOT, body)!;
   pull.push({ broken: "", note: "fixed" });
   await github.run(pull.event());
 
-  expect(pull.comments().map((comment) => comment.body)).toEqual([...theirs, own.body]);
+  expect(pull.comments().map((comment) => comment.body)).toEqual([...theirs, body, own.body]);
   expect(own.body).toMatch(/^.*no regression/);
 });
 
@@ -99,4 +100,14 @@ test("a comment that cannot be posted changes no verdict, and only a real refusa
   expect([limited.exitCode, limited.outputs.verdict]).toEqual([1, "regression"]);
   expect(limited.warnings).toMatch(/rate limit exceeded\.$/);
   expect(limited.summary).toContain("regressed");
+});
+
+test("two suites that share a name keep two comments, which an app's token finds again", async () => {
+  const github = await hub();
+  github.remote.commit("main", { "suites/copy/suite.yaml": github.files()["suites/sdk/suite.yaml"] });
+  github.api.caller = { ...BOT, login: "gate-app[bot]" };
+  const pull = github.openPull({ "notes.md": "" });
+  for (const suite of ["suites/sdk", "suites/copy", "suites/sdk"]) await github.run(pull.event(), { with: { suite } });
+
+  expect(pull.comments()).toHaveLength(2);
 });

@@ -119,4 +119,9 @@ test("an accepted broad drop lapses with the next push, and once merged is the n
   pull.merge();
   const recorded = await github.run(github.branchEvent());
   expect([recorded.exitCode, github.remote.storedRuns().length]).toEqual([0, 2]);
+
+  // The acceptance is used up: a fall on the same commit is drift.
+  github.setWorld("echo wrong; exit");
+  await github.run(github.branchEvent("schedule"));
+  expect(github.remote.git("grep", "-l", "alex", "benchgate-data").split("\n")).toHaveLength(1);
 });

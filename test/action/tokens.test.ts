@@ -70,3 +70,13 @@ test("a public repository's cache, which any fork can restore, never holds a pri
   await github.run(github.branchEvent(), { with: { cache: "true" } });
   expect(kinds()).toEqual(["log", "log", "tools"]);
 });
+
+test("a token that an agent gets hold of and prints is redacted from the comment, summary and log", async () => {
+  const github = await hub();
+  github.setWorld(`[ ! -s "$BENCHGATE_SOURCE/broken" ] || echo found ${TOKEN} ${LIBRARY_TOKEN} ${STORE_TOKEN}`);
+  const pull = github.openPull({ broken: "count\n" });
+  const run = await github.run(pull.event(), { with: { "library-token": LIBRARY_TOKEN, "store-token": STORE_TOKEN } });
+
+  expect(pull.comments()[0].body).toContain("found");
+  expect([pull.comments()[0].body, run.summary, run.log].join()).not.toMatch(/gh[sp]\\?_/);
+});

@@ -57,7 +57,7 @@ export async function recentlyMerged(
   );
 }
 
-/** Up to 250 commits after `since`, ending with `until`. That one is always there, so that a re-run accepts again. */
+/** Up to 250 commits after `since`, ending with `until`. That one is always there. */
 export async function commitsBetween(api: Api, since: string | undefined, until: string): Promise<Set<string>> {
   if (!since || since === until) return new Set([until]);
   const { data } = await api.rest.repos.compareCommitsWithBasehead({

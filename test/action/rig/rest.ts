@@ -57,7 +57,7 @@ export function restRoutes(state: ReturnType<typeof restState>, results: Results
   const comment = (id) => found(state.comments.find((each) => each.id === Number(id)));
   return {
     "users/get-authenticated": () => {
-      if (state.caller === BOT) throw FORBIDDEN;
+      if (state.caller.type === "Bot") throw FORBIDDEN;
       return [200, state.caller];
     },
     "issues/list-comments": ({ issue_number }) => [200, on(state.comments, issue_number)],

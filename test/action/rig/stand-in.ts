@@ -43,6 +43,8 @@ export async function standIn() {
     try {
       if (!url.pathname.startsWith("/api/")) return results.handle(request, url, bytes, response);
       if (!request.headers.authorization?.endsWith(` ${TOKEN}`)) throw new Refusal(401, "Bad credentials");
+      if (url.pathname === "/api/graphql")
+        return send({ status: 200, body: { data: { viewer: state.caller } }, headers: {} });
       return send(answer(request.method!, url, bytes));
     } catch (error: any) {
       if (!(error instanceof Refusal)) problems.push(error.stack);

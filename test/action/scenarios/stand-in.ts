@@ -64,7 +64,11 @@ const SCENARIOS = {
       { length: 1000 },
       (_, index) => `a-task-whose-name-is-as-long-as-real-ones-get-to-be-${index}`,
     );
-    const { pull } = site({ tasks, suite: { gate: { confirm: false, trials: 1 } } });
+    // One trial a task, and a baseline for only a few, keep this to seconds.
+    const suite = { gate: { confirm: false, trials: 1 } };
+    const { remote, push, pull } = site({ tasks: tasks.slice(0, 3), suite });
+    await push();
+    remote.commit("main", product({ tasks, suite }));
     const chat = () => Array.from({ length: 125 }, () => api.comment(1, person("reviewer"), "Looks good."));
     chat();
     chat();
