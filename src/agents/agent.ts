@@ -40,6 +40,8 @@ export interface Agent {
   tools: string[];
   /** Why the treatment would not load, a sentence for each cause. It asks no model, so it costs nothing. */
   probe(site: AgentSite): Promise<string[]>;
+  /** Whether all that `probe` found was a server's 429 or 5xx, which is no proof against the treatment. */
+  metOutage(): boolean;
   /** Throws `InputError` for what no retry can mend: a bad key, an unknown model, an empty balance. */
   run(site: AgentSite, job: AgentJob): Promise<AgentRun>;
 }

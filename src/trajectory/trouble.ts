@@ -9,6 +9,7 @@ export type Trouble =
 
 const NO_CREDIT =
   /credit balance|insufficient[_ ](quota|credits?|balance|funds)|billing[_ ](error|hard limit|not active)|quota exceeded\. check your plan|payment required/i;
+const SPEND_LIMIT = /reached your specified (workspace )?API usage limits|spend(ing)?[_ ](limit|cap)/i;
 const BAD_KEY =
   /(invalid|incorrect|missing|expired)[ _](x-)?api[ _-]key|api[ _]key[ _](is )?(not valid|invalid|expired|missing)|authentication[_ ](error|failed)|not logged in/i;
 const NO_MODEL =
@@ -23,6 +24,7 @@ export function troubleOf(status: number | undefined, message: string): Trouble 
   const lasting = (advice: string): Trouble => ({ kind: "lasting", advice });
   if (status !== undefined && status >= 500) return { kind: "passing", throttled: status === 503 || status === 529 };
   if (status === 402 || NO_CREDIT.test(message)) return lasting("The account's balance is empty. Add credit.");
+  if (SPEND_LIMIT.test(message)) return lasting("The account's spend limit is reached. Raise it.");
   if (status === 429) return { kind: "passing", throttled: true };
   if (status === 413 || OWN_DOING.test(message) || BAD_TOOL.test(message)) return { kind: "agent" };
   if (status === 401 || BAD_KEY.test(message)) return lasting("The key was not accepted. Check the secret.");

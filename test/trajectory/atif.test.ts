@@ -97,7 +97,9 @@ describe("ATIF", () => {
     const atif = { ...toAtif(trajectoryWith([])), steps: [{ source: "robot", message: "" }] };
     expect(() => fromAtif(atif)).toThrow(/at steps\.0\.source/);
     fc.assert(
-      fc.property(fc.jsonValue(), (json) => expect(() => fromAtif(json)).toThrow(InputError)),
+      fc.property(fc.jsonValue(), (json) => {
+        expect(() => fromAtif(json)).toThrow(InputError);
+      }),
       { seed: 6 },
     );
   });

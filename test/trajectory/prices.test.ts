@@ -36,6 +36,7 @@ test.for([
   [429, "You exceeded your current quota, please check your plan and billing details.", "passing"],
   [429, "insufficient_quota", "lasting"],
   [400, "Your credit balance is too low", "lasting"],
+  [400, "You have reached your specified API usage limits.", "lasting"],
   [400, "API key not valid. Please pass a valid API key.", "lasting"],
   [502, "Invalid API key upstream", "passing"],
   [undefined, "The requested model gpt-x does not exist", "lasting"],

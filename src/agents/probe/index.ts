@@ -5,11 +5,17 @@ import { expandServers } from "../expand.ts";
 import { LARGEST_SKILL, type SkillRules, readSkill } from "./skill.ts";
 
 /** Asks whether a treatment's instructions, skills and MCP servers load, which most agents never say. */
-export function probeOffer(options: AgentOptions, rules: SkillRules): Pick<Agent, "probe" | "skills" | "tools"> {
+export function probeOffer(
+  options: AgentOptions,
+  rules: SkillRules,
+): Pick<Agent, "probe" | "skills" | "tools" | "metOutage"> {
   const servers = Object.entries(expandServers(options));
   const skills = options.skills.map((dir) => readSkill(options.source, dir, rules));
   const tools: string[] = [];
+  let outages = 0;
+  let found = 0;
   return {
+    metOutage: () => outages > 0 && outages === found,
     skills: skills.map((skill) => skill.name),
     tools,
     async probe(site) {
@@ -19,8 +25,11 @@ export function probeOffer(options: AgentOptions, rules: SkillRules): Pick<Agent
         const answers = await Promise.all(servers.map(([name, server]) => askServer(name, server, site)));
         tools.splice(0, tools.length, ...answers.flatMap((answer) => answer.tools));
         problems.push(...answers.map((answer) => answer.problem));
+        outages = answers.filter((answer) => answer.outage).length;
       }
-      return problems.filter((problem) => problem !== undefined);
+      const causes = problems.filter((problem) => problem !== undefined);
+      found = causes.length;
+      return causes;
     },
   };
 }

@@ -18,8 +18,8 @@ export async function askServer(
   name: string,
   server: McpServer,
   site: AgentSite,
-): Promise<{ tools: string[]; problem?: string }> {
-  const stderr = collectOutput();
+): Promise<{ tools: string[]; problem?: string; outage?: boolean }> {
+  let stderr = collectOutput();
   const transport = (): Transport => {
     if ("url" in server) {
       return new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } });
@@ -28,18 +28,25 @@ export async function askServer(
       ...site.launch([server.command, ...server.args], server.env),
       stderr: "pipe",
     });
+    stderr = collectOutput();
     stdio.stderr?.on("data", (chunk: Buffer) => stderr.add(chunk));
     return stdio;
   };
   try {
-    // A network's hiccup in one arm must not read as a regression.
-    const options = { retries: "url" in server ? 2 : 0, minTimeout: 500, signal: site.signal };
-    const tools = await retry(() => listTools(transport(), site.signal), options);
+    // A hiccup of the network in one arm must not read as a regression, and `npx` needs the network too.
+    const tools = await retry(() => listTools(transport(), site.signal), {
+      retries: 2,
+      minTimeout: 500,
+      shouldRetry: ({ error }) => !timedOut(error),
+      signal: site.signal,
+    });
     return { tools: tools.map((tool) => `${name}.${tool}`) };
   } catch (error) {
     site.signal.throwIfAborted();
     const cause = telling(stderr.end()) || causeOf(error);
-    return { tools: [], problem: `The MCP server \`${name}\` failed to start: ${cause}` };
+    const status = "url" in server ? Number(codeOf(error)) : 0;
+    const outage = status === 429 || status >= 500;
+    return { tools: [], problem: `The MCP server \`${name}\` failed to start: ${cause}`, outage };
   }
 }
 
@@ -69,10 +76,14 @@ function telling(stderr: string): string {
   return line === undefined ? lastWords(stderr) : excerpt(line, 400);
 }
 
+function timedOut(error: unknown): boolean {
+  return messageOf(error).includes("Request timed out");
+}
+
 function causeOf(error: unknown): string {
   const said = messageOf(error);
   if (said.includes("Connection closed")) return "it exited without answering.";
-  if (said.includes("Request timed out")) return `it did not answer within ${MCP_START_MS / 1000} seconds.`;
+  if (timedOut(error)) return `it did not answer within ${MCP_START_MS / 1000} seconds.`;
   const beneath = error instanceof Error && error.cause ? messageOf(error.cause) || codeOf(error.cause) : codeOf(error);
   return excerpt(`${said.replaceAll(/\s+/g, " ")}${beneath ? ` (${beneath})` : ""}`, 400);
 }
