@@ -1,6 +1,6 @@
 import { InputError } from "../input/errors.ts";
 import { judgeSecrets } from "../judge/index.ts";
-import type { Suite, Treatment } from "../suite/model.ts";
+import type { Suite, Task, Treatment } from "../suite/model.ts";
 
 /** Its own class, so that the Action can tell a fork why it has none. */
 export class MissingSecrets extends InputError {
@@ -19,7 +19,11 @@ export function secretsOf(suite: Suite, treatments: Treatment[]): string[] {
 }
 
 export function isJudged({ tasks }: Suite): boolean {
-  return tasks.some(({ rubric }) => rubric.some((check) => "judge" in check));
+  return tasks.some(needsJudge);
+}
+
+export function needsJudge({ rubric }: Task): boolean {
+  return rubric.some((check) => "judge" in check);
 }
 
 export function unsetIn(env: NodeJS.ProcessEnv, names: string[]): string[] {

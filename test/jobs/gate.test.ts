@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { benchgate } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
+import { listen } from "../support/git-server.ts";
 import { AGENT_COMMAND, product, suite, task } from "../support/product.ts";
 
 const BREAKS_B = { "broken.txt": "b\n" };
@@ -172,6 +173,28 @@ describe("a harmful change cannot weaken its own gate", () => {
     expect((await repo.gate()).exitCode).toBe(1);
     expect(repo.trials().filter(({ arm }) => arm === "preview")).toMatchObject([{ task: "e", outcome: "pass" }]);
   });
+
+  test.for([{}, { build: 'test -e "$BENCHGATE_SOURCE/mended"' }])(
+    "by pointing the judge at its own server (%j)",
+    async (treatment) => {
+      const keys: unknown[] = [];
+      const baseUrl = await listen((request, response) => {
+        keys.push(request.headers.authorization);
+        response.writeHead(500).end();
+      });
+      const judged = (url: string) =>
+        suite({
+          treatment: { ...treatment, ignore: ["docs"] },
+          judge: { model: "compatible/m", baseUrl: url, secret: "JUDGE_KEY" },
+          tasks: [task("a", { rubric: [{ judge: "It is polite." }] })],
+        });
+      const repo = product({ "evals/suite.yaml": judged(`${baseUrl}/base`) });
+      repo.write({ "evals/suite.yaml": judged(`${baseUrl}/head`), ["build" in treatment ? "mended" : "docs/a"]: "" });
+      await benchgate(repo.dir, ["gate", "evals", "--base", "HEAD"], { JUDGE_KEY: "made-up-key" });
+      expect(keys).toEqual([]);
+      expect(repo.summary()).toContain("would send a key");
+    },
+  );
 
   test("by naming another secret", async () => {
     const agent = { command: 'echo "${DEPLOY_KEY:-ok}"' };

@@ -20,10 +20,12 @@ export async function runAlone(
   why: Reason,
   { contest, built }: { contest?: Contest; built?: Stage } = {},
 ): Promise<Run> {
-  const { suite, snapshot } = sides.head;
+  const { snapshot } = sides.head;
+  const suite = contest?.headSuite ?? sides.head.suite;
   const arm = contest?.headArm ?? armOf("candidate", treatmentOf(suite, options.candidate), snapshot, suite.withheld);
   const stage = options.shard ? undefined : await restage(session, suite, arm, built);
   const header = headerOf(session, { kind: "gate", suite, arms: [arm], stage, flags: flagsOf(options, sides) });
+  header.warnings.push(...(contest?.warnings ?? []));
   const running = beginRun(session, suite, { ...header, change: contest?.change ?? null, shard: options.shard });
   if (!stage) return running.end({ decision: null, undone: 0 });
 

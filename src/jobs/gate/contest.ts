@@ -1,13 +1,11 @@
-import { posix } from "node:path";
-import type { Snapshot } from "../../checkout/snapshot.ts";
 import { InputError } from "../../input/errors.ts";
-import { isWithin } from "../../input/paths.ts";
 import type { Change } from "../../output/model.ts";
 import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
 import type { Suite, Treatment } from "../../suite/model.ts";
 import type { GateOptions } from "./options.ts";
 import type { Sides } from "./sides.ts";
+import { mayWithhold, withTrustedKeys } from "./trust.ts";
 
 /** What a gate compares, and by which rules. */
 export interface Contest {
@@ -17,6 +15,8 @@ export interface Contest {
   candidate: Arm;
   /** The candidate as the head's own tasks must see it. Usually the very same arm. */
   headArm: Arm;
+  /** As much of the head's suite as may run before it is merged. */
+  headSuite: Suite;
   control?: Arm;
   /** The head's suite, cut down to the tasks that it adds or edits. */
   preview?: Suite;
@@ -58,8 +58,14 @@ export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: G
     granted.length === added.length
       ? candidate
       : armOf("candidate", ruled(after), head.snapshot, [...withheld, ...added]);
+  const headSuite = withTrustedKeys(suite, head.suite, candidate.treatment.secrets);
+  if (headSuite.tasks.length < head.suite.tasks.length) {
+    warnings.add(
+      "The change's judge would send a key where the base's does not, so it grades nothing until it is merged.",
+    );
+  }
   // The head's own tasks run anyway, unless the gate is skipped.
-  const edited = newAndEdited(base && baseline.fingerprint === candidate.fingerprint ? base : suite, head.suite);
+  const edited = newAndEdited(base && baseline.fingerprint === candidate.fingerprint ? base : suite, headSuite);
   const refused = after.secrets.filter((name) => !candidate.treatment.secrets.includes(name));
   const controlled = suite.control !== undefined && suite.control !== baselineName;
   return {
@@ -67,8 +73,9 @@ export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: G
     baseline,
     candidate,
     headArm,
+    headSuite,
     control: controlled ? armOf("control", treatmentOf(suite, suite.control), baseSnapshot, withheld) : undefined,
-    preview: edited.length > 0 ? { ...head.suite, tasks: edited, run: suite.run, policy: suite.policy } : undefined,
+    preview: edited.length > 0 ? { ...headSuite, tasks: edited, run: suite.run, policy: suite.policy } : undefined,
     change: { ...changedFiles(baseline, candidate), edits: fromHead ? [] : edits },
     warnings: [...warnings],
     refusedSecrets: refused,
@@ -81,17 +88,6 @@ export function withSecretsExplained(error: unknown, { refusedSecrets }: Contest
     error.message += `\nThe names in \`secrets\` come from the base commit, which lacks ${refusedSecrets.join(", ")}. Merge that addition first, or pass --suite-from head.`;
   }
   return error;
-}
-
-/**
- * Naming a folder as `hidden` takes it out of the source, so a change could hide its own code that way. It may only
- * take out what it adds beside the suite.
- */
-function mayWithhold(base: Snapshot, suite: Suite, head: Suite): (path: string) => boolean {
-  const files = [...base.files.keys()];
-  const isNew = (path: string): boolean => !files.some((file) => isWithin(path, file));
-  const homes = [posix.dirname(suite.path), ...[posix.dirname(head.path)].filter(isNew)];
-  return (path) => path === head.path || (homes.some((home) => isWithin(home, path)) && isNew(path));
 }
 
 function has(suite: Suite, name: string): boolean {

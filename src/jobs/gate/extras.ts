@@ -3,7 +3,6 @@ import { InputError } from "../../input/errors.ts";
 import type { TaskInfo } from "../../output/model.ts";
 import { runFixed } from "../../runner/fixed.ts";
 import type { Running } from "../running.ts";
-import { secretsOf } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { type Stage, refuseBroken, restage, stageArms } from "../stage.ts";
 import type { Contest } from "./contest.ts";
@@ -17,15 +16,10 @@ export async function runPreviews(
   contest: Contest,
   built?: Stage,
 ): Promise<Reason[]> {
-  const { suite, candidate, headArm, preview } = contest;
+  const { headArm, preview } = contest;
   if (!preview) return [];
-  return runOnce(running, "preview", "The new and edited tasks", running.header.previews, async () => {
-    const allowed = secretsOf(suite, [candidate.treatment]);
-    const [foreign] = secretsOf(preview, []).filter((name) => !allowed.includes(name));
-    if (foreign !== undefined)
-      throw new InputError(`their judge needs ${foreign}, which the base's suite does not use.`);
-    return restage(session, preview, headArm, built);
-  });
+  const prepare = (): Promise<Stage> => restage(session, preview, headArm, built);
+  return runOnce(running, "preview", "The new and edited tasks", running.header.previews, prepare);
 }
 
 /** Runs the control once on each task for which `record` has stored none. */
