@@ -1,7 +1,8 @@
-import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { InputError, codeOf } from "../input/errors.ts";
+import { isRunning } from "../process/tree.ts";
 import { makeFolder } from "./files.ts";
 
 /**
@@ -41,10 +42,4 @@ function holderOf(lock: string): number | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** A killed process still takes signals until its parent collects it, which in a container may be never. */
-function isRunning(pid: number): boolean {
-  const stat = `/proc/${pid}/stat`;
-  return process.kill(pid, 0) && !(existsSync(stat) && /\) Z /.test(readFileSync(stat, "utf8")));
 }

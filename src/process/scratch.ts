@@ -3,7 +3,7 @@ import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fingerprintOf } from "../input/hash.ts";
 import { removeTrees } from "./remove.ts";
-import { endDaemons, sendSignal } from "./tree.ts";
+import { endDaemons, isRunning } from "./tree.ts";
 
 export interface Scratch {
   dir: string;
@@ -48,7 +48,7 @@ function abandoned(parent: string, prefix: string): string[] {
     .filter((name) => name.startsWith(prefix))
     .filter((name) => {
       const pid = Number.parseInt(name.slice(prefix.length), 10);
-      return pid > 0 && !sendSignal(pid, 0);
+      return pid > 0 && !isRunning(pid);
     })
     .map((name) => join(parent, name))
     .filter((dir) => lstatSync(dir, { throwIfNoEntry: false })?.uid === process.getuid?.());

@@ -16,6 +16,11 @@ export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
+/** A killed process still takes signals until its parent collects it, which in a container may be never. */
+export function isRunning(pid: number): boolean {
+  return sendSignal(pid, 0) && !/\) Z /.test(readProc(`${pid}/stat`));
+}
+
 /** Everything below a living process, whatever group or session it has moved to. */
 export function descendantsOf(root: number): number[] {
   const parents = processIds().map((pid) => ({

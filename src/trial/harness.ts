@@ -6,6 +6,7 @@ import { InputError } from "../input/errors.ts";
 import { once } from "../input/once.ts";
 import { type Judge, createJudge, judgeSecrets } from "../judge/index.ts";
 import type { TrialReport } from "../output/model.ts";
+import { keepHeapSmall } from "../process/heap.ts";
 import { endDaemons } from "../process/tree.ts";
 import { type Grade, grade } from "../rubric/grade.ts";
 import { refuseBadRubrics } from "../rubric/ready.ts";
@@ -59,6 +60,7 @@ export interface Rehearsal {
 /** Runs one suite's tasks, in any number of arms. */
 export async function openHarness(options: HarnessOptions): Promise<Harness> {
   const { suite, env, hide, outDir, cacheDir } = options;
+  keepHeapSmall();
   await refuseBadRubrics(suite.tasks);
   const scratchDir = realpathSync(options.scratchDir);
   const sandbox = await openSandbox({ mode: suite.run.sandbox, env, hide: [...hide, outDir, cacheDir, scratchDir] });

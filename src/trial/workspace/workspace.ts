@@ -1,7 +1,8 @@
-import { chmodSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isWithin } from "../../input/paths.ts";
 import { copyTree } from "../../process/copy.ts";
+import { holdsAtLeast } from "../../process/folder-size.ts";
 import type { Rig } from "../rig.ts";
 import { canOverlay, mountOverlay, type Overlay } from "../sandbox/overlay.ts";
 import { changesIn } from "./changes.ts";
@@ -99,16 +100,4 @@ function changeTimeOf(path: string): number | undefined {
     // The agent locked a folder on the way, so it has been there.
     return Infinity;
   }
-}
-
-function holdsAtLeast(dir: string, files: number): boolean {
-  const folders = [dir];
-  let count = 0;
-  for (const folder of folders) {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      if (++count >= files) return true;
-      if (entry.isDirectory()) folders.push(join(folder, entry.name));
-    }
-  }
-  return false;
 }
