@@ -81,7 +81,7 @@ export function resumed({ options, context }: Session, fresh: Header): Logged | 
     header.shard?.index === fresh.shard?.index &&
     header.shard?.count === fresh.shard?.count
   ) {
-    const entries = readLog(join(options.out, FILES.log));
+    const entries = readLog(join(options.out, FILES.log)).filter(stillHolds(header, fresh));
     context.reporter.status(`Going on from ${attemptsOf(entries).length} finished trials`);
     return { header, entries };
   }
@@ -90,6 +90,19 @@ export function resumed({ options, context }: Session, fresh: Header): Logged | 
     "this log is of another run: the tasks, the arms, the policy or the shard differ. Drop --resume to start afresh, or choose another --out.",
     { file: join(options.out, FILES.log) },
   );
+}
+
+/** The key covers only what decides, so that editing a new task or the control does not cost the verdict's trials. */
+function stillHolds(earlier: Header, fresh: Header): (entry: LogEntry<TrialReport>) => boolean {
+  const forms = new Set(fresh.previews.map(({ id, fingerprint }) => `${id} ${fingerprint}`));
+  const previews = new Set(
+    earlier.previews.filter(({ id, fingerprint }) => forms.has(`${id} ${fingerprint}`)).map(({ id }) => id),
+  );
+  return (entry) => {
+    if (!("arm" in entry)) return true;
+    if (fresh.kind === "gate" && entry.arm === "preview") return previews.has(entry.task);
+    return earlier.arms[entry.arm]?.fingerprint === fresh.arms[entry.arm]?.fingerprint;
+  };
 }
 
 function withStoredOf(earlier: Header, fresh: Header): Header["tasks"] {

@@ -99,6 +99,18 @@ test("a resumed gate keeps the stored counts that it began with", async () => {
   expect(repo.result()).toMatchObject({ tasks: before.tasks, spent: { trials: before.spent.trials } });
 });
 
+test("a new task that is edited again runs again on a resume, and nothing else does", async () => {
+  const repo = product();
+  const withNew = (run: string) =>
+    suite({ tasks: [...["a", "b", "c", "d"].map((id) => task(id)), task("e", { rubric: [{ run }] })] });
+  repo.write({ "README.md": "Hello", "evals/suite.yaml": withNew("false") });
+  await repo.gate();
+  const deciding = repo.trials().slice(0, -1);
+  repo.write({ "evals/suite.yaml": withNew("true") });
+  await repo.gate("--resume");
+  expect(repo.trials()).toMatchObject([...deciding, { task: "e", outcome: "pass" }]);
+});
+
 describe("shards", () => {
   const outs = [1, 2, 3, 4].map((index) => `.benchgate/shard-${index}`);
 
