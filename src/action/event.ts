@@ -57,7 +57,7 @@ const side = z.object({ sha: z.string(), ref: z.string(), repo: z.object({ full_
 const pullEvent = z.object({
   pull_request: z.object({
     number: z.int(),
-    state: z.string().optional(),
+    merged_at: z.string().nullish(),
     base: side,
     head: side.partial({ ref: true }),
   }),
@@ -111,8 +111,9 @@ export function runUrl({ id }: RunId): string {
   return `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}/actions/runs/${id}`;
 }
 
-function pullOf({ pull_request: { number, state, base, head } }: z.output<typeof pullEvent>): Pull | Idle {
-  if (state === "closed") return { kind: "idle", why: "The pull request is closed." };
+function pullOf({ pull_request: { number, merged_at, base, head } }: z.output<typeof pullEvent>): Pull | Idle {
+  // One that is merely closed is still gated: a check belongs to the commit, which an open pull request may share.
+  if (merged_at) return { kind: "idle", why: "The pull request is already merged." };
   // A fork that has been deleted has no repository.
   const fork = head.repo === null || head.repo?.full_name !== base.repo?.full_name;
   const outsider = fork ? "fork" : context.actor === "dependabot[bot]" ? "dependabot" : undefined;

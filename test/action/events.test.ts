@@ -103,10 +103,10 @@ test("an agent's words and a task's name never become a workflow command", async
   expect(commands.filter((line) => !line.startsWith("::error title=benchgate") || line.includes("##["))).toEqual([]);
 });
 
-test("a label on a pull request that is already closed runs no trial", async () => {
+test("a label on a pull request that is already merged runs no trial", async () => {
   const github = await hub();
   const pull = github.openPull({ broken: "count\n" });
-  github.api.pull(pull.number).state = "closed";
+  pull.merge();
   const run = await github.run(pull.event());
 
   expect([run.outputs.verdict, github.trials(), pull.comments()]).toEqual(["skipped", 0, []]);
