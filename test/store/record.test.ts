@@ -210,7 +210,7 @@ test("a store that cannot be used is refused before any trial", async () => {
   const repo = project({ files: { "newer/benchgate-store.json": '{"format":2}' } });
   for (const [store, problem] of [
     ["newer", "Upgrade benchgate"],
-    ["broken", "cannot write the store here"],
+    [join(repo.outside, "model"), "cannot write the store here"],
   ]) {
     const { exitCode, stderr } = await repo.run("record", ".", "--store", store!);
     expect([exitCode, stderr]).toEqual([3, expect.stringContaining(problem!)]);
