@@ -35,7 +35,7 @@ try {
   await scratch.remove();
 }
 
-type Row = Record<"tasks" | "trials" | "MB" | "write s" | "peak MB" | "open s" | "task s", number>;
+type Row = Record<"tasks" | "trials" | "MB" | "write s" | "peak MB" | "open s" | "open CPU s" | "task s", number>;
 
 async function measure(size: { tasks: number; trials: number }): Promise<Row> {
   const dir = join(scratch.dir, `${size.tasks}-${size.trials}`);
@@ -44,17 +44,23 @@ async function measure(size: { tasks: number; trials: number }): Promise<Row> {
   const written = await execa(process.execPath, [...cli, "report", dir, "--out", dir]);
   const file = join(dir, FILES.report);
 
-  const [opens, clicks]: [number[], number[]] = [[], []];
+  const [opens, work, clicks]: [number[], number[], number[]] = [[], [], []];
   for (let repeat = 0; repeat < REPEATS; repeat++) {
     const page = await browser.newPage();
+    // The page's own processor time, which a busy machine does not stretch as it does the clock.
+    const session = await page.context().newCDPSession(page);
+    await session.send("Performance.enable");
     const link = page.locator("h1 a");
     const started = performance.now();
     await page.goto(pathToFileURL(file).href);
     await link.waitFor();
+    opens.push(performance.now() - started);
+    const { metrics } = await session.send("Performance.getMetrics");
+    work.push(1000 * (metrics.find(({ name }) => name === "ProcessTime")?.value ?? Number.NaN));
     const opened = performance.now();
     await link.click();
     await page.locator(".contrast").waitFor();
-    opens.push(opened - started);
+
     clicks.push(performance.now() - opened);
     await page.close();
   }
@@ -65,6 +71,7 @@ async function measure(size: { tasks: number; trials: number }): Promise<Row> {
     "write s": seconds([written.durationMs]),
     "peak MB": Math.round(Number(written.stderr) / 1024),
     "open s": seconds(opens),
+    "open CPU s": seconds(work),
     "task s": seconds(clicks),
   };
 }
