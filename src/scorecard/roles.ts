@@ -33,6 +33,11 @@ export function sameRate(a: number, b: number): boolean {
   return Math.abs(a - b) < 1e-9;
 }
 
+/** A new task has no baseline, so a pass says nothing of it. */
+export function comparedTasks({ tasks }: Facts): TaskRow[] {
+  return tasks.filter(({ status }) => status !== "new");
+}
+
 export function armNamed(card: Facts, name: string): ArmCard | undefined {
   return card.arms.find((arm) => arm.name === name);
 }

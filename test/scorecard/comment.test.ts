@@ -121,6 +121,12 @@ test("a line of output that only announces the next is shown with it", () => {
   expect(unfolded(commentOf({ ...BROKEN, trials }))[3]).toContain("which reads: bad and more");
 });
 
+test("a pass does not count tasks that had no baseline", () => {
+  const [heading, assurance] = unfolded(commentOf({ ...PASS, tasks: [{ id: "a" }, { id: "b", status: "new" }] }));
+  expect(heading).toContain("no regression in 1 task, 1 guarded");
+  expect(assurance).toMatch(/in 100\. 1 task has no baseline to be compared with\.$/);
+});
+
 test("a shard gives no verdict", () => {
   const summary = commentOf({ ...PASS, reasons: undefined, header: { shard: { index: 2, count: 8 } } });
   expect(summary).toMatch(/^### ⚪ sdk: shard 2 of 8 is screened\. No verdict/);

@@ -5,7 +5,7 @@ import { type Line, code, line, listed, names, sentence, strong } from "../docum
 import { fraction, percent, plural, points, range } from "../format.ts";
 import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../metrics.ts";
 import type { Comparison, Facts, FrictionGroup, Move } from "../model.ts";
-import { armNamed, comparisonOf, isPaired, labelOf, leadArm } from "../roles.ts";
+import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadArm } from "../roles.ts";
 import { idsWith } from "./headline.ts";
 
 // Each function here gives one finding in words, or none where the run has nothing to say of it.
@@ -14,10 +14,12 @@ const MOST_NAMED = 5;
 
 /** What a green check rules out. */
 export function assurance(card: Facts): Line {
-  const unguarded = card.tasks.filter(({ guarded }) => guarded === false).length;
+  const compared = comparedTasks(card);
+  const added = card.tasks.length - compared.length;
+  const unguarded = compared.filter(({ guarded }) => guarded === false).length;
   const suspects = idsWith(card, "suspect");
   const drifted = idsWith(card, "drifted");
-  if (unguarded === card.tasks.length) {
+  if (unguarded === compared.length) {
     return ["No task is reliable enough on the base to block alone, so this rules out little."];
   }
   // A simulation cannot show certainty.
@@ -27,6 +29,7 @@ export function assurance(card: Facts): Line {
       ? "No task, nor the suite as a whole, was shown to be worse."
       : `A guarded task that broke would have been caught ${caught} times in 100.`,
     unguarded > 0 ? ` ${plural(unguarded, "task is", "tasks are")} too unreliable to guard.` : "",
+    added > 0 ? ` ${plural(added, "task has", "tasks have")} no baseline to be compared with.` : "",
     ...(suspects.length > 0 ? line` Looked worse, but not proven: ${names(suspects, 3)}.` : []),
     ...(drifted.length > 0 ? line` Worse on the base too: ${names(drifted, 3)}.` : []),
   ];

@@ -6,7 +6,7 @@ import { known } from "../figures/groups.ts";
 import { dollars, percent, plural, whole } from "../format.ts";
 import { VERDICT_TONES } from "../metrics.ts";
 import type { ArmCard, Facts } from "../model.ts";
-import { leadArm, ranked, sameRate } from "../roles.ts";
+import { comparedTasks, leadArm, ranked, sameRate } from "../roles.ts";
 
 const SHORT_CAUSE = 100;
 const LONGEST_CAUSE = 200;
@@ -76,11 +76,12 @@ function passed(card: Facts): Line {
     const where = ids.length > 0 ? line` in ${names(ids, MOST_NAMED)}` : [];
     return line`passes with ${what}${where} accepted by ${names(people, MOST_NAMED)}`;
   }
-  const guarded = card.tasks.filter((task) => task.guarded).length;
+  const compared = comparedTasks(card);
+  const guarded = compared.filter((task) => task.guarded).length;
   const improved = idsWith(card, "improved").length;
-  const cover = guarded === card.tasks.length && guarded > 1 ? "all" : whole(guarded);
+  const cover = guarded === compared.length && guarded > 1 ? "all" : whole(guarded);
   const gain = improved > 0 ? `, ${whole(improved)} improved` : "";
-  return [`no regression in ${plural(card.tasks.length, "task")}, ${cover} guarded${gain}`];
+  return [`no regression in ${plural(compared.length, "task")}, ${cover} guarded${gain}`];
 }
 
 function recorded(card: Facts): Line {
