@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { countRows } from "./count.ts";
 import { InputError } from "./errors.ts";
 import { isObject, parseJson } from "./json.ts";
@@ -5,14 +6,17 @@ import { once } from "./once.ts";
 import { type ColumnNames, type Table, checkColumns, checkSize, nameColumns } from "./table-model.ts";
 
 const EXPECTED = "expected one JSON object on each line";
+/** No file can hold it. */
+const NUMBER_MARK = randomUUID();
+const MARKED_NUMBER = new RegExp(`"${NUMBER_MARK}([^"]*)"`, "g");
 
-/** Each line is an object, and each key that any line has is a column. */
+/** Each line is an object, and each key that any line has is a column. Numbers keep their spelling, as in CSV. */
 export function readJsonLines(text: string, names: ColumnNames, file: string): Table {
   checkSize(countRows(text), 0, file);
   const namings = new Map<string, string[]>();
   const records: { line: number; cells: Map<string, string> }[] = [];
   const columns = new Set<string>();
-  for (const { line, value: record } of parseJsonLines(text, file)) {
+  for (const { line, value: record } of parseJsonLines(text, file, NUMBER_MARK)) {
     const place = { file, line };
     if (!isObject(record)) throw new InputError(`${EXPECTED}.`, place);
     const keys = Object.keys(record);
@@ -31,8 +35,12 @@ export function readJsonLines(text: string, names: ColumnNames, file: string): T
 }
 
 /** Passes over blank lines and a code fence. */
-export function* parseJsonLines(text: string, file: string): Generator<{ line: number; value: unknown }> {
-  const seen = { values: 0 };
+export function* parseJsonLines(
+  text: string,
+  file: string,
+  numberMark?: string,
+): Generator<{ line: number; value: unknown }> {
+  const seen = { values: 0, numberMark };
   let line = 0;
   for (const [whole] of text.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)) {
     const source = whole.trim();
@@ -44,5 +52,6 @@ export function* parseJsonLines(text: string, file: string): Generator<{ line: n
 
 function cellOf(value: unknown): string {
   if (value === null) return "";
-  return typeof value === "string" ? value.normalize() : JSON.stringify(value);
+  if (typeof value === "string") return value.replace(NUMBER_MARK, "").normalize();
+  return JSON.stringify(value).replaceAll(MARKED_NUMBER, "$1");
 }

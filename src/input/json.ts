@@ -3,11 +3,19 @@ import { InputError, type Place, messageOf } from "./errors.ts";
 export const MOST_JSON_DEPTH = 200;
 export const MOST_JSON_VALUES = 5_000_000;
 
+const NUMBER = /-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?(?=\s*[,\]}])/y;
+
+export interface JsonReading {
+  /** Counts toward the limit on values, over all the calls that share it. */
+  values: number;
+  /** A number that parsing would respell, such as 1.10 or a long id, is read as this text and then its spelling. */
+  numberMark?: string;
+}
+
 /**
  * Parses JSON that another program wrote. A bare NaN or Infinity, as Python writes them, is read as null.
- * Calls that share `seen` share the limit on values.
  */
-export function parseJson(text: string, place: Place, seen: { values: number } = { values: 0 }): unknown {
+export function parseJson(text: string, place: Place, seen: JsonReading = { values: 0 }): unknown {
   const strict = scan(text, place, seen);
   try {
     return JSON.parse(strict);
@@ -25,7 +33,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 /** Refuses what would exhaust the stack or the memory before any of it is built. */
-function scan(text: string, place: Place, seen: { values: number }): string {
+function scan(text: string, place: Place, seen: JsonReading): string {
   const parts: string[] = [];
   let [copied, depth] = [0, 0];
   for (let at = 0; at < text.length; at++) {
@@ -36,6 +44,16 @@ function scan(text: string, place: Place, seen: { values: number }): string {
     else if (character === "[" || character === "{" || character === ",") {
       if (character !== "," && ++depth > MOST_JSON_DEPTH) throw tooLarge(`${MOST_JSON_DEPTH} levels of nesting`, place);
       if (++seen.values > MOST_JSON_VALUES) throw tooLarge(`${MOST_JSON_VALUES.toLocaleString("en-US")} values`, place);
+    } else if (seen.numberMark !== undefined && /[-\d]/.test(character!) && text[at + 1] !== "I") {
+      NUMBER.lastIndex = at;
+      const [number] = NUMBER.exec(text) ?? [];
+      // Whatever else starts so is not JSON.
+      if (number === undefined) break;
+      if (String(Number(number)) !== number) {
+        parts.push(text.slice(copied, at), `"${seen.numberMark}${number}"`);
+        copied = at + number.length;
+      }
+      at += number.length - 1;
     } else if (character === "N" || character === "I" || character === "-") {
       const word = ["NaN", "Infinity", "-Infinity"].find((each) => text.startsWith(each, at));
       if (word === undefined) continue;

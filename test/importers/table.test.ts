@@ -88,3 +88,10 @@ test("input tokens that leave out the cache are refused", async () => {
 test("a pass mark that cannot apply is not ignored in silence", async () => {
   expect(await warnings(CLEAN, { passAt: 0.5 })).toEqual([expect.stringContaining("change nothing in `t.csv`")]);
 });
+
+test("figures in JSON Lines are read as Python writes them", async () => {
+  const line = '{"task": 1.10, "passed": 1.0, "steps": 3.0, "tokens": 1.000, "cost_usd": 1e-05, "seconds": 1.230}';
+  expect(await trials(line, "t.jsonl")).toMatchObject([
+    { task: "1.10", outcome: "pass", steps: 3, tokens: 1, costUsd: 0.00001, seconds: 1.23 },
+  ]);
+});

@@ -114,3 +114,17 @@ test("any text gives rows or a refusal, never a crash", async () => {
   });
   await fc.assert(property, { seed: 2, numRuns: 400 });
 });
+
+test("a number in JSON Lines keeps its spelling, alone or within a list", async () => {
+  const line =
+    '{"id": 1.10, "expected_answer": 12345678901234567890, "in": [-1.50, {"a": 1E3}, "2.50", 7], "no": -Infinity }';
+  expect((await read(line, "t.jsonl")).rows[0].cells).toEqual({
+    id: "1.10",
+    expected_answer: "12345678901234567890",
+    in: '[-1.50,{"a":1E3},"2.50",7]',
+    no: "",
+  });
+  for (const bad of ['{"id": 007}', "{1.10: 2}", '{"id": 1.}', '{"id": 1.10']) {
+    await expect(read(bad, "t.jsonl")).rejects.toThrow("not valid JSON");
+  }
+});
