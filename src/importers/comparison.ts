@@ -1,5 +1,5 @@
 import { type FixedTask, decideFixed } from "../decide/fixed-sample.ts";
-import type { Counts, Decision } from "../decide/model.ts";
+import type { Counts, Decision, Reason } from "../decide/model.ts";
 import type { Policy } from "../decide/policy.ts";
 import { named } from "../decide/words.ts";
 import { fingerprintOf } from "../input/hash.ts";
@@ -25,7 +25,7 @@ export function compareSides(baseline: Baseline, candidate: Side, policy: Policy
     const errors = { baseline: from?.lost ?? 0, candidate: to?.lost ?? 0 };
     return { id, tags, difficulty, baseline: from?.summary ?? NONE, candidate: to?.summary ?? NONE, errors };
   });
-  const decision = decideFixed(tasks, policy);
+  const decision = unlessMostlyEdited(decideFixed(tasks, policy), edited.length, baseline.tasks.size);
   const trials = [
     ...(stored ? [] : asArm(baseline.trials, "baseline").filter((trial) => comparable.has(trial.task))),
     ...asArm(candidate.trials, "candidate"),
@@ -50,6 +50,14 @@ export function compareSides(baseline: Baseline, candidate: Side, policy: Policy
   };
   const undone = tasks.reduce((total, { errors }) => total + (errors?.baseline ?? 0) + (errors?.candidate ?? 0), 0);
   return { header, trials, ending: { decision: stored ? asStored(decision) : decision, seconds: null, undone } };
+}
+
+/** A pass on the few tasks that stayed the same says little of the suite. */
+function unlessMostlyEdited(decision: Decision, edited: number, all: number): Decision {
+  if (decision.verdict !== "pass" || edited <= all / 2) return decision;
+  const text = `${edited} of the baseline's ${all} tasks have changed, so too few could be compared.`;
+  const reasons: Reason[] = [{ kind: "base", verdict: "inconclusive", text }, ...decision.reasons];
+  return { ...decision, verdict: "inconclusive", reasons };
 }
 
 function differ(one: SideTask, other: SideTask | undefined): boolean {

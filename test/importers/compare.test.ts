@@ -119,3 +119,12 @@ test("the bundle reads a zstd log with no zstd in Node, as on Node 20", async ()
   expect([exitCode, stdout]).toEqual([1, expect.stringContaining("quiz/1")]);
   expect(existsSync(join(dir, ".benchgate/out/report.html"))).toBe(true);
 });
+
+test("a candidate in which most tasks have changed is never a pass", async () => {
+  const rows = (...versions: number[]) =>
+    `task,passed,fingerprint\n${versions.map((version, id) => `t${id},${version === 1},${version}\n`.repeat(5)).join("")}`;
+  const dir = folder({ "a.csv": rows(1, 1, 1), "most.csv": rows(1, 2, 2), "one.csv": rows(1, 1, 2) });
+  expect((await compare(dir, "a.csv", "most.csv")).exitCode).toBe(2);
+  expect(summaryIn(dir)).toContain("have changed, so too few could be compared");
+  expect((await compare(dir, "a.csv", "one.csv")).exitCode).toBe(0);
+});
