@@ -37,10 +37,11 @@ export function tasksToRegrade(header: Header, suite: Suite): { tasks: Map<strin
 export function notRedone(trials: readonly Regraded[]): { kept: string[]; unapplied: string[]; unproven: Set<string> } {
   const [kept, unapplied, unproven] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const { before, after, task } of trials) {
-    if (after === before || after.cause !== undefined) continue;
+    const crashed = after.outcome === "fail" && after.cause !== undefined;
+    if (after === before || !after.checks || crashed) continue;
     for (const [index, check] of task.rubric.entries()) {
       if (["trajectory", "judge"].includes(kindOf(check).needs(check))) continue;
-      const skipped = after.checks?.[index]?.status === "skipped";
+      const skipped = after.checks[index]?.status === "skipped";
       if (skipped && after.outcome === "pass") unproven.add(task.id);
       const isNew = !before.checks?.some(({ fingerprint }) => fingerprint === fingerprintOfCheck(check));
       if (!skipped) kept.add(nameOf(check));

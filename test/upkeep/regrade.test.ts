@@ -67,3 +67,9 @@ test("the judge is asked only the questions that are new", async () => {
   );
   expect([outcomes, asked.length]).toEqual([{ a: "pass", c: "fail" }, 3]);
 });
+
+test("an edited command is named where it is a task's only check", async () => {
+  const only = (run: string) => [task("a", { rubric: [{ name: "builds", run }] })];
+  const { exitCode, said } = await regraded(only("true"), only("false"));
+  expect([exitCode, said]).toEqual([2, expect.stringContaining("Could not apply the check builds")]);
+});
