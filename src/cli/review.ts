@@ -39,7 +39,9 @@ export function registerReview(program: Command): void {
       const needed = sampleSize(flags, population);
       printBlocks({ format: 1, needed }, sizeBlocks(needed, flags), flags);
     } else
-      throw new InputError("give the trials to draw from, a sheet with --marked, or --population for the size alone.");
+      throw new InputError(
+        "give the trials to draw from, such as .benchgate/out, a sheet with --marked, or --population for the size alone.",
+      );
   });
 }
 

@@ -13,7 +13,7 @@ export function numberIn(low: number, high: number): (text: string) => number {
     const value = /^-?\d*\.?\d+%?$/.test(text) ? Number.parseFloat(text) / (text.endsWith("%") ? 100 : 1) : Number.NaN;
     if (value > low && value <= high) return value;
     throw new InvalidArgumentError(
-      `Expected a number${Number.isFinite(low) ? ` above ${low} and up to ${high}` : ""}.`,
+      `Expected a number${Number.isFinite(low) ? ` above ${low} and up to ${high}, or a percentage with its % sign` : ""}.`,
     );
   };
 }

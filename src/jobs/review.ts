@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, extname, join, relative, resolve } from "node:path";
 import { outcomesOf } from "../decide/rates.ts";
 import type { ImportedRun } from "../importers/index.ts";
 import type { ScoreOptions } from "../importers/model.ts";
@@ -29,6 +29,11 @@ export interface DrawOptions extends Accuracy, ScoreOptions {
 export async function drawJob(options: DrawOptions, context: JobContext): Promise<Drawn> {
   const { path: file, system } = options;
   const sheet = resolve(context.cwd, options.sheet);
+  if (extname(sheet).toLowerCase() !== ".csv") {
+    throw new InputError("a sheet is CSV, which any spreadsheet opens. End its name with .csv.", {
+      file: options.sheet,
+    });
+  }
   if (existsSync(sheet)) {
     throw new InputError("this sheet exists, and may hold marks. Read it with --marked, or choose another --sheet.", {
       file: options.sheet,

@@ -159,3 +159,9 @@ test("a sheet of passes gives precision and no pass rate, and takes no reasons f
   const { exitCode, stderr } = await benchgate(dir, ["review", "later.csv", "--marked", SHEET]);
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining("not drawn from later.csv")]);
 });
+
+test("a sheet named as a workbook, and a margin in points, are refused with what to write", async () => {
+  const dir = folder({ "t.csv": "task,passed\na,true" });
+  expect((await benchgate(dir, ["review", "t.csv", "--sheet", "marks.xlsx"])).stderr).toContain("name with .csv");
+  expect((await benchgate(dir, ["review", "t.csv", "--margin", "3"])).stderr).toContain("or a percentage");
+});
