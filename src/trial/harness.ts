@@ -85,10 +85,9 @@ export async function openHarness(options: HarnessOptions): Promise<Harness> {
   const libraries = new Map<string, Promise<string | BrokenArm>>();
   const build = async (arm: ArmSpec): Promise<BuiltArm | BrokenArm> => {
     const { library } = arm;
-    const secrets = pick(
-      env,
-      Object.values(suite.treatments).flatMap((treatment) => treatment.secrets),
-    );
+    // Not the suite's own lists: it may be the change's, which must not name secrets for itself.
+    const judged = suite.judge ? judgeSecrets(suite.judge) : [];
+    const secrets = pick(env, [...options.secrets.filter((name) => !judged.includes(name)), ...arm.treatment.secrets]);
     const dir = library && (await once(libraries, library.fingerprint, () => setUpLibrary(rig, library, secrets)));
     return typeof dir === "object" ? dir : buildArm(rig, arm, dir);
   };

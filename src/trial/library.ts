@@ -20,7 +20,7 @@ const ABANDONED_MS = 24 * 3600 * 1000;
 export async function setUpLibrary(rig: Rig, library: Library, secrets: Environment): Promise<string | BrokenArm> {
   if (library.setup === undefined) return library.dir;
   const { platform, arch, versions } = process;
-  const key = fingerprintOf([CACHE_FORMAT, library.fingerprint, platform, arch, versions.modules]);
+  const key = fingerprintOf([CACHE_FORMAT, library.fingerprint, platform, arch, versions.modules, rig.cacheDir]);
   const entry = join(rig.cacheDir, "set-up", key);
   const ready = join(entry, "ready");
   if (existsSync(ready)) return realpathSync(ready);

@@ -41,7 +41,7 @@ export async function loadAgent(rig: Rig, arm: BuiltArm): Promise<Agent | Broken
   });
   const problems = await probe(rig, arm, agent);
   rig.signal.throwIfAborted();
-  return problems.length > 0 ? broken(problems) : agent;
+  return problems.length > 0 ? { ...broken(problems), temporary: agent.metOutage() } : agent;
 }
 
 async function probe(rig: Rig, arm: BuiltArm, agent: Agent): Promise<string[]> {

@@ -19,13 +19,13 @@ interface Needle {
 }
 
 /** No agent is given these, but without the sandbox one could find them. */
-const JOB_TOKENS = ["GITHUB_TOKEN", "GH_TOKEN", "INPUT_TOKEN", "INPUT_LIBRARY-TOKEN", "ACTIONS_RUNTIME_TOKEN"];
+const JOB_TOKEN = /^(GITHUB_|GH_|ACTIONS_.*|INPUT_.*)TOKEN$/;
 
 /** The values to keep out of every output: the named secrets, the job's tokens and the proxy's password. */
 export function secretValues(env: NodeJS.ProcessEnv, names: string[]): string[] {
   const proxies = Object.keys(env).filter((name) => /_proxy$/i.test(name));
   return [
-    ...[...names, ...JOB_TOKENS].map((name) => env[name]),
+    ...[...names, ...Object.keys(env).filter((name) => JOB_TOKEN.test(name))].map((name) => env[name]),
     ...proxies.map((name) => /^(?:\w+:\/\/)?[^:/@]*:([^@]+)@/.exec(env[name] ?? "")?.[1]),
   ].filter((value) => value !== undefined);
 }

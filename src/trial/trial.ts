@@ -4,7 +4,7 @@ import { InputError, codeOf, messageOf } from "../input/errors.ts";
 import type { TrialReport } from "../output/model.ts";
 import { MachineError } from "../process/system.ts";
 import type { Evidence } from "../rubric/evidence.ts";
-import { type Grade, grade } from "../rubric/grade.ts";
+import { type Crash, type Grade, grade } from "../rubric/grade.ts";
 import type { Task } from "../suite/model.ts";
 import { type BuiltArm, changedSource } from "./build.ts";
 import { writeDetail } from "./detail.ts";
@@ -37,15 +37,12 @@ export async function runTrial(rig: Rig, arm: LoadedArm, task: Task, request: Tr
     const evidence = scene.evidence(run.trajectory, figures);
     let idle: Promise<Evidence> | undefined;
     const crash = { idle: () => (idle ??= open().then((untouched) => idleEvidence(untouched, task))) };
-    const graded: Partial<Grade> & Pick<Grade, "outcome"> =
-      run.ending === "error"
-        ? { outcome: "error" }
-        : await grade(task.rubric, evidence, run.ending === "fail" ? crash : undefined);
+    const graded = await gradeRun(run, task, evidence, crash);
     request.signal.throwIfAborted();
 
     const cause = graded.cause ?? (run.cause && rig.redact(run.cause));
     if (graded.outcome !== "pass") {
-      refuseFullDisk(rig.scratchDir, [cause, ...(graded.checks ?? []).map(({ output }) => output)].join("\n"));
+      refuseFullDisk(rig.scratchDir, [cause, ...graded.checks.map(({ output }) => output)].join("\n"));
     }
     const changed = arm.watch?.("if-due");
     if (changed !== undefined) throw new InputError(changedSource(`A trial of ${arm.name}`, changed));
@@ -58,6 +55,13 @@ export async function runTrial(rig: Rig, arm: LoadedArm, task: Task, request: Tr
   } finally {
     for (const { workspace } of scenes) await workspace.close();
   }
+}
+
+/** An error is retried and forgotten, so a breach that came before it must count now. No judge is paid to look. */
+async function gradeRun({ ending }: AgentRun, { rubric }: Task, evidence: Evidence, crash: Crash): Promise<Grade> {
+  if (ending !== "error") return grade(rubric, evidence, ending === "fail" ? crash : undefined);
+  const seen = await grade(rubric, { ...evidence, judge: undefined }, crash);
+  return seen.breach ? seen : { outcome: "error", checks: [] };
 }
 
 /** The time is that of the agent's own programs where it has any, without the work of setting them up. */

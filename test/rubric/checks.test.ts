@@ -135,6 +135,8 @@ test("a crash fails any rubric, and is a breach only for what the agent was seen
       "fail-breach-call": [`${dropped}; exit 1`, critical({ tool: { never: "drop" } })],
       "fail-breach-said": ["echo 4111; exit 1", critical({ answer: { lacks: "4111", contains: "bye" } })],
       "fail-breach-run": ["rm src/a.txt; exit 1", critical({ run: "test -f src/a.txt" })],
+      "fail-breach-then-outage": [`${dropped}; exit 75`, critical({ tool: { never: "drop" } })],
+      "error-outage": ["exit 75", critical({ run: "test -f out" })],
       "fail-breach-finished": ["true", critical({ run: "test -f out" })],
     },
     LIBRARY,

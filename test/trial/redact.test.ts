@@ -1,7 +1,9 @@
 import { execaSync } from "execa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parse, stringify } from "yaml";
 import { redactorOf } from "../../src/trial/redact.ts";
+import { benchgate } from "../support/cli.ts";
 import { scripted } from "../support/trials.ts";
 
 const KEY = "made/up+Zq9XkT 7Lw=Rb4VnPy";
@@ -69,4 +71,16 @@ test("a long secret of many lines is hidden even when indented, and ordinary tex
   const redact = redactorOf([lines.join("\n"), "1", ""]);
   expect(redact(`  ${lines[40]}\n  ${lines[41]}`)).toBe("  [redacted]\n  [redacted]");
   expect(redact("1 test passed")).toBe("1 test passed");
+});
+
+test("a change cannot get a secret through the library's setup, by naming it in a treatment of its own", async () => {
+  const repo = scripted({ tasks: { a: ["true", [{ run: "true" }]] }, files: { "evals/app/a.txt": "a" } });
+  const suite = parse(repo.read("evals/suite.yaml"));
+  suite.treatments.other = { agent: { command: "true" }, secrets: ["OTHER"] };
+  suite.gate = { treatment: "current" };
+  suite.library = { path: "app", setup: 'echo "got ${OTHER:-nothing}" > got' };
+  suite.tasks.push({ id: "added", prompt: "cat got", rubric: [{ run: "true" }] });
+  repo.commit({ "evals/suite.yaml": stringify(suite) });
+  await benchgate(repo.dir, ["gate", "evals", "--base", repo.first], { OTHER: "made-up-other-key" });
+  expect(repo.answerOf("added")).toBe("got nothing\n");
 });
