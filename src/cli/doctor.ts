@@ -11,7 +11,7 @@ export function registerDoctor(program: Command): void {
   withCache(withStore(withSuite(command))).action(async (suite: string, flags: DoctorOptions & { json?: boolean }) => {
     const [{ doctorJob }, { doctorBlocks }, { printBlocks }] = await Promise.all([
       import("../jobs/doctor.ts"),
-      import("../upkeep/doctor-text.ts"),
+      import("../upkeep/doctor/text.ts"),
       import("./blocks.ts"),
     ]);
     const diagnosis = await inTerminal((context) => doctorJob({ ...flags, suite }, context));

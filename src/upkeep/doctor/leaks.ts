@@ -1,11 +1,11 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import escapeRegExp from "escape-string-regexp";
-import { listFiles } from "../checkout/snapshot.ts";
-import { named } from "../decide/words.ts";
-import { MEGABYTE } from "../input/text.ts";
-import type { Suite, Task, Treatment } from "../suite/model.ts";
-import type { Finding } from "./doctor-model.ts";
+import { listFiles } from "../../checkout/snapshot.ts";
+import { named } from "../../decide/words.ts";
+import { MEGABYTE } from "../../input/text.ts";
+import type { Suite, Task, Treatment } from "../../suite/model.ts";
+import type { Finding } from "./model.ts";
 
 /** In characters. Shorter text turns up by chance, and a skill may well teach a line of code. */
 const SHORTEST = { answer: 8, number: 4, content: 40 };

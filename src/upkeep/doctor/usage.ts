@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { StoredArm } from "../store/format.ts";
-import type { Treatment } from "../suite/model.ts";
-import { type Case, type Finding, RECENT_RUNS } from "./doctor-model.ts";
+import type { StoredArm } from "../../store/format.ts";
+import type { Treatment } from "../../suite/model.ts";
+import { type Case, type Finding, RECENT_RUNS } from "./model.ts";
 
 /**
  * What the treatment offers and no task used. Undefined where that cannot be told, because some task has no stored

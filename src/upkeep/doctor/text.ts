@@ -1,6 +1,6 @@
-import { type Block, paragraph, sentence, strong } from "../scorecard/document.ts";
-import { plural } from "../scorecard/format.ts";
-import { type Diagnosis, FINDING_KINDS, type Finding } from "./doctor-model.ts";
+import { type Block, paragraph, sentence, strong } from "../../scorecard/document.ts";
+import { plural } from "../../scorecard/format.ts";
+import { type Diagnosis, FINDING_KINDS, type Finding } from "./model.ts";
 
 const MOST_LISTED = 20;
 

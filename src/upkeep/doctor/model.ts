@@ -1,5 +1,5 @@
-import type { StoredRun, StoredTask } from "../store/format.ts";
-import type { Task } from "../suite/model.ts";
+import type { StoredRun, StoredTask } from "../../store/format.ts";
+import type { Task } from "../../suite/model.ts";
 
 /** In the order shown. Readers must expect more. */
 export const FINDING_KINDS = [

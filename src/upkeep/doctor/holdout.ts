@@ -1,8 +1,8 @@
-import type { Counts } from "../decide/model.ts";
-import { percent } from "../scorecard/format.ts";
-import { meanRate, pairedDifference } from "../stats/intervals.ts";
-import { totalOf } from "../store/baseline.ts";
-import type { Case, Finding } from "./doctor-model.ts";
+import type { Counts } from "../../decide/model.ts";
+import { percent } from "../../scorecard/format.ts";
+import { meanRate, pairedDifference } from "../../stats/intervals.ts";
+import { totalOf } from "../../store/baseline.ts";
+import type { Case, Finding } from "./model.ts";
 
 const RUNS = 100;
 /** Doctor may be asked after every merge, so once in twenty would be too often to be wrong. */

@@ -1,13 +1,13 @@
-import { named } from "../decide/words.ts";
-import type { Runs } from "../store/folder.ts";
-import type { StoredRun, StoredTask } from "../store/format.ts";
-import { treatmentOf } from "../suite/arm.ts";
-import type { Suite } from "../suite/model.ts";
-import { overfitting } from "./doctor-holdout.ts";
-import { leakedAnswers } from "./doctor-leaks.ts";
-import { type Case, type Diagnosis, FINDING_KINDS, type Finding, LEAST_TRIALS } from "./doctor-model.ts";
-import { isJudged, taskFindings } from "./doctor-tasks.ts";
-import { unusedOffers } from "./doctor-usage.ts";
+import { named } from "../../decide/words.ts";
+import type { Runs } from "../../store/folder.ts";
+import type { StoredRun, StoredTask } from "../../store/format.ts";
+import { treatmentOf } from "../../suite/arm.ts";
+import type { Suite } from "../../suite/model.ts";
+import { overfitting } from "./holdout.ts";
+import { leakedAnswers } from "./leaks.ts";
+import { type Case, type Diagnosis, FINDING_KINDS, type Finding, LEAST_TRIALS } from "./model.ts";
+import { isJudged, taskFindings } from "./tasks.ts";
+import { unusedOffers } from "./usage.ts";
 
 export type { Diagnosis };
 
