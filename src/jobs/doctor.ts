@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { readRuns } from "../store/folder.ts";
-import { type Diagnosis, diagnose } from "../upkeep/doctor/examine.ts";
+import { type Diagnosis, diagnose } from "../upkeep/doctor/diagnose.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
 import { withSuite } from "./project.ts";
 
