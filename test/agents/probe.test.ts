@@ -61,6 +61,14 @@ describe("the probe", () => {
     expect(stderr).toMatch(cause);
   });
 
+  test("does not blame the change for a server's outage", async () => {
+    const url = await listen((_, response) => response.writeHead(503).end());
+    const repo = oneTask({ treatment: { agent: { command: "true" } } });
+    const mcp = `    mcp: { docs: { url: "${url}" } }\n    agent:`;
+    repo.write({ "suite.yaml": repo.read("suite.yaml").replace("    agent:", mcp) });
+    expect((await repo.run("gate", "suite.yaml", "--base", "HEAD")).exitCode).toBe(2);
+  });
+
   test("asks a server over HTTP three times before it calls it dead", async () => {
     let asked = 0;
     const url = await listen((_, response) => response.writeHead(503).end(`down ${++asked}`));
