@@ -203,3 +203,8 @@ test.for([
 test("outside git, init says what to do first", async () => {
   expect((await benchgate(folder(ONLY_A_SKILL), ["init"])).stderr).toContain('Run "git init"');
 });
+
+test("the workflow queues a pull request's runs by its number, since a merged one has the base's ref", async () => {
+  const { read } = await init(ONLY_A_SKILL);
+  expect(parse(read(WORKFLOW)).concurrency.group).toContain("github.event.pull_request.number || github.ref");
+});
