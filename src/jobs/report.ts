@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import type { ScoreOptions } from "../importers/model.ts";
 import { FILES } from "../output/files.ts";
 import type { Run } from "../output/model.ts";
+import { keepHeapSmall } from "../process/heap.ts";
 import { publicRun } from "../scorecard/public.ts";
 import { outBeside, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
@@ -16,6 +17,7 @@ export interface ReportOptions extends ScoreOptions {
 
 /** Redraws trials that exist. It gives the run as shown, with `dir` set to where the files went. */
 export async function reportJob(options: ReportOptions, context: JobContext): Promise<Run> {
+  keepHeapSmall();
   const run = await readInput(options.path, options, context);
   const dir = folderFor(run, options, context.cwd);
   const shown = options.public ? publicRun(run) : run;

@@ -64,15 +64,17 @@ const responses: Protocol = {
     output: [
       "text" in reply
         ? { type: "message", id, role: "assistant", content: [{ type: "output_text", annotations: [], ...reply }] }
-        : reply.name === "exec" ? { type: "custom_tool_call", id, call_id: `call_${id}`, name: "exec", ...reply.input } : {
-            type: "function_call",
-            id,
-            call_id: `call_${id}`,
-            status: "completed",
-            name: reply.name,
-            namespace: reply.namespace,
-            arguments: JSON.stringify(reply.input),
-          },
+        : reply.name === "exec"
+          ? { type: "custom_tool_call", id, call_id: `call_${id}`, name: "exec", ...reply.input }
+          : {
+              type: "function_call",
+              id,
+              call_id: `call_${id}`,
+              status: "completed",
+              name: reply.name,
+              namespace: reply.namespace,
+              arguments: JSON.stringify(reply.input),
+            },
     ],
     usage: {
       input_tokens: input,

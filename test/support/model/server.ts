@@ -42,7 +42,7 @@ export async function serveModel(plays: Play[], port = 0) {
     return response.end();
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
-  const close = () => void server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, asked, close };
 }
 
@@ -58,7 +58,8 @@ function replyOf(move: Move, tools: { name: string; namespace?: string }[], body
       ? { name: "exec", input: { input: `text(await tools.${tool}(${JSON.stringify(input)}))` } }
       : undefined;
   const bash = (command: string) =>
-    code("exec_command", { cmd: command }) ?? offered({
+    code("exec_command", { cmd: command }) ??
+    offered({
       Bash: { command },
       bash: { command, description: "Run it" },
       run_shell_command: { command },
