@@ -66,7 +66,7 @@ async function regradeTrial(
   { saved, suite, grader }: { saved: Run; suite: Suite; grader: Grader },
 ): Promise<TrialRecord> {
   // An error that came before the checks was the provider's or the machine's, and no rubric mends it.
-  if (before.outcome === "error" && !before.checks) return before;
+  if (before.outcome === "error" && !before.checks?.length) return before;
   const { checks, breach: _, breached: __, judgeCostUsd: ___, cause, ...facts } = before;
   const { trajectory, diff = null } = detailIn(saved, before) ?? {};
   if (!trajectory) return { ...facts, outcome: "error", cause: "its transcript is missing or damaged" };
