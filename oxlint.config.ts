@@ -2,7 +2,7 @@ import { defineConfig } from "oxlint";
 
 /** The folders of src/, from the core to the doors. A folder may import only those in the rows above its own. */
 const LAYERS = [
-  ["input", "stats"],
+  ["input", "stats", "text"],
   ["decide", "process"],
   ["runner", "trajectory", "checkout"],
   ["simulate", "judge"],

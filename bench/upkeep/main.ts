@@ -3,8 +3,8 @@ import { InputError } from "../../src/input/errors.ts";
 import { suggest } from "../../src/input/names.ts";
 import { decaying } from "./decaying.ts";
 import { drifting } from "./drifting.ts";
-import { scale } from "./scale.ts";
 import type { Sample } from "./sample.ts";
+import { scale } from "./scale.ts";
 import { steady } from "./steady.ts";
 
 const PARTS: Record<string, (sample: Sample) => void | Promise<void>> = { steady, decaying, drifting, scale };

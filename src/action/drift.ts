@@ -1,7 +1,7 @@
 import { context } from "@actions/github";
 import { EMPTY_LEDGER } from "../decide/accept.ts";
-import { markdownCode, oneLine } from "../scorecard/escape.ts";
 import { renderMarkdown } from "../scorecard/markdown.ts";
+import { markdownCode, oneLine } from "../text/escape.ts";
 import { needs, tolerate } from "./api/client.ts";
 import { LONGEST_BODY, isOlder } from "./api/comment.ts";
 import { findIssue } from "./api/issue.ts";

@@ -9,7 +9,7 @@ import { FILES } from "../output/files.ts";
 import { blankHeader } from "../output/header.ts";
 import type { Run } from "../output/model.ts";
 import { readLog } from "../output/read.ts";
-import { dollars, plural } from "../scorecard/format.ts";
+import { dollars, plural } from "../text/format.ts";
 import { isKept } from "./cache.ts";
 import { outsiderOf } from "./event.ts";
 import type { Step } from "./step.ts";

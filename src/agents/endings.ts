@@ -1,6 +1,6 @@
 import prettyMs from "pretty-ms";
-import type { Finished } from "../process/shell.ts";
 import { excerpt } from "../process/excerpt.ts";
+import type { Finished } from "../process/shell.ts";
 
 export function outOfTime(timeoutMs: number): string {
   return `the agent timed out after ${prettyMs(timeoutMs)}`;

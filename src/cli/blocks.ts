@@ -1,6 +1,6 @@
 import type { Block } from "../scorecard/document.ts";
-import { jsonText } from "../scorecard/escape.ts";
 import { terminalOf } from "../scorecard/terminal.ts";
+import { jsonText } from "../text/escape.ts";
 import { screen } from "./print.ts";
 
 /** Prints a result for people, or with `--json` its data. */

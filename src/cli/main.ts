@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { EXIT, explain } from "../jobs/exit.ts";
-import { terminalText } from "../scorecard/escape.ts";
+import { terminalText } from "../text/escape.ts";
 import { VERSION } from "../version.ts";
 import { COMMANDS } from "./commands.ts";
 

@@ -1,7 +1,7 @@
 import { type Block, type Line, line, names, paragraph, sentence, strong, table } from "../scorecard/document.ts";
-import { dollars, duration, percent, plural, whole } from "../scorecard/format.ts";
 import type { Outlook, Spending } from "../simulate/forecast.ts";
 import type { Plan } from "../simulate/plan.ts";
+import { dollars, duration, percent, plural, whole } from "../text/format.ts";
 
 const MOST_NAMED = 12;
 

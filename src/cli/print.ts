@@ -3,9 +3,9 @@ import { leaves } from "../input/paths.ts";
 import { FILES } from "../output/files.ts";
 import type { Run } from "../output/model.ts";
 import { buildScorecard } from "../scorecard/build.ts";
-import { jsonText } from "../scorecard/escape.ts";
 import { resultOf } from "../scorecard/result.ts";
 import { type Screen, renderTerminal } from "../scorecard/terminal.ts";
+import { jsonText } from "../text/escape.ts";
 
 const PLAIN_WIDTH = 120;
 

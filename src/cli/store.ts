@@ -29,6 +29,6 @@ function withRemote(command: Command): Command {
 }
 
 async function say(what: string, runs: number): Promise<void> {
-  const { plural } = await import("../scorecard/format.ts");
+  const { plural } = await import("../text/format.ts");
   process.stdout.write(`${what} ${plural(runs, "new run")}.\n`);
 }

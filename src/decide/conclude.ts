@@ -1,3 +1,4 @@
+import { percent } from "../text/format.ts";
 import type { Examination } from "./examine.ts";
 import type { Decision, Reason } from "./model.ts";
 import type { Policy } from "./policy.ts";
@@ -7,7 +8,6 @@ import { unfinishedReasons } from "./reasons/unfinished.ts";
 import { decideTasks } from "./statuses.ts";
 import type { TrialLog } from "./trial-log.ts";
 import { byImportance, verdictOf } from "./verdict.ts";
-import { percent } from "./words.ts";
 
 /** Evidence of a broad drop that is worth a remark, though it fell short of proof. */
 const NOTABLE = 4;

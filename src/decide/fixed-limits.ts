@@ -1,11 +1,12 @@
 import { meanInterval, meanRate } from "../stats/intervals.ts";
+import { percent } from "../text/format.ts";
 import { excessOf, riseInWords } from "./excess.ts";
 import type { FixedTask } from "./fixed-sample.ts";
 import { covers, floorName, floorTasks } from "./floors.ts";
 import { METRICS, type Metric, type Reason } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
 import { figuresOf } from "./summary.ts";
-import { METRIC_NAMES, capitalised, exactPercent, percent } from "./words.ts";
+import { METRIC_NAMES, capitalised, exactPercent } from "./words.ts";
 
 export function limitCount({ floors, maxIncrease }: Policy): number {
   return floors.length + METRICS.filter((metric) => maxIncrease[metric] !== undefined).length;

@@ -1,12 +1,13 @@
 import { type TwoArms, fisher, minP, stratified } from "../stats/exact.ts";
 import { meanRate } from "../stats/intervals.ts";
+import { percent } from "../text/format.ts";
 import { breachReason } from "./critical.ts";
 import { limitCount, limitReasons } from "./fixed-limits.ts";
 import type { Decision, GateTask, Reason, Status, Stored, TaskDecision } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { HARDLY_ANYTHING } from "./reasons/unfinished.ts";
 import { verdictOf } from "./verdict.ts";
-import { named, percent, tally } from "./words.ts";
+import { named, tally } from "./words.ts";
 
 /** Each arm's counts, with its mean figures and breaches where those are known. */
 export interface FixedTask extends Pick<GateTask, "id" | "tags" | "difficulty"> {

@@ -22,17 +22,9 @@ export function tally({ passed, trials }: Counts): string {
   return `${passed} of ${trials}`;
 }
 
-export function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
-}
-
 /** A limit as its user wrote it: 99.5% is not 100%. */
 export function exactPercent(share: number): string {
   return `${Number((share * 100).toFixed(2))}%`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function capitalised(text: string): string {

@@ -1,6 +1,6 @@
-import { plural } from "../scorecard/format.ts";
 import { accepts } from "../store/baseline.ts";
 import type { StoredArm, StoredRun } from "../store/format.ts";
+import { plural } from "../text/format.ts";
 
 const MOST_NAMED = 2;
 

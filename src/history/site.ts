@@ -3,8 +3,8 @@ import { makeBadge } from "badge-maker";
 import { toCsv } from "../input/csv.ts";
 import { makeFolder, writeWhole } from "../output/files.ts";
 import { renderPage } from "../report/page.ts";
-import { oneLine } from "../scorecard/escape.ts";
-import { percent } from "../scorecard/format.ts";
+import { oneLine } from "../text/escape.ts";
+import { percent } from "../text/format.ts";
 import type { History } from "./model.ts";
 import { basisOf, headlineOf, notesOf, toneOf } from "./words.ts";
 

@@ -1,5 +1,5 @@
 import { type Block, type Line, code, paragraph, sentence, strong, table } from "../scorecard/document.ts";
-import { fraction, plural } from "../scorecard/format.ts";
+import { fraction, plural } from "../text/format.ts";
 import type { History, TaskPoint, TaskTrend } from "./model.ts";
 import { TASK_TONES, basisOf, commitOf, dayOf, figuresOf, headlineOf, notesOf, toneOf, worstFirst } from "./words.ts";
 

@@ -1,6 +1,6 @@
 // Shared by the terminal and the site, so it imports nothing of Node's.
 import type { Tone } from "../scorecard/document.ts";
-import { UNKNOWN, compact, dollars, duration, percent, plural, range, shortCommit } from "../scorecard/format.ts";
+import { UNKNOWN, compact, dollars, duration, percent, plural, range, shortCommit } from "../text/format.ts";
 import type { History, Point, TaskTrend } from "./model.ts";
 
 export const TASK_TONES: Record<TaskTrend["status"], Tone> = {

@@ -1,6 +1,6 @@
 import { named } from "../decide/words.ts";
-import { plural, whole } from "../scorecard/format.ts";
 import { sum } from "../stats/intervals.ts";
+import { plural, whole } from "../text/format.ts";
 import type { Imported } from "./model.ts";
 
 /** A folder such as Inspect's `logs` gathers runs of many commits, and the old passes would hide a new failure. */

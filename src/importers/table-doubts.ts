@@ -1,6 +1,6 @@
 import { truthOf, wordOf } from "../input/cells.ts";
 import type { Row } from "../input/table.ts";
-import { plural } from "../scorecard/format.ts";
+import { plural } from "../text/format.ts";
 
 const SYSTEM_LIKE = /^(agent|arm|branch|condition|config|model|provider|treatment|variant|version)[ _-]?(name|id)?$/;
 

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { type SavedStream, readStream } from "../agents/streams.ts";
-import { InputError } from "../input/errors.ts";
+import { InputError, placed } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
 import { isWithin } from "../input/paths.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
@@ -54,7 +54,7 @@ export async function findTraces(
 /** Undefined for a file in a folder that is no trace. */
 export function readTrace({ path, file, found }: TraceFile, servers: string[]): Trace | undefined {
   const text = readText(path, { maxBytes: MOST_TRACE_BYTES, shownAs: file });
-  const trace = placed(file, () => readStream(text, servers) ?? readAtif(text, path, file));
+  const trace = readIn(file, () => readStream(text, servers) ?? readAtif(text, path, file));
   if (!trace && !found) throw new InputError(`expected ${EXPECTED}.`, { file });
   if (!trace || trace.trajectory.prompt !== "") return trace;
   // Most streams leave out what the agent was asked.
@@ -92,11 +92,11 @@ function readAtif(text: string, path: string, file: string): Trace | undefined {
 }
 
 /** The parsers are given text, and do not know which file it is from. */
-function placed<T>(file: string, read: () => T): T {
+function readIn<T>(file: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    throw error instanceof InputError && !error.place ? new InputError(error.problem, { file }) : error;
+    throw placed(error, { file });
   }
 }
 

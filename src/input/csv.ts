@@ -1,5 +1,6 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
+import { countOf, countRows } from "./count.ts";
 import { InputError } from "./errors.ts";
 import {
   type ColumnNames,
@@ -10,7 +11,6 @@ import {
   checkSize,
   nameColumns,
 } from "./table-model.ts";
-import { countOf, countRows } from "./count.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 /** Stands in where there is one column, whose commas are then text. */

@@ -70,3 +70,9 @@ function scan(text: string, place: Place, seen: JsonReading): string {
 function tooLarge(limit: string, place: Place): InputError {
   return new InputError(`this JSON is over the limit of ${limit}. Split it, or leave out what is not needed.`, place);
 }
+
+/** Every text in plain data, keys aside. */
+export function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}

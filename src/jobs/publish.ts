@@ -3,11 +3,11 @@ import { FILES, makeFolder, writeJson, writeWhole } from "../output/files.ts";
 import type { Run } from "../output/model.ts";
 import { renderReport } from "../report/html.ts";
 import { buildScorecard } from "../scorecard/build.ts";
-import { jsonText } from "../scorecard/escape.ts";
 import { renderJunit } from "../scorecard/junit.ts";
 import { renderMarkdown } from "../scorecard/markdown.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 import { resultOf } from "../scorecard/result.ts";
+import { jsonText } from "../text/escape.ts";
 
 /** Writes all that is drawn from a run. Call it again after amending the decision. */
 export function publish(run: Run, dir: string): Scorecard {

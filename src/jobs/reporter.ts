@@ -1,6 +1,6 @@
 import type { Progress } from "../decide/model.ts";
-import { oneLine, terminalText } from "../scorecard/escape.ts";
-import { dollars, duration, plural } from "../scorecard/format.ts";
+import { oneLine, terminalText } from "../text/escape.ts";
+import { dollars, duration, plural } from "../text/format.ts";
 import type { Reporter } from "./options.ts";
 
 const LINE_EVERY_MS = 10_000;

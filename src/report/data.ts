@@ -1,6 +1,6 @@
 import type { Run, TrialRecord } from "../output/model.ts";
-import { jsonText } from "../scorecard/escape.ts";
 import type { Scorecard } from "../scorecard/model.ts";
+import { jsonText } from "../text/escape.ts";
 import { readDetail } from "../trial/detail.ts";
 import type { Grade, ReportData, Transcript, TrialRow } from "./model.ts";
 import { byWorth, pairsOf } from "./selection.ts";

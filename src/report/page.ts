@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import escapeHtml from "escape-html";
-import { jsonText, oneLine, printable } from "../scorecard/escape.ts";
+import { jsonText, oneLine, printable } from "../text/escape.ts";
 import { VERSION, packagePath } from "../version.ts";
 
 export interface Page {

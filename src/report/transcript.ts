@@ -1,4 +1,4 @@
-import { clipMiddle, oneLine, printable } from "../scorecard/escape.ts";
+import { clipMiddle, oneLine, printable } from "../text/escape.ts";
 import { frictionOf } from "../trajectory/friction.ts";
 import type { Friction, ToolCall, Trajectory } from "../trajectory/model.ts";
 import type { Detail } from "../trial/detail.ts";

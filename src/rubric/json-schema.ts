@@ -1,6 +1,6 @@
 import { Ajv, type Options, type ValidateFunction } from "ajv";
-import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
+import { Ajv2020 } from "ajv/dist/2020.js";
 import { InputError, messageOf } from "../input/errors.ts";
 import { parseJson } from "../input/json.ts";
 import { once } from "../input/once.ts";

@@ -11,9 +11,9 @@ import { slicesOf } from "./figures/slices.ts";
 import { useOf } from "./figures/use.ts";
 import type { ArmCard, Facts, Preview, Sample, Scorecard, TaskRow, Traits } from "./model.ts";
 import { isPaired } from "./roles.ts";
+import { withoutHoldouts } from "./withhold.ts";
 import { caveatsOf } from "./wording/caveats.ts";
 import { headlineOf } from "./wording/headline.ts";
-import { withoutHoldouts } from "./withhold.ts";
 
 /** What people call the treatment with nothing added, which the others are then set against. */
 const PLAIN = /^(plain|control|baseline)(@|$)/;

@@ -1,5 +1,5 @@
 // Words with no markup yet. Markdown, the terminal and the report each escape them as they draw them.
-import { oneLine } from "./escape.ts";
+import { oneLine } from "../text/escape.ts";
 
 export type Tone = "good" | "bad" | "warn" | "neutral";
 

@@ -1,7 +1,7 @@
 import escapeHtml from "escape-html";
+import { markdownBlock, markdownCell, markdownCode, markdownText, oneLine } from "../text/escape.ts";
+import { plural } from "../text/format.ts";
 import { type Block, type Line, type Span, type Table, type Tone, isEmpty, paragraph } from "./document.ts";
-import { markdownBlock, markdownCell, markdownCode, markdownText, oneLine } from "./escape.ts";
-import { plural } from "./format.ts";
 import type { Scorecard } from "./model.ts";
 import { type Links, type Outline, foldTitle, isCleanPass, outlineOf } from "./wording/outline.ts";
 import type { Room } from "./wording/room.ts";

@@ -1,6 +1,6 @@
 import type { Metric, Status, Verdict } from "../decide/model.ts";
+import { change, compact, decimal, dollars, duration, percent, points } from "../text/format.ts";
 import type { Tone } from "./document.ts";
-import { change, compact, decimal, dollars, duration, percent, points } from "./format.ts";
 import type { Shift } from "./model.ts";
 
 interface Wording {

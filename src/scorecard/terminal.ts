@@ -1,9 +1,8 @@
 import stringWidth from "fast-string-width";
-
 import { bold, cyan, dim, green, red, yellow } from "yoctocolors";
 import { sum } from "../stats/intervals.ts";
+import { terminalText } from "../text/escape.ts";
 import { type Block, type Line, type Span, type Table, type Tone, isEmpty, plainText, textOf } from "./document.ts";
-import { terminalText } from "./escape.ts";
 import type { Scorecard } from "./model.ts";
 import { outlineOf } from "./wording/outline.ts";
 import type { Room } from "./wording/room.ts";

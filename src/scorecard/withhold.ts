@@ -1,6 +1,6 @@
 import type { Reason } from "../decide/model.ts";
 import type { TrialRecord } from "../output/model.ts";
-import { oneLine } from "./escape.ts";
+import { oneLine } from "../text/escape.ts";
 import { known } from "./figures/groups.ts";
 
 const GENERAL_WORDS = new Map([

@@ -1,6 +1,7 @@
 import type { GateTask } from "../decide/model.ts";
-import { counted, named, percent } from "../decide/words.ts";
+import { named } from "../decide/words.ts";
 import { sum } from "../stats/intervals.ts";
+import { percent, plural } from "../text/format.ts";
 import { type Forecast, type Setup, outlooks, unguardedOf } from "./forecast.ts";
 import { CHANGES } from "./simulator.ts";
 
@@ -65,7 +66,7 @@ function confirm(setup: Setup, { broken }: Forecast): Ranked | undefined {
   if (setup.policy.confirm) return undefined;
   const outlookOn = outlooks({ ...setup, policy: { ...setup.policy, confirm: true } }, EFFORT);
   const [caught, trials] = [outlookOn(CHANGES.broken).blocked, outlookOn(CHANGES.harmless).expected.trials];
-  const text = `Remove \`confirm: false\`. The gate could then tell drift from a regression, and would catch ${percent(caught)} of broken tasks, for about ${counted(Math.round(trials), "trial")} on a harmless change.`;
+  const text = `Remove \`confirm: false\`. The gate could then tell drift from a regression, and would catch ${percent(caught)} of broken tasks, for about ${plural(Math.round(trials), "trial")} on a harmless change.`;
   return { kind: "confirm", text, gain: Math.max(LEAST_GAIN, caught - broken.blocked) };
 }
 

@@ -1,9 +1,10 @@
 import escapeRegExp from "escape-string-regexp";
 import { InputError } from "../input/errors.ts";
+import { textsIn } from "../input/json.ts";
 import { suggest } from "../input/names.ts";
 import { type Check, checkSchema } from "../rubric/schema.ts";
 import type { Case } from "./dataset-sample.ts";
-import { fill, mapTexts, placeholdersIn, textsIn } from "./placeholders.ts";
+import { fill, mapTexts, placeholdersIn } from "./placeholders.ts";
 import { type RawTask, nameSchema } from "./task-schema.ts";
 
 /** Linux refuses to start a program with a variable of 128 KB. */

@@ -1,11 +1,11 @@
 import { InputError } from "../input/errors.ts";
 import { seedOf } from "../input/hash.ts";
+import { textsIn } from "../input/json.ts";
 import { type Random, seededRandom } from "../stats/random.ts";
 import type { RowTask } from "./dataset-task.ts";
 import { withFieldMissing, withFieldsReformatted } from "./perturb-fields.ts";
 import type { Perturb, PerturbKind } from "./perturb-schema.ts";
 import { withCaseChanged, withLayoutChanged, withTypos, wordsOf } from "./perturb-text.ts";
-import { textsIn } from "./placeholders.ts";
 
 /** What one kind of change works from. */
 export interface Subject {

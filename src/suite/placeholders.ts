@@ -26,9 +26,3 @@ export function mapTexts<T>(data: T, change: (text: string, key: string) => stri
   if (typeof data !== "object" || data === null) return data;
   return Object.fromEntries(Object.entries(data).map(([name, each]) => [name, mapTexts(each, change, name)])) as T;
 }
-
-export function textsIn(data: unknown): string[] {
-  const texts: string[] = [];
-  mapTexts(data, (text) => String(texts.push(text)));
-  return texts;
-}

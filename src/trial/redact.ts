@@ -1,3 +1,4 @@
+import escapeRegExp from "escape-string-regexp";
 import { isObject } from "../input/json.ts";
 import type { Trajectory } from "../trajectory/model.ts";
 
@@ -38,7 +39,7 @@ export function redactorOf(secrets: string[]): Redact {
   const needles = [
     ...needlesOf(values.flatMap(plainForms), spellPlain),
     ...needlesOf(values.flatMap(base64Forms), spellBase64, `(?:${LINE_BREAK.source})?`),
-    ...needlesOf(values.flatMap(hexForms), literal),
+    ...needlesOf(values.flatMap(hexForms), escapeRegExp),
   ];
   if (needles.length === 0) return (text) => text;
   return (text) => {
@@ -120,7 +121,7 @@ function spellPlain(character: string): string {
   const units = character.split("").map((unit) => String.raw`\\u${hex(unit.charCodeAt(0), 4)}`);
   const others = { " ": ["+"], "/": ["\\/"] }[character] ?? [];
   const literals = new Set([JSON.stringify(character).slice(1, -1), ...others, character]);
-  return `(?:${[percent, units.join(""), ...[...literals].map(literal)].join("|")})`;
+  return `(?:${[percent, units.join(""), ...[...literals].map(escapeRegExp)].join("|")})`;
 }
 
 function spellBase64(character: string): string {
@@ -131,8 +132,4 @@ function spellBase64(character: string): string {
 function hex(value: number, digits: number): string {
   const lower = value.toString(16).padStart(digits, "0");
   return lower.replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-}
-
-function literal(text: string): string {
-  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`);
 }

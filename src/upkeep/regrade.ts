@@ -3,10 +3,10 @@ import { fingerprintOf } from "../input/hash.ts";
 import { taskInfoOf } from "../output/header.ts";
 import type { Header, TaskInfo, TrialRecord } from "../output/model.ts";
 import { kindOf, nameOf, fingerprintOfCheck } from "../rubric/schema.ts";
-import { oneLine } from "../scorecard/escape.ts";
 import { groupBy } from "../scorecard/figures/groups.ts";
-import { plural } from "../scorecard/format.ts";
 import type { Suite, Task } from "../suite/model.ts";
+import { oneLine } from "../text/escape.ts";
+import { plural } from "../text/format.ts";
 
 export interface Regraded {
   before: TrialRecord;

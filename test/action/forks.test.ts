@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { zip } from "../importers/samples.ts";
 import { hub } from "./rig/hub.ts";
 import { FORBIDDEN } from "./rig/rest.ts";
-import { zip } from "../importers/samples.ts";
 
 const PAID = { treatment: { secrets: ["MODEL_KEY"] } };
 const FORK = { owner: "stranger" };

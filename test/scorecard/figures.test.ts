@@ -1,6 +1,6 @@
 import { XMLParser } from "fast-xml-parser";
 import { expect, test } from "vitest";
-import { compact, dollars, duration, percent, points } from "../../src/scorecard/format.ts";
+import { compact, dollars, duration, percent, points } from "../../src/text/format.ts";
 import { needData } from "../support/needs.ts";
 import { RELIABLE, drawn, failing, redraw, regressed, trialsOf } from "./runs.ts";
 

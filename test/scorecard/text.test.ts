@@ -3,9 +3,9 @@ import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { type Token, marked } from "marked";
 import { expect, test } from "vitest";
 import { code, paragraph, table } from "../../src/scorecard/document.ts";
-import { jsonText, oneLine } from "../../src/scorecard/escape.ts";
 import { markdownOf } from "../../src/scorecard/markdown.ts";
 import { terminalOf } from "../../src/scorecard/terminal.ts";
+import { jsonText, oneLine } from "../../src/text/escape.ts";
 import { HOSTILE, drawn, failing, regressed, trialsOf } from "./runs.ts";
 
 const COMMAND = /^\s*::|##\[/m;

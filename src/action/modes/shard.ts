@@ -1,7 +1,7 @@
 import { setOutput } from "@actions/core";
 import { EXIT } from "../../jobs/exit.ts";
 import type { Shard } from "../../output/model.ts";
-import { plural } from "../../scorecard/format.ts";
+import { plural } from "../../text/format.ts";
 import { insist } from "../api/client.ts";
 import { requireArtifacts, upload } from "../artifacts.ts";
 import { commitsToCompare } from "../commits.ts";

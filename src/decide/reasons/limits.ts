@@ -1,10 +1,11 @@
+import { percent } from "../../text/format.ts";
 import type { Examination } from "../examine.ts";
 import { floorName, floorTasks } from "../floors.ts";
 import { METRICS, type Metric, type Reason } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { baseRate } from "../screen/group.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { METRIC_NAMES, exactPercent, percent } from "../words.ts";
+import { METRIC_NAMES, exactPercent } from "../words.ts";
 
 /** What people should know of floors and figures that did not block. */
 export function limitReasons({ tasks, floors, accounts }: Examination, { maxIncrease }: Policy): Reason[] {

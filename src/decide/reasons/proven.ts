@@ -1,3 +1,4 @@
+import { percent, plural } from "../../text/format.ts";
 import type { Account, Wager } from "../confirm/account.ts";
 import { breachReason } from "../critical.ts";
 import type { Examination } from "../examine.ts";
@@ -5,7 +6,7 @@ import { riseInWords } from "../excess.ts";
 import { floorName, floorTasks } from "../floors.ts";
 import type { Reason, TaskDecision } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { METRIC_NAMES, capitalised, causeOf, counted, exactPercent, percent, tally } from "../words.ts";
+import { METRIC_NAMES, capitalised, causeOf, exactPercent, tally } from "../words.ts";
 
 /** What the pairs proved, and the breaches, which need no proof. */
 export function provenReasons({ tasks, accounts }: Examination, decided: readonly TaskDecision[]): Reason[] {
@@ -20,7 +21,7 @@ export function provenReasons({ tasks, accounts }: Examination, decided: readonl
       }),
     ...proven(accounts.suite).map((wager): Reason => {
       const fall = `from ${percent(wager.rate("baseline"))} on the base to ${percent(wager.rate("candidate"))}`;
-      const text = `The pass rate across ${counted(wager.tasks, "task")} fell ${fall}, in ${wager.pairs} pairs of trials.`;
+      const text = `The pass rate across ${plural(wager.tasks, "task")} fell ${fall}, in ${wager.pairs} pairs of trials.`;
       return { kind: "suite", verdict, text };
     }),
     ...proven(accounts.floor).map(({ floor, worse }): Reason => {

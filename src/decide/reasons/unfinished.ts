@@ -1,12 +1,13 @@
 import prettyMs from "pretty-ms";
 import { mean } from "../../stats/intervals.ts";
+import { percent, plural } from "../../text/format.ts";
 import type { Examination } from "../examine.ts";
 import { floorTasks } from "../floors.ts";
 import type { Reason, Stop, TaskDecision } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { rateOf } from "../statuses.ts";
 import type { TrialLog } from "../trial-log.ts";
-import { METRIC_NAMES, causeOf, counted, named, percent } from "../words.ts";
+import { METRIC_NAMES, causeOf, named } from "../words.ts";
 
 export const HARDLY_ANYTHING = 0.1;
 
@@ -41,7 +42,7 @@ export function budgetReason(
 ): Reason {
   const amounts = {
     costUsd: `$${budget.costUsd}`,
-    trials: counted(budget.trials ?? 0, "trial"),
+    trials: plural(budget.trials ?? 0, "trial"),
     time: prettyMs(budget.time ?? 0, { verbose: true }),
   };
   const ended = stop ? `The budget of ${amounts[stop]} ran out` : "The run ended early";
@@ -72,7 +73,7 @@ function untestedReasons(decided: readonly TaskDecision[], proven: boolean): Rea
   const drifted = count(({ status }) => status === "drifted");
   const down = drifted + count(({ guarded, candidate }) => !guarded && candidate.passed === 0);
   if (drifted * 2 > count(({ guarded }) => guarded) && down * 2 > decided.length) {
-    const tasks = `${down} of ${counted(decided.length, "task")}`;
+    const tasks = `${down} of ${plural(decided.length, "task")}`;
     return because(
       `${tasks} failed on the base too, so this change was not tested. The model or its provider may be down.`,
     );

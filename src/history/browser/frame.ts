@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { percent } from "../../scorecard/format.ts";
+import { percent } from "../../text/format.ts";
 import type { Point } from "../model.ts";
 import { commitOf, dayOf } from "../words.ts";
 

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { embedded, mount } from "../../report/browser/page.ts";
 import { sentence, textOf } from "../../scorecard/document.ts";
-import { plural } from "../../scorecard/format.ts";
+import { plural } from "../../text/format.ts";
 import type { History } from "../model.ts";
 import { basisOf, commitOf, dayOf, headlineOf, toneOf } from "../words.ts";
 import "./history.css";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { plural } from "../../scorecard/format.ts";
+import { plural } from "../../text/format.ts";
 import type { History } from "../model.ts";
 import { commitOf, dayOf, figuresOf, notesOf } from "../words.ts";
 

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { Chart, seriesColor } from "../../report/browser/chart.tsx";
-import { compact, dollars, duration, percent, range } from "../../scorecard/format.ts";
+import { compact, dollars, duration, percent, range } from "../../text/format.ts";
 import { type History, type Point, TREND_RUNS } from "../model.ts";
 import { commitOf, dayOf, notesOf } from "../words.ts";
 import { RATE_AXIS, dotRadius, plotRuns } from "./frame.ts";

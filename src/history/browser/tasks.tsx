@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
 import { Chart, seriesColor } from "../../report/browser/chart.tsx";
-import { fraction, percent, plural } from "../../scorecard/format.ts";
+import { fraction, percent, plural } from "../../text/format.ts";
 import type { History, TaskTrend } from "../model.ts";
 import { rolling } from "../rolling.ts";
 import { TASK_TONES, commitOf, dayOf, worstFirst } from "../words.ts";

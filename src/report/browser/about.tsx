@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { code, table } from "../../scorecard/document.ts";
-import { oneLine } from "../../scorecard/escape.ts";
-import { plural } from "../../scorecard/format.ts";
 import { labelOf } from "../../scorecard/roles.ts";
 import { conditionsOf } from "../../scorecard/wording/conditions.ts";
+import { oneLine } from "../../text/escape.ts";
+import { plural } from "../../text/format.ts";
 import { arms, card, isPublic, leftOut } from "./report.ts";
 import { Blocks, Section, Words, usePages } from "./words.tsx";
 

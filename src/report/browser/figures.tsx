@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { oneLine } from "../../scorecard/escape.ts";
 import { known } from "../../scorecard/figures/groups.ts";
-import { UNKNOWN, chance, dollars, duration, percent, plural, range, whole } from "../../scorecard/format.ts";
 import { METRIC_WORDS } from "../../scorecard/metrics.ts";
 import type { Figure, Figures } from "../../scorecard/model.ts";
 import { comparisonOf, isPaired } from "../../scorecard/roles.ts";
 import { liftWords, roughWords } from "../../scorecard/wording/findings.ts";
+import { oneLine } from "../../text/escape.ts";
+import { UNKNOWN, chance, dollars, duration, percent, plural, range, whole } from "../../text/format.ts";
 import { PassKChart } from "./plots.tsx";
 import { arms, card } from "./report.ts";
 import { ArmName, Scroll, Section, Words, usePages } from "./words.tsx";

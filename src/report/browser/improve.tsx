@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { oneLine } from "../../scorecard/escape.ts";
-import { compact, dollars, fraction, plural } from "../../scorecard/format.ts";
 import { cellIn, labelOf, leadArm } from "../../scorecard/roles.ts";
 import { frictionReach, frictionWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
+import { oneLine } from "../../text/escape.ts";
+import { compact, dollars, fraction, plural } from "../../text/format.ts";
 import { arms, card, trialsOf } from "./report.ts";
 import { hrefOf, trialHref } from "./route.ts";
 import { Section, TaskLink, Words } from "./words.tsx";

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { mount } from "./page.ts";
-import "./report.css";
 import { Conditions, SkillsAndTools } from "./about.tsx";
+import "./report.css";
 import { AllFigures, Reliability, Slices } from "./figures.tsx";
 import { WhereToImprove } from "./improve.tsx";
 import { onKey } from "./keys.ts";
+import { mount } from "./page.ts";
 import { arms } from "./report.ts";
 import { type Route, useRoute } from "./route.ts";
 import { TaskList } from "./task-list.tsx";

@@ -1,8 +1,8 @@
 import { dot, line, plot, ruleX, text } from "@observablehq/plot";
 import type { JSX } from "preact";
-import { oneLine } from "../../scorecard/escape.ts";
-import { chance, percent } from "../../scorecard/format.ts";
 import { labelOf } from "../../scorecard/roles.ts";
+import { oneLine } from "../../text/escape.ts";
+import { chance, percent } from "../../text/format.ts";
 import { Chart } from "./chart.tsx";
 import { arms, card, colorOf } from "./report.ts";
 

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { Counts } from "../../decide/model.ts";
-import { percent, range } from "../../scorecard/format.ts";
 import type { Figure } from "../../scorecard/model.ts";
 import { wilson } from "../../stats/intervals.ts";
+import { percent, range } from "../../text/format.ts";
 
 export interface Mark {
   label: string;

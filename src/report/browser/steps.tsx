@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { oneLine } from "../../scorecard/escape.ts";
-import { plural } from "../../scorecard/format.ts";
+import { oneLine } from "../../text/escape.ts";
+import { plural } from "../../text/format.ts";
 import type { Call, Grade, Transcript } from "../model.ts";
 
 const CHECK_TONES = { held: "good", failed: "bad", error: "warn", skipped: "neutral" };

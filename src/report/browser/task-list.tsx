@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Counts } from "../../decide/model.ts";
-import { oneLine } from "../../scorecard/escape.ts";
 import { known } from "../../scorecard/figures/groups.ts";
-import { fraction, plural } from "../../scorecard/format.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
 import { cellIn, isPaired, labelOf } from "../../scorecard/roles.ts";
+import { oneLine } from "../../text/escape.ts";
+import { fraction, plural } from "../../text/format.ts";
 import { type Mark, Range, RangeAxis, rateOf } from "./range.tsx";
 import { arms, card, colorOf, tasksInOrder } from "./report.ts";
 import { ArmName, Scroll, Section, StatusPill, TaskLink, usePages } from "./words.tsx";

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
-import { oneLine } from "../../scorecard/escape.ts";
+import { failureOf } from "../../scorecard/figures/cell.ts";
 import { known } from "../../scorecard/figures/groups.ts";
-import { compact, decimal, dollars, duration, fraction } from "../../scorecard/format.ts";
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
 import { cellIn } from "../../scorecard/roles.ts";
-import { failureOf } from "../../scorecard/figures/cell.ts";
 import { reasonWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
+import { oneLine } from "../../text/escape.ts";
+import { compact, decimal, dollars, duration, fraction } from "../../text/format.ts";
 import { Contrast } from "./contrast.tsx";
 import { type Trial, arms, card, part, trialsOf } from "./report.ts";
 import { type Route, hrefOf, trialHref } from "./route.ts";

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plainText } from "../../scorecard/document.ts";
-import { oneLine } from "../../scorecard/escape.ts";
 import { compareArms } from "../../scorecard/figures/comparison.ts";
 import { known } from "../../scorecard/figures/groups.ts";
-import { compact, dollars, percent, points, range } from "../../scorecard/format.ts";
 import type { ArmCard, Figure } from "../../scorecard/model.ts";
 import { isPaired, sameRate } from "../../scorecard/roles.ts";
 import { liftWords, moveWords } from "../../scorecard/wording/findings.ts";
+import { oneLine } from "../../text/escape.ts";
+import { compact, dollars, percent, points, range } from "../../text/format.ts";
 import { CostChart } from "./plots.tsx";
 import { Range, RangeAxis } from "./range.tsx";
 import { arms, card, colorOf } from "./report.ts";

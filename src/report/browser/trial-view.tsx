@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
-import { oneLine } from "../../scorecard/escape.ts";
 import { known } from "../../scorecard/figures/groups.ts";
-import { compact, dollars, duration, plural } from "../../scorecard/format.ts";
 import { labelOf } from "../../scorecard/roles.ts";
+import { oneLine } from "../../text/escape.ts";
+import { compact, dollars, duration, plural } from "../../text/format.ts";
 import type { Call } from "../model.ts";
 import { type Trial, card, part, isPublic } from "./report.ts";
 import { Checks, Diff, Steps } from "./steps.tsx";

@@ -1,6 +1,4 @@
 import type { JSX } from "preact";
-import { oneLine } from "../../scorecard/escape.ts";
-import { percent, plural, points, range } from "../../scorecard/format.ts";
 import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../../scorecard/metrics.ts";
 import { armNamed, cellIn, comparisonOf, isPaired, labelOf, leadArm } from "../../scorecard/roles.ts";
 import { spendingOf } from "../../scorecard/wording/conditions.ts";
@@ -8,6 +6,8 @@ import { headlineOf, toneOf } from "../../scorecard/wording/headline.ts";
 import { outlineOf } from "../../scorecard/wording/outline.ts";
 import type { Room } from "../../scorecard/wording/room.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
+import { oneLine } from "../../text/escape.ts";
+import { percent, plural, points, range } from "../../text/format.ts";
 import { arms, card, tasksInOrder } from "./report.ts";
 import { Blocks, TaskLink, Words } from "./words.tsx";
 

@@ -2,10 +2,10 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Status } from "../../decide/model.ts";
 import { type Block, type Line, type Span, type Table, isEmpty } from "../../scorecard/document.ts";
-import { oneLine, printable } from "../../scorecard/escape.ts";
-import { whole } from "../../scorecard/format.ts";
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import { labelOf } from "../../scorecard/roles.ts";
+import { oneLine, printable } from "../../text/escape.ts";
+import { whole } from "../../text/format.ts";
 import { card, colorOf, taskIds } from "./report.ts";
 import { hrefOf } from "./route.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject } from "../../input/json.ts";
+import { isObject, textsIn } from "../../input/json.ts";
 import { callsOf, isTool } from "../../trajectory/calls.ts";
 import type { ToolCall } from "../../trajectory/model.ts";
 import { findPattern } from "../../trajectory/pattern.ts";
@@ -79,11 +79,6 @@ function fits(wanted: NonNullable<Tests["input"]>, input: unknown): boolean {
   if (typeof wanted !== "string") return hasFields(wanted, input);
   const whole = typeof input === "string" ? [] : [JSON.stringify(input ?? null)];
   return findPattern(wanted, [...textsIn(input), ...whole].join("\n")) !== null;
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
 /** Values are compared as text, because a dataset's cell cannot say whether 7 is a number. */

@@ -1,8 +1,9 @@
+import { countsOf } from "../../decide/lanes.ts";
 import { type Counts, METRICS, type Stored } from "../../decide/model.ts";
 import { outcomesOf } from "../../decide/rates.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { mean } from "../../stats/intervals.ts";
-import { clipMiddle } from "../escape.ts";
+import { clipMiddle } from "../../text/escape.ts";
 import type { Cell, Failure, Sample } from "../model.ts";
 import { groupBy, known } from "./groups.ts";
 
@@ -55,10 +56,6 @@ function sampleOf(trials: TrialRecord[], stored: Stored | undefined): Sample | n
 
 function measure(valueOf: (name: Measured) => number | null): Record<Measured, number | null> {
   return Object.fromEntries(MEASURED.map((name) => [name, valueOf(name)])) as Record<Measured, number | null>;
-}
-
-function countsOf(trials: TrialRecord[]): Counts {
-  return { passed: trials.filter(({ outcome }) => outcome === "pass").length, trials: trials.length };
 }
 
 function commonest(trials: TrialRecord[], longestOutput: number): Failure | null {

@@ -1,4 +1,4 @@
-import { plural, whole } from "../format.ts";
+import { plural, whole } from "../../text/format.ts";
 import { METRIC_WORDS, SHOWN_METRICS } from "../metrics.ts";
 import type { Facts } from "../model.ts";
 import { isPaired, labelOf, leadArm } from "../roles.ts";

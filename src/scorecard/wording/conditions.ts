@@ -1,7 +1,7 @@
+import { oneLine } from "../../text/escape.ts";
+import { dollars, duration, plural, shortCommit } from "../../text/format.ts";
 import { type Line, code, joined, line } from "../document.ts";
-import { oneLine } from "../escape.ts";
 import { known } from "../figures/groups.ts";
-import { dollars, duration, plural, shortCommit } from "../format.ts";
 import type { ArmCard, Facts } from "../model.ts";
 import { armNamed, labelOf } from "../roles.ts";
 

@@ -1,8 +1,7 @@
 import type { Reason } from "../../decide/model.ts";
 import type { Certificate } from "../../output/model.ts";
+import { fraction, percent, plural, points, range } from "../../text/format.ts";
 import { type Line, code, line, listed, names, sentence, strong } from "../document.ts";
-
-import { fraction, percent, plural, points, range } from "../format.ts";
 import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../metrics.ts";
 import type { Comparison, Facts, FrictionGroup, Move } from "../model.ts";
 import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadArm } from "../roles.ts";

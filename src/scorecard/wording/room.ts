@@ -1,6 +1,6 @@
+import { clipMiddle } from "../../text/escape.ts";
+import { plural } from "../../text/format.ts";
 import { type Block, type Line, paragraph } from "../document.ts";
-import { clipMiddle } from "../escape.ts";
-import { plural } from "../format.ts";
 
 /** How much of each long part is shown. */
 export interface Room {

@@ -1,8 +1,8 @@
 import type { Status } from "../../decide/model.ts";
 import { sum } from "../../stats/intervals.ts";
+import { oneLine } from "../../text/escape.ts";
+import { chance, compact, dollars, fraction, percent, plural, points, range, whole } from "../../text/format.ts";
 import { type Line, type Table, code, line, strong, table } from "../document.ts";
-import { oneLine } from "../escape.ts";
-import { chance, compact, dollars, fraction, percent, plural, points, range, whole } from "../format.ts";
 import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
 import type { Cell, Facts, Failure, Preview, Slice, TaskRow } from "../model.ts";
 import { cellIn, comparisonOf, hasManyArms, isPaired, labelOf, leadArm, ranked } from "../roles.ts";

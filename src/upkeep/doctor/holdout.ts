@@ -1,7 +1,7 @@
 import type { Counts } from "../../decide/model.ts";
-import { percent } from "../../scorecard/format.ts";
 import { meanRate, pairedDifference } from "../../stats/intervals.ts";
 import { totalOf } from "../../store/baseline.ts";
+import { percent } from "../../text/format.ts";
 import type { Case, Finding } from "./model.ts";
 
 const RUNS = 100;

@@ -1,10 +1,10 @@
 import type { Counts } from "../../decide/model.ts";
 import { named, tally } from "../../decide/words.ts";
-import { compact, decimal, dollars, percent, plural } from "../../scorecard/format.ts";
 import { quantile, wilson } from "../../stats/intervals.ts";
 import { beliefOf, meanOf } from "../../stats/odds.ts";
 import { comparableCost, meanOver, totalOf } from "../../store/baseline.ts";
 import type { Means, StoredTask } from "../../store/format.ts";
+import { compact, decimal, dollars, percent, plural } from "../../text/format.ts";
 import { type Case, type Finding, LEAST_TRIALS, RECENT_RUNS } from "./model.ts";
 
 /** Flaky is a rate that is shown to be under `reliable`, and is not under `hopeless`. */

@@ -1,5 +1,5 @@
 import { type Block, paragraph, sentence, strong } from "../../scorecard/document.ts";
-import { plural } from "../../scorecard/format.ts";
+import { plural } from "../../text/format.ts";
 import { type Diagnosis, FINDING_KINDS, type Finding } from "./model.ts";
 
 const MOST_LISTED = 20;

@@ -3,7 +3,7 @@ import { InputError } from "../../input/errors.ts";
 import { fingerprintOf } from "../../input/hash.ts";
 import { type Row, readTable, toCsv } from "../../input/table.ts";
 import type { TrialRecord } from "../../output/model.ts";
-import { clipMiddle, printable } from "../../scorecard/escape.ts";
+import { clipMiddle, printable } from "../../text/escape.ts";
 
 /** Spreadsheets cut a cell at 32,767 characters, and nobody reads that far. */
 const LONGEST_CELL = 8000;

@@ -1,8 +1,8 @@
 import { quote } from "shlex";
 import { type Block, type Line, code, line, paragraph, table } from "../../scorecard/document.ts";
-import { oneLine } from "../../scorecard/escape.ts";
-import { percent, plural, range, whole } from "../../scorecard/format.ts";
 import type { Estimate } from "../../stats/intervals.ts";
+import { oneLine } from "../../text/escape.ts";
+import { percent, plural, range, whole } from "../../text/format.ts";
 import type { Disagreement, ReviewResult } from "./result.ts";
 import type { Accuracy, Drawn } from "./sample.ts";
 

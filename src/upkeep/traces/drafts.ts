@@ -2,7 +2,7 @@ import { Document, YAMLSeq } from "yaml";
 import { fingerprintOf } from "../../input/hash.ts";
 import type { TrialReport } from "../../output/model.ts";
 import type { Check } from "../../rubric/schema.ts";
-import { oneLine } from "../../scorecard/escape.ts";
+import { oneLine } from "../../text/escape.ts";
 
 export interface Failure {
   file: string;

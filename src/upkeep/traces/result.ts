@@ -1,10 +1,10 @@
-import { type Counts, METRICS, type Metric, type Stored } from "../../decide/model.ts";
 import { countsOf } from "../../decide/lanes.ts";
+import { type Counts, METRICS, type Metric, type Stored } from "../../decide/model.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { type Block, type Line, code, line, paragraph, sentence, table } from "../../scorecard/document.ts";
-import { dollars, duration, percent, plural, range, whole } from "../../scorecard/format.ts";
 import { METRIC_WORDS, SHOWN_METRICS } from "../../scorecard/metrics.ts";
 import { type Interval, mean, meanRate, quantile, sum, wilson } from "../../stats/intervals.ts";
+import { dollars, duration, percent, plural, range, whole } from "../../text/format.ts";
 
 /** Means for one trial. Null is unknown. */
 export interface SideFigures extends Record<Metric, number | null> {

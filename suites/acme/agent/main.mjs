@@ -2,8 +2,8 @@
 // It does read the skill, run the product and edit files, so a broken skill or product really breaks its work.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { GaveUp, Worker } from "./worker.mjs";
 import { planOf } from "./plans.mjs";
+import { GaveUp, Worker } from "./worker.mjs";
 
 const { BENCHGATE_SKILLS, BENCHGATE_SEED = "0", BENCHGATE_REPORT } = process.env;
 const prompt = readFileSync(0, "utf8");

@@ -1,6 +1,5 @@
 // How figures are written, in every output. The browser bundles use this too, so it imports nothing of Node's.
 import prettyMs from "pretty-ms";
-import type { Counts } from "../decide/model.ts";
 
 type Figure = number | null | undefined;
 
@@ -65,7 +64,7 @@ export function whole(value: Figure): string {
 }
 
 /** `3/5`. No trials is unknown, not `0/0`. */
-export function fraction(counts: Counts | null | undefined): string {
+export function fraction(counts: { passed: number; trials: number } | null | undefined): string {
   return counts && counts.trials > 0 ? `${counts.passed}/${counts.trials}` : UNKNOWN;
 }
 
