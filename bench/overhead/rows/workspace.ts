@@ -28,6 +28,7 @@ export const workspace: Row = async (bench) => {
     newFolder: () => bench.folder(),
   } as Rig;
   const best = await templateOf(rig, library);
+  const unsandboxed = await templateOf({ ...rig, sandbox: undefined }, library);
 
   const use = async (template: Template): Promise<number> => {
     await execa("sync");
@@ -48,7 +49,7 @@ export const workspace: Row = async (bench) => {
       await removeTrees(copy);
       return seconds;
     },
-    copy: () => use({ dir: library, method: "copy" }),
+    copy: () => use(unsandboxed),
     overlay: async () => (best.method === "overlay" ? use(best) : Number.NaN),
   });
   const what = "the same with an overlay";

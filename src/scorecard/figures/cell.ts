@@ -1,5 +1,5 @@
 import { countsOf } from "../../decide/lanes.ts";
-import { type Counts, METRICS, type Stored } from "../../decide/model.ts";
+import { METRICS, type Stored } from "../../decide/model.ts";
 import { outcomesOf } from "../../decide/rates.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { mean } from "../../stats/intervals.ts";

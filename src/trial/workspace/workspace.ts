@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isWithin } from "../../input/paths.ts";
-import { copyTree } from "../../process/copy.ts";
+import { copyLargeTree, copyTree } from "../../process/copy.ts";
 import { holdsAtLeast } from "../../process/folder-size.ts";
 import type { Rig } from "../rig.ts";
 import { canOverlay, mountOverlay, type Overlay } from "../sandbox/overlay.ts";
@@ -17,7 +17,7 @@ const NOT_IN_DIFFS = new Set([".git", "node_modules", "__pycache__", ".venv", ".
 /** What workspaces start from. */
 export interface Template {
   dir: string;
-  method: "copy" | "overlay";
+  method: "copy" | "large-copy" | "overlay";
 }
 
 export interface Workspace {
@@ -33,8 +33,9 @@ export interface Workspace {
 }
 
 export async function templateOf(rig: Rig, dir: string): Promise<Template> {
-  if (!rig.sandbox || !holdsAtLeast(dir, FILES_WORTH_AN_OVERLAY)) return { dir, method: "copy" };
-  return { dir, method: (await canOverlay(rig.sandbox, dir, rig.newFolder())) ? "overlay" : "copy" };
+  if (!holdsAtLeast(dir, FILES_WORTH_AN_OVERLAY)) return { dir, method: "copy" };
+  const overlays = rig.sandbox && (await canOverlay(rig.sandbox, dir, rig.newFolder()));
+  return { dir, method: overlays ? "overlay" : "large-copy" };
 }
 
 /** A fresh workspace: the template, with `files` laid over it. */
@@ -50,7 +51,7 @@ export async function openWorkspace(rig: Rig, template?: Template, files?: strin
     if (template?.method === "overlay") overlay = await mountOverlay(rig.sandbox!, template.dir, join(site, "overlay"));
     // The link gives it the same path outside the sandbox as inside.
     if (overlay) symlinkSync(overlay.outside, dir);
-    else if (template) await copyTree(template.dir, dir);
+    else if (template) await (template.method === "copy" ? copyTree : copyLargeTree)(template.dir, dir);
     else mkdirSync(dir);
     if (files) await layOver(files, dir);
   } catch (error) {
