@@ -25,6 +25,7 @@ const BULK = Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`evals/a
 
 describe.for([
   ["a copy", "off", {}],
+  ["a large copy", "off", BULK],
   ["a copy in the sandbox", "on", {}],
   ["an overlay", "on", BULK],
 ] as const)("in %s", ([, sandbox, bulk]) => {
@@ -52,7 +53,7 @@ describe.for([
     });
     await repo.once();
     expect(repo.outcomes()).toEqual(promised(tasks));
-    expect(repo.answerOf("pass-fresh").startsWith("overlay")).toBe(bulk === BULK);
+    expect(repo.answerOf("pass-fresh").startsWith("overlay")).toBe(bulk === BULK && sandbox === "on");
     expect([repo.diffOf("pass-fresh"), repo.leftovers()]).toEqual(["", []]);
 
     const diff = repo.diffOf("pass-edit");
