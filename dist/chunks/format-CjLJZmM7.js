@@ -1,0 +1,1 @@
+export{ci as plural}from"./gate-frkEaPO8.js";

@@ -1,0 +1,1 @@
+export{t as historyJob}from"./history-CMTUvPw6.js";

@@ -1,0 +1,1 @@
+export{n as default}from"./p-retry-Bh-hjM-F.js";

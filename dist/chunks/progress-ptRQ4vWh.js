@@ -1,0 +1,1 @@
+export{t as terminalReporter}from"./gate-frkEaPO8.js";

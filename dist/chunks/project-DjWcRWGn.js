@@ -1,0 +1,1 @@
+export{c as withSuite}from"./gate-frkEaPO8.js";

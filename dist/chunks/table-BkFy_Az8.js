@@ -1,0 +1,1 @@
+import"./csv-CwnYNO21.js";export{n as readTable}from"./table-BE4fRWeD.js";

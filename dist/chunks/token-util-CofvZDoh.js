@@ -1,0 +1,1 @@
+import{t as e}from"./token-util-D8x5yGrY.js";export default e();export{};

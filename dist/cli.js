@@ -1,0 +1,3 @@
+#!/usr/bin/env node
+import{C as e,_ as t,h as n,i as r,m as i,t as a,w as o}from"./chunks/start-gElTrDYz.js";const s=new e(`benchgate`).description(`Did this change make agents worse at our tasks?`).version(r).showHelpAfterError(`Add --help to see the usage.`).exitOverride();for(let e of a)e(s);for(let e of[process.stdout,process.stderr])e.on(`error`,()=>{});process.on(`uncaughtException`,e=>process.exit(c(e)));try{await s.parseAsync()}catch(e){process.exitCode=c(e)}function c(e){if(e instanceof o)return e.exitCode===0?n.pass:n.input;let{code:r,message:a}=t(e);return process.stderr.write(`${i(a)}
+`),r}export{};

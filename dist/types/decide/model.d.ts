@@ -1,0 +1,116 @@
+export declare const OUTCOMES: readonly ["pass", "fail", "error"];
+export type Outcome = (typeof OUTCOMES)[number];
+export declare const DIFFICULTIES: readonly ["easy", "medium", "hard"];
+export type Difficulty = (typeof DIFFICULTIES)[number];
+export declare const METRICS: readonly ["costUsd", "tokens", "seconds", "steps", "friction", "fallback"];
+export type Metric = (typeof METRICS)[number];
+export interface Counts {
+    passed: number;
+    trials: number;
+}
+/** A task's recent trials on the base branch. Each figure is the mean for one trial, where known. */
+export interface Stored extends Counts, Partial<Record<Metric, number | null>> {
+    uncachedCostUsd?: number | null;
+    /** Names of the critical checks that those trials breached. */
+    breached?: string[];
+}
+export interface GateTask {
+    id: string;
+    tags?: string[];
+    difficulty?: Difficulty;
+    /** It has a critical check. */
+    critical?: boolean;
+    stored?: Stored;
+}
+/** What the verdict needs of a trial. A figure that is missing or null is unknown. */
+export interface TrialResult {
+    outcome: Outcome;
+    /** A critical check did not hold. */
+    breach?: boolean;
+    /** Which ones, so that a new breach is told from one that the base shares. */
+    breached?: string[];
+    /** What the agent cost. */
+    costUsd?: number | null;
+    /** The same at uncached prices, which is what arms are compared by. */
+    uncachedCostUsd?: number | null;
+    /** What grading cost: spent, but not the agent's doing. Missing where no judge ran, null where unknown. */
+    judgeCostUsd?: number | null;
+    tokens?: number | null;
+    seconds?: number | null;
+    steps?: number | null;
+    friction?: number | null;
+    fallback?: boolean | null;
+    /** Why it ended in `error`, or failed before its checks. */
+    cause?: string;
+    /** The provider asked for less traffic. */
+    throttled?: boolean;
+}
+export interface TrialKey {
+    task: string;
+    arm: string;
+    /** The part of the plan that asked for it. */
+    phase: string;
+    /** 0, 1, 2 …, for each task and arm. */
+    index: number;
+    /** 0 at first; a retry keeps the index and raises this. */
+    attempt: number;
+    /** Shared by the two trials of a pair. */
+    seed: number;
+    /** Planned before any outcome was seen. Only such trials enter a pass rate. */
+    planned: boolean;
+}
+export interface TrialRequest extends TrialKey {
+    signal: AbortSignal;
+}
+/** One finished attempt. */
+export type Attempt<Result extends TrialResult = TrialResult> = TrialKey & Result;
+/** The runner ended the plan early. */
+export interface Stop {
+    stop: "costUsd" | "trials" | "time";
+}
+export type LogEntry<Result extends TrialResult = TrialResult> = Attempt<Result> | Stop;
+export declare const VERDICTS: readonly ["pass", "skipped", "regression", "inconclusive"];
+export type Verdict = (typeof VERDICTS)[number];
+export declare const STATUSES: readonly ["ok", "regressed", "suspect", "improved", "unguarded", "drifted", "undecided", "new"];
+export type Status = (typeof STATUSES)[number];
+export interface Reason {
+    /** `task`, `suite`, `critical`, `floor`, `efficiency`, `errors`, `build`, `budget`, `base`, `unchanged`, … */
+    kind: string;
+    /** The verdict that this reason calls for. `pass` marks a remark that decides nothing. */
+    verdict: Verdict;
+    task?: string;
+    /** Which floor, figure or check it is about, where a kind can have several. */
+    subject?: string;
+    /** One plain sentence, not Markdown. */
+    text: string;
+    /** A program's output that backs it, such as a failed build's. */
+    output?: string;
+    /** Who accepted it. An accepted reason no longer decides. */
+    acceptedBy?: string;
+}
+export interface TaskDecision {
+    id: string;
+    status: Status;
+    /** Reliable enough on the base to block alone. */
+    guarded: boolean;
+    stored: Counts | null;
+    /** Trials of this run. */
+    baseline: Counts;
+    candidate: Counts;
+}
+export interface Decision {
+    verdict: Verdict;
+    /** The most important first. */
+    reasons: Reason[];
+    tasks: TaskDecision[];
+    /** How many times the plan had to wait for outcomes, along its longest chain. */
+    rounds: number;
+}
+export interface Progress {
+    done: number;
+    running: number;
+    /** Trials known to be needed that have not started. */
+    waiting: number;
+    costUsd: number | null;
+    secondsLeft: number | null;
+}
