@@ -2,7 +2,9 @@ import { defineConfig } from "oxlint";
 
 /** The folders of src/, from the core to the doors. A folder may import only those in the rows above its own. */
 const LAYERS = [
-  ["input", "stats", "text"],
+  ["collections"],
+  ["stats", "text"],
+  ["input"],
   ["decide", "process"],
   ["runner", "trajectory", "checkout"],
   ["simulate", "judge"],
@@ -19,7 +21,7 @@ const LAYERS = [
   ["cli", "action"],
 ];
 
-const PURE = ["stats", "decide"];
+const PURE = ["collections", "stats", "text", "decide"];
 
 function importRules(folder: string, row: number) {
   const notYet = LAYERS.slice(row)

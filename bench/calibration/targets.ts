@@ -1,4 +1,4 @@
-import { upkeepPlanner } from "../../src/decide/upkeep.ts";
+import { recordPlanner } from "../../src/decide/plans/record.ts";
 import { seedOf } from "../../src/input/hash.ts";
 import { lockstep } from "../../src/simulate/lockstep.ts";
 import { seededRandom } from "../../src/stats/random.ts";
@@ -93,7 +93,7 @@ function recordTrials(name: string, world: World, { runs, seed }: Settings): Fig
   const random = seededRandom(seedOf(seed, name, "record"));
   const perTask = Array.from({ length: runs }, () => {
     const pull = drawPullRequest(world, 20, CHANGES.harmless, random);
-    const { rounds } = lockstep(upkeepPlanner({ tasks: pull.tasks, arm: "baseline" }), (task, arm) => ({
+    const { rounds } = lockstep(recordPlanner({ tasks: pull.tasks, arm: "baseline" }), (task, arm) => ({
       outcome: random() < pull.rateOf(task, arm) ? "pass" : "fail",
     }));
     return rounds.flat().length / pull.tasks.length;

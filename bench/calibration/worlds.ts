@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { GateTask } from "../../src/index.ts";
-import { readTable } from "../../src/input/table.ts";
+import { readTable } from "../../src/input/table/read.ts";
 import { type Random, shuffled } from "../../src/stats/random.ts";
 
 /** Draws one task's true pass rate. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { TaskDecision } from "../../src/decide/model.ts";
-import { armOf } from "../../src/importers/assemble.ts";
+import { blankArm } from "../../src/importers/assemble.ts";
 import { FILES, writeJson } from "../../src/output/files.ts";
 import { blankHeader } from "../../src/output/header.ts";
 import type { Ending, TrialRecord } from "../../src/output/model.ts";
@@ -9,7 +9,7 @@ import { frictionOf } from "../../src/trajectory/friction.ts";
 import type { Trajectory } from "../../src/trajectory/model.ts";
 import { writeDetail } from "../../src/trial/detail.ts";
 
-const ARM = armOf({ treatment: "current", agent: "made-up" });
+const ARM = blankArm({ treatment: "current", agent: "made-up" });
 const OUTPUT = "    at <anonymous> (src/orders.ts:14:5) 订单\n".repeat(30);
 
 /** Writes a made-up gate into a folder. Each trial has 20 steps and 40 kB of text, and the last task regressed. */

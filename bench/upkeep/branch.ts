@@ -1,12 +1,12 @@
 import type { Decision } from "../../src/decide/model.ts";
+import { recordPlanner } from "../../src/decide/plans/record.ts";
 import type { TrialLog } from "../../src/decide/trial-log.ts";
-import { upkeepPlanner } from "../../src/decide/upkeep.ts";
 import { fingerprintOf } from "../../src/input/hash.ts";
 import { blankHeader } from "../../src/output/header.ts";
 import type { ArmInfo, Header, TrialReport } from "../../src/output/model.ts";
 import { lockstep } from "../../src/simulate/lockstep.ts";
 import type { Random } from "../../src/stats/random.ts";
-import { advance, planOf } from "../../src/store/advance.ts";
+import { advance, recordPlanOf } from "../../src/store/advance.ts";
 import { type Baseline, baselineOf } from "../../src/store/baseline.ts";
 import { DECAY_RUNS } from "../../src/store/decay.ts";
 import { findingsOf } from "../../src/store/findings.ts";
@@ -66,7 +66,7 @@ export class MadeUpBranch {
       this.runs.slice(-DECAY_RUNS),
     );
     const assignment = { header, arm: ARM, control, accepted: acceptanceOf(merge, tasks) };
-    const planner = upkeepPlanner(planOf(position, assignment));
+    const planner = recordPlanner(recordPlanOf(position, assignment));
     const byId = new Map(tasks.map((task) => [task.id, task]));
     const logging = { next: (log: TrialLog) => ({ ...planner.next(log), end: () => log.entries }) };
     const { end: trials } = lockstep(logging, (id, arm) => {

@@ -1,7 +1,7 @@
 import { setOutput, summary } from "@actions/core";
 import type { Reason, Verdict } from "../decide/model.ts";
 import { EXIT } from "../jobs/exit.ts";
-import { publish } from "../jobs/publish.ts";
+import { publish } from "../jobs/steps/publish.ts";
 import { renderMarkdown } from "../scorecard/markdown.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 import { renderTerminal } from "../scorecard/terminal.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { spentOf } from "../decide/attempts.ts";
 import type { Decision, Reason } from "../decide/model.ts";
-import { spentOf } from "../decide/rates.ts";
 import { InputError, type Place } from "../input/errors.ts";
 import { Interrupted, explain } from "../jobs/exit.ts";
-import { MissingSecrets } from "../jobs/secrets.ts";
+import { MissingSecrets } from "../jobs/steps/secrets.ts";
 import { FILES } from "../output/files.ts";
 import { blankHeader } from "../output/header.ts";
 import type { Run } from "../output/model.ts";

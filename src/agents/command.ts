@@ -3,7 +3,7 @@ import { basename, delimiter, dirname, join } from "node:path";
 import { readInside } from "../process/confined.ts";
 import { EXIT_ERROR } from "../process/shell.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
-import { exitOf, outOfTime } from "./endings.ts";
+import { crashOf, outOfTime } from "./endings.ts";
 import { expandServers } from "./expand.ts";
 import { probeOffer } from "./probe/index.ts";
 import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
@@ -32,7 +32,7 @@ async function run(options: AgentOptions<CommandSpec>, site: AgentSite, job: Age
   const seen = { trajectory, warning: warningOf(report) };
   if (finished.timedOut) return { ...seen, ending: "fail", cause: outOfTime(timeoutMs) };
   if (finished.exitCode === 0) return { ...seen, ending: "finished" };
-  const cause = exitOf(finished);
+  const cause = crashOf(finished);
   if (finished.exitCode !== EXIT_ERROR) return { ...seen, ending: "fail", cause };
   return { ...seen, ending: "error", cause, throttled: /\b429\b|rate.?limit|too many requests/i.test(cause) };
 }

@@ -1,13 +1,13 @@
 import prettyMs from "pretty-ms";
-import { excerpt } from "../process/excerpt.ts";
 import type { Finished } from "../process/shell.ts";
+import { excerpt } from "../text/excerpt.ts";
 
 export function outOfTime(timeoutMs: number): string {
   return `the agent timed out after ${prettyMs(timeoutMs)}`;
 }
 
 /** How a program ended, with the last that it said. */
-export function exitOf({ exitCode, stderr }: Finished): string {
+export function crashOf({ exitCode, stderr }: Finished): string {
   const how = exitCode === null ? "was ended by a signal" : `exited with code ${exitCode}`;
   const said = lastWords(stderr);
   return `the agent ${how}${said && `: ${said}`}`;

@@ -5,7 +5,7 @@ import { relative } from "node:path";
 import { InputError, codeOf, messageOf } from "../input/errors.ts";
 import { MEGABYTE } from "../input/text.ts";
 import { readInside } from "../process/confined.ts";
-import { excerpt } from "../process/excerpt.ts";
+import { excerpt } from "../text/excerpt.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun } from "./agent.ts";
 import { outOfTime } from "./endings.ts";
 import { expand, expandValues } from "./expand.ts";

@@ -28,17 +28,21 @@ export function submoduleAddress(url: string, parent: string, credentials: Crede
     return host + posix.join(path, url);
   }
   if (isLocal(url) && !isLocal(parent)) {
-    throw new InputError(`A submodule of ${shown(parent)} names ${url}, a folder on this machine. Give it a URL.`);
+    throw new InputError(
+      `A submodule of ${withoutUser(parent)} names ${url}, a folder on this machine. Give it a URL.`,
+    );
   }
   const [, host, path] = SCP_FORM.exec(url) ?? [];
   const known = credentials.find(({ server }) => new URL(server).hostname === host);
   if (known) return `${known.server.replace(/\/+$/, "")}/${path}`;
   if (isLocal(url) || URL_FORM.test(url) || host) return url;
-  throw new InputError(`A submodule of ${shown(parent)} has the address ${JSON.stringify(url)}, which is no git URL.`);
+  throw new InputError(
+    `A submodule of ${withoutUser(parent)} has the address ${JSON.stringify(url)}, which is no git URL.`,
+  );
 }
 
 /** An address without its user name, which may be a token. */
-export function shown(address: string): string {
+export function withoutUser(address: string): string {
   return address.replace(/(https?:\/\/)[^/@\s]*@/gi, "$1");
 }
 

@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../input/errors.ts";
-import { shown, submoduleAddress } from "./address.ts";
+import { withoutUser, submoduleAddress } from "./address.ts";
 import { type GitOptions, git, reasonOf } from "./git.ts";
 import { writeTree } from "./tree.ts";
 
@@ -22,7 +22,7 @@ export interface Download {
 export async function download(wanted: Download, options: GitOptions, depth = 0): Promise<string> {
   const { address, into, scratch } = wanted;
   if (depth > DEEPEST_SUBMODULE) {
-    throw new InputError(`${shown(address)} is over the limit of ${DEEPEST_SUBMODULE} nested submodules.`);
+    throw new InputError(`${withoutUser(address)} is over the limit of ${DEEPEST_SUBMODULE} nested submodules.`);
   }
   const dir = mkdtempSync(join(scratch, "clone-"));
   const commit = await fetchCommit(dir, wanted, options);
@@ -43,8 +43,8 @@ export async function reaching<T>(address: string, options: GitOptions, call: ()
     return await call();
   } catch (error) {
     options.signal?.throwIfAborted();
-    const reason = shown(reasonOf(error));
-    throw new InputError(`Cannot fetch ${shown(address)}: ${reason}. ${adviceFor(reason)}`);
+    const reason = withoutUser(reasonOf(error));
+    throw new InputError(`Cannot fetch ${withoutUser(address)}: ${reason}. ${adviceFor(reason)}`);
   }
 }
 
@@ -68,7 +68,7 @@ async function fetchCommit(dir: string, { address, commit, ref }: Download, opti
   });
   return repo.revparse(["--verify", `${commit}^{commit}`]).catch(() => {
     options.signal?.throwIfAborted();
-    throw new InputError(`${shown(address)} has no branch, tag or commit "${commit}".`);
+    throw new InputError(`${withoutUser(address)} has no branch, tag or commit "${commit}".`);
   });
 }
 

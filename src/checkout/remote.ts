@@ -13,7 +13,7 @@ import { join, posix, resolve } from "node:path";
 import { InputError } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
-import { addressOf, shown } from "./address.ts";
+import { addressOf, withoutUser } from "./address.ts";
 import { download, reaching } from "./download.ts";
 import { type Credential, type GitOptions, checkRef, git, isCommitHash } from "./git.ts";
 import { describePointers } from "./lfs.ts";
@@ -54,7 +54,7 @@ export async function fetchRemote({ repo, ref, path = "." }: Remote, options: Re
   const access = { credentials: forLibrary(options.credentials ?? []), signal: options.signal };
 
   const target = await pin(address, ref ?? "HEAD", home, access);
-  const warnings = warningsFor(shown(repo), target, home);
+  const warnings = warningsFor(withoutUser(repo), target, home);
   // Each part has a folder of its own, since a tree is only cached once that part is known to be whole.
   const part = posix.join("/", path, "/").slice(1);
   const dirOf = (commit: string): string => join(home, `${commit}-${fingerprintOf([part])}`);
@@ -66,7 +66,8 @@ export async function fetchRemote({ repo, ref, path = "." }: Remote, options: Re
     const into = join(scratch, "files");
     const commit = await download({ address, ...target, into, scratch }, access);
     const pointers = describePointers(into, listFiles(into), part);
-    if (pointers) throw new InputError(`In ${shown(repo)}, ${pointers}. Install git-lfs and run "git lfs install".`);
+    if (pointers)
+      throw new InputError(`In ${withoutUser(repo)}, ${pointers}. Install git-lfs and run "git lfs install".`);
     // Other runs see the whole tree or none of it. Where one of them got there first, its tree serves.
     await rename(into, dirOf(commit)).catch((error: unknown) => {
       if (!existsSync(dirOf(commit))) throw error;
@@ -110,7 +111,7 @@ async function pin(address: string, name: string, dir: string, access: GitOption
   if (/^[0-9a-f]{7,}$/i.test(name)) return { commit: name.toLowerCase() };
   const known = [...(await list("--heads", "--tags", "--refs", address)).keys()].filter(Boolean);
   const names = known.map((ref) => ref.replace(/^refs\/\w+\//, ""));
-  throw new InputError(`${shown(address)} has no branch or tag "${name}". ${suggest(name, names)}`);
+  throw new InputError(`${withoutUser(address)} has no branch or tag "${name}". ${suggest(name, names)}`);
 }
 
 function warningsFor(repo: string, { commit, ref }: Target, home: string): string[] {

@@ -22,17 +22,17 @@ export interface SnapshotOptions {
 /** A snapshot of a folder that is in no git repository. */
 export function snapshotFolder(dir: string, into: string, { exclude = [] }: SnapshotOptions = {}): Snapshot {
   fs.mkdirSync(into, { recursive: true });
-  copyFiles(dir, listFiles(dir, leftOut(dir, [...exclude, into])), into);
+  copyFiles(dir, listFiles(dir, leftOutOf(dir, [...exclude, into])), into);
   return { dir: into, commit: null, files: hashFiles(into), warnings: [] };
 }
 
 /** A hash for each file and link under `dir`, in order of path. Links are not followed. */
 export function hashFiles(dir: string): Map<string, string> {
-  return new Map(listFiles(dir, leftOut(dir, [])).map((path) => [path, hashFile(join(dir, path))]));
+  return new Map(listFiles(dir, leftOutOf(dir, [])).map((path) => [path, hashFile(join(dir, path))]));
 }
 
 /** Tells whether a path from `root` stays out of snapshots. */
-export function leftOut(root: string, exclude: string[]): (path: string) => boolean {
+export function leftOutOf(root: string, exclude: string[]): (path: string) => boolean {
   const real = (path: string): string => (fs.existsSync(path) ? fs.realpathSync(path) : resolve(path));
   const folders = exclude.map((path) => `${relative(real(root), real(path))}/`);
   return (path) => /(^|\/)\.(git|benchgate)(\/|$)/.test(path) || folders.some((each) => `${path}/`.startsWith(each));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Commits } from "./commits.ts";
 import { type GitOptions, git } from "./git.ts";
 import { describePointers } from "./lfs.ts";
-import { type Snapshot, copyFiles, hashFiles, leftOut, listFiles } from "./snapshot.ts";
+import { type Snapshot, copyFiles, hashFiles, leftOutOf, listFiles } from "./snapshot.ts";
 import { type Submodule, writeTree } from "./tree.ts";
 
 export interface Clone {
@@ -45,7 +45,7 @@ async function copySource(
   into: string,
   exclude: string[],
 ): Promise<Submodule[]> {
-  const skip = leftOut(clone.root, exclude);
+  const skip = leftOutOf(clone.root, exclude);
   const submodules = await (commit ? copyCommit(clone, commit, into, skip) : copyWorkingTree(clone, into, skip));
   const absent: Submodule[] = [];
   for (const submodule of submodules.filter(({ path }) => !skip(path))) {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { DoctorOptions } from "../jobs/doctor.ts";
-import { withCache, withStore, withSuite } from "./flags.ts";
+import { withCache, withStore, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
 export function registerDoctor(program: Command): void {
@@ -8,13 +8,15 @@ export function registerDoctor(program: Command): void {
     .command("doctor")
     .description("name the tasks that no longer earn their place, and what the suite misses")
     .option("--json", "print the findings as JSON");
-  withCache(withStore(withSuite(command))).action(async (suite: string, flags: DoctorOptions & { json?: boolean }) => {
-    const [{ doctorJob }, { doctorBlocks }, { printBlocks }] = await Promise.all([
-      import("../jobs/doctor.ts"),
-      import("../upkeep/doctor/text.ts"),
-      import("./blocks.ts"),
-    ]);
-    const diagnosis = await inTerminal((context) => doctorJob({ ...flags, suite }, context));
-    printBlocks(diagnosis, doctorBlocks(diagnosis), flags);
-  });
+  withCache(withStore(withSuiteArgument(command))).action(
+    async (suite: string, flags: DoctorOptions & { json?: boolean }) => {
+      const [{ doctorJob }, { doctorBlocks }, { printBlocks }] = await Promise.all([
+        import("../jobs/doctor.ts"),
+        import("../upkeep/doctor/text.ts"),
+        import("./blocks.ts"),
+      ]);
+      const diagnosis = await inTerminal((context) => doctorJob({ ...flags, suite }, context));
+      printBlocks(diagnosis, doctorBlocks(diagnosis), flags);
+    },
+  );
 }

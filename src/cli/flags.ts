@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from "commander";
 
 export const DEFAULT_OUT = ".benchgate/out";
 
-export function withSuite(command: Command): Command {
+export function withSuiteArgument(command: Command): Command {
   return command.argument("<suite>", "a suite file or its folder");
 }
 
@@ -29,7 +29,7 @@ export function withCache(command: Command): Command {
 
 /** The suite and every flag of `TrialOptions`. */
 export function withTrialFlags(command: Command): Command {
-  return withCache(withStore(withOutput(withSuite(command))))
+  return withCache(withStore(withOutput(withSuiteArgument(command))))
     .option("--concurrency <n>", "trials at a time (default: the suite's)", wholeNumber)
     .option("--resume", "go on from the log in --out");
 }

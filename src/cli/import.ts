@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { EXIT } from "../jobs/exit.ts";
 import type { ImportResultsOptions } from "../jobs/import-results.ts";
 import type { TracesOptions } from "../jobs/traces.ts";
-import { repeatable, wholeNumber, withCache, withOutput, withStore, withSuite } from "./flags.ts";
+import { repeatable, wholeNumber, withCache, withOutput, withStore, withSuiteArgument } from "./flags.ts";
 import { withScores } from "./score-flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
@@ -13,7 +13,7 @@ export function registerImport(program: Command): void {
 }
 
 function registerTraces(parent: Command): void {
-  const command = withSuite(parent.command("traces"))
+  const command = withSuiteArgument(parent.command("traces"))
     .description("score live traces beside the suite's figures, and draft tasks from the failures")
     .argument("<paths...>", "ATIF files, saved agent streams, or folders of them")
     .option("--task <id>", "the suite's task that the traces are of")

@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import { quote } from "shlex";
 import { Interrupted } from "../jobs/exit.ts";
 import type { Initialised } from "../jobs/init.ts";
-import { unsetIn } from "../jobs/secrets.ts";
+import { unsetIn } from "../jobs/steps/secrets.ts";
 import { terminalText } from "../text/escape.ts";
 import { NO_ACTION, type Question } from "../upkeep/init/choices.ts";
 import type { Survey } from "../upkeep/init/survey.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { PlanOptions } from "../jobs/plan.ts";
-import { wholeNumber, withCache, withStore, withSuite } from "./flags.ts";
+import { wholeNumber, withCache, withStore, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
 export function registerPlan(program: Command): void {
@@ -9,13 +9,15 @@ export function registerPlan(program: Command): void {
     .description("forecast what the gate can catch and what it will cost, with no trial run")
     .option("--concurrency <n>", "trials at a time (default: the suite's)", wholeNumber)
     .option("--json", "print the forecast as JSON");
-  withCache(withStore(withSuite(command))).action(async (suite: string, flags: PlanOptions & { json?: boolean }) => {
-    const [{ planJob }, { planBlocks }, { printBlocks }] = await Promise.all([
-      import("../jobs/plan.ts"),
-      import("./plan-text.ts"),
-      import("./blocks.ts"),
-    ]);
-    const plan = await inTerminal((context) => planJob({ ...flags, suite }, context));
-    printBlocks(plan, planBlocks(plan), flags);
-  });
+  withCache(withStore(withSuiteArgument(command))).action(
+    async (suite: string, flags: PlanOptions & { json?: boolean }) => {
+      const [{ planJob }, { planBlocks }, { printBlocks }] = await Promise.all([
+        import("../jobs/plan.ts"),
+        import("./plan-text.ts"),
+        import("./blocks.ts"),
+      ]);
+      const plan = await inTerminal((context) => planJob({ ...flags, suite }, context));
+      printBlocks(plan, planBlocks(plan), flags);
+    },
+  );
 }

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { EXIT } from "../jobs/exit.ts";
 import type { RegradeOptions } from "../jobs/regrade.ts";
-import { DEFAULT_OUT, wholeNumber, withCache, withOutput, withSuite } from "./flags.ts";
+import { DEFAULT_OUT, wholeNumber, withCache, withOutput, withSuiteArgument } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
 export function registerRegrade(program: Command): void {
-  const command = withSuite(program.command("regrade"))
+  const command = withSuiteArgument(program.command("regrade"))
     .description("apply a changed rubric to saved trials, with no agent run")
     .argument("[run]", "the run's folder", DEFAULT_OUT)
     .option("--concurrency <n>", "trials graded at a time (default: the suite's)", wholeNumber);

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import type { ProjectOptions } from "../jobs/project.ts";
 import type { Proof } from "../jobs/prove.ts";
-import { withCache, withSuite } from "./flags.ts";
+import type { ProjectOptions } from "../jobs/steps/project.ts";
+import { withCache, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
 type Flags = Pick<ProjectOptions, "cache"> & { json?: boolean; prove?: boolean };
 
 export function registerValidate(program: Command): void {
-  withCache(withSuite(program.command("validate")))
+  withCache(withSuiteArgument(program.command("validate")))
     .description("check a suite without running an agent")
     .option("--prove", "test the rubrics: doing nothing must fail each task, and its solution must pass")
     .option("--json", "print the findings as JSON")

@@ -1,8 +1,8 @@
 import { lowerBound, meanRate } from "../stats/intervals.ts";
+import { countsByTask } from "./attempts.ts";
 import { covers, floorName } from "./floors.ts";
 import type { GateTask, LogEntry } from "./model.ts";
 import type { Policy } from "./policy.ts";
-import { countsByTask } from "./rates.ts";
 
 export interface Certificate {
   arm: string;

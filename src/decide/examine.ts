@@ -3,7 +3,7 @@ import { Account } from "./confirm/account.ts";
 import { EfficiencyWager, mayHaveRisen } from "./confirm/efficiency.ts";
 import { ErrorsWager, erringTasks } from "./confirm/errors.ts";
 import { Pairs } from "./confirm/pairs.ts";
-import { FloorWager, GroupWager, TaskWager } from "./confirm/rates.ts";
+import { FloorWager, GroupWager, TaskWager } from "./confirm/pass-rates.ts";
 import { type Accounts, settle } from "./confirm/settle.ts";
 import { isShared } from "./critical.ts";
 import { type GateTask, METRICS } from "./model.ts";

@@ -1,7 +1,7 @@
 import { quantile, sum } from "../stats/intervals.ts";
 import type { Metric } from "./model.ts";
 
-export interface Figures {
+export interface Shift {
   from: number;
   to: number;
 }
@@ -15,7 +15,7 @@ const CLIP = 0.5;
  * How far a figure rose past its limit, from -1 to 1. Where the arms are alike its mean is at most 0, since swapping
  * them mirrors it but for the limit. `usual` must not come from the pair itself.
  */
-export function excessOf(metric: Metric, limit: number, { from, to }: Figures, usual: number): number {
+export function excessOf(metric: Metric, limit: number, { from, to }: Shift, usual: number): number {
   const excess = BY_RATIO.has(metric)
     ? Math.log((from === to ? 1 : to / from) / (1 + limit)) / CLIP
     : (to - from * (1 + limit)) / Math.max(1, CLIP * usual);
@@ -23,7 +23,7 @@ export function excessOf(metric: Metric, limit: number, { from, to }: Figures, u
 }
 
 /** The rise as it is put to people: the median ratio, or for counts the two means. */
-export function riseInWords(metric: Metric, figures: readonly Figures[]): string {
+export function riseInWords(metric: Metric, figures: readonly Shift[]): string {
   const ratio = quantile(
     figures.map(({ from, to }) => (from === to ? 1 : to / from)),
     0.5,

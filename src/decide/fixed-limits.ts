@@ -5,7 +5,7 @@ import type { FixedTask } from "./fixed-sample.ts";
 import { covers, floorName, floorTasks } from "./floors.ts";
 import { METRICS, type Metric, type Reason } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
-import { figuresOf } from "./summary.ts";
+import { shiftOf } from "./summary.ts";
 import { METRIC_NAMES, capitalised, exactPercent } from "./words.ts";
 
 export function limitCount({ floors, maxIncrease }: Policy): number {
@@ -13,7 +13,7 @@ export function limitCount({ floors, maxIncrease }: Policy): number {
 }
 
 /** Floors and efficiency limits on trials that already exist. Each may block falsely with chance `level`. */
-export function limitReasons(tasks: readonly FixedTask[], policy: Policy, level: number): Reason[] {
+export function fixedLimitReasons(tasks: readonly FixedTask[], policy: Policy, level: number): Reason[] {
   if (tasks.length === 0) return [];
   const confidence = 1 - 2 * level;
   return [
@@ -40,7 +40,7 @@ function floorReasons(tasks: readonly FixedTask[], floor: Floor, confidence: num
 
 /** Student's test over tasks, each of which gives how far its mean is past the limit. */
 function riseReasons(tasks: readonly FixedTask[], metric: Metric, limit: number, confidence: number): Reason[] {
-  const pairs = tasks.flatMap(({ baseline, candidate }) => figuresOf(metric, baseline, candidate) ?? []);
+  const pairs = tasks.flatMap(({ baseline, candidate }) => shiftOf(metric, baseline, candidate) ?? []);
   const reason = { kind: "efficiency", subject: metric };
   if (pairs.length === 0) {
     const text = `The limit on ${METRIC_NAMES[metric]} could not be checked, as an arm does not report it.`;

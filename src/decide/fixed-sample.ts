@@ -2,7 +2,7 @@ import { type TwoArms, fisher, minP, stratified } from "../stats/exact.ts";
 import { meanRate } from "../stats/intervals.ts";
 import { percent } from "../text/format.ts";
 import { breachReason } from "./critical.ts";
-import { limitCount, limitReasons } from "./fixed-limits.ts";
+import { limitCount, fixedLimitReasons } from "./fixed-limits.ts";
 import type { Decision, GateTask, Reason, Status, Stored, TaskDecision } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { HARDLY_ANYTHING } from "./reasons/unfinished.ts";
@@ -43,7 +43,7 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
       regressed,
       level,
     ),
-    ...limitReasons(both, policy, (policy.alpha * LIMITS_SHARE) / limits),
+    ...fixedLimitReasons(both, policy, (policy.alpha * LIMITS_SHARE) / limits),
     ...undecidedReasons(undecided),
     ...powerReasons(both, level),
     {

@@ -1,5 +1,5 @@
 import type { Account } from "./confirm/account.ts";
-import type { TaskWager } from "./confirm/rates.ts";
+import type { TaskWager } from "./confirm/pass-rates.ts";
 import type { Examination } from "./examine.ts";
 import type { Counts, Status, TaskDecision } from "./model.ts";
 import type { TaskScreen } from "./screen/task.ts";

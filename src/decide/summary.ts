@@ -21,7 +21,7 @@ export function breachesOf({ breach, breached = [] }: TrialResult): string[] {
 type Figures = Partial<Record<Metric | "uncachedCostUsd", number | boolean | null>>;
 
 /** One figure of two trials or summaries. Cost is at uncached prices where both have it: a warm cache favours one arm. */
-export function figuresOf(metric: Metric, from: Figures, to: Figures): { from: number; to: number } | undefined {
+export function shiftOf(metric: Metric, from: Figures, to: Figures): { from: number; to: number } | undefined {
   const uncached = metric === "costUsd" && from.uncachedCostUsd != null && to.uncachedCostUsd != null;
   const key = uncached ? "uncachedCostUsd" : metric;
   const figures = { from: Number(from[key] ?? Number.NaN), to: Number(to[key] ?? Number.NaN) };

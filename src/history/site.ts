@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { makeBadge } from "badge-maker";
-import { toCsv } from "../input/csv.ts";
+import { toCsv } from "../input/table/csv.ts";
 import { makeFolder, writeWhole } from "../output/files.ts";
 import { renderPage } from "../report/page.ts";
 import { oneLine } from "../text/escape.ts";

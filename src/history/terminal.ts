@@ -1,7 +1,7 @@
 import { type Block, type Line, code, paragraph, sentence, strong, table } from "../scorecard/document.ts";
 import { fraction, plural } from "../text/format.ts";
 import type { History, TaskPoint, TaskTrend } from "./model.ts";
-import { TASK_TONES, basisOf, commitOf, dayOf, figuresOf, headlineOf, notesOf, toneOf, worstFirst } from "./words.ts";
+import { TASK_TONES, basisOf, commitOf, dayOf, columnsOf, headlineOf, notesOf, toneOf, worstFirst } from "./words.ts";
 
 const MOST_TASKS = 40;
 
@@ -10,7 +10,7 @@ export function historyBlocks(history: History, last: number): Block[] {
   const { runs, alerts, warnings } = history;
   const from = Math.max(0, runs.length - last);
   const tasks = worstFirst(history.tasks).filter(({ status }) => status !== "removed");
-  const figures = figuresOf(runs);
+  const figures = columnsOf(runs);
   const runRows = runs
     .slice(from)
     .map((run): Line[] => [

@@ -20,7 +20,7 @@ const FIGURES: { title: string; cell: (run: Point) => string }[] = [
 ];
 
 /** The columns of a table of runs that any of them fills. */
-export function figuresOf(runs: readonly Point[]): typeof FIGURES {
+export function columnsOf(runs: readonly Point[]): typeof FIGURES {
   return FIGURES.filter(({ cell }) => runs.some((run) => cell(run) !== UNKNOWN));
 }
 

@@ -25,7 +25,7 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
 
   for (const { system, task, report, answer, identity } of parts.flatMap((part) => part.trials)) {
     const arm = system.treatment;
-    if (!arms.has(arm)) arms.set(arm, armOf(system));
+    if (!arms.has(arm)) arms.set(arm, blankArm(system));
     if (!tasks.get(task.id)?.fingerprint) tasks.set(task.id, task.fingerprint ? task : (tasks.get(task.id) ?? task));
     if (task.fingerprint !== null) {
       const own = fingerprints.get(arm) ?? new Map<string, string>();
@@ -88,7 +88,7 @@ export function lostOf(attempts: readonly TrialRecord[]): TrialRecord[] {
   return [...lost.values()];
 }
 
-export function armOf(known: Pick<ArmInfo, "treatment"> & Partial<ArmInfo>): ArmInfo {
+export function blankArm(known: Pick<ArmInfo, "treatment"> & Partial<ArmInfo>): ArmInfo {
   return {
     commit: null,
     fingerprint: null,

@@ -10,10 +10,10 @@ import type { Side, SideTask } from "./side.ts";
 const NONE: Counts = { passed: 0, trials: 0 };
 
 /** A side, or the stored baseline, which has counts and no trials. */
-export type Baseline = Side | (Pick<Side, "info" | "tasks"> & Pick<Header, "warnings" | "alerts">);
+export type BaselineSide = Side | (Pick<Side, "info" | "tasks"> & Pick<Header, "warnings" | "alerts">);
 
 /** The verdict on two sets of trials, as a run with the arms `baseline` and `candidate`. */
-export function compareSides(baseline: Baseline, candidate: Side, policy: Policy): Run {
+export function compareSides(baseline: BaselineSide, candidate: Side, policy: Policy): Run {
   const stored = !("run" in baseline);
   const edited = [...candidate.tasks.values()].filter((task) => differ(task, baseline.tasks.get(task.info.id)));
   const comparable = new Map(baseline.tasks);
@@ -78,8 +78,8 @@ function asStored(decision: Decision): Decision {
   return { ...decision, tasks };
 }
 
-function taskWarnings(baseline: Baseline, candidate: Side, edited: readonly SideTask[]): string[] {
-  const onlyIn = (one: Baseline, other: Baseline): TaskInfo[] =>
+function taskWarnings(baseline: BaselineSide, candidate: Side, edited: readonly SideTask[]): string[] {
+  const onlyIn = (one: BaselineSide, other: BaselineSide): TaskInfo[] =>
     [...one.tasks.values()].map((task) => task.info).filter(({ id }) => !other.tasks.has(id));
   const groups: [TaskInfo[], string][] = [
     [edited.map((task) => task.info), "the fingerprint differs, so the prompt, rubric, files or limits have changed"],

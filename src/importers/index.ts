@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, parse } from "node:path";
 import { glob } from "tinyglobby";
-import { attemptsOf } from "../decide/rates.ts";
+import { attemptsOf } from "../decide/attempts.ts";
 import { InputError } from "../input/errors.ts";
-import { parseJsonLines } from "../input/json-lines.ts";
 import { isObject, parseJson } from "../input/json.ts";
+import { parseJsonLines } from "../input/table/json-lines.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
 import { FILES } from "../output/files.ts";
 import { readLog, readRun } from "../output/read.ts";

@@ -1,11 +1,11 @@
+import { groupBy } from "../collections/lists.ts";
+import { outcomesOf } from "../decide/attempts.ts";
 import type { Stored } from "../decide/model.ts";
-import { outcomesOf } from "../decide/rates.ts";
 import { summarise } from "../decide/summary.ts";
 import { InputError } from "../input/errors.ts";
 import { suggest } from "../input/names.ts";
 import type { ArmInfo, TaskInfo, TrialRecord } from "../output/model.ts";
-import { groupBy } from "../scorecard/figures/groups.ts";
-import { type ImportedRun, armOf, lostOf } from "./assemble.ts";
+import { type ImportedRun, blankArm, lostOf } from "./assemble.ts";
 
 /** One arm's trials, out of a run that may have several. */
 export interface Side {
@@ -51,7 +51,7 @@ export function sideOf(
     const summary = summarise(outcomes.get(task.id) ?? []);
     tasks.set(task.id, { info: { ...task, fingerprint }, summary, lost: lost.get(task.id)?.length ?? 0 });
   }
-  return { name, info: run.header.arms[name] ?? armOf({ treatment: name }), tasks, trials, run };
+  return { name, info: run.header.arms[name] ?? blankArm({ treatment: name }), tasks, trials, run };
 }
 
 export function armNames({ header }: ImportedRun): string[] {

@@ -1,5 +1,5 @@
-import { truthOf, wordOf } from "../input/cells.ts";
-import type { Row } from "../input/table.ts";
+import { truthOf, wordOf } from "../input/table/cells.ts";
+import type { Row } from "../input/table/read.ts";
 import { plural } from "../text/format.ts";
 
 const SYSTEM_LIKE = /^(agent|arm|branch|condition|config|model|provider|treatment|variant|version)[ _-]?(name|id)?$/;

@@ -1,8 +1,8 @@
 import { parse } from "node:path";
 import { DIFFICULTIES } from "../decide/model.ts";
-import { type NumberColumn, numberReader, truthOf, wordOf } from "../input/cells.ts";
 import { InputError } from "../input/errors.ts";
-import { type Row, readTable } from "../input/table.ts";
+import { type NumberColumn, numberReader, truthOf, wordOf } from "../input/table/cells.ts";
+import { type Row, readTable } from "../input/table/read.ts";
 import type { TaskInfo, TrialReport } from "../output/model.ts";
 import type { Imported, ImportedTrial } from "./model.ts";
 import { firstLine, tokenFigures } from "./shape.ts";

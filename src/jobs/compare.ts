@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import { quote } from "shlex";
-import { armOf } from "../importers/assemble.ts";
-import { type Baseline, compareSides } from "../importers/comparison.ts";
+import { blankArm } from "../importers/assemble.ts";
+import { type BaselineSide, compareSides } from "../importers/comparison.ts";
 import type { ScoreOptions } from "../importers/model.ts";
 import { type Side, type SideTask, armNames, sideOf, storedTreatment } from "../importers/side.ts";
 import { InputError } from "../input/errors.ts";
 import type { Run } from "../output/model.ts";
 import { readStored } from "../store/read.ts";
-import { detailIn, outBeside, publishDerived, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
+import { detailIn, outBeside, publishDerived, readInput } from "./steps/derived.ts";
 
 export interface CompareOptions extends ScoreOptions {
   /** The baseline's trials and the candidate's; or one file with both; or with `stored`, the candidate's alone. */
@@ -30,7 +30,7 @@ interface StoreChoice {
 }
 
 interface Sides {
-  baseline: Baseline;
+  baseline: BaselineSide;
   candidate: Side;
 }
 
@@ -87,7 +87,7 @@ function namesInOne(
 }
 
 /** A gate runs its base only on suspects, so the stored counts that it began with are its baseline. */
-function orStored(side: Side): Baseline {
+function orStored(side: Side): BaselineSide {
   const tasks = side.run.header.tasks.flatMap((info): [string, SideTask][] =>
     info.stored ? [[info.id, { info, summary: info.stored, lost: 0 }]] : [],
   );
@@ -107,7 +107,7 @@ async function fromStore(options: CompareOptions, store: StoreChoice, context: J
     if (summary) tasks.set(info.id, { info, summary, lost: 0 });
   }
   const unstored = `No baseline is stored for \`${treatment}\` of \`${suite}\`. Store the base branch's results first, with a push or \`benchgate import results\`.`;
-  const info = armOf({ treatment, commit: stored.latest?.commit ?? null });
+  const info = blankArm({ treatment, commit: stored.latest?.commit ?? null });
   const alerts = tasks.size === 0 ? [unstored] : stored.alerts;
   return { baseline: { info, tasks, warnings: stored.warnings, alerts }, candidate };
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { readRuns } from "../store/folder.ts";
 import { type Diagnosis, diagnose } from "../upkeep/doctor/diagnose.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
-import { withSuite } from "./project.ts";
+import { withSuite } from "./steps/project.ts";
 
 export type DoctorOptions = Pick<TrialOptions, "suite" | "store" | "branch" | "cache">;
 

@@ -10,9 +10,9 @@ import type { GateOptions } from "./gate/options.ts";
 import { gatherDetails, joinLogs, missingShards, readShards } from "./gate/shards.ts";
 import { type Sides, readSides } from "./gate/sides.ts";
 import type { JobContext } from "./options.ts";
-import { beginRun, resumed } from "./running.ts";
-import { type Session, withSession } from "./session.ts";
-import { type Stage, stageArms } from "./stage.ts";
+import { beginRun, resumed } from "./steps/running.ts";
+import { type Session, withSession } from "./steps/session.ts";
+import { type Stage, stageArms } from "./steps/stage.ts";
 
 export type { GateOptions };
 

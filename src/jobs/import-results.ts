@@ -4,10 +4,10 @@ import type { ScoreOptions } from "../importers/model.ts";
 import { sideOf, storedTreatment } from "../importers/side.ts";
 import type { Run } from "../output/model.ts";
 import type { AcceptOptions } from "../store/record.ts";
-import { detailIn, outBeside, publishDerived, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
-import { originOf } from "./origin.ts";
-import { recordTrials } from "./record-trials.ts";
+import { detailIn, outBeside, publishDerived, readInput } from "./steps/derived.ts";
+import { originOf } from "./steps/origin.ts";
+import { recordTrials } from "./steps/record-trials.ts";
 
 export interface ImportResultsOptions extends ScoreOptions, AcceptOptions {
   file: string;

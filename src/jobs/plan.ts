@@ -4,7 +4,7 @@ import { type Plan, planOf } from "../simulate/plan.ts";
 import { readStored } from "../store/read.ts";
 import { treatmentOf } from "../suite/arm.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
-import { withSuite } from "./project.ts";
+import { withSuite } from "./steps/project.ts";
 
 export type PlanOptions = Pick<TrialOptions, "suite" | "store" | "branch" | "cache" | "concurrency">;
 

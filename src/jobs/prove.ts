@@ -9,10 +9,10 @@ import { terminalText } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
 import type { Rehearsal } from "../trial/harness.ts";
 import { EXIT } from "./exit.ts";
-import { harnessOf, specOf } from "./harness.ts";
 import type { JobContext } from "./options.ts";
-import { type ProjectOptions, withSuite } from "./project.ts";
-import { secretsOf } from "./secrets.ts";
+import { harnessOf, specOf } from "./steps/harness.ts";
+import { type ProjectOptions, withSuite } from "./steps/project.ts";
+import { secretsOf } from "./steps/secrets.ts";
 
 const LINES_SHOWN = 8;
 

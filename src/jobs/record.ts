@@ -1,22 +1,22 @@
 import type { Reason, Stop } from "../decide/model.ts";
-import { upkeepPlanner } from "../decide/upkeep.ts";
+import { recordPlanner } from "../decide/plans/record.ts";
 import { seedOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
 import type { Header, Run } from "../output/model.ts";
 import { drive } from "../runner/drive.ts";
-import { planOf } from "../store/advance.ts";
+import { recordPlanOf } from "../store/advance.ts";
 import { baselineOf } from "../store/baseline.ts";
 import { checkWritable } from "../store/folder.ts";
 import { positionOf } from "../store/position.ts";
 import { defaultBranch } from "../store/read.ts";
 import { type AcceptOptions, acceptanceOf, readRecent, storeRun } from "../store/record.ts";
 import { armOf, treatmentOf } from "../suite/arm.ts";
-import { headerOf } from "./header.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
-import { originOf } from "./origin.ts";
-import { beginRun } from "./running.ts";
-import { withSession } from "./session.ts";
-import { type Stage, refuseBroken, stageArms } from "./stage.ts";
+import { headerOf } from "./steps/header.ts";
+import { originOf } from "./steps/origin.ts";
+import { beginRun } from "./steps/running.ts";
+import { withSession } from "./steps/session.ts";
+import { type Stage, refuseBroken, stageArms } from "./steps/stage.ts";
 
 export interface RecordOptions extends TrialOptions, AcceptOptions {
   /** Without it, the working tree is recorded. */
@@ -65,7 +65,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
     const assignment = { header, arm, control, accepted: acceptanceOf(options, header.tasks) };
     const logged = running.entries().length;
     const started = performance.now();
-    const undone = await drive(upkeepPlanner(planOf(position, assignment)), {
+    const undone = await drive(recordPlanner(recordPlanOf(position, assignment)), {
       ...running.on(stage),
       tasks: header.tasks,
       budget: running.budget(),

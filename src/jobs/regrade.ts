@@ -1,5 +1,5 @@
 import { join as quoted } from "shlex";
-import { outcomesOf } from "../decide/rates.ts";
+import { outcomesOf } from "../decide/attempts.ts";
 import { lostOf } from "../importers/assemble.ts";
 import { InputError } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
@@ -11,10 +11,10 @@ import { type Check, fingerprintOfCheck, kindOf } from "../rubric/schema.ts";
 import type { Suite, Task } from "../suite/model.ts";
 import { reportOf } from "../trial/figures.ts";
 import { type Regraded, notRedone, regradeNotes, regradedInfo, tasksToRegrade } from "../upkeep/regrade.ts";
-import { detailIn, outBeside, publishDerived, readInput } from "./derived.ts";
-import { type Grader, openGrader } from "./grader.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
-import { withSuite } from "./project.ts";
+import { detailIn, outBeside, publishDerived, readInput } from "./steps/derived.ts";
+import { type Grader, openGrader } from "./steps/grader.ts";
+import { withSuite } from "./steps/project.ts";
 
 export interface RegradeOptions extends Pick<TrialOptions, "suite" | "out" | "cache" | "concurrency"> {
   /** The folder of the run to grade again. */

@@ -5,9 +5,9 @@ import { FILES } from "../output/files.ts";
 import type { Run } from "../output/model.ts";
 import { keepHeapSmall } from "../process/heap.ts";
 import { publicRun } from "../scorecard/public.ts";
-import { outBeside, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
-import { publish } from "./publish.ts";
+import { outBeside, readInput } from "./steps/derived.ts";
+import { publish } from "./steps/publish.ts";
 
 export interface ReportOptions extends ScoreOptions {
   path: string;

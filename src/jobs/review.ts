@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, extname, join, relative, resolve } from "node:path";
-import { outcomesOf } from "../decide/rates.ts";
+import { outcomesOf } from "../decide/attempts.ts";
 import type { ImportedRun } from "../importers/index.ts";
 import type { ScoreOptions } from "../importers/model.ts";
 import { sideOf } from "../importers/side.ts";
@@ -11,8 +11,8 @@ import { seededRandom, shuffled } from "../stats/random.ts";
 import { type ReviewResult, reviewResult } from "../upkeep/review/result.ts";
 import { type Accuracy, type Drawn, sampleSize } from "../upkeep/review/sample.ts";
 import { type Mark, type SheetEntry, judgeChecks, readSheet, referenceOf, writeSheet } from "../upkeep/review/sheet.ts";
-import { detailIn, readInput } from "./derived.ts";
 import type { JobContext } from "./options.ts";
+import { detailIn, readInput } from "./steps/derived.ts";
 
 export interface DrawOptions extends Accuracy, ScoreOptions {
   path: string;

@@ -5,11 +5,11 @@ import { runFixed } from "../runner/fixed.ts";
 import { type Arm, armOf, treatmentOf } from "../suite/arm.ts";
 import { suiteAt, suiteNamed } from "../suite/locate.ts";
 import type { Suite } from "../suite/model.ts";
-import { headerOf } from "./header.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
-import { beginRun } from "./running.ts";
-import { type Session, withSession } from "./session.ts";
-import { refuseBroken, stageArms } from "./stage.ts";
+import { headerOf } from "./steps/header.ts";
+import { beginRun } from "./steps/running.ts";
+import { type Session, withSession } from "./steps/session.ts";
+import { refuseBroken, stageArms } from "./steps/stage.ts";
 
 export interface RunOptions extends TrialOptions {
   treatment?: string[];

@@ -13,10 +13,10 @@ import { redactTrajectory } from "../trial/redact.ts";
 import { draftTasks } from "../upkeep/traces/drafts.ts";
 import { type TracesResult, liveFigures, storedFigures, storedWords } from "../upkeep/traces/result.ts";
 import { traceRubrics } from "../upkeep/traces/rubric.ts";
-import { publishDerived } from "./derived.ts";
-import { openGrader } from "./grader.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
-import { withSuite } from "./project.ts";
+import { publishDerived } from "./steps/derived.ts";
+import { openGrader } from "./steps/grader.ts";
+import { withSuite } from "./steps/project.ts";
 import { score, warningsOf } from "./traces/score.ts";
 
 export interface TracesOptions extends Omit<TrialOptions, "resume"> {

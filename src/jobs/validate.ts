@@ -7,8 +7,8 @@ import type { Treatment } from "../suite/model.ts";
 import { terminalText } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
 import type { JobContext } from "./options.ts";
-import { type ProjectOptions, type Version, withSuite } from "./project.ts";
-import { secretsOf, unsetIn } from "./secrets.ts";
+import { type ProjectOptions, type Version, withSuite } from "./steps/project.ts";
+import { secretsOf, unsetIn } from "./steps/secrets.ts";
 
 export interface Validated {
   name: string;

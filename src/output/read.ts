@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
+import { attemptsOf } from "../decide/attempts.ts";
 import type { LogEntry } from "../decide/model.ts";
-import { attemptsOf } from "../decide/rates.ts";
 import { InputError, type Place } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
 import { MEGABYTE, readBytes, readText } from "../input/text.ts";

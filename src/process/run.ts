@@ -19,7 +19,7 @@ export interface Program {
   cwd?: string;
 }
 
-export interface RunOptions extends Omit<ShellOptions, "env"> {
+export interface ProgramOptions extends Omit<ShellOptions, "env"> {
   /** A HOME that only this program has, by which its daemons are found. */
   home?: string;
 }
@@ -28,7 +28,7 @@ const running = new Set<() => void>();
 process.on("exit", () => running.forEach((kill) => kill()));
 
 /** Runs a program to its end. However it ends, nothing that it started is left running. */
-export function runProgram({ command, args, env, cwd }: Program, options: RunOptions = {}): Promise<Finished> {
+export function runProgram({ command, args, env, cwd }: Program, options: ProgramOptions = {}): Promise<Finished> {
   const { stdin, timeoutMs, onLine, signal, home } = options;
   return new Promise((resolve, reject) => {
     const startedAt = performance.now();

@@ -1,5 +1,5 @@
+import { groupBy } from "../collections/lists.ts";
 import type { TrialRecord } from "../output/model.ts";
-import { groupBy } from "../scorecard/figures/groups.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 import { isPaired, leadArm } from "../scorecard/roles.ts";
 import { byUrgency } from "../scorecard/wording/tables.ts";

@@ -1,5 +1,5 @@
 import type { TrialResult } from "../decide/model.ts";
-import { excerpt } from "../process/excerpt.ts";
+import { excerpt } from "../text/excerpt.ts";
 import { SlowPattern } from "../trajectory/pattern.ts";
 import type { Evidence } from "./evidence.ts";
 import { type Finding, NEEDS, type Need } from "./kind.ts";

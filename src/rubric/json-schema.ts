@@ -1,9 +1,9 @@
 import { Ajv, type Options, type ValidateFunction } from "ajv";
 import addFormats from "ajv-formats";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { once } from "../collections/maps.ts";
 import { InputError, messageOf } from "../input/errors.ts";
 import { parseJson } from "../input/json.ts";
-import { once } from "../input/once.ts";
 import { withinPatternTime } from "../trajectory/pattern.ts";
 import { type Finding, HELD } from "./kind.ts";
 

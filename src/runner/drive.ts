@@ -4,8 +4,8 @@ import type { GateTask, Stop, TrialResult } from "../decide/model.ts";
 import type { Planner, Step, Want } from "../decide/planner.ts";
 import { TrialLog } from "../decide/trial-log.ts";
 import { Flights } from "./flights.ts";
-import { type Budget, Ledger } from "./ledger.ts";
 import type { RunnerOptions } from "./options.ts";
+import { type Budget, Purse } from "./purse.ts";
 import { Queue } from "./queue.ts";
 
 export type { RunnerOptions };
@@ -31,16 +31,16 @@ export async function drive<End, Result extends TrialResult>(
   const { budget = {}, tasks = [], signal } = options;
   signal?.throwIfAborted();
   const trials = new TrialLog(options.log);
-  const ledger = new Ledger(budget, tasks);
+  const purse = new Purse(budget, tasks);
   const queue = new Queue(tasks, Object.values(budget).some(Boolean));
   for (const attempt of trials.entries) {
-    ledger.charge(attempt);
+    purse.charge(attempt);
     queue.learn(attempt);
   }
 
   const cut = new AbortController();
   setMaxListeners(0, cut.signal);
-  const flights = new Flights(options, { trials, ledger, queue, signal: cut.signal });
+  const flights = new Flights(options, { trials, purse, queue, signal: cut.signal });
   const interrupt = (): void => flights.fail(signal?.reason);
   signal?.addEventListener("abort", interrupt);
   const timer = budget.time === undefined ? undefined : setTimeout(() => flights.timeOut(), budget.time);
@@ -67,19 +67,19 @@ async function fly<End, Result extends TrialResult>(
   flights: Flights<Result>,
   { onProgress }: RunnerOptions<Result>,
 ): Promise<Stop["stop"] | undefined> {
-  const { trials, ledger, queue } = flights.shared;
+  const { trials, purse, queue } = flights.shared;
   let plannedAt = -Infinity;
   let tight = false;
   let top = 0;
   const replan = ({ want }: Step<End>): void => {
     queue.replace(want.filter((each) => !flights.has(each)));
-    tight = ledger.exceeded(queue.wants, HEADROOM) !== undefined;
+    tight = purse.exceeded(queue.wants, HEADROOM) !== undefined;
     top = want.reduce((most, each) => Math.max(most, urgency(each)), 0);
     plannedAt = flights.finished;
   };
   // Under a tight budget, what is running may call for more trials that matter more than this one.
   const outranked = (want: Want | undefined): boolean => tight && urgency(want) < top;
-  const mustWait = (want: Want): boolean => outranked(want) || (flights.busy && ledger.blind);
+  const mustWait = (want: Want): boolean => outranked(want) || (flights.busy && purse.blind);
 
   for (;;) {
     flights.throwIfFailed();
@@ -93,8 +93,8 @@ async function fly<End, Result extends TrialResult>(
 
     let limit = flights.resume();
     for (let want = queue.peek(); want && !limit && flights.hasRoom && !mustWait(want); want = queue.peek()) {
-      ledger.refuseUnknownCosts();
-      limit = ledger.exceeded([want]);
+      purse.refuseUnknownCosts();
+      limit = purse.exceeded([want]);
       if (limit) break;
       queue.take();
       flights.start(want);

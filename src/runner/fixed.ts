@@ -1,5 +1,5 @@
-import { fixedPlanner } from "../decide/fixed-plan.ts";
 import type { GateTask, TrialResult } from "../decide/model.ts";
+import { fixedPlanner } from "../decide/plans/fixed.ts";
 import { type DriveOptions, drive } from "./drive.ts";
 
 export interface FixedOptions<Result extends TrialResult> extends DriveOptions<Result> {

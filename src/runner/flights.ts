@@ -3,14 +3,14 @@ import { type Want, slotsOf } from "../decide/planner.ts";
 import type { TrialLog } from "../decide/trial-log.ts";
 import { InputError } from "../input/errors.ts";
 import { seedOf } from "../input/hash.ts";
-import type { Ledger } from "./ledger.ts";
 import { DEFAULT_CONCURRENCY, DEFAULT_RETRIES, type RunnerOptions } from "./options.ts";
 import { Pace, backoffMs } from "./pace.ts";
+import type { Purse } from "./purse.ts";
 import type { Queue } from "./queue.ts";
 
 interface Shared {
   trials: TrialLog;
-  ledger: Ledger;
+  purse: Purse;
   queue: Queue;
   /** Cuts the trials that are running. */
   signal: AbortSignal;
@@ -71,7 +71,7 @@ export class Flights<Result extends TrialResult> {
   resume(): Stop["stop"] | undefined {
     this.#launch();
     for (let flight = this.#retries[0]; flight && this.hasRoom; flight = this.#retries[0]) {
-      const limit = this.shared.ledger.exceeded([flight.want]);
+      const limit = this.shared.purse.exceeded([flight.want]);
       if (limit) return limit;
       this.#retries.shift();
       this.#attempt(flight);
@@ -103,12 +103,12 @@ export class Flights<Result extends TrialResult> {
   }
 
   progress(): Progress {
-    const { ledger, queue } = this.shared;
+    const { purse, queue } = this.shared;
     const waiting = queue.size + this.#halves.length + this.#retries.length;
     const left = waiting + this.running;
     const turns = left === 0 ? 0 : (waiting + this.running / 2) / Math.min(left, this.#pace.limit);
     const secondsLeft = this.#took.attempts === 0 ? null : (turns * this.#took.ms) / this.#took.attempts / 1000;
-    return { done: ledger.done, running: this.running, waiting, costUsd: ledger.costUsd, secondsLeft };
+    return { done: purse.done, running: this.running, waiting, costUsd: purse.costUsd, secondsLeft };
   }
 
   #nextEvent(): Promise<void> {
@@ -124,7 +124,7 @@ export class Flights<Result extends TrialResult> {
     if (seed % 2 === 1) slots.reverse();
     flight.open = slots.length;
     flight.backoffMs = undefined;
-    this.shared.ledger.hold(flight.want);
+    this.shared.purse.hold(flight.want);
     for (const { arm, index } of slots) {
       this.#halves.push({ flight, key: { task, arm, phase, index, attempt, seed, planned } });
     }
@@ -161,10 +161,10 @@ export class Flights<Result extends TrialResult> {
   }
 
   #log(flight: Flight, attempt: Attempt, tookMs: number): void {
-    const { trials, ledger, queue } = this.shared;
+    const { trials, purse, queue } = this.shared;
     trials.add(attempt);
-    ledger.release(attempt.task);
-    ledger.charge(attempt);
+    purse.release(attempt.task);
+    purse.charge(attempt);
     queue.learn(attempt);
     if (attempt.outcome === "error") {
       flight.backoffMs = backoffMs(flight.retry, tookMs, attempt.throttled ?? false, attempt.seed);

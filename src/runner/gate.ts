@@ -1,11 +1,11 @@
-import { plannerFor, withRounds } from "../decide/gate-plan.ts";
 import type { Decision, GateTask, TrialResult } from "../decide/model.ts";
+import { plannerFor, withRounds } from "../decide/plans/gate.ts";
+import { type Shard, screenPlanner, shardDecision, shareOf } from "../decide/plans/shard.ts";
+import { storedPlanner } from "../decide/plans/stored.ts";
 import type { Policy } from "../decide/policy.ts";
-import { type Shard, screenPlanner, shardDecision, shareOf } from "../decide/shard-plan.ts";
-import { storedPlanner } from "../decide/stored-plan.ts";
 import { drive } from "./drive.ts";
-import type { Budget } from "./ledger.ts";
 import type { RunnerOptions } from "./options.ts";
+import type { Budget } from "./purse.ts";
 
 export interface RunGateOptions<Result extends TrialResult> extends RunnerOptions<Result> {
   tasks: readonly GateTask[];

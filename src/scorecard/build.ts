@@ -1,12 +1,12 @@
+import { groupBy, known } from "../collections/lists.ts";
+import { costOf, outcomesOf, spentOf } from "../decide/attempts.ts";
 import type { Stored } from "../decide/model.ts";
-import { costOf, outcomesOf, spentOf } from "../decide/rates.ts";
 import type { ArmInfo, Header, Run, TaskInfo, TrialRecord } from "../output/model.ts";
 import { plainText } from "./document.ts";
 import { figuresOf } from "./figures/arm.ts";
 import { cellOf } from "./figures/cell.ts";
 import { compareArms } from "./figures/comparison.ts";
 import { frictionsOf } from "./figures/friction.ts";
-import { groupBy, known } from "./figures/groups.ts";
 import { slicesOf } from "./figures/slices.ts";
 import { useOf } from "./figures/use.ts";
 import type { ArmCard, Facts, Preview, Sample, Scorecard, TaskRow, Traits } from "./model.ts";

@@ -1,10 +1,10 @@
 import XMLBuilder from "fast-xml-builder";
+import { groupBy, known } from "../collections/lists.ts";
 import type { Reason } from "../decide/model.ts";
 import { sum } from "../stats/intervals.ts";
 import { oneLine, printable } from "../text/escape.ts";
 import { fraction } from "../text/format.ts";
 import { plainText } from "./document.ts";
-import { groupBy, known } from "./figures/groups.ts";
 import { STATUS_WORDS } from "./metrics.ts";
 import type { ArmCard, Cell, Scorecard, TaskRow } from "./model.ts";
 import { cellIn, labelOf, leadArm } from "./roles.ts";

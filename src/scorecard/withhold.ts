@@ -1,7 +1,7 @@
+import { known } from "../collections/lists.ts";
 import type { Reason } from "../decide/model.ts";
 import type { TrialRecord } from "../output/model.ts";
 import { oneLine } from "../text/escape.ts";
-import { known } from "./figures/groups.ts";
 
 const GENERAL_WORDS = new Map([
   ["task", "regressed"],

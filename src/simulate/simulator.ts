@@ -1,6 +1,6 @@
-import { plannerFor } from "../decide/gate-plan.ts";
 import { isGuarded } from "../decide/guard.ts";
 import { type Decision, type GateTask, METRICS, type TrialResult } from "../decide/model.ts";
+import { plannerFor } from "../decide/plans/gate.ts";
 import type { Policy } from "../decide/policy.ts";
 import type { Belief } from "../stats/odds.ts";
 import { type Random, normal, seededRandom } from "../stats/random.ts";

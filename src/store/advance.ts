@@ -1,7 +1,7 @@
+import { spentOf } from "../decide/attempts.ts";
 import { isGuarded } from "../decide/guard.ts";
 import type { Counts, Stop } from "../decide/model.ts";
-import { spentOf } from "../decide/rates.ts";
-import { type UpkeepPlan, hasBroken, staysBroken } from "../decide/upkeep.ts";
+import { type RecordPlan, hasBroken, staysBroken } from "../decide/plans/record.ts";
 import type { Run } from "../output/model.ts";
 import { VERSION } from "../version.ts";
 import { type Baseline, type TaskKey, accepts, baselineOf, totalOf } from "./baseline.ts";
@@ -26,7 +26,7 @@ export interface Recording extends Assignment, Pick<Run, "trials"> {
 }
 
 /** Which trials to run. Each arm is named after its treatment. */
-export function planOf({ past, late }: Position, { header, arm, control, accepted }: Assignment): UpkeepPlan {
+export function recordPlanOf({ past, late }: Position, { header, arm, control, accepted }: Assignment): RecordPlan {
   const tasks = header.tasks.map((task) => ({
     id: task.id,
     stored: past.counts(arm, task),

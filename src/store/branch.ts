@@ -3,7 +3,7 @@ import { join } from "node:path";
 import pRetry from "p-retry";
 import { GATE_SPAN } from "./baseline.ts";
 import { DECAY_RUNS } from "./decay.ts";
-import { allRunPaths, checkStore, readRun, writeFile } from "./folder.ts";
+import { allRunPaths, checkStore, readStoredRun, writeFile } from "./folder.ts";
 import { type BranchChoice, chooseBranch, currentPaths } from "./layout.ts";
 import { type Mirror, type Remote, withMirror } from "./mirror.ts";
 import { explainRefusal, isFinal } from "./refusal.ts";
@@ -32,7 +32,7 @@ export function pullStore(options: PullOptions): Promise<number> {
     if (!tip) return 0;
     const paths = currentPaths([...tip.files.keys()].sort());
     const wanted = depth === "all" ? paths : newest(paths, RUNS_FOR[depth], options);
-    const missing = wanted.filter((path) => !readRun(dir, path));
+    const missing = wanted.filter((path) => !readStoredRun(dir, path));
     const copies = await mirror.extract(tip, missing);
     for (const path of missing) writeFile(dir, path, readFileSync(join(copies, path), "utf8"));
     return missing.length;
@@ -48,7 +48,7 @@ export async function pushStore(options: SyncOptions): Promise<number> {
   return sync(options, "write", async (mirror) => {
     let tip = await mirror.fetchTip();
     for (let race = 1; ; race++) {
-      const unsent = local.filter((path) => !tip?.files.has(path) && readRun(dir, path));
+      const unsent = local.filter((path) => !tip?.files.has(path) && readStoredRun(dir, path));
       if (unsent.length === 0) return 0;
       if (tip) await mirror.extract(tip, []);
       try {

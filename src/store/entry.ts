@@ -1,7 +1,7 @@
+import { outcomesOf } from "../decide/attempts.ts";
 import { countsOf } from "../decide/lanes.ts";
-import { outcomesOf } from "../decide/rates.ts";
+import { PHASES, hasChanged } from "../decide/plans/record.ts";
 import { breachesOf, summarise } from "../decide/summary.ts";
-import { PHASES, hasChanged } from "../decide/upkeep.ts";
 import type { Run, TaskInfo, TrialRecord } from "../output/model.ts";
 import { FIGURES, type Means, type StoredArm, type StoredTask } from "./format.ts";
 

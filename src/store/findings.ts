@@ -1,7 +1,7 @@
+import { outcomesOf } from "../decide/attempts.ts";
 import { isGuarded } from "../decide/guard.ts";
 import type { Counts, Decision, Reason, Status, TaskDecision } from "../decide/model.ts";
-import { outcomesOf } from "../decide/rates.ts";
-import { fell } from "../decide/upkeep.ts";
+import { fell } from "../decide/plans/record.ts";
 import { verdictOf } from "../decide/verdict.ts";
 import { causeOf, named, tally } from "../decide/words.ts";
 import { type Recording, seenOf } from "./advance.ts";

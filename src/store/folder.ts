@@ -56,7 +56,8 @@ export function allRunPaths(dir: string): string[] {
 /** Needs no lock: each run has a file of its own, and nothing else in the store depends on it. */
 export function writeRun(dir: string, run: StoredRun): void {
   checkStore(dir);
-  if (!readRun(dir, runPath(run))) writeFile(dir, runPath(run), `${JSON.stringify(storedRunSchema.parse(run))}\n`);
+  if (!readStoredRun(dir, runPath(run)))
+    writeFile(dir, runPath(run), `${JSON.stringify(storedRunSchema.parse(run))}\n`);
 }
 
 export function writeFile(dir: string, path: string, content: string): void {
@@ -93,7 +94,7 @@ export function checkStore(dir: string, shownAs = dir): void {
 }
 
 function readPaths(dir: string, paths: string[]): Runs {
-  const read = paths.map((path) => readRun(dir, path));
+  const read = paths.map((path) => readStoredRun(dir, path));
   const damaged = paths.filter((_, index) => read[index] === undefined).map((path) => join(dir, path));
   const which = damaged.length > 1 ? `${damaged.length} damaged runs were` : "a damaged run was";
   const warning = `In the store, ${which} left out. Restore or delete ${damaged.slice(-3).join(", ")}.`;
@@ -101,7 +102,7 @@ function readPaths(dir: string, paths: string[]): Runs {
 }
 
 /** Undefined where the file is missing or damaged. */
-export function readRun(dir: string, path: string): StoredRun | undefined {
+export function readStoredRun(dir: string, path: string): StoredRun | undefined {
   const file = join(dir, path);
   const data = readJson(file);
   refuseNewer(formatOf(data) ?? STORE_FORMAT, file);

@@ -1,11 +1,11 @@
 import { join, posix } from "node:path";
 import { type RemoteOptions, fetchRemote } from "../checkout/remote.ts";
 import { type Snapshot, hashFiles } from "../checkout/snapshot.ts";
+import { once } from "../collections/maps.ts";
 import { covers } from "../decide/floors.ts";
 import { InputError, type Place, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
-import { once } from "../input/once.ts";
 import { isWithin } from "../input/paths.ts";
 import { type RemoteName, entriesOf } from "./entries.ts";
 import type { Library, Suite } from "./model.ts";

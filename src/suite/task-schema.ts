@@ -2,9 +2,9 @@ import * as z from "zod";
 import { DIFFICULTIES } from "../decide/model.ts";
 import { durationSchema } from "../input/quantities.ts";
 import { checkSchema } from "../rubric/schema.ts";
-import { datasetSchema } from "./dataset-schema.ts";
+import { datasetSchema } from "./dataset/schema.ts";
 import { faultSchema } from "./fault-schema.ts";
-import { perturbSchema } from "./perturb-schema.ts";
+import { perturbSchema } from "./perturb/schema.ts";
 
 export const nameSchema = z
   .string()

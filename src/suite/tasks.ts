@@ -1,11 +1,11 @@
 import { formatPlace, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { isWithin } from "../input/paths.ts";
-import { MOST_TASKS, expandDataset } from "./dataset.ts";
+import { MOST_TASKS, expandDataset } from "./dataset/expand.ts";
 import type { Entry } from "./entries.ts";
 import type { Task } from "./model.ts";
 import { refuse } from "./parse.ts";
-import { derive } from "./perturb.ts";
+import { derive } from "./perturb/derive.ts";
 import type { RawSuite } from "./schema.ts";
 import type { RawTask } from "./task-schema.ts";
 import type { Tree } from "./tree.ts";

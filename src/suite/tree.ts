@@ -2,9 +2,9 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import picomatch from "picomatch";
 import type { Snapshot } from "../checkout/snapshot.ts";
+import { once } from "../collections/maps.ts";
 import { InputError, type Place } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
-import { once } from "../input/once.ts";
 import { isWithin, leaves, withinAny } from "../input/paths.ts";
 
 /** The files that a suite's paths are looked up in: one snapshot, from one folder. */

@@ -14,8 +14,8 @@ import {
   isScalar,
   isSeq,
 } from "yaml";
+import { once } from "../collections/maps.ts";
 import { InputError, type Place, messageOf } from "../input/errors.ts";
-import { once } from "../input/once.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
 
 export const YAML_LIMITS = { bytes: 2 * MEGABYTE, tokens: 400_000, depth: 64, aliases: 5000, expanded: 32 * MEGABYTE };

@@ -1,4 +1,4 @@
-import { excerpt } from "../process/excerpt.ts";
+import { excerpt } from "../text/excerpt.ts";
 
 const DEEPEST = 32;
 

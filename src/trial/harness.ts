@@ -1,9 +1,9 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
+import { once } from "../collections/maps.ts";
 import type { TrialRequest } from "../decide/model.ts";
 import { InputError } from "../input/errors.ts";
-import { once } from "../input/once.ts";
 import { type Judge, createJudge, judgeSecrets } from "../judge/index.ts";
 import type { TrialReport } from "../output/model.ts";
 import { keepHeapSmall } from "../process/heap.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pRetry from "p-retry";
-import { excerpt } from "../process/excerpt.ts";
 import { EXIT_ERROR, type Finished, endingOf } from "../process/shell.ts";
+import { excerpt } from "../text/excerpt.ts";
 import { refuseFullDisk } from "./disk.ts";
 import type { Environment } from "./environment.ts";
 import type { Rig } from "./rig.ts";

@@ -1,9 +1,9 @@
+import { groupBy } from "../collections/lists.ts";
 import { named } from "../decide/words.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { taskInfoOf } from "../output/header.ts";
 import type { Header, TaskInfo, TrialRecord } from "../output/model.ts";
 import { kindOf, nameOf, fingerprintOfCheck } from "../rubric/schema.ts";
-import { groupBy } from "../scorecard/figures/groups.ts";
 import type { Suite, Task } from "../suite/model.ts";
 import { oneLine } from "../text/escape.ts";
 import { plural } from "../text/format.ts";

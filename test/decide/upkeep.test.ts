@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Counts } from "../../src/decide/model.ts";
+import { recordPlanner } from "../../src/decide/plans/record.ts";
 import { TrialLog } from "../../src/decide/trial-log.ts";
-import { upkeepPlanner } from "../../src/decide/upkeep.ts";
 
 /** The phase of each trial that one task gets, where the nth passes if `passes[n]`, or else like the last of them. */
 function phases(stored: Counts | undefined, passes: boolean[], plan = {}) {
-  const planner = upkeepPlanner({ tasks: [{ id: "a", stored }], arm: "current", ...plan });
+  const planner = recordPlanner({ tasks: [{ id: "a", stored }], arm: "current", ...plan });
   const log = new TrialLog();
   for (let want = planner.next(log).want.at(-1); want; want = planner.next(log).want.at(-1)) {
     log.add({ ...want, attempt: 0, seed: 0, outcome: (passes[want.index] ?? passes.at(-1)) ? "pass" : "fail" });

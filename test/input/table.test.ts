@@ -2,7 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "../../src/input/errors.ts";
-import { readTable, toCsv } from "../../src/input/table.ts";
+import { readTable, toCsv } from "../../src/input/table/read.ts";
 import { folder, writeFiles } from "../support/folders.ts";
 
 const read = (content: string | Uint8Array, name = "t.csv", required = ["id", "expected_answer"]) =>

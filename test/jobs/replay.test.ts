@@ -1,5 +1,5 @@
 import { type TestContext, expect, test } from "vitest";
-import { readTable } from "../../src/input/table.ts";
+import { readTable } from "../../src/input/table/read.ts";
 import { needData } from "../support/needs.ts";
 import { product, suite, task } from "../support/product.ts";
 

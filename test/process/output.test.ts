@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { excerpt } from "../../src/process/excerpt.ts";
 import { collectOutput } from "../../src/process/output.ts";
+import { excerpt } from "../../src/text/excerpt.ts";
 
 function collect(text: string, chunkBytes: number) {
   const lines: string[] = [];

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { shareOf } from "../../src/decide/plans/shard.ts";
 import { policySchema } from "../../src/decide/policy.ts";
-import { shareOf } from "../../src/decide/shard-plan.ts";
 import type { Attempt } from "../../src/index.ts";
 import { runGate } from "../../src/runner/gate.ts";
 import { seededRandom, shuffled } from "../../src/stats/random.ts";

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { plannerFor } from "../../src/decide/gate-plan.ts";
 import { slotsOf } from "../../src/decide/planner.ts";
+import { plannerFor } from "../../src/decide/plans/gate.ts";
 import { policySchema } from "../../src/decide/policy.ts";
 import { TrialLog } from "../../src/decide/trial-log.ts";
 import { type Progress, gate } from "../../src/index.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import type { Reason, Status, Stored } from "../../src/decide/model.ts";
 import { verdictOf } from "../../src/decide/verdict.ts";
-import { armOf } from "../../src/importers/assemble.ts";
+import { blankArm } from "../../src/importers/assemble.ts";
 import { FILES, writeJson } from "../../src/output/files.ts";
 import { blankHeader } from "../../src/output/header.ts";
 import type { Ending, Header, Run, TaskInfo, TrialRecord } from "../../src/output/model.ts";
@@ -65,7 +65,7 @@ export function runOf({
 
   const arm = (name: string) => {
     const treatment = kind !== "gate" ? name : name === "control" ? "plain" : "current";
-    return [name, armOf({ treatment })];
+    return [name, blankArm({ treatment })];
   };
   const decided = tasks.map(({ id, status = "ok" }) => {
     return { id, status, guarded: status !== "unguarded", stored: null, baseline: none, candidate: none };

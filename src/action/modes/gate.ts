@@ -3,8 +3,8 @@ import { pullBaseline } from "../baseline.ts";
 import { commitsToCompare } from "../commits.ts";
 import { conclude } from "../conclude.ts";
 import { type Change, thisRun } from "../event.ts";
+import { gateChange } from "../gate-change.ts";
 import { isNotice, outcomeOf } from "../outcome.ts";
-import { runGate } from "../run-gate.ts";
 import type { Step } from "../step.ts";
 import { post, readThread, withAcceptance } from "../thread.ts";
 
@@ -19,7 +19,7 @@ export async function gate(step: Step, trigger: Change): Promise<number> {
     }
     const commits = await commitsToCompare(step, trigger);
     tip &&= commits.tip;
-    return runGate(step, trigger, commits);
+    return gateChange(step, trigger, commits);
   });
   if (trigger.kind === "branch" || trigger.number === undefined) return (await conclude(step, outcome)).exitCode;
 

@@ -10,7 +10,7 @@ import { screenShard } from "./shard.ts";
 export async function runMode(step: Step): Promise<number> {
   const { trigger, inputs } = step;
   const { mode, shard } = inputs;
-  if (mode === "history") return (await import("./history.ts")).buildHistory(step);
+  if (mode === "history") return (await import("./history.ts")).drawHistory(step);
   if (trigger.kind === "idle") return skip(trigger.why);
   if (trigger.kind === "finished-run") {
     if (mode === "auto" || mode === "comment") return (await import("./comment.ts")).relayComment(step, trigger);

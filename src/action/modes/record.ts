@@ -1,6 +1,6 @@
 import { context } from "@actions/github";
-import { withProject } from "../../jobs/project.ts";
 import { recordJob } from "../../jobs/record.ts";
+import { withProject } from "../../jobs/steps/project.ts";
 import type { Run } from "../../output/model.ts";
 import { pullStore, pushStore } from "../../store/branch.ts";
 import { acceptedSinceLastRecord } from "../accepted.ts";

@@ -7,16 +7,16 @@ import { requireArtifacts, upload } from "../artifacts.ts";
 import { commitsToCompare } from "../commits.ts";
 import { conclude } from "../conclude.ts";
 import type { Change } from "../event.ts";
+import { gateChange } from "../gate-change.ts";
 import { print } from "../log.ts";
 import { isNotice, outcomeOf } from "../outcome.ts";
-import { runGate } from "../run-gate.ts";
 import type { Step } from "../step.ts";
 
 /** Screens a share of the tasks and hands the log on. The verdict and the report are the merging job's. */
 export async function screenShard(step: Step, trigger: Change, { index, count }: Shard): Promise<number> {
   const outcome = await outcomeOf(step, async () => {
     requireArtifacts();
-    const run = await runGate(step, trigger, await commitsToCompare(step, trigger));
+    const run = await gateChange(step, trigger, await commitsToCompare(step, trigger));
     await insist("upload the log", "", () => upload(step, `shard-${index}-of-${count}`, step.dirs.out));
     return run;
   });

@@ -10,7 +10,7 @@ import { readSkill } from "../probe/skill.ts";
 import type { CliSpec } from "../schema.ts";
 import { Account } from "./account.ts";
 import type { Setup } from "./adapter.ts";
-import { endingOf } from "./ending.ts";
+import { blameOf } from "./ending.ts";
 import { parseLine } from "./fields.ts";
 import { type Furniture, furnish, readLogs } from "./home.ts";
 import { type Installed, install } from "./install.ts";
@@ -91,7 +91,7 @@ async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> 
   });
   await readLogs(adapter, site.home, account);
   if (finished.exitCode !== 0 || finished.timedOut || hopeless.signal.aborted) account.brokeOff();
-  const ending = endingOf(account, finished, { ...setup, key: adapter.keyOf(setup.model), timeoutMs: job.timeoutMs });
+  const ending = blameOf(account, finished, { ...setup, key: adapter.keyOf(setup.model), timeoutMs: job.timeoutMs });
   return { ...ending, throttled: account.throttled, trajectory: await trajectoryOf(cli, account, job) };
 }
 

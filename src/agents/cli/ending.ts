@@ -1,9 +1,9 @@
 import { InputError } from "../../input/errors.ts";
-import { excerpt } from "../../process/excerpt.ts";
 import type { Finished } from "../../process/shell.ts";
+import { excerpt } from "../../text/excerpt.ts";
 import { MOST_EVENTS } from "../../trajectory/recorder.ts";
 import type { AgentRun } from "../agent.ts";
-import { exitOf, outOfTime } from "../endings.ts";
+import { crashOf, outOfTime } from "../endings.ts";
 import type { Account } from "./account.ts";
 
 interface Circumstances {
@@ -15,13 +15,13 @@ interface Circumstances {
 }
 
 /** Whose doing the end of a CLI's run was. Exit codes alone cannot tell: each CLI uses them in its own way. */
-export function endingOf(
+export function blameOf(
   { trouble, deadServer, gaveUp, replied, completed, recorder }: Account,
   finished: Finished,
   { model, key, env, timeoutMs }: Circumstances,
 ): Pick<AgentRun, "ending" | "cause"> {
-  const fail = (cause: string): ReturnType<typeof endingOf> => ({ ending: "fail", cause });
-  const error = (cause: string): ReturnType<typeof endingOf> => ({ ending: "error", cause });
+  const fail = (cause: string): ReturnType<typeof blameOf> => ({ ending: "fail", cause });
+  const error = (cause: string): ReturnType<typeof blameOf> => ({ ending: "error", cause });
 
   if (trouble?.kind === "lasting") {
     const unlisted = key === undefined || key in env ? "" : ` The treatment's secrets do not list ${key}.`;
@@ -37,7 +37,7 @@ export function endingOf(
     );
   if (finished.timedOut)
     return replied ? fail(outOfTime(timeoutMs)) : error("the model had not replied when time ran out");
-  if (finished.exitCode !== 0) return fail(exitOf(finished));
+  if (finished.exitCode !== 0) return fail(crashOf(finished));
   if (!completed) return error("the agent's output has no end that benchgate knows. Check its version and args");
   return { ending: "finished" };
 }

@@ -26,7 +26,7 @@ export async function install(name: string, wanted: string | undefined, options:
   if (existsSync(dir)) return { dir, version };
 
   options.onStatus(`Installing ${name} ${version}`);
-  const release = await lockFolder(dir, options.signal);
+  const release = await lockInstall(dir, options.signal);
   const partial = `${dir}_partial`;
   try {
     if (existsSync(dir)) return { dir, version };
@@ -67,7 +67,7 @@ async function latest(name: string, root: string, signal: AbortSignal): Promise<
   }
 }
 
-async function lockFolder(dir: string, signal: AbortSignal): Promise<() => Promise<void>> {
+async function lockInstall(dir: string, signal: AbortSignal): Promise<() => Promise<void>> {
   const { default: retry } = await import("p-retry");
   // A lock that is lost costs a second download at worst, which is no reason to crash.
   const take = (): Promise<() => Promise<void>> => lock(dir, { realpath: false, stale: 30_000, onCompromised() {} });

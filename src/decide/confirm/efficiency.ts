@@ -1,9 +1,9 @@
 import { Mixture, excessFactor } from "../../stats/evalues.ts";
 import { sum } from "../../stats/intervals.ts";
-import { type Figures, excessOf } from "../excess.ts";
+import { type Shift, excessOf } from "../excess.ts";
 import type { Metric } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { figuresOf } from "../summary.ts";
+import { shiftOf } from "../summary.ts";
 import type { Wager } from "./account.ts";
 import type { Pair } from "./pairs.ts";
 
@@ -21,9 +21,9 @@ const BENEFIT_OF_DOUBT = 1.3;
 
 /** Whether the screen's figures call for pairs. Without stored figures to compare with, only pairs can tell. */
 export function mayHaveRisen(metric: Metric, limit: number, tasks: readonly TaskScreen[]): boolean {
-  const reporting = tasks.filter(({ seen: [first] }) => first && figuresOf(metric, first, first));
+  const reporting = tasks.filter(({ seen: [first] }) => first && shiftOf(metric, first, first));
   const excesses = reporting.flatMap(({ base, seen: [first] }) => {
-    const figures = base && first && figuresOf(metric, base, first);
+    const figures = base && first && shiftOf(metric, base, first);
     return figures ? [excessOf(metric, limit, figures, figures.from)] : [];
   });
   return excesses.length * 2 < reporting.length || promising(excesses);
@@ -31,7 +31,7 @@ export function mayHaveRisen(metric: Metric, limit: number, tasks: readonly Task
 
 /** That a figure rose past its limit. */
 export class EfficiencyWager implements Wager {
-  readonly figures: Figures[] = [];
+  readonly figures: Shift[] = [];
   readonly #excesses: number[] = [];
   readonly #risen = new Mixture(STAKES);
 
@@ -45,7 +45,7 @@ export class EfficiencyWager implements Wager {
   }
 
   add(pair: Pair | undefined, task: TaskScreen): void {
-    const figures = pair && figuresOf(this.metric, pair.baseline, pair.candidate);
+    const figures = pair && shiftOf(this.metric, pair.baseline, pair.candidate);
     if (!figures) return;
     const usual = Number(task.base?.[this.metric] ?? task.seen[0]?.[this.metric] ?? 0);
     const excess = excessOf(this.metric, this.limit, figures, usual);

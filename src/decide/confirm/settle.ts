@@ -7,7 +7,7 @@ import type { Account } from "./account.ts";
 import type { EfficiencyWager } from "./efficiency.ts";
 import type { ErrorsWager } from "./errors.ts";
 import type { Pairs } from "./pairs.ts";
-import type { FloorWager, GroupWager, TaskWager } from "./rates.ts";
+import type { FloorWager, GroupWager, TaskWager } from "./pass-rates.ts";
 
 export interface Accounts {
   task: Account<TaskWager>[];

@@ -2,13 +2,13 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../text/format.ts";
 import type { History } from "../model.ts";
-import { commitOf, dayOf, figuresOf, notesOf } from "../words.ts";
+import { commitOf, dayOf, columnsOf, notesOf } from "../words.ts";
 
 const [FIRST_PAGE, PAGE] = [15, 100];
 
 export function Runs({ history: { runs } }: { history: History }): JSX.Element {
   const [limit, setLimit] = useState(FIRST_PAGE);
-  const figures = figuresOf(runs);
+  const figures = columnsOf(runs);
   return (
     <section class="card">
       <h2>Runs</h2>

@@ -1,9 +1,9 @@
+import { countsByTask } from "../../decide/attempts.ts";
 import type { Decision, Reason, Status } from "../../decide/model.ts";
-import { countsByTask } from "../../decide/rates.ts";
 import { verdictOf } from "../../decide/verdict.ts";
 import type { Header } from "../../output/model.ts";
 import type { BrokenArm } from "../../trial/harness.ts";
-import type { Running } from "../running.ts";
+import type { Running } from "../steps/running.ts";
 
 const NONE = { passed: 0, trials: 0 };
 

@@ -2,9 +2,9 @@ import type { Reason } from "../../decide/model.ts";
 import { InputError } from "../../input/errors.ts";
 import type { TaskInfo } from "../../output/model.ts";
 import { runFixed } from "../../runner/fixed.ts";
-import type { Running } from "../running.ts";
-import type { Session } from "../session.ts";
-import { type Stage, refuseBroken, restage, stageArms } from "../stage.ts";
+import type { Running } from "../steps/running.ts";
+import type { Session } from "../steps/session.ts";
+import { type Stage, refuseBroken, restage, stageArms } from "../steps/stage.ts";
 import type { Contest } from "./contest.ts";
 
 // These trials are only shown. They run after the verdict's own, and their trouble is a remark.

@@ -1,9 +1,9 @@
 import { taskInfoOf } from "../../output/header.ts";
 import type { Header } from "../../output/model.ts";
 import { readStored } from "../../store/read.ts";
-import { armInfoOf, headerOf } from "../header.ts";
-import type { Session } from "../session.ts";
-import type { Stage } from "../stage.ts";
+import { armInfoOf, headerOf } from "../steps/header.ts";
+import type { Session } from "../steps/session.ts";
+import type { Stage } from "../steps/stage.ts";
 import type { Contest } from "./contest.ts";
 import type { GateOptions } from "./options.ts";
 import type { Sides } from "./sides.ts";

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { attemptsOf } from "../../decide/attempts.ts";
 import type { Reason } from "../../decide/model.ts";
-import { attemptsOf } from "../../decide/rates.ts";
 import { FILES } from "../../output/files.ts";
 import type { Header } from "../../output/model.ts";
 import { readHeader, readLog } from "../../output/read.ts";
-import type { Logged } from "../running.ts";
+import type { Logged } from "../steps/running.ts";
 
 export interface ShardLog extends Logged {
   dir: string;

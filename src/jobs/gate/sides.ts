@@ -4,8 +4,8 @@ import { treatmentOf } from "../../suite/arm.ts";
 import { editsOf } from "../../suite/edits.ts";
 import { noSuite, removedSuites, suiteAt, suiteNamed } from "../../suite/locate.ts";
 import type { Suite } from "../../suite/model.ts";
-import { branchNamed } from "../origin.ts";
-import type { Project, Version } from "../project.ts";
+import { branchNamed } from "../steps/origin.ts";
+import type { Project, Version } from "../steps/project.ts";
 import type { GateOptions } from "./options.ts";
 
 /** The two commits of a change, and the suite in each. */

@@ -4,7 +4,7 @@ import type { Snapshot } from "../../checkout/snapshot.ts";
 import { isWithin } from "../../input/paths.ts";
 import { judgeSecrets } from "../../judge/index.ts";
 import type { Suite } from "../../suite/model.ts";
-import { needsJudge } from "../secrets.ts";
+import { needsJudge } from "../steps/secrets.ts";
 
 // How far the head's own suite is followed, given that the change under test wrote it.
 

@@ -8,7 +8,7 @@ import { plural } from "../../text/format.ts";
 import { priced } from "../../trajectory/prices.ts";
 import { reportOf } from "../../trial/figures.ts";
 import { type TraceRubrics, applicable } from "../../upkeep/traces/rubric.ts";
-import type { Grader } from "../grader.ts";
+import type { Grader } from "../steps/grader.ts";
 
 export interface Scored extends ImportedTrial {
   source: TraceFile;

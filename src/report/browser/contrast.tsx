@@ -4,7 +4,7 @@ import type { Call } from "../model.ts";
 import { type Parting, partingOf } from "../parting.ts";
 import { type Trial, card, part, trials } from "./report.ts";
 import { trialHref } from "./route.ts";
-import { OutcomePill, TrialParts, figuresOf, trialName } from "./trial-view.tsx";
+import { OutcomePill, TrialParts, trialFigures, trialName } from "./trial-view.tsx";
 import { Blocks, Section, Words } from "./words.tsx";
 
 /** A passing trial beside a failing one, with the first step where they part. */
@@ -45,7 +45,7 @@ function Side({ trial, call }: { trial: Trial; call: Call | undefined }): JSX.El
     <div class={`side stack ${trial.outcome === "pass" ? "good" : "bad"}`}>
       <p class="row">
         <OutcomePill trial={trial} /> <a href={trialHref(trial)}>{trialName(trial)}</a>
-        <span class="small muted">{figuresOf(trial)}</span>
+        <span class="small muted">{trialFigures(trial)}</span>
       </p>
       <TrialParts trial={trial} mark={{ call, label: "they part here" }} />
     </div>

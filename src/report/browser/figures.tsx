@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { known } from "../../scorecard/figures/groups.ts";
+import { known } from "../../collections/lists.ts";
 import { METRIC_WORDS } from "../../scorecard/metrics.ts";
 import type { Figure, Figures } from "../../scorecard/model.ts";
 import { comparisonOf, isPaired } from "../../scorecard/roles.ts";

@@ -45,6 +45,6 @@ export function RangeAxis(): JSX.Element {
   );
 }
 
-export function rateOf(counts: Counts | null | undefined): Figure | null {
+export function estimateOf(counts: Counts | null | undefined): Figure | null {
   return counts?.trials ? { value: counts.passed / counts.trials, ...wilson(counts), n: counts.trials } : null;
 }

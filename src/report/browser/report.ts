@@ -1,4 +1,4 @@
-import { groupBy } from "../../scorecard/figures/groups.ts";
+import { groupBy } from "../../collections/lists.ts";
 import type { ArmCard } from "../../scorecard/model.ts";
 import { isPaired, ranked } from "../../scorecard/roles.ts";
 import { byUrgency } from "../../scorecard/wording/tables.ts";

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { known } from "../../collections/lists.ts";
 import type { Counts } from "../../decide/model.ts";
-import { known } from "../../scorecard/figures/groups.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
 import { cellIn, isPaired, labelOf } from "../../scorecard/roles.ts";
 import { oneLine } from "../../text/escape.ts";
 import { fraction, plural } from "../../text/format.ts";
-import { type Mark, Range, RangeAxis, rateOf } from "./range.tsx";
+import { type Mark, Range, RangeAxis, estimateOf } from "./range.tsx";
 import { arms, card, colorOf, tasksInOrder } from "./report.ts";
 import { ArmName, Scroll, Section, StatusPill, TaskLink, usePages } from "./words.tsx";
 
@@ -127,6 +127,6 @@ export function marksOf(task: TaskRow): (Mark & { counts: Counts | null })[] {
     const cell = cellIn(card, task, name);
     const counts = cell?.trials ? cell : (cell?.sample ?? null);
     const stored = !cell?.trials && counts !== null;
-    return { label: labelOf(card, name), color: colorOf(name), counts, rate: rateOf(counts), stored };
+    return { label: labelOf(card, name), color: colorOf(name), counts, rate: estimateOf(counts), stored };
   });
 }

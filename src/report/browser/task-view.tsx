@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
+import { known } from "../../collections/lists.ts";
 import { failureOf } from "../../scorecard/figures/cell.ts";
-import { known } from "../../scorecard/figures/groups.ts";
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
 import { cellIn } from "../../scorecard/roles.ts";

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { known } from "../../collections/lists.ts";
 import { plainText } from "../../scorecard/document.ts";
 import { compareArms } from "../../scorecard/figures/comparison.ts";
-import { known } from "../../scorecard/figures/groups.ts";
 import type { ArmCard, Figure } from "../../scorecard/model.ts";
 import { isPaired, sameRate } from "../../scorecard/roles.ts";
 import { liftWords, moveWords } from "../../scorecard/wording/findings.ts";

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { known } from "../../scorecard/figures/groups.ts";
+import { known } from "../../collections/lists.ts";
 import { labelOf } from "../../scorecard/roles.ts";
 import { oneLine } from "../../text/escape.ts";
 import { compact, dollars, duration, plural } from "../../text/format.ts";
@@ -17,7 +17,7 @@ export function TrialView({ trial, step }: { trial: Trial; step: number | undefi
       title={trialName(trial)}
       note={
         <>
-          <OutcomePill trial={trial} /> {figuresOf(trial)}
+          <OutcomePill trial={trial} /> {trialFigures(trial)}
         </>
       }
     >
@@ -74,7 +74,7 @@ export function trialName({ arm, index, attempt }: Trial): string {
   return `${oneLine(labelOf(card, arm), 120)}, trial ${index}${attempt > 0 ? `, retry ${attempt}` : ""}`;
 }
 
-export function figuresOf({ tokens, costUsd, seconds, steps, fallback }: Trial): string {
+export function trialFigures({ tokens, costUsd, seconds, steps, fallback }: Trial): string {
   return known([
     tokens === undefined ? null : `${compact(tokens)} tokens`,
     costUsd === undefined ? null : dollars(costUsd),

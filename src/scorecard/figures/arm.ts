@@ -1,9 +1,9 @@
-import { outcomesOf } from "../../decide/rates.ts";
+import { known } from "../../collections/lists.ts";
+import { outcomesOf } from "../../decide/attempts.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { mean, meanInterval, meanRate, quantile, quantileInterval, sum } from "../../stats/intervals.ts";
 import type { Figure, Figures, Sample } from "../model.ts";
 import { MEASURED, type Measured, valuesOf } from "./cell.ts";
-import { known } from "./groups.ts";
 
 const LARGEST_K = 10;
 

@@ -1,11 +1,11 @@
+import { groupBy, known } from "../../collections/lists.ts";
+import { outcomesOf } from "../../decide/attempts.ts";
 import { countsOf } from "../../decide/lanes.ts";
 import { METRICS, type Stored } from "../../decide/model.ts";
-import { outcomesOf } from "../../decide/rates.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { mean } from "../../stats/intervals.ts";
 import { clipMiddle } from "../../text/escape.ts";
 import type { Cell, Failure, Sample } from "../model.ts";
-import { groupBy, known } from "./groups.ts";
 
 export const MEASURED = [...METRICS, "uncachedCostUsd"] as const;
 

@@ -1,8 +1,8 @@
+import { groupBy, known } from "../../collections/lists.ts";
 import type { TaskInfo, TrialRecord } from "../../output/model.ts";
 import { sum } from "../../stats/intervals.ts";
 import type { Friction } from "../../trajectory/model.ts";
 import type { FrictionGroup } from "../model.ts";
-import { groupBy, known } from "./groups.ts";
 
 const MOST_FOR_AN_ARM = 25;
 

@@ -1,7 +1,7 @@
+import { groupBy, known } from "../../collections/lists.ts";
 import { DIFFICULTIES } from "../../decide/model.ts";
 import { meanRate } from "../../stats/intervals.ts";
 import type { Slice, TaskRow } from "../model.ts";
-import { groupBy, known } from "./groups.ts";
 
 /** Pass rates for parts of the suite. A part that is the whole suite says nothing new, and is left out. */
 export function slicesOf(tasks: TaskRow[]): Slice[] {

@@ -1,7 +1,7 @@
+import { groupBy } from "../../collections/lists.ts";
 import type { ArmInfo, TrialRecord } from "../../output/model.ts";
 import { sum } from "../../stats/intervals.ts";
 import type { Use } from "../model.ts";
-import { groupBy } from "./groups.ts";
 
 /** How often each skill and tool was used. What the treatment offers is listed even where it never was. */
 export function useOf(arm: ArmInfo, trials: TrialRecord[]): Use | null {

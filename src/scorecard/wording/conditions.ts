@@ -1,7 +1,7 @@
+import { known } from "../../collections/lists.ts";
 import { oneLine } from "../../text/escape.ts";
 import { dollars, duration, plural, shortCommit } from "../../text/format.ts";
 import { type Line, code, joined, line } from "../document.ts";
-import { known } from "../figures/groups.ts";
 import type { ArmCard, Facts } from "../model.ts";
 import { armNamed, labelOf } from "../roles.ts";
 

@@ -1,9 +1,9 @@
+import { known } from "../../collections/lists.ts";
 import type { Reason, Status } from "../../decide/model.ts";
 import { oneLine } from "../../text/escape.ts";
 import { dollars, percent, plural, whole } from "../../text/format.ts";
 import { type Line, type Tone, code, line, names, sentence } from "../document.ts";
 import { compareArms } from "../figures/comparison.ts";
-import { known } from "../figures/groups.ts";
 import { VERDICT_TONES } from "../metrics.ts";
 import type { ArmCard, Facts } from "../model.ts";
 import { comparedTasks, leadArm, ranked, sameRate } from "../roles.ts";

@@ -1,9 +1,9 @@
+import { known } from "../../collections/lists.ts";
 import { isAcceptable } from "../../decide/accept.ts";
 import type { Reason, Status } from "../../decide/model.ts";
 import { oneLine } from "../../text/escape.ts";
 import { percent, plural } from "../../text/format.ts";
 import { type Block, type Line, code, joined, line, names, paragraph, sentence, strong } from "../document.ts";
-import { known } from "../figures/groups.ts";
 import type { Comparison, Scorecard } from "../model.ts";
 import { cellIn, comparisonOf, hasManyArms, isPaired, leadArm } from "../roles.ts";
 import { conditionsOf, spendingOf } from "./conditions.ts";

@@ -1,8 +1,8 @@
 import { tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute } from "node:path";
 import type { Launch } from "../../agents/agent.ts";
+import { once } from "../../collections/maps.ts";
 import { InputError } from "../../input/errors.ts";
-import { once } from "../../input/once.ts";
 import { isWithin } from "../../input/paths.ts";
 import { runProgram } from "../../process/run.ts";
 import type { Finished } from "../../process/shell.ts";

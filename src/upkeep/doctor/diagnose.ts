@@ -6,7 +6,7 @@ import type { Suite } from "../../suite/model.ts";
 import { overfitting } from "./holdout.ts";
 import { leakedAnswers } from "./leaks.ts";
 import { type Case, type Diagnosis, FINDING_KINDS, type Finding, LEAST_TRIALS } from "./model.ts";
-import { isJudged, taskFindings } from "./tasks.ts";
+import { hasEnoughTrials, taskFindings } from "./tasks.ts";
 import { unusedOffers } from "./usage.ts";
 
 export type { Diagnosis };
@@ -28,7 +28,7 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
     ...taskFindings(cases).filter((finding) => !explained(finding)),
     ...(unused ?? []),
   ];
-  const young = cases.filter((each) => !isJudged(each)).map(({ task }) => task);
+  const young = cases.filter((each) => !hasEnoughTrials(each)).map(({ task }) => task);
   const notes =
     runs.length === 0
       ? [

@@ -20,11 +20,11 @@ const COSTS = [
 ];
 
 export function taskFindings(cases: readonly Case[]): Finding[] {
-  const judged = cases.filter(isJudged);
+  const judged = cases.filter(hasEnoughTrials);
   return [...judged.flatMap(rateFinding), ...costly(judged), ...cases.flatMap(stale)];
 }
 
-export function isJudged(each: Case): boolean {
+export function hasEnoughTrials(each: Case): boolean {
   return countsOf(current(each)).trials >= LEAST_TRIALS;
 }
 

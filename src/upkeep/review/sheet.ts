@@ -1,7 +1,7 @@
-import { truthOf, wordOf } from "../../input/cells.ts";
 import { InputError } from "../../input/errors.ts";
 import { fingerprintOf } from "../../input/hash.ts";
-import { type Row, readTable, toCsv } from "../../input/table.ts";
+import { truthOf, wordOf } from "../../input/table/cells.ts";
+import { type Row, readTable, toCsv } from "../../input/table/read.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { clipMiddle, printable } from "../../text/escape.ts";
 

@@ -1,0 +1,31 @@
+import type { Planner, Want } from "../planner.ts";
+import type { TrialLog } from "../trial-log.ts";
+
+export interface FixedPlan {
+  /** `trials` on a task overrides the plan's. */
+  tasks: readonly { id: string; trials?: number }[];
+  arms: readonly string[];
+  trials: number;
+  phase: string;
+}
+
+/** The same number of trials for each task and arm. It ends with the task of each trial that has no outcome. */
+export function fixedPlanner(plan: FixedPlan): Planner<string[]> {
+  return {
+    next(trials: TrialLog) {
+      const want: Want[] = [];
+      const undone: string[] = [];
+      for (const { id: task, trials: count = plan.trials } of plan.tasks) {
+        for (let index = 0; index < count; index++) {
+          for (const arm of plan.arms) {
+            const trial = trials.get(task, arm, index);
+            if (typeof trial !== "object") undone.push(task);
+            // A budget that ends early then leaves every task with about as many trials.
+            if (!trial) want.push({ task, arm, index, phase: plan.phase, planned: true, priority: -index });
+          }
+        }
+      }
+      return { want, end: () => undone };
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import { conclude } from "../conclude.ts";
+import { examine } from "../examine.ts";
+import type { Decision, GateTask } from "../model.ts";
+import { type Planner, slotsOf } from "../planner.ts";
+import type { Policy } from "../policy.ts";
+import { TrialLog } from "../trial-log.ts";
+import { storedPlanner } from "./stored.ts";
+
+/** The gate's plan and verdict. Running, resuming, merging shards and simulating are this on different logs. */
+export function plannerFor(tasks: readonly GateTask[], policy: Policy): Planner<Omit<Decision, "rounds">> {
+  if (!policy.confirm) return storedPlanner(tasks, policy);
+  return {
+    next(trials) {
+      const examination = examine(tasks, policy, trials);
+      return { want: examination.want, end: () => conclude(examination, policy, trials) };
+    },
+  };
+}
+
+/** Adds the number of rounds, found by replaying the log as if every trial took the same time. */
+export function withRounds(planner: Planner<Omit<Decision, "rounds">>): Planner<Decision> {
+  return {
+    next(trials) {
+      const step = planner.next(trials);
+      return { want: step.want, end: () => ({ ...step.end(), rounds: roundsOf(planner, trials) }) };
+    },
+  };
+}
+
+function roundsOf(planner: Planner<unknown>, trials: TrialLog): number {
+  const replay = new TrialLog();
+  const copied = new Set<unknown>();
+  for (let rounds = 0; ; rounds++) {
+    const before = copied.size;
+    for (const want of planner.next(replay).want) {
+      for (const { arm, index } of slotsOf(want)) {
+        const attempts = trials.attempts(want.task, arm, index);
+        if (attempts.length === 0 || copied.has(attempts)) continue;
+        copied.add(attempts);
+        for (const attempt of attempts) replay.add(attempt);
+        if (trials.get(want.task, arm, index) === "error") replay.giveUp(want);
+      }
+    }
+    if (copied.size === before) return rounds;
+  }
+}

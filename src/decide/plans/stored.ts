@@ -1,0 +1,73 @@
+import { decideFixed } from "../fixed-sample.ts";
+import type { Attempt, Decision, GateTask, Reason, TaskDecision } from "../model.ts";
+import type { Planner, Step } from "../planner.ts";
+import type { Policy } from "../policy.ts";
+import { budgetReason, errorsReason } from "../reasons/unfinished.ts";
+import { RULE } from "../rule.ts";
+import { summarise } from "../summary.ts";
+import type { TrialLog } from "../trial-log.ts";
+import { byImportance, verdictOf } from "../verdict.ts";
+import { named } from "../words.ts";
+import { fixedPlanner } from "./fixed.ts";
+
+type Planned = GateTask & { trials: number };
+
+const NONE = { passed: 0, trials: 0 };
+
+/** For `confirm: false`: the base never runs, and a fixed number of trials is tested against the stored ones. */
+export function storedPlanner(gateTasks: readonly GateTask[], policy: Policy): Planner<Omit<Decision, "rounds">> {
+  const tasks = gateTasks.map((task) => ({
+    ...task,
+    trials: Math.max(policy.trials, task.critical ? RULE.criticalTrials : 1),
+  }));
+  const fixed = fixedPlanner({ tasks, arms: ["candidate"], trials: policy.trials, phase: "screen" });
+  return {
+    next(trials) {
+      const step = fixed.next(trials);
+      return { want: step.want, end: () => decide(tasks, policy, trials, step) };
+    },
+  };
+}
+
+function decide(
+  tasks: readonly Planned[],
+  policy: Policy,
+  trials: TrialLog,
+  step: Step<string[]>,
+): Omit<Decision, "rounds"> {
+  const decision = decideFixed(
+    tasks.map((task) => ({
+      ...task,
+      baseline: task.stored ?? NONE,
+      candidate: { ...summarise(outcomesOf(task, trials)), breached: trials.breaches(task.id, "candidate") },
+    })),
+    policy,
+  );
+  const [undone, unpaid] = [new Set(step.end()), new Set(step.want.map(({ task }) => task))];
+  const erred = tasks.filter(({ id }) => undone.has(id) && !unpaid.has(id));
+  const open = tasks.filter(({ id }) => unpaid.has(id));
+  const unrecorded = tasks.filter(({ stored }) => !stored?.trials);
+  const reasons = byImportance([
+    ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
+    ...(open.length > 0 ? [budgetReason([named(open)], policy.budget, trials.stop)] : []),
+    ...(unrecorded.length > 0 ? [unrecordedReason(unrecorded)] : []),
+    // The reasons above say why trials are missing.
+    ...decision.reasons.filter(({ kind }) => kind !== "missing" && (kind !== "base" || unrecorded.length === 0)),
+  ]);
+  const decided = decision.tasks.map((task): TaskDecision => {
+    const stored = task.baseline.trials > 0 ? task.baseline : null;
+    const cut = !stored || (undone.has(task.id) && task.status !== "regressed");
+    return { ...task, status: cut ? "undecided" : task.status, stored, baseline: { ...NONE } };
+  });
+  return { verdict: verdictOf(reasons), reasons, tasks: decided };
+}
+
+function unrecordedReason(tasks: readonly GateTask[]): Reason {
+  const text = `Nothing is stored for ${named(tasks)}, and \`confirm: false\` never runs the base. Run \`record\` on it.`;
+  return { kind: "base", verdict: "inconclusive", text };
+}
+
+function outcomesOf({ id, trials: count }: Planned, trials: TrialLog): Attempt[] {
+  const ended = Array.from({ length: count }, (_, index) => trials.get(id, "candidate", index));
+  return ended.filter((trial) => typeof trial === "object");
+}

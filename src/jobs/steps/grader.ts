@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pMap from "p-map";
+import { type Judge, createJudge, judgeSecrets } from "../../judge/index.ts";
+import type { Evidence } from "../../rubric/evidence.ts";
+import { type Grade, grade } from "../../rubric/grade.ts";
+import type { Check } from "../../rubric/schema.ts";
+import type { Suite } from "../../suite/model.ts";
+import { reportOf } from "../../trial/figures.ts";
+import { type Redact, redactorOf, secretValues } from "../../trial/redact.ts";
+import { Interrupted } from "../exit.ts";
+import type { JobContext } from "../options.ts";
+
+/** Applies rubrics to what agents did earlier, with no workspace. */
+export interface Grader {
+  redact: Redact;
+  grade(rubric: Check[], evidence: SavedEvidence, crashed: boolean): Promise<Grade>;
+  /** As many at a time as the suite allows, with progress. */
+  each<Item, Result>(items: readonly Item[], work: (item: Item) => Promise<Result>): Promise<Result[]>;
+}
+
+export type SavedEvidence = Pick<Evidence, "trajectory" | "figures" | "diff" | "earlier">;
+
+const FIRST_WAIT_MS = 1000;
+
+/** The judge's key is asked for only when a check first needs the judge. */
+export function openGrader(
+  suite: Suite,
+  { env, signal, reporter }: JobContext,
+  concurrency = suite.run.concurrency,
+): Grader {
+  const names = [
+    ...Object.values(suite.treatments).flatMap(({ secrets }) => secrets),
+    ...(suite.judge ? judgeSecrets(suite.judge) : []),
+  ];
+  const redact = redactorOf(secretValues(env, names));
+  const spec = suite.judge;
+  const judge: Judge | undefined =
+    spec && ((question) => patiently(createJudge(spec, env, suite.prices), suite.run.retries)(question));
+  return {
+    redact,
+    grade(rubric, saved, crashed) {
+      const evidence: Evidence = { ...saved, judge, redact, signal };
+      const trajectory = { ...saved.trajectory, events: [], answer: "", fallback: false };
+      const idle = async (): Promise<Evidence> => ({
+        ...evidence,
+        trajectory,
+        figures: reportOf(trajectory),
+        diff: "",
+      });
+      return grade(rubric, evidence, crashed ? { idle } : undefined);
+    },
+    async each(items, work) {
+      let [started, done] = [0, 0];
+      const tracked: typeof work = async (item) => {
+        started++;
+        const result = await work(item);
+        reporter.progress({
+          done: ++done,
+          running: started - done,
+          waiting: items.length - started,
+          costUsd: null,
+          secondsLeft: null,
+        });
+        return result;
+      };
+      try {
+        return await pMap(items, tracked, { concurrency, signal });
+      } catch (error) {
+        throw signal.aborted ? new Interrupted("Stopped. Nothing was written.") : error;
+      }
+    },
+  };
+}
+
+/** Here no trial is run again for a judge that gave no verdict, so the question is. */
+function patiently(judge: Judge, retries: number): Judge {
+  return async (question) => {
+    let spent = 0;
+    for (let attempt = 0; ; attempt++) {
+      const judgement = await judge(question);
+      if (judgement.holds !== null || attempt >= retries) {
+        return { ...judgement, costUsd: judgement.costUsd === null ? null : judgement.costUsd + spent };
+      }
+      spent += judgement.costUsd ?? 0;
+      await sleep(FIRST_WAIT_MS * 2 ** attempt, undefined, { signal: question.signal });
+    }
+  };
+}

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { FILES, makeFolder, writeJson, writeWhole } from "../../output/files.ts";
+import type { Run } from "../../output/model.ts";
+import { renderReport } from "../../report/html.ts";
+import { buildScorecard } from "../../scorecard/build.ts";
+import { renderJunit } from "../../scorecard/junit.ts";
+import { renderMarkdown } from "../../scorecard/markdown.ts";
+import type { Scorecard } from "../../scorecard/model.ts";
+import { resultOf } from "../../scorecard/result.ts";
+import { jsonText } from "../../text/escape.ts";
+
+/** Writes all that is drawn from a run. Call it again after amending the decision. */
+export function publish(run: Run, dir: string): Scorecard {
+  const card = buildScorecard(run);
+  makeFolder(dir);
+  writeJson(join(dir, FILES.ending), run.ending);
+  writeWhole(join(dir, FILES.result), `${jsonText(resultOf(card), 2)}\n`);
+  writeWhole(join(dir, FILES.summary), renderMarkdown(card, {}));
+  writeWhole(join(dir, FILES.junit), renderJunit(card));
+  writeWhole(join(dir, FILES.report), renderReport(run, card));
+  return card;
+}

@@ -1,0 +1,142 @@
+import escapeRegExp from "escape-string-regexp";
+import { InputError } from "../../input/errors.ts";
+import { textsIn } from "../../input/json.ts";
+import { suggest } from "../../input/names.ts";
+import { type Check, checkSchema } from "../../rubric/schema.ts";
+import { type RawTask, nameSchema } from "../task-schema.ts";
+import { fill, mapTexts, placeholdersIn } from "./placeholders.ts";
+import type { Case } from "./sample.ts";
+
+/** Linux refuses to start a program with a variable of 128 KB. */
+const LARGEST_VARIABLE = 100_000;
+
+/** `template` is the prompt before its `fields` were filled in, so that `perturb` can fill it in another way. */
+export type RowTask = RawTask & { template?: string };
+
+/** The columns that a template's placeholders name. */
+export function columnsOf({ id, prompt, tags, files, hidden, solution, rubric }: RawTask): string[] {
+  const texts = textsIn([id, prompt, tags, files, hidden, solution, rubric.map(fillable)]);
+  return [...new Set(texts.flatMap(placeholdersIn).map(({ column }) => column))];
+}
+
+/** Cells reach `run` checks as variables: `all` has each column's, and `named` the columns that a command spells out. */
+export function variablesOf(
+  { id, rubric }: RawTask,
+  columns: string[],
+  labels: string[],
+  file: string,
+): { all: Map<string, string>; named: string[] } {
+  const commands = rubric.flatMap((check) => ("run" in check ? check.run : []));
+  const pasted = commands.flatMap(placeholdersIn).find(({ column }) => columns.some((each) => isAlike(each, column)));
+  if (pasted) {
+    throw new InputError(
+      `task "${id}" has {{${pasted.column}}} in a run check, where a cell would become shell code. ` +
+        `Write "$${variableOf(pasted.column)}" instead, with its quotes.`,
+      { file },
+    );
+  }
+  const owners = new Map<string, string | null>();
+  for (const column of columns) owners.set(variableOf(column), owners.has(variableOf(column)) ? null : column);
+  const named = (commands.join("\n").match(/\bBENCHGATE_CELL_\w*/g) ?? []).map((variable) => {
+    const column = owners.get(variable);
+    if (column) return column;
+    const advice = column === null ? "Several fit it: rename one." : suggest(variable, [...owners.keys()]);
+    throw new InputError(`task "${id}" uses ${variable}, which names no one column. ${advice}`, { file });
+  });
+  const passed = (column: string): boolean =>
+    commands.length > 0 && (named.includes(column) || !labels.includes(column));
+  const all = [...owners].flatMap(([variable, column]) =>
+    column && passed(column) ? [[column, variable] as const] : [],
+  );
+  return { all: new Map(all), named };
+}
+
+/** The template, filled in from one row. `spend` hears of each text's length before the text is put together. */
+export function taskOf(
+  template: RawTask,
+  row: Case,
+  variables: Map<string, string>,
+  spend: (characters: number) => void,
+): RowTask {
+  const { cells, place } = row;
+  const refuse = (problem: string): InputError => new InputError(`for task "${template.id}", ${problem}`, place);
+  const filled = (text: string, quote = (cell: string): string => cell): string => {
+    spend(text.length);
+    return fill(text, ({ column }) => {
+      spend(cells[column]!.length);
+      return quote(cells[column]!);
+    });
+  };
+  const blanksIn = (data: unknown): ReturnType<typeof placeholdersIn> =>
+    textsIn(data)
+      .flatMap(placeholdersIn)
+      .filter(({ column }) => cells[column]!.trim() === "");
+
+  const checkOf = (check: Check): Check[] => {
+    const blanks = blanksIn(fillable(check));
+    if (blanks.some(({ optional }) => optional)) return [];
+    if (blanks[0]) {
+      const { column } = blanks[0];
+      throw refuse(`a check needs "${column}", which is empty. Fill it in, or write {{${column}?}} to skip the check.`);
+    }
+    const texts = mapTexts(fillable(check), (text, key) => filled(text, PATTERNS.has(key) ? escapeRegExp : undefined));
+    const { data, error } = checkSchema.safeParse({ ...check, ...texts });
+    if (error) throw refuse(`this row gives a check that cannot be used: ${error.issues[0]?.message}`);
+    return [data];
+  };
+  const rubric = template.rubric.flatMap(checkOf);
+  if (rubric.length === 0) throw refuse("this row's empty cells leave no check, so any agent would pass. Fill one in.");
+
+  const prompt = filled(template.prompt);
+  const fields = placeholdersIn(template.prompt).map(({ column }) => [column, cells[column]!] as const);
+  if (fields.length > 0 && fields.every(([, cell]) => cell.trim() === "")) {
+    throw refuse(`the prompt needs "${fields[0]![0]}", which is empty. Fill it in, or remove the row.`);
+  }
+  const id = placeholdersIn(template.id).length > 0 ? filled(template.id) : `${template.id}-${row.key}`;
+  const tags = [...new Set([...template.tags.map((tag) => filled(tag).trim()), ...row.tags])].filter(Boolean);
+  if (![id, ...tags].every((name) => nameSchema.safeParse(name).success)) {
+    throw refuse("this row gives an id or a tag that is not one line of up to 200 characters. Shorten it.");
+  }
+  const unfit = [...variables.keys()].find(
+    (column) => cells[column]!.includes("\0") || Buffer.byteLength(cells[column]!) > LARGEST_VARIABLE,
+  );
+  if (unfit)
+    throw refuse(
+      `"${unfit}" ${cells[unfit]!.includes("\0") ? "has a NUL character" : "is over 100 KB"}, so no run check can get it. Move it to a file.`,
+    );
+
+  const [files, hidden, solution] = [template.files, template.hidden, template.solution].map((path) =>
+    path === undefined || blanksIn(path).length > 0 ? undefined : filled(path),
+  );
+  return {
+    ...template,
+    id,
+    prompt,
+    tags,
+    difficulty: row.difficulty ?? template.difficulty,
+    files,
+    hidden,
+    solution,
+    rubric,
+    dataset: undefined,
+    checkEnv: Object.fromEntries([...variables].map(([column, variable]) => [variable, cells[column]!])),
+    fields: Object.fromEntries(fields),
+    template: template.prompt,
+  };
+}
+
+/** The keys of a check whose text is a regular expression. */
+const PATTERNS = new Set(["matches", "input", "pattern"]);
+
+/** All of a check but its command, where `{{…}}` may be another program's syntax. */
+function fillable(check: Check): object {
+  return Object.fromEntries(Object.entries(check).filter(([key]) => key !== "run"));
+}
+
+function variableOf(column: string): string {
+  return `BENCHGATE_CELL_${column.toUpperCase().replaceAll(/[^A-Z0-9]+/g, "_")}`;
+}
+
+function isAlike(a: string, b: string): boolean {
+  return !b.startsWith(".") && variableOf(a) === variableOf(b);
+}
