@@ -1,121 +1,99 @@
-import { existsSync, readFileSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { execa } from "execa";
-import { type Tokens, marked } from "marked";
-import { describe, expect, test } from "vitest";
-import { parse } from "yaml";
-import * as z from "zod";
-import { makeExample } from "../src/jobs/example.ts";
-import { parsePart } from "../src/suite/parse.ts";
-import { suiteSchema, treatmentSchema } from "../src/suite/schema.ts";
-import { includeSchema, taskSchema } from "../src/suite/task-schema.ts";
-import { readYaml } from "../src/suite/yaml.ts";
-import { CLI, ROOT, benchgate } from "./support/cli.ts";
-import { folder, writeFiles } from "./support/folders.ts";
-import { needProgram } from "./support/needs.ts";
+import type { Tokens } from "marked";
+import { globSync } from "tinyglobby";
+import { expect, test } from "vitest";
+import { PAGES, blocksOf, codeOf, commandsIn, example, namesIn, tableOf, tokensOf } from "./docs/pages.ts";
+import { ROOT, benchgate } from "./support/cli.ts";
 
-// A fence may say more than its language: `sh exit=1` must exit so, and `yaml file=PATH` is written before what follows.
+const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
 
-const PAGES = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
-
-const AUTHOR = { GIT_AUTHOR_NAME: "test", GIT_COMMITTER_NAME: "test", EMAIL: "test@example.com" };
-
-function tokensOf<Token>(page: string, type: string) {
-  const found: Token[] = [];
-  void marked.walkTokens(marked.lexer(readFileSync(join(ROOT, page), "utf8")), (token) => {
-    if (token.type === type) found.push(token as Token);
+test("every block on every page is run or checked by a test", () => {
+  const calls = globSync("test/**/*.test.ts", { cwd: ROOT }).flatMap((file) => [
+    ...read(file).matchAll(/\bexample\(\s*"([^"]+)",\s*(["'])(.+?)\2/g),
+  ]);
+  const uncovered = PAGES.flatMap((page) => {
+    const taken = calls.filter(([, from]) => from === page).map(([, , , part]) => example(page, part));
+    return blocksOf(page)
+      .filter(({ language, text, file }, index, blocks) => {
+        if (taken.includes(text)) return false;
+        // docs/commands.test.ts runs these, with the files that stand before them.
+        if (file) return !blocks.slice(index).some((block) => block.language === "sh");
+        if (language === "sh") return false;
+        // A workflow goes to action/workflows.test.ts, and other YAML to docs/examples.test.ts.
+        if (language === "yaml") return false;
+        // docs/scripts.test.ts runs these, or says why not.
+        return language !== "console" || !commandsIn(text).every((command) => /^npm (run|ci &&) /.test(command));
+      })
+      .map(({ text }) => `${page}: ${text}`);
   });
-  return found;
-}
-
-function blocksOf(page: string) {
-  return tokensOf<Tokens.Code>(page, "code").map(({ lang = "", text }) => {
-    const [language, ...words] = lang.split(" ");
-    const { file, exit = 0 } = Object.fromEntries(words.map((word) => word.split("=")));
-    return { language, text, file: file as string | undefined, exit: Number(exit) };
-  });
-}
-
-const hasExamples = (page: string) => blocksOf(page).some(({ language }) => language === "sh" || language === "yaml");
-
-describe.for(PAGES.filter(hasExamples))("%s", (page) => {
-  const blocks = blocksOf(page);
-  const yaml = blocks.filter(({ language }) => language === "yaml");
-  const workflows = yaml.filter(({ text }) => /^jobs:/m.test(text));
-  const fragments = yaml.filter((block) => !workflows.includes(block) && !/^- /m.test(block.text));
-
-  if (blocks.some(({ language }) => language === "sh")) {
-    test("its commands run as written", async () => {
-      const [dir, bin] = [folder(), folder()];
-      await makeExample(dir, []);
-      symlinkSync(CLI, join(bin, "benchgate"));
-      const env = { PATH: `${bin}:${process.env.PATH}`, XDG_CACHE_HOME: folder(), ...AUTHOR };
-      for (const { language, text, file, exit } of blocks) {
-        if (file) writeFiles(dir, { [file]: `${text}\n` });
-        else if (language === "sh") {
-          const { exitCode, all } = await execa("sh", ["-ec", text], {
-            cwd: dir,
-            env,
-            reject: false,
-            all: true,
-            stdin: "ignore",
-          });
-          expect(exitCode, `${text}\n${all}`).toBe(exit);
-        }
-      }
-    });
-  }
-
-  if (fragments.length > 0) {
-    test("its YAML fits the suite's schema", () => {
-      const schema = suiteSchema.partial().extend({
-        treatments: z.record(z.string(), treatmentSchema.partial({ agent: true })).optional(),
-        tasks: z.array(z.union([taskSchema, includeSchema])).optional(),
-      });
-      for (const { text } of fragments) {
-        const file = readYaml(join(folder({ "block.yaml": text }), "block.yaml"), text.slice(0, 60));
-        expect(() => parsePart(schema, file.data, { file, path: [], label: "the example" })).not.toThrow();
-      }
-    });
-  }
-
-  if (workflows.length > 0) {
-    test("its workflows pass actionlint, and use only the Action's own inputs", async (context) => {
-      const actionlint = needProgram(context, "actionlint");
-      const { inputs } = parse(readFileSync(join(ROOT, "action.yml"), "utf8"));
-      for (const { text } of workflows) {
-        const { stdout, exitCode } = await execa(actionlint, ["-"], { input: text, reject: false });
-        expect([exitCode, stdout]).toEqual([0, ""]);
-        const steps = Object.values<{ steps: { uses?: string; with?: object }[] }>(parse(text).jobs).flatMap(
-          (job) => job.steps,
-        );
-        const used = steps
-          .filter(({ uses }) => uses?.includes("benchgate"))
-          .flatMap((step) => Object.keys(step.with ?? {}));
-        expect(Object.keys(inputs)).toEqual(expect.arrayContaining(used));
-      }
-    });
-  }
+  expect(uncovered, "Make it an `sh` block, or have a test take it with example().").toEqual([]);
 });
 
-test("every link between pages leads somewhere, and the README leads to every page", () => {
-  const targetsOf = (page: string) =>
+test("every link leads to a file and a heading that exist, and the README leads to every page", () => {
+  const linksOf = (page: string) =>
     [...tokensOf<Tokens.Link>(page, "link"), ...tokensOf<Tokens.Image>(page, "image")]
-      .filter(({ href }) => !/^(\w+:|#)/.test(href))
-      .map(({ href }) => join(dirname(page), href.split("#")[0]!));
-  expect(PAGES.flatMap(targetsOf).filter((target) => !existsSync(join(ROOT, target)))).toEqual([]);
-  expect(targetsOf("README.md")).toEqual(expect.arrayContaining(PAGES.slice(1)));
+      .filter(({ href }) => !/^\w+:/.test(href))
+      .map(({ href }) => href.split("#"))
+      .map(([path, anchor]) => ({ page, file: path ? join(dirname(page), path) : page, anchor }));
+  const anchorsOf = (page: string) =>
+    tokensOf<Tokens.Heading>(page, "heading").map(({ text }) =>
+      text
+        .toLowerCase()
+        .replaceAll(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = PAGES.flatMap(linksOf).filter(
+    ({ file, anchor }) => !existsSync(join(ROOT, file)) || (anchor && !anchorsOf(file).includes(anchor)),
+  );
+  expect(broken).toEqual([]);
+  expect(linksOf("README.md").map(({ file }) => file)).toEqual(expect.arrayContaining(PAGES.slice(1)));
 });
 
-test("the page on the command line names every command", async () => {
-  const { stdout } = await benchgate(ROOT, ["--help"]);
-  const commands = [...stdout.split("Commands:")[1]!.matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name!);
-  const page = readFileSync(join(ROOT, "docs/cli.md"), "utf8");
-  expect(commands).toContain("gate");
-  expect(commands.filter((name) => name !== "help" && !page.includes(`| \`${name}`))).toEqual([]);
+test("every file and folder of the project's code that a page names exists", () => {
+  const paths = globSync(["{src,test,bench,scripts}/**", "*.ts"], { cwd: ROOT, onlyFiles: false });
+  const named = PAGES.flatMap(codeOf)
+    .map((code) => code.replace(/^npx tsx /, "").replace(/\/NAME\.ts$/, ""))
+    .filter((code) => /^((src|test|bench|scripts)\/\S*|\S+\.tsx?)$/.test(code));
+  const exists = (name: string) =>
+    paths.some((path) => [name, `${name}/`].some((end) => `/${path}`.endsWith(`/${end}`)));
+  expect(named.length).toBeGreaterThan(10);
+  expect(named.filter((name) => !exists(name))).toEqual([]);
+});
+
+test.for([
+  ["docs/agents.md", "src/agents"],
+  ["docs/checks.md", "src/rubric"],
+  ["docs/compare.md", "src/importers"],
+])("the last steps of %s, on adding to %s, use names that are in that code", ([page, dir]) => {
+  const [steps] = /^## Add(ing)? an? .*?(?=^## |$(?!\n))/ms.exec(read(page))!;
+  const names = [...steps.matchAll(/`(\w+)`/g)].map(([, name]) => name);
+  const words = new Set(globSync(`${dir}/**/*.ts`, { cwd: ROOT }).flatMap((file) => read(file).match(/\w+/g)));
+  expect(names.length).toBeGreaterThan(2);
+  expect(names.filter((name) => !words.has(name))).toEqual([]);
+});
+
+test("the page on the command line lists every command, and every flag on a page is one of its command's", async () => {
+  const help = async (command: string[]) => (await benchgate(ROOT, [...command, "--help"])).stdout;
+  const flags = new Map<string, string[]>();
+  const visit = async (command: string[]) => {
+    const [options, commands] = (await help(command)).split("\nCommands:");
+    if (!commands) flags.set(command.join(" "), options.match(/--[\w-]+/g)!);
+    for (const [, name] of commands?.matchAll(/^ {2}(?!help)(\w+)/gm) ?? []) await visit([...command, name]);
+  };
+  await visit([]);
+
+  const listed = namesIn(tableOf("docs/cli.md", "The command line", "command"));
+  expect(listed.map((usage) => usage.replace(/ [A-Z].*/, ""))).toEqual([...flags.keys()].sort());
+
+  // A flag that stands alone is some command's, but for those of other tools and of the benchmarks.
+  const others = ["--repeat", "--no-cache", "--epochs", "--n-attempts", "--version", "--rounds"];
+  const any = [...others, ...[...flags.values()].flat()];
+  const unknown = PAGES.flatMap(codeOf).filter((code) => {
+    const words = `${code.replace(/^benchgate /, "")} `;
+    const command = [...flags.keys()].find((name) => words.startsWith(`${name} `));
+    const known = command ? flags.get(command) : code.startsWith("--") ? any : undefined;
+    return known && code.match(/--[\w-]+/g)?.some((flag) => !known.includes(flag));
+  });
+  expect(unknown).toEqual([]);
 });

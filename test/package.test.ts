@@ -2,6 +2,8 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { commandsIn, example } from "./docs/pages.ts";
+import { cloneOfProject, shellIn } from "./docs/shell.ts";
 import { ROOT, repository } from "./support/cli.ts";
 import { folder } from "./support/folders.ts";
 
@@ -23,12 +25,7 @@ const SOURCES = {
     const { stdout } = await execa("npm", ["pack", "--silent", "--pack-destination", dir], { cwd: ROOT });
     return join(dir, stdout.trim());
   },
-  "a git URL": async () => {
-    const repo = repository({});
-    await execa("cp", ["-R", "package.json", "dist", "suites", "schema", ".gitignore", repo.dir], { cwd: ROOT });
-    repo.commit();
-    return `git+file://${repo.dir}`;
-  },
+  "a git URL": async () => `git+file://${(await cloneOfProject()).dir}`,
 };
 
 test.for(Object.entries(SOURCES))(
@@ -46,8 +43,12 @@ test.for(Object.entries(SOURCES))(
     expect(bytes).toBeLessThan(10_000_000);
     expect(readdirSync(join(cwd, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["benchgate"]);
 
-    const { stdout } = await run(join(cwd, "node_modules/.bin/benchgate"), ["demo"]);
-    expect(stdout).toMatch(/no regression[^]*regressed/);
+    const sh = shellIn(cwd, { bin: join(cwd, "node_modules/.bin") });
+    expect(await sh(example("docs/start.md", "benchgate demo"))).toMatch(/no regression[^]*regressed/);
+
+    const input = example("docs/library.md", "import { gate }");
+    const { stdout } = await run(process.execPath, ["--input-type=module"], { input });
+    expect(input.split("// ").at(-1)).toBe(stdout);
 
     await run(join(ROOT, "node_modules/.bin/tsc"), [
       "--strict",
@@ -60,3 +61,24 @@ test.for(Object.entries(SOURCES))(
     expect((await run(process.execPath, ["main.js"])).stdout).toBe("regression regressed");
   },
 );
+
+test.for([
+  ["a git URL", "git+file://"],
+  ["the path of a clone", ""],
+])("the README's three commands, from %s, lead from nothing to a scorecard", async ([, scheme]) => {
+  const [install, init, run] = commandsIn(example("README.md", "npm install --global"));
+  const prefix = folder();
+  const repo = repository({
+    "skills/ship/SKILL.md":
+      "---\nname: ship\ndescription: Ships a release.\n---\n## Push\n```sh\nship push --now\n```\n",
+  });
+  const sh = shellIn(repo.dir, { bin: join(prefix, "bin"), env: { npm_config_prefix: prefix } });
+
+  await sh(install.replace("github:OWNER/benchgate", `${scheme}${(await cloneOfProject()).dir}`));
+  expect(await sh("command -v benchgate")).toBe(join(prefix, "bin/benchgate"));
+  // The agent is scripted: it recites the skill, where it has one.
+  const printed = await sh(`${init} --command 'cat "$BENCHGATE_SKILLS/SKILL.md"'`);
+  expect(printed).toContain(run.replace("NAME", "ship"));
+  await sh(run.replace("NAME", "ship"));
+  expect(repo.result().arms).toMatchObject({ plain: { passRate: 0 }, "with-skill": { passRate: 1 } });
+});

@@ -2,22 +2,24 @@ import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { makeExample } from "../../src/jobs/example.ts";
+import { example } from "../docs/pages.ts";
+import { cloneOfProject, shellIn } from "../docs/shell.ts";
 import { benchgate } from "../support/cli.ts";
 import { folder, writeFiles } from "../support/folders.ts";
 
 const SKILL = "suites/acme/skills/acme/SKILL.md";
 
 describe("demo", () => {
-  test("shows both verdicts, whatever the user's git settings, and leaves nothing behind", async () => {
-    const [cwd, TMPDIR, XDG_CACHE_HOME] = [folder(), folder(), folder()];
+  test("in a fresh clone it shows both verdicts, whatever the user's git settings, and leaves nothing behind", async () => {
+    const [clone, TMPDIR, XDG_CACHE_HOME] = [await cloneOfProject(), folder(), folder()];
     const settings = folder({
       config: "[commit]\ngpgSign = true\n[core]\nautocrlf = true\n[init]\ndefaultBranch = x\n",
     });
     const env = { TMPDIR, XDG_CACHE_HOME, GIT_CONFIG_GLOBAL: join(settings, "config") };
-    const { stdout, exitCode } = await benchgate(cwd, ["demo"], env);
+    const stdout = await shellIn(clone.dir, { env })(example("README.md", "dist/cli.js demo"));
     expect(stdout).toMatch(/scripted.*harmless.*no regression.*harmful.*regressed.*unknown flag --share/s);
-    expect(exitCode).toBe(0);
-    expect([cwd, TMPDIR, XDG_CACHE_HOME].flatMap((dir) => readdirSync(dir))).toEqual([]);
+    expect(clone.git("status", "--porcelain", "--ignored")).toBe("");
+    expect([TMPDIR, XDG_CACHE_HOME].flatMap((dir) => readdirSync(dir))).toEqual([]);
   });
 
   test("keeps what --keep and --out ask for, and blocks exactly the tasks that the change broke", async () => {

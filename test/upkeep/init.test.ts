@@ -4,6 +4,8 @@ import { Ajv } from "ajv";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { commandsIn, example } from "../docs/pages.ts";
+import { shellIn } from "../docs/shell.ts";
 import { needAgent, withModel } from "../support/agent-clis.ts";
 import { CLI, benchgate, repository } from "../support/cli.ts";
 import { type Files, folder } from "../support/folders.ts";
@@ -72,23 +74,20 @@ describe("in a repository with only a skill", () => {
     });
   });
 
-  test("the command that init prints gives a scorecard, in which a scripted agent needs the skill", async () => {
-    const repo = await init(ONLY_A_SKILL, "--command", 'cat "$BENCHGATE_SKILLS/SKILL.md"');
-    const [, next] = /^ +benchgate (.+)/m.exec(repo.stdout)!;
-    expect((await repo.run(...next.split(" "))).exitCode).toBe(0);
-    expect(repo.result().arms).toMatchObject({ plain: { passRate: 0 }, "with-skill": { passRate: 1 } });
-  });
-
-  test("that holds for the real Claude Code too, with a scripted model and the skill at the root", async (context) => {
+  test("the guide's commands give a scorecard with the real Claude Code, a scripted model and the skill at the root", async (context) => {
     const { baseUrl, version } = needAgent(context, "claude-code");
-    const repo = await init({ "SKILL.md": SKILL.split("## ")[0] }, "--base-url", baseUrl);
-    const pinned = repo.read("suites/mine/suite.yaml").replace(/( +)use: .*\n/, `$&$1version: ${version}\n`);
-    repo.write({ "suites/mine/suite.yaml": pinned });
-    const [, next] = /^ +benchgate (.+)/m.exec(repo.stdout)!;
+    const guide = example("docs/start.md", "export ANTHROPIC_API_KEY").replace("NAME", "deploy");
+    const [first, key, next] = commandsIn(guide);
+    const repo = repository({ "SKILL.md": SKILL.split("## ")[0] });
+    const printed = await shellIn(repo.dir, { env: NO_KEYS })(`${first} --base-url ${baseUrl}`);
+    expect(printed.split("\n").map((line) => line.trim())).toEqual(expect.arrayContaining([key, next]));
+
+    const pinned = repo.read("suites/deploy/suite.yaml").replace(/( +)use: .*\n/, `$&$1version: ${version}\n`);
+    repo.write({ "suites/deploy/suite.yaml": pinned });
     const { exitCode } = await withModel(
       repo.dir,
       [{ moves: [{ skill: "deploy" }, { say: "Push it." }] }],
-      next.split(" "),
+      next.split(" ").slice(1),
     );
     expect(exitCode).toBe(0);
     expect(repo.result().arms).toMatchObject({ plain: { passRate: 0 }, "with-skill": { passRate: 1 } });

@@ -1,0 +1,128 @@
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parse } from "csv-parse/sync";
+import { stringify } from "csv-stringify/sync";
+import { execa } from "execa";
+import { globSync } from "tinyglobby";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { CLI } from "../support/cli.ts";
+import { folder, writeFiles } from "../support/folders.ts";
+import { PAGES, blocksOf, example, namesIn, tableOf } from "./pages.ts";
+import { shellIn } from "./shell.ts";
+
+const demo = mkdtempSync(join(tmpdir(), "benchgate-test-"));
+const RUN_FILES = ".benchgate/store/runs/**/*.json";
+
+beforeAll(async () => {
+  await execa(process.execPath, [CLI, "demo", "--keep", demo]);
+  // A record's seeds follow from the id of the run before it, which holds the time of day.
+  const [file] = globSync(RUN_FILES, { cwd: demo });
+  const text = readFileSync(join(demo, file), "utf8");
+  const { id } = JSON.parse(text);
+  const fixed = id.replace(/-.*/, "-20260101T000000000Z-000000000000");
+  writeFiles(demo, { [file]: null, [file.replace(id, fixed)]: text.replaceAll(id, fixed) });
+});
+afterAll(() => rmSync(demo, { recursive: true, force: true }));
+
+type Reader = Awaited<ReturnType<typeof follow>>;
+
+/** What a page says of its commands' results, checked once they have run. */
+const THEN: Record<string, (reader: Reader) => void | Promise<void>> = {
+  "docs/start.md"({ printed }) {
+    expect(printed[0].split("\n")[0]).toMatch(/regressed.*list-team-flags/);
+  },
+
+  "docs/agents.md"({ json }) {
+    const { current } = json(".benchgate/out/result.json").arms;
+    expect(current).toMatchObject({ passRate: 1, meanTokens: 1290, meanFriction: 1, meanCostUsd: expect.any(Number) });
+  },
+
+  "docs/datasets.md"({ json }) {
+    const { tasks } = json(".benchgate/out/result.json");
+    const ids = ["create-101", "create-102", "create-103"].flatMap((id) => [id, `${id}~typos`]);
+    expect(tasks.map(({ id }) => id).sort()).toEqual(ids);
+    const passed = tasks.filter(({ arms }) => arms.scripted.passed > 0).map(({ id }) => id);
+    expect(passed.join(" ")).toMatch(/^[^~]+$/);
+  },
+
+  "docs/traces.md"({ printed }) {
+    expect(printed[0]).toContain("prompt: Which team owns the flag wish-list?");
+  },
+
+  "docs/history.md"({ dir }) {
+    const files = globSync("*", { cwd: join(dir, ".benchgate/history") });
+    expect(files.sort()).toEqual(namesIn(tableOf("docs/history.md", "The site", "file")));
+  },
+
+  "docs/verdict.md"({ printed }) {
+    // The figures move with the machine's speed and the record's seeds, so only the words are compared.
+    const wordsOf = (text: string) => text.replaceAll(/<?[\d.]*\d(m?s|m \d+s|m)?/g, "#").replaceAll(/\s+/g, " ");
+    for (const paragraph of example("docs/verdict.md", "tasks guarded").split("\n\n")) {
+      expect(wordsOf(printed[0])).toContain(wordsOf(paragraph));
+    }
+  },
+
+  async "docs/review.md"({ dir, read, sh }) {
+    const rows: object[] = parse(read(".benchgate/review.csv"), { bom: true, columns: true });
+    const marked = rows.map((row) => ({ ...row, correct: "no" }));
+    writeFiles(dir, { ".benchgate/review.csv": stringify(marked, { header: true }) });
+    expect(await sh(example("docs/review.md", "--marked"))).toMatch(/Precision 0.0%.*20 trials marked, out of 20/s);
+  },
+
+  "docs/store.md"({ dir, json }) {
+    const [[marker, content], [path]] = example("docs/store.md", "runs/SUITE")
+      .split("\n")
+      .map((line) => line.split(/ +/));
+    expect(json(`.benchgate/store/${marker}`)).toEqual(JSON.parse(content));
+    const parts = { YYYYMM: "\\d{6}", COMMITTED: "\\d{8}T\\d{9}Z", STARTED: "\\d{8}T\\d{9}Z", ATTEMPTS: "\\d+" };
+    const named = { ...parts, SUITE: "acme-\\w+", BRANCH: "main-\\w+", HASH: "\\w+" };
+    const layout = new RegExp(`^.benchgate/store/${path.replaceAll(/[A-Z]+/g, (part) => named[part])}$`);
+    const files = globSync(RUN_FILES, { cwd: dir });
+    expect(files).toEqual(Array(3).fill(expect.stringMatching(layout)));
+
+    const run = json(files[0]);
+    expect(namesIn(tableOf("docs/store.md", "Format 1", "key of a run"))).toEqual(Object.keys(run).sort());
+    expect(namesIn(tableOf("docs/store.md", "Format 1", "key of a task"))).toEqual(
+      Object.keys(run.arm.tasks[0]).sort(),
+    );
+  },
+};
+
+test.for(PAGES.filter((page) => page in THEN || blocksOf(page).some(({ language }) => language === "sh")))(
+  "the commands of %s do what it says, in the repository that the demo keeps",
+  async (page) => {
+    const reader = await follow(page);
+    await THEN[page]?.(reader);
+  },
+);
+
+test("a gate's folder holds the files, and its result.json and log the fields, that the pages list", () => {
+  const dir = join(demo, ".benchgate/harmful");
+  const files = globSync("*", { cwd: dir, onlyFiles: false, expandDirectories: false });
+  expect(namesIn(tableOf("docs/files.md", "What a run writes", "file"))).toEqual(files.sort());
+
+  const [pass, block] = ["harmless", "harmful"].map((name) =>
+    JSON.parse(readFileSync(join(demo, ".benchgate", name, "result.json"), "utf8")),
+  );
+  const fields = [...Object.keys({ ...pass, ...block }), ...Object.keys(block.arms.candidate), "certificates"];
+  const listed = namesIn(tableOf("docs/scorecard.md", "`result.json`", "field"));
+  expect(new Set(listed.map((name) => name.replace("arms.*.", "")))).toEqual(new Set(fields));
+
+  const log = readFileSync(join(dir, "trials.jsonl"), "utf8").trim().split("\n");
+  const logged = log.flatMap((line) => Object.keys(JSON.parse(line)));
+  expect(namesIn(tableOf("docs/files.md", "The log", "field"))).toEqual(expect.arrayContaining(logged));
+});
+
+async function follow(page: string) {
+  const dir = folder();
+  cpSync(demo, dir, { recursive: true });
+  const sh = shellIn(dir);
+  const printed: string[] = [];
+  for (const { language, text, file, exit } of blocksOf(page)) {
+    if (file) writeFiles(dir, { [file]: `${text}\n` });
+    else if (language === "sh") printed.push(await sh(text, exit));
+  }
+  const read = (path: string) => readFileSync(join(dir, path), "utf8");
+  return { dir, sh, printed, read, json: (path: string) => JSON.parse(read(path)) };
+}

@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import * as z from "zod";
+import { readSkill } from "../../src/agents/probe/skill.ts";
+import { parsePart } from "../../src/suite/parse.ts";
+import { suiteSchema, treatmentSchema } from "../../src/suite/schema.ts";
+import { includeSchema, taskSchema } from "../../src/suite/task-schema.ts";
+import { readYaml } from "../../src/suite/yaml.ts";
+import { workflowsIn } from "../action/rig/docs.ts";
+import { benchgate, repository } from "../support/cli.ts";
+import { folder } from "../support/folders.ts";
+import { product, suite, task } from "../support/product.ts";
+import { PAGES, blocksOf, example, namesIn, tableOf } from "./pages.ts";
+import { shellIn } from "./shell.ts";
+
+const fragmentsOf = (page: string) =>
+  blocksOf(page).filter(({ language, text }) => language === "yaml" && !workflowsIn(page).includes(`${text}\n`));
+
+test.for(PAGES.filter((page) => fragmentsOf(page).length > 0))("the YAML of %s fits the suite's schema", (page) => {
+  const schema = suiteSchema.partial().extend({
+    treatments: z.record(z.string(), treatmentSchema.partial({ agent: true })).optional(),
+    tasks: z.array(z.union([taskSchema, includeSchema])).optional(),
+  });
+  for (const { text } of fragmentsOf(page)) {
+    const file = readYaml(join(folder({ "block.yaml": text }), "block.yaml"), text.slice(0, 60));
+    expect(() => parsePart(schema, file.data, { file, path: [], label: "the example" })).not.toThrow();
+  }
+});
+
+test("the README's suite is valid, given the folders that it names", async () => {
+  const repo = repository({
+    "suites/sdk/suite.yaml": example("README.md", "name: sdk"),
+    "suites/sdk/fixtures/shop/package.json": "{}",
+    "skills/acme/SKILL.md": "---\nname: acme\ndescription: Pages through orders.\n---\n",
+  });
+  expect((await repo.run("validate", "suites/sdk")).stdout).toContain("sdk is valid");
+});
+
+test("a skill with no description is refused in the page's words", () => {
+  const dir = folder({ "skills/acme/SKILL.md": "---\nname: acme\n---\n" });
+  const { problem } = readSkill(dir, join(dir, "skills/acme"), { required: ["description"] });
+  expect(problem).toBe(example("docs/agents.md", "cannot be discovered"));
+});
+
+test("the page's floors are certified by its command, and a task that fails undoes that", async () => {
+  const { gate } = parse(example("docs/limits.md", "floors:"));
+  const tasks = ["a", "b", "c", "d", "e", "f"].map((id) => task(id, { tags: ["api"], difficulty: "easy" }));
+  const command = `echo '{ "costUsd": 0.01 }' > "$BENCHGATE_REPORT"; sh "$BENCHGATE_SOURCE/agent.sh"`;
+  const repo = product({ "suites/sdk/suite.yaml": suite({ gate, tasks, treatment: { agent: { command } } }) });
+  const certify = example("docs/limits.md", "--certify");
+  await shellIn(repo.dir)(certify);
+  expect(repo.result().certificates.map(({ met }) => met)).toEqual([true, true, true]);
+
+  repo.write({ "broken.txt": "a\n" });
+  await shellIn(repo.dir)(certify, 1);
+});
+
+test("the page's line of a log is read as a trial", async () => {
+  const dir = folder({ "trials.jsonl": `${example("docs/files.md", '"phase"')}\n` });
+  const { stdout } = await benchgate(dir, ["report", "trials.jsonl", "--json"]);
+  expect(JSON.parse(stdout).arms.candidate).toMatchObject({ passRate: 1, meanTokens: 31_000, meanCostUsd: 0.11 });
+});
+
+test("an agent gets the variables of benchgate's that the pages list, and a check gets the answer's too", async () => {
+  const treatment = {
+    agent: { command: "env | grep -o '^BENCHGATE_[A-Z]*'" },
+    instructions: "broken.txt",
+    skills: ["skill"],
+  };
+  const rubric = [{ run: `{ cat "$BENCHGATE_ANSWER"; echo; env | grep -o '^BENCHGATE_[A-Z]*'; } | sort -u; exit 1` }];
+  const repo = product({ "evals/suite.yaml": suite({ treatment, tasks: [task("a", { rubric })] }), "skill/a": "" });
+  await repo.run("run", "evals", "--trials", "1");
+
+  const rows = [
+    ...tableOf("docs/trials.md", "Environment", "variable"),
+    ...tableOf("docs/trials.md", "Environment", "variable of a trial"),
+    ...tableOf("docs/agents.md", "A command of your own", "variable"),
+  ];
+  // This treatment has no MCP server.
+  const listed = namesIn(rows).filter((name) => name.startsWith("BENCHGATE_") && name !== "BENCHGATE_MCP");
+  expect(
+    repo
+      .trials()[0]
+      .checks[0].output.match(/BENCHGATE_\w+/g)
+      .sort(),
+  ).toEqual(listed);
+});
