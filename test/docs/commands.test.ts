@@ -6,16 +6,19 @@ import { stringify } from "csv-stringify/sync";
 import { execa } from "execa";
 import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { CLI } from "../support/cli.ts";
+import { CLI, benchgate } from "../support/cli.ts";
 import { folder, writeFiles } from "../support/folders.ts";
 import { PAGES, blocksOf, example, namesIn, tableOf } from "./pages.ts";
 import { shellIn } from "./shell.ts";
 
-const demo = mkdtempSync(join(tmpdir(), "benchgate-test-"));
+const cwd = mkdtempSync(join(tmpdir(), "benchgate-test-"));
+const demo = join(cwd, "my demo");
+let results;
 const RUN_FILES = ".benchgate/store/runs/**/*.json";
 
 beforeAll(async () => {
-  await execa(process.execPath, [CLI, "demo", "--keep", demo]);
+  const args = [CLI, "demo", "--keep", "my demo", "--out", "results", "--json"];
+  results = JSON.parse((await execa(process.execPath, args, { cwd })).stdout);
   // A record's seeds follow from the id of the run before it, which holds the time of day.
   const [file] = globSync(RUN_FILES, { cwd: demo });
   const text = readFileSync(join(demo, file), "utf8");
@@ -23,7 +26,7 @@ beforeAll(async () => {
   const fixed = id.replace(/-.*/, "-20260101T000000000Z-000000000000");
   writeFiles(demo, { [file]: null, [file.replace(id, fixed)]: text.replaceAll(id, fixed) });
 });
-afterAll(() => rmSync(demo, { recursive: true, force: true }));
+afterAll(() => rmSync(cwd, { recursive: true, force: true }));
 
 type Reader = Awaited<ReturnType<typeof follow>>;
 
@@ -97,14 +100,27 @@ test.for(PAGES.filter((page) => page in THEN || blocksOf(page).some(({ language 
   },
 );
 
+test("the demo blocks exactly the tasks that the change broke, and its repository can be broken further", async () => {
+  const { harmless, harmful } = results;
+  expect([harmless.verdict, harmful.verdict]).toEqual(["pass", "regression"]);
+  const regressed = harmful.tasks.filter(({ status }) => status === "regressed").map(({ id }) => id);
+  expect(regressed.sort()).toEqual(["launch-feature", "roll-out"]);
+
+  const kept = copyOfDemo();
+  const skill = "suites/acme/skills/acme/SKILL.md";
+  writeFiles(kept, { [skill]: readFileSync(join(kept, skill), "utf8").split("## Frozen")[0] });
+  const gate = await benchgate(kept, ["gate", "suites/acme", "--base", "main", "--json"]);
+  expect(JSON.parse(gate.stdout).reasons).toContainEqual(
+    expect.objectContaining({ kind: "critical", task: "frozen-flag" }),
+  );
+});
+
 test("a gate's folder holds the files, and its result.json and log the fields, that the pages list", () => {
-  const dir = join(demo, ".benchgate/harmful");
+  const dir = join(cwd, "results/harmful");
   const files = globSync("*", { cwd: dir, onlyFiles: false, expandDirectories: false });
   expect(namesIn(tableOf("docs/files.md", "What a run writes", "file"))).toEqual(files.sort());
 
-  const [pass, block] = ["harmless", "harmful"].map((name) =>
-    JSON.parse(readFileSync(join(demo, ".benchgate", name, "result.json"), "utf8")),
-  );
+  const { harmless: pass, harmful: block } = results;
   const fields = [...Object.keys({ ...pass, ...block }), ...Object.keys(block.arms.candidate), "certificates"];
   const listed = namesIn(tableOf("docs/scorecard.md", "`result.json`", "field"));
   expect(new Set(listed.map((name) => name.replace("arms.*.", "")))).toEqual(new Set(fields));
@@ -115,8 +131,7 @@ test("a gate's folder holds the files, and its result.json and log the fields, t
 });
 
 async function follow(page: string) {
-  const dir = folder();
-  cpSync(demo, dir, { recursive: true });
+  const dir = copyOfDemo();
   const sh = shellIn(dir);
   const printed: string[] = [];
   for (const { language, text, file, exit } of blocksOf(page)) {
@@ -125,4 +140,10 @@ async function follow(page: string) {
   }
   const read = (path: string) => readFileSync(join(dir, path), "utf8");
   return { dir, sh, printed, read, json: (path: string) => JSON.parse(read(path)) };
+}
+
+function copyOfDemo() {
+  const dir = join(folder(), "my demo");
+  cpSync(demo, dir, { recursive: true });
+  return dir;
 }
