@@ -1,6 +1,6 @@
 import type { GateOptions, Metric, PolicyInput, TrialResult } from "../../src/index.ts";
-import { mean } from "../../src/stats/intervals.ts";
 import { type Random, normal } from "../../src/stats/random.ts";
+import { mean } from "../../src/stats/sums.ts";
 import { trialOf } from "./measure.ts";
 import type { PullRequest } from "./worlds.ts";
 

@@ -1,4 +1,5 @@
-import { type Interval, mean, meanInterval, wilson } from "../../src/stats/intervals.ts";
+import { type Interval, meanInterval, wilson } from "../../src/stats/intervals.ts";
+import { mean } from "../../src/stats/sums.ts";
 import type { Seen } from "./measure.ts";
 
 export interface Figure extends Interval {

@@ -1,8 +1,9 @@
 import type { Counts } from "../../src/index.ts";
 import { seedOf } from "../../src/input/hash.ts";
 import { fisher } from "../../src/stats/exact.ts";
-import { mean, meanInterval } from "../../src/stats/intervals.ts";
+import { meanInterval } from "../../src/stats/intervals.ts";
 import { seededRandom } from "../../src/stats/random.ts";
+import { mean } from "../../src/stats/sums.ts";
 import { type Figure, blocked, printHead, printRow, share, shown, trialsPerTask } from "./figures.ts";
 import { type Cell, type Settings, measure } from "./measure.ts";
 import { CHANGES, type World, drawPullRequest, passesOf } from "./worlds.ts";

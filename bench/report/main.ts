@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { FILES } from "../../src/output/files.ts";
 import { makeScratch } from "../../src/process/scratch.ts";
-import { quantile } from "../../src/stats/intervals.ts";
+import { quantile } from "../../src/stats/sums.ts";
 import { packagePath } from "../../src/version.ts";
 import { launchChromium } from "./chromium.ts";
 import { largeRun } from "./large-run.ts";

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { context } from "@actions/github";
 import { type Repository, findRepository } from "../checkout/repository.ts";
 import { InputError } from "../input/errors.ts";
+import { shortCommit } from "../text/format.ts";
 import { insist, needs } from "./api/client.ts";
 import { testMergeOf } from "./api/pulls.ts";
 import type { Change, Pull } from "./event.ts";
@@ -49,7 +50,7 @@ async function approvedMerge(step: Step, pull: Pull): Promise<Compared> {
   // Whoever approved this run saw the event's commit. Anything pushed while it waited is unseen.
   if (!base || tip !== pull.head) {
     throw new InputError(
-      `This run is for commit ${pull.head.slice(0, 7)}, but GitHub's test merge is of another. ` +
+      `This run is for commit ${shortCommit(pull.head)}, but GitHub's test merge is of another. ` +
         "Use the run of the latest push, or re-run this job if there has been none.",
     );
   }

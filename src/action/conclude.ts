@@ -1,9 +1,11 @@
 import { setOutput, summary } from "@actions/core";
-import type { Reason, Verdict } from "../decide/model.ts";
+import type { Verdict } from "../decide/model.ts";
+import { standing } from "../decide/verdict.ts";
 import { EXIT } from "../jobs/exit.ts";
 import { publish } from "../jobs/steps/publish.ts";
 import { renderMarkdown } from "../scorecard/markdown.ts";
 import type { Scorecard } from "../scorecard/model.ts";
+import { leadArm } from "../scorecard/roles.ts";
 import { renderTerminal } from "../scorecard/terminal.ts";
 import { tolerate } from "./api/client.ts";
 import { canUseArtifacts, upload } from "./artifacts.ts";
@@ -31,7 +33,7 @@ export interface Conclusion {
 
 /** Shows an outcome in all the job's own places: files, artifact, log, summary, annotations and outputs. */
 export async function conclude(step: Step, outcome: Outcome, acceptLabel?: string): Promise<Conclusion> {
-  const card = publish(outcome.run, outcome.dir);
+  const { card } = publish(outcome.run, outcome.dir);
   const verdict = card.verdict ?? "inconclusive";
   const exitCode = outcome.failure ?? (FAILING[step.inputs.failOn].includes(verdict) ? EXIT[verdict] : EXIT.pass);
   const reportUrl = await uploadReport(step, outcome.dir);
@@ -39,12 +41,11 @@ export async function conclude(step: Step, outcome: Outcome, acceptLabel?: strin
   await summarize(renderMarkdown(card, { limit: LONGEST_SUMMARY, reportUrl, acceptLabel }));
   if (verdict !== "pass" && verdict !== "skipped") annotateReasons(card, outcome, exitCode === 0 ? "warning" : "error");
 
-  const regressions = standing(card).filter((reason) => reason.verdict === "regression");
-  const arm = card.arms.find(({ name }) => name === "candidate") ?? (card.kind === "record" ? card.arms[0] : undefined);
+  const regressions = standing(card.reasons, "regression");
   setOutput("verdict", verdict);
   setOutput("regressions", regressions.length);
   setOutput("regressed-tasks", [...new Set(regressions.flatMap(({ task }) => task ?? []))]);
-  setOutput("pass-rate", arm?.figures.passRate?.value);
+  setOutput("pass-rate", leadArm(card)?.figures.passRate?.value);
   setOutput("cost-usd", card.spent.costUsd);
   setOutput("out-dir", outcome.dir);
   return { card, reportUrl, exitCode };
@@ -69,15 +70,11 @@ async function uploadReport(step: Step, dir: string): Promise<string | undefined
 }
 
 function annotateReasons(card: Scorecard, { place }: Outcome, level: "error" | "warning"): void {
-  const reasons = standing(card).filter(({ verdict }) => verdict === "regression" || verdict === "inconclusive");
+  const reasons = standing(card.reasons, "regression", "inconclusive");
   if (card.tasks.length > 0) annotate(level, card.headline);
   for (const { task, text, output } of reasons.slice(0, MOST_ANNOTATIONS)) {
     const row = card.tasks.find(({ id }) => id === task);
     const where = row?.file ? { file: row.file, line: row.line ?? undefined } : place;
     annotate(level, output ? `${text}\n${output}` : text, where);
   }
-}
-
-function standing({ reasons }: Scorecard): Reason[] {
-  return reasons.filter(({ acceptedBy }) => acceptedBy === undefined);
 }

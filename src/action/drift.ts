@@ -1,5 +1,6 @@
 import { context } from "@actions/github";
 import { EMPTY_LEDGER } from "../decide/accept.ts";
+import { standing } from "../decide/verdict.ts";
 import { renderMarkdown } from "../scorecard/markdown.ts";
 import { markdownCode, oneLine } from "../text/escape.ts";
 import { needs, tolerate } from "./api/client.ts";
@@ -17,7 +18,7 @@ export async function trackDrift(
   branch: string,
   { card, reportUrl }: Conclusion,
 ): Promise<void> {
-  const drifted = card.reasons.some(({ kind, acceptedBy }) => kind === "drift" && acceptedBy === undefined);
+  const drifted = standing(card.reasons).some(({ kind }) => kind === "drift");
   // An outage, a collapse that was not stored and a run of an older commit prove no recovery.
   const unproven = card.reasons.some(
     ({ kind, verdict }) => verdict === "inconclusive" || ["suite", "late"].includes(kind),

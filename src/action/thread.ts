@@ -7,6 +7,7 @@ import {
   isAcceptable,
   nextLedger,
 } from "../decide/accept.ts";
+import { standing } from "../decide/verdict.ts";
 import type { Run } from "../output/model.ts";
 import { renderMarkdown } from "../scorecard/markdown.ts";
 import type { Scorecard } from "../scorecard/model.ts";
@@ -58,7 +59,7 @@ export function withAcceptance(run: Run, thread: Thread): Run {
   const { decision } = run.ending;
   if (!decision) return run;
   const accepted = accept(decision, ledgerOf(thread), thread.label ?? null, candidateOf(run, thread));
-  const uncovered = thread.label && accepted.reasons.some((reason) => isAcceptable(reason) && !reason.acceptedBy);
+  const uncovered = thread.label && standing(accepted.reasons).some(isAcceptable);
   const alerts = [...(uncovered ? [UNCOVERED] : []), ...run.header.alerts];
   return { ...run, header: { ...run.header, alerts }, ending: { ...run.ending, decision: accepted } };
 }

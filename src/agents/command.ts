@@ -5,22 +5,13 @@ import { EXIT_ERROR } from "../process/shell.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
 import { crashOf, outOfTime } from "./endings.ts";
 import { expandServers } from "./expand.ts";
-import { probeOffer } from "./probe/index.ts";
+import { ownAgent } from "./own.ts";
 import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
 import type { CommandSpec } from "./schema.ts";
 
 /** Any program as an agent: the prompt goes in, the answer comes out, and the exit code says how it went. */
 export function commandAgent(options: AgentOptions<CommandSpec>): Agent {
-  return {
-    name: "command",
-    version: null,
-    model: null,
-    knowsCost: null,
-    readable: [],
-    // How it finds skills is its own affair, so only what would trouble any reader is held against them.
-    ...probeOffer(options, { required: [] }),
-    run: (site, job) => run(options, site, job),
-  };
+  return ownAgent("command", options, (site, job) => run(options, site, job));
 }
 
 async function run(options: AgentOptions<CommandSpec>, site: AgentSite, job: AgentJob): Promise<AgentRun> {

@@ -1,16 +1,15 @@
 import prettyMs from "pretty-ms";
-import type { Finished } from "../process/shell.ts";
-import { excerpt } from "../text/excerpt.ts";
+import { type Finished, endingOf } from "../process/shell.ts";
+import { excerpt } from "../text/cut.ts";
 
 export function outOfTime(timeoutMs: number): string {
   return `the agent timed out after ${prettyMs(timeoutMs)}`;
 }
 
 /** How a program ended, with the last that it said. */
-export function crashOf({ exitCode, stderr }: Finished): string {
-  const how = exitCode === null ? "was ended by a signal" : `exited with code ${exitCode}`;
-  const said = lastWords(stderr);
-  return `the agent ${how}${said && `: ${said}`}`;
+export function crashOf(finished: Finished): string {
+  const said = lastWords(finished.stderr);
+  return `the agent ${endingOf(finished)}${said && `: ${said}`}`;
 }
 
 export function lastWords(stderr: string): string {

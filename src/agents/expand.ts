@@ -1,3 +1,4 @@
+import { mapValues } from "../collections/maps.ts";
 import { InputError } from "../input/errors.ts";
 import type { AgentOptions } from "./agent.ts";
 import type { McpServer } from "./schema.ts";
@@ -15,18 +16,16 @@ export function expand(text: string, { source, env }: Scope, where: string): str
 }
 
 export function expandValues(values: Record<string, string>, scope: Scope, where: string): Record<string, string> {
-  return Object.fromEntries(Object.entries(values).map(([key, text]) => [key, expand(text, scope, where)]));
+  return mapValues(values, (text) => expand(text, scope, where));
 }
 
 /** A stdio server gets the treatment's env in writing, because the CLIs differ in what they let it inherit. */
 export function expandServers(options: Scope & Pick<AgentOptions, "mcp">): Record<string, McpServer> {
-  const entries = Object.entries(options.mcp).map(([name, server]): [string, McpServer] => {
+  return mapValues(options.mcp, (server, name): McpServer => {
     const where = `mcp.${name}`;
     const fill = (text: string): string => expand(text, options, where);
-    if ("url" in server)
-      return [name, { url: fill(server.url), headers: expandValues(server.headers, options, where) }];
+    if ("url" in server) return { url: fill(server.url), headers: expandValues(server.headers, options, where) };
     const env = { ...options.env, BENCHGATE_SOURCE: options.source, ...expandValues(server.env, options, where) };
-    return [name, { command: fill(server.command), args: server.args.map(fill), env }];
+    return { command: fill(server.command), args: server.args.map(fill), env };
   });
-  return Object.fromEntries(entries);
 }

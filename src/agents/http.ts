@@ -5,11 +5,11 @@ import { relative } from "node:path";
 import { InputError, codeOf, messageOf } from "../input/errors.ts";
 import { MEGABYTE } from "../input/text.ts";
 import { readInside } from "../process/confined.ts";
-import { excerpt } from "../text/excerpt.ts";
+import { excerpt } from "../text/cut.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun } from "./agent.ts";
 import { outOfTime } from "./endings.ts";
 import { expand, expandValues } from "./expand.ts";
-import { probeOffer } from "./probe/index.ts";
+import { ownAgent } from "./own.ts";
 import { LARGEST_SKILL } from "./probe/skill.ts";
 import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
 import type { HttpSpec } from "./schema.ts";
@@ -34,18 +34,10 @@ const MISTAKES: Record<number, string> = {
 /** A team's own service as an agent: it is posted the task, and replies with a report that has an answer. */
 export function httpAgent(options: AgentOptions<HttpSpec>): Agent {
   const service = serviceOf(options);
-  return {
-    name: "http",
-    version: null,
-    model: null,
-    knowsCost: null,
-    readable: [],
-    ...probeOffer(options, { required: [] }),
-    async run({ signal }, job) {
-      const { report = {}, ...outcome } = await exchange(service, job, signal);
-      return { ...outcome, trajectory: await trajectoryOf(report, { ...options, name: "http", prompt: job.prompt }) };
-    },
-  };
+  return ownAgent("http", options, async ({ signal }, job) => {
+    const { report = {}, ...outcome } = await exchange(service, job, signal);
+    return { ...outcome, trajectory: await trajectoryOf(report, { ...options, name: "http", prompt: job.prompt }) };
+  });
 }
 
 function serviceOf(options: AgentOptions<HttpSpec>): Service {

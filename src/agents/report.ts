@@ -3,7 +3,7 @@ import * as z from "zod";
 import { messageOf } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
 import { MEGABYTE } from "../input/text.ts";
-import { excerpt } from "../text/excerpt.ts";
+import { excerpt } from "../text/cut.ts";
 import type { Trajectory, TrajectoryEvent } from "../trajectory/model.ts";
 import { priced } from "../trajectory/prices.ts";
 import { LONGEST_ANSWER, MOST_EVENTS, Recorder } from "../trajectory/recorder.ts";

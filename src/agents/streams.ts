@@ -15,12 +15,10 @@ export interface SavedStream {
   seconds: number | null;
 }
 
-/** The trajectory in the saved JSON output of one of the agent CLIs. Undefined for any other text. */
-export function parseStream(text: string): Trajectory | undefined {
-  return readStream(text)?.trajectory;
-}
-
-/** `servers` are the MCP servers' names, without which OpenCode's `server_tool` cannot be split. */
+/**
+ * Reads the saved JSON output of one of the agent CLIs. Undefined for any other text. `servers` are the MCP servers'
+ * names, without which OpenCode's `server_tool` cannot be split.
+ */
 export function readStream(text: string, servers: string[] = []): SavedStream | undefined {
   const lines = text.replace(/^\uFEFF/, "").split("\n");
   const [name, adapter] = recognise(lines) ?? [];

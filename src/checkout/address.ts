@@ -41,9 +41,9 @@ export function submoduleAddress(url: string, parent: string, credentials: Crede
   );
 }
 
-/** An address without its user name, which may be a token. */
+/** An address, or a message that quotes one, without its user name, which may be a token. */
 export function withoutUser(address: string): string {
-  return address.replace(/(https?:\/\/)[^/@\s]*@/gi, "$1");
+  return address.replace(/(?<=:\/\/)[^/\s]*@/g, "");
 }
 
 function isLocal(address: string): boolean {

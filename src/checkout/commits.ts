@@ -2,6 +2,7 @@ import { appendFileSync, copyFileSync, existsSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { InputError } from "../input/errors.ts";
 import { makeScratch } from "../process/scratch.ts";
+import { shortCommit } from "../text/format.ts";
 import { type GitOptions, checkRef, git, isCommitHash, reasonOf } from "./git.ts";
 
 /**
@@ -73,7 +74,7 @@ export class Commits {
     let commit = await this.resolve(start);
     for (let left = generations ? count : Math.min(count, 1); left > 0; left--) {
       const parent = (await this.parents(commit))[generations ? 0 : count - 1];
-      if (!parent) throw new InputError(`There is no commit "${ref}": ${commit.slice(0, 7)} has no such parent.`);
+      if (!parent) throw new InputError(`There is no commit "${ref}": ${shortCommit(commit)} has no such parent.`);
       commit = await this.resolve(parent);
     }
     return commit;

@@ -1,18 +1,11 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  readdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join, posix, resolve } from "node:path";
 import { InputError } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
+import { removeAbandoned } from "../process/remove.ts";
+import { shortCommit } from "../text/format.ts";
 import { addressOf, withoutUser } from "./address.ts";
 import { download, reaching } from "./download.ts";
 import { type Credential, type GitOptions, checkRef, git, isCommitHash } from "./git.ts";
@@ -60,7 +53,7 @@ export async function fetchRemote({ repo, ref, path = "." }: Remote, options: Re
   const dirOf = (commit: string): string => join(home, `${commit}-${fingerprintOf([part])}`);
   if (existsSync(dirOf(target.commit))) return { dir: dirOf(target.commit), commit: target.commit, warnings };
 
-  sweep(home);
+  await removeAbandoned(home, "partial-");
   const scratch = mkdtempSync(join(home, "partial-"));
   try {
     const into = join(scratch, "files");
@@ -75,14 +68,6 @@ export async function fetchRemote({ repo, ref, path = "." }: Remote, options: Re
     return { dir: dirOf(commit), commit, warnings };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
-  }
-}
-
-/** Removes what killed runs left half fetched. One from the last day may still be going. */
-function sweep(home: string): void {
-  for (const name of readdirSync(home).filter((each) => each.startsWith("partial-"))) {
-    const changed = statSync(join(home, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - changed > 24 * 3600 * 1000) rmSync(join(home, name), { recursive: true, force: true });
   }
 }
 
@@ -127,7 +112,7 @@ function warningsFor(repo: string, { commit, ref }: Target, home: string): strin
   const first = readFileSync(note, "utf8");
   if (first === commit || !isCommitHash(first)) return [];
   return [
-    `The tag ${name} of ${repo} has moved from ${first.slice(0, 7)} to ${commit.slice(0, 7)}, ` +
+    `The tag ${name} of ${repo} has moved from ${shortCommit(first)} to ${shortCommit(commit)}, ` +
       `so trials stored before the move are not compared. ${advice}`,
   ];
 }

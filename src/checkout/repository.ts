@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { InputError } from "../input/errors.ts";
+import { nearestFolder } from "../input/paths.ts";
 import { Commits } from "./commits.ts";
 import { type GitOptions, git, reasonOf } from "./git.ts";
 import type { Snapshot, SnapshotOptions } from "./snapshot.ts";
@@ -37,8 +38,7 @@ export async function findRepository(path: string, options: GitOptions = {}): Pr
 }
 
 async function openClone(path: string, options: GitOptions): Promise<Clone | undefined> {
-  let dir = resolve(path);
-  while (!existsSync(dir) || !statSync(dir).isDirectory()) dir = dirname(dir);
+  const dir = nearestFolder(resolve(path));
   try {
     const found = await git(dir, options).revparse(["--show-toplevel", "--git-common-dir"]);
     const [root = dir, common = ".git"] = found.split("\n");

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import { InputError, codeOf, isMissing, messageOf } from "../input/errors.ts";
 
 /** A private copy of a tree's files. */
 export interface Snapshot {
@@ -80,7 +80,7 @@ function statOf(path: string): fs.Stats | undefined {
     return fs.lstatSync(path);
   } catch (error) {
     if (path.includes("\uFFFD")) throw new InputError("this name is not UTF-8. Rename the file.", { file: path });
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    if (isMissing(error)) return undefined;
     throw error;
   }
 }

@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { InputError } from "../input/errors.ts";
+import { DISK_FULL, InputError, messageOf } from "../input/errors.ts";
 import { makeScratch } from "../process/scratch.ts";
+import { MachineError } from "../process/system.ts";
+import { shortCommit } from "../text/format.ts";
 import { type GitOptions, git, reasonOf } from "./git.ts";
 
 export interface Submodule {
@@ -27,8 +29,8 @@ export async function writeTree(dir: string, commit: string, into: string, optio
     await git(dir, { ...options, env, config: WHOLE_TREE }).raw("read-tree", "--reset", "-u", "-v", commit);
   } catch (error) {
     options.signal?.throwIfAborted();
-    if (String(error).includes("No space left on device")) throw Object.assign(error as Error, { code: "ENOSPC" });
-    throw new InputError(`Cannot check out ${commit.slice(0, 7)}: ${reasonOf(error)}.`);
+    if (DISK_FULL.test(messageOf(error))) throw new MachineError(reasonOf(error), "ENOSPC");
+    throw new InputError(`Cannot check out ${shortCommit(commit)}: ${reasonOf(error)}.`);
   } finally {
     await scratch.remove();
   }

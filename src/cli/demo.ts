@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { DemoOptions } from "../jobs/demo.ts";
 import { EXIT } from "../jobs/exit.ts";
-import { wholeNumber } from "./flags.ts";
+import { jsonText } from "../text/escape.ts";
+import { concurrencyOf } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
 const OPENING = `benchgate gates two changes to a sample product's skill, in a git repository of its own.
@@ -13,15 +14,19 @@ export function registerDemo(program: Command): void {
     .description("gate a harmless and a harmful change to the bundled example")
     .option("--keep <dir>", "make the repository in this new folder, and leave it there")
     .option("--out <dir>", "keep each change's scorecard and report in this folder")
-    .option("--concurrency <n>", "trials at a time (default: the suite's)", wholeNumber)
+    .addOption(concurrencyOf("trials"))
     .option("--json", "print both results as JSON, by branch")
     .action(async ({ json = false, ...options }: DemoOptions & { json?: boolean }) => {
-      const [{ demoJob }, { printed }] = await Promise.all([import("../jobs/demo.ts"), import("./print.ts")]);
+      const [{ demoJob }, { printed }, { resultOf }] = await Promise.all([
+        import("../jobs/demo.ts"),
+        import("./print.ts"),
+        import("../scorecard/result.ts"),
+      ]);
       if (!json) console.log(OPENING);
       const gated = await inTerminal((context) => demoJob(options, context));
       if (json) {
-        const results = gated.map(({ change, run }) => [change.branch, JSON.parse(printed(run, true)) as unknown]);
-        console.log(JSON.stringify(Object.fromEntries(results), null, 2));
+        const results = gated.map(({ change, run }) => [change.branch, resultOf(run.card)]);
+        console.log(jsonText(Object.fromEntries(results), 2));
       } else {
         for (const [index, { change, run }] of gated.entries()) {
           console.log(`\n── ${index + 1}. A ${change.branch} change: it ${change.what} ──\n`);
@@ -29,7 +34,7 @@ export function registerDemo(program: Command): void {
         }
         console.log(`\n${closing(options)}`);
       }
-      const asExpected = gated.every(({ change, run }) => run.ending?.decision?.verdict === change.expected);
+      const asExpected = gated.every(({ change, run }) => run.card.verdict === change.expected);
       process.exitCode = asExpected ? EXIT.pass : EXIT.inconclusive;
     });
 }

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 export const DEFAULT_OUT = ".benchgate/out";
 
@@ -30,8 +30,12 @@ export function withCache(command: Command): Command {
 /** The suite and every flag of `TrialOptions`. */
 export function withTrialFlags(command: Command): Command {
   return withCache(withStore(withOutput(withSuiteArgument(command))))
-    .option("--concurrency <n>", "trials at a time (default: the suite's)", wholeNumber)
+    .addOption(concurrencyOf("trials"))
     .option("--resume", "go on from the log in --out");
+}
+
+export function concurrencyOf(what: string): Option {
+  return new Option("--concurrency <n>", `${what} at a time (default: the suite's)`).argParser(wholeNumber);
 }
 
 export function wholeNumber(text: string): number {

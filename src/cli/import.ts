@@ -2,7 +2,15 @@ import type { Command } from "commander";
 import { EXIT } from "../jobs/exit.ts";
 import type { ImportResultsOptions } from "../jobs/import-results.ts";
 import type { TracesOptions } from "../jobs/traces.ts";
-import { repeatable, wholeNumber, withCache, withOutput, withStore, withSuiteArgument } from "./flags.ts";
+import {
+  concurrencyOf,
+  repeatable,
+  wholeNumber,
+  withCache,
+  withOutput,
+  withStore,
+  withSuiteArgument,
+} from "./flags.ts";
 import { withScores } from "./score-flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
@@ -19,7 +27,7 @@ function registerTraces(parent: Command): void {
     .option("--task <id>", "the suite's task that the traces are of")
     .option("--judge <criterion>", "what the judge holds each trace to; may be repeated", repeatable)
     .option("--sample <n>", "score this many, drawn at random", wholeNumber)
-    .option("--concurrency <n>", "traces judged at a time (default: the suite's)", wholeNumber)
+    .addOption(concurrencyOf("traces judged"))
     .option("--out <dir>", "where the report and the drafts go", ".benchgate/traces")
     .option("--json", "print the figures as JSON");
   withCache(withStore(command)).action(

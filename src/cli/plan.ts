@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import type { PlanOptions } from "../jobs/plan.ts";
-import { wholeNumber, withCache, withStore, withSuiteArgument } from "./flags.ts";
+import { concurrencyOf, withCache, withStore, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
 export function registerPlan(program: Command): void {
   const command = program
     .command("plan")
     .description("forecast what the gate can catch and what it will cost, with no trial run")
-    .option("--concurrency <n>", "trials at a time (default: the suite's)", wholeNumber)
+    .addOption(concurrencyOf("trials"))
     .option("--json", "print the forecast as JSON");
   withCache(withStore(withSuiteArgument(command))).action(
     async (suite: string, flags: PlanOptions & { json?: boolean }) => {

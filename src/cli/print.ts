@@ -1,20 +1,18 @@
 import { join, relative } from "node:path";
 import { leaves } from "../input/paths.ts";
+import type { Published } from "../jobs/steps/publish.ts";
 import { FILES } from "../output/files.ts";
-import type { Run } from "../output/model.ts";
-import { buildScorecard } from "../scorecard/build.ts";
 import { resultOf } from "../scorecard/result.ts";
 import { type Screen, renderTerminal } from "../scorecard/terminal.ts";
 import { jsonText } from "../text/escape.ts";
 
 const PLAIN_WIDTH = 120;
 
-export function printed(run: Run, json: boolean): string {
-  const card = buildScorecard(run);
+export function printed({ card, dir }: Published, json: boolean): string {
   if (json) return `${jsonText(resultOf(card), 2)}\n`;
   const text = renderTerminal(card, screen());
-  if (run.dir === undefined) return `${text.trimEnd()}\n`;
-  const report = join(run.dir, FILES.report);
+  if (dir === undefined) return `${text.trimEnd()}\n`;
+  const report = join(dir, FILES.report);
   const near = relative(process.cwd(), report);
   return `${text.trimEnd()}\nReport: ${leaves(near) ? report : near}\n`;
 }

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { EXIT } from "../jobs/exit.ts";
 import type { RegradeOptions } from "../jobs/regrade.ts";
-import { DEFAULT_OUT, wholeNumber, withCache, withOutput, withSuiteArgument } from "./flags.ts";
+import { DEFAULT_OUT, concurrencyOf, withCache, withOutput, withSuiteArgument } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
 export function registerRegrade(program: Command): void {
   const command = withSuiteArgument(program.command("regrade"))
     .description("apply a changed rubric to saved trials, with no agent run")
     .argument("[run]", "the run's folder", DEFAULT_OUT)
-    .option("--concurrency <n>", "trials graded at a time (default: the suite's)", wholeNumber);
+    .addOption(concurrencyOf("trials graded"));
   withCache(withOutput(command)).action(
     async (suite: string, folder: string, flags: Omit<RegradeOptions, "suite" | "run"> & { json?: boolean }) => {
       const { regradeJob } = await import("../jobs/regrade.ts");

@@ -1,7 +1,7 @@
 import { Interrupted, exitOf } from "../jobs/exit.ts";
 import type { JobContext } from "../jobs/options.ts";
 import { refuseUnsupported } from "../jobs/platform.ts";
-import type { Run } from "../output/model.ts";
+import type { Published } from "../jobs/steps/publish.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -23,7 +23,7 @@ export async function inTerminal<T>(job: (context: JobContext) => Promise<T>): P
 }
 
 /** Prints a run's scorecard, and sets the exit code from it. */
-export async function show(run: Run, { json }: { json?: boolean }): Promise<void> {
+export async function show(run: Published, { json }: { json?: boolean }): Promise<void> {
   const { printed } = await import("./print.ts");
   process.stdout.write(printed(run, json ?? false));
   process.exitCode = exitOf(run);

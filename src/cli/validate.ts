@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Proof } from "../jobs/prove.ts";
 import type { ProjectOptions } from "../jobs/steps/project.ts";
+import { jsonText } from "../text/escape.ts";
 import { withCache, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
@@ -17,7 +18,7 @@ export function registerValidate(program: Command): void {
       const validated = await inTerminal((context) => validateJob(options, context));
       if (!flags.json) print(describeValidated(validated));
       const proof = flags.prove ? await proveRubrics(options) : undefined;
-      if (flags.json) print(JSON.stringify({ ...validated, proof }, null, 2));
+      if (flags.json) print(jsonText({ ...validated, proof }, 2));
     });
 }
 

@@ -1,15 +1,14 @@
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export function known<Value>(values: readonly (Value | null | undefined)[]): Value[] {
   return values.filter((value) => value != null);
+}
+
+export function sortedSet(names: readonly string[]): string[] {
+  return [...new Set(names)].sort();
+}
+
+let collator: Intl.Collator | undefined;
+
+/** Row 2 comes before row 10, and version 9 before version 10, in any locale. */
+export function naturalOrder(a: string, b: string): number {
+  return (collator ??= new Intl.Collator("en", { numeric: true })).compare(a, b);
 }

@@ -1,5 +1,7 @@
+import { groupBy } from "../collections/maps.ts";
+import { countsOf } from "../stats/counts.ts";
 import { type Estimate, meanRate } from "../stats/intervals.ts";
-import type { Attempt, Counts, LogEntry, TrialResult } from "./model.ts";
+import type { Attempt, Counts, LogEntry, TrialKey, TrialResult } from "./model.ts";
 
 export interface Spent {
   /** Attempts, so retries count. */
@@ -14,13 +16,8 @@ export function countsByTask(
   arm: string,
   { plannedOnly = false }: { plannedOnly?: boolean } = {},
 ): Map<string, Counts> {
-  const tasks = new Map<string, Counts>();
-  for (const trial of outcomesOf(log)) {
-    if (trial.arm !== arm || (plannedOnly && !trial.planned)) continue;
-    const counts = tasks.get(trial.task) ?? { passed: 0, trials: 0 };
-    tasks.set(trial.task, { passed: counts.passed + Number(trial.outcome === "pass"), trials: counts.trials + 1 });
-  }
-  return tasks;
+  const counted = outcomesOf(log).filter((trial) => trial.arm === arm && (trial.planned || !plannedOnly));
+  return new Map([...groupBy(counted, ({ task }) => task)].map(([task, trials]) => [task, countsOf(trials)]));
 }
 
 /** Only trials planned before any outcome was seen count: repeating failures and stopping on passes would flatter it. */
@@ -51,9 +48,21 @@ export function costOf({ costUsd, judgeCostUsd = 0 }: TrialResult): number | nul
 export function outcomesOf<Result extends TrialResult>(log: readonly LogEntry<Result>[]): Attempt<Result>[] {
   const trials = new Map<string, Attempt<Result>>();
   for (const attempt of attemptsOf(log)) {
-    if (attempt.outcome !== "error") trials.set(`${attempt.index}\n${attempt.arm}\n${attempt.task}`, attempt);
+    if (attempt.outcome !== "error") trials.set(trialIdOf(attempt), attempt);
   }
   return [...trials.values()];
+}
+
+/** One attempt for each trial that ended with no outcome. */
+export function lostOf<Result extends TrialResult>(attempts: readonly Attempt<Result>[]): Attempt<Result>[] {
+  const lost = new Map(attempts.filter((each) => each.outcome === "error").map((each) => [trialIdOf(each), each]));
+  if (lost.size > 0) for (const each of attempts) if (each.outcome !== "error") lost.delete(trialIdOf(each));
+  return [...lost.values()];
+}
+
+/** The same for every attempt at one trial. */
+export function trialIdOf({ task, arm, index }: Pick<TrialKey, "task" | "arm" | "index">): string {
+  return `${index}\n${arm.length}\n${arm}${task}`;
 }
 
 export function attemptsOf<Result extends TrialResult>(log: readonly LogEntry<Result>[]): Attempt<Result>[] {

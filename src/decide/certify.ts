@@ -1,3 +1,4 @@
+import { bare } from "../stats/counts.ts";
 import { lowerBound, meanRate } from "../stats/intervals.ts";
 import { countsByTask } from "./attempts.ts";
 import { covers, floorName } from "./floors.ts";
@@ -26,9 +27,7 @@ export function certify(
 ): Certificate[] {
   const byTask = countsByTask(log, arm, { plannedOnly: true });
   return policy.floors.map((floor) => {
-    const counts = tasks
-      .filter((task) => covers(floor, task))
-      .map(({ id }) => byTask.get(id) ?? { passed: 0, trials: 0 });
+    const counts = tasks.filter((task) => covers(floor, task)).map(({ id }) => bare(byTask.get(id)));
     const passRate = meanRate(counts)?.value ?? null;
     // The bound is exact for equal trials a task, so it counts only as many as every task has had.
     const each = counts.reduce((fewest, { trials }) => Math.min(fewest, trials), Infinity);

@@ -1,4 +1,4 @@
-import { quantile, sum } from "../stats/intervals.ts";
+import { quantile, sum } from "../stats/sums.ts";
 import type { Metric } from "./model.ts";
 
 export interface Shift {

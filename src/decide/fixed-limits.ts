@@ -2,7 +2,7 @@ import { meanInterval, meanRate } from "../stats/intervals.ts";
 import { percent } from "../text/format.ts";
 import { excessOf, riseInWords } from "./excess.ts";
 import type { FixedTask } from "./fixed-sample.ts";
-import { covers, floorName, floorTasks } from "./floors.ts";
+import { covers, floorName, floorTasks, meets } from "./floors.ts";
 import { METRICS, type Metric, type Reason } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
 import { shiftOf } from "./summary.ts";
@@ -33,7 +33,7 @@ function floorReasons(tasks: readonly FixedTask[], floor: Floor, confidence: num
     confidence,
   );
   if (!baseline || !candidate || candidate.high >= floor.passRate) return [];
-  const met = baseline.value >= floor.passRate - 1e-9;
+  const met = meets(floor, baseline.value);
   const text = `The pass rate of ${floorTasks(floor)} is ${percent(candidate.value)}, under its floor of ${exactPercent(floor.passRate)}${met ? "" : ", and so is the base's"}.`;
   return [{ kind: "floor", verdict: met ? "regression" : "pass", subject: floorName(floor), text }];
 }

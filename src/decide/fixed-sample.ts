@@ -1,5 +1,6 @@
-import { type TwoArms, fisher, minP, stratified } from "../stats/exact.ts";
-import { meanRate } from "../stats/intervals.ts";
+import { type TwoArms, bare, rateOf } from "../stats/counts.ts";
+import { fisher, minP, stratified } from "../stats/exact.ts";
+import { rateIn } from "../stats/intervals.ts";
 import { percent } from "../text/format.ts";
 import { breachReason } from "./critical.ts";
 import { limitCount, fixedLimitReasons } from "./fixed-limits.ts";
@@ -55,6 +56,11 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
   return { verdict: verdictOf(reasons), reasons, tasks: decided, rounds: 1 };
 }
 
+/** For a task whose baseline was its stored trials, and so did not run. */
+export function againstStored(task: TaskDecision): TaskDecision {
+  return { ...task, stored: task.baseline.trials > 0 ? task.baseline : null, baseline: bare() };
+}
+
 interface Tests {
   worse: (p: number) => number;
   better: (p: number) => number;
@@ -69,8 +75,8 @@ function decideTask(task: FixedTask, tests: Tests): TaskDecision {
     status,
     guarded: guarded || status === "regressed",
     stored: null,
-    baseline: { passed: task.baseline.passed, trials: task.baseline.trials },
-    candidate: { passed: task.candidate.passed, trials: task.candidate.trials },
+    baseline: bare(task.baseline),
+    candidate: bare(task.candidate),
   };
 }
 
@@ -81,7 +87,7 @@ function statusOf(task: FixedTask, { worse, better, level }: Tests): Status | un
   if (worse(p) <= level) return "regressed";
   if (candidate.trials <= (errors?.candidate ?? 0)) return "undecided";
   if (better(fisher(swapped(task))) <= level) return "improved";
-  const fall = baseline.passed / baseline.trials - candidate.passed / candidate.trials;
+  const fall = rateOf(baseline) - rateOf(candidate);
   return fall >= SUSPECT_FALL || p <= level ? "suspect" : undefined;
 }
 
@@ -102,7 +108,7 @@ function taskReason({ id, baseline, candidate }: FixedTask, p: number): Reason {
 function suiteReasons(others: readonly TwoArms[], regressed: readonly TwoArms[], level: number): Reason[] {
   const p = stratified(others);
   if (p > level) return [];
-  const [from, to] = [percent(rateOf(others, "baseline")), percent(rateOf(others, "candidate"))];
+  const [from, to] = [percent(rateIn(others, "baseline")), percent(rateIn(others, "candidate"))];
   const text = `The pass rate${regressed.length > 0 ? " of the other tasks" : ""} fell from ${from} to ${to} (${pValue(p)}).`;
   return [{ kind: "suite", verdict: "regression", text }];
 }
@@ -123,7 +129,7 @@ function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
   if (both.length === 0) return because("base", "No task has comparable trials in both arms.");
   // A repair of a base on which everything fails could never have blocked, but it is proof all the same.
   if (stratified(both.map(swapped)) <= level) return [];
-  if (Math.max(rateOf(both, "baseline"), rateOf(both, "candidate")) < HARDLY_ANYTHING) {
+  if (Math.max(rateIn(both, "baseline"), rateIn(both, "candidate")) < HARDLY_ANYTHING) {
     return because("base", "Hardly anything passes in either arm, so nothing was tested.");
   }
   if (stratified(both.map(broken)) <= level) return [];
@@ -132,6 +138,4 @@ function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
 
 const swapped = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline: candidate, candidate: baseline });
 const broken = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline, candidate: { ...candidate, passed: 0 } });
-const rateOf = (tasks: readonly TwoArms[], arm: keyof TwoArms): number =>
-  meanRate(tasks.map((task) => task[arm]))?.value ?? 0;
 const pValue = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);

@@ -7,6 +7,11 @@ export function covers({ tag, difficulty }: Floor, task: Pick<GateTask, "tags" |
   return tagged && (difficulty === undefined || difficulty === task.difficulty);
 }
 
+/** A mean that is just at the floor may come out a last digit under it. */
+export function meets({ passRate }: Floor, rate: number): boolean {
+  return rate >= passRate - 1e-9;
+}
+
 /** `tag api ≥ 90%`. It is a reason's `subject`, which an accepted regression is recognised by. */
 export function floorName({ tag, difficulty, passRate }: Floor): string {
   const slice = [tag !== undefined && `tag ${tag}`, difficulty && `difficulty ${difficulty}`].filter(Boolean);

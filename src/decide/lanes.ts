@@ -1,4 +1,4 @@
-import type { Attempt, Counts } from "./model.ts";
+import type { Attempt } from "./model.ts";
 import type { Want } from "./planner.ts";
 import type { TrialLog } from "./trial-log.ts";
 
@@ -31,10 +31,4 @@ export function readLane(trials: TrialLog, lane: Lane): LaneState {
     else if (state.done.length === index - from) state.done.push(trial);
   }
   return state;
-}
-
-export function countsOf(done: readonly Attempt[]): Counts {
-  let passed = 0;
-  for (const { outcome } of done) if (outcome === "pass") passed++;
-  return { passed, trials: done.length };
 }

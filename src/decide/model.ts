@@ -1,4 +1,5 @@
 // Plain types, because the package's declarations are made from them and must not need zod.
+import type { Counts } from "../stats/counts.ts";
 
 export const OUTCOMES = ["pass", "fail", "error"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -9,10 +10,11 @@ export type Difficulty = (typeof DIFFICULTIES)[number];
 export const METRICS = ["costUsd", "tokens", "seconds", "steps", "friction", "fallback"] as const;
 export type Metric = (typeof METRICS)[number];
 
-export interface Counts {
-  passed: number;
-  trials: number;
-}
+/** What is kept of each trial: the metrics, and the cost that arms are compared by. */
+export const FIGURES = [...METRICS, "uncachedCostUsd"] as const;
+export type Measured = (typeof FIGURES)[number];
+
+export type { Counts };
 
 /** A task's recent trials on the base branch. Each figure is the mean for one trial, where known. */
 export interface Stored extends Counts, Partial<Record<Metric, number | null>> {

@@ -65,3 +65,9 @@ type Fits<Type extends Wanted & Record<Exclude<keyof Type, keyof Wanted>, never>
 /** With defaults filled in, shares as numbers and `budget.time` in milliseconds. */
 export type Policy = z.output<typeof policySchema>;
 export type Floor = Policy["floors"][number];
+
+export type Budget = Policy["budget"];
+
+export function hasBudget(budget: Budget): boolean {
+  return Object.values(budget).some(Boolean);
+}

@@ -1,10 +1,10 @@
+import { bare, rateOf } from "../stats/counts.ts";
 import type { Account } from "./confirm/account.ts";
 import type { TaskWager } from "./confirm/pass-rates.ts";
 import type { Examination } from "./examine.ts";
 import type { Counts, Status, TaskDecision } from "./model.ts";
 import type { TaskScreen } from "./screen/task.ts";
 
-const NONE: Counts = { passed: 0, trials: 0 };
 /** A task has drifted when neither arm keeps this share of its stored rate. */
 const DRIFTED_TO = 0.5;
 /** Unless the candidate still looks this much worse than the base. */
@@ -20,7 +20,7 @@ export function decideTasks({ tasks, accounts, pairs }: Examination): TaskDecisi
     const account = own.get(task);
     const cut = task.failed || pairs.failed.has(task) || !task.settled || account?.waiting;
     const status = account?.proven ? "regressed" : cut ? "undecided" : statusOf(task, candidate, account);
-    const stored = warmUp === 0 && base ? { passed: base.passed, trials: base.trials } : null;
+    const stored = warmUp === 0 && base ? bare(base) : null;
     return { id, status, guarded, stored, baseline, candidate };
   });
 }
@@ -29,11 +29,7 @@ function statusOf(task: TaskScreen, candidate: Counts, account: Account<TaskWage
   if (!task.guarded) return task.improved && rateOf(candidate) >= LEAST_IMPROVED ? "improved" : "unguarded";
   if (!account) return "ok";
   const { wager } = account;
-  const down = Math.max(rateOf(wager.baseline), rateOf(wager.candidate)) < DRIFTED_TO * rateOf(task.base ?? NONE);
+  const down = Math.max(rateOf(wager.baseline), rateOf(wager.candidate)) < DRIFTED_TO * rateOf(bare(task.base));
   if (down && wager.evidence < STILL_WORSE) return "drifted";
   return wager.evidence > 1 || wager.candidate.passed === 0 ? "suspect" : "ok";
-}
-
-export function rateOf({ passed, trials }: Counts): number {
-  return trials === 0 ? 0 : passed / trials;
 }

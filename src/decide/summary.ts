@@ -1,14 +1,20 @@
-import { mean } from "../stats/intervals.ts";
-import { countsOf } from "./lanes.ts";
-import { type Attempt, METRICS, type Metric, type Stored, type TrialResult } from "./model.ts";
+import { known } from "../collections/lists.ts";
+import { recordOf } from "../collections/maps.ts";
+import { countsOf } from "../stats/counts.ts";
+import { mean } from "../stats/sums.ts";
+import { type Attempt, FIGURES, type Measured, type Metric, type Stored, type TrialResult } from "./model.ts";
 
 /** Trials with an outcome, in the form that a stored baseline has. */
 export function summarise(done: readonly Attempt[]): Stored {
-  const stored: Stored = { ...countsOf(done), breached: [...new Set(done.flatMap(breachesOf))] };
-  for (const figure of [...METRICS, "uncachedCostUsd"] as const) {
-    stored[figure] = mean(done.flatMap((trial) => (trial[figure] == null ? [] : [Number(trial[figure])])));
-  }
-  return stored;
+  return { ...countsOf(done), breached: [...new Set(done.flatMap(breachesOf))], ...meansOf(done, FIGURES) };
+}
+
+/** Each figure's mean, over the trials or summaries that have it. */
+export function meansOf<Name extends Measured>(
+  items: readonly Figures[],
+  names: readonly Name[],
+): Record<Name, number | null> {
+  return recordOf(names, (name) => mean(known(items.map((item) => item[name])).map(Number)));
 }
 
 /** The name of a breach that a trial does not name. */
@@ -18,7 +24,7 @@ export function breachesOf({ breach, breached = [] }: TrialResult): string[] {
   return breached.length === 0 && breach ? [UNNAMED] : breached;
 }
 
-type Figures = Partial<Record<Metric | "uncachedCostUsd", number | boolean | null>>;
+type Figures = Partial<Record<Measured, number | boolean | null>>;
 
 /** One figure of two trials or summaries. Cost is at uncached prices where both have it: a warm cache favours one arm. */
 export function shiftOf(metric: Metric, from: Figures, to: Figures): { from: number; to: number } | undefined {

@@ -1,3 +1,5 @@
+import { sortedSet } from "../collections/lists.ts";
+import { once } from "../collections/maps.ts";
 import type { Attempt, Counts, LogEntry, Stop } from "./model.ts";
 import { type Want, slotsOf } from "./planner.ts";
 import { breachesOf } from "./summary.ts";
@@ -24,7 +26,7 @@ export class TrialLog {
     const { attempts } = this.#make(attempt.task, attempt.arm, attempt.index);
     if (attempts.push(attempt) > 1) attempts.sort((a, b) => a.attempt - b.attempt);
     if (attempt.breach || attempt.breached?.length) {
-      this.#breaching.set(attempt.task, [...(this.#breaching.get(attempt.task) ?? []), attempt]);
+      once(this.#breaching, attempt.task, () => []).push(attempt);
     }
   }
 
@@ -63,7 +65,7 @@ export class TrialLog {
   /** The critical checks that any attempt at a task breached, by name. */
   breaches(task: string, arm: string): string[] {
     const attempts = this.#breaching.get(task)?.filter((attempt) => attempt.arm === arm);
-    return attempts ? [...new Set(attempts.flatMap(breachesOf))].sort() : [];
+    return attempts ? sortedSet(attempts.flatMap(breachesOf)) : [];
   }
 
   /** What the errors said, for a task's trials that were given up. */
@@ -84,10 +86,8 @@ export class TrialLog {
   }
 
   #make(task: string, arm: string, index: number): Trial {
-    let arms = this.#tasks.get(task);
-    if (!arms) this.#tasks.set(task, (arms = new Map()));
-    let trials = arms.get(arm);
-    if (!trials) arms.set(arm, (trials = []));
+    const arms = once(this.#tasks, task, () => new Map());
+    const trials = once(arms, arm, () => []);
     return (trials[index] ??= { attempts: [], givenUp: false });
   }
 }

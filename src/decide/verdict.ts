@@ -3,8 +3,14 @@ import type { Reason, Verdict } from "./model.ts";
 const BY_WEIGHT: readonly Verdict[] = ["regression", "inconclusive", "skipped"];
 
 export function verdictOf(reasons: readonly Reason[]): Verdict {
-  const standing = reasons.filter((reason) => reason.acceptedBy === undefined);
-  return BY_WEIGHT.find((verdict) => standing.some((reason) => reason.verdict === verdict)) ?? "pass";
+  return BY_WEIGHT.find((verdict) => standing(reasons, verdict).length > 0) ?? "pass";
+}
+
+/** The reasons that nobody has accepted: all of them, or those that call for one of these verdicts. */
+export function standing(reasons: readonly Reason[], ...verdicts: Verdict[]): Reason[] {
+  return reasons.filter(
+    ({ verdict, acceptedBy }) => acceptedBy === undefined && (verdicts.length === 0 || verdicts.includes(verdict)),
+  );
 }
 
 /** Blocks first and remarks last, each in the order given. */

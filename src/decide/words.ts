@@ -1,3 +1,4 @@
+import { firstLine } from "../text/cut.ts";
 import type { Counts, Metric } from "./model.ts";
 
 const MOST_NAMED = 5;
@@ -35,6 +36,6 @@ const LONGEST_CAUSE = 200;
 
 /** An error's first line in brackets, to end a sentence with. */
 export function causeOf(cause: string | undefined): string {
-  const line = cause?.trim().split("\n", 1)[0]?.trim().replace(/\.$/, "");
-  return line ? ` (${line.length > LONGEST_CAUSE ? `${line.slice(0, LONGEST_CAUSE)}…` : line})` : "";
+  const line = firstLine(cause ?? "", LONGEST_CAUSE).replace(/\.$/, "");
+  return line && ` (${line})`;
 }

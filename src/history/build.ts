@@ -1,6 +1,8 @@
+import { groupBy } from "../collections/maps.ts";
 import { isGuarded } from "../decide/guard.ts";
-import type { Counts } from "../decide/model.ts";
-import { type Estimate, mean, meanRate } from "../stats/intervals.ts";
+import { totalOf } from "../stats/counts.ts";
+import { type Estimate, meanRate } from "../stats/intervals.ts";
+import { mean } from "../stats/sums.ts";
 import { alertsOf } from "../store/alerts.ts";
 import { type Baseline, baselineOf, comparableCost } from "../store/baseline.ts";
 import type { Runs } from "../store/folder.ts";
@@ -63,14 +65,9 @@ function pointsOf(runs: readonly StoredRun[]): Point[] {
 }
 
 function pooledRate(arms: readonly StoredArm[]): Estimate | null {
-  const tasks = new Map<string, Counts>();
-  for (const arm of arms) {
-    for (const { id, planned } of arm.tasks) {
-      const { passed, trials } = tasks.get(id) ?? { passed: 0, trials: 0 };
-      tasks.set(id, { passed: passed + planned.passed, trials: trials + planned.trials });
-    }
-  }
-  return meanRate(tasks.values());
+  const entries = arms.flatMap(({ tasks }) => tasks);
+  const byTask = groupBy(entries, ({ id }) => id).values();
+  return meanRate(Array.from(byTask, (runs) => totalOf(runs.map(({ planned }) => planned))));
 }
 
 function meanOfTasks({ tasks }: StoredArm, figure: (means: Means) => number | null): number | null {

@@ -3,6 +3,7 @@ import { makeBadge } from "badge-maker";
 import { toCsv } from "../input/table/csv.ts";
 import { makeFolder, writeWhole } from "../output/files.ts";
 import { renderPage } from "../report/page.ts";
+import { rounded } from "../stats/sums.ts";
 import { oneLine } from "../text/escape.ts";
 import { percent } from "../text/format.ts";
 import type { History } from "./model.ts";
@@ -46,16 +47,16 @@ function runRows({ runs }: History): Rows {
     treatment: run.treatment,
     model: run.model,
     segment: run.segment,
-    pass_rate: rounded(run.passRate),
-    trend: rounded(run.trend?.value),
-    trend_low: rounded(run.trend?.low),
-    trend_high: rounded(run.trend?.high),
-    control_trend: rounded(run.control?.trend),
-    cost_usd: rounded(run.costUsd),
-    tokens: rounded(run.tokens),
-    seconds: rounded(run.seconds),
+    pass_rate: cellOf(run.passRate),
+    trend: cellOf(run.trend?.value),
+    trend_low: cellOf(run.trend?.low),
+    trend_high: cellOf(run.trend?.high),
+    control_trend: cellOf(run.control?.trend),
+    cost_usd: cellOf(run.costUsd),
+    tokens: cellOf(run.tokens),
+    seconds: cellOf(run.seconds),
     spent_trials: run.spent.trials,
-    spent_usd: rounded(run.spent.costUsd),
+    spent_usd: cellOf(run.spent.costUsd),
     notes: notesOf(run),
   }));
 }
@@ -69,6 +70,6 @@ function taskRows({ runs, tasks }: History): Rows {
   );
 }
 
-function rounded(value: number | null | undefined): number | null {
-  return value == null ? null : Number(value.toPrecision(6));
+function cellOf(value: number | null | undefined): number | null {
+  return value == null ? null : rounded(value);
 }

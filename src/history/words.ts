@@ -1,5 +1,6 @@
 // Shared by the terminal and the site, so it imports nothing of Node's.
 import type { Tone } from "../scorecard/document.ts";
+import { rateOf } from "../stats/counts.ts";
 import { UNKNOWN, compact, dollars, duration, percent, plural, range, shortCommit } from "../text/format.ts";
 import type { History, Point, TaskTrend } from "./model.ts";
 
@@ -58,6 +59,6 @@ export function notesOf({ changes, events }: Point): string {
 /** Those that need a look come first. */
 export function worstFirst(tasks: readonly TaskTrend[]): TaskTrend[] {
   const rank = ({ status }: TaskTrend): number => Object.keys(TASK_TONES).indexOf(status);
-  const rate = ({ stored }: TaskTrend): number => (stored ? stored.passed / stored.trials : 0);
+  const rate = ({ stored }: TaskTrend): number => (stored ? rateOf(stored) : 0);
   return tasks.toSorted((one, other) => rank(one) - rank(other) || rate(one) - rate(other));
 }

@@ -1,8 +1,9 @@
+import { lostOf } from "../decide/attempts.ts";
 import { InputError } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { blankHeader } from "../output/header.ts";
 import type { ArmInfo, Run, TaskInfo, TrialRecord } from "../output/model.ts";
-import { sum } from "../stats/intervals.ts";
+import { sum } from "../stats/sums.ts";
 import { missingTrials, pooledRuns } from "./folder-doubts.ts";
 import type { Imported } from "./model.ts";
 
@@ -78,14 +79,6 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
     answers,
     fingerprints,
   };
-}
-
-/** One attempt for each trial that ended with no outcome. */
-export function lostOf(attempts: readonly TrialRecord[]): TrialRecord[] {
-  const keyOf = ({ task, arm, index }: TrialRecord): string => JSON.stringify([task, arm, index]);
-  const lost = new Map(attempts.filter((each) => each.outcome === "error").map((each) => [keyOf(each), each]));
-  if (lost.size > 0) for (const each of attempts) if (each.outcome !== "error") lost.delete(keyOf(each));
-  return [...lost.values()];
 }
 
 export function blankArm(known: Pick<ArmInfo, "treatment"> & Partial<ArmInfo>): ArmInfo {

@@ -1,13 +1,12 @@
-import { type FixedTask, decideFixed } from "../decide/fixed-sample.ts";
-import type { Counts, Decision, Reason } from "../decide/model.ts";
+import { type FixedTask, againstStored, decideFixed } from "../decide/fixed-sample.ts";
+import type { Decision, Reason } from "../decide/model.ts";
 import type { Policy } from "../decide/policy.ts";
 import { named } from "../decide/words.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { blankHeader } from "../output/header.ts";
 import type { Conditions, Header, Run, TaskInfo, TrialRecord } from "../output/model.ts";
+import { bare } from "../stats/counts.ts";
 import type { Side, SideTask } from "./side.ts";
-
-const NONE: Counts = { passed: 0, trials: 0 };
 
 /** A side, or the stored baseline, which has counts and no trials. */
 export type BaselineSide = Side | (Pick<Side, "info" | "tasks"> & Pick<Header, "warnings" | "alerts">);
@@ -23,7 +22,7 @@ export function compareSides(baseline: BaselineSide, candidate: Side, policy: Po
   const tasks = infos.map(({ id, tags, difficulty }): FixedTask => {
     const [from, to] = [comparable.get(id), candidate.tasks.get(id)];
     const errors = { baseline: from?.lost ?? 0, candidate: to?.lost ?? 0 };
-    return { id, tags, difficulty, baseline: from?.summary ?? NONE, candidate: to?.summary ?? NONE, errors };
+    return { id, tags, difficulty, baseline: from?.summary ?? bare(), candidate: to?.summary ?? bare(), errors };
   });
   const decision = unlessMostlyEdited(decideFixed(tasks, policy), edited.length, baseline.tasks.size);
   const trials = [
@@ -49,7 +48,15 @@ export function compareSides(baseline: BaselineSide, candidate: Side, policy: Po
     ],
   };
   const undone = tasks.reduce((total, { errors }) => total + (errors?.baseline ?? 0) + (errors?.candidate ?? 0), 0);
-  return { header, trials, ending: { decision: stored ? asStored(decision) : decision, seconds: null, undone } };
+  return {
+    header,
+    trials,
+    ending: {
+      decision: stored ? { ...decision, tasks: decision.tasks.map(againstStored) } : decision,
+      seconds: null,
+      undone,
+    },
+  };
 }
 
 /** A pass on the few tasks that stayed the same says little of the suite. */
@@ -67,15 +74,6 @@ function differ(one: SideTask, other: SideTask | undefined): boolean {
 
 function asArm(trials: readonly TrialRecord[], arm: string): TrialRecord[] {
   return trials.map((trial) => ({ ...trial, arm }));
-}
-
-function asStored(decision: Decision): Decision {
-  const tasks = decision.tasks.map((task) => ({
-    ...task,
-    stored: task.baseline.trials > 0 ? task.baseline : null,
-    baseline: NONE,
-  }));
-  return { ...decision, tasks };
 }
 
 function taskWarnings(baseline: BaselineSide, candidate: Side, edited: readonly SideTask[]): string[] {

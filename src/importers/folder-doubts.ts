@@ -1,5 +1,5 @@
 import { named } from "../decide/words.ts";
-import { sum } from "../stats/intervals.ts";
+import { sum } from "../stats/sums.ts";
 import { plural, whole } from "../text/format.ts";
 import type { Imported } from "./model.ts";
 

@@ -2,9 +2,11 @@ import * as z from "zod";
 import { fingerprintOf } from "../input/hash.ts";
 import { isObject } from "../input/json.ts";
 import type { TrialReport } from "../output/model.ts";
+import { sumOfKnown } from "../stats/sums.ts";
+import { firstLine } from "../text/cut.ts";
 import type { ImportedTrial, Importer } from "./model.ts";
 import { type Score, type Scoring, scoringOf } from "./scores.ts";
-import { figure, firstLine, shaped, sumKnown, tokenFigures } from "./shape.ts";
+import { figure, shaped, tokenFigures } from "./shape.ts";
 
 const usageSchema = z
   .object({ n_input_tokens: figure, n_cache_tokens: figure, n_output_tokens: figure, cost_usd: figure })
@@ -67,7 +69,7 @@ function trialOf(trial: Trial, scoring: Scoring): ImportedTrial {
     ? [trial.agent_result]
     : (trial.step_results ?? []).map((step) => step.agent_result);
   const total = (key: keyof NonNullable<Trial["agent_result"]>): number | null =>
-    sumKnown(usages.map((usage) => usage?.[key] ?? null));
+    sumOfKnown(usages.map((usage) => usage?.[key] ?? null));
   const { started_at, finished_at } = trial.agent_execution ?? {};
   const seconds = (Date.parse(finished_at ?? "") - Date.parse(started_at ?? "")) / 1000;
   const timeLimit = trial.config?.agent_timeout_multiplier ?? trial.config?.timeout_multiplier ?? 1;

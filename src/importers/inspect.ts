@@ -2,9 +2,11 @@ import * as z from "zod";
 import { fingerprintOf } from "../input/hash.ts";
 import { isObject } from "../input/json.ts";
 import type { TrialReport } from "../output/model.ts";
+import { sumOfKnown } from "../stats/sums.ts";
+import { firstLine } from "../text/cut.ts";
 import type { ImportedTrial, Importer } from "./model.ts";
 import { type Score, type Scoring, scoringOf } from "./scores.ts";
-import { figure, firstLine, shaped, sumKnown, tokenFigures } from "./shape.ts";
+import { figure, shaped, tokenFigures } from "./shape.ts";
 
 const id = z.union([z.string(), z.number()]);
 const content = z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]);
@@ -99,7 +101,7 @@ function trialOf(sample: Sample, spec: Spec, scoring: Scoring): ImportedTrial {
   const prompt = typeof input === "string" ? input : input.map((message) => textOf(message.content)).join("\n\n");
   const usages = usagesOf(sample, spec.model);
   const total = (...keys: (keyof z.output<typeof usageSchema>)[]): number | null =>
-    sumKnown(usages.flatMap((usage) => keys.map((key) => usage[key])));
+    sumOfKnown(usages.flatMap((usage) => keys.map((key) => usage[key])));
   // Inspect's input count leaves out the cache, and ours includes it.
   const inputTokens = total("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write");
   const keys = keysOf(spec, sample.id, sample.epoch);

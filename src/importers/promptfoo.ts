@@ -3,8 +3,9 @@ import { fingerprintOf } from "../input/hash.ts";
 import { isObject } from "../input/json.ts";
 import type { TrialReport } from "../output/model.ts";
 import type { CheckResult } from "../rubric/result.ts";
+import { firstLine } from "../text/cut.ts";
 import type { ImportedTrial, Importer } from "./model.ts";
-import { figure, firstLine, shaped, tokenFigures } from "./shape.ts";
+import { figure, shaped, tokenFigures } from "./shape.ts";
 
 const varsSchema = z.record(z.string(), z.unknown()).nullish();
 

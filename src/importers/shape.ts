@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { InputError } from "../input/errors.ts";
 import type { TrialReport } from "../output/model.ts";
+import { sumIfKnown } from "../stats/sums.ts";
 
 /** A figure that another tool may leave out, or write as something that is no count. */
 export const figure = z.number().min(0).nullable().catch(null);
@@ -12,17 +13,7 @@ export function shaped<T>(schema: z.ZodType<T>, data: unknown, tool: string, fil
   throw new InputError(`this is not what ${tool} writes: ${where} is missing or wrong. Export it again.`, { file });
 }
 
-/** Null where none is known. */
-export function sumKnown(values: readonly (number | null)[]): number | null {
-  return values.reduce((total, value) => (value === null ? total : (total ?? 0) + value), null);
-}
-
 export function tokenFigures(input: number | null, cached: number | null, output: number | null): Partial<TrialReport> {
-  const tokens = input === null || output === null ? null : input + output;
+  const tokens = sumIfKnown([input, output]);
   return { inputTokens: input, cachedTokens: cached, outputTokens: output, tokens };
-}
-
-/** What follows an error's first line is a stack trace, with the paths of another machine. */
-export function firstLine(text: string): string {
-  return (text.trim().split("\n", 1)[0] ?? "").slice(0, 300);
 }

@@ -1,11 +1,11 @@
-import { groupBy } from "../collections/lists.ts";
-import { outcomesOf } from "../decide/attempts.ts";
+import { groupBy } from "../collections/maps.ts";
+import { lostOf, outcomesOf } from "../decide/attempts.ts";
 import type { Stored } from "../decide/model.ts";
 import { summarise } from "../decide/summary.ts";
 import { InputError } from "../input/errors.ts";
 import { suggest } from "../input/names.ts";
 import type { ArmInfo, TaskInfo, TrialRecord } from "../output/model.ts";
-import { type ImportedRun, blankArm, lostOf } from "./assemble.ts";
+import { type ImportedRun, blankArm } from "./assemble.ts";
 
 /** One arm's trials, out of a run that may have several. */
 export interface Side {

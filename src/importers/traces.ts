@@ -1,11 +1,12 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { type SavedStream, readStream } from "../agents/streams.ts";
 import { InputError, placed } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
-import { isWithin } from "../input/paths.ts";
+import { isFolder, isWithin } from "../input/paths.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
+import { whole } from "../text/format.ts";
 import { fromAtif, isAtif } from "../trajectory/atif-read.ts";
 
 const MOST_TRACE_BYTES = 64 * MEGABYTE;
@@ -36,7 +37,7 @@ export async function findTraces(
     const path = resolve(cwd, given);
     if (isWithin(out, path))
       throw new InputError("this is in the folder that the report goes to. Choose another --out.", { file: given });
-    if (!existsSync(path) || !statSync(path).isDirectory()) files.set(path, { path, file: given, found: false });
+    if (!isFolder(path)) files.set(path, { path, file: given, found: false });
     else {
       const options = { cwd: path, caseSensitiveMatch: false, followSymbolicLinks: false, ignore: ["**/node_modules"] };
       for (const name of (await glob("**/*.{json,jsonl,ndjson}", options)).sort()) {
@@ -45,7 +46,9 @@ export async function findTraces(
     }
   }
   if (files.size > MOST_TRACES)
-    throw new InputError(`there are ${files.size} files, over the limit of 20,000. Import a part of them.`);
+    throw new InputError(
+      `there are ${files.size} files, over the limit of ${whole(MOST_TRACES)}. Import a part of them.`,
+    );
   return [...files.values()].filter(
     ({ path }) => !isWithin(out, path) && !(CONTINUATION.test(path) && files.has(path.replace(CONTINUATION, ".json"))),
   );

@@ -1,3 +1,4 @@
+import { whole } from "../text/format.ts";
 import { InputError, type Place, messageOf } from "./errors.ts";
 
 export const MOST_JSON_DEPTH = 200;
@@ -43,7 +44,7 @@ function scan(text: string, place: Place, seen: JsonReading): string {
     } else if (character === "]" || character === "}") depth--;
     else if (character === "[" || character === "{" || character === ",") {
       if (character !== "," && ++depth > MOST_JSON_DEPTH) throw tooLarge(`${MOST_JSON_DEPTH} levels of nesting`, place);
-      if (++seen.values > MOST_JSON_VALUES) throw tooLarge(`${MOST_JSON_VALUES.toLocaleString("en-US")} values`, place);
+      if (++seen.values > MOST_JSON_VALUES) throw tooLarge(`${whole(MOST_JSON_VALUES)} values`, place);
     } else if (seen.numberMark !== undefined && /[-\d]/.test(character!) && text[at + 1] !== "I") {
       NUMBER.lastIndex = at;
       const [number] = NUMBER.exec(text) ?? [];

@@ -1,4 +1,5 @@
-import { posix } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, posix } from "node:path";
 
 /** Whether `path` is this folder or lies below it. Both are normalised, and both absolute or from one root. */
 export function isWithin(folder: string, path: string): boolean {
@@ -15,4 +16,13 @@ export function withinAny(folders: string[]): (path: string) => boolean {
 /** Whether a normalised relative path climbs out of where it starts. */
 export function leaves(path: string): boolean {
   return path === ".." || path.startsWith("../");
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+/** An absolute path itself, or the first folder above it that exists. */
+export function nearestFolder(path: string): string {
+  return isFolder(path) ? path : nearestFolder(dirname(path));
 }

@@ -2,6 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { crc32, inflateRawSync } from "node:zlib";
 import { type Entry, type ZipFile, openPromise } from "yauzl";
 import type { ZSTDDecoder } from "zstddec";
+import { whole } from "../text/format.ts";
 import { InputError, codeOf, messageOf } from "./errors.ts";
 import { MEGABYTE } from "./text.ts";
 
@@ -38,7 +39,7 @@ export async function* readZip(path: string, options: ZipOptions): AsyncGenerato
 
 async function listEntries(zip: ZipFile, options: ZipOptions, file: string): Promise<Iterable<Entry>> {
   const over = (limit: string): InputError => new InputError(`this zip file is over the limit of ${limit}.`, { file });
-  if (zip.entryCount > MOST_ENTRIES) throw over("200,000 entries");
+  if (zip.entryCount > MOST_ENTRIES) throw over(`${whole(MOST_ENTRIES)} entries`);
   const entries = new Map<string, Entry>();
   let total = 0;
   for await (const entry of zip.eachEntry()) {

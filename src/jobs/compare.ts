@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { quote } from "shlex";
+import { known } from "../collections/lists.ts";
 import { blankArm } from "../importers/assemble.ts";
 import { type BaselineSide, compareSides } from "../importers/comparison.ts";
 import type { ScoreOptions } from "../importers/model.ts";
@@ -8,7 +8,9 @@ import { InputError } from "../input/errors.ts";
 import type { Run } from "../output/model.ts";
 import { readStored } from "../store/read.ts";
 import type { JobContext } from "./options.ts";
+import { commandLine } from "./steps/command-line.ts";
 import { detailIn, outBeside, publishDerived, readInput } from "./steps/derived.ts";
+import type { Published } from "./steps/publish.ts";
 
 export interface CompareOptions extends ScoreOptions {
   /** The baseline's trials and the candidate's; or one file with both; or with `stored`, the candidate's alone. */
@@ -35,7 +37,7 @@ interface Sides {
 }
 
 /** The verdict on trials that already exist. */
-export async function compareJob(options: CompareOptions, context: JobContext): Promise<Run> {
+export async function compareJob(options: CompareOptions, context: JobContext): Promise<Published> {
   const { stored, name, alpha } = options;
   const { baseline, candidate } = await (stored ? fromStore(options, stored, context) : fromFiles(options, context));
   // A run of benchgate's brings its suite's policy, and the baseline's counts, as in a gate.
@@ -113,11 +115,6 @@ async function fromStore(options: CompareOptions, store: StoreChoice, context: J
 }
 
 function commandOf({ files, stored, baseline, candidate, name, alpha, score, passAt }: CompareOptions): string {
-  const flags = Object.entries({ baseline, candidate, name, alpha, score, "pass-at": passAt, branch: stored?.branch });
-  const words = [
-    ...files.filter((file) => file !== undefined),
-    ...(stored ? ["--stored"] : []),
-    ...flags.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, String(value)])),
-  ];
-  return `benchgate compare ${words.map(quote).join(" ")}`;
+  const flags = { baseline, candidate, name, alpha, score, "pass-at": passAt, branch: stored?.branch };
+  return commandLine(["compare", ...known(files)], { stored: stored !== undefined, ...flags });
 }

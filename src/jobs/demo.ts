@@ -2,13 +2,13 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { InputError } from "../input/errors.ts";
 import { makeFolder } from "../output/files.ts";
-import type { Run } from "../output/model.ts";
 import { makeScratch } from "../process/scratch.ts";
 import { type Change, CHANGES, EXAMPLE_SUITE, makeExample } from "./example.ts";
 import { Interrupted } from "./exit.ts";
 import { gateJob } from "./gate.ts";
 import type { JobContext } from "./options.ts";
 import { recordJob } from "./record.ts";
+import type { Published } from "./steps/publish.ts";
 
 export interface DemoOptions {
   /** Where the repository is made, and stays. */
@@ -21,7 +21,7 @@ export interface DemoOptions {
 export interface Gated {
   change: Change;
   /** It has a `dir` only where its files are kept. */
-  run: Run;
+  run: Published;
 }
 
 /** Records the example's baseline, then gates a harmless and a harmful change to its skill. */

@@ -1,4 +1,4 @@
-import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import { InputError, isDiskFull, messageOf } from "../input/errors.ts";
 import type { Run } from "../output/model.ts";
 
 export const EXIT = { pass: 0, skipped: 0, regression: 1, inconclusive: 2, input: 3, fault: 4 } as const;
@@ -20,7 +20,7 @@ export class Interrupted extends Error {
 export function explain(error: unknown): { code: number; message: string } {
   if (error instanceof InputError) return { code: EXIT.input, message: error.message };
   if (error instanceof Interrupted) return { code: EXIT.inconclusive, message: error.message };
-  if (["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "")) {
+  if (isDiskFull(error)) {
     return {
       code: EXIT.inconclusive,
       message: `The disk is full (${messageOf(error)}). Finished trials are kept: free some space and add --resume.`,

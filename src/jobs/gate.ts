@@ -1,4 +1,3 @@
-import type { Run } from "../output/model.ts";
 import { runGate } from "../runner/gate.ts";
 import { catchRate } from "../simulate/catch-rate.ts";
 import { runAlone } from "./gate/alone.ts";
@@ -10,6 +9,7 @@ import type { GateOptions } from "./gate/options.ts";
 import { gatherDetails, joinLogs, missingShards, readShards } from "./gate/shards.ts";
 import { type Sides, readSides } from "./gate/sides.ts";
 import type { JobContext } from "./options.ts";
+import type { Published } from "./steps/publish.ts";
 import { beginRun, resumed } from "./steps/running.ts";
 import { type Session, withSession } from "./steps/session.ts";
 import { type Stage, stageArms } from "./steps/stage.ts";
@@ -17,7 +17,7 @@ import { type Stage, stageArms } from "./steps/stage.ts";
 export type { GateOptions };
 
 /** Did this change make agents worse at the base's tasks? A shard only screens, and leaves the decision to the merge. */
-export function gateJob(options: GateOptions, context: JobContext): Promise<Run> {
+export function gateJob(options: GateOptions, context: JobContext): Promise<Published> {
   return withSession(options, context, async (session) => {
     const sides = await readSides(session, options);
     const contest = contestOf(sides, options);
@@ -33,18 +33,17 @@ export function gateJob(options: GateOptions, context: JobContext): Promise<Run>
   });
 }
 
-async function contend(session: Session, options: GateOptions, sides: Sides, contest: Contest): Promise<Run> {
+async function contend(session: Session, options: GateOptions, sides: Sides, contest: Contest): Promise<Published> {
   const built = await stageArms(session, contest.suite, [contest.baseline, contest.candidate]);
   const broken = built.broken.get("baseline");
   if (!broken) return compare(session, options, sides, contest, built);
   return runAlone(session, options, sides, brokenBase(broken.problem, broken.output), { contest, built });
 }
 
-async function skip(session: Session, options: GateOptions, sides: Sides, contest: Contest): Promise<Run> {
+async function skip(session: Session, options: GateOptions, sides: Sides, contest: Contest): Promise<Published> {
   const running = beginRun(session, contest.suite, gateHeader(session, options, sides, contest));
-  if (options.shard) return running.end({ decision: null, undone: 0 });
   const reasons = [unchanged(contest.change.ignored.length), ...(await runPreviews(session, running, contest))];
-  return running.end({ decision: decisionOf(running, "ok", reasons), undone: 0 });
+  return running.end({ decision: decisionOf(running, "ok", reasons) });
 }
 
 async function compare(
@@ -53,7 +52,7 @@ async function compare(
   sides: Sides,
   contest: Contest,
   stage: Stage,
-): Promise<Run> {
+): Promise<Published> {
   const header = gateHeader(session, options, sides, contest, stage);
   const shards = options.merge && readShards(options.merge, session.context.cwd, header);
   const own = resumed(session, header);
@@ -64,20 +63,17 @@ async function compare(
   const obstacle = broken
     ? buildReason(broken, broken.temporary ? "inconclusive" : "regression")
     : ((shards && missingShards(shards)) ?? nothingStored(running.header));
-  if (obstacle)
-    return running.end({ decision: options.shard ? null : decisionOf(running, "undecided", [obstacle]), undone: 0 });
+  if (obstacle) return running.end({ decision: decisionOf(running, "undecided", [obstacle]) });
   if (shards) await gatherDetails(shards, session.options.out);
 
   const { tasks, policy } = running.header;
   const decision = await runGate({ ...running.on(stage), tasks, policy, shard: options.shard });
-  if (options.shard) return running.end({ decision: null, undone: 0 });
   decision.reasons.push(...(await runPreviews(session, running, contest, stage)));
   decision.reasons.push(...(await runControl(session, running, contest)));
   // Where nothing was stored, this run's own trials of the base stood in.
   const known = tasks.map((task, index) => ({ ...task, stored: task.stored ?? decision.tasks[index]?.baseline }));
   return running.end({
     decision,
-    undone: 0,
     catchRate: decision.verdict === "pass" ? catchRate(known, policy) : undefined,
   });
 }

@@ -7,6 +7,7 @@ import type { AcceptOptions } from "../store/record.ts";
 import type { JobContext } from "./options.ts";
 import { detailIn, outBeside, publishDerived, readInput } from "./steps/derived.ts";
 import { originOf } from "./steps/origin.ts";
+import type { Published } from "./steps/publish.ts";
 import { recordTrials } from "./steps/record-trials.ts";
 
 export interface ImportResultsOptions extends ScoreOptions, AcceptOptions {
@@ -23,7 +24,7 @@ export interface ImportResultsOptions extends ScoreOptions, AcceptOptions {
 }
 
 /** Makes trials that already exist part of the stored baseline, as `record` does with its own. */
-export async function importResultsJob(options: ImportResultsOptions, context: JobContext): Promise<Run> {
+export async function importResultsJob(options: ImportResultsOptions, context: JobContext): Promise<Published> {
   const { file, system } = options;
   const { cwd, credentials, signal } = context;
   const side = sideOf(await readInput(file, options, context), system, { file, flag: "--system" });

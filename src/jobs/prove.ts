@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import pMap from "p-map";
 import { InputError } from "../input/errors.ts";
 import type { Grade } from "../rubric/grade.ts";
-import { kindOf } from "../rubric/schema.ts";
+import { needsWorkspace } from "../rubric/schema.ts";
 import { armOf } from "../suite/arm.ts";
 import type { Task } from "../suite/model.ts";
 import { terminalText } from "../text/escape.ts";
@@ -77,7 +77,7 @@ export function describeProof({ passesIdle, solutionFails, unsure, proven, solve
 async function proveTask(arm: Rehearsal, task: Task): Promise<Proof> {
   const idle = await arm.grade(task);
   // A solution is files. It has no answer, steps or figures for the other checks to look at.
-  const rubric = task.rubric.filter((check) => !["trajectory", "judge"].includes(kindOf(check).needs(check)));
+  const rubric = task.rubric.filter(needsWorkspace);
   const solution = task.solution && rubric.length > 0 ? await arm.grade({ ...task, rubric }, task.solution) : undefined;
 
   const cause = doubtOf(idle) ?? (solution && doubtOf(solution));

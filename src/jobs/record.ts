@@ -1,8 +1,9 @@
+import { attemptsOf } from "../decide/attempts.ts";
 import type { Reason, Stop } from "../decide/model.ts";
 import { recordPlanner } from "../decide/plans/record.ts";
 import { seedOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
-import type { Header, Run } from "../output/model.ts";
+import type { Header } from "../output/model.ts";
 import { drive } from "../runner/drive.ts";
 import { recordPlanOf } from "../store/advance.ts";
 import { baselineOf } from "../store/baseline.ts";
@@ -14,6 +15,7 @@ import { armOf, treatmentOf } from "../suite/arm.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
 import { headerOf } from "./steps/header.ts";
 import { originOf } from "./steps/origin.ts";
+import type { Published } from "./steps/publish.ts";
 import { beginRun } from "./steps/running.ts";
 import { withSession } from "./steps/session.ts";
 import { type Stage, refuseBroken, stageArms } from "./steps/stage.ts";
@@ -24,7 +26,7 @@ export interface RecordOptions extends TrialOptions, AcceptOptions {
 }
 
 /** Brings the stored baseline up to date, as cheaply as its trials allow, and says which guarded tasks are broken. */
-export function recordJob(options: RecordOptions, context: JobContext): Promise<Run> {
+export function recordJob(options: RecordOptions, context: JobContext): Promise<Published> {
   return withSession(options, context, async (session) => {
     const { store } = session.options;
     const { suite, snapshot } = await session.versionAt(options.ref);
@@ -41,8 +43,8 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
     refuseBroken(stage);
     const control = remarks.length > 0 ? undefined : names[1];
 
-    const flags = origin.commit === null || origin.workingTree ? [] : ["--ref", origin.commit];
-    const fresh = headerOf(session, { kind: "record", suite, arms, stage, flags: [...flags, "--branch", branch] });
+    const flags = { ref: origin.workingTree ? undefined : origin.commit, branch };
+    const fresh = headerOf(session, { kind: "record", suite, arms, stage, flags });
     const baseline = baselineOf(history.runs);
     const uncommitted =
       origin.workingTree && origin.commit !== null
@@ -75,7 +77,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
 
     const entries = running.entries();
     const stop = entries.slice(logged).find((entry): entry is Stop => "stop" in entry)?.stop;
-    const trials = entries.filter((entry) => "outcome" in entry);
+    const trials = attemptsOf(entries);
     const seconds = Math.round(performance.now() - started) / 1000;
     const decision = storeRun(store, position, { ...assignment, trials, seconds, undone, stop });
     return running.end({

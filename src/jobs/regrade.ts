@@ -1,20 +1,20 @@
-import { join as quoted } from "shlex";
-import { outcomesOf } from "../decide/attempts.ts";
-import { lostOf } from "../importers/assemble.ts";
+import { lostOf, outcomesOf } from "../decide/attempts.ts";
 import { InputError } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { blankHeader } from "../output/header.ts";
 import type { Header, Run, TrialRecord } from "../output/model.ts";
 import { refuseBadRubrics } from "../rubric/ready.ts";
 import type { CheckResult } from "../rubric/result.ts";
-import { type Check, fingerprintOfCheck, kindOf } from "../rubric/schema.ts";
+import { type Check, fingerprintOfCheck, needOf } from "../rubric/schema.ts";
 import type { Suite, Task } from "../suite/model.ts";
 import { reportOf } from "../trial/figures.ts";
 import { type Regraded, notRedone, regradeNotes, regradedInfo, tasksToRegrade } from "../upkeep/regrade.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
+import { commandLine } from "./steps/command-line.ts";
 import { detailIn, outBeside, publishDerived, readInput } from "./steps/derived.ts";
 import { type Grader, openGrader } from "./steps/grader.ts";
 import { withSuite } from "./steps/project.ts";
+import type { Published } from "./steps/publish.ts";
 
 export interface RegradeOptions extends Pick<TrialOptions, "suite" | "out" | "cache" | "concurrency"> {
   /** The folder of the run to grade again. */
@@ -22,7 +22,7 @@ export interface RegradeOptions extends Pick<TrialOptions, "suite" | "out" | "ca
 }
 
 /** Applies the suite's rubrics, as they are now, to a run's saved trials. `inFull` is false where a pass lacks a check. */
-export function regradeJob(options: RegradeOptions, context: JobContext): Promise<{ run: Run; inFull: boolean }> {
+export function regradeJob(options: RegradeOptions, context: JobContext): Promise<{ run: Published; inFull: boolean }> {
   return withSuite(options, context, async ({ suite }) => {
     const saved = await readInput(options.run, {}, context);
     const refuse = (problem: string): InputError => new InputError(problem, { file: options.run });
@@ -51,7 +51,7 @@ export function regradeJob(options: RegradeOptions, context: JobContext): Promis
       conditions: { ...saved.header.conditions, judge: suite.judge?.model ?? null },
       alerts: regradeNotes(trials, left),
       warnings,
-      reproduce: quoted(["benchgate", "regrade", options.suite, options.run]),
+      reproduce: commandLine(["regrade", options.suite, options.run]),
     };
     const after = trials.map((trial) => trial.after);
     const run = { header, trials: after, ending: { decision: null, seconds: null, undone: lostOf(after).length } };
@@ -73,7 +73,7 @@ async function regradeTrial(
 
   const sameJudge = saved.header.conditions.judge === (suite.judge?.model ?? null);
   const earlier = (check: Check): CheckResult | undefined =>
-    sameJudge || kindOf(check).needs(check) !== "judge"
+    sameJudge || needOf(check) !== "judge"
       ? checks?.find(({ fingerprint }) => fingerprint === fingerprintOfCheck(check))
       : undefined;
   const figures = { ...facts, fallback: reportOf(trajectory, { fallback: suite.fallback }).fallback };

@@ -7,7 +7,7 @@ import { keepHeapSmall } from "../process/heap.ts";
 import { publicRun } from "../scorecard/public.ts";
 import type { JobContext } from "./options.ts";
 import { outBeside, readInput } from "./steps/derived.ts";
-import { publish } from "./steps/publish.ts";
+import { type Published, publish } from "./steps/publish.ts";
 
 export interface ReportOptions extends ScoreOptions {
   path: string;
@@ -15,14 +15,12 @@ export interface ReportOptions extends ScoreOptions {
   public?: boolean;
 }
 
-/** Redraws trials that exist. It gives the run as shown, with `dir` set to where the files went. */
-export async function reportJob(options: ReportOptions, context: JobContext): Promise<Run> {
+/** Redraws trials that exist. */
+export async function reportJob(options: ReportOptions, context: JobContext): Promise<Published> {
   keepHeapSmall();
   const run = await readInput(options.path, options, context);
   const dir = folderFor(run, options, context.cwd);
-  const shown = options.public ? publicRun(run) : run;
-  publish(shown, dir);
-  return { ...shown, dir };
+  return publish(options.public ? publicRun(run) : run, dir);
 }
 
 /** A run may be redrawn in its own folder. Nothing else goes among a run's files, nor over an input. */

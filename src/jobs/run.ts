@@ -1,12 +1,12 @@
 import { certify } from "../decide/certify.ts";
 import { InputError } from "../input/errors.ts";
-import type { Run } from "../output/model.ts";
 import { runFixed } from "../runner/fixed.ts";
 import { type Arm, armOf, treatmentOf } from "../suite/arm.ts";
 import { suiteAt, suiteNamed } from "../suite/locate.ts";
 import type { Suite } from "../suite/model.ts";
 import type { JobContext, TrialOptions } from "./options.ts";
 import { headerOf } from "./steps/header.ts";
+import type { Published } from "./steps/publish.ts";
 import { beginRun } from "./steps/running.ts";
 import { type Session, withSession } from "./steps/session.ts";
 import { refuseBroken, stageArms } from "./steps/stage.ts";
@@ -19,7 +19,7 @@ export interface RunOptions extends TrialOptions {
 }
 
 /** Runs treatments or versions side by side, the same number of trials for each. */
-export function runJob(options: RunOptions, context: JobContext): Promise<Run> {
+export function runJob(options: RunOptions, context: JobContext): Promise<Published> {
   return withSession(options, context, async (session) => {
     const refs = [...new Set(options.ref)];
     const suite = await tasksFrom(session, refs);
@@ -31,13 +31,7 @@ export function runJob(options: RunOptions, context: JobContext): Promise<Run> {
     refuseBroken(stage);
 
     const trials = options.trials ?? suite.policy.trials;
-    const flags = [
-      ...names.flatMap((name) => ["--treatment", name]),
-      ...refs.flatMap((ref) => ["--ref", ref]),
-      "--trials",
-      String(trials),
-      ...(options.certify ? ["--certify"] : []),
-    ];
+    const flags = { treatment: names, ref: refs, trials, certify: options.certify };
     const running = beginRun(session, suite, headerOf(session, { kind: "run", suite, arms, stage, flags }));
     const { tasks, policy } = running.header;
     const armNames = arms.map(({ name }) => name);
@@ -52,7 +46,7 @@ export function runJob(options: RunOptions, context: JobContext): Promise<Run> {
     const certificates = options.certify
       ? armNames.flatMap((arm) => certify(tasks, running.entries(), arm, policy))
       : undefined;
-    return running.end({ decision: null, undone, certificates });
+    return running.end({ undone, certificates });
   });
 }
 

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../input/errors.ts";
 import { refuseBadRubrics } from "../rubric/ready.ts";
-import { idlePaths } from "../suite/arm.ts";
+import { idlePaths, pathsNamedBy } from "../suite/arm.ts";
 import type { Treatment } from "../suite/model.ts";
 import { terminalText } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
@@ -60,14 +60,14 @@ export function describeValidated({ name, tasks, checks, treatments, warnings }:
 }
 
 /** A `build` may make these files, so only a treatment without one can be judged before it runs. */
-function refuseMissingFiles({ suite, snapshot }: Version, { name, build, instructions, skills }: Treatment): void {
-  if (build !== undefined) return;
-  const missing = [instructions ?? [], skills]
-    .flat()
-    .find((path) => !lstatSync(join(snapshot.dir, path), { throwIfNoEntry: false }));
+function refuseMissingFiles({ suite, snapshot }: Version, treatment: Treatment): void {
+  if (treatment.build !== undefined) return;
+  const missing = pathsNamedBy(treatment).find(
+    (path) => !lstatSync(join(snapshot.dir, path), { throwIfNoEntry: false }),
+  );
   if (missing === undefined) return;
   throw new InputError(
-    `treatment "${name}" names "${missing}", which does not exist. A treatment's paths start at the repository's root.`,
+    `treatment "${treatment.name}" names "${missing}", which does not exist. A treatment's paths start at the repository's root.`,
     { file: suite.path },
   );
 }

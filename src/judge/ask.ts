@@ -1,7 +1,7 @@
 import { APICallError, type LanguageModelUsage, NoObjectGeneratedError, Output, RetryError, generateText } from "ai";
 import * as z from "zod";
 import { InputError, messageOf } from "../input/errors.ts";
-import { excerpt } from "../text/excerpt.ts";
+import { excerpt } from "../text/cut.ts";
 import { priced } from "../trajectory/prices.ts";
 import type { Prices } from "../trajectory/schema.ts";
 import { troubleOf } from "../trajectory/trouble.ts";

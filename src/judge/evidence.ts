@@ -1,4 +1,4 @@
-import { excerpt } from "../text/excerpt.ts";
+import { excerpt } from "../text/cut.ts";
 import { clipData } from "../trajectory/clip.ts";
 import type { TrajectoryEvent } from "../trajectory/model.ts";
 import type { Question } from "./index.ts";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import { InputError, isDiskFull, messageOf } from "../input/errors.ts";
 
 export const FILES = {
   header: "run.json",
@@ -20,7 +20,7 @@ export function makeFolder(dir: string): void {
   try {
     mkdirSync(dir, { recursive: true });
   } catch (error) {
-    if (codeOf(error) === "ENOSPC") throw error;
+    if (isDiskFull(error)) throw error;
     throw new InputError(`cannot make this folder (${messageOf(error)}). Choose another.`, { file: dir });
   }
   const steps = resolve(dir).split(sep);

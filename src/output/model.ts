@@ -1,5 +1,6 @@
 import type { Certificate } from "../decide/certify.ts";
 import type { Attempt, Decision, GateTask, Stored, TrialResult } from "../decide/model.ts";
+import type { Shard } from "../decide/plans/shard.ts";
 import type { Policy } from "../decide/policy.ts";
 import type { CheckResult } from "../rubric/result.ts";
 import type { Friction } from "../trajectory/model.ts";
@@ -43,12 +44,6 @@ export interface Header {
   alerts: string[];
   /** The command that runs this again, quoted for a shell. */
   reproduce: string | null;
-}
-
-/** `index` starts at 1. */
-export interface Shard {
-  index: number;
-  count: number;
 }
 
 export interface ArmInfo {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { recordOf } from "../collections/maps.ts";
 import { DIFFICULTIES, METRICS, OUTCOMES, STATUSES, type Stop, VERDICTS } from "../decide/model.ts";
 import { policySchema } from "../decide/policy.ts";
 import { CHECK_STATUSES } from "../rubric/result.ts";
@@ -15,7 +16,7 @@ const text = z.string().nullable();
 const countsShape = { passed: count, trials: count };
 const counts = z.looseObject(countsShape).refine(({ passed, trials }) => passed <= trials);
 const stored = counts.safeExtend({
-  ...Object.fromEntries(METRICS.map((metric) => [metric, figure])),
+  ...recordOf(METRICS, () => figure),
   breached: texts.optional(),
 });
 

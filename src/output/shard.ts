@@ -1,5 +1,5 @@
+import type { Shard } from "../decide/plans/shard.ts";
 import { InputError } from "../input/errors.ts";
-import type { Shard } from "./model.ts";
 
 /** Reads `2/8`. */
 export function parseShard(text: string): Shard {

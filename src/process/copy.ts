@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { resolve } from "node:path";
+import { allEnded } from "../collections/promises.ts";
 import { runSystemTool } from "./system.ts";
 
 /** Copies what is in one folder into another, which it makes. Links stay links; modes and times are kept. */
@@ -17,7 +18,5 @@ export async function copyLargeTree(from: string, to: string): Promise<void> {
   if (entries.length < 2 || entries.length > MOST_NAMES) return copyTree(from, to);
   mkdirSync(to, { recursive: true });
   const halves = [0, 1].map((half) => entries.filter((_, index) => index % 2 === half));
-  // Both end before an error is thrown, so that nothing still writes to a folder that is being removed.
-  const results = await Promise.allSettled(halves.map((half) => runSystemTool("cp", ["-a", ...half, resolve(to)])));
-  for (const result of results) if (result.status === "rejected") throw result.reason;
+  await allEnded(halves.map((half) => runSystemTool("cp", ["-a", ...half, resolve(to)])));
 }

@@ -1,5 +1,5 @@
 import { MEGABYTE } from "../input/text.ts";
-import { joinEnds } from "../text/excerpt.ts";
+import { joinEnds } from "../text/cut.ts";
 
 /** How much of a stream's start is kept, and as much of its end. */
 const KEPT_BYTES = MEGABYTE / 2;

@@ -1,10 +1,11 @@
-import { rmSync } from "node:fs";
+import { lstatSync, readdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { holdsAtLeast } from "./folder-size.ts";
 import { runSystemTool } from "./system.ts";
 
 /** Below this, starting `rm` takes longer than the removal. */
 const FILES_WORTH_A_PROCESS = 200;
+const ABANDONED_MS = 24 * 3600 * 1000;
 
 /** Removes files and folders of any depth and mode. Links are not followed. */
 export async function removeTrees(...paths: string[]): Promise<void> {
@@ -19,4 +20,13 @@ export async function removeTrees(...paths: string[]): Promise<void> {
     await runSystemTool("find", [...absolute, ...unlock]).catch(() => {});
     await runSystemTool("rm", ["-rf", ...absolute]);
   }
+}
+
+/** Removes what killed runs left half made in a cache's folder. One from the last day may still be going. */
+export async function removeAbandoned(dir: string, prefix = ""): Promise<void> {
+  const abandoned = readdirSync(dir)
+    .filter((name) => name.startsWith(prefix))
+    .map((name) => resolve(dir, name))
+    .filter((path) => Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > ABANDONED_MS);
+  if (abandoned.length > 0) await removeTrees(...abandoned);
 }

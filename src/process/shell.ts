@@ -33,3 +33,7 @@ export function endingOf({ timedOut, exitCode, seconds }: Finished): string {
   if (timedOut) return `timed out, and was stopped after ${Number(seconds.toFixed(1))} s`;
   return exitCode === null ? "was ended by a signal" : `exited with code ${exitCode}`;
 }
+
+export function outputOf({ stdout, stderr }: Finished): string {
+  return `${stdout.trim()}\n${stderr.trim()}`.trim();
+}

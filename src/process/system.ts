@@ -1,3 +1,4 @@
+import { DISK_FULL } from "../input/errors.ts";
 import { runProgram } from "./run.ts";
 
 /** The machine failed, which says nothing about an agent. */
@@ -11,8 +12,6 @@ export class MachineError extends Error {
     super(message);
   }
 }
-
-export const DISK_FULL = /No space left on device|Disk quota exceeded|ENOSPC/;
 
 /** Runs one of the system's own file tools, which are several times quicker than Node's on large trees. */
 export async function runSystemTool(command: string, args: string[]): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Run, TrialRecord } from "../output/model.ts";
 import type { Scorecard } from "../scorecard/model.ts";
+import { rounded } from "../stats/sums.ts";
 import { jsonText } from "../text/escape.ts";
 import { readDetail } from "../trial/detail.ts";
 import type { Grade, ReportData, Transcript, TrialRow } from "./model.ts";
@@ -101,8 +102,7 @@ function gradeOf({ checks = [], cause }: TrialRecord): Grade {
 
 function rowOf(trial: TrialRecord): TrialRow {
   const { task, arm, phase, index, attempt, outcome, detail } = trial;
-  const brief = (value: number | null | undefined): number | undefined =>
-    value == null ? undefined : Number(value.toPrecision(6));
+  const brief = (value: number | null | undefined): number | undefined => (value == null ? undefined : rounded(value));
   return {
     task,
     arm,

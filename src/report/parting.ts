@@ -1,3 +1,4 @@
+import { writesFiles } from "../trajectory/calls.ts";
 import type { Call, Step } from "./model.ts";
 
 /** Where two trials of a task first did different things. */
@@ -29,6 +30,6 @@ export function callsIn(steps: Step[]): Call[] {
 
 function actionOf({ tool, gist, input, error }: Call): string {
   // What is written matters as much as where. Other inputs hold remarks that differ every time.
-  const content = tool === "write" || tool === "edit" ? (input ?? "") : "";
+  const content = writesFiles(tool) ? (input ?? "") : "";
   return JSON.stringify([tool, gist, content, error !== undefined]);
 }

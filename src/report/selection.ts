@@ -1,4 +1,5 @@
-import { groupBy } from "../collections/lists.ts";
+import { groupBy } from "../collections/maps.ts";
+import { trialIdOf } from "../decide/attempts.ts";
 import type { TrialRecord } from "../output/model.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 import { isPaired, leadArm } from "../scorecard/roles.ts";
@@ -50,6 +51,6 @@ export function byWorth(card: Scorecard, trials: TrialRecord[], pairs: Pair[]): 
   ];
 }
 
-function keyOf({ task, arm, index, attempt }: Pick<TrialRecord, "task" | "arm" | "index" | "attempt">): string {
-  return `${index} ${attempt} ${arm}\n${task}`;
+function keyOf(trial: Pick<TrialRecord, "task" | "arm" | "index" | "attempt">): string {
+  return `${trial.attempt} ${trialIdOf(trial)}`;
 }

@@ -1,4 +1,6 @@
-import { clipMiddle, oneLine, printable } from "../text/escape.ts";
+import { clipMiddle } from "../text/cut.ts";
+import { oneLine, printable } from "../text/escape.ts";
+import { writesFiles } from "../trajectory/calls.ts";
 import { frictionOf } from "../trajectory/friction.ts";
 import type { Friction, ToolCall, Trajectory } from "../trajectory/model.ts";
 import type { Detail } from "../trial/detail.ts";
@@ -11,7 +13,6 @@ const LONGEST = { gist: 200, text: 4000, allTexts: 100_000, answer: 8000, diff: 
 const GIST_KEYS = ["command", "cmd", "file_path", "filePath", "path", "skill", "name", "pattern", "query", "url"];
 const SCRATCH =
   /(?:\/[\w.-]{1,64}){0,8}\/benchgate-\w+-\d+-\w{6}\/(?:[\w-]{1,64}\/){0,3}?(?=(?:workspace|home|source|tmp)\b)/g;
-const WRITING_TOOLS = ["write", "edit"];
 
 /** A trial's transcript and diff, cut to a size that a page can hold. */
 export function transcriptOf({ trajectory, diff }: Detail, changedFiles: string[]): Transcript {
@@ -64,7 +65,7 @@ function callOf({ tool, input, output, error }: ToolCall, friction: Friction["ki
 function filesRead(calls: ToolCall[], changedFiles: string[]): string[] {
   if (changedFiles.length === 0) return [];
   const paths = calls
-    .filter(({ tool, error }) => error === undefined && !WRITING_TOOLS.includes(tool))
+    .filter(({ tool, error }) => error === undefined && !writesFiles(tool))
     .flatMap(({ input, skill }) => [
       ...(skill === undefined ? [] : [`${skill}/SKILL.md`]),
       ...JSON.stringify(input ?? "").split(/\\[nt]|[\s"'`\\;|&<>()=,]+/),

@@ -1,10 +1,11 @@
 import type { TrialResult } from "../decide/model.ts";
-import { excerpt } from "../text/excerpt.ts";
+import { sumIfKnown } from "../stats/sums.ts";
+import { excerpt } from "../text/cut.ts";
 import { SlowPattern } from "../trajectory/pattern.ts";
 import type { Evidence } from "./evidence.ts";
-import { type Finding, NEEDS, type Need } from "./kind.ts";
+import { type Finding, NEEDS } from "./kind.ts";
 import type { CheckResult } from "./result.ts";
-import { type Check, fingerprintOfCheck, kindOf, nameOf } from "./schema.ts";
+import { type Check, fingerprintOfCheck, kindOf, nameOf, needOf } from "./schema.ts";
 
 const LONGEST_OUTPUT = 2000;
 const UNFINISHED = "The agent did not finish.";
@@ -106,11 +107,7 @@ function sumUp(graded: Graded[], crashed: boolean): Grade {
   const checks = graded.map(({ result }) => result);
   const findings = graded.flatMap((each) => each.findings);
   const costs = findings.map(({ costUsd }) => costUsd).filter((cost) => cost !== undefined);
-  const judgeCostUsd = costs.reduce<number | null>(
-    (sum, cost) => (sum === null || cost === null ? null : sum + cost),
-    0,
-  );
-  const common = { checks, ...(costs.length > 0 && { judgeCostUsd }) };
+  const common = { checks, ...(costs.length > 0 && { judgeCostUsd: sumIfKnown(costs) }) };
 
   const breached = graded.filter(({ breach }) => breach).map(({ result }) => result.name);
   if (breached.length > 0) return { outcome: "fail", breach: true, breached, ...common };
@@ -144,10 +141,6 @@ function resultOf(check: Check, status: CheckResult["status"], output: string): 
     status,
     output,
   };
-}
-
-function needOf(check: Check): Need {
-  return kindOf(check).needs(check);
 }
 
 function rankOf(check: Check): number {

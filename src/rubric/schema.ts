@@ -1,5 +1,7 @@
 import * as z from "zod";
+import { once } from "../collections/maps.ts";
 import { fingerprintOf } from "../input/hash.ts";
+import { clip } from "../text/cut.ts";
 import { answerCheck } from "./checks/answer.ts";
 import { fallbackCheck } from "./checks/fallback.ts";
 import { fileCheck } from "./checks/file.ts";
@@ -8,7 +10,7 @@ import { maxCheck } from "./checks/max.ts";
 import { runCheck } from "./checks/run.ts";
 import { skillCheck } from "./checks/skill.ts";
 import { toolCheck } from "./checks/tool.ts";
-import type { Kind } from "./kind.ts";
+import type { Kind, Need } from "./kind.ts";
 
 const KINDS = [runCheck, fileCheck, answerCheck, toolCheck, skillCheck, maxCheck, fallbackCheck, judgeCheck];
 
@@ -24,17 +26,22 @@ export function kindOf(check: Check): Kind {
   return KINDS.find(({ key }) => key in check)!;
 }
 
+export function needOf(check: Check): Need {
+  return kindOf(check).needs(check);
+}
+
+/** It cannot be applied to a saved transcript or a live trace. */
+export function needsWorkspace(check: Check): boolean {
+  return needOf(check) !== "trajectory" && needOf(check) !== "judge";
+}
+
 /** Of what the check tests, so renaming it changes nothing. */
 export function fingerprintOfCheck(check: Check): string {
-  if (!fingerprints.has(check)) {
-    fingerprints.set(check, fingerprintOf({ ...check, name: undefined, critical: undefined }).slice(0, 8));
-  }
-  return fingerprints.get(check)!;
+  return once(fingerprints, check, () => fingerprintOf({ ...check, name: undefined, critical: undefined }).slice(0, 8));
 }
 
 /** Its `name`, or else the check itself on one short line. Stored breaches are known by it. */
 export function nameOf(check: Check): string {
   if (check.name !== undefined) return check.name;
-  const label = kindOf(check).label(check).replaceAll(/\s+/g, " ").trim();
-  return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
+  return clip(kindOf(check).label(check).replaceAll(/\s+/g, " ").trim(), LONGEST_LABEL);
 }

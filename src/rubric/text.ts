@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { wasCut } from "../text/excerpt.ts";
+import { wasCut } from "../text/cut.ts";
 import { findPattern, isPattern } from "../trajectory/pattern.ts";
 import { type Finding, HELD } from "./kind.ts";
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { recordOf } from "../collections/maps.ts";
 import { covers, floorName } from "../decide/floors.ts";
-import { DIFFICULTIES, METRICS, OUTCOMES } from "../decide/model.ts";
+import { DIFFICULTIES, FIGURES, OUTCOMES } from "../decide/model.ts";
 import { type Policy, policySchema } from "../decide/policy.ts";
 import { InputError } from "../input/errors.ts";
 
@@ -9,7 +10,7 @@ const MOST_PROBLEMS = 5;
 
 const count = z.int().min(0);
 const callback = z.custom((value) => typeof value === "function", "expected a function");
-const figures = Object.fromEntries([...METRICS, "uncachedCostUsd"].map((name) => [name, z.number().min(0).nullish()]));
+const figures = recordOf(FIGURES, () => z.number().min(0).nullish());
 
 const storedSchema = z
   .object({ passed: count, trials: count, breached: z.array(z.string()).optional(), ...figures })

@@ -2,10 +2,11 @@ import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { GateTask, Stop, TrialResult } from "../decide/model.ts";
 import type { Planner, Step, Want } from "../decide/planner.ts";
+import { type Budget, hasBudget } from "../decide/policy.ts";
 import { TrialLog } from "../decide/trial-log.ts";
 import { Flights } from "./flights.ts";
 import type { RunnerOptions } from "./options.ts";
-import { type Budget, Purse } from "./purse.ts";
+import { Purse } from "./purse.ts";
 import { Queue } from "./queue.ts";
 
 export type { RunnerOptions };
@@ -32,7 +33,7 @@ export async function drive<End, Result extends TrialResult>(
   signal?.throwIfAborted();
   const trials = new TrialLog(options.log);
   const purse = new Purse(budget, tasks);
-  const queue = new Queue(tasks, Object.values(budget).some(Boolean));
+  const queue = new Queue(tasks, hasBudget(budget));
   for (const attempt of trials.entries) {
     purse.charge(attempt);
     queue.learn(attempt);

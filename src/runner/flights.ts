@@ -1,3 +1,4 @@
+import { trialIdOf } from "../decide/attempts.ts";
 import { type Attempt, OUTCOMES, type Progress, type Stop, type TrialKey, type TrialResult } from "../decide/model.ts";
 import { type Want, slotsOf } from "../decide/planner.ts";
 import type { TrialLog } from "../decide/trial-log.ts";
@@ -58,12 +59,12 @@ export class Flights<Result extends TrialResult> {
   }
 
   has(want: Want): boolean {
-    return this.busy && this.#flights.has(idOf(want));
+    return this.busy && this.#flights.has(trialIdOf(want));
   }
 
   start(want: Want): void {
     const flight = { want, retry: 0, open: 0 };
-    this.#flights.set(idOf(want), flight);
+    this.#flights.set(trialIdOf(want), flight);
     this.#attempt(flight);
   }
 
@@ -186,7 +187,7 @@ export class Flights<Result extends TrialResult> {
       return;
     }
     if (flight.backoffMs !== undefined) this.shared.trials.giveUp(flight.want);
-    this.#flights.delete(idOf(flight.want));
+    this.#flights.delete(trialIdOf(flight.want));
     this.finished++;
   }
 }
@@ -202,8 +203,4 @@ function attemptOf<Result extends TrialResult>(key: TrialKey, result: Result): A
   const attempt = Object.assign({}, key, result, key);
   // V8 keeps that object as a 1.6 KB table and its copy at a fifth of it. The heap's size slows every spawn.
   return Object.fromEntries(Object.entries(attempt)) as typeof attempt;
-}
-
-function idOf({ task, arm, index }: Want): string {
-  return `${index}\n${arm}\n${task}`;
 }

@@ -2,10 +2,9 @@ import type { Decision, GateTask, TrialResult } from "../decide/model.ts";
 import { plannerFor, withRounds } from "../decide/plans/gate.ts";
 import { type Shard, screenPlanner, shardDecision, shareOf } from "../decide/plans/shard.ts";
 import { storedPlanner } from "../decide/plans/stored.ts";
-import type { Policy } from "../decide/policy.ts";
+import type { Budget, Policy } from "../decide/policy.ts";
 import { drive } from "./drive.ts";
 import type { RunnerOptions } from "./options.ts";
-import type { Budget } from "./purse.ts";
 
 export interface RunGateOptions<Result extends TrialResult> extends RunnerOptions<Result> {
   tasks: readonly GateTask[];

@@ -1,10 +1,8 @@
 import { costOf } from "../decide/attempts.ts";
 import type { Attempt, GateTask, Stop } from "../decide/model.ts";
 import { type Want, slotsOf } from "../decide/planner.ts";
-import type { Policy } from "../decide/policy.ts";
+import type { Budget } from "../decide/policy.ts";
 import { InputError } from "../input/errors.ts";
-
-export type Budget = Policy["budget"];
 
 /** A crash or a timeout may leave no cost behind, so a few failed trials without one prove nothing. */
 const MOST_UNPRICED_FAILS = 3;

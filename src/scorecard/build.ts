@@ -1,7 +1,10 @@
-import { groupBy, known } from "../collections/lists.ts";
+import { known } from "../collections/lists.ts";
+import { groupBy } from "../collections/maps.ts";
 import { costOf, outcomesOf, spentOf } from "../decide/attempts.ts";
 import type { Stored } from "../decide/model.ts";
+import { hasBudget } from "../decide/policy.ts";
 import type { ArmInfo, Header, Run, TaskInfo, TrialRecord } from "../output/model.ts";
+import { bare } from "../stats/counts.ts";
 import { plainText } from "./document.ts";
 import { figuresOf } from "./figures/arm.ts";
 import { cellOf } from "./figures/cell.ts";
@@ -57,7 +60,7 @@ function factsOf(run: Run): Facts {
       benchgate: header.benchgate,
       startedAt: header.startedAt,
       alpha: header.policy.alpha,
-      hasBudget: known(Object.values(header.policy.budget)).length > 0,
+      hasBudget: hasBudget(header.policy.budget),
       confirm: header.kind === "gate" && header.policy.confirm,
     },
     spent: { ...spentOf(trials), seconds: ending.seconds },
@@ -79,7 +82,7 @@ function rowsOf({ header, ending }: Run, names: string[], byArm: Map<string, Tri
     derivedFrom: task.derivedFrom ?? null,
     file: task.file ?? null,
     line: task.line ?? null,
-    stored: task.stored?.trials ? { passed: task.stored.passed, trials: task.stored.trials } : null,
+    stored: task.stored?.trials ? bare(task.stored) : null,
     cells: arms.map(({ name, byTask }) => {
       return cellOf(byTask.get(task.id) ?? [], {
         stored: storedFor(header, name, task),

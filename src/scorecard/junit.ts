@@ -1,7 +1,9 @@
 import XMLBuilder from "fast-xml-builder";
-import { groupBy, known } from "../collections/lists.ts";
+import { known } from "../collections/lists.ts";
+import { groupBy } from "../collections/maps.ts";
 import type { Reason } from "../decide/model.ts";
-import { sum } from "../stats/intervals.ts";
+import { standing } from "../decide/verdict.ts";
+import { sum } from "../stats/sums.ts";
 import { oneLine, printable } from "../text/escape.ts";
 import { fraction } from "../text/format.ts";
 import { plainText } from "./document.ts";
@@ -46,8 +48,8 @@ export function renderJunit(card: Scorecard): string {
 }
 
 function decidedCases(card: Scorecard): Case[] {
-  const standing = card.reasons.filter(({ verdict, acceptedBy }) => verdict !== "pass" && acceptedBy === undefined);
-  const byTask = groupBy(standing, ({ task }) => task);
+  const deciding = standing(card.reasons, "regression", "inconclusive", "skipped");
+  const byTask = groupBy(deciding, ({ task }) => task);
   const lead = leadArm(card)?.name;
   const tasks = card.tasks.map((task) => {
     const cell = cellIn(card, task, lead);
@@ -57,7 +59,7 @@ function decidedCases(card: Scorecard): Case[] {
     return { ...caseOf(task, cell), problem: decidedProblem(card, task, cell, byTask.get(task.id) ?? []), out };
   });
   const ids = new Set(card.tasks.map(({ id }) => id));
-  const others = standing
+  const others = deciding
     .filter(({ task }) => task === undefined || !ids.has(task))
     .map((reason) => ({ name: `[${known([reason.kind, reason.subject]).join(" ")}]`, problem: problemOf(reason) }));
   return [...others, ...tasks];

@@ -1,5 +1,6 @@
-import type { Counts, Difficulty, Metric, Reason, Status, Verdict } from "../decide/model.ts";
-import type { ArmInfo, Certificate, Change, Conditions, Header, Shard } from "../output/model.ts";
+import type { Counts, Difficulty, Measured, Metric, Reason, Status, Verdict } from "../decide/model.ts";
+import type { Shard } from "../decide/plans/shard.ts";
+import type { ArmInfo, Certificate, Change, Conditions, Header } from "../output/model.ts";
 import type { Friction } from "../trajectory/model.ts";
 
 /**
@@ -116,7 +117,7 @@ export interface Cell extends Counts {
 }
 
 /** The trials that were planned before any outcome was seen, or where none were, the stored ones. */
-export interface Sample extends Counts, Record<Metric | "uncachedCostUsd", number | null> {
+export interface Sample extends Counts, Record<Measured, number | null> {
   from: "run" | "stored";
 }
 

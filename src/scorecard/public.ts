@@ -1,4 +1,5 @@
 import type { ArmInfo, Run, TaskInfo, TrialRecord } from "../output/model.ts";
+import { isImported } from "./roles.ts";
 import { withoutDetails } from "./withhold.ts";
 
 // Other tools name a system by its command, its address or its prompt.
@@ -16,11 +17,10 @@ export interface PublicRun extends Run {
  * later stays private. Holdout tasks lose their names too, as does whatever is named by a prompt or a path.
  */
 export function publicRun({ header, trials, ending }: Run): PublicRun {
-  const isImported = header.kind === "table" || header.kind === "compare";
   const nameOf = aliasing(
     "task",
     header.tasks
-      .filter((task) => task.holdout || (isImported && (A_TRACE.test(task.id) || quotesPrompt(task))))
+      .filter((task) => task.holdout || (isImported(header) && (A_TRACE.test(task.id) || quotesPrompt(task))))
       .map(({ id }) => id),
   );
   const treatments = Object.values(header.arms).map(({ treatment }) => treatment);

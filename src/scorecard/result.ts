@@ -1,5 +1,6 @@
 import type { Counts, Reason, Status, Verdict } from "../decide/model.ts";
-import type { ArmCard, Cell, Failure, Figures, Scorecard, TaskRow, Traits, Use } from "./model.ts";
+import { bare } from "../stats/counts.ts";
+import type { ArmCard, Failure, Figures, Scorecard, TaskRow, Traits, Use } from "./model.ts";
 import { cellIn, isPaired } from "./roles.ts";
 
 /** `result.json`. Fields may be added, and none is ever renamed or removed. */
@@ -74,7 +75,7 @@ export function resultOf(card: Scorecard): Result {
     spent,
     kind,
     suiteVersion: card.suite.version,
-    previews: card.previews.map(({ id, added, cell }) => ({ id, added, ...countsOf(cell), failure: cell.failure })),
+    previews: card.previews.map(({ id, added, cell }) => ({ id, added, ...bare(cell), failure: cell.failure })),
     comparisons,
     slices: card.slices.map(({ passRates, ...slice }) => ({ ...slice, arms: byArm((_, i) => passRates[i] ?? null) })),
     frictions,
@@ -116,10 +117,10 @@ function armResult(arm: ArmCard): ArmResult {
 
 function taskResult(card: Scorecard, task: TaskRow): TaskResult {
   const { id, status, stored, guarded, tags, difficulty, holdout, rough } = task;
-  const countsIn = (arm: string): Counts => countsOf(cellIn(card, task, arm));
+  const countsIn = (arm: string): Counts => bare(cellIn(card, task, arm));
   const arms = card.arms.map(({ name }, index) => {
     const cell = task.cells[index];
-    return [name, { ...countsOf(cell), errors: cell?.errors ?? 0, failure: cell?.failure ?? null }] as const;
+    return [name, { ...bare(cell), errors: cell?.errors ?? 0, failure: cell?.failure ?? null }] as const;
   });
   const pair = isPaired(card) ? { baseline: countsIn("baseline"), candidate: countsIn("candidate") } : {};
   return { id, status, stored, ...pair, guarded, tags, difficulty, holdout, rough, arms: Object.fromEntries(arms) };
@@ -133,8 +134,8 @@ function addedTasks({ previews }: Scorecard): TaskResult[] {
       id,
       status: "new",
       stored: null,
-      baseline: countsOf(undefined),
-      candidate: countsOf(cell),
+      baseline: bare(),
+      candidate: bare(cell),
       guarded: false,
       tags,
       difficulty,
@@ -142,8 +143,4 @@ function addedTasks({ previews }: Scorecard): TaskResult[] {
       rough,
       arms: {},
     }));
-}
-
-function countsOf(cell: Cell | undefined): Counts {
-  return { passed: cell?.passed ?? 0, trials: cell?.trials ?? 0 };
 }

@@ -10,6 +10,11 @@ export function isPaired({ kind }: Pick<Facts, "kind">): boolean {
   return kind === "gate" || kind === "compare";
 }
 
+/** Its trials were read from files, and ran at some other time. */
+export function isImported({ kind }: Pick<Facts, "kind">): boolean {
+  return kind === "table" || kind === "compare";
+}
+
 /** Too many to give each comparison its own sentence. */
 export function hasManyArms({ arms }: Facts): boolean {
   return arms.length > 3;
@@ -19,6 +24,21 @@ export function hasManyArms({ arms }: Facts): boolean {
 export function leadArm(card: Facts): ArmCard | undefined {
   if (isPaired(card)) return armNamed(card, "candidate");
   return card.kind === "record" ? card.arms[0] : ranked(card.arms)[0];
+}
+
+/** Where the lead arm's cell stands in a task's row. */
+export function leadIndex(card: Facts): number {
+  const lead = leadArm(card);
+  return lead ? card.arms.indexOf(lead) : -1;
+}
+
+export function armsInOrder(card: Facts): ArmCard[] {
+  return isPaired(card) ? card.arms : ranked(card.arms);
+}
+
+/** A gate's control decides nothing, so it has no column among the tasks. */
+export function hasColumn(card: Facts, { name }: ArmCard): boolean {
+  return !isPaired(card) || name !== "control";
 }
 
 /** By pass rate, and among equals the cheapest first. */

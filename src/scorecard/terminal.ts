@@ -1,7 +1,7 @@
 import stringWidth from "fast-string-width";
 import { bold, cyan, dim, green, red, yellow } from "yoctocolors";
-import { sum } from "../stats/intervals.ts";
-import { terminalText } from "../text/escape.ts";
+import { sum } from "../stats/sums.ts";
+import { terminalText, withoutCommands } from "../text/escape.ts";
 import { type Block, type Line, type Span, type Table, type Tone, isEmpty, plainText, textOf } from "./document.ts";
 import type { Scorecard } from "./model.ts";
 import { outlineOf } from "./wording/outline.ts";
@@ -34,8 +34,7 @@ export function renderTerminal(card: Scorecard, screen: Screen): string {
 
 export function terminalOf(blocks: Block[], screen: Screen): string {
   const parts = blocks.filter((block) => !isEmpty(block)).map((block) => blockOf(block, screen));
-  // Wrapping may have brought a workflow command to the start of a line.
-  return `${parts.join("\n\n")}\n`.replace(/^( *)::/gm, "$1\\::");
+  return withoutCommands(`${parts.join("\n\n")}\n`);
 }
 
 function blockOf(block: Block, screen: Screen): string {
@@ -122,7 +121,7 @@ function wrapWords(text: string, width: number): string {
 
 function lineOf(line: Line, screen: Screen): string {
   const spans = line.map((span) => paint(terminalText(textOf(span)).replace(/\s/g, " "), stylesOf(span), screen));
-  return spans.join("").replaceAll("##[", "##\\[").trim();
+  return spans.join("").trim();
 }
 
 function stylesOf(span: Span): Style[] {

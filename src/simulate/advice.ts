@@ -1,6 +1,6 @@
 import type { GateTask } from "../decide/model.ts";
 import { named } from "../decide/words.ts";
-import { sum } from "../stats/intervals.ts";
+import { sum } from "../stats/sums.ts";
 import { percent, plural } from "../text/format.ts";
 import { type Forecast, type Setup, outlooks, unguardedOf } from "./forecast.ts";
 import { CHANGES } from "./simulator.ts";

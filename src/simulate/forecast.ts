@@ -1,7 +1,7 @@
 import { isGuarded } from "../decide/guard.ts";
 import type { GateTask } from "../decide/model.ts";
 import type { Policy } from "../decide/policy.ts";
-import { mean, quantile, sum } from "../stats/intervals.ts";
+import { mean, quantile, sum } from "../stats/sums.ts";
 import { CHANGES, type Change, type SimulatedGate, simulator } from "./simulator.ts";
 
 export interface Setup {

@@ -1,7 +1,7 @@
 import type { Counts } from "../decide/model.ts";
-import { sum } from "../stats/intervals.ts";
 import { jStat } from "../stats/jstat.cjs";
 import type { Belief } from "../stats/odds.ts";
+import { sum } from "../stats/sums.ts";
 
 const WEIGHTS = [0.03, 0.06, 0.12, 0.25, 0.5, 1, 2, 4, 8, 16];
 /** A suite of mostly reliable tasks, which a few stored trials are enough to overrule. */

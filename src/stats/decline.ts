@@ -1,4 +1,4 @@
-import { sum } from "./intervals.ts";
+import { sum } from "./sums.ts";
 
 /** One step of a series: how many more passes it had than expected, out of how many trials. */
 export interface Residual {

@@ -1,4 +1,4 @@
-import { sum } from "./intervals.ts";
+import { sum } from "./sums.ts";
 
 // Each factor is a bet that is fixed before its trials are seen, and whose expected value is at most 1 where the
 // candidate is no worse. By Ville's inequality their product then ever reaches 1 / alpha with chance at most alpha.

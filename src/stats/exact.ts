@@ -1,15 +1,5 @@
+import type { TwoArms } from "./counts.ts";
 import { jStat } from "./jstat.cjs";
-
-interface Counts {
-  passed: number;
-  trials: number;
-}
-
-/** A 2 × 2 table. Each test here is one-sided: it asks whether `candidate` passes less often. */
-export interface TwoArms {
-  baseline: Counts;
-  candidate: Counts;
-}
 
 /** The chance of `first`, `first + 1`, … */
 interface Distribution {
@@ -22,7 +12,7 @@ const ROUNDING = 1e-7;
 /** Dropping tails below this keeps the stratified test quick for thousands of tasks. */
 const NEGLIGIBLE = 1e-40;
 
-/** Fisher's exact test. */
+/** Fisher's exact test. Each test here is one-sided: it asks whether `candidate` passes less often. */
 export function fisher(table: TwoArms): number {
   return atMost(passesUnderNull(table), table.candidate.passed);
 }

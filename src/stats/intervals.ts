@@ -1,4 +1,6 @@
+import { type Counts, type TwoArms, rateOf } from "./counts.ts";
 import { jStat } from "./jstat.cjs";
+import { mean, sum } from "./sums.ts";
 
 export interface Interval {
   low: number;
@@ -9,11 +11,6 @@ export interface Interval {
 export interface Estimate extends Interval {
   value: number;
   n: number;
-}
-
-interface Counts {
-  passed: number;
-  trials: number;
 }
 
 const CONFIDENCE = 0.95;
@@ -39,11 +36,13 @@ export function meanRate(tasks: Iterable<Counts>, confidence = CONFIDENCE): Esti
   return { value, ...wilson({ passed: value * trials, trials }, confidence), n: sum(tried.map((task) => task.trials)) };
 }
 
+/** `meanRate` of one arm, and zero where it has no trials. */
+export function rateIn(tasks: Iterable<TwoArms>, arm: keyof TwoArms): number {
+  return meanRate(Array.from(tasks, (task) => task[arm]))?.value ?? 0;
+}
+
 /** The mean over tasks of `candidate` less `baseline`, on the tasks that both tried. `n` counts those tasks. */
-export function pairedDifference(
-  tasks: Iterable<{ baseline: Counts; candidate: Counts }>,
-  confidence = CONFIDENCE,
-): Estimate | null {
+export function pairedDifference(tasks: Iterable<TwoArms>, confidence = CONFIDENCE): Estimate | null {
   const both = [...tasks].filter(({ baseline, candidate }) => baseline.trials > 0 && candidate.trials > 0);
   if (both.length === 0) return null;
   const value = sum(both.map(({ baseline, candidate }) => rateOf(candidate) - rateOf(baseline))) / both.length;
@@ -70,18 +69,15 @@ export function lowerBound({ passed, trials }: Counts, alpha: number): number {
 export function meanInterval(values: readonly number[], confidence = CONFIDENCE): Interval | null {
   const centre = mean(values);
   if (centre === null || values.length < 2) return null;
-  const variance = sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
-  const margin = jStat().studentt.inv((1 + confidence) / 2, values.length - 1) * Math.sqrt(variance / values.length);
+  const margin = jStat().studentt.inv((1 + confidence) / 2, values.length - 1) * standardError(values);
   return { low: centre - margin, high: centre + margin };
 }
 
-/** Between neighbours it interpolates, as NumPy and spreadsheets do. */
-export function quantile(values: readonly number[], share: number): number | null {
-  // jStat's percentile does not interpolate between the two largest values.
-  const sorted = values.toSorted((a, b) => a - b);
-  const place = (values.length - 1) * share;
-  const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
-  return below === undefined || above === undefined ? null : below + (above - below) * (place % 1);
+/** Of the mean of one or more values. One alone shows no spread. */
+export function standardError(values: readonly number[]): number {
+  const centre = sum(values) / values.length;
+  const variance = sum(values.map((value) => (value - centre) ** 2)) / Math.max(1, values.length - 1);
+  return Math.sqrt(variance / values.length);
 }
 
 /** From the order of the values alone, so a long tail does not mislead it. In a small sample it spans them all. */
@@ -94,14 +90,6 @@ export function quantileInterval(values: readonly number[], share: number, confi
     low: at(Math.floor(values.length * share - margin)),
     high: at(Math.ceil(values.length * share + margin) + 1),
   };
-}
-
-export function mean(values: readonly number[]): number | null {
-  return values.length === 0 ? null : sum(values) / values.length;
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 /** How many standard errors a two-sided interval spans on each side: 1.96 for 0.95. */
@@ -118,8 +106,4 @@ function varianceOfDifference(a: Counts, b: Counts): number {
   // One trial shows no spread of its own; the squared difference is then an estimate that errs high.
   if (a.trials < 2 || b.trials < 2) return (rateOf(a) - rateOf(b)) ** 2;
   return sum([a, b].map((arm) => (rateOf(arm) * (1 - rateOf(arm))) / (arm.trials - 1)));
-}
-
-function rateOf({ passed, trials }: Counts): number {
-  return passed / trials;
 }

@@ -1,3 +1,5 @@
+import type { Counts } from "./counts.ts";
+
 /** A Beta distribution over a pass rate, as the passes and fails that it is worth. */
 export interface Belief {
   passes: number;
@@ -5,7 +7,7 @@ export interface Belief {
 }
 
 /** Jeffreys' prior, updated with these trials. */
-export function beliefOf({ passed, trials }: { passed: number; trials: number }): Belief {
+export function beliefOf({ passed, trials }: Counts): Belief {
   return { passes: passed + 0.5, fails: trials - passed + 0.5 };
 }
 

@@ -1,14 +1,8 @@
-import type { Counts, Stored } from "../decide/model.ts";
-import { sum } from "../stats/intervals.ts";
-import {
-  type Acceptance,
-  type Break,
-  type Decay,
-  FIGURES,
-  type Means,
-  type StoredRun,
-  type StoredTask,
-} from "./format.ts";
+import { sortedSet } from "../collections/lists.ts";
+import { once } from "../collections/maps.ts";
+import { type Counts, FIGURES, type Stored } from "../decide/model.ts";
+import { totalOf } from "../stats/counts.ts";
+import type { Acceptance, Break, Decay, Means, StoredRun, StoredTask } from "./format.ts";
 
 /** How much of the past a baseline holds. A task's window closes once it has `trials`; the spare runs allow for errors. */
 export interface Span {
@@ -89,19 +83,12 @@ export function meanOver(tasks: readonly StoredTask[], figure: (means: Means) =>
   return trials > 0 ? total / trials : null;
 }
 
-export function totalOf(counts: readonly Counts[]): Counts {
-  return { passed: sum(counts.map(({ passed }) => passed)), trials: sum(counts.map(({ trials }) => trials)) };
-}
-
 /** Each task's entries by its id, the newest first. */
 function entriesOf(runs: readonly StoredRun[]): Map<string, Entry[]> {
   const entries = new Map<string, Entry[]>();
   for (const { id: run, arm, control } of runs.toReversed()) {
     for (const { treatment, tasks } of control ? [arm, control] : [arm]) {
-      for (const task of tasks) {
-        if (!entries.has(task.id)) entries.set(task.id, []);
-        entries.get(task.id)?.push({ run, treatment, task });
-      }
+      for (const task of tasks) once(entries, task.id, () => []).push({ run, treatment, task });
     }
   }
   return entries;
@@ -130,7 +117,7 @@ function pool(window: readonly StoredTask[]): Stored | undefined {
   const stored: Stored | undefined = countsIn(window);
   if (!stored) return undefined;
   for (const figure of FIGURES) stored[figure] = meanOver(window, (means) => means[figure]);
-  const breached = [...new Set(window.flatMap((task) => task.breached))].sort();
+  const breached = sortedSet(window.flatMap((task) => task.breached));
   return breached.length > 0 ? { ...stored, breached } : stored;
 }
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import pRetry from "p-retry";
+import { groupBy } from "../collections/maps.ts";
 import { GATE_SPAN } from "./baseline.ts";
 import { DECAY_RUNS } from "./decay.ts";
 import { allRunPaths, checkStore, readStoredRun, writeFile } from "./folder.ts";
@@ -80,14 +81,8 @@ async function sync<T>(remote: Remote, access: "read" | "write", use: (mirror: M
 
 /** For each suite, the newest runs of the one branch whose baseline will be read. */
 function newest(paths: readonly string[], count: number, choice: BranchChoice): string[] {
-  const suites = new Map<string, Map<string, string[]>>();
-  for (const path of paths) {
-    const [, suite = "", branch = ""] = path.split("/");
-    const branches = suites.get(suite) ?? new Map<string, string[]>();
-    suites.set(suite, branches.set(branch, branches.get(branch) ?? []));
-    branches.get(branch)?.push(path);
-  }
-  return [...suites.values()].flatMap((branches) => {
+  return [...groupBy(paths, (path) => path.split("/")[1]).values()].flatMap((ofSuite) => {
+    const branches = groupBy(ofSuite, (path) => path.split("/")[2] ?? "");
     const chosen = chooseBranch([...branches.keys()], (branch) => branches.get(branch)?.at(-1), choice);
     return branches.get(chosen ?? "")?.slice(-count) ?? [];
   });

@@ -1,6 +1,6 @@
 import type { Counts } from "../decide/model.ts";
 import { type Residual, type Stretch, findDecline } from "../stats/decline.ts";
-import { mean } from "../stats/intervals.ts";
+import { mean } from "../stats/sums.ts";
 import { accepts } from "./baseline.ts";
 import type { Decay, StoredRun } from "./format.ts";
 

@@ -1,9 +1,13 @@
+import { sortedSet } from "../collections/lists.ts";
+import { groupBy, largestGroup, recordOf } from "../collections/maps.ts";
 import { outcomesOf } from "../decide/attempts.ts";
-import { countsOf } from "../decide/lanes.ts";
+import { FIGURES } from "../decide/model.ts";
 import { PHASES, hasChanged } from "../decide/plans/record.ts";
-import { breachesOf, summarise } from "../decide/summary.ts";
+import { breachesOf, meansOf } from "../decide/summary.ts";
 import type { Run, TaskInfo, TrialRecord } from "../output/model.ts";
-import { FIGURES, type Means, type StoredArm, type StoredTask } from "./format.ts";
+import { countsOf } from "../stats/counts.ts";
+import { rounded } from "../stats/sums.ts";
+import type { Means, StoredArm, StoredTask } from "./format.ts";
 
 /** What a task's new trials are added to. */
 export interface Before {
@@ -25,15 +29,15 @@ export function armEntry(
   before: (task: TaskInfo) => Before,
 ): StoredArm {
   const own = outcomesOf(trials).filter((trial) => trial.arm === name);
-  const byTask = new Map(header.tasks.map(({ id }): [string, TrialRecord[]] => [id, []]));
-  for (const trial of own) byTask.get(trial.task)?.push(trial);
+  const byTask = groupBy(own, ({ task }) => task);
+  const models = own.flatMap(({ model }) => model ?? []).sort();
   const arm = header.arms[name];
   return {
     treatment: arm?.treatment ?? name,
     fingerprint: arm?.fingerprint ?? null,
     agent: arm?.agent ?? null,
     agentVersion: arm?.agentVersion ?? null,
-    model: arm?.model ?? commonest(own.flatMap(({ model }) => model ?? [])),
+    model: arm?.model ?? largestGroup(models, (model) => model)[0] ?? null,
     skills: arm?.skills ?? [],
     mcpServers: arm?.mcpServers ?? [],
     tools: arm?.tools ?? [],
@@ -56,33 +60,22 @@ function taskEntry(task: TaskInfo, trials: TrialRecord[], runId: string, before:
     kept: countsOf(kept),
     since: changed || before.renewed ? runId : before.since,
     broken: null,
-    means: meansOf(kept),
-    breached: distinct(trials.flatMap(breachesOf)),
+    means: storedMeans(kept),
+    breached: sortedSet(trials.flatMap(breachesOf)),
     used:
       told.length === 0
         ? null
         : {
-            tools: distinct(told.flatMap(({ tools = {} }) => Object.keys(tools))),
-            skills: distinct(told.flatMap(({ skills = [] }) => skills)),
+            tools: sortedSet(told.flatMap(({ tools = {} }) => Object.keys(tools))),
+            skills: sortedSet(told.flatMap(({ skills = [] }) => skills)),
           },
   };
 }
 
-function meansOf(trials: readonly TrialRecord[]): Means {
-  const summary = summarise(trials);
-  const entries = FIGURES.map((figure) => {
-    const value = summary[figure] ?? Number.NaN;
-    return [figure, value >= 0 && value < Infinity ? Number(value.toPrecision(6)) : null];
+function storedMeans(trials: readonly TrialRecord[]): Means {
+  const means = meansOf(trials, FIGURES);
+  return recordOf(FIGURES, (figure) => {
+    const value = means[figure] ?? Number.NaN;
+    return value >= 0 && value < Infinity ? rounded(value) : null;
   });
-  return Object.fromEntries(entries) as Means;
-}
-
-function distinct(names: readonly string[]): string[] {
-  return [...new Set(names)].sort();
-}
-
-function commonest(names: readonly string[]): string | null {
-  const counts = new Map<string, number>();
-  for (const name of names.toSorted()) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts].sort((one, other) => other[1] - one[1])[0]?.[0] ?? null;
 }

@@ -4,6 +4,7 @@ import type { Counts, Decision, Reason, Status, TaskDecision } from "../decide/m
 import { fell } from "../decide/plans/record.ts";
 import { verdictOf } from "../decide/verdict.ts";
 import { causeOf, named, tally } from "../decide/words.ts";
+import { bare } from "../stats/counts.ts";
 import { type Recording, seenOf } from "./advance.ts";
 import { describeBreak, describeDecay } from "./alerts.ts";
 import { accepts } from "./baseline.ts";
@@ -69,8 +70,8 @@ function decisionOf({ task, was, status }: Row, stored: Counts | undefined): Tas
     id: task.id,
     status,
     guarded: isGuarded(status === "new" || status === "improved" ? task.kept : was),
-    stored: stored ? { passed: stored.passed, trials: stored.trials } : null,
-    baseline: { passed: 0, trials: 0 },
+    stored: stored ? bare(stored) : null,
+    baseline: bare(),
     candidate: seenOf(task),
   };
 }

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import { InputError, isDiskFull, isMissing, messageOf } from "../input/errors.ts";
 import { parseJson } from "../input/json.ts";
 import { MEGABYTE, readText } from "../input/text.ts";
 import { makeFolder, writeWhole } from "../output/files.ts";
@@ -77,7 +77,7 @@ function writing(dir: string, write: () => void): void {
   try {
     write();
   } catch (error) {
-    if (["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "")) throw error;
+    if (isDiskFull(error)) throw error;
     throw new InputError(`cannot write the store here (${messageOf(error)}). Choose another --store.`, { file: dir });
   }
 }
@@ -156,7 +156,7 @@ function list(dir: string, folder: string): string[] {
   try {
     return readdirSync(join(dir, folder)).sort();
   } catch (error) {
-    if (["ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "")) return [];
+    if (isMissing(error)) return [];
     throw new InputError(`cannot read the store: ${messageOf(error)}`, { file: dir });
   }
 }

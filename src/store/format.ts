@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { recordOf } from "../collections/maps.ts";
+import { FIGURES } from "../decide/model.ts";
 
 /** Raised only for a change that an older release would misread. Readers pass over keys that they do not know. */
 export const STORE_FORMAT = 1;
@@ -17,17 +19,7 @@ const counts = z
   .object({ passed: z.int().min(0), trials: z.int().min(0).max(1e9) })
   .refine(({ passed, trials }) => passed <= trials, "expected no more passes than trials");
 
-const meansSchema = z.object({
-  costUsd: figure,
-  uncachedCostUsd: figure,
-  tokens: figure,
-  seconds: figure,
-  steps: figure,
-  friction: figure,
-  fallback: figure,
-});
-
-export const FIGURES = meansSchema.keyof().options;
+const meansSchema = z.object(recordOf(FIGURES, () => figure));
 
 const breakSchema = z.object({
   /** The run that found it, and the newest one that was stored by then. */

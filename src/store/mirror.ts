@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { withoutUser } from "../checkout/address.ts";
 import { type Credential, checkRef, git } from "../checkout/git.ts";
 import { InputError, messageOf } from "../input/errors.ts";
 import { makeScratch } from "../process/scratch.ts";
@@ -56,9 +57,8 @@ export async function withMirror<T>(remote: Remote, use: (mirror: Mirror) => Pro
   }
 }
 
-/** Without the password or token that a URL may hold. */
 export function describeRemote({ remote, storeBranch }: Remote): string {
-  return `the branch ${storeBranch} of ${remote.replace(/(?<=:\/\/)[^/]*@/, "")}`;
+  return `the branch ${storeBranch} of ${withoutUser(remote)}`;
 }
 
 function mirrorIn(root: string, remote: Remote, call: Call): Mirror {

@@ -20,7 +20,7 @@ export interface Arm {
 
 export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, withheld: string[]): Arm {
   const { name: _, paths, ignore, ...settings } = treatment;
-  const named = [treatment.instructions ?? [], treatment.skills].flat();
+  const named = pathsNamedBy(treatment);
   const [isListed, isIgnored] = [matcherOf(paths ?? ["**"]), matcherOf(ignore)];
   const isWithheld = withinAny(withheld);
   const counts = (file: string): boolean =>
@@ -28,6 +28,11 @@ export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, wi
   const counted = new Map([...snapshot.files].filter(([file]) => counts(file)));
   const fingerprint = fingerprintOf({ settings, source: Object.fromEntries(counted) });
   return { name, treatment, snapshot, withheld, counted, fingerprint };
+}
+
+/** The files and folders of the source that a treatment hands to its agent. */
+export function pathsNamedBy({ instructions, skills }: Treatment): string[] {
+  return [instructions ?? [], skills].flat();
 }
 
 /** The changed files of the source: those that can matter, and those that are left out of it. */

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { InputError, type Place } from "../input/errors.ts";
-import { type Part, isMapping, parsePart, refuse } from "./parse.ts";
+import { isObject } from "../input/json.ts";
+import { type Part, parsePart, refuse } from "./parse.ts";
 import { type RawTask, includeSchema, taskSchema } from "./task-schema.ts";
 import { Tree } from "./tree.ts";
 import { type Path, type YamlFile, readYaml } from "./yaml.ts";
@@ -44,9 +45,9 @@ export async function* entriesOf(
   async function* walk(listing: Listing): AsyncGenerator<Entry> {
     for (const [index, item] of listing.items.entries()) {
       const path = listing.pathOf(index);
-      const id = isMapping(item) ? listing.file.spellingOf([...path, "id"]) : undefined;
+      const id = isObject(item) ? listing.file.spellingOf([...path, "id"]) : undefined;
       const part: Part = { file: listing.file, path, label: id ? `task "${id}"` : `task ${index + 1}` };
-      if (isMapping(item) && "include" in item) yield* include(item, { ...part, label: "an include" }, listing);
+      if (isObject(item) && "include" in item) yield* include(item, { ...part, label: "an include" }, listing);
       else yield { task: parsePart(taskSchema, item, part), part, tree: listing.tree };
     }
   }
@@ -93,7 +94,7 @@ function within(remote: Tree, path: string, place: Place): { tree: Tree; pattern
 function listOf(file: YamlFile): Pick<Listing, "items" | "file" | "pathOf"> {
   const { data } = file;
   if (Array.isArray(data)) return { file, items: data, pathOf: (index) => [index] };
-  if (!isMapping(data)) throw new InputError("expected a task or a list of tasks in this file.", file.placeOf([]));
+  if (!isObject(data)) throw new InputError("expected a task or a list of tasks in this file.", file.placeOf([]));
   if (Array.isArray(data["tasks"]) && Object.keys(data).length === 1) {
     return { file, items: data["tasks"], pathOf: (index) => ["tasks", index] };
   }

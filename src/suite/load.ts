@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { withoutUser } from "../checkout/address.ts";
 import { type RemoteOptions, fetchRemote } from "../checkout/remote.ts";
 import { type Snapshot, hashFiles } from "../checkout/snapshot.ts";
 import { once } from "../collections/maps.ts";
@@ -7,6 +8,7 @@ import { InputError, type Place, placed } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { suggest } from "../input/names.ts";
 import { isWithin } from "../input/paths.ts";
+import { shortCommit } from "../text/format.ts";
 import { type RemoteName, entriesOf } from "./entries.ts";
 import type { Library, Suite } from "./model.ts";
 import { type Part, parsePart, refuse } from "./parse.ts";
@@ -30,7 +32,7 @@ export function openRemotes(root: string, options: RemoteOptions): Remotes {
   const fetched = new Map<string, Promise<Remote>>();
   const fetch: Remotes = async (remote, folder) => {
     const { dir, commit, warnings } = await fetchRemote(remote, { ...options, baseDir: join(root, folder) });
-    return { tree: new Tree({ dir, files: hashFiles(dir) }, ".", `${commit.slice(0, 7)}:`), commit, warnings };
+    return { tree: new Tree({ dir, files: hashFiles(dir) }, ".", `${shortCommit(commit)}:`), commit, warnings };
   };
   return (remote, folder) => once(fetched, fingerprintOf([remote, folder]), () => fetch(remote, folder));
 }
@@ -114,7 +116,7 @@ async function libraryOf(
     dir,
     withheld,
     setup,
-    repo: repo?.replace(/\/\/[^/@]*@/, "//") ?? null,
+    repo: repo === undefined ? null : withoutUser(repo),
     commit,
     fingerprint: fingerprintOf({ commit, files: tree.hashOf(found, withheld), setup }),
   };

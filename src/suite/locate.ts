@@ -1,8 +1,8 @@
 import { join, posix } from "node:path";
 import type { Snapshot } from "../checkout/snapshot.ts";
 import { InputError } from "../input/errors.ts";
+import { isObject } from "../input/json.ts";
 import { readText } from "../input/text.ts";
-import { isMapping } from "./parse.ts";
 import { YAML_LIMITS, readYaml } from "./yaml.ts";
 
 const USUAL_NAMES = ["suite.yaml", "suite.yml", "benchgate.yaml", "benchgate.yml"];
@@ -61,7 +61,7 @@ function peek(snapshot: Snapshot, path: string): Found | undefined {
     looksLikeSuite = /^treatments\s*:/m.test(text);
     if (!text.includes("treatments")) return undefined;
     const yaml = readYaml(file, path);
-    return isMapping(yaml.data) && "treatments" in yaml.data ? { path, name: yaml.spellingOf(["name"]) } : undefined;
+    return isObject(yaml.data) && "treatments" in yaml.data ? { path, name: yaml.spellingOf(["name"]) } : undefined;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return looksLikeSuite ? { path } : undefined;

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { InputError, formatPlace } from "../input/errors.ts";
+import { isObject } from "../input/json.ts";
 import { type Problem, describe, problemsOf, recordKnownKeys } from "./problems.ts";
 import type { Path, YamlFile } from "./yaml.ts";
 
@@ -27,17 +28,13 @@ export function refuse(part: Part, path: Path, problem: string): InputError {
   return new InputError(problem, part.file.placeOf([...part.path, ...path]));
 }
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** `id: 007` means the text that was typed, and a key with nothing after it means no key. */
 function mend(root: unknown, { path, expected }: Problem, part: Part): boolean {
   const key = path.at(-1);
   const holder = path.slice(0, -1).reduce<unknown>((value, step) => Object(value)[step], root);
   if (key === undefined || expected === undefined || typeof holder !== "object" || holder === null) return false;
   const value: unknown = Reflect.get(holder, key);
-  if (value === null && isMapping(holder)) return Reflect.deleteProperty(holder, key);
+  if (value === null && isObject(holder)) return Reflect.deleteProperty(holder, key);
   if (!expected.includes("string") || (typeof value !== "number" && typeof value !== "boolean")) return false;
   return Reflect.set(holder, key, part.file.spellingOf([...part.path, ...path]) ?? String(value));
 }

@@ -3,6 +3,7 @@ import { agentSchema, mcpServerSchema } from "../agents/schema.ts";
 import { policySchema } from "../decide/policy.ts";
 import { durationSchema } from "../input/quantities.ts";
 import { judgeSchema } from "../judge/schema.ts";
+import { DEFAULT_CONCURRENCY, DEFAULT_RETRIES } from "../runner/options.ts";
 import { fallbackSchema, pricesSchema } from "../trajectory/schema.ts";
 import { nameSchema, pathSchema, remoteSchema } from "./task-schema.ts";
 
@@ -67,9 +68,9 @@ export const suiteSchema = z.strictObject({
     .prefault({}),
   run: z
     .strictObject({
-      concurrency: z.int().min(1).max(1024).default(4).describe("Trials at a time."),
+      concurrency: z.int().min(1).max(1024).default(DEFAULT_CONCURRENCY).describe("Trials at a time."),
       timeout: durationSchema.prefault("10m").describe("How long an agent may take over one trial."),
-      retries: z.int().min(0).max(20).default(2).describe("Further attempts after an error."),
+      retries: z.int().min(0).max(20).default(DEFAULT_RETRIES).describe("Further attempts after an error."),
       sandbox: z.enum(["auto", "on", "off"]).default("auto"),
     })
     .prefault({}),

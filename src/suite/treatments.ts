@@ -1,7 +1,8 @@
 import { checkAgent, defaultSecrets } from "../agents/index.ts";
+import { isObject } from "../input/json.ts";
 import { suggest } from "../input/names.ts";
 import type { Treatment } from "./model.ts";
-import { type Part, isMapping, parsePart, refuse } from "./parse.ts";
+import { type Part, parsePart, refuse } from "./parse.ts";
 import { treatmentSchema } from "./schema.ts";
 import type { Tree } from "./tree.ts";
 import type { Path, YamlFile } from "./yaml.ts";
@@ -62,7 +63,7 @@ function merge(parent: Mapping, child: Mapping): Mapping {
   return Object.fromEntries(
     entries.map(([key, value]) => [
       key,
-      isMapping(value) ? merge(isMapping(parent[key]) ? parent[key] : {}, value) : value,
+      isObject(value) ? merge(isObject(parent[key]) ? parent[key] : {}, value) : value,
     ]),
   );
 }

@@ -1,5 +1,6 @@
 // Text from users and agents stays text. The browser bundles use this too, so it imports nothing of Node's.
 import stripAnsi from "strip-ansi";
+import { clip } from "./cut.ts";
 
 // Controls but for tab and newline, marks that reorder text, half surrogates, and what XML forbids.
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\p{Cs}\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu;
@@ -23,22 +24,14 @@ export function oneLine(text: string, limit = Infinity): string {
   return clip(printable(text).replace(/\s+/g, " ").trim(), limit);
 }
 
-export function clip(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, Math.max(0, limit - 1)).replace(/\p{Cs}$/u, "")}…`;
-}
-
-/** Keeps the start and the end of a program's output, where its cause usually is. */
-export function clipMiddle(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  const head = Math.floor(limit / 3);
-  return `${text.slice(0, head)}\n[… ${text.length - limit} characters left out …]\n${text.slice(head - limit)}`;
-}
-
 /** Safe to print: it cannot steer a terminal, nor be read as a workflow command by a CI runner. */
 export function terminalText(text: string): string {
-  return printable(text)
-    .replace(/^([^\S\n]*)::/gm, "$1\\::")
-    .replaceAll("##[", "##\\[");
+  return withoutCommands(printable(text));
+}
+
+/** For text that has been joined, wrapped or coloured since `terminalText`, which can form a command anew. */
+export function withoutCommands(text: string): string {
+  return text.replace(/^([^\S\n]*)::/gm, "$1\\::").replaceAll("##[", "##\\[");
 }
 
 /** For a paragraph, heading or list item of GitHub's Markdown. In a table, pass the result through `markdownCell`. */

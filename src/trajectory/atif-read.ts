@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { InputError } from "../input/errors.ts";
 import { isObject } from "../input/json.ts";
+import { sumOfKnown } from "../stats/sums.ts";
 import { skillOf } from "./calls.ts";
 import type { ToolCall, Trajectory, TrajectoryEvent } from "./model.ts";
 import { sharedCall } from "./tool-names.ts";
@@ -78,10 +79,8 @@ export function fromAtif(json: unknown, ...continuations: unknown[]): Trajectory
   const own = first.extra?.benchgate;
   // A continuation's totals count the whole run so far.
   const totals = parts.at(-1)?.final_metrics;
-  const sum = (name: keyof NonNullable<Step["metrics"]>): number | null => {
-    const values = steps.flatMap((step) => step.metrics?.[name] ?? []);
-    return values.length > 0 ? values.reduce((a, b) => a + b) : null;
-  };
+  const sum = (name: keyof NonNullable<Step["metrics"]>): number | null =>
+    sumOfKnown(steps.map((step) => step.metrics?.[name]));
   const events = (own?.answerAdded ? steps.slice(0, -1) : steps).flatMap((step) => eventsOf(step, Boolean(own)));
   const { name, version, model_name } = first.agent;
   return {

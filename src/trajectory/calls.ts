@@ -20,6 +20,10 @@ export function isTool(glob: string, tool: string): boolean {
   return name.startsWith(first) && name.slice(at).endsWith(last);
 }
 
+export function writesFiles(tool: string): boolean {
+  return tool === "write" || tool === "edit";
+}
+
 /** The first of these fields that a call's input has as text. An input that is text stands for any field. */
 export function inputText({ input }: Pick<ToolCall, "input">, ...fields: string[]): string | undefined {
   const values = typeof input === "object" && input ? fields.map((field) => Reflect.get(input, field)) : [input];

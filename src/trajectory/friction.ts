@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { stringify } from "safe-stable-stringify";
-import { inputText } from "./calls.ts";
+import { clip } from "../text/cut.ts";
+import { inputText, writesFiles } from "./calls.ts";
 import type { Friction, ToolCall, Trajectory } from "./model.ts";
 
 const LONGEST_MESSAGE = 120;
@@ -22,14 +23,10 @@ export function frictionOf({ events }: Trajectory): Friction[] {
     else if (call.error !== undefined) add("failed", gistOf(call.error));
     else if (repeated) add("repeat", "the same call again");
 
-    if (changesFiles(call)) results.clear();
+    if (writesFiles(call.tool) && call.error === undefined) results.clear();
     if (key !== undefined) results.set(key, result);
   }
   return frictions;
-}
-
-function changesFiles({ tool, error }: ToolCall): boolean {
-  return (tool === "write" || tool === "edit") && error === undefined;
 }
 
 /** `cd app && ACME=1 ./bin/acme login --user x` is `acme login`. */
@@ -63,5 +60,5 @@ function gistOf(error: string): string {
     .replaceAll(/\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b(?=[a-f-]*\d)[\da-f][\da-f-]{11,}\b|\b\d{5,}\b/g, "…")
     .replaceAll(/\b\d+(\.\d+)? ?(ms|s)\b/g, "… $2")
     .replaceAll(/\s+/g, " ");
-  return gist.length > LONGEST_MESSAGE ? `${gist.slice(0, LONGEST_MESSAGE - 1)}…` : gist;
+  return clip(gist, LONGEST_MESSAGE);
 }

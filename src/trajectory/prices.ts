@@ -1,3 +1,4 @@
+import { once } from "../collections/maps.ts";
 import type { Usage } from "./model.ts";
 import type { Prices } from "./schema.ts";
 
@@ -42,8 +43,7 @@ export async function ratesOf(model: string | null, prices: Prices = {}): Promis
   const name = [model, model.slice(model.indexOf("/") + 1)].find((each) => Object.hasOwn(prices, each));
   const own = name === undefined ? undefined : prices[name];
   if (own) return { ...own, cachedInput: own.cachedInput ?? own.input, cacheWrite: own.input };
-  if (!listedRates.has(model)) listedRates.set(model, lookUp(model));
-  return listedRates.get(model);
+  return once(listedRates, model, () => lookUp(model));
 }
 
 async function lookUp(model: string): Promise<Rates | undefined> {

@@ -1,4 +1,4 @@
-import { excerpt } from "../text/excerpt.ts";
+import { excerpt } from "../text/cut.ts";
 import { skillOf } from "./calls.ts";
 import { clipData } from "./clip.ts";
 import type { ToolCall, TrajectoryEvent } from "./model.ts";

@@ -1,4 +1,5 @@
 import type { TrialReport } from "../output/model.ts";
+import { sumIfKnown } from "../stats/sums.ts";
 import { callsOf } from "../trajectory/calls.ts";
 import { fallbackOf } from "../trajectory/fallback.ts";
 import { frictionOf } from "../trajectory/friction.ts";
@@ -17,7 +18,7 @@ export function reportOf(
   { seconds = null, fallback }: { seconds?: number | null; fallback?: FallbackRule } = {},
 ): ReportFigures {
   const { inputTokens, outputTokens } = trajectory.usage;
-  const tokens = inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens;
+  const tokens = sumIfKnown([inputTokens, outputTokens]);
   const figures = {
     model: trajectory.model,
     ...trajectory.usage,

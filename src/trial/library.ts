@@ -1,17 +1,16 @@
-import { existsSync, lstatSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { codeOf } from "../input/errors.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { makeFolder } from "../output/files.ts";
 import { copyTree } from "../process/copy.ts";
-import { removeTrees } from "../process/remove.ts";
+import { removeAbandoned, removeTrees } from "../process/remove.ts";
 import type { Library } from "../suite/model.ts";
 import type { Environment } from "./environment.ts";
 import type { Rig } from "./rig.ts";
 import { type BrokenArm, runStep } from "./step.ts";
 
 const CACHE_FORMAT = 1;
-const ABANDONED_MS = 24 * 3600 * 1000;
 
 /**
  * The library after its `setup`, from the cache where it has run before. Arms share it, so it sees no arm's source or
@@ -52,11 +51,4 @@ function publish(dir: string, ready: string): boolean {
     if (codeOf(error) === "EEXIST") return false;
     throw error;
   }
-}
-
-async function removeAbandoned(entry: string): Promise<void> {
-  const abandoned = readdirSync(entry)
-    .map((name) => join(entry, name))
-    .filter((path) => Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > ABANDONED_MS);
-  if (abandoned.length > 0) await removeTrees(...abandoned);
 }

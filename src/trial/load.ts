@@ -3,6 +3,7 @@ import type { Agent } from "../agents/agent.ts";
 import { createAgent } from "../agents/index.ts";
 import { findInside } from "../process/confined.ts";
 import { endDaemons } from "../process/tree.ts";
+import { pathsNamedBy } from "../suite/arm.ts";
 import type { BuiltArm } from "./build.ts";
 import type { Rig } from "./rig.ts";
 import { openSite } from "./site.ts";
@@ -20,8 +21,7 @@ export async function loadAgent(rig: Rig, arm: BuiltArm): Promise<Agent | Broken
   };
 
   // These are read outside the sandbox, so a link among them could fetch what it hides.
-  const named = [instructions ?? [], skills].flat();
-  const astray = named.filter((path) => {
+  const astray = pathsNamedBy(treatment).filter((path) => {
     const found = findInside(source, path);
     return "problem" in found && !found.missing;
   });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import pRetry from "p-retry";
-import { EXIT_ERROR, type Finished, endingOf } from "../process/shell.ts";
-import { excerpt } from "../text/excerpt.ts";
+import { retryWhile } from "../process/retry.ts";
+import { EXIT_ERROR, type Finished, endingOf, outputOf } from "../process/shell.ts";
+import { excerpt } from "../text/cut.ts";
 import { refuseFullDisk } from "./disk.ts";
 import type { Environment } from "./environment.ts";
 import type { Rig } from "./rig.ts";
@@ -32,21 +32,15 @@ export interface Step {
 
 /** Runs a `build` or a `setup`, and gives what is wrong if it failed. */
 export async function runStep(rig: Rig, step: Step): Promise<BrokenArm | undefined> {
-  let finished!: Finished;
-  const tryAgain = new Error("exit 75");
-  await pRetry(
-    async () => {
-      finished = await runOnce(rig, step);
-      if (finished.exitCode === EXIT_ERROR) throw tryAgain;
-    },
-    { retries: rig.suite.run.retries, signal: rig.signal, shouldRetry: ({ error }) => error === tryAgain },
-  ).catch((error: unknown) => {
-    if (error !== tryAgain) throw error;
-  });
+  const finished = await retryWhile(
+    ({ exitCode }) => exitCode === EXIT_ERROR,
+    () => runOnce(rig, step),
+    { retries: rig.suite.run.retries, signal: rig.signal },
+  );
   rig.signal.throwIfAborted();
   if (finished.exitCode === 0 && !finished.timedOut) return undefined;
 
-  const said = `${finished.stdout.trim()}\n${finished.stderr.trim()}`.trim();
+  const said = outputOf(finished);
   refuseFullDisk(step.dir, said);
   return {
     ready: false,

@@ -1,6 +1,6 @@
 import type { Agent, AgentRun } from "../agents/agent.ts";
 import type { TrialRequest } from "../decide/model.ts";
-import { InputError, codeOf, messageOf } from "../input/errors.ts";
+import { InputError, codeOf, isDiskFull, messageOf } from "../input/errors.ts";
 import type { TrialReport } from "../output/model.ts";
 import { MachineError } from "../process/system.ts";
 import type { Evidence } from "../rubric/evidence.ts";
@@ -88,5 +88,5 @@ async function runAgent(
 
 /** Trouble of the machine's that is worth a retry. A full disk is not: it stops the run. */
 function isPassing(error: unknown): boolean {
-  return error instanceof MachineError ? error.code !== "ENOSPC" : SHORTAGES.includes(codeOf(error) ?? "");
+  return error instanceof MachineError ? !isDiskFull(error) : SHORTAGES.includes(codeOf(error) ?? "");
 }

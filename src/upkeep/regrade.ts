@@ -1,9 +1,9 @@
-import { groupBy } from "../collections/lists.ts";
+import { groupBy } from "../collections/maps.ts";
 import { named } from "../decide/words.ts";
 import { fingerprintOf } from "../input/hash.ts";
 import { taskInfoOf } from "../output/header.ts";
 import type { Header, TaskInfo, TrialRecord } from "../output/model.ts";
-import { kindOf, nameOf, fingerprintOfCheck } from "../rubric/schema.ts";
+import { fingerprintOfCheck, nameOf, needsWorkspace } from "../rubric/schema.ts";
 import type { Suite, Task } from "../suite/model.ts";
 import { oneLine } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
@@ -40,7 +40,7 @@ export function notRedone(trials: readonly Regraded[]): { kept: string[]; unappl
     const crashed = after.outcome === "fail" && after.cause !== undefined;
     if (after === before || !after.checks || crashed) continue;
     for (const [index, check] of task.rubric.entries()) {
-      if (["trajectory", "judge"].includes(kindOf(check).needs(check))) continue;
+      if (!needsWorkspace(check)) continue;
       const skipped = after.checks[index]?.status === "skipped";
       if (skipped && after.outcome === "pass") unproven.add(task.id);
       const isNew = !before.checks?.some(({ fingerprint }) => fingerprint === fingerprintOfCheck(check));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { CLI_NAMES } from "../../src/agents/cli/table.ts";
-import { parseStream, readStream } from "../../src/agents/streams.ts";
+import { readStream } from "../../src/agents/streams.ts";
 import { fromAtif } from "../../src/trajectory/atif-read.ts";
 import { toAtif } from "../../src/trajectory/atif-write.ts";
 import { callsOf } from "../../src/trajectory/calls.ts";
@@ -11,6 +11,7 @@ import { frictionOf } from "../../src/trajectory/friction.ts";
 import { ROOT } from "../support/cli.ts";
 
 // What each real CLI printed for five scripted replies: a failing command, a skill, an MCP call, a write, an answer.
+const parseStream = (text: string) => readStream(text)?.trajectory;
 const saved = (name: string) => readFileSync(join(ROOT, `test/fixtures/streams/${name}.jsonl`), "utf8");
 const linesOf = (name: string) => saved(name).trimEnd().split("\n");
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { collectOutput } from "../../src/process/output.ts";
-import { excerpt } from "../../src/text/excerpt.ts";
+import { excerpt } from "../../src/text/cut.ts";
 
 function collect(text: string, chunkBytes: number) {
   const lines: string[] = [];

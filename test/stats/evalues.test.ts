@@ -4,8 +4,8 @@ import { excessOf } from "../../src/decide/excess.ts";
 import { METRICS } from "../../src/decide/model.ts";
 import { RULE } from "../../src/decide/rule.ts";
 import { floorFactor, pairFactor } from "../../src/stats/evalues.ts";
-import { sum } from "../../src/stats/intervals.ts";
 import { chanceOfPasses, oddsOfFall } from "../../src/stats/odds.ts";
+import { sum } from "../../src/stats/sums.ts";
 
 const GRID = Array.from({ length: 21 }, (_, step) => step / 20);
 const ROUNDING = 1e-12;

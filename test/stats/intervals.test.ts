@@ -4,11 +4,11 @@ import {
   meanInterval,
   meanRate,
   pairedDifference,
-  quantile,
   quantileInterval,
   wilson,
 } from "../../src/stats/intervals.ts";
 import { seededRandom } from "../../src/stats/random.ts";
+import { quantile } from "../../src/stats/sums.ts";
 
 const near = (low: number, high: number) => ({ low: expect.closeTo(low, 4), high: expect.closeTo(high, 4) });
 

@@ -1,6 +1,6 @@
 import { setOutput } from "@actions/core";
+import type { Shard } from "../../decide/plans/shard.ts";
 import { EXIT } from "../../jobs/exit.ts";
-import type { Shard } from "../../output/model.ts";
 import { plural } from "../../text/format.ts";
 import { insist } from "../api/client.ts";
 import { requireArtifacts, upload } from "../artifacts.ts";

@@ -1,4 +1,4 @@
-import { excerpt } from "../../text/excerpt.ts";
+import { excerpt } from "../../text/cut.ts";
 import type { Trajectory } from "../../trajectory/model.ts";
 import type { Used } from "../../trajectory/prices.ts";
 import { type CallResult, LONGEST_ANSWER, Recorder } from "../../trajectory/recorder.ts";

@@ -41,7 +41,3 @@ export interface Start {
   env: Record<string, string>;
   files: Record<string, string>;
 }
-
-export function mapServers<T>(mcp: Record<string, McpServer>, map: (server: McpServer) => T): Record<string, T> {
-  return Object.fromEntries(Object.entries(mcp).map(([name, server]) => [name, map(server)]));
-}

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { mapValues } from "../../collections/maps.ts";
 import { MCP_START_MS } from "../agent.ts";
 import type { Account, Tokens } from "./account.ts";
-import { type Adapter, mapServers } from "./adapter.ts";
+import type { Adapter } from "./adapter.ts";
 import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
 
 // It will not skip its permission checks as root, so the tools are allowed by name.
@@ -39,7 +40,7 @@ export const claudeCode: Adapter = {
     },
     files: {
       [MCP_FILE]: JSON.stringify({
-        mcpServers: mapServers(mcp, (server) => ({ type: "url" in server ? "http" : "stdio", ...server })),
+        mcpServers: mapValues(mcp, (server) => ({ type: "url" in server ? "http" : "stdio", ...server })),
       }),
     },
   }),

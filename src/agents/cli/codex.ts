@@ -1,8 +1,9 @@
 import { split } from "shlex";
 import { stringify } from "smol-toml";
+import { mapValues } from "../../collections/maps.ts";
 import { MCP_START_MS } from "../agent.ts";
 import { type Account, type Tokens, commandResult } from "./account.ts";
-import { type Adapter, type Setup, mapServers } from "./adapter.ts";
+import type { Adapter, Setup } from "./adapter.ts";
 import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
 
 const KEY = "OPENAI_API_KEY";
@@ -85,7 +86,7 @@ function configOf({ baseUrl = "https://api.openai.com/v1", mcp, env }: Setup): o
     analytics: { enabled: false },
     feedback: { enabled: false },
     features: { plugins: false, apps: false },
-    mcp_servers: mapServers(mcp, (server) => ({
+    mcp_servers: mapValues(mcp, (server) => ({
       ...("url" in server ? { url: server.url, http_headers: server.headers } : { ...server, env_vars: INHERITED }),
       required: true,
       startup_timeout_sec: MCP_START_MS / 1000,

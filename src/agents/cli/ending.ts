@@ -1,6 +1,6 @@
 import { InputError } from "../../input/errors.ts";
 import type { Finished } from "../../process/shell.ts";
-import { excerpt } from "../../text/excerpt.ts";
+import { excerpt } from "../../text/cut.ts";
 import { MOST_EVENTS } from "../../trajectory/recorder.ts";
 import type { AgentRun } from "../agent.ts";
 import { crashOf, outOfTime } from "../endings.ts";

@@ -1,6 +1,7 @@
+import { mapValues } from "../../collections/maps.ts";
 import type { CallResult } from "../../trajectory/recorder.ts";
 import { type Account, type Tokens, commandResult } from "./account.ts";
-import { type Adapter, mapServers } from "./adapter.ts";
+import type { Adapter } from "./adapter.ts";
 import { at, contentAt, itemsAt, numberAt, parseLine, textAt } from "./fields.ts";
 
 export const gemini: Adapter = {
@@ -21,7 +22,7 @@ export const gemini: Adapter = {
         general: { enableAutoUpdate: false, maxAttempts: 3 },
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },
-        mcpServers: mapServers(mcp, (server) =>
+        mcpServers: mapValues(mcp, (server) =>
           "url" in server
             ? { httpUrl: server.url, headers: literal(server.headers) }
             : { ...server, env: literal(server.env) },
@@ -85,7 +86,7 @@ export const gemini: Adapter = {
 
 /** It would read a `$` in a password as the start of a variable. */
 function literal(values: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value.replaceAll("$", "\\$")]));
+  return mapValues(values, (value) => value.replaceAll("$", "\\$"));
 }
 
 function resultOf(event: unknown): CallResult {

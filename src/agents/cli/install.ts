@@ -2,6 +2,8 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync }
 import { join } from "node:path";
 import { execa } from "execa";
 import { lock } from "proper-lockfile";
+import { naturalOrder } from "../../collections/lists.ts";
+import { once } from "../../collections/maps.ts";
 import { InputError } from "../../input/errors.ts";
 
 export interface InstallOptions {
@@ -17,11 +19,14 @@ export interface Installed {
 
 const INSTALL_TIMEOUT_MS = 15 * 60_000;
 
+/** Asked once in a run, so that a release between the two arms' set-ups cannot give them different versions. */
+const resolved = new Map<string, Promise<string>>();
+
 /** Installs an npm package once for each version. A folder that has its final name is complete. */
 export async function install(name: string, wanted: string | undefined, options: InstallOptions): Promise<Installed> {
   const root = join(options.cacheDir, "agents", `${process.platform}-${process.arch}`, name);
   mkdirSync(root, { recursive: true });
-  const version = wanted ?? (await latestOnce(name, root, options.signal));
+  const version = wanted ?? (await once(resolved, root, () => latest(name, root, options.signal)));
   const dir = join(root, version);
   if (existsSync(dir)) return { dir, version };
 
@@ -44,19 +49,10 @@ export async function install(name: string, wanted: string | undefined, options:
   }
 }
 
-const resolved = new Map<string, Promise<string>>();
-
-/** Asked once in a run, so that a release between the two arms' set-ups cannot give them different versions. */
-function latestOnce(name: string, root: string, signal: AbortSignal): Promise<string> {
-  const version = resolved.get(root) ?? latest(name, root, signal);
-  resolved.set(root, version);
-  return version;
-}
-
 async function latest(name: string, root: string, signal: AbortSignal): Promise<string> {
   const cached = readdirSync(root)
     .filter((entry) => !/(_partial|\.lock)$/.test(entry))
-    .toSorted(new Intl.Collator("en", { numeric: true }).compare)
+    .toSorted(naturalOrder)
     .at(-1);
   const impatient = cached === undefined ? [] : ["--fetch-retries=0", "--fetch-timeout=10000"];
   try {

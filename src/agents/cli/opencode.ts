@@ -1,7 +1,8 @@
+import { mapValues } from "../../collections/maps.ts";
 import type { CallResult } from "../../trajectory/recorder.ts";
 import { MCP_START_MS } from "../agent.ts";
 import { type Account, commandResult } from "./account.ts";
-import { type Adapter, type Setup, mapServers } from "./adapter.ts";
+import type { Adapter, Setup } from "./adapter.ts";
 import { at, numberAt, textAt } from "./fields.ts";
 
 const KEYS = new Map([
@@ -75,7 +76,7 @@ function configOf({ model, baseUrl, mcp, env }: Setup): object {
         models: { [name.join("/")]: {} },
       },
     },
-    mcp: mapServers(mcp, (server) => ({
+    mcp: mapValues(mcp, (server) => ({
       ...("url" in server
         ? { type: "remote", ...server, oauth: false }
         : { type: "local", command: [server.command, ...server.args], environment: server.env }),

@@ -5,7 +5,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import retry from "p-retry";
 import { codeOf, messageOf } from "../../input/errors.ts";
 import { collectOutput } from "../../process/output.ts";
-import { excerpt } from "../../text/excerpt.ts";
+import { excerpt } from "../../text/cut.ts";
 import { VERSION } from "../../version.ts";
 import { type AgentSite, MCP_START_MS } from "../agent.ts";
 import { lastWords } from "../endings.ts";

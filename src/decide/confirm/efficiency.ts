@@ -1,5 +1,6 @@
 import { Mixture, excessFactor } from "../../stats/evalues.ts";
-import { sum } from "../../stats/intervals.ts";
+import { standardError } from "../../stats/intervals.ts";
+import { sum } from "../../stats/sums.ts";
 import { type Shift, excessOf } from "../excess.ts";
 import type { Metric } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
@@ -62,7 +63,5 @@ export class EfficiencyWager implements Wager {
 
 function promising(excesses: readonly number[]): boolean {
   if (excesses.length === 0) return false;
-  const mean = sum(excesses) / excesses.length;
-  const variance = sum(excesses.map((excess) => (excess - mean) ** 2)) / Math.max(1, excesses.length - 1);
-  return mean + BENEFIT_OF_DOUBT * Math.sqrt(variance / excesses.length) >= LEAST_EXCESS;
+  return sum(excesses) / excesses.length + BENEFIT_OF_DOUBT * standardError(excesses) >= LEAST_EXCESS;
 }

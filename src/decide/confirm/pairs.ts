@@ -1,3 +1,4 @@
+import { once } from "../../collections/maps.ts";
 import type { Attempt } from "../model.ts";
 import type { Want } from "../planner.ts";
 import type { TaskScreen } from "../screen/task.ts";
@@ -17,7 +18,6 @@ export class Pairs {
   /** A pair that is missing, or that an error or a restart has split, is asked for whole. */
   read(task: TaskScreen, place: number, priority: number): Pair | "error" | undefined {
     const { trials, id, pairsFrom, warmUp } = task;
-    let wanted = this.#wanted.get(task);
     if (pairsFrom !== undefined) {
       const baseline = trials.get(id, "baseline", warmUp + place);
       const candidate = trials.get(id, "candidate", pairsFrom + place);
@@ -27,7 +27,7 @@ export class Pairs {
       }
       if (baseline && candidate && ranTogether(baseline, candidate)) return { baseline, candidate };
     }
-    if (!wanted) this.#wanted.set(task, (wanted = new Map()));
+    const wanted = once(this.#wanted, task, () => new Map());
     if (pairsFrom !== undefined && priority > (wanted.get(place)?.priority ?? -Infinity)) {
       const [index, beside] = [pairsFrom + place, { arm: "baseline", index: warmUp + place }];
       wanted.set(place, { task: id, arm: "candidate", index, beside, phase: "confirm", planned: false, priority });

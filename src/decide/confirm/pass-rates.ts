@@ -1,7 +1,10 @@
+import { once } from "../../collections/maps.ts";
+import { type TwoArms, bare, countsOf } from "../../stats/counts.ts";
 import { Mixture, floorFactor, pairFactor } from "../../stats/evalues.ts";
-import { meanRate, sum } from "../../stats/intervals.ts";
+import { rateIn } from "../../stats/intervals.ts";
 import { type Belief, meanOf, oddsOfFall } from "../../stats/odds.ts";
-import { countsOf } from "../lanes.ts";
+import { sum } from "../../stats/sums.ts";
+import { meets } from "../floors.ts";
 import type { Counts } from "../model.ts";
 import type { Floor } from "../policy.ts";
 import { RULE, capFor, scaleOf } from "../rule.ts";
@@ -9,13 +12,11 @@ import type { TaskScreen } from "../screen/task.ts";
 import type { Wager } from "./account.ts";
 import type { Pair } from "./pairs.ts";
 
-type Arms = Record<"baseline" | "candidate", Counts>;
-
 /** That one task fell by `drop`. */
 export class TaskWager implements Wager {
   evidence = 1;
-  readonly baseline: Counts = { passed: 0, trials: 0 };
-  readonly candidate: Counts = { passed: 0, trials: 0 };
+  readonly baseline: Counts = bare();
+  readonly candidate: Counts = bare();
   readonly #scale: number;
 
   constructor(readonly task: TaskScreen) {
@@ -50,7 +51,7 @@ export class TaskWager implements Wager {
 /** That several tasks fell together, by one of a few sizes. */
 export class GroupWager implements Wager {
   readonly #worse = new Mixture(RULE.group.bets);
-  readonly #tasks = new Map<TaskScreen, Arms>();
+  readonly #tasks = new Map<TaskScreen, TwoArms>();
   #pairs = 0;
   #basePasses = 0;
 
@@ -66,7 +67,7 @@ export class GroupWager implements Wager {
 
   /** The mean of the tasks' rates in these pairs. */
   rate(arm: "baseline" | "candidate"): number {
-    return meanRate([...this.#tasks.values()].map((task) => task[arm]))?.value ?? 0;
+    return rateIn(this.#tasks.values(), arm);
   }
 
   get tasks(): number {
@@ -79,12 +80,11 @@ export class GroupWager implements Wager {
 
   add(pair: Pair | undefined, task: TaskScreen): void {
     if (!pair) return;
-    const seen = this.#tasks.get(task) ?? { baseline: { passed: 0, trials: 0 }, candidate: { passed: 0, trials: 0 } };
+    const seen = once(this.#tasks, task, () => ({ baseline: bare(), candidate: bare() }));
     const a = meanOf(betOnBase(task, seen.baseline));
     const [base, candidate] = [pair.baseline.outcome === "pass", pair.candidate.outcome === "pass"];
     this.#worse.multiply((drop) => pairFactor(a, a * (1 - drop), base, candidate));
     count(seen, pair);
-    this.#tasks.set(task, seen);
     this.#pairs++;
     this.#basePasses += Number(base);
   }
@@ -126,7 +126,7 @@ export class FloorWager implements Wager {
   }
 
   get evidence(): number {
-    const between = this.#under.value >= 1 / this.alpha && this.worse.rate("baseline") >= this.floor.passRate - 1e-9;
+    const between = this.#under.value >= 1 / this.alpha && meets(this.floor, this.worse.rate("baseline"));
     return between ? this.worse.evidence : 0;
   }
 
@@ -146,7 +146,7 @@ export class FloorWager implements Wager {
 }
 
 /** The screen's odds of a fall, brought up to date with a task's pairs. They say when to stop, and prove nothing. */
-function oddsNow(task: TaskScreen, { baseline, candidate }: Arms, scale: number): number {
+function oddsNow(task: TaskScreen, { baseline, candidate }: TwoArms, scale: number): number {
   const screened = countsOf(task.seen.slice(0, task.length));
   const passed = screened.passed + candidate.passed;
   return oddsOfFall(betOnBase(task, baseline), passed, screened.trials + candidate.trials - passed, scale);
@@ -159,7 +159,7 @@ function betOnBase(task: TaskScreen, fresh: Counts): Belief {
   return { passes: passes + fresh.passed, fails: trials - passes + fresh.trials - fresh.passed };
 }
 
-function count(arms: Arms, { baseline, candidate }: Pair): void {
+function count(arms: TwoArms, { baseline, candidate }: Pair): void {
   arms.baseline.trials++;
   arms.baseline.passed += Number(baseline.outcome === "pass");
   arms.candidate.trials++;

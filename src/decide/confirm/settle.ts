@@ -1,6 +1,6 @@
-import { sum } from "../../stats/intervals.ts";
 import { oddsOfFall } from "../../stats/odds.ts";
-import type { Policy } from "../policy.ts";
+import { sum } from "../../stats/sums.ts";
+import { type Policy, hasBudget } from "../policy.ts";
 import { RULE, scaleOf } from "../rule.ts";
 import type { TaskScreen } from "../screen/task.ts";
 import type { Account } from "./account.ts";
@@ -38,7 +38,7 @@ const HIGHEST_ODDS = 1e6;
 export function settle(accounts: Accounts, { tasks, pairs, screened }: Standing, { alpha, budget }: Policy): void {
   const bar = 1 / (alpha * RULE.spend);
   for (const account of accounts.task) account.advance(pairs, bar);
-  const hurried = Object.values(budget).some(Boolean);
+  const hurried = hasBudget(budget);
   // A budget may end before the screen does, so there the alpha that is held back lets suspects prove themselves early.
   const early = hurried ? settleEarly(accounts.task, tasks, pairs, bar, 1 / (alpha * (1 - RULE.spend))) : new Set();
   let blocked = early.size > 0;

@@ -1,6 +1,7 @@
+import { countsOf, rateOf } from "../../stats/counts.ts";
 import { beliefOf, meanOf } from "../../stats/odds.ts";
 import { isGuarded } from "../guard.ts";
-import { type Lane, countsOf, readLane } from "../lanes.ts";
+import { type Lane, readLane } from "../lanes.ts";
 import type { Attempt, Counts } from "../model.ts";
 import type { Planner, Want } from "../planner.ts";
 import type { TrialLog } from "../trial-log.ts";
@@ -73,7 +74,7 @@ export function staysBroken(was: Counts, now: Counts | undefined): boolean {
 }
 
 export function fell(stored: Counts, seen: Counts): boolean {
-  return seen.passed / seen.trials < meanOf(beliefOf(stored));
+  return rateOf(seen) < meanOf(beliefOf(stored));
 }
 
 /** A lane's trials once all have an outcome. */

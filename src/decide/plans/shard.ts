@@ -1,4 +1,4 @@
-import { mean } from "../../stats/intervals.ts";
+import { mean } from "../../stats/sums.ts";
 import { conclude } from "../conclude.ts";
 import { examine } from "../examine.ts";
 import type { Decision, GateTask } from "../model.ts";

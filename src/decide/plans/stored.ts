@@ -1,4 +1,5 @@
-import { decideFixed } from "../fixed-sample.ts";
+import { bare } from "../../stats/counts.ts";
+import { againstStored, decideFixed } from "../fixed-sample.ts";
 import type { Attempt, Decision, GateTask, Reason, TaskDecision } from "../model.ts";
 import type { Planner, Step } from "../planner.ts";
 import type { Policy } from "../policy.ts";
@@ -11,8 +12,6 @@ import { named } from "../words.ts";
 import { fixedPlanner } from "./fixed.ts";
 
 type Planned = GateTask & { trials: number };
-
-const NONE = { passed: 0, trials: 0 };
 
 /** For `confirm: false`: the base never runs, and a fixed number of trials is tested against the stored ones. */
 export function storedPlanner(gateTasks: readonly GateTask[], policy: Policy): Planner<Omit<Decision, "rounds">> {
@@ -38,7 +37,7 @@ function decide(
   const decision = decideFixed(
     tasks.map((task) => ({
       ...task,
-      baseline: task.stored ?? NONE,
+      baseline: task.stored ?? bare(),
       candidate: { ...summarise(outcomesOf(task, trials)), breached: trials.breaches(task.id, "candidate") },
     })),
     policy,
@@ -54,10 +53,9 @@ function decide(
     // The reasons above say why trials are missing.
     ...decision.reasons.filter(({ kind }) => kind !== "missing" && (kind !== "base" || unrecorded.length === 0)),
   ]);
-  const decided = decision.tasks.map((task): TaskDecision => {
-    const stored = task.baseline.trials > 0 ? task.baseline : null;
-    const cut = !stored || (undone.has(task.id) && task.status !== "regressed");
-    return { ...task, status: cut ? "undecided" : task.status, stored, baseline: { ...NONE } };
+  const decided = decision.tasks.map(againstStored).map((task): TaskDecision => {
+    const cut = !task.stored || (undone.has(task.id) && task.status !== "regressed");
+    return cut ? { ...task, status: "undecided" } : task;
   });
   return { verdict: verdictOf(reasons), reasons, tasks: decided };
 }

@@ -1,6 +1,6 @@
 import { percent } from "../../text/format.ts";
 import type { Examination } from "../examine.ts";
-import { floorName, floorTasks } from "../floors.ts";
+import { floorName, floorTasks, meets } from "../floors.ts";
 import { METRICS, type Metric, type Reason } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { baseRate } from "../screen/group.ts";
@@ -13,7 +13,7 @@ export function limitReasons({ tasks, floors, accounts }: Examination, { maxIncr
   return [
     ...floors.flatMap(({ floor, members }): Reason[] => {
       const rate = baseRate(members);
-      if (rate === null || rate >= floor.passRate - 1e-9 || blocking.has(floor)) return [];
+      if (rate === null || meets(floor, rate) || blocking.has(floor)) return [];
       const under = `${percent(rate)}, already under the floor of ${exactPercent(floor.passRate)}`;
       const text = `On the base, the pass rate of ${floorTasks(floor)} is ${under}.`;
       return [{ kind: "floor", verdict: "pass", subject: floorName(floor), text }];

@@ -1,11 +1,11 @@
 import prettyMs from "pretty-ms";
-import { mean } from "../../stats/intervals.ts";
+import { rateOf } from "../../stats/counts.ts";
+import { mean } from "../../stats/sums.ts";
 import { percent, plural } from "../../text/format.ts";
 import type { Examination } from "../examine.ts";
 import { floorTasks } from "../floors.ts";
 import type { Reason, Stop, TaskDecision } from "../model.ts";
-import type { Policy } from "../policy.ts";
-import { rateOf } from "../statuses.ts";
+import type { Budget, Policy } from "../policy.ts";
 import type { TrialLog } from "../trial-log.ts";
 import { METRIC_NAMES, causeOf, named } from "../words.ts";
 
@@ -35,11 +35,7 @@ export function errorsReason(tasks: readonly { id: string }[], trials: TrialLog)
   return { kind: "errors", verdict: "inconclusive", text };
 }
 
-export function budgetReason(
-  open: readonly string[],
-  budget: Policy["budget"],
-  stop: Stop["stop"] | undefined,
-): Reason {
+export function budgetReason(open: readonly string[], budget: Budget, stop: Stop["stop"] | undefined): Reason {
   const amounts = {
     costUsd: `$${budget.costUsd}`,
     trials: plural(budget.trials ?? 0, "trial"),

@@ -1,5 +1,6 @@
-import { mean } from "../../stats/intervals.ts";
+import { rateOf } from "../../stats/counts.ts";
 import { meanOf, oddsOfFall } from "../../stats/odds.ts";
+import { mean } from "../../stats/sums.ts";
 import { covers } from "../floors.ts";
 import type { Floor } from "../policy.ts";
 import { RULE } from "../rule.ts";
@@ -54,7 +55,7 @@ export function screenFloor(floor: Floor, tasks: readonly TaskScreen[]): GroupSc
 
 /** The mean of the stored rates. */
 export function baseRate(tasks: readonly TaskScreen[]): number | null {
-  return mean(tasks.flatMap(({ base }) => (base ? [base.passed / base.trials] : [])));
+  return mean(tasks.flatMap(({ base }) => (base ? [rateOf(base)] : [])));
 }
 
 /** Gives every member one more trial a round, until the odds that all rates fell to `scale` of themselves are plain. */

@@ -1,6 +1,7 @@
+import { bare, countsOf } from "../../stats/counts.ts";
 import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../../stats/odds.ts";
 import { isGuarded } from "../guard.ts";
-import { countsOf, readLane } from "../lanes.ts";
+import { readLane } from "../lanes.ts";
 import type { Attempt, Counts, GateTask, Stored } from "../model.ts";
 import type { Want } from "../planner.ts";
 import { PRIORITY, RULE, capFor, scaleOf } from "../rule.ts";
@@ -50,7 +51,7 @@ export class TaskScreen {
       [this.#warmUpWant, this.failed] = [want, failed];
       if (done.length === this.warmUp) this.base = summarise(done);
     }
-    this.belief = beliefOf(this.base ?? { passed: 0, trials: 0 });
+    this.belief = beliefOf(bare(this.base));
     this.guarded = isGuarded(this.base);
     for (let trial = this.#trial(0); typeof trial === "object"; trial = this.#trial(this.seen.length)) {
       this.seen.push(trial);

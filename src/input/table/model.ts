@@ -1,3 +1,4 @@
+import { whole } from "../../text/format.ts";
 import { InputError, type Place } from "../errors.ts";
 import { suggest } from "../names.ts";
 
@@ -64,7 +65,7 @@ export function checkColumns(columns: readonly string[], { required }: ColumnNam
 export function checkSize(rows: number, cells: number, file: string): void {
   if (rows <= MOST_ROWS && cells <= MOST_CELLS) return;
   const [count, what] = rows > MOST_ROWS ? [MOST_ROWS, "rows"] : [MOST_CELLS, "cells"];
-  throw new InputError(`this table is over the limit of ${count.toLocaleString("en-US")} ${what}. Split it.`, { file });
+  throw new InputError(`this table is over the limit of ${whole(count)} ${what}. Split it.`, { file });
 }
 
 function loosen(name: string): string {

@@ -1,8 +1,8 @@
 import type { Reason } from "../../decide/model.ts";
-import type { Run } from "../../output/model.ts";
 import { runFixed } from "../../runner/fixed.ts";
 import { armOf, treatmentOf } from "../../suite/arm.ts";
 import { headerOf } from "../steps/header.ts";
+import type { Published } from "../steps/publish.ts";
 import { beginRun } from "../steps/running.ts";
 import type { Session } from "../steps/session.ts";
 import { type Stage, restage } from "../steps/stage.ts";
@@ -19,7 +19,7 @@ export async function runAlone(
   sides: Sides,
   why: Reason,
   { contest, built }: { contest?: Contest; built?: Stage } = {},
-): Promise<Run> {
+): Promise<Published> {
   const { snapshot } = sides.head;
   const suite = contest?.headSuite ?? sides.head.suite;
   const arm = contest?.headArm ?? armOf("candidate", treatmentOf(suite, options.candidate), snapshot, suite.withheld);
@@ -27,15 +27,11 @@ export async function runAlone(
   const header = headerOf(session, { kind: "gate", suite, arms: [arm], stage, flags: flagsOf(options, sides) });
   header.warnings.push(...(contest?.warnings ?? []));
   const running = beginRun(session, suite, { ...header, change: contest?.change ?? null, shard: options.shard });
-  if (!stage) return running.end({ decision: null, undone: 0 });
+  if (!stage) return running.end({});
 
   const status = why.kind === "new-suite" ? "new" : "undecided";
   const broken = stage.broken.get("candidate");
-  if (broken)
-    return running.end({
-      decision: decisionOf(running, status, [buildReason(broken, "inconclusive"), why]),
-      undone: 0,
-    });
+  if (broken) return running.end({ decision: decisionOf(running, status, [buildReason(broken, "inconclusive"), why]) });
 
   const { tasks, policy } = running.header;
   const { undone } = await runFixed({

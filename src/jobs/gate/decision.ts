@@ -2,10 +2,9 @@ import { countsByTask } from "../../decide/attempts.ts";
 import type { Decision, Reason, Status } from "../../decide/model.ts";
 import { verdictOf } from "../../decide/verdict.ts";
 import type { Header } from "../../output/model.ts";
+import { bare } from "../../stats/counts.ts";
 import type { BrokenArm } from "../../trial/harness.ts";
 import type { Running } from "../steps/running.ts";
-
-const NONE = { passed: 0, trials: 0 };
 
 /** A decision that the planner had no part in: every task gets the same status. */
 export function decisionOf(running: Running, status: Status, reasons: Reason[]): Decision {
@@ -14,9 +13,9 @@ export function decisionOf(running: Running, status: Status, reasons: Reason[]):
     id,
     status,
     guarded: false,
-    stored: stored ? { passed: stored.passed, trials: stored.trials } : null,
-    baseline: NONE,
-    candidate: counts.get(id) ?? NONE,
+    stored: stored ? bare(stored) : null,
+    baseline: bare(),
+    candidate: bare(counts.get(id)),
   }));
   return { verdict: verdictOf(reasons), reasons, tasks, rounds: counts.size > 0 ? 1 : 0 };
 }

@@ -7,7 +7,7 @@ import type { Session } from "../steps/session.ts";
 import { type Stage, refuseBroken, restage, stageArms } from "../steps/stage.ts";
 import type { Contest } from "./contest.ts";
 
-// These trials are only shown. They run after the verdict's own, and their trouble is a remark.
+// These trials are only shown. They run after the verdict's own, so not in a shard, and their trouble is a remark.
 
 /** Runs the tasks that the change adds or edits, once each, in their new form. */
 export async function runPreviews(
@@ -36,6 +36,7 @@ async function runOnce(
   tasks: TaskInfo[],
   prepare: () => Promise<Stage>,
 ): Promise<Reason[]> {
+  if (running.header.shard) return [];
   try {
     const stage = await prepare();
     refuseBroken(stage);

@@ -1,6 +1,7 @@
 import { taskInfoOf } from "../../output/header.ts";
 import type { Header } from "../../output/model.ts";
 import { readStored } from "../../store/read.ts";
+import type { Flags } from "../steps/command-line.ts";
 import { armInfoOf, headerOf } from "../steps/header.ts";
 import type { Session } from "../steps/session.ts";
 import type { Stage } from "../steps/stage.ts";
@@ -48,15 +49,14 @@ export function gateHeader(
   };
 }
 
-export function flagsOf(options: GateOptions, { baseSnapshot, head }: Sides): string[] {
+export function flagsOf(options: GateOptions, { baseSnapshot, head }: Sides): Flags {
   const { commit } = head.snapshot;
-  const flags = {
-    "--base": baseSnapshot.commit?.slice(0, SHORT_HASH),
+  return {
+    base: baseSnapshot.commit?.slice(0, SHORT_HASH),
     // A commit that was named in full may be a test merge, which only its full name can fetch.
-    "--head": commit === options.head ? commit : commit?.slice(0, SHORT_HASH),
-    "--baseline": options.baseline,
-    "--candidate": options.candidate,
-    "--suite-from": options.suiteFrom === "head" ? "head" : undefined,
+    head: commit === options.head ? commit : commit?.slice(0, SHORT_HASH),
+    baseline: options.baseline,
+    candidate: options.candidate,
+    "suite-from": options.suiteFrom === "head" ? "head" : undefined,
   };
-  return Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value]));
 }

@@ -1,4 +1,4 @@
-import type { Shard } from "../../output/model.ts";
+import type { Shard } from "../../decide/plans/shard.ts";
 import type { TrialOptions } from "../options.ts";
 
 export interface GateOptions extends TrialOptions {

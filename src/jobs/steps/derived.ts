@@ -8,7 +8,7 @@ import type { Run, TrialRecord } from "../../output/model.ts";
 import { saveRun } from "../../output/write.ts";
 import { type Detail, readDetail, writeDetail } from "../../trial/detail.ts";
 import type { JobContext } from "../options.ts";
-import { publish } from "./publish.ts";
+import { type Published, publish } from "./publish.ts";
 
 // What the jobs share that make a run out of trials that already exist.
 
@@ -28,7 +28,7 @@ export function outBeside(out: string, inputs: readonly string[], name: string, 
 }
 
 /** Takes over a folder and writes every output there, with a copy of each transcript, so that the run stands alone. */
-export function publishDerived(run: Run, dir: string, detailOf: (trial: TrialRecord) => Detail | undefined): Run {
+export function publishDerived(run: Run, dir: string, detailOf: (trial: TrialRecord) => Detail | undefined): Published {
   const unlock = lockFolder(dir);
   try {
     saveRun({ ...run, dir: undefined, trials: [] }, dir);
@@ -38,8 +38,7 @@ export function publishDerived(run: Run, dir: string, detailOf: (trial: TrialRec
     });
     const whole = { ...run, trials, dir };
     saveRun(whole, dir);
-    publish(whole, dir);
-    return whole;
+    return publish(whole, dir);
   } finally {
     unlock();
   }

@@ -1,9 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
-import { type Judge, createJudge, judgeSecrets } from "../../judge/index.ts";
+import { type Judge, type Judgement, createJudge, judgeSecrets } from "../../judge/index.ts";
+import { retryWhile } from "../../process/retry.ts";
 import type { Evidence } from "../../rubric/evidence.ts";
 import { type Grade, grade } from "../../rubric/grade.ts";
 import type { Check } from "../../rubric/schema.ts";
+import { sum } from "../../stats/sums.ts";
 import type { Suite } from "../../suite/model.ts";
 import { reportOf } from "../../trial/figures.ts";
 import { type Redact, redactorOf, secretValues } from "../../trial/redact.ts";
@@ -19,8 +20,6 @@ export interface Grader {
 }
 
 export type SavedEvidence = Pick<Evidence, "trajectory" | "figures" | "diff" | "earlier">;
-
-const FIRST_WAIT_MS = 1000;
 
 /** The judge's key is asked for only when a check first needs the judge. */
 export function openGrader(
@@ -75,14 +74,13 @@ export function openGrader(
 /** Here no trial is run again for a judge that gave no verdict, so the question is. */
 function patiently(judge: Judge, retries: number): Judge {
   return async (question) => {
-    let spent = 0;
-    for (let attempt = 0; ; attempt++) {
+    const costs: number[] = [];
+    const ask = async (): Promise<Judgement> => {
       const judgement = await judge(question);
-      if (judgement.holds !== null || attempt >= retries) {
-        return { ...judgement, costUsd: judgement.costUsd === null ? null : judgement.costUsd + spent };
-      }
-      spent += judgement.costUsd ?? 0;
-      await sleep(FIRST_WAIT_MS * 2 ** attempt, undefined, { signal: question.signal });
-    }
+      costs.push(judgement.costUsd ?? 0);
+      return judgement;
+    };
+    const last = await retryWhile(({ holds }) => holds === null, ask, { retries, signal: question.signal });
+    return { ...last, costUsd: last.costUsd === null ? null : sum(costs) };
   };
 }

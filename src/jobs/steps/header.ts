@@ -1,9 +1,9 @@
-import { join as quoted } from "shlex";
 import { fingerprintOf } from "../../input/hash.ts";
 import { blankHeader, taskInfoOf } from "../../output/header.ts";
 import type { ArmInfo, Header } from "../../output/model.ts";
 import type { Arm } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
+import { type Flags, commandLine } from "./command-line.ts";
 import type { Session } from "./session.ts";
 import type { Stage } from "./stage.ts";
 
@@ -14,7 +14,7 @@ export interface HeaderParts {
   /** Unset where no trial will run. */
   stage?: Stage;
   /** What follows the suite on the command line that reproduces the run. */
-  flags: string[];
+  flags: Flags;
 }
 
 export function headerOf(session: Session, { kind, suite, arms, stage, flags }: HeaderParts): Header {
@@ -43,7 +43,7 @@ export function headerOf(session: Session, { kind, suite, arms, stage, flags }: 
       sandbox: stage?.sandbox ?? null,
     },
     warnings: [...new Set([...suite.warnings, ...arms.flatMap(({ snapshot }) => snapshot.warnings)])],
-    reproduce: quoted(["benchgate", kind, session.path, ...flags]),
+    reproduce: commandLine([kind, session.path], flags),
   };
 }
 

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { type Repository, findRepository } from "../../checkout/repository.ts";
 import { type Snapshot, snapshotFolder } from "../../checkout/snapshot.ts";
 import { once } from "../../collections/maps.ts";
 import { InputError } from "../../input/errors.ts";
+import { nearestFolder } from "../../input/paths.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { loadSuite, openRemotes } from "../../suite/load.ts";
 import { noSuite, suiteAt } from "../../suite/locate.ts";
@@ -101,8 +102,7 @@ export function withSuite<T>(
 
 /** The suite may exist only in some commit, so the search for its repository starts at the nearest real folder. */
 function anchor(path: string): { folder: string; wanted: string } {
-  let nearest = path;
-  while (!existsSync(nearest) || !statSync(nearest).isDirectory()) nearest = dirname(nearest);
+  const nearest = nearestFolder(path);
   const folder = realpathSync(nearest);
   return { folder, wanted: join(folder, relative(nearest, path)) };
 }

@@ -9,8 +9,13 @@ import type { Scorecard } from "../../scorecard/model.ts";
 import { resultOf } from "../../scorecard/result.ts";
 import { jsonText } from "../../text/escape.ts";
 
+/** A run with the scorecard that was drawn from it, and the folder that its files went to. */
+export interface Published extends Run {
+  card: Scorecard;
+}
+
 /** Writes all that is drawn from a run. Call it again after amending the decision. */
-export function publish(run: Run, dir: string): Scorecard {
+export function publish(run: Run, dir: string): Published {
   const card = buildScorecard(run);
   makeFolder(dir);
   writeJson(join(dir, FILES.ending), run.ending);
@@ -18,5 +23,5 @@ export function publish(run: Run, dir: string): Scorecard {
   writeWhole(join(dir, FILES.summary), renderMarkdown(card, {}));
   writeWhole(join(dir, FILES.junit), renderJunit(card));
   writeWhole(join(dir, FILES.report), renderReport(run, card));
-  return card;
+  return { ...run, card, dir };
 }

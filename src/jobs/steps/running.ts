@@ -1,17 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { attemptsOf } from "../../decide/attempts.ts";
 import type { LogEntry } from "../../decide/model.ts";
-import type { Policy } from "../../decide/policy.ts";
+import type { Budget } from "../../decide/policy.ts";
 import { InputError } from "../../input/errors.ts";
 import { seedOf } from "../../input/hash.ts";
 import { FILES } from "../../output/files.ts";
-import type { Ending, Header, Run, TrialReport } from "../../output/model.ts";
+import type { Ending, Header, TrialReport } from "../../output/model.ts";
 import { readHeader, readLog } from "../../output/read.ts";
 import { startLog } from "../../output/write.ts";
 import type { RunnerOptions } from "../../runner/options.ts";
 import type { Suite } from "../../suite/model.ts";
-import { publish } from "./publish.ts";
+import { type Published, publish } from "./publish.ts";
 import type { Session } from "./session.ts";
 import type { Stage } from "./stage.ts";
 
@@ -28,10 +29,10 @@ export interface Running {
   /** For `runGate`, `runFixed` or `drive`: the log so far, and a runner that appends to it. */
   on(stage: Stage): RunnerOptions<TrialReport>;
   /** The policy's budget, less the time that has gone. The log accounts for dollars and trials. */
-  budget(): Policy["budget"];
+  budget(): Budget;
   entries(): readonly LogEntry<TrialReport>[];
-  /** Writes every output. */
-  end(ending: Omit<Ending, "seconds">): Run;
+  /** Writes every output. A shard has seen only part of the suite, so its decision is dropped. */
+  end(ending: Partial<Omit<Ending, "seconds">>): Published;
 }
 
 /** Opens the log in `--out`: afresh, or where `--resume` asks, from what it holds. */
@@ -63,11 +64,10 @@ export function beginRun(session: Session, suite: Suite, fresh: Header, from = r
       seed: seedOf(header.key),
     }),
     budget: () => ({ ...budget, time: budget.time && Math.max(1, budget.time - (performance.now() - started)) }),
-    end(ending) {
+    end({ decision = null, undone = 0, ...rest }) {
       const seconds = (performance.now() - started) / 1000;
-      const run: Run = { header, trials: attemptsOf(entries), ending: { ...ending, seconds }, dir: options.out };
-      publish(run, options.out);
-      return run;
+      const ending = { decision: header.shard ? null : decision, undone, ...rest, seconds };
+      return publish({ header, trials: attemptsOf(entries), ending, dir: options.out }, options.out);
     },
   };
 }
@@ -76,11 +76,7 @@ export function beginRun(session: Session, suite: Suite, fresh: Header, from = r
 export function resumed({ options, context }: Session, fresh: Header): Logged | undefined {
   if (!options.resume || !existsSync(join(options.out, FILES.header))) return undefined;
   const header = readHeader(options.out);
-  if (
-    header.key === fresh.key &&
-    header.shard?.index === fresh.shard?.index &&
-    header.shard?.count === fresh.shard?.count
-  ) {
+  if (header.key === fresh.key && isDeepStrictEqual(header.shard, fresh.shard)) {
     const entries = readLog(join(options.out, FILES.log)).filter(stillHolds(header, fresh));
     context.reporter.status(`Going on from ${attemptsOf(entries).length} finished trials`);
     return { header, entries };

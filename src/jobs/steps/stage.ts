@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { allEnded } from "../../collections/promises.ts";
 import type { TrialRequest } from "../../decide/model.ts";
 import { InputError } from "../../input/errors.ts";
 import type { Conditions, TrialReport } from "../../output/model.ts";
@@ -40,22 +41,24 @@ export async function stageArms(session: Session, suite: Suite, arms: Arm[]): Pr
     broken: new Map(),
     runTrial: runnerOf(suite, (name) => stage.ready.get(name)!),
   };
-  // All are awaited before any error is thrown, so that no build outlives the job.
-  const prepared = await Promise.allSettled(
-    arms.map(async (arm) => harness.prepare(await specOf(session, arm, suite))),
-  );
+  const prepared = await allEnded(arms.map(async (arm) => harness.prepare(await specOf(session, arm, suite))));
   for (const [index, result] of prepared.entries()) {
-    if (result.status === "rejected") throw result.reason;
-    if (result.value.ready) stage.ready.set(arms[index]!.name, result.value);
-    else stage.broken.set(arms[index]!.name, result.value);
+    if (result.ready) stage.ready.set(arms[index]!.name, result);
+    else stage.broken.set(arms[index]!.name, result);
   }
   refuseBlindBudget(suite, stage);
   return stage;
 }
 
-/** One arm for another suite's tasks. It is built again only where they need another library or judge. */
+/** One arm for another suite's tasks. It is built again only where they need another library, judge or prices. */
 export async function restage(session: Session, suite: Suite, arm: Arm, built?: Stage): Promise<Stage> {
-  const setting = (each: Suite): unknown[] => [each.library?.fingerprint, each.judge, each.fallback, isJudged(each)];
+  const setting = (each: Suite): unknown[] => [
+    each.library?.fingerprint,
+    each.judge,
+    each.fallback,
+    each.prices,
+    isJudged(each),
+  ];
   const fits = built?.arms.includes(arm) && isDeepStrictEqual(setting(built.suite), setting(suite));
   const stage = built && fits ? built : await stageArms(session, suite, [arm]);
   return {

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { cellIn, labelOf, leadArm } from "../../scorecard/roles.ts";
 import { frictionReach, frictionWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
+import { rateOf } from "../../stats/counts.ts";
 import { oneLine } from "../../text/escape.ts";
 import { compact, dollars, fraction, plural } from "../../text/format.ts";
 import { arms, card, trialsOf } from "./report.ts";
@@ -67,7 +68,7 @@ function weakest(arm: string): Item[] {
       const cell = cellIn(card, task, arm);
       return cell && cell.passed < cell.trials ? { id: task.id, cell } : [];
     })
-    .toSorted(({ cell: a }, { cell: b }) => a.passed / a.trials - b.passed / b.trials || b.trials - a.trials)
+    .toSorted(({ cell: a }, { cell: b }) => rateOf(a) - rateOf(b) || b.trials - a.trials)
     .slice(0, MOST)
     .map(({ id, cell }) => {
       const failed = trialsOf(id).find((trial) => trial.arm === arm && trial.outcome === "fail");

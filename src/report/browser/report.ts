@@ -1,6 +1,6 @@
-import { groupBy } from "../../collections/lists.ts";
+import { groupBy } from "../../collections/maps.ts";
 import type { ArmCard } from "../../scorecard/model.ts";
-import { isPaired, ranked } from "../../scorecard/roles.ts";
+import { armsInOrder, isPaired } from "../../scorecard/roles.ts";
 import { byUrgency } from "../../scorecard/wording/tables.ts";
 import type { ReportData, TrialRow } from "../model.ts";
 import { seriesColor } from "./chart.tsx";
@@ -21,7 +21,7 @@ export const tasksInOrder = byUrgency(card);
 export const taskIds = new Set(card.tasks.map(({ id }) => id));
 
 /** In the order to show them. */
-export const arms: ArmCard[] = (isPaired(card) ? card.arms : ranked(card.arms)).filter(
+export const arms: ArmCard[] = armsInOrder(card).filter(
   ({ name, tasks }) => tasks > 0 || trials.some(({ arm }) => arm === name),
 );
 

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { known } from "../../collections/lists.ts";
 import type { Counts } from "../../decide/model.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
-import { cellIn, isPaired, labelOf } from "../../scorecard/roles.ts";
+import { cellIn, hasColumn, labelOf } from "../../scorecard/roles.ts";
 import { oneLine } from "../../text/escape.ts";
 import { fraction, plural } from "../../text/format.ts";
 import { type Mark, Range, RangeAxis, estimateOf } from "./range.tsx";
@@ -23,7 +23,7 @@ const FACETS: Record<string, (task: TaskRow) => (string | null)[]> = {
   difficulty: ({ difficulty }) => [difficulty],
 };
 
-const charted = arms.filter(({ name }) => !isPaired(card) || name !== "control");
+const charted = arms.filter((arm) => hasColumn(card, arm));
 const isGrid = charted.length > 2;
 
 export function TaskList(): JSX.Element | null {

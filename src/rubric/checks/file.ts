@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import * as z from "zod";
+import { leaves } from "../../input/paths.ts";
 import { MEGABYTE } from "../../input/text.ts";
 import { findInside, readInside } from "../../process/confined.ts";
 import type { GradedWorkspace } from "../evidence.ts";
@@ -13,7 +14,10 @@ const schema = z
     file: z
       .string()
       .min(1)
-      .refine((path) => !/^(\/|\.\.(\/|$))/.test(posix.normalize(path)), "expected a path inside the workspace")
+      .refine(
+        (path) => !posix.isAbsolute(path) && !leaves(posix.normalize(path)),
+        "expected a path inside the workspace",
+      )
       .refine((path) => !path.includes("*"), "expected one path. For a pattern, use a `run` check")
       .refine((path) => !path.includes("\\"), "expected a path with / between its folders")
       .describe("A file or folder in the workspace. With no other key, the check holds where it exists."),

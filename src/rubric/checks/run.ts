@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { durationSchema } from "../../input/quantities.ts";
-import { EXIT_ERROR, endingOf } from "../../process/shell.ts";
+import { EXIT_ERROR, endingOf, outputOf } from "../../process/shell.ts";
 import { HELD, commonKeys, defineKind } from "../kind.ts";
 
 export const runCheck = defineKind({
@@ -15,11 +15,9 @@ export const runCheck = defineKind({
   label: ({ run }) => run,
   async test({ run, timeout }, { workspace }) {
     const finished = await workspace!.run(run, timeout);
-    const { exitCode, timedOut, stdout, stderr } = finished;
+    const { exitCode, timedOut } = finished;
     if (exitCode === 0 && !timedOut) return HELD;
-    const said = stripVTControlCharacters(`${stdout.trim()}\n${stderr.trim()}`)
-      .replaceAll(`${workspace!.dir}/`, "")
-      .trim();
+    const said = stripVTControlCharacters(outputOf(finished)).replaceAll(`${workspace!.dir}/`, "").trim();
     const ending = `The command ${endingOf(finished)}.`;
     return {
       is: exitCode === EXIT_ERROR && !timedOut ? "error" : "failed",

@@ -1,9 +1,12 @@
 import { known } from "../../collections/lists.ts";
+import { recordOf } from "../../collections/maps.ts";
 import { outcomesOf } from "../../decide/attempts.ts";
+import { FIGURES, type Measured } from "../../decide/model.ts";
 import type { TrialRecord } from "../../output/model.ts";
-import { mean, meanInterval, meanRate, quantile, quantileInterval, sum } from "../../stats/intervals.ts";
+import { meanInterval, meanRate, quantileInterval } from "../../stats/intervals.ts";
+import { mean, quantile, sum } from "../../stats/sums.ts";
 import type { Figure, Figures, Sample } from "../model.ts";
-import { MEASURED, type Measured, valuesOf } from "./cell.ts";
+import { valuesOf } from "./cell.ts";
 
 const LARGEST_K = 10;
 
@@ -13,11 +16,10 @@ export function figuresOf(samples: Sample[], attempts: TrialRecord[]): Figures {
   const seconds = valuesOf(planned, "seconds");
   // Stored trials keep only their mean, and a quantile of some tasks would not stand for the arm.
   const timed = samples.every(({ from }) => from === "run") ? seconds : [];
-  const means = Object.fromEntries(MEASURED.map((metric) => [metric, meanOf(metric, samples, planned)]));
   return {
     passRate: meanRate(samples),
     passK: passK(samples),
-    ...(means as Record<Measured, Figure | null>),
+    ...recordOf(FIGURES, (figure) => meanOf(figure, samples, planned)),
     costPerSuccessUsd: costPerSuccess(samples, planned),
     medianSeconds: quantileOf(timed, 0.5),
     p95Seconds: quantileOf(timed, 0.95),

@@ -1,15 +1,12 @@
-import { groupBy, known } from "../../collections/lists.ts";
+import { known } from "../../collections/lists.ts";
+import { largestGroup, recordOf } from "../../collections/maps.ts";
 import { outcomesOf } from "../../decide/attempts.ts";
-import { countsOf } from "../../decide/lanes.ts";
-import { METRICS, type Stored } from "../../decide/model.ts";
+import { FIGURES, type Measured, type Stored } from "../../decide/model.ts";
 import type { TrialRecord } from "../../output/model.ts";
-import { mean } from "../../stats/intervals.ts";
-import { clipMiddle } from "../../text/escape.ts";
+import { countsOf } from "../../stats/counts.ts";
+import { mean } from "../../stats/sums.ts";
+import { clipMiddle } from "../../text/cut.ts";
 import type { Cell, Failure, Sample } from "../model.ts";
-
-export const MEASURED = [...METRICS, "uncachedCostUsd"] as const;
-
-export type Measured = (typeof MEASURED)[number];
 
 /** Sums up the attempts of one task in one arm. */
 export function cellOf(
@@ -47,21 +44,17 @@ function sampleOf(trials: TrialRecord[], stored: Stored | undefined): Sample | n
   const planned = trials.filter((trial) => trial.planned);
   if (planned.length > 0) {
     const meanOf = (name: Measured): number | null => mean(valuesOf(planned, name));
-    return { from: "run", ...countsOf(planned), ...measure(meanOf) };
+    return { from: "run", ...countsOf(planned), ...recordOf(FIGURES, meanOf) };
   }
   if (!stored?.trials) return null;
   const storedMean = (name: Measured): number | null => valuesOf([stored], name)[0] ?? null;
-  return { from: "stored", passed: stored.passed, trials: stored.trials, ...measure(storedMean) };
-}
-
-function measure(valueOf: (name: Measured) => number | null): Record<Measured, number | null> {
-  return Object.fromEntries(MEASURED.map((name) => [name, valueOf(name)])) as Record<Measured, number | null>;
+  return { from: "stored", passed: stored.passed, trials: stored.trials, ...recordOf(FIGURES, storedMean) };
 }
 
 function commonest(trials: TrialRecord[], longestOutput: number): Failure | null {
   const breaches = trials.filter(({ breach }) => breach);
   const failures = known((breaches.length > 0 ? breaches : trials).map(failureOf));
-  const [most] = [...groupBy(failures, ({ check }) => check).values()].toSorted((a, b) => b.length - a.length);
-  const first = most?.[0];
+  const most = largestGroup(failures, ({ check }) => check);
+  const [first] = most;
   return first ? { check: first.check, output: clipMiddle(first.output, longestOutput), trials: most.length } : null;
 }

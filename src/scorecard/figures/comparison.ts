@@ -1,5 +1,8 @@
-import { type Counts, METRICS, type Metric } from "../../decide/model.ts";
-import { meanInterval, pairedDifference, sum } from "../../stats/intervals.ts";
+import { recordOf } from "../../collections/maps.ts";
+import { METRICS, type Measured, type Metric } from "../../decide/model.ts";
+import { bare, rateOf } from "../../stats/counts.ts";
+import { meanInterval, pairedDifference } from "../../stats/intervals.ts";
+import { sum } from "../../stats/sums.ts";
 import type { Comparison, Facts, Move, Sample, Shift } from "../model.ts";
 
 /** A rise is clear when the whole of its interval is above a tenth, and it is at least this large. */
@@ -27,14 +30,13 @@ export function compareArms({ arms, tasks }: Pick<Facts, "arms" | "tasks">, arm:
     return candidate && baseline ? [{ task: id, baseline, candidate }] : [];
   });
   const moves = pairs
-    .map(({ task, baseline, candidate }) => ({ task, from: countsOf(baseline), to: countsOf(candidate) }))
+    .map(({ task, baseline, candidate }) => ({ task, from: bare(baseline), to: bare(candidate) }))
     .toSorted((a, b) => Math.abs(gainOf(b)) - Math.abs(gainOf(a)));
-  const shifts = Object.fromEntries(METRICS.map((metric) => [metric, shiftOf(metric, pairs)]));
   return {
     arm,
     against,
     lift: pairedDifference(pairs),
-    shifts: shifts as Comparison["shifts"],
+    shifts: recordOf(METRICS, (metric) => shiftOf(metric, pairs)),
     better: moves.filter((move) => gainOf(move) > 0),
     worse: moves.filter((move) => gainOf(move) < 0),
   };
@@ -51,7 +53,7 @@ function shiftOf(metric: Metric, pairs: Pair[]): Shift | null {
   return { from, to, tasks: values.length, clearRise };
 }
 
-function valuesOf(name: Metric | "uncachedCostUsd", pairs: Pair[]): [number, number][] {
+function valuesOf(name: Measured, pairs: Pair[]): [number, number][] {
   return pairs.flatMap(({ baseline, candidate }): [number, number][] => {
     const [before, after] = [baseline[name], candidate[name]];
     return before === null || after === null ? [] : [[before, after]];
@@ -67,9 +69,5 @@ function rose(values: [number, number][]): boolean {
 }
 
 function gainOf({ from, to }: Move): number {
-  return to.passed / to.trials - from.passed / from.trials;
-}
-
-function countsOf({ passed, trials }: Counts): Counts {
-  return { passed, trials };
+  return rateOf(to) - rateOf(from);
 }

@@ -1,6 +1,7 @@
-import { groupBy, known } from "../../collections/lists.ts";
+import { known } from "../../collections/lists.ts";
+import { groupBy } from "../../collections/maps.ts";
 import type { TaskInfo, TrialRecord } from "../../output/model.ts";
-import { sum } from "../../stats/intervals.ts";
+import { sum, sumOfKnown } from "../../stats/sums.ts";
 import type { Friction } from "../../trajectory/model.ts";
 import type { FrictionGroup } from "../model.ts";
 
@@ -46,9 +47,7 @@ function groupOf(arm: string, meetings: Meeting[], byTask: Map<string, TrialReco
   const { task, index, attempt } = example.trial;
   const trials = [...new Set(meetings.map(({ trial }) => trial))];
   const tasks = [...new Set(trials.map((trial) => trial.task))];
-  const shares = known(
-    meetings.map(({ trial: { tokens, steps } }) => (tokens != null && steps ? tokens / steps : null)),
-  );
+  const shares = meetings.map(({ trial: { tokens, steps } }) => (tokens != null && steps ? tokens / steps : null));
   return {
     ...friction,
     arm,
@@ -57,7 +56,7 @@ function groupOf(arm: string, meetings: Meeting[], byTask: Map<string, TrialReco
     outOf: sum(tasks.map((id) => byTask.get(id)?.length ?? 0)),
     failedTrials: trials.filter(({ outcome }) => outcome === "fail").length,
     tasks,
-    tokens: shares.length > 0 ? sum(shares) : null,
+    tokens: sumOfKnown(shares),
     isNew: false,
     example: { task, index, attempt, event },
   };

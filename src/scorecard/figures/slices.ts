@@ -1,75 +1,36 @@
-import { groupBy, known } from "../../collections/lists.ts";
+import { known } from "../../collections/lists.ts";
+import { once } from "../../collections/maps.ts";
 import { DIFFICULTIES } from "../../decide/model.ts";
 import { meanRate } from "../../stats/intervals.ts";
 import type { Slice, TaskRow } from "../model.ts";
 
 /** Pass rates for parts of the suite. A part that is the whole suite says nothing new, and is left out. */
 export function slicesOf(tasks: TaskRow[]): Slice[] {
-  const tagged = groupBy(
-    tasks.flatMap((task) => [...new Set(task.tags)].map((tag) => ({ tag, task }))),
-    ({ tag }) => tag,
-  );
-  const slices = [
-    ...cleanAndRough(tasks),
-    ...DIFFICULTIES.map((name) =>
-      slice(
-        "difficulty",
-        name,
-        tasks.filter((task) => task.difficulty === name),
-      ),
-    ),
-    slice(
-      "holdout",
-      "open",
-      tasks.filter((task) => !task.holdout),
-    ),
-    slice(
-      "holdout",
-      "holdout",
-      tasks.filter((task) => task.holdout),
-    ),
-    ...[...tagged]
-      .toSorted(([, a], [, b]) => b.length - a.length)
-      .map(([tag, members]) =>
-        slice(
-          "tag",
-          tag,
-          members.map(({ task }) => task),
-        ),
-      ),
-  ];
-  return slices.filter((part) => part.tasks > 0 && part.tasks < tasks.length);
+  const where = (by: Slice["by"], name: string, test: Test): Slice => slice(by, name, tasks.filter(test));
+  return [
+    ...Object.entries(conditionsIn(tasks)).map(([name, test]) => where("conditions", name, test)),
+    ...DIFFICULTIES.map((name) => where("difficulty", name, (task) => task.difficulty === name)),
+    where("holdout", "open", (task) => !task.holdout),
+    where("holdout", "holdout", (task) => task.holdout),
+    ...byTag(tasks),
+  ].filter((part) => part.tasks > 0 && part.tasks < tasks.length);
 }
 
+type Test = (task: TaskRow) => boolean;
+
 /** Derived tasks stand against their own clean twins, since other tasks may be harder or easier. */
-function cleanAndRough(tasks: TaskRow[]): Slice[] {
-  const rough = tasks.filter((task) => task.rough);
-  if (rough.length === 0) return [];
-  const derived = rough.filter(({ derivedFrom }) => derivedFrom !== null);
-  if (derived.length === 0) {
-    return [
-      slice(
-        "conditions",
-        "clean",
-        tasks.filter((task) => !task.rough),
-      ),
-      slice("conditions", "rough", rough),
-    ];
-  }
-  const twins = new Set(derived.map(({ derivedFrom }) => derivedFrom));
-  return [
-    slice(
-      "conditions",
-      "clean",
-      tasks.filter(({ id }) => twins.has(id)),
-    ),
-    slice("conditions", "rough", derived),
-    slice(
-      "conditions",
-      "faults",
-      rough.filter(({ derivedFrom }) => derivedFrom === null),
-    ),
-  ];
+function conditionsIn(tasks: TaskRow[]): Record<string, Test> {
+  const isDerived: Test = ({ rough, derivedFrom }) => rough && derivedFrom !== null;
+  const twins = new Set(tasks.filter(isDerived).map(({ derivedFrom }) => derivedFrom));
+  if (twins.size === 0) return { clean: (task) => !task.rough, rough: (task) => task.rough };
+  return { clean: ({ id }) => twins.has(id), rough: isDerived, faults: (task) => task.rough && !isDerived(task) };
+}
+
+/** The largest first. */
+function byTag(tasks: TaskRow[]): Slice[] {
+  const tagged = new Map<string, TaskRow[]>();
+  for (const task of tasks) for (const tag of new Set(task.tags)) once(tagged, tag, () => []).push(task);
+  return [...tagged].map(([tag, members]) => slice("tag", tag, members)).sort((a, b) => b.tasks - a.tasks);
 }
 
 function slice(by: Slice["by"], name: string, members: TaskRow[]): Slice {

@@ -1,6 +1,6 @@
-import { groupBy } from "../../collections/lists.ts";
+import { groupBy } from "../../collections/maps.ts";
 import type { ArmInfo, TrialRecord } from "../../output/model.ts";
-import { sum } from "../../stats/intervals.ts";
+import { sum } from "../../stats/sums.ts";
 import type { Use } from "../model.ts";
 
 /** How often each skill and tool was used. What the treatment offers is listed even where it never was. */

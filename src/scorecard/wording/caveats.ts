@@ -1,7 +1,7 @@
 import { plural, whole } from "../../text/format.ts";
 import { METRIC_WORDS, SHOWN_METRICS } from "../metrics.ts";
 import type { Facts } from "../model.ts";
-import { isPaired, labelOf, leadArm } from "../roles.ts";
+import { isImported, isPaired, labelOf, leadArm } from "../roles.ts";
 
 /** What the score does not cover. */
 export function caveatsOf(card: Facts): string[] {
@@ -10,7 +10,6 @@ export function caveatsOf(card: Facts): string[] {
   const unknown = SHOWN_METRICS.filter((metric) => card.arms.every(({ figures }) => !figures[metric]));
   const partial = card.arms.filter(({ tasks }) => tasks > 0 && tasks < card.tasks.length);
   const stored = card.arms.filter(({ from }) => from !== "run").map(({ name }) => labelOf(card, name));
-  const isOwnRun = card.kind !== "table" && card.kind !== "compare";
 
   return [
     `The score is of ${plural(lead.tasks, "task")} under these conditions. It says nothing of other tasks, agents or models.`,
@@ -27,6 +26,6 @@ export function caveatsOf(card: Facts): string[] {
       "Attempts that ended in an error are neither passes nor fails.",
     unknown.length > 0 && `Not reported: ${unknown.map((metric) => METRIC_WORDS[metric].title).join(", ")}.`,
     card.conditions.judge !== null && "A model graded some checks, and it can be wrong.",
-    isOwnRun && !card.tasks.some(({ rough }) => rough) && "No task ran with typos or failing commands.",
+    !isImported(card) && !card.tasks.some(({ rough }) => rough) && "No task ran with typos or failing commands.",
   ].filter((caveat) => caveat !== false);
 }

@@ -3,7 +3,7 @@ import { oneLine } from "../../text/escape.ts";
 import { dollars, duration, plural, shortCommit } from "../../text/format.ts";
 import { type Line, code, joined, line } from "../document.ts";
 import type { ArmCard, Facts } from "../model.ts";
-import { armNamed, labelOf } from "../roles.ts";
+import { armNamed, isImported, labelOf } from "../roles.ts";
 
 /** Under what the figures were measured. What is unknown is left out. */
 export function conditionsOf(card: Facts): { name: string; value: Line }[] {
@@ -21,8 +21,7 @@ export function conditionsOf(card: Facts): { name: string; value: Line }[] {
     ["judge", judge === null ? [] : [code(judge)]],
     ["limits", limits.length > 0 ? [limits.join(", ")] : []],
     ["sandbox", sandbox ? [sandbox.on ? "on" : "off"] : []],
-    // Imported trials ran at some other time than the one when they were read.
-    [card.kind === "table" || card.kind === "compare" ? "read" : "date", [dateOf(startedAt)]],
+    [isImported(card) ? "read" : "date", [dateOf(startedAt)]],
     ["benchgate", [oneLine(benchgate, 40)]],
   ];
   return conditions.filter(([, value]) => value.length > 0).map(([name, value]) => ({ name, value }));

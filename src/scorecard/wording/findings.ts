@@ -4,7 +4,7 @@ import { fraction, percent, plural, points, range } from "../../text/format.ts";
 import { type Line, code, line, listed, names, sentence, strong } from "../document.ts";
 import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../metrics.ts";
 import type { Comparison, Facts, FrictionGroup, Move } from "../model.ts";
-import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadArm } from "../roles.ts";
+import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadIndex } from "../roles.ts";
 import { idsWith } from "./headline.ts";
 
 // Each function here gives one finding in words, or none where the run has nothing to say of it.
@@ -107,7 +107,7 @@ export function moveWords({ better, worse }: Comparison, most = MOST_NAMED): Lin
 }
 
 export function roughWords(card: Facts): Line[] {
-  const lead = card.arms.findIndex((arm) => arm === leadArm(card));
+  const lead = leadIndex(card);
   const [clean, rough, faults] = ["clean", "rough", "faults"].map(
     (part) => card.slices.find(({ by, name }) => by === "conditions" && name === part)?.passRates[lead],
   );

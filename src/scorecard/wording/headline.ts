@@ -1,5 +1,6 @@
 import { known } from "../../collections/lists.ts";
 import type { Reason, Status } from "../../decide/model.ts";
+import { standing } from "../../decide/verdict.ts";
 import { oneLine } from "../../text/escape.ts";
 import { dollars, percent, plural, whole } from "../../text/format.ts";
 import { type Line, type Tone, code, line, names, sentence } from "../document.ts";
@@ -56,12 +57,11 @@ function gistOf(card: Facts): Line {
 }
 
 function decidingReason({ reasons, verdict }: Facts): Reason | undefined {
-  if (verdict === "pass") return undefined;
-  return reasons.find((reason) => reason.verdict === verdict && reason.acceptedBy === undefined);
+  return verdict === "pass" || verdict === null ? undefined : standing(reasons, verdict)[0];
 }
 
 function regressedTasks(card: Facts): Line {
-  const blocking = card.reasons.filter((each) => each.verdict === "regression" && each.acceptedBy === undefined);
+  const blocking = standing(card.reasons, "regression");
   const ids = [...new Set(known(blocking.map(({ task }) => task)))];
   const verb = card.kind === "record" ? "broke on this branch" : "regressed";
   return line`${whole(ids.length)} of ${plural(card.tasks.length, "task")} ${verb}: ${names(ids, MOST_NAMED)}`;

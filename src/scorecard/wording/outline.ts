@@ -1,6 +1,7 @@
 import { known } from "../../collections/lists.ts";
 import { isAcceptable } from "../../decide/accept.ts";
 import type { Reason, Status } from "../../decide/model.ts";
+import { standing } from "../../decide/verdict.ts";
 import { oneLine } from "../../text/escape.ts";
 import { percent, plural } from "../../text/format.ts";
 import { type Block, type Line, code, joined, line, names, paragraph, sentence, strong } from "../document.ts";
@@ -178,7 +179,7 @@ function breakdownOf(card: Scorecard, room: Room): Block[] {
 
 function closingOf(card: Scorecard, links: Links): Block[] {
   const { reproduce, reasons } = card;
-  const label = reasons.some((reason) => isAcceptable(reason) && reason.acceptedBy === undefined) && links.acceptLabel;
+  const label = standing(reasons).some(isAcceptable) && links.acceptLabel;
   const steps = [
     ...(label ? [line`Intended? Add the label ${code(label)}`] : []),
     ...(isCleanPass(card) ? [] : reportLink(links)),

@@ -1,4 +1,4 @@
-import { clipMiddle } from "../../text/escape.ts";
+import { clipMiddle } from "../../text/cut.ts";
 import { plural } from "../../text/format.ts";
 import { type Block, type Line, paragraph } from "../document.ts";
 

@@ -1,20 +1,32 @@
 import type { Status } from "../../decide/model.ts";
-import { sum } from "../../stats/intervals.ts";
+import { rateOf } from "../../stats/counts.ts";
+import { sum } from "../../stats/sums.ts";
 import { oneLine } from "../../text/escape.ts";
 import { chance, compact, dollars, fraction, percent, plural, points, range, whole } from "../../text/format.ts";
 import { type Line, type Table, code, line, strong, table } from "../document.ts";
 import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
 import type { Cell, Facts, Failure, Preview, Slice, TaskRow } from "../model.ts";
-import { cellIn, comparisonOf, hasManyArms, isPaired, labelOf, leadArm, ranked } from "../roles.ts";
+import {
+  armsInOrder,
+  cellIn,
+  comparisonOf,
+  hasColumn,
+  hasManyArms,
+  isPaired,
+  labelOf,
+  leadArm,
+  leadIndex,
+  ranked,
+} from "../roles.ts";
 
 const STATUS_ORDER = Object.keys(STATUS_WORDS);
 const TELLING = /\b(expected|error|assert\w*|fail(ed|ure|s)?|cannot|missing|not ok|not found)\b/i;
 
 /** The most pressing first, and among equals the weakest. */
 export function byUrgency(card: Facts): TaskRow[] {
-  const lead = card.arms.findIndex((arm) => arm === leadArm(card));
+  const lead = leadIndex(card);
   const rank = ({ status }: TaskRow): number => (status ? STATUS_ORDER.indexOf(status) : 0);
-  const rate = ({ cells }: TaskRow): number => (cells[lead]?.trials ? cells[lead].passed / cells[lead].trials : -1);
+  const rate = ({ cells }: TaskRow): number => (cells[lead]?.trials ? rateOf(cells[lead]) : -1);
   const overall = ({ cells }: TaskRow): number =>
     sum(cells.map(({ passed, trials }) => (trials ? passed / trials : 1)));
   return card.tasks.toSorted((a, b) => rank(a) - rank(b) || rate(a) - rate(b) || overall(a) - overall(b));
@@ -23,7 +35,7 @@ export function byUrgency(card: Facts): TaskRow[] {
 /** Counts for each arm. `wide` adds what a task costs. */
 export function taskTable(card: Facts, tasks: TaskRow[], { wide = false } = {}): Table {
   const lead = leadArm(card)?.name;
-  const arms = card.arms.filter(({ name }) => !isPaired(card) || name !== "control");
+  const arms = card.arms.filter((arm) => hasColumn(card, arm));
   const explains = arms.length <= 2;
   const titleOf = (name: string): string =>
     card.kind === "gate" && name === "baseline" ? `${labelOf(card, name)}, now` : labelOf(card, name);
@@ -67,7 +79,7 @@ export function previewTable(previews: Preview[]): Table {
 
 /** A row for each arm, with a value and its change in one cell. */
 export function figureTable(card: Facts): Table {
-  const arms = (isPaired(card) ? card.arms : ranked(card.arms)).filter(({ tasks }) => tasks > 0);
+  const arms = armsInOrder(card).filter(({ tasks }) => tasks > 0);
   const anyErrors = arms.some(({ figures }) => figures.errorRate?.value);
   return table(
     [

@@ -1,7 +1,9 @@
+import { naturalOrder, sortedSet } from "../../collections/lists.ts";
 import { DIFFICULTIES, type Difficulty } from "../../decide/model.ts";
 import { InputError, type Place } from "../../input/errors.ts";
 import { fingerprintOf } from "../../input/hash.ts";
 import { suggest } from "../../input/names.ts";
+import { itemsOf } from "../../input/table/cells.ts";
 import type { Row } from "../../input/table/read.ts";
 import type { RawTask } from "../task-schema.ts";
 import { type Case, sampleOf } from "./sample.ts";
@@ -33,7 +35,7 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
   if (table.rows.length === 0) throw refuse(`task "${template.id}" needs rows, and this has only a header. Add some.`);
 
   const variables = variablesOf(template, table.columns, [tags, difficulty], file.shownAs);
-  const used = [...new Set([...named, ...variables.named])].sort(compare);
+  const used = [...new Set([...named, ...variables.named])].sort(naturalOrder);
   if (used.length === 0) {
     throw refuse(
       `task "${template.id}" uses no column, so all rows would give one task. Put {{column}} in its prompt.`,
@@ -43,11 +45,17 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
     const place = { file: file.shownAs, line };
     const key = cells[id]?.trim() ?? fingerprintOf(used.map((name) => cells[name])).slice(0, 10);
     if (key === "") throw new InputError(`this row has nothing under "${id}". Give it an id of its own.`, place);
-    return { key, cells, place, tags: tagsOf(cells[tags]), difficulty: difficultyOf(cells[difficulty], place) };
+    return {
+      key,
+      cells,
+      place,
+      tags: sortedSet(itemsOf(cells[tags])),
+      difficulty: difficultyOf(cells[difficulty], place),
+    };
   };
   const cases = sampleOf(distinct(table.rows.map(caseOf), [...used, ...variables.all.keys()]), dataset.sample, refuse);
   const spend = limited(cases.length, template.perturb, refuse);
-  return cases.sort((a, b) => compare(a.key, b.key)).map((each) => taskOf(template, each, variables.all, spend));
+  return cases.sort((a, b) => naturalOrder(a.key, b.key)).map((each) => taskOf(template, each, variables.all, spend));
 }
 
 /** Refuses too many tasks at once, and too much text as it is made. Each rough twin counts like its row. */
@@ -67,13 +75,6 @@ function limited(
   };
 }
 
-let collator: Intl.Collator | undefined;
-
-/** Row 2 comes before row 10, in any locale. */
-function compare(a: string, b: string): number {
-  return (collator ??= new Intl.Collator("en", { numeric: true })).compare(a, b);
-}
-
 /** Logs of past cases repeat themselves, so a row that gives the same task again is passed over. */
 function distinct(cases: Case[], columns: string[]): Case[] {
   const byKey = new Map<string, Case>();
@@ -86,16 +87,9 @@ function distinct(cases: Case[], columns: string[]): Case[] {
           "Give each row its own in the `id` column.",
         each.place,
       );
-    } else first.tags = [...new Set([...first.tags, ...each.tags])].sort();
+    } else first.tags = sortedSet([...first.tags, ...each.tags]);
   }
   return [...byKey.values()];
-}
-
-/** `a, b`, `a; b`, `a|b`, or a JSON list. */
-function tagsOf(cell = ""): string[] {
-  const list = cell.trim().startsWith("[") ? cell.replaceAll(/[[\]"']/g, "") : cell;
-  const tags = list.split(/[,;|\n]/).map((tag) => tag.trim());
-  return [...new Set(tags.filter(Boolean))].sort();
 }
 
 function difficultyOf(cell: string | undefined, place: Place): Difficulty | undefined {

@@ -1,3 +1,6 @@
+import { mapValues } from "../../collections/maps.ts";
+import { isObject } from "../../input/json.ts";
+
 /** `{{column}}`, or `{{column?}}` where the cell may be empty. A backslash before it keeps it as text. */
 const PLACEHOLDER = /(\\?)\{\{([^{}\n]{1,200}?)(\?)? ?\}\}/g;
 
@@ -23,6 +26,5 @@ export function fill(text: string, valueOf: (placeholder: Placeholder) => string
 export function mapTexts<T>(data: T, change: (text: string, key: string) => string, key = ""): T {
   if (typeof data === "string") return change(data, key) as T;
   if (Array.isArray(data)) return data.map((each) => mapTexts(each, change, key)) as T;
-  if (typeof data !== "object" || data === null) return data;
-  return Object.fromEntries(Object.entries(data).map(([name, each]) => [name, mapTexts(each, change, name)])) as T;
+  return isObject(data) ? (mapValues(data, (each, name) => mapTexts(each, change, name)) as T) : data;
 }

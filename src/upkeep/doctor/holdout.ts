@@ -1,6 +1,7 @@
+import { sortedSet } from "../../collections/lists.ts";
 import type { Counts } from "../../decide/model.ts";
-import { meanRate, pairedDifference } from "../../stats/intervals.ts";
-import { totalOf } from "../../store/baseline.ts";
+import { type TwoArms, totalOf } from "../../stats/counts.ts";
+import { pairedDifference, rateIn } from "../../stats/intervals.ts";
 import { percent } from "../../text/format.ts";
 import type { Case, Finding } from "./model.ts";
 
@@ -8,17 +9,12 @@ const RUNS = 100;
 /** Doctor may be asked after every merge, so once in twenty would be too often to be wrong. */
 const CONFIDENCE = 0.99;
 
-interface Halves {
-  baseline: Counts;
-  candidate: Counts;
-}
-
 /** From the earlier half of the runs to the later, the tasks that people can see gained on those held out. */
 export function overfitting(cases: readonly Case[]): Finding[] {
   const recorded = cases.flatMap(({ task, entries }) => (task.holdout ? entries.map(({ run }) => run.id) : []));
-  const ids = [...new Set(recorded)].sort().slice(-RUNS);
+  const ids = sortedSet(recorded).slice(-RUNS);
   const [first = "", middle = ""] = [ids[0], ids[Math.floor(ids.length / 2)]];
-  const groupOf = (holdout: boolean): Halves[] =>
+  const groupOf = (holdout: boolean): TwoArms[] =>
     cases
       .filter(({ task }) => task.holdout === holdout)
       .map(({ entries }) => {
@@ -32,10 +28,9 @@ export function overfitting(cases: readonly Case[]): Finding[] {
   if (!heldGain || !seenGain) return [];
 
   const margin = Math.hypot(heldGain.high - heldGain.value, seenGain.value - seenGain.low);
-  const rate = (group: Halves[], half: keyof Halves): number => meanRate(group.map((task) => task[half]))?.value ?? 0;
-  if (seenGain.value - heldGain.value <= margin || rate(seen, "candidate") <= rate(held, "candidate")) return [];
-  const course = (group: Halves[]): string =>
-    `from ${percent(rate(group, "baseline"))} to ${percent(rate(group, "candidate"))}`;
+  if (seenGain.value - heldGain.value <= margin || rateIn(seen, "candidate") <= rateIn(held, "candidate")) return [];
+  const course = (group: TwoArms[]): string =>
+    `from ${percent(rateIn(group, "baseline"))} to ${percent(rateIn(group, "candidate"))}`;
   const text = `Over the last ${ids.length} runs the holdout tasks went ${course(held)}, and the rest ${course(seen)}.`;
   return [{ kind: "overfitting", text }];
 }

@@ -4,6 +4,7 @@ import escapeRegExp from "escape-string-regexp";
 import { listFiles } from "../../checkout/snapshot.ts";
 import { named } from "../../decide/words.ts";
 import { MEGABYTE } from "../../input/text.ts";
+import { pathsNamedBy } from "../../suite/arm.ts";
 import type { Suite, Task, Treatment } from "../../suite/model.ts";
 import type { Finding } from "./model.ts";
 
@@ -79,12 +80,12 @@ function secretOnes(expected: Expected[]): Expected[] {
   return expected.filter(({ text }) => (tasks.get(text)?.size ?? 0) < LABEL_TASKS);
 }
 
-function readable({ library }: Suite, { instructions, skills }: Treatment, source: string): Readable[] {
+function readable({ library }: Suite, treatment: Treatment, source: string): Readable[] {
   const filesAt = (path: string): string[] =>
     lstatSync(join(source, path), { throwIfNoEntry: false })?.isDirectory()
       ? listFiles(join(source, path)).map((file) => posix.join(path, file))
       : [path];
-  const taught = [instructions ?? [], skills].flat().flatMap(filesAt);
+  const taught = pathsNamedBy(treatment).flatMap(filesAt);
   return [
     ...taught.map((file) => ({ path: join(source, file), shown: file })),
     ...(library

@@ -1,8 +1,10 @@
 import type { Counts } from "../../decide/model.ts";
 import { named, tally } from "../../decide/words.ts";
-import { quantile, wilson } from "../../stats/intervals.ts";
+import { rateOf, totalOf } from "../../stats/counts.ts";
+import { wilson } from "../../stats/intervals.ts";
 import { beliefOf, meanOf } from "../../stats/odds.ts";
-import { comparableCost, meanOver, totalOf } from "../../store/baseline.ts";
+import { quantile } from "../../stats/sums.ts";
+import { comparableCost, meanOver } from "../../store/baseline.ts";
 import type { Means, StoredTask } from "../../store/format.ts";
 import { compact, decimal, dollars, percent, plural } from "../../text/format.ts";
 import { type Case, type Finding, LEAST_TRIALS, RECENT_RUNS } from "./model.ts";
@@ -25,7 +27,7 @@ export function taskFindings(cases: readonly Case[]): Finding[] {
 }
 
 export function hasEnoughTrials(each: Case): boolean {
-  return countsOf(current(each)).trials >= LEAST_TRIALS;
+  return keptIn(current(each)).trials >= LEAST_TRIALS;
 }
 
 /** Since the task last changed: one that was broken and then mended is not flaky. */
@@ -34,17 +36,17 @@ function current({ entries }: Case): StoredTask[] {
   return recent.filter(({ since }) => since === recent.at(-1)?.since);
 }
 
-function countsOf(entries: readonly StoredTask[]): Counts {
+function keptIn(entries: readonly StoredTask[]): Counts {
   return totalOf(entries.map(({ kept }) => kept));
 }
 
 function rateFinding(each: Case): Finding[] {
   const { task } = each;
-  const [own, control] = [countsOf(current(each)), countsOf(each.control.slice(-RECENT_RUNS))];
+  const [own, control] = [keptIn(current(each)), keptIn(each.control.slice(-RECENT_RUNS))];
   const found = (kind: Finding["kind"], more = ""): Finding[] => [
     { kind, task: task.id, text: `${named([task])} passed ${tally(own)}${more}.` },
   ];
-  if (own.passed / own.trials < RATES.hopeless) return found("never-passes");
+  if (rateOf(own) < RATES.hopeless) return found("never-passes");
   if (wilson(own).high < RATES.reliable) return found("flaky");
   const always = [own, control].every(({ passed, trials }) => passed === trials && trials >= LEAST_TRIALS);
   // A critical check is there to never fail.
@@ -57,7 +59,7 @@ function costly(cases: readonly Case[]): Finding[] {
   const unit = COSTS.find(({ of }) => cases.every((each) => meanOver(current(each), of) !== null));
   if (!unit) return [];
   const costs = cases.map((each) => {
-    const [trial, counts] = [meanOver(current(each), unit.of) ?? 0, countsOf(current(each))];
+    const [trial, counts] = [meanOver(current(each), unit.of) ?? 0, keptIn(current(each))];
     return { task: each.task, counts, trial, pass: trial / meanOf(beliefOf(counts)) };
   });
   const [trial = 0, pass = 0] = (["trial", "pass"] as const).map(
@@ -73,7 +75,7 @@ function costly(cases: readonly Case[]): Finding[] {
     .map(({ task, counts, trial: own }) => ({
       kind: "costly",
       task: task.id,
-      text: `${named([task])} takes ${unit.words(own)} a trial, ${decimal(own / trial)} times the median, and passes ${percent(counts.passed / counts.trials)}.`,
+      text: `${named([task])} takes ${unit.words(own)} a trial, ${decimal(own / trial)} times the median, and passes ${percent(rateOf(counts))}.`,
     }));
 }
 

@@ -3,6 +3,7 @@ import JSON5 from "json5";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
 import type { McpServer } from "../../agents/schema.ts";
+import { mapValues } from "../../collections/maps.ts";
 import type { Package, Reader } from "./survey.ts";
 
 export interface Server {
@@ -105,12 +106,11 @@ function withVariables(text: string): string {
 
 /** A key that is written out in a configuration file must not be copied into the suite. */
 function withoutSecrets(values: Record<string, string>, prefix: string): Record<string, string> {
-  const entries = Object.entries(values).map(([key, written]) => {
+  return mapValues(values, (written, key) => {
     const value = withVariables(written);
-    if (value.includes("${") || !/key|token|secret|password|auth|credential/i.test(key)) return [key, value];
-    return [key, (/^Bearer /.exec(value)?.[0] ?? "") + variableFor(prefix + key)];
+    if (value.includes("${") || !/key|token|secret|password|auth|credential/i.test(key)) return value;
+    return (/^Bearer /.exec(value)?.[0] ?? "") + variableFor(prefix + key);
   });
-  return Object.fromEntries(entries);
 }
 
 function variableFor(name: string): string {

@@ -3,7 +3,8 @@ import { fingerprintOf } from "../../input/hash.ts";
 import { truthOf, wordOf } from "../../input/table/cells.ts";
 import { type Row, readTable, toCsv } from "../../input/table/read.ts";
 import type { TrialRecord } from "../../output/model.ts";
-import { clipMiddle, printable } from "../../text/escape.ts";
+import { clipMiddle } from "../../text/cut.ts";
+import { printable } from "../../text/escape.ts";
 
 /** Spreadsheets cut a cell at 32,767 characters, and nobody reads that far. */
 const LONGEST_CELL = 8000;

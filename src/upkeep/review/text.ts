@@ -1,6 +1,7 @@
 import { quote } from "shlex";
 import { type Block, type Line, code, line, paragraph, table } from "../../scorecard/document.ts";
 import type { Estimate } from "../../stats/intervals.ts";
+import { rounded } from "../../stats/sums.ts";
 import { oneLine } from "../../text/escape.ts";
 import { percent, plural, range, whole } from "../../text/format.ts";
 import type { Disagreement, ReviewResult } from "./result.ts";
@@ -73,6 +74,5 @@ function disagreementLine({ line: at, task, by, correct, note, reason }: Disagre
 }
 
 function accuracyText({ margin, confidence }: Accuracy): string {
-  const exact = (share: number): number => Number((share * 100).toPrecision(6));
-  return `±${exact(margin)}% at ${exact(confidence)}% confidence`;
+  return `±${rounded(margin * 100)}% at ${rounded(confidence * 100)}% confidence`;
 }

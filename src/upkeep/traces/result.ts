@@ -1,9 +1,11 @@
-import { countsOf } from "../../decide/lanes.ts";
 import { type Counts, METRICS, type Metric, type Stored } from "../../decide/model.ts";
+import { meansOf } from "../../decide/summary.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { type Block, type Line, code, line, paragraph, sentence, table } from "../../scorecard/document.ts";
 import { METRIC_WORDS, SHOWN_METRICS } from "../../scorecard/metrics.ts";
-import { type Interval, mean, meanRate, quantile, sum, wilson } from "../../stats/intervals.ts";
+import { countsOf } from "../../stats/counts.ts";
+import { type Interval, meanRate, wilson } from "../../stats/intervals.ts";
+import { quantile, sumIfKnown } from "../../stats/sums.ts";
 import { dollars, duration, percent, plural, range, whole } from "../../text/format.ts";
 
 /** Means for one trial. Null is unknown. */
@@ -38,11 +40,11 @@ export function liveFigures(
     trials: trials.length,
     passRate: scored.trials > 0 ? scored.passed / scored.trials : null,
     passInterval: scored.trials > 0 ? wilson(scored) : null,
-    ...meansOf(trials),
+    ...meansOf(trials, METRICS),
     medianSeconds: quantile(seconds, 0.5),
     p95Seconds: quantile(seconds, 0.95),
   };
-  return { traces: trials.length, scored, live, judgeCostUsd: judged.includes(null) ? null : sum(judged.map(Number)) };
+  return { traces: trials.length, scored, live, judgeCostUsd: sumIfKnown(judged) };
 }
 
 export function storedFigures(tasks: readonly Stored[]): SideFigures | null {
@@ -52,7 +54,7 @@ export function storedFigures(tasks: readonly Stored[]): SideFigures | null {
       trials: rate.n,
       passRate: rate.value,
       passInterval: { low: rate.low, high: rate.high },
-      ...meansOf(tasks),
+      ...meansOf(tasks, METRICS),
     }
   );
 }
@@ -110,9 +112,4 @@ export function tracesBlocks({
       : []),
     paragraph(line`Report: ${code(report, Infinity)}`),
   ];
-}
-
-function meansOf(items: readonly Partial<Record<Metric, number | boolean | null>>[]): Record<Metric, number | null> {
-  const means = METRICS.map((metric) => [metric, mean(items.flatMap((item) => item[metric] ?? []).map(Number))]);
-  return Object.fromEntries(means) as Record<Metric, number | null>;
 }

@@ -1,5 +1,5 @@
 import type { Evidence } from "../../rubric/evidence.ts";
-import { type Check, checkSchema, fingerprintOfCheck, kindOf } from "../../rubric/schema.ts";
+import { type Check, checkSchema, fingerprintOfCheck, kindOf, needsWorkspace } from "../../rubric/schema.ts";
 import type { Suite, Task } from "../../suite/model.ts";
 
 const DEFAULT_CRITERION = "The agent did what it was asked to do, and its answer is true to what it did.";
@@ -20,7 +20,7 @@ export function traceRubrics(suite: Suite, criteria: readonly string[]): TraceRu
     new Set(suite.tasks.map((task) => task.derivedFrom ?? task.id)).size > 1 ? suite.tasks : [];
   const shared = (first?.rubric ?? []).filter(
     (check) =>
-      needsNoWorkspace(check) &&
+      !needsWorkspace(check) &&
       others.every(({ rubric }) => rubric.some((other) => fingerprintOfCheck(other) === fingerprintOfCheck(check))),
   );
   const general = [...shared, ...(asked.length === 0 && suite.judge ? [judging(DEFAULT_CRITERION)] : asked)];
@@ -39,10 +39,6 @@ export async function applicable(rubric: readonly Check[], evidence: Evidence): 
     if (!untold) kept.push(check);
   }
   return kept;
-}
-
-function needsNoWorkspace(check: Check): boolean {
-  return ["trajectory", "judge"].includes(kindOf(check).needs(check));
 }
 
 function loosened(prompt: string): string {

@@ -2,7 +2,23 @@ const GAP = "\n[… cut by benchgate …]\n";
 /** Longer than any one word of a secret, in any encoding. */
 const LONGEST_WORD = 8192;
 
-/** The start and the end of a text that is longer than `most` characters. */
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, Math.max(0, limit - 1)).replace(/\p{Cs}$/u, "")}…`;
+}
+
+/** What follows an error's first line is a stack trace, with the paths of another machine. */
+export function firstLine(text: string, limit = 300): string {
+  return clip((text.trim().split("\n", 1)[0] ?? "").trim(), limit);
+}
+
+/** For showing a program's output, whose cause is usually near an end. Before redaction, use `excerpt`. */
+export function clipMiddle(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const head = Math.floor(limit / 3);
+  return `${text.slice(0, head)}\n[… ${text.length - limit} characters left out …]\n${text.slice(head - limit)}`;
+}
+
+/** For keeping the start and the end of a text that may still hold secrets. */
 export function excerpt(text: string, most: number): string {
   if (text.length <= most) return text;
   const half = Math.floor(most / 2);
