@@ -3,11 +3,14 @@ import { deflateRawSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readMarker, writeMarker } from "../../src/action/marker.ts";
+import { RUNS, mutatedJson } from "../support/damage.ts";
 
 function markerOf(tasks: string[]) {
   const ledger = { label: null, shown: tasks.map((task) => ({ kind: "task", task })), accepted: [] };
   return { path: "suites/sdk", variant: "", name: "sdk", run: { id: 7, attempt: 1 }, head: "abc", ledger };
 }
+
+const line = (bytes: Uint8Array) => `<!-- benchgate 1 ${Buffer.from(bytes).toString("base64")} -->`;
 
 test("a marker comes back whole after any text, even a false marker, and after GitHub's editor adds CRLF", () => {
   const text = fc.string({ unit: "binary" });
@@ -19,7 +22,6 @@ test("a marker comes back whole after any text, even a false marker, and after G
 });
 
 test("a damaged marker, or one that unpacks without end, is no marker", () => {
-  const line = (bytes: Uint8Array) => `<!-- benchgate 1 ${Buffer.from(bytes).toString("base64")} -->`;
   const bytes = fc.oneof(
     fc.uint8Array(),
     fc.json().map((json) => deflateRawSync(json)),
@@ -29,6 +31,20 @@ test("a damaged marker, or one that unpacks without end, is no marker", () => {
     { seed: 1 },
   );
   expect(readMarker(line(deflateRawSync(JSON.stringify(markerOf(["x".repeat(5_000_000)])))))).toBeUndefined();
+});
+
+test("a marker with odd values in it is no marker, or one that can be written again", () => {
+  const seen = new Set();
+  const property = fc.property(
+    mutatedJson(() => markerOf(["a", "b"])),
+    (json) => {
+      const marker = readMarker(line(deflateRawSync(json)));
+      seen.add(marker !== undefined);
+      if (marker) expect(readMarker(writeMarker(marker))).toEqual(marker);
+    },
+  );
+  fc.assert(property, RUNS);
+  expect(seen).toEqual(new Set([true, false]));
 });
 
 test("a marker holds a thousand regressions, and leaves room for the comment however many there are", () => {

@@ -1,11 +1,13 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ADAPTERS } from "../../src/agents/cli/table.ts";
 import { checkAgent } from "../../src/agents/index.ts";
 import { readSkill } from "../../src/agents/probe/skill.ts";
 import { RUN, oneTask } from "../support/agent-suites.ts";
-import { type Files, folder } from "../support/folders.ts";
+import { RUNS, damaged } from "../support/damage.ts";
+import { type Files, folder, writeFiles } from "../support/folders.ts";
 import { listen } from "../support/git-server.ts";
 
 const front = (fields: string) => ({ "acme/SKILL.md": `---\n${fields}\n---\nText.\n` });
@@ -36,6 +38,17 @@ describe("the probe", () => {
       const { problem } = readSkill(source, join(source, "acme"), adapter.skills);
       expect(problem, name).toEqual(blind.includes(name) ? expect.stringContaining(cause!) : undefined);
     }
+  });
+
+  test("reads a damaged skill's name and description, or says why it cannot", () => {
+    const source = folder();
+    const text = front('name: acme\ndescription: >\n  Pages: lists\ntags: &a [x, "y"]\nmore: *a')["acme/SKILL.md"];
+    const property = fc.property(damaged(Buffer.from(text)), (bytes) => {
+      writeFiles(source, { "acme/SKILL.md": bytes });
+      const { declaredName, description, problem } = readSkill(source, join(source, "acme"), ADAPTERS.gemini.skills);
+      expect(problem ?? (declaredName && description)).toMatch(/\S/);
+    });
+    fc.assert(property, RUNS);
   });
 
   test("names a skill at the repository's root by its front matter", () => {

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseReport, trajectoryOf } from "../../src/agents/report.ts";
 import { frictionOf } from "../../src/trajectory/friction.ts";
+import { RUNS, damaged } from "../support/damage.ts";
 
 const parse = (report: unknown) => parseReport(Buffer.from(JSON.stringify(report)));
 
@@ -30,6 +31,16 @@ describe("an agent's report", () => {
   test("is refused where it is nested without end", () => {
     const report = `{"steps": [{"tool": "a", "input": ${"[".repeat(1e5)}${"]".repeat(1e5)}}]}`;
     expect(parseReport(Buffer.from(report))).toEqual({ problem: expect.stringContaining("nesting") });
+  });
+
+  test("says what is wrong where damage has cost it a figure, and never throws", () => {
+    const figures = { costUsd: 0.25, inputTokens: 1200, outputTokens: 90 };
+    const property = fc.property(damaged(Buffer.from(JSON.stringify(figures))), (bytes) => {
+      const { problem, ...read } = parseReport(bytes);
+      const named = Object.keys(figures).filter((key) => bytes.includes(`"${key}":`));
+      if (problem === undefined) expect(Object.keys(read)).toEqual(expect.arrayContaining(named));
+    });
+    fc.assert(property, RUNS);
   });
 
   test("gives a trajectory with sound figures, whatever JSON it holds", async () => {

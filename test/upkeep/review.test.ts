@@ -8,6 +8,7 @@ import { reviewResult } from "../../src/upkeep/review/result.ts";
 import { sampleSize } from "../../src/upkeep/review/sample.ts";
 import { readSheet, writeSheet } from "../../src/upkeep/review/sheet.ts";
 import { benchgate } from "../support/cli.ts";
+import { damaged, readsOrRefuses } from "../support/damage.ts";
 import { folder, writeFiles } from "../support/folders.ts";
 import { product } from "../support/product.ts";
 
@@ -129,6 +130,19 @@ test.each([
   [saved(marks("yes")).replace("v1-", "v2-"), /newer benchgate/],
 ])("a sheet that could be misread is refused (%#)", async (content, message) => {
   await expect(readBack(content)).rejects.toThrow(message);
+});
+
+test("a damaged sheet gives a refusal, or marks that each have the grades of their own trial", async () => {
+  const [dir, text] = [folder(), saved(marks("yes", "no", "yes", ""))];
+  const read = async (content: string | Buffer) => {
+    writeFiles(dir, { "s.csv": content });
+    const sheet = await readSheet(join(dir, "s.csv"), "s.csv");
+    return sheet.marks.map(({ reference, passed, judged }) => ({ reference, passed, judged }));
+  };
+  const whole = await read(text);
+  await readsOrRefuses(damaged(Buffer.from(text)), async (content) => {
+    for (const mark of await read(content)) expect(whole).toContainEqual(mark);
+  });
 });
 
 test("the interval for precision covers the truth about 95 times in 100, with half the population marked", () => {
