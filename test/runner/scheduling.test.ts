@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { slotsOf } from "../../src/decide/planner.ts";
 import { plannerFor } from "../../src/decide/plans/gate.ts";
 import { policySchema } from "../../src/decide/policy.ts";
@@ -102,14 +102,19 @@ test("a burst of refusals halves the pace once, and successes bring it back", ()
 });
 
 test("a retry waits, and longer each time, up to a minute", async () => {
-  const starts: number[] = [];
-  const runTrial = async ({ phase }) => {
-    if (phase === "screen") starts.push(performance.now());
-    await setTimeout(phase === "screen" ? 4 : 0);
-    return { outcome: phase === "screen" && starts.length === 1 ? ("error" as const) : ("pass" as const) };
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const waits: number[] = [];
+  let endedAt = 0;
+  const runTrial = ({ phase, index, attempt }) => {
+    if (phase !== "screen" || index > 0) return { outcome: "pass" as const };
+    if (attempt > 0) waits.push(performance.now() - endedAt);
+    vi.advanceTimersByTime(30_000);
+    endedAt = performance.now();
+    return { outcome: attempt < 2 ? ("error" as const) : ("pass" as const) };
   };
-  await gate({ tasks: tasksOf(1), runTrial });
-  expect((starts[1] ?? 0) - (starts[0] ?? 0)).toBeGreaterThan(15);
+  await Promise.all([gate({ tasks: tasksOf(1), runTrial, concurrency: 1 }), vi.runAllTimersAsync()]);
+  expect(waits.map((wait) => Math.ceil(wait / 2000))).toEqual([1, 2]);
   expect([0, 1, 2, 9].map((retry) => backoffMs(retry, 30_000, false, 0))).toEqual([1500, 3000, 6000, 45_000]);
 });
 

@@ -1,8 +1,10 @@
 import { chmodSync, existsSync, readFileSync, readdirSync, symlinkSync } from "node:fs";
+import type { ServerResponse } from "node:http";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
+import { listen } from "../support/git-server.ts";
 import { needSandbox, promised, scripted } from "../support/trials.ts";
 
 const OK = [{ run: "true" }];
@@ -58,18 +60,29 @@ test("what an agent can read and write without the sandbox, it cannot within it"
   expect(await attempts("on")).toEqual({ read: [], written: [] });
 });
 
+/** A command that waits until another trial runs it too. */
+async function meetingPoint() {
+  const waiting: ServerResponse[] = [];
+  const url = await listen((_, response) => {
+    if (waiting.push(response) === 2) for (const each of waiting.splice(0)) each.end();
+  });
+  return `node -e "http.get('${url}', { agent: false }, (reply) => reply.resume())"`;
+}
+
 test.for(["off", "on"])(
   "with the sandbox %s, a trial sees the one beside it only if it is off",
   async (sandbox, context) => {
     if (sandbox === "on") needSandbox(context);
+    const meet = await meetingPoint();
     const repo = scripted({
       tasks: {
-        busy: ["echo MARK > note.txt; sleep 600", OK, { timeout: "3s" }],
-        looks: ["for n in 1 2 3 4 5 6 7 8 9 10; do cat ../../*/workspace/note.txt && break; sleep 0.2; done; true", OK],
+        busy: [`echo MARK > note.txt; ${meet}; ${meet}`, OK],
+        looks: [`${meet}; cat ../../*/workspace/note.txt; ${meet}`, OK],
       },
-      run: { sandbox },
+      run: { sandbox, concurrency: 2 },
     });
     await repo.once();
+    expect(repo.outcomes()).toEqual({ busy: "pass", looks: "pass" });
     expect(repo.answerOf("looks")).toBe(sandbox === "on" ? "" : "MARK\n");
   },
 );
