@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { allRunPaths } from "../../src/store/folder.ts";
 import { benchgate } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { listen } from "../support/git-server.ts";
@@ -40,6 +41,16 @@ test("a change that breaks a task is blocked, and the checkout and the temporary
     expect(repo.read(`.benchgate/out/${file}`)).toContain("shop");
   expect(repo.git("status", "--porcelain")).toBe(before);
   expect(readdirSync(temporary)).toEqual([]);
+});
+
+test("a damaged stored run is left out and named, and the gate still blocks what broke", async () => {
+  const repo = product();
+  await repo.run("record", "evals");
+  const [stored] = allRunPaths(join(repo.dir, ".benchgate/store"));
+  repo.write({ ...BREAKS_B, [`.benchgate/store/${stored}`]: '{"format":1,"id":' });
+  expect((await repo.gate()).exitCode).toBe(1);
+  expect(repo.statuses()).toEqual({ a: "ok", b: "regressed", c: "ok", d: "ok" });
+  expect(repo.summary()).toMatch(/a damaged run was left out.*\.json/);
 });
 
 test("--head judges a commit, whatever the working tree holds", async () => {
@@ -327,6 +338,16 @@ test("the control is shown beside the gated treatment, and never decides", async
 });
 
 describe("bad input exits 3 before any trial", () => {
+  test("a library that is a link out of the repository", async () => {
+    const repo = product({ "evals/suite.yaml": suite({ library: { path: "app" } }) });
+    symlinkSync(folder({ "private.txt": "" }), join(repo.dir, "evals/app"));
+    expect(await repo.run("run", "evals")).toMatchObject({
+      exitCode: 3,
+      stderr: expect.stringMatching(/suite.yaml:\d+/),
+    });
+    expect(existsSync(join(repo.dir, ".benchgate/out/trials.jsonl"))).toBe(false);
+  });
+
   test.for<[string, string[], string, Record<string, string>?]>([
     ["an unknown ref", ["gate", "evals", "--base", "nowhere"], "nowhere"],
     ["a ref that looks like a flag", ["gate", "evals", "--base=--upload-pack=touch x"], "--upload-pack"],
@@ -354,6 +375,18 @@ describe("bad input exits 3 before any trial", () => {
       "git tracks agent.sh",
     ],
     ["a store with tracked files", ["gate", "evals", "--base", "HEAD", "--store", "agent.sh"], "git tracks agent.sh"],
+    [
+      "a store from a newer release",
+      ["gate", "evals", "--base", "HEAD"],
+      "Upgrade benchgate",
+      { ...BREAKS_B, ".benchgate/store/benchgate-store.json": '{"format":2}' },
+    ],
+    [
+      "a path that leaves the repository",
+      ["run", "evals"],
+      '"../../outside" leaves the repository',
+      { "evals/suite.yaml": suite({ library: { path: "../../outside" } }) },
+    ],
     ["nothing to certify", ["run", "evals", "--certify"], "floors"],
   ])("%s", async ([, args, message, files = {}]) => {
     const repo = product();

@@ -1,12 +1,12 @@
-import { appendFileSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
 import { seededRandom } from "../../src/stats/random.ts";
 import { benchgate } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { product, suite, task } from "../support/product.ts";
+import { leftoversIn } from "../support/trials.ts";
 
 const WAIT = { timeout: 60_000, interval: 5 };
 
@@ -45,40 +45,58 @@ test("a gate killed at 20 random moments repeats no finished trial and reaches t
   const keys = repo.trials().map((trial) => `${trial.task} ${trial.arm} ${trial.index}`);
   const repeated = repo.trials().filter((_, index) => keys.indexOf(keys[index]!) !== index);
   expect(repeated.filter(({ phase }) => phase !== "confirm")).toEqual([]);
-  expect(readdirSync(env.TMPDIR)).toEqual([]);
+  expect(leftoversIn(env.TMPDIR)).toEqual([]);
 });
+
+/** A run that has finished three trials, and whose fourth hangs the first time. */
+async function stuckRun() {
+  const [marks, TMPDIR] = [folder(), folder()];
+  const agent = `if [ $BENCHGATE_TASK = d ] && mkdir ${marks}/up; then exec sleep 600; fi; echo ok`;
+  const repo = product({ "agent.sh": agent });
+  const args = ["run", "evals", "--trials", "1", "--concurrency", "1"];
+  const running = benchgate(repo.dir, args, { TMPDIR });
+  await vi.waitUntil(() => existsSync(`${marks}/up`), WAIT);
+  return { repo, args, running, leftovers: () => leftoversIn(TMPDIR) };
+}
 
 test("Ctrl-C ends the agents, keeps finished trials, leaves nothing behind and can be resumed", async () => {
-  const marks = folder();
-  const agent = `if [ $BENCHGATE_TASK = d ] && [ ! -e ${marks}/pid ]; then echo $$ > ${marks}/pid; exec sleep 600; fi; echo ok`;
-  const repo = product({ "agent.sh": agent });
-  const temporary = folder();
-  const args = ["run", "evals", "--trials", "1", "--concurrency", "1"];
-  const run = benchgate(repo.dir, args, { TMPDIR: temporary });
-  const pid = await vi.waitUntil(() => existsSync(`${marks}/pid`) && Number(readFileSync(`${marks}/pid`)), WAIT);
-
-  expect(await repo.run(...args)).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("another run") });
-  run.kill("SIGINT");
-  expect(await run).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("--resume") });
-  // Gone, or dead and waiting for init to collect it.
-  expect((await execa("ps", ["-o", "stat=", "-p", String(pid)], { reject: false })).stdout).toMatch(/^\s*(Z|$)/);
-  expect(readdirSync(temporary)).toEqual([]);
-  expect(repo.trials()).toHaveLength(3);
+  const { repo, args, running, leftovers } = await stuckRun();
+  expect(leftovers().length).toBeGreaterThan(1);
+  running.kill("SIGINT");
+  expect(await running).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("--resume") });
+  expect(leftovers()).toEqual([]);
+  const finished = repo.trials();
+  expect(finished).toHaveLength(3);
   expect((await repo.run(...args, "--resume")).exitCode).toBe(0);
-  expect(repo.trials()).toHaveLength(4);
+  expect(repo.trials()).toEqual([...finished, expect.objectContaining({ task: "d", outcome: "pass" })]);
 });
 
-test("a torn last line is run again, but damage further up is refused with its line", async () => {
+test("a second run on one output folder is refused, and leaves the first its log", async () => {
+  const { repo, args, running, leftovers } = await stuckRun();
+  const finished = repo.trials();
+  const second = await repo.run(...args);
+  running.kill("SIGTERM");
+  expect(second).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining(`another run (process ${running.pid})`),
+  });
+  expect([(await running).exitCode, repo.trials(), leftovers()]).toEqual([2, finished, []]);
+});
+
+test("a torn last line is run again and no other, but damage further up is refused with its line", async () => {
   const repo = harmfulChange(2);
   await repo.run("run", "evals", "--trials", "2");
+  const whole = repo.trials().slice(0, 3);
   writeFileSync(repo.log, readFileSync(repo.log, "utf8").slice(0, -30));
   expect((await repo.run("run", "evals", "--trials", "2", "--resume")).exitCode).toBe(0);
-  expect(repo.trials()).toHaveLength(4);
-  appendFileSync(repo.log, '{"task":\n');
+  expect(repo.trials()).toEqual([...whole, expect.anything()]);
+  const damaged = readFileSync(repo.log, "utf8").replace("\n", '\n{"task":\n');
+  writeFileSync(repo.log, damaged);
   expect(await repo.run("run", "evals", "--resume")).toMatchObject({
     exitCode: 3,
-    stderr: expect.stringContaining("trials.jsonl:5"),
+    stderr: expect.stringContaining("trials.jsonl:2"),
   });
+  expect(readFileSync(repo.log, "utf8")).toBe(damaged);
 });
 
 test("--resume refuses the log of another change, and leaves it whole", async () => {

@@ -1,9 +1,9 @@
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync, readdirSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { execaSync } from "execa";
+import { execa, execaSync } from "execa";
 import type { TestContext } from "vitest";
 import { stringify } from "yaml";
-import { benchgate, repository } from "./cli.ts";
+import { CLI, benchgate, repository } from "./cli.ts";
 import { type Files, folder } from "./folders.ts";
 import { missing, needProgram } from "./needs.ts";
 
@@ -39,11 +39,22 @@ export function scripted({ tasks, treatment, suite, run, files }: Setting) {
     /** One trial of each task. */
     once: (env: Record<string, string> = {}, ...args: string[]) =>
       benchgate(repo.dir, ["run", "evals", "--trials", "1", ...args], { TMPDIR: tmp, ...env }),
+    /** A shell script under `unshare` with these flags. In it, `once` runs one trial of each task. */
+    async unshared(context: TestContext, flags: string[], script: string) {
+      const unshare = needProgram(context, "unshare");
+      if (execaSync(unshare, [...flags, "true"], { reject: false }).failed)
+        missing(context, "unshare does not work here");
+      const once = 'once() { "$NODE" "$CLI" run evals --trials 1 "$@"; }';
+      return execa(unshare, [...flags, "sh", "-c", `${once}\n${script}`], {
+        cwd: repo.dir,
+        env: { NODE: process.execPath, CLI, TMPDIR: tmp, XDG_CACHE_HOME: folder() },
+        reject: false,
+      });
+    },
     outcomes: () => Object.fromEntries(repo.trials().map(({ task, outcome }) => [task, outcome])),
     answerOf: (task: string): string => JSON.parse(detail(task, "trajectory.json")).steps.at(-1).message,
     diffOf: (task: string) => detail(task, "changes.diff"),
-    /** The folders and processes that a run left behind. */
-    leftovers: () => [...readdirSync(tmp), ...processesUnder(tmp)],
+    leftovers: () => leftoversIn(tmp),
   };
 }
 
@@ -63,10 +74,17 @@ export function needSandbox(context: TestContext) {
   if (failed) missing(context, `bubblewrap does not work here (${stderr})`);
 }
 
+/** The folders and processes that a run with this TMPDIR has left behind. */
+export function leftoversIn(tmp: string) {
+  return [...readdirSync(tmp), ...processesUnder(tmp)];
+}
+
+/** Known by their HOME or, where they have cleared their environment, by the folder that they work in. */
 export function processesUnder(dir: string) {
   return readdirSync("/proc").filter((pid) => {
     try {
-      return readFileSync(`/proc/${pid}/environ`, "utf8").includes(`HOME=${dir}/`);
+      const hasHome = readFileSync(`/proc/${pid}/environ`, "utf8").includes(`HOME=${dir}/`);
+      return hasHome || readlinkSync(`/proc/${pid}/cwd`).startsWith(`${dir}/`);
     } catch {
       return false;
     }

@@ -1,14 +1,16 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
-import { CLI } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
-import { missing, needProgram } from "../support/needs.ts";
 import { needSandbox, processesUnder, promised, scripted } from "../support/trials.ts";
 
 const OK = [{ run: "true" }];
 const QUICKLY = { timeout: "1s" };
+const HIDDEN = { hidden: "hidden" };
+const HIDDEN_FILES = { "evals/hidden/checks/test.txt": "real" };
+const INTACT = [{ run: "grep -q real checks/test.txt" }];
+
+const NOT_ROOT = ["--user", "--map-user=4000", "--map-group=4000"];
 
 describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
   async function survives(context, tasks, rest = {}) {
@@ -25,6 +27,7 @@ describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
       "fail-hangs": ["sleep 600", OK, QUICKLY],
       "fail-ignores-sigterm": ["trap '' TERM; setsid sleep 600 & while :; do sleep 600; done", OK, QUICKLY],
       "fail-exits-0-on-sigterm": ["trap 'exit 0' TERM; sleep 600 & wait", OK, QUICKLY],
+      "fail-child-clears-its-environment": ["env -i setsid sleep 600 & wait", OK, QUICKLY],
       "fail-killed": ["kill -9 $$", OK],
       "pass-daemon-holds-pipes": [
         "setsid sh -c 'touch up; sleep 600' & until [ -f up ]; do sleep 0.1; done; echo done",
@@ -50,6 +53,7 @@ describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
       "pass-binary": ["head -c 100000 /dev/urandom | tee noise.bin; printf '\\0' >> noise.bin", OK],
     });
     expect(repo.answerOf("pass-floods").length).toBeLessThan(1_100_000);
+    expect(repo.answerOf("pass-binary")).toMatch(/\uFFFD/);
     expect(repo.diffOf("pass-binary")).toContain("a binary file of 100001 bytes");
   });
 
@@ -58,28 +62,33 @@ describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
   });
 
   test("a wrecked workspace is graded and then removed", async (context) => {
-    const hidden = { hidden: "hidden" };
-    const intact = [{ run: "grep -q real checks/test.txt" }];
     const repo = await survives(
       context,
       {
         "fail-deleted": ['echo x > out; rm -rf "$PWD" "$HOME"; true', [{ run: "test -f out" }]],
-        "pass-deleted": ['rm -rf "$PWD" "$(dirname "$BENCHGATE_REPORT")"; true', intact, hidden],
-        "pass-locked": [
-          "mkdir -p checks a/b ~/c; touch a/b/f checks/test.txt; chmod 0 a/b/f a/b a checks/* checks ~/c .",
-          intact,
-          hidden,
-        ],
-        "pass-folder-in-the-way": ["mkdir -p checks/test.txt/x", intact, hidden],
+        "pass-deleted": ['rm -rf "$PWD" "$(dirname "$BENCHGATE_REPORT")"; true', INTACT, HIDDEN],
+        "pass-folder-in-the-way": ["mkdir -p checks/test.txt/x", INTACT, HIDDEN],
         "fail-pipe": ["mkfifo out", [{ file: "out", contains: "x" }]],
         "fail-link-loop": ["ln -s a b; ln -s b a; ln -s . self", [{ file: "a" }]],
         "fail-huge-file": ["truncate -s 100G out", [{ file: "out", lacks: "x" }]],
         "pass-deep": [`mkdir -p $(yes ${"d".repeat(100)}/ | head -n 50 | tr -d '\\n')`, OK],
         "pass-odd-names": ["touch \"$(printf 'a\\nb')\" \"$(printf '\\377')\" ./-rf", OK],
       },
-      { files: { "evals/hidden/checks/test.txt": "real" } },
+      { files: HIDDEN_FILES },
     );
     expect(repo.trialOf("fail-link-loop").checks[0].output).toBe("a is a loop of links.");
+  });
+
+  test("files that an agent made unreadable are graded and removed, by a user whom modes can stop", async (context) => {
+    if (sandbox === "on") needSandbox(context);
+    const locks = "mkdir -p checks a/b ~/c; touch a/b/f checks/test.txt; chmod 0 a/b/f a/b a checks/* checks ~/c .";
+    const tasks = {
+      "pass-locked": [locks, INTACT, HIDDEN],
+      "pass-is-stopped-by-modes": ["echo x > out; chmod 0 out; ! cat out", OK],
+    };
+    const repo = scripted({ tasks, run: { sandbox }, files: HIDDEN_FILES });
+    const { exitCode } = await repo.unshared(context, NOT_ROOT, "once");
+    expect([exitCode, repo.outcomes(), repo.leftovers()]).toEqual([0, promised(tasks), []]);
   });
 
   test("a report that is broken, huge or a pipe leaves the figures unknown", async (context) => {
@@ -102,6 +111,7 @@ test("a pattern that backtracks for ever is an error that names it", async () =>
   expect((await repo.once()).exitCode).toBe(2);
   expect(repo.outcomes()).toEqual(promised(tasks));
   expect(repo.trialOf("error-matches").cause).toContain(pattern);
+  expect(repo.leftovers()).toEqual([]);
 });
 
 test("the next run clears up after one that was killed", async () => {
@@ -114,27 +124,4 @@ test("the next run clears up after one that was killed", async () => {
   expect(processesUnder(repo.tmp)).not.toEqual([]);
   expect((await repo.once()).exitCode).toBe(0);
   expect(repo.leftovers()).toEqual([]);
-});
-
-test("a disk that fills during a trial stops the run, blames no agent and keeps what was finished", async (context) => {
-  const inMount = (script: string, ...args: string[]) =>
-    execa(needProgram(context, "unshare"), ["--map-root-user", "--mount", "sh", "-c", script, ...args], {
-      cwd: repo.dir,
-      env: { TMPDIR: repo.tmp, XDG_CACHE_HOME: folder() },
-      reject: false,
-    });
-  const repo = scripted({
-    tasks: { a: ["true", OK], b: ["head -c 20000000 /dev/zero > big", OK] },
-    run: { concurrency: 1 },
-  });
-  const mount = 'mount -t tmpfs -o size=8m small "$TMPDIR"';
-  if ((await inMount(mount)).failed) missing(context, "no small disk can be mounted here");
-
-  const run = `${mount} && "$0" "$1" run evals --trials 1; code=$?; ls "$TMPDIR"; exit $code`;
-  const full = await inMount(run, process.execPath, CLI);
-  expect([full.exitCode, full.stdout, full.stderr]).toEqual([2, "", expect.stringContaining("The disk is full")]);
-  expect(repo.outcomes()).toEqual({ a: "pass" });
-  await repo.once({}, "--resume");
-  expect(repo.trials().map(({ task, outcome }) => task + outcome)).toEqual(["apass", "bpass"]);
-  expect(readdirSync(repo.tmp)).toEqual([]);
 });

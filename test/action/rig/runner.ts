@@ -89,7 +89,7 @@ export function startJob(dir: string, forge: { origin: string; apiUrl: string },
 
 function pairsIn(text: string): Record<string, string> {
   return Object.fromEntries(
-    [...text.matchAll(/^(.+)<<(.+)\n([^]*?)\n\2$/gm)].map(([, name, , value]) => [name, value]),
+    [...text.matchAll(/^(.+)<<(.+)\r?\n([^]*?)\r?\n\2$/gm)].map(([, name, , value]) => [name, value]),
   );
 }
 
