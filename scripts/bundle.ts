@@ -1,6 +1,6 @@
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import * as esbuild from "esbuild";
 import { execa } from "execa";
 import * as rolldown from "rolldown";
@@ -45,6 +45,11 @@ async function bundle(
     input,
     platform: "node",
     transform: { target: "node20" },
+    // Its build for Node is CommonJS, which cannot be trimmed, and asks the environment about every token.
+    resolve: { alias: { yaml: resolve("node_modules/yaml/browser/index.js"), "supports-color": false } },
+    // Otherwise V8 compiles every CommonJS library at the start, used or not.
+    optimization: { pifeForModuleWrappers: false },
+    treeshake: { moduleSideEffects: [{ test: /node_modules\/smol-toml\//, sideEffects: false }] },
     output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", minify: true, comments: false, codeSplitting },
   });
   return output.filter((file) => file.type === "chunk");

@@ -1,16 +1,23 @@
-import { appendFileSync, copyFileSync, existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { once } from "../collections/maps.ts";
 import { InputError } from "../input/errors.ts";
 import { makeScratch } from "../process/scratch.ts";
 import { shortCommit } from "../text/format.ts";
 import { type GitOptions, checkRef, git, isCommitHash, reasonOf } from "./git.ts";
+
+interface Commit {
+  hash: string;
+  /** Its lines above the message. */
+  header: string;
+}
 
 /**
  * Finds a clone's commits. Those it lacks are fetched into an annex: a temporary repository that borrows the
  * clone's objects and settings. A fetch into the clone itself would change its objects and its shallow boundary.
  */
 export class Commits {
-  readonly #known = new Map<string, Promise<string>>();
+  readonly #known = new Map<string, Promise<Commit>>();
   #annex?: Promise<GitOptions>;
   #fetching: Promise<unknown> = Promise.resolve();
 
@@ -22,33 +29,33 @@ export class Commits {
 
   /** Options under which git sees every commit that `resolve` has given. */
   async access(): Promise<GitOptions> {
+    // A partial clone fetches files as they are read, and would keep them.
+    if (isPartial(this.gitDir)) this.#annex ??= this.#makeAnnex();
     return this.#annex ?? this.options;
   }
 
   async resolve(ref: string): Promise<string> {
-    checkRef(ref);
-    const found = this.#known.get(ref) ?? this.#find(ref);
-    this.#known.set(ref, found).set(await found, found);
-    return found;
+    return (await this.#commitAt(ref)).hash;
   }
 
   /** Read from the commit itself: at a shallow boundary, git says that there are none. */
   async parents(ref: string): Promise<string[]> {
-    return (await this.#headerOf(ref)).match(/(?<=^parent )\w+$/gm) ?? [];
+    return (await this.#commitAt(ref)).header.match(/(?<=^parent )\w+$/gm) ?? [];
   }
 
   async committedAt(ref: string): Promise<Date> {
-    const [, seconds = 0] = /^committer .*> (\d+)/m.exec(await this.#headerOf(ref)) ?? [];
+    const [, seconds = 0] = /^committer .*> (\d+)/m.exec((await this.#commitAt(ref)).header) ?? [];
     return new Date(Number(seconds) * 1000);
   }
 
-  async #headerOf(ref: string): Promise<string> {
-    const commit = await this.resolve(ref);
-    const text = await git(this.root, await this.access()).raw("cat-file", "commit", commit);
-    return text.split("\n\n", 1)[0] ?? "";
+  async #commitAt(ref: string): Promise<Commit> {
+    checkRef(ref);
+    const found = once(this.#known, ref, () => this.#find(ref));
+    this.#known.set((await found).hash, found);
+    return found;
   }
 
-  async #find(ref: string): Promise<string> {
+  async #find(ref: string): Promise<Commit> {
     const local = await this.#lookUp(ref);
     if (local) return local;
     const [, start, step, digits] = /^(.+)([~^])(\d*)$/.exec(ref) ?? [];
@@ -61,26 +68,29 @@ export class Commits {
     return fetched;
   }
 
-  async #lookUp(ref: string, options = this.options): Promise<string | undefined> {
+  async #lookUp(ref: string, options = this.options): Promise<Commit | undefined> {
     try {
-      return await git(this.root, options).revparse(["--verify", `${ref}^{commit}`]);
+      const asking = { ...options, env: { ...options.env, GIT_NO_LAZY_FETCH: "1" }, input: `${ref}^{commit}\n` };
+      const answer = await git(this.root, asking).raw("cat-file", "--batch");
+      const [, hash, header = ""] = /^(\w+) commit \d+\n(.*?)\n\n/s.exec(answer) ?? [];
+      return hash === undefined ? undefined : { hash, header };
     } catch {
       this.options.signal?.throwIfAborted();
       return undefined;
     }
   }
 
-  async #walk(ref: string, start: string, generations: boolean, count: number): Promise<string> {
+  async #walk(ref: string, start: string, generations: boolean, count: number): Promise<Commit> {
     let commit = await this.resolve(start);
     for (let left = generations ? count : Math.min(count, 1); left > 0; left--) {
       const parent = (await this.parents(commit))[generations ? 0 : count - 1];
       if (!parent) throw new InputError(`There is no commit "${ref}": ${shortCommit(commit)} has no such parent.`);
       commit = await this.resolve(parent);
     }
-    return commit;
+    return this.#commitAt(commit);
   }
 
-  async #fetch(ref: string): Promise<string> {
+  async #fetch(ref: string): Promise<Commit> {
     const unknown = `There is no branch, tag or commit "${ref}" in ${this.root}`;
     const remotes = (await git(this.root, this.options).getRemotes()).map(({ name }) => name);
     const short = ref.replace(/^refs\/remotes\//, "");
@@ -93,7 +103,9 @@ export class Commits {
     const wanted = named ? short.slice(named.length + 1) : ref;
     try {
       await git(this.root, annex).raw("fetch", "--depth=1", "--no-tags", "--no-recurse-submodules", remote, wanted);
-      return await git(this.root, annex).revparse(["--verify", "FETCH_HEAD^{commit}"]);
+      const fetched = await this.#lookUp("FETCH_HEAD", annex);
+      if (!fetched) throw new Error("what came is not a commit");
+      return fetched;
     } catch (error) {
       this.options.signal?.throwIfAborted();
       throw new InputError(
@@ -113,4 +125,9 @@ export class Commits {
     if (existsSync(join(this.gitDir, "shallow"))) copyFileSync(join(this.gitDir, "shallow"), join(dir, "shallow"));
     return { ...this.options, env: { ...this.options.env, GIT_DIR: dir } };
   }
+}
+
+function isPartial(gitDir: string): boolean {
+  const packs = join(gitDir, "objects/pack");
+  return existsSync(packs) && readdirSync(packs).some((name) => name.endsWith(".promisor"));
 }

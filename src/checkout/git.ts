@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { type SimpleGit, simpleGit } from "simple-git";
 import { InputError, messageOf } from "../input/errors.ts";
+import { endMarked } from "../process/tree.ts";
 
 export interface Credential {
   /** Such as `https://github.com`. No other server sees the token. */
@@ -24,7 +26,8 @@ export interface GitOptions {
 export function git(dir: string, { credentials = [], env, config, input, signal }: GitOptions = {}): SimpleGit {
   const usable = credentials.filter(({ only, token }) => !only && token);
   const settings = [...Object.entries({ ...SETTINGS, ...config }), ...usable.flatMap(settingsFor)];
-  const environment = { ...withSettings(inherited(), settings), ...QUIET, ...env };
+  const mark = randomUUID();
+  const environment = { ...withSettings(inherited(), settings), ...QUIET, ...env, [MARK]: mark };
   return simpleGit({
     baseDir: dir,
     abort: signal,
@@ -41,8 +44,11 @@ export function git(dir: string, { credentials = [], env, config, input, signal 
   })
     .env(environment)
     .outputHandler((_command, stdout, stderr) => {
-      // A transport that outlives an interrupted git would hold these open, and the call with them.
-      const letGo = (): void => [stdout, stderr].forEach((stream) => (stream as NodeJS.ReadStream).destroy());
+      // A transport outlives an interrupted git. It would hold these open, and the call with them.
+      const letGo = (): void => {
+        endMarked(MARK, (value) => value === mark);
+        for (const stream of [stdout, stderr]) (stream as NodeJS.ReadStream).destroy();
+      };
       signal?.addEventListener("abort", letGo);
       stdout.on("close", () => signal?.removeEventListener("abort", letGo));
     });
@@ -76,6 +82,9 @@ const SETTINGS = {
   "http.lowSpeedLimit": "1",
   "http.lowSpeedTime": "60",
 };
+
+/** Tells the programs that one git started from all others. */
+const MARK = "BENCHGATE_GIT";
 
 const QUIET = { GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
 

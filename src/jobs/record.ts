@@ -52,7 +52,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
             "This run is of uncommitted work, so a gate trusts it only where its base is the same. Add `--ref HEAD` to record the commit.",
           ]
         : [];
-    const running = beginRun(session, suite, {
+    const running = await beginRun(session, suite, {
       ...fresh,
       tasks: fresh.tasks.map((task) => ({
         ...task,

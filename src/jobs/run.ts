@@ -32,7 +32,7 @@ export function runJob(options: RunOptions, context: JobContext): Promise<Publis
 
     const trials = options.trials ?? suite.policy.trials;
     const flags = { treatment: names, ref: refs, trials, certify: options.certify };
-    const running = beginRun(session, suite, headerOf(session, { kind: "run", suite, arms, stage, flags }));
+    const running = await beginRun(session, suite, headerOf(session, { kind: "run", suite, arms, stage, flags }));
     const { tasks, policy } = running.header;
     const armNames = arms.map(({ name }) => name);
     const { undone } = await runFixed({

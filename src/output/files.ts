@@ -35,8 +35,9 @@ export function writeWhole(file: string, content: string | Uint8Array): void {
   try {
     writeFileSync(draft, content);
     renameSync(draft, file);
-  } finally {
+  } catch (error) {
     rmSync(draft, { force: true });
+    throw error;
   }
 }
 

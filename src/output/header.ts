@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { policySchema } from "../decide/policy.ts";
 import type { Task } from "../suite/model.ts";
 import { VERSION } from "../version.ts";
@@ -9,7 +10,7 @@ export function blankHeader(kind: Header["kind"], name: string): Header {
     format: 1,
     kind,
     benchgate: VERSION,
-    id: crypto.randomUUID(),
+    id: randomUUID(),
     key: "",
     startedAt: new Date().toISOString(),
     suite: { name, version: null, path: null },

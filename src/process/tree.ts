@@ -37,13 +37,20 @@ export function descendantsOf(root: number): number[] {
  * gave to no other process. `since` is the id of the process that they came from.
  */
 export function endDaemons(homesUnder: string, since?: number): void {
+  endMarked("HOME", (home) => isWithin(homesUnder, home), since);
+}
+
+/** Kills the processes in whose environment this variable has a value that is ours. */
+export function endMarked(variable: string, isOurs: (value: string) => boolean, since?: number): void {
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const daemons = processIds(since).filter((pid) => {
-      const home = /(?:^|\0)HOME=([^\0]*)/.exec(readProc(`${pid}/environ`))?.[1];
-      return home !== undefined && isWithin(homesUnder, home);
+    const marked = processIds(since).filter((pid) => {
+      const setting = readProc(`${pid}/environ`)
+        .split("\0")
+        .find((each) => each.startsWith(`${variable}=`));
+      return setting !== undefined && isOurs(setting.slice(variable.length + 1));
     });
-    if (daemons.length === 0) return;
-    for (const pid of daemons) sendSignal(pid, "SIGKILL");
+    if (marked.length === 0) return;
+    for (const pid of marked) sendSignal(pid, "SIGKILL");
   }
 }
 

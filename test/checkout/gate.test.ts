@@ -8,19 +8,26 @@ import { folder } from "../support/folders.ts";
 import { gitServer, listen } from "../support/git-server.ts";
 import { product, suite, task } from "../support/product.ts";
 
-test("a gate in a depth-1 clone, in a folder with spaces and other scripts, blocks and leaves no trace", async () => {
-  const origin = product({ ".gitattributes": "* export-ignore\n" });
-  origin.commit({ "broken.txt": "b\n" });
-  const url = (await gitServer()).publish("acme/shop", origin.dir);
-  const [dir, TMPDIR] = [join(folder(), "my 仓库 'é'"), folder()];
-  await execa("git", ["clone", "-q", "--depth=1", url, dir]);
-  const before = hashFiles(join(dir, ".git"));
-  const { exitCode, stdout } = await benchgate(dir, ["gate", "evals", "--base", "HEAD~1"], { TMPDIR });
-  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/regressed: b\b/)]);
-  expect(hashFiles(join(dir, ".git"))).toEqual(before);
-  expect(execaSync("git", ["status", "--porcelain"], { cwd: dir }).stdout).toBe("");
-  expect(readdirSync(TMPDIR)).toEqual([]);
-});
+test.for([
+  ["depth-1", ["--depth=1"]],
+  ["partial", ["--filter=blob:none"]],
+  ["partial, depth-1", ["--filter=blob:none", "--depth=1"]],
+] as const)(
+  "a gate in a %s clone, in a folder with spaces and other scripts, blocks and leaves no trace",
+  async ([, flags]) => {
+    const origin = product({ ".gitattributes": "* export-ignore\n", "notes.txt": "only the base has this" });
+    origin.commit({ "broken.txt": "b\n", "notes.txt": "" });
+    const url = (await gitServer()).publish("acme/shop", origin.dir);
+    const [dir, TMPDIR] = [join(folder(), "my 仓库 'é'"), folder()];
+    await execa("git", ["clone", "-q", ...flags, url, dir]);
+    const before = hashFiles(join(dir, ".git"));
+    const { exitCode, stdout } = await benchgate(dir, ["gate", "evals", "--base", "HEAD~1"], { TMPDIR });
+    expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/regressed: b\b/)]);
+    expect(hashFiles(join(dir, ".git"))).toEqual(before);
+    expect(execaSync("git", ["status", "--porcelain"], { cwd: dir }).stdout).toBe("");
+    expect(readdirSync(TMPDIR)).toEqual([]);
+  },
+);
 
 test("a library's files reach the workspace, and the result has its commit and the warning for a branch", async () => {
   const library = repository({ "my app/数据.txt": "here" });

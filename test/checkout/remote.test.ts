@@ -87,11 +87,17 @@ describe("a library", () => {
     expect(readdirSync(options.cacheDir, { recursive: true }).join()).not.toContain("partial");
   });
 
-  test("on a server that never answers can be interrupted", async () => {
+  test("on a server that never answers can be interrupted, and git's transport ends with it", async () => {
     const stop = new AbortController();
-    const silent = await listen(() => stop.abort(new Error("interrupted")));
+    let hungUp = false;
+    const silent = await listen(({ socket }) => {
+      socket.on("close", () => (hungUp = true));
+      stop.abort(new Error("interrupted"));
+    });
     const fetching = fetchRemote({ repo: `${silent}/a.git` }, { cacheDir: folder(), signal: stop.signal });
     await expect(fetching).rejects.toThrow("interrupted");
+    // Left alone, it would wait for a minute.
+    if (process.platform === "linux") await expect.poll(() => hungUp, { timeout: 20_000 }).toBe(true);
   });
 
   test("has its submodules, and the token goes to its own server alone", async () => {

@@ -26,6 +26,7 @@ export async function gitServer(token?: string) {
     publish(name: string, from: string) {
       const bare = join(root, `${name}.git`);
       execaSync("git", ["init", "-q", "--bare", "-b", "main", bare]);
+      execaSync("git", ["config", "uploadpack.allowFilter", "true"], { cwd: bare });
       execaSync("git", ["push", "-q", "--mirror", bare], { cwd: from });
       return `${url}/${name}.git`;
     },

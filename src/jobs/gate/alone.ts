@@ -26,7 +26,7 @@ export async function runAlone(
   const stage = options.shard ? undefined : await restage(session, suite, arm, built);
   const header = headerOf(session, { kind: "gate", suite, arms: [arm], stage, flags: flagsOf(options, sides) });
   header.warnings.push(...(contest?.warnings ?? []));
-  const running = beginRun(session, suite, { ...header, change: contest?.change ?? null, shard: options.shard });
+  const running = await beginRun(session, suite, { ...header, change: contest?.change ?? null, shard: options.shard });
   if (!stage) return running.end({});
 
   const status = why.kind === "new-suite" ? "new" : "undecided";

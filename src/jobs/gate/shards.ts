@@ -6,7 +6,7 @@ import type { Reason } from "../../decide/model.ts";
 import { FILES } from "../../output/files.ts";
 import type { Header } from "../../output/model.ts";
 import { readHeader, readLog } from "../../output/read.ts";
-import type { Logged } from "../steps/running.ts";
+import type { Logged } from "../steps/resume.ts";
 
 export interface ShardLog extends Logged {
   dir: string;
@@ -36,20 +36,6 @@ export function missingShards(shards: ShardLog[]): Reason | undefined {
       ? "No shard left a log of this run. Run the shards on the same commits, then merge again."
       : `There is no log of shard ${missing.join(", ")} for this run. Run what is missing, then merge again.`;
   return { kind: "shard", verdict: "inconclusive", text };
-}
-
-/**
- * Shards that read the store at different moments can overlap. Each task is then taken whole from the first log that
- * ran it, with the stored counts that this log planned by, so the choice never depends on an outcome.
- */
-export function joinLogs(logs: Logged[]): Logged {
-  const owners = new Map<string, Logged>();
-  for (const log of logs.toReversed()) for (const { task } of attemptsOf(log.entries)) owners.set(task, log);
-  const [first] = logs as [Logged];
-  const stored = new Map(logs.map((log) => [log, new Map(log.header.tasks.map((task) => [task.id, task]))]));
-  const tasks = first.header.tasks.map((task) => stored.get(owners.get(task.id) ?? first)!.get(task.id) ?? task);
-  const entries = logs.flatMap((log) => attemptsOf(log.entries).filter(({ task }) => owners.get(task) === log));
-  return { header: { ...first.header, tasks }, entries };
 }
 
 export async function gatherDetails(shards: ShardLog[], out: string): Promise<void> {
