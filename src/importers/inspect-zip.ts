@@ -1,7 +1,7 @@
 import { InputError } from "../input/errors.ts";
 import { isObject, parseJson } from "../input/json.ts";
 import { MEGABYTE } from "../input/text.ts";
-import { readZip } from "../input/zip.ts";
+import { readZip } from "../input/zip/read.ts";
 import { sampleSchema } from "./inspect.ts";
 import { shaped } from "./shape.ts";
 

@@ -4,7 +4,7 @@ import type { FindOptions } from "@actions/artifact";
 import { context } from "@actions/github";
 import { InputError } from "../../input/errors.ts";
 import { MEGABYTE } from "../../input/text.ts";
-import { readZip } from "../../input/zip.ts";
+import { readZip } from "../../input/zip/read.ts";
 import { EXIT } from "../../jobs/exit.ts";
 import { FILES } from "../../output/files.ts";
 import type { Run } from "../../output/model.ts";

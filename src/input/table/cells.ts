@@ -49,7 +49,7 @@ export function numberReader<Name extends string>(
 
   return ({ cells, line }, name) => {
     const cell = cells[name] ?? "";
-    if (UNKNOWN.test(wordOf(cell))) return null;
+    if (cell === "" || UNKNOWN.test(wordOf(cell))) return null;
     const refuse = (problem: string): InputError =>
       new InputError(`"${cell.slice(0, 40)}" in column ${name} ${problem}`, { file, line });
     const { point, comma } = readings(cell, columns[name]);
@@ -65,6 +65,9 @@ export function numberReader<Name extends string>(
 }
 
 function readings(cell: string, { unit }: NumberColumn): { point?: number; comma?: number } {
+  // Most cells are one of these two, and a table can have millions.
+  if (cell === "") return {};
+  if (/^\d{1,14}$/.test(cell)) return { point: Number(cell), comma: Number(cell) };
   const digits = wordOf(cell)
     .replaceAll(/[\s'’]/g, "")
     .replace(unit ?? "", "");

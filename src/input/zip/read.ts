@@ -1,10 +1,10 @@
-import { buffer } from "node:stream/consumers";
 import { crc32, inflateRawSync } from "node:zlib";
-import { type Entry, type ZipFile, openPromise } from "yauzl";
+import { type Entry, type ZipFile, fromRandomAccessReaderPromise } from "yauzl";
 import type { ZSTDDecoder } from "zstddec";
-import { whole } from "../text/format.ts";
-import { InputError, codeOf, messageOf } from "./errors.ts";
-import { MEGABYTE } from "./text.ts";
+import { whole } from "../../text/format.ts";
+import { InputError, codeOf, messageOf } from "../errors.ts";
+import { MEGABYTE } from "../text.ts";
+import { BlockFile } from "./file.ts";
 
 const MOST_ENTRIES = 200_000;
 /** Logs that repeat a long conversation pack about a hundredfold. */
@@ -22,18 +22,19 @@ export interface ZipOptions {
 /** Unpacks entries one at a time, after checking all their sizes. Where a name stands twice, the later entry counts. */
 export async function* readZip(path: string, options: ZipOptions): AsyncGenerator<{ name: string; bytes: Buffer }> {
   const file = options.shownAs ?? path;
-  let zip: ZipFile | undefined;
+  let source: BlockFile | undefined;
   try {
-    zip = await openPromise(path, { autoClose: false });
+    source = new BlockFile(path);
+    const zip = await fromRandomAccessReaderPromise(source, source.size, { autoClose: false });
     for (const entry of await listEntries(zip, options, file)) {
-      yield { name: entry.fileName, bytes: await unpack(zip, entry) };
+      yield { name: entry.fileName, bytes: await unpack(zip, source, entry) };
     }
   } catch (error) {
     if (error instanceof InputError) throw error;
     if (codeOf(error) === "ENOENT") throw new InputError("no such file.", { file });
     throw new InputError(`this zip file is damaged (${messageOf(error)}). Copy or write it again.`, { file });
   } finally {
-    zip?.close();
+    source?.dispose();
   }
 }
 
@@ -55,8 +56,9 @@ async function listEntries(zip: ZipFile, options: ZipOptions, file: string): Pro
 }
 
 /** No more is unpacked than the entry declares, so one that lies about its size is no bomb. */
-async function unpack(zip: ZipFile, entry: Entry): Promise<Buffer> {
-  const packed = await buffer(await zip.openReadStreamPromise(entry, { decodeFileData: false }));
+async function unpack(zip: ZipFile, source: BlockFile, entry: Entry): Promise<Buffer> {
+  const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
+  const packed = source.bytesAt(fileDataStart, entry.compressedSize);
   const bytes = await decompress(packed, entry.compressionMethod, Math.max(1, entry.uncompressedSize));
   if (bytes.length !== entry.uncompressedSize) throw new Error(`${entry.fileName} is not of the size that it declares`);
   if (crc32(bytes) !== entry.crc32) throw new Error(`${entry.fileName} fails its checksum`);
