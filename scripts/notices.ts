@@ -1,15 +1,17 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { groupBy } from "../src/collections/maps.ts";
 
 /** The licence of every library that these bundled files are part of, as those licences ask. */
 export function noticesOf(files: string[]): string {
   const folders = new Set(
     files.flatMap((file) => /^[^:\0]*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []).map((dir) => resolve(dir)),
   );
-  const byText = new Map<string, Set<string>>();
-  for (const { title, text } of [...folders].sort().map(noticeOf))
-    byText.set(text, (byText.get(text) ?? new Set<string>()).add(title));
-  const notices = [...byText].map(([text, titles]) => `===== ${[...titles].join(", ")} =====\n\n${text}`);
+  const byText = groupBy([...folders].sort().map(noticeOf), ({ text }) => text);
+  const notices = [...byText].map(([text, libraries]) => {
+    const titles = new Set(libraries.map(({ title }) => title));
+    return `===== ${[...titles].join(", ")} =====\n\n${text}`;
+  });
   return `benchgate bundles these libraries.\n\n${notices.join("\n\n")}\n`;
 }
 

@@ -1,3 +1,5 @@
+import { recordOf } from "../../src/collections/maps.ts";
+import { METRICS } from "../../src/decide/model.ts";
 import type { GateOptions, Metric, PolicyInput, TrialResult } from "../../src/index.ts";
 import { type Random, normal } from "../../src/stats/random.ts";
 import { mean } from "../../src/stats/sums.ts";
@@ -36,7 +38,7 @@ export function withFigures({ policy, rise = 1, storedAs = 1 }: Costs): Adjust {
       if (storedAs === null || !task.stored) return task;
       const past = Array.from({ length: task.stored.trials }, () => draw(task.id));
       const meanOf = (metric: Metric): number => storedAs * (mean(past.map((trial) => Number(trial[metric]))) ?? 0);
-      const figures = Object.fromEntries((Object.keys(USUAL) as Metric[]).map((metric) => [metric, meanOf(metric)]));
+      const figures = recordOf(METRICS, meanOf);
       return { ...task, stored: { ...task.stored, ...figures } };
     });
     return {

@@ -1,7 +1,8 @@
 import type { GateTask, PolicyInput } from "../../src/index.ts";
+import { checked, printHead, printRow, shown } from "../figures.ts";
 import { withFigures, withOutage } from "./agents.ts";
-import { blocked, checked, printHead, printRow, red, shown, trialsPerTask } from "./figures.ts";
 import { type Cell, type Settings, measure } from "./measure.ts";
+import { blocked, red, trialsPerTask } from "./readings.ts";
 import { CHANGES, type World } from "./worlds.ts";
 
 const ALPHA_PERCENT = 5;

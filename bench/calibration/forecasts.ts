@@ -5,8 +5,9 @@ import { outlooks } from "../../src/simulate/forecast.ts";
 import { CHANGES as FORESEEN } from "../../src/simulate/simulator.ts";
 import { seededRandom, shuffled } from "../../src/stats/random.ts";
 import { mean, quantile } from "../../src/stats/sums.ts";
-import { blocked, checked, printHead, printRow, trialsPerTask } from "./figures.ts";
+import { checked, printHead, printRow } from "../figures.ts";
 import { type Seen, type Settings, play } from "./measure.ts";
+import { blocked, trialsPerTask } from "./readings.ts";
 import { CHANGES, type World, applyChange, drawSuite } from "./worlds.ts";
 
 const SIZE = 20;

@@ -1,19 +1,20 @@
-import type { Counts } from "../../src/index.ts";
 import { seedOf } from "../../src/input/hash.ts";
+import { type TwoArms, bare, rateOf } from "../../src/stats/counts.ts";
 import { fisher } from "../../src/stats/exact.ts";
 import { meanInterval } from "../../src/stats/intervals.ts";
 import { seededRandom } from "../../src/stats/random.ts";
 import { mean } from "../../src/stats/sums.ts";
-import { type Figure, blocked, printHead, printRow, share, shown, trialsPerTask } from "./figures.ts";
+import { type Figure, printHead, printRow, share, shown } from "../figures.ts";
 import { type Cell, type Settings, measure } from "./measure.ts";
+import { blocked, trialsPerTask } from "./readings.ts";
 import { CHANGES, type World, drawPullRequest, passesOf } from "./worlds.ts";
 
 /** Each task's stored trials beside a fixed number of the candidate's. */
-type Table = { baseline: Counts; candidate: Counts }[];
+type Table = TwoArms[];
 
 const ROUNDING = 1e-9;
 const fallsOf = (tasks: Table): number[] =>
-  tasks.map(({ baseline, candidate }) => baseline.passed / baseline.trials - candidate.passed / candidate.trials);
+  tasks.map(({ baseline, candidate }) => rateOf(baseline) - rateOf(candidate));
 
 /** What other gates do. */
 const FIXED_RULES: [name: string, trials: number, blocks: (tasks: Table) => boolean][] = [
@@ -49,8 +50,8 @@ function fixedRule(cell: Cell, trials: number, blocks: (tasks: Table) => boolean
   const verdicts = Array.from({ length: runs }, () => {
     const pull = drawPullRequest(cell.world, cell.size, cell.change, random);
     return blocks(
-      pull.tasks.map(({ id, stored = { passed: 0, trials: 0 } }) => ({
-        baseline: stored,
+      pull.tasks.map(({ id, stored }) => ({
+        baseline: bare(stored),
         candidate: { passed: passesOf(pull.rateOf(id, "candidate"), trials, random), trials },
       })),
     );

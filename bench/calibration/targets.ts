@@ -2,23 +2,10 @@ import { recordPlanner } from "../../src/decide/plans/record.ts";
 import { seedOf } from "../../src/input/hash.ts";
 import { lockstep } from "../../src/simulate/lockstep.ts";
 import { seededRandom } from "../../src/stats/random.ts";
+import { type Figure, average, checked, printHead, printRow, shown } from "../figures.ts";
 import { withFigures } from "./agents.ts";
-import {
-  type Figure,
-  average,
-  blocked,
-  checked,
-  deciding,
-  improving,
-  named,
-  printHead,
-  printRow,
-  red,
-  rounds,
-  shown,
-  trialsPerTask,
-} from "./figures.ts";
 import { type Cell, type Seen, type Settings, measure } from "./measure.ts";
+import { blocked, deciding, improving, named, red, rounds, trialsPerTask } from "./readings.ts";
 import { CHANGES, type World, drawPullRequest, flaky, hard, mature } from "./worlds.ts";
 
 /** A bound for the mature world and one for the flaky. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { once } from "../../src/collections/maps.ts";
 import type { GateTask } from "../../src/index.ts";
 import { readTable } from "../../src/input/table/read.ts";
 import { type Random, shuffled } from "../../src/stats/random.ts";
@@ -33,7 +34,7 @@ export async function realWorld(): Promise<World | undefined> {
     const { rows } = await readTable(join(DATA, file), { required: ["system", "task", "passed", "error"] });
     for (const { cells } of rows.filter((row) => row.cells["error"] !== "true")) {
       const key = `${cells["system"]} ${cells["task"]}`;
-      outcomes.set(key, [...(outcomes.get(key) ?? []), cells["passed"] === "true"]);
+      once(outcomes, key, () => []).push(cells["passed"] === "true");
     }
   }
   const rates = [...outcomes.values()].map((passes) => passes.filter(Boolean).length / passes.length);

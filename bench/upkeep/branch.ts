@@ -1,6 +1,7 @@
 import type { Decision } from "../../src/decide/model.ts";
 import { recordPlanner } from "../../src/decide/plans/record.ts";
 import type { TrialLog } from "../../src/decide/trial-log.ts";
+import { blankArm } from "../../src/importers/assemble.ts";
 import { fingerprintOf } from "../../src/input/hash.ts";
 import { blankHeader } from "../../src/output/header.ts";
 import type { ArmInfo, Header, TrialReport } from "../../src/output/model.ts";
@@ -85,21 +86,16 @@ export class MadeUpBranch {
   }
 
   #header(tasks: readonly MadeUpTask[], { arm, version }: Merge, commit: string, at: Date): Header {
-    const info = {
-      commit,
-      fingerprint: commit,
-      agent: "command",
-      agentVersion: null,
-      model: null,
-      skills: [],
-      mcpServers: [],
-    };
+    const info = { commit, fingerprint: commit, agent: "command" };
     return {
       ...BLANK,
       id: commit,
       startedAt: at.toISOString(),
       suite: { name: this.settings.suite ?? "sdk", version: version ?? null, path: null },
-      arms: { [ARM]: { ...info, treatment: ARM, ...arm }, [CONTROL]: { ...info, treatment: CONTROL } },
+      arms: {
+        [ARM]: blankArm({ ...info, treatment: ARM, ...arm }),
+        [CONTROL]: blankArm({ ...info, treatment: CONTROL }),
+      },
       tasks: tasks.map(({ id, fingerprint = id, holdout }) => ({ id, fingerprint, holdout })),
     };
   }

@@ -1,5 +1,5 @@
 import { mean } from "../../src/stats/sums.ts";
-import { checked, printHead, printRow, share, shown } from "../calibration/figures.ts";
+import { checked, printHead, printRow, share, shown } from "../figures.ts";
 import { type Sample, WORLDS, histories, scaled, times } from "./sample.ts";
 
 const MERGES = 20;

@@ -1,4 +1,4 @@
-import { printHead, printRow, share, shown } from "../calibration/figures.ts";
+import { printHead, printRow, share, shown } from "../figures.ts";
 import { type Sample, WORLDS, histories, scaled, times } from "./sample.ts";
 
 const UNCHANGED = { arm: { fingerprint: "unchanged" } };

@@ -1,6 +1,5 @@
-import { parseArgs } from "node:util";
-import { InputError } from "../../src/input/errors.ts";
-import { suggest } from "../../src/input/names.ts";
+import { Argument, Command } from "commander";
+import { wholeNumber } from "../../src/cli/flags.ts";
 import { decaying } from "./decaying.ts";
 import { drifting } from "./drifting.ts";
 import type { Sample } from "./sample.ts";
@@ -9,14 +8,13 @@ import { steady } from "./steady.ts";
 
 const PARTS: Record<string, (sample: Sample) => void | Promise<void>> = { steady, decaying, drifting, scale };
 
-// The constants were tuned on seeds from 7,000,000 up. Pass --seed to tune again, and report with the default.
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { histories: { type: "string", default: "500" }, seed: { type: "string", default: "1" } },
-});
+const program = new Command("bench:upkeep")
+  .description("Measures the store on simulated histories. Exits 1 where a figure misses its target.")
+  .addArgument(new Argument("[parts...]", "which tables to print (default: all)").choices(Object.keys(PARTS)))
+  .option("--histories <n>", "histories a cell", wholeNumber, 500)
+  .option("--seed <n>", "the constants were tuned on seeds from 7000000 up; report with the default", wholeNumber, 1)
+  .parse();
 
-for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
-  const part = PARTS[name];
-  if (!part) throw new InputError(`No part "${name}". ${suggest(name, Object.keys(PARTS))}`);
-  await part({ histories: Number(values.histories), seed: Number(values.seed) });
+for (const name of program.args.length > 0 ? program.args : Object.keys(PARTS)) {
+  await PARTS[name]?.(program.opts<Sample>());
 }

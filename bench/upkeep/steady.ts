@@ -1,5 +1,5 @@
 import { mean } from "../../src/stats/sums.ts";
-import { average, checked, printHead, printRow, share, shown } from "../calibration/figures.ts";
+import { average, checked, printHead, printRow, share, shown } from "../figures.ts";
 import type { MadeUpBranch, MadeUpTask } from "./branch.ts";
 import { type Sample, TASKS, WORLDS, histories, times } from "./sample.ts";
 

@@ -1,6 +1,5 @@
-import { type Interval, meanInterval, wilson } from "../../src/stats/intervals.ts";
-import { mean } from "../../src/stats/sums.ts";
-import type { Seen } from "./measure.ts";
+import { type Interval, meanInterval, wilson } from "../src/stats/intervals.ts";
+import { mean } from "../src/stats/sums.ts";
 
 export interface Figure extends Interval {
   value: number;
@@ -18,16 +17,6 @@ export function average(values: readonly number[]): Figure {
   const value = mean(values) ?? Number.NaN;
   return { value, ...(meanInterval(values) ?? { low: value, high: value }), decimals: 2 };
 }
-
-type Reading = (seen: readonly Seen[]) => Figure;
-
-export const blocked: Reading = (seen) => share(seen.map((run) => run.blocked));
-export const red: Reading = (seen) => share(seen.map((run) => run.red));
-export const named: Reading = (seen) => share(seen.filter((run) => run.blocked).map((run) => run.named));
-export const trialsPerTask: Reading = (seen) => average(seen.map((run) => run.trialsPerTask));
-export const improving: Reading = (seen) => average(seen.map((run) => run.improvingPerTask));
-export const deciding: Reading = (seen) => average(seen.map((run) => run.trialsPerTask - run.improvingPerTask));
-export const rounds: Reading = (seen) => average(seen.map((run) => run.rounds));
 
 export function shown({ value, low, high, decimals }: Figure): string {
   return `${value.toFixed(decimals)} (${low.toFixed(decimals)}–${high.toFixed(decimals)})`;
