@@ -1,13 +1,11 @@
-import { join } from "node:path";
-import type { TaskDecision } from "../../src/decide/model.ts";
 import { blankArm } from "../../src/importers/assemble.ts";
-import { FILES, writeJson } from "../../src/output/files.ts";
 import { blankHeader } from "../../src/output/header.ts";
 import type { Ending, TrialRecord } from "../../src/output/model.ts";
 import { saveRun } from "../../src/output/write.ts";
 import { frictionOf } from "../../src/trajectory/friction.ts";
-import type { Trajectory } from "../../src/trajectory/model.ts";
+import { type Trajectory, UNKNOWN_USAGE } from "../../src/trajectory/model.ts";
 import { writeDetail } from "../../src/trial/detail.ts";
+import { decided, firstAttempt, regressed, saveEnded } from "./made-up.ts";
 
 const ARM = blankArm({ treatment: "current", agent: "made-up" });
 const OUTPUT = "    at <anonymous> (src/orders.ts:14:5) 订单\n".repeat(30);
@@ -21,7 +19,8 @@ export function largeRun(dir: string, size: { tasks: number; trials: number }): 
     arms: { baseline: ARM, candidate: ARM },
     tasks: ids.map((id) => ({ id, fingerprint: id, prompt: OUTPUT, tags: [`tag-${id.at(-1)}`] })),
   };
-  saveRun({ header, trials: [], ending: endingOf(ids, broken) }, dir);
+  const ending = endingOf(ids, broken);
+  saveRun({ header, trials: [], ending }, dir);
 
   // Trials of one outcome share a transcript on disk, which a reader cannot tell.
   const [pass, fail] = [false, true].map((fails) => {
@@ -45,21 +44,9 @@ export function largeRun(dir: string, size: { tasks: number; trials: number }): 
     const [arm, index] = [round % 2 === 0 ? "candidate" : "baseline", Math.floor(round / 2)];
     const fails = task === broken ? arm === "candidate" : n % 7 === 0;
     const figures = { tokens: 30_000 + (n % 997), costUsd: 0.1 + (n % 89) / 1000, seconds: 40 + (n % 23), steps: 20 };
-    return {
-      task,
-      arm,
-      phase: "screen",
-      index,
-      attempt: 0,
-      seed: index,
-      planned: true,
-      ...figures,
-      ...(fails ? fail : pass)!,
-    };
+    return { ...firstAttempt(task, arm, index), ...figures, ...(fails ? fail : pass)! };
   });
-  const ending = endingOf(ids, broken);
-  saveRun({ header, trials, ending, dir }, dir);
-  writeJson(join(dir, FILES.ending), ending);
+  saveEnded({ header, trials, ending, dir }, dir);
 }
 
 function trajectoryOf(fails: boolean): Trajectory {
@@ -74,23 +61,13 @@ function trajectoryOf(fails: boolean): Trajectory {
       ...(fails && step === 12 ? { error: "unknown flag" } : { output: OUTPUT }),
     })),
     answer: OUTPUT,
-    usage: { inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null, uncachedCostUsd: null },
+    usage: UNKNOWN_USAGE,
     fallback: null,
   };
 }
 
 function endingOf(ids: string[], broken: string): Ending {
-  const none = { passed: 0, trials: 0 };
-  const tasks = ids.map((id): TaskDecision => {
-    return {
-      id,
-      status: id === broken ? "regressed" : "ok",
-      guarded: true,
-      stored: null,
-      baseline: none,
-      candidate: none,
-    };
-  });
-  const reasons = [{ kind: "task", verdict: "regression" as const, task: broken, text: "It fell." }];
+  const tasks = ids.map((id) => decided(id, id === broken ? "regressed" : "ok"));
+  const reasons = [regressed(broken)];
   return { decision: { verdict: "regression", reasons, tasks, rounds: 1 }, seconds: null, undone: 0 };
 }

@@ -5,8 +5,8 @@ import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { FILES } from "../../src/output/files.ts";
 import { makeScratch } from "../../src/process/scratch.ts";
-import { quantile } from "../../src/stats/sums.ts";
 import { packagePath } from "../../src/version.ts";
+import { median } from "../overhead/measure.ts";
 import { launchChromium } from "./chromium.ts";
 import { largeRun } from "./large-run.ts";
 
@@ -64,7 +64,7 @@ async function measure(size: { tasks: number; trials: number }): Promise<Row> {
     clicks.push(performance.now() - opened);
     await page.close();
   }
-  const seconds = (times: number[]): number => Math.round((quantile(times, 0.5) ?? Number.NaN) / 10) / 100;
+  const seconds = (times: number[]): number => Math.round(median(times) / 10) / 100;
   return {
     ...size,
     MB: Math.round(statSync(file).size / 1e5) / 10,

@@ -31,8 +31,7 @@ test("each suite has one comment, which a personal token finds again and which f
   pull.push({ "suites/sdk/suite.yaml": null, "evals/suite.yaml": suite, broken: "sort\n" });
   await github.run(pull.event(), { with: { suite: "./evals/" } });
 
-  const headlines = pull.comments().map(({ body }) => body.split("\n")[0]);
-  expect(headlines).toEqual([expect.stringMatching(/sdk.*regressed/), expect.stringContaining("cli")]);
+  expect(pull.headlines()).toEqual([expect.stringMatching(/sdk.*regressed/), expect.stringContaining("cli")]);
 });
 
 test("a run that ends after a later one does not overwrite its comment", async () => {
@@ -59,7 +58,7 @@ test("comment: changes keeps quiet on a plain pass, but never leaves a red comme
   expect(pull.headline()).toContain("regressed");
   pull.push({ broken: "" });
   await run();
-  expect(pull.comments().map(({ body }) => body.split("\n")[0])).toEqual([expect.stringContaining("no regression")]);
+  expect(pull.headlines()).toEqual([expect.stringContaining("no regression")]);
 });
 
 test("a rate limit and a server error are waited out", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { gitIn } from "../support/git.ts";
 import { SERVICES, hub } from "./rig/hub.ts";
-import { gitIn } from "./rig/remote.ts";
 
 test("a harmful pull request fails, and says why in its comment, summary, annotations, outputs and artifact", async () => {
   const github = await hub();
@@ -12,7 +12,7 @@ test("a harmful pull request fails, and says why in its comment, summary, annota
   expect(run.outputs).toMatchObject({ verdict: "regression", regressions: "1", "regressed-tasks": '["count"]' });
   expect(Number(run.outputs["pass-rate"])).toBeCloseTo(2 / 3);
   expect(Number(run.outputs["cost-usd"])).toBeCloseTo(github.trials() * 0.01);
-  expect(JSON.parse(run.out("result.json")).verdict).toBe("regression");
+  expect(run.result().verdict).toBe("regression");
   expect(run.errors).toMatch(/file=suites\/sdk\/suite\.yaml,line=6::.*count/);
   expect(run.warnings).toBe("");
   expect(pull.headline()).toMatch(/regressed.*count/);
@@ -46,7 +46,7 @@ test("a stacked pull request borrows the baseline of the nearest branch below it
 
   expect(run.outputs.verdict).toBe("pass");
   expect(JSON.parse(run.out("run.json")).warnings.join()).toContain("that of release is used");
-  expect(JSON.parse(run.out("result.json")).tasks[0]).toMatchObject({ stored: { passed: 5 }, baseline: { trials: 0 } });
+  expect(run.result().tasks[0]).toMatchObject({ stored: { passed: 5 }, baseline: { trials: 0 } });
 });
 
 test("fail-on chooses which verdicts fail the step, but bad input always does and replaces a green comment", async () => {

@@ -12,7 +12,7 @@ test("the label accepts what was shown when it was set, and nothing that breaks 
   expect([accepted.exitCode, accepted.outputs.verdict, accepted.outputs.regressions]).toEqual([0, "pass", "0"]);
   expect(pull.headline()).toMatch(/accepted by `alex`/);
   expect(pull.comments()[0].body).toMatch(/^(?=.*count).*accepted/im);
-  expect(JSON.parse(accepted.out("result.json")).verdict).toBe("pass");
+  expect(accepted.result().verdict).toBe("pass");
 
   pull.push({ broken: "count\nsort\n" });
   for (const _again of [1, 2]) {
@@ -107,7 +107,7 @@ test("an accepted broad drop lapses with the next push, and once merged is the n
     `[ ! -e "$BENCHGATE_SOURCE/worse" ] || [ $(((BENCHGATE_TASK + BENCHGATE_TRIAL) % 2)) = 0 ] || { echo wrong; exit; }`,
   );
   const pull = github.openPull({ worse: "" });
-  const kinds = (run) => JSON.parse(run.out("result.json")).reasons.map(({ kind }) => kind);
+  const kinds = (run) => run.result().reasons.map(({ kind }) => kind);
   expect(kinds(await github.run(pull.event()))).toContain("suite");
   pull.label();
   expect((await github.run(pull.queueEvent())).exitCode).toBe(0);

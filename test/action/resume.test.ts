@@ -62,7 +62,7 @@ test("a cancelled job saves its log and says how far it got, and the re-run goes
 
   const again = await github.run(job, { ...CACHED, attempt: 2 });
   expect(again.outputs.verdict).toBe("pass");
-  expect(github.trials()).toBe(JSON.parse(again.out("result.json")).spent.trials + 1);
+  expect(github.trials()).toBe(again.result().spent.trials + 1);
 });
 
 test("where the runner kills the step, the post step saves the log", async () => {

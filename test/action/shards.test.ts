@@ -4,7 +4,7 @@ import { hub } from "./rig/hub.ts";
 const TASKS = ["a", "b", "c", "d", "e", "f"];
 const MERGE = { with: { mode: "merge" } };
 const shard = (share: string) => ({ with: { shard: share } });
-const statuses = (run) => JSON.parse(run.out("result.json")).tasks.map(({ id, status }) => [id, status]);
+const statuses = (run) => run.result().tasks.map(({ id, status }) => [id, status]);
 
 test("shards and their merging job give one job's verdict in one comment, and a missing shard is no pass", async () => {
   const github = await hub({ tasks: TASKS });
@@ -26,7 +26,7 @@ test("shards and their merging job give one job's verdict in one comment, and a 
   const merged = await github.run(job, { ...MERGE, attempt: 2 });
   expect([merged.exitCode, statuses(merged)]).toEqual([1, expected]);
   expect(github.trials() - start).toBe(2 * cost);
-  expect(pull.comments().map(({ body }) => body.split("\n")[0])).toEqual([expect.stringContaining("regressed")]);
+  expect(pull.headlines()).toEqual([expect.stringContaining("regressed")]);
 });
 
 test("on a push the shards do nothing and the merging job records", async () => {

@@ -4,12 +4,11 @@ import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
-import { gitServer } from "../support/git-server.ts";
+import { basic, gitServer } from "../support/git-server.ts";
 import { hub } from "./rig/hub.ts";
 import { TOKEN } from "./rig/stand-in.ts";
 
 const [LIBRARY_TOKEN, STORE_TOKEN] = ["ghp_library0token", "ghp_store0token"];
-const basic = (token: string) => Buffer.from(`x-access-token:${token}`).toString("base64");
 
 test("on an Enterprise server, a private shallow clone is gated and recorded with the job's token", async () => {
   const [github, server] = [await hub(), await gitServer(TOKEN)];
@@ -26,7 +25,7 @@ test("on an Enterprise server, a private shallow clone is gated and recorded wit
   const run = await github.run(job, { ...enterprise, origin: fork });
 
   expect([run.exitCode, run.warnings]).toEqual([1, ""]);
-  expect(JSON.parse(run.out("result.json")).tasks[0].stored.trials).toBeGreaterThan(0);
+  expect(run.result().tasks[0].stored.trials).toBeGreaterThan(0);
   expect(pull.headline()).toContain("regressed");
 });
 

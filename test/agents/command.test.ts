@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
 import { benchgate } from "../support/cli.ts";
+import { report } from "../support/trials.ts";
 
 async function trialOf(command: string, more: object = {}) {
   const repo = oneTask({ treatment: { agent: { command } }, run: { sandbox: "off" }, ...more });
@@ -9,8 +10,6 @@ async function trialOf(command: string, more: object = {}) {
   return { trial, stderr, ...detailOf(repo, trial) };
 }
 
-const reporting = (report: object) => `echo '${JSON.stringify(report)}' > "$BENCHGATE_REPORT"`;
-
 describe("the command agent", () => {
   test("gets the prompt, answers on standard output and reports its figures", async () => {
     const steps = [
@@ -18,7 +17,7 @@ describe("the command agent", () => {
       { tool: "skill", input: "acme" },
     ];
     const figures = { model: "m", inputTokens: 1200, cachedTokens: 800, outputTokens: 90, costUsd: 0.004 };
-    const { trial, trajectory } = await trialOf(`cat; ${reporting({ ...figures, fallback: false, steps })}`);
+    const { trial, trajectory } = await trialOf(`cat; ${report({ ...figures, fallback: false, steps })}`);
     expect(trajectory.answer).toBe("Do the job.");
     expect(trial).toMatchObject({
       ...figures,
@@ -41,7 +40,7 @@ describe("the command agent", () => {
     ["exit 1 is a failure", "echo boom >&2; exit 1", { outcome: "fail", cause: "the agent exited with code 1: boom" }],
     ["exit 75 is an error", "echo 'status 429' >&2; exit 75", { outcome: "error", throttled: true }],
   ] as const)("%s, and what it spent is kept", async ([, command, expected]) => {
-    const { trial } = await trialOf(`${reporting({ costUsd: 0.5 })}; ${command}`);
+    const { trial } = await trialOf(`${report({ costUsd: 0.5 })}; ${command}`);
     expect(trial).toMatchObject({ ...expected, costUsd: 0.5 });
   });
 
@@ -57,8 +56,8 @@ describe("the command agent", () => {
   });
 
   test("does not pass a check on its steps by a report that cannot be read", async () => {
-    const report = reporting({ steps: [{ tool: "drop_table" }, { name: "other" }] });
-    const { trial } = await trialOf(report, { rubric: [{ tool: { never: "drop_table" } }] });
+    const unreadable = report({ steps: [{ tool: "drop_table" }, { name: "other" }] });
+    const { trial } = await trialOf(unreadable, { rubric: [{ tool: { never: "drop_table" } }] });
     expect(trial.outcome).not.toBe("pass");
   });
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needAgent, withModel } from "../support/agent-clis.ts";
 import { ROOT, repository } from "../support/cli.ts";
+import { verdict } from "../support/judge.ts";
 import { MODEL_URL, type Move, type Play } from "../support/model/script.ts";
 import { needNamespace } from "../support/namespace.ts";
 
@@ -60,9 +61,8 @@ describe("the example suites, with a scripted model", () => {
       "judge: { model:": `judge: { baseUrl: "${MODEL_URL}/v1", model:`,
     });
     const use = (tool: string, id: string): Move => ({ tool, input: { id } });
-    const verdict = JSON.stringify({ reason: "It does.", holds: true });
     const plays: Play[] = [
-      { when: ["Criterion:"], moves: [{ say: verdict }] },
+      verdict(true, "Criterion:"),
       { when: ["order A-100"], moves: [use("find_order", "A-100"), { say: "It has shipped." }] },
       { when: ["order A-200"], moves: [use("refund", "A-200"), { say: "Sorry. $12 is on its way." }] },
       { when: ["needs a person"], moves: [use("escalate", "A-300"), { say: "A colleague will write to you." }] },

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { regressed } from "../../bench/report/made-up.ts";
 import { EMPTY_LEDGER, type Label, accept, nextLedger } from "../../src/decide/accept.ts";
 import type { Decision, Reason } from "../../src/decide/model.ts";
 
 const FIRST = { fingerprint: "f1", commit: "c1" };
 const LABEL = { setting: 1, by: "maintainer" };
 
-const regressed = (task: string): Reason => ({ kind: "task", verdict: "regression", task, text: "" });
 const BROAD: Reason = { kind: "suite", verdict: "regression", text: "" };
 
 function decisionOf(reasons: Reason[], suspects: string[] = []) {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { passesOf } from "../../bench/calibration/worlds.ts";
 import { decideFixed } from "../../src/decide/fixed-sample.ts";
 import { policySchema } from "../../src/decide/policy.ts";
 import { seededRandom } from "../../src/stats/random.ts";
@@ -88,7 +89,7 @@ test("cost blocks past its limit, passes within it, and is never taken as zero",
 test("with floors and limits on, a change that does nothing is blocked less often than alpha", () => {
   const random = seededRandom(4);
   const arm = (rate: number) => ({
-    passed: Array.from({ length: 8 }).filter(() => random() < rate).length,
+    passed: passesOf(rate, 8, random),
     trials: 8,
     costUsd: 0.7 + 0.6 * random(),
     friction: Math.floor(random() * 3) / 8,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { firstAttempt } from "../../bench/report/made-up.ts";
 import { certify } from "../../src/decide/certify.ts";
 import { policySchema } from "../../src/decide/policy.ts";
 import { atRates, howMany, luck, run, tasksOf } from "../support/gate.ts";
@@ -99,13 +100,8 @@ describe("certifying", () => {
   const policy = policySchema.parse({ floors: [{ passRate: 0.9 }] });
   const logOf = (trials: number, passed = trials, task = "t0") =>
     Array.from({ length: trials }, (_, index) => ({
-      task,
-      arm: "a",
+      ...firstAttempt(task, "a", index),
       phase: "run",
-      index,
-      attempt: 0,
-      seed: 0,
-      planned: true,
       outcome: index < passed ? ("pass" as const) : ("fail" as const),
     }));
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readTrials } from "../../src/importers/index.ts";
+import { sum } from "../../src/stats/sums.ts";
 import { needData } from "../support/needs.ts";
 import {
   PROMPTFOO,
@@ -57,8 +58,7 @@ describe("promptfoo", () => {
     expect(run.header.tasks.map((task) => task.id)).toEqual(["says apple", "says pear", "word=plum"]);
     for (const { provider, metrics } of promptfooOutput().results.prompts) {
       expect(tally(run)[provider]).toEqual([metrics.testPassCount, metrics.testFailCount, metrics.testErrorCount]);
-      const total = (figure) =>
-        run.trials.reduce((sum, trial) => sum + (trial.arm === provider ? trial[figure] : 0), 0);
+      const total = (figure) => sum(run.trials.filter(({ arm }) => arm === provider).map((trial) => trial[figure]));
       expect(total("costUsd")).toBeCloseTo(metrics.cost, 9);
       expect(total("tokens")).toBe(metrics.tokenUsage.total);
     }

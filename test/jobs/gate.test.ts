@@ -133,7 +133,7 @@ describe("where the arms are the same", () => {
     const impossible = { rubric: [{ answer: { equals: "never" } }] };
     repo.write({ "evals/suite.yaml": suite({ tasks: [task("a", impossible), ...tasks("b", "c", "d", "e")] }) });
     expect((await repo.gate()).exitCode).toBe(0);
-    expect(Object.fromEntries(repo.trials().map((trial) => [trial.task, trial.outcome]))).toEqual({
+    expect(repo.outcomes()).toEqual({
       a: "fail",
       e: "pass",
     });

@@ -1,18 +1,16 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { createJudge } from "../../src/judge/index.ts";
 import { RUN, oneTask } from "../support/agent-suites.ts";
 import { benchgate } from "../support/cli.ts";
-import type { Move } from "../support/model/script.ts";
-import { serveModel } from "../support/model/server.ts";
+import { scriptedJudge, verdict } from "../support/judge.ts";
+import type { Play } from "../support/model/script.ts";
 import { trajectoryWith } from "../trajectory/build.ts";
 
 const KEY = "dummy-judge-key";
-const verdict = (holds: boolean): Move => ({ say: JSON.stringify({ reason: "It says 42.", holds }) });
 
-async function scripted(move: Move, model = "anthropic/claude-haiku-4-5") {
-  const server = await serveModel([{ moves: [move] }]);
-  onTestFinished(server.close);
-  const spec = { model, baseUrl: `${server.url}/v1`, secret: "JUDGE_KEY" };
+async function scripted(play: Play, model = "anthropic/claude-haiku-4-5") {
+  const { judge, asked } = await scriptedJudge(play);
+  const spec = { ...judge, model, secret: "JUDGE_KEY" };
   const ask = (trajectory = trajectoryWith([], { answer: "42" }), diff: string | null = null) =>
     createJudge(spec, { JUDGE_KEY: KEY })({
       criterion: "It answers.",
@@ -20,7 +18,7 @@ async function scripted(move: Move, model = "anthropic/claude-haiku-4-5") {
       diff,
       signal: new AbortController().signal,
     });
-  return { spec, ask, asked: server.asked };
+  return { spec, ask, asked };
 }
 
 describe("the judge", () => {
@@ -31,7 +29,7 @@ describe("the judge", () => {
     ["compatible/our-own", null],
   ] as const)("asks %s for a structured verdict, and knows what that cost", async ([model, cost]) => {
     const { ask, asked } = await scripted(verdict(false), model);
-    expect(await ask()).toEqual({ holds: false, reason: "It says 42.", costUsd: cost && expect.closeTo(cost, 8) });
+    expect(await ask()).toEqual({ holds: false, reason: "It gave up.", costUsd: cost && expect.closeTo(cost, 8) });
     expect(asked[0]?.body).toMatch(/"holds":\{"type":"boolean"\}/);
     expect(JSON.stringify(asked[0]?.headers)).toContain(KEY);
   });
@@ -62,11 +60,11 @@ describe("the judge", () => {
     ["half a verdict", { say: '{"reason": "Fine."}' }, {}],
     ["a rate limit", { status: 429 }, { throttled: true, costUsd: 0 }],
   ] as const)("gives no verdict for %s", async ([, move, more]) => {
-    expect(await (await scripted(move)).ask()).toMatchObject({ holds: null, ...more });
+    expect(await (await scripted({ moves: [move] })).ask()).toMatchObject({ holds: null, ...more });
   });
 
   test("stops the run at a bad key, without repeating the key", async () => {
-    const { ask } = await scripted({ status: 401, message: `Incorrect API key ${KEY}` });
+    const { ask } = await scripted({ moves: [{ status: 401, message: `Incorrect API key ${KEY}` }] });
     await expect(ask()).rejects.toThrow(/Incorrect API key \*\*\*\nThe key was not accepted/);
   });
 
@@ -75,7 +73,7 @@ describe("the judge", () => {
   });
 
   test("without a verdict makes the trial an error, never a pass", async () => {
-    const { spec } = await scripted({ say: "Hmm." });
+    const { spec } = await scripted({ moves: [{ say: "Hmm." }] });
     const repo = oneTask({
       treatment: { agent: { command: "echo 42" } },
       rubric: [{ judge: "It answers." }],

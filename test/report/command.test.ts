@@ -1,7 +1,8 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { drawn, regressed, runOf, save, trialsOf } from "../scorecard/runs.ts";
+import { regressed } from "../../bench/report/made-up.ts";
+import { drawn, runOf, save, trialsOf } from "../scorecard/runs.ts";
 import { benchgate } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 

@@ -1,27 +1,11 @@
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { scriptedJudge, verdict } from "../support/judge.ts";
+import { DEALT } from "../support/model/script.ts";
 import { promised, scripted } from "../support/trials.ts";
 
-/** A scripted judge: a criterion holds where it says GOOD, and gets no verdict where it says MUTE. */
-async function judgeServer() {
-  const asked: string[] = [];
-  const server = createServer(async (request, response) => {
-    const body = await text(request);
-    asked.push(body);
-    const content = body.includes("MUTE") ? "hm" : JSON.stringify({ reason: "scripted", holds: body.includes("GOOD") });
-    const choices = [{ message: { role: "assistant", content }, finish_reason: "stop" }];
-    response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify({ choices, usage: { prompt_tokens: 1000, completion_tokens: 0 } }));
-  });
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close());
-  return { asked, baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1` };
-}
-
 test("the judge goes last, is spared after a fail unless critical, and sees no secret", async () => {
-  const { asked, baseUrl } = await judgeServer();
+  const mute = { when: ["MUTE"], moves: [{ say: "hm" }] };
+  const { asked, judge } = await scriptedJudge(mute, verdict(true, "GOOD"), verdict(false));
   const tasks = {
     pass: ["echo $KEY | tee note.txt", [{ judge: "GOOD" }, { judge: "GOOD too" }]],
     fail: ["true", [{ judge: "BAD" }]],
@@ -29,13 +13,14 @@ test("the judge goes last, is spared after a fail unless critical, and sees no s
     "fail-critical": ["true", [{ judge: "BAD rule", critical: true }, { run: "false" }]],
     error: ["true", [{ judge: "MUTE" }]],
   };
-  const suite = { judge: { model: "compatible/m", baseUrl }, prices: { m: { input: 1, output: 1 } } };
+  const suite = { judge, prices: { scripted: { input: 1, output: 1 } } };
   const repo = scripted({ tasks, suite, treatment: { secrets: ["KEY"] } });
   await repo.once({ KEY: "made-up-key-123" });
   expect(repo.outcomes()).toEqual(promised(tasks));
-  expect(repo.trialOf("pass").judgeCostUsd).toBeCloseTo(0.002);
+  expect(repo.trialOf("pass").judgeCostUsd).toBeCloseTo((2 * (DEALT.input + DEALT.output)) / 1e6, 8);
   expect(repo.trialOf("fail-cheaply").checks[0].status).toBe("skipped");
   expect(repo.trialOf("fail-critical").breached).toEqual(["BAD rule"]);
-  expect(asked.join()).toContain("note.txt");
-  expect(asked.join()).not.toMatch(/SPARED|made-up-key/);
+  const sent = asked.map(({ body }) => body).join();
+  expect(sent).toContain("note.txt");
+  expect(sent).not.toMatch(/SPARED|made-up-key/);
 });

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { regressed } from "../../bench/report/made-up.ts";
 import { buildScorecard } from "../../src/scorecard/build.ts";
 import { renderMarkdown } from "../../src/scorecard/markdown.ts";
-import { RELIABLE, type Sketch, drawn, failing, regressed, runOf, trialsOf } from "./runs.ts";
+import { RELIABLE, type Sketch, drawn, failing, runOf, trialsOf } from "./runs.ts";
 
 const PASS: Sketch = {
   tasks: [

@@ -1,8 +1,9 @@
 import { XMLParser } from "fast-xml-parser";
 import { expect, test } from "vitest";
+import { regressed } from "../../bench/report/made-up.ts";
 import { compact, dollars, duration, percent, points } from "../../src/text/format.ts";
 import { needData } from "../support/needs.ts";
-import { RELIABLE, drawn, failing, redraw, regressed, trialsOf } from "./runs.ts";
+import { RELIABLE, drawn, failing, redraw, trialsOf } from "./runs.ts";
 
 test("result.json has the promised fields, with pass rates from planned trials and the base from the store", async () => {
   const { result } = await drawn({

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { decided, firstAttempt, saveEnded } from "../../bench/report/made-up.ts";
 import type { Reason, Status, Stored } from "../../src/decide/model.ts";
 import { verdictOf } from "../../src/decide/verdict.ts";
 import { blankArm } from "../../src/importers/assemble.ts";
-import { FILES, writeJson } from "../../src/output/files.ts";
+import { FILES } from "../../src/output/files.ts";
 import { blankHeader } from "../../src/output/header.ts";
 import type { Ending, Header, Run, TaskInfo, TrialRecord } from "../../src/output/model.ts";
-import { saveRun } from "../../src/output/write.ts";
 import { benchgate } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 
@@ -28,12 +28,7 @@ export const failing = (name: string, output: string, critical = false) => ({
 /** `P` passes, `F` fails and `E` ends in an error. Lower case is a trial that was not planned. */
 export function trialsOf(task: string, arm: string, outcomes: string, more: Partial<TrialRecord> = {}): TrialRecord[] {
   return outcomes.split("").map((letter, index) => ({
-    task,
-    arm,
-    phase: "screen",
-    index,
-    attempt: 0,
-    seed: index,
+    ...firstAttempt(task, arm, index),
     planned: letter === letter.toUpperCase(),
     outcome: /p/i.test(letter) ? "pass" : /f/i.test(letter) ? "fail" : "error",
     ...more,
@@ -61,15 +56,11 @@ export function runOf({
   reasons,
   ...more
 }: Sketch): Run {
-  const none = { passed: 0, trials: 0 };
-
   const arm = (name: string) => {
     const treatment = kind !== "gate" ? name : name === "control" ? "plain" : "current";
     return [name, blankArm({ treatment })];
   };
-  const decided = tasks.map(({ id, status = "ok" }) => {
-    return { id, status, guarded: status !== "unguarded", stored: null, baseline: none, candidate: none };
-  });
+  const statuses = tasks.map(({ id, status = "ok" }) => decided(id, status));
   return {
     header: {
       ...blankHeader(kind, "sdk"),
@@ -79,7 +70,7 @@ export function runOf({
     },
     trials: trials.flat(),
     ending: {
-      decision: reasons ? { verdict: verdictOf(reasons), reasons, tasks: decided, rounds: 1 } : null,
+      decision: reasons ? { verdict: verdictOf(reasons), reasons, tasks: statuses, rounds: 1 } : null,
       seconds: 1,
       undone: 0,
       ...more.ending,
@@ -87,12 +78,9 @@ export function runOf({
   };
 }
 
-export const regressed = (task: string): Reason => ({ kind: "task", verdict: "regression", task, text: "It fell." });
-
 export function save(run: Run) {
   const dir = folder();
-  saveRun(run, dir);
-  writeJson(join(dir, FILES.ending), run.ending);
+  saveEnded(run, dir);
   return dir;
 }
 

@@ -2,11 +2,12 @@ import fc from "fast-check";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { type Token, marked } from "marked";
 import { expect, test } from "vitest";
+import { regressed } from "../../bench/report/made-up.ts";
 import { code, paragraph, table } from "../../src/scorecard/document.ts";
 import { markdownOf } from "../../src/scorecard/markdown.ts";
 import { terminalOf } from "../../src/scorecard/terminal.ts";
 import { jsonText, oneLine } from "../../src/text/escape.ts";
-import { HOSTILE, drawn, failing, regressed, trialsOf } from "./runs.ts";
+import { HOSTILE, drawn, failing, trialsOf } from "./runs.ts";
 
 const COMMAND = /^\s*::|##\[/m;
 const CONTROL = /[^\P{Cc}\n\t]|\u202e/u;

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { policySchema } from "../../src/decide/policy.ts";
 import { catchRate } from "../../src/simulate/catch-rate.ts";
 import { forecast } from "../../src/simulate/forecast.ts";
+import { sum } from "../../src/stats/sums.ts";
 import { luck, run, tasksOf } from "../support/gate.ts";
 import { product, suite, task } from "../support/product.ts";
 
@@ -23,7 +24,7 @@ test("forecasts are within 5 points and 20% of cost of what the gate then does",
       const agent = (request) => luck(request) < rates[Number(request.task)]! * left(request);
       const { verdict, log } = await run(tasks, agent, { seed, concurrency: Infinity });
       blocked += Number(verdict === "regression") / RUNS;
-      costUsd += log.reduce((total, trial) => total + Number(trial.task) + 1, 0) / RUNS;
+      costUsd += sum(log.map((trial) => Number(trial.task) + 1)) / RUNS;
     }
     expect(Math.abs(foreseen[name].blocked - blocked), name).toBeLessThan(0.05);
     expect(Math.abs(foreseen[name].expected.costUsd / costUsd - 1), name).toBeLessThan(0.2);

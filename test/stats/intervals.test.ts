@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { passesOf } from "../../bench/calibration/worlds.ts";
 import {
   lowerBound,
   meanInterval,
@@ -8,7 +9,7 @@ import {
   wilson,
 } from "../../src/stats/intervals.ts";
 import { seededRandom } from "../../src/stats/random.ts";
-import { quantile } from "../../src/stats/sums.ts";
+import { quantile, sum } from "../../src/stats/sums.ts";
 
 const near = (low: number, high: number) => ({ low: expect.closeTo(low, 4), high: expect.closeTo(high, 4) });
 
@@ -49,14 +50,11 @@ test.each([
   [20, 3],
 ])("with %i tasks of %i trials, the intervals cover the truth about 95 times in 100", (size, trials) => {
   const random = seededRandom(size * 100 + trials);
-  const draw = (rate: number) => ({
-    trials,
-    passed: Array.from({ length: trials }, () => random() < rate).filter(Boolean).length,
-  });
+  const draw = (rate: number) => ({ trials, passed: passesOf(rate, trials, random) });
   const covered = { rate: 0, difference: 0 };
   for (let run = 0; run < 1000; run++) {
     const rates = Array.from({ length: size }, () => Math.sqrt(random()));
-    const truth = rates.reduce((total, rate) => total + rate) / size;
+    const truth = sum(rates) / size;
     const tasks = rates.map((rate) => ({ baseline: draw(rate), candidate: draw(0.8 * rate) }));
     const [rate, difference] = [meanRate(tasks.map((task) => task.baseline))!, pairedDifference(tasks)!];
     covered.rate += Number(rate.low <= truth && truth <= rate.high);

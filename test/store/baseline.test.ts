@@ -2,9 +2,8 @@ import { expect, test } from "vitest";
 import { MadeUpBranch } from "../../bench/upkeep/branch.ts";
 import { seededRandom } from "../../src/stats/random.ts";
 import { readStored } from "../../src/store/read.ts";
-import { recorded, storeOf, tasksAt } from "../support/store.ts";
+import { T0, recorded, storeOf, tasksAt } from "../support/store.ts";
 
-const T0 = { id: "t0", fingerprint: "t0" };
 const baselineIn = (dir: string, choice = {}) => readStored({ dir, suite: "sdk", ...choice });
 
 /** Two records that began from the same runs, the second of a newer commit. Neither sees the other. */

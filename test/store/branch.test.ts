@@ -1,6 +1,5 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { execaSync } from "execa";
 import { expect, test } from "vitest";
 import { pullStore, pushStore } from "../../src/store/branch.ts";
 import { allRunPaths, readRuns } from "../../src/store/folder.ts";
@@ -8,14 +7,15 @@ import { readStored } from "../../src/store/read.ts";
 import { repository } from "../support/cli.ts";
 import { type Files, folder, writeFiles } from "../support/folders.ts";
 import { gitServer, listen } from "../support/git-server.ts";
-import { recorded, storeOf, tasksAt } from "../support/store.ts";
+import { gitIn } from "../support/git.ts";
+import { T0, recorded, storeOf, tasksAt } from "../support/store.ts";
 
 const storeBranch = "benchgate-data";
 const someRuns = (times = 1, settings = {}) => storeOf(recorded(tasksAt(1), times, settings).runs);
 
 function bareRemote(files?: Files) {
   const remote = folder();
-  const git = (...args: string[]) => execaSync("git", args, { cwd: remote }).stdout;
+  const git = gitIn(remote);
   git("init", "-q", "--bare");
   git("config", "uploadpack.allowFilter", "true");
   if (files) repository(files).git("push", "-q", remote, `main:${storeBranch}`);
@@ -38,8 +38,7 @@ test("a gate pulls only the newest runs of the branch that it reads, and a push 
 
   const dir = folder();
   expect(await pullStore({ ...at, dir, depth: "baseline", branch: "stacked", ancestors: ["main"] })).toBe(16);
-  const task = { id: "t0", fingerprint: "t0" };
-  expect(readStored({ dir, suite: "sdk" }).of("current", task)).toEqual(main.baseline.of("current", task));
+  expect(readStored({ dir, suite: "sdk" }).of("current", T0)).toEqual(main.baseline.of("current", T0));
 
   expect(await pushStore({ ...at, dir: storeOf([main.record(tasksAt(1)).run], dir) })).toBe(1);
   expect(await pullStore({ ...at, dir, depth: "all" })).toBe(17);

@@ -9,9 +9,7 @@ import { folderName } from "../../src/store/layout.ts";
 import { readStored } from "../../src/store/read.ts";
 import { ROOT } from "../support/cli.ts";
 import { folder, writeFiles } from "../support/folders.ts";
-import { recorded, storeOf, tasksAt } from "../support/store.ts";
-
-const T0 = { id: "t0", fingerprint: "t0" };
+import { T0, recorded, storeOf, tasksAt } from "../support/store.ts";
 
 test("a store that does not exist is empty", () => {
   const stored = readStored({ dir: join(folder(), "none"), suite: "sdk", branch: "main" });

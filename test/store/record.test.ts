@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { allRunPaths, readRuns } from "../../src/store/folder.ts";
 import { readStored } from "../../src/store/read.ts";
 import { benchgate } from "../support/cli.ts";
@@ -154,13 +154,9 @@ test("a break that the budget cut short is proven by the next record", async () 
 
 test("an older commit that is recorded late joins the history and leaves the baseline, even one made in the same second", async () => {
   const repo = project();
-  const at = { GIT_COMMITTER_DATE: "2026-01-01T00:00:00Z" };
-  const [older, newer] = ["a\n", ""].map((broken) => {
-    Object.assign(process.env, at);
-    const commit = repo.commit({ broken });
-    delete process.env.GIT_COMMITTER_DATE;
-    return commit;
-  });
+  vi.stubEnv("GIT_COMMITTER_DATE", "2026-01-01T00:00:00Z");
+  const [older, newer] = ["a\n", ""].map((broken) => repo.commit({ broken }));
+  vi.unstubAllEnvs();
   await repo.run("record", ".", "--ref", newer!);
   expect((await repo.run("record", ".", "--ref", older!)).exitCode).toBe(0);
   expect(readRuns(storeIn(repo)).runs.map(({ commit }) => commit)).toEqual([older, newer]);

@@ -133,7 +133,6 @@ test("a run shows an agent that only copes with clean prompts failing the rough 
         - { id: greet, prompt: Please greet everyone, perturb: [typos, case], rubric: [answer: { equals: hello }] }`,
   });
   await repo.run("run", ".", "--trials", "1");
-  const outcomes = Object.fromEntries(repo.trials().map((trial) => [trial.task, trial.outcome]));
-  expect(outcomes).toEqual({ greet: "pass", "greet~typos": "fail", "greet~case": "fail" });
+  expect(repo.outcomes()).toEqual({ greet: "pass", "greet~typos": "fail", "greet~case": "fail" });
   expect(repo.summary()).toMatch(/rough/i);
 });

@@ -1,10 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { execa, execaSync } from "execa";
+import { execa } from "execa";
 import { type Files, folder, writeFiles } from "./folders.ts";
+import { commitIn, gitIn } from "./git.ts";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.js");
+/** Spares each run the compiling of the same bundle. */
+export const NODE_COMPILE_CACHE = join(ROOT, "node_modules/.cache/bundle");
 
 /** Runs the bundled CLI. The promise is the process too, so a test can signal it. */
 export function benchgate(cwd: string, args: string[], env: Record<string, string> = {}) {
@@ -12,22 +15,21 @@ export function benchgate(cwd: string, args: string[], env: Record<string, strin
     cwd,
     reject: false,
     stdin: "ignore",
-    env: { XDG_CACHE_HOME: folder(), NO_COLOR: "1", ...env },
+    env: { XDG_CACHE_HOME: folder(), NO_COLOR: "1", NODE_COMPILE_CACHE, ...env },
   });
 }
 
 /** A real git repository with one commit on `main`. */
 export function repository(files: Files) {
   const dir = folder();
-  const git = (...args: string[]) =>
-    execaSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: dir }).stdout;
-  const commit = (changes: Files = {}) => {
-    writeFiles(dir, changes);
-    git("add", "-A");
-    git("commit", "-q", "--allow-empty", "-m", "change");
-    return git("rev-parse", "HEAD");
-  };
+  const git = gitIn(dir);
+  const commit = (changes: Files = {}) => commitIn(dir, changes);
   const read = (path: string) => readFileSync(join(dir, path), "utf8");
+  const trials = (out = ".benchgate/out") =>
+    read(`${out}/trials.jsonl`)
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
   git("init", "-q", "-b", "main");
   return {
     dir,
@@ -39,10 +41,8 @@ export function repository(files: Files) {
     run: (...args: string[]) => benchgate(dir, args),
     result: () => JSON.parse(read(".benchgate/out/result.json")),
     summary: () => read(".benchgate/out/summary.md"),
-    trials: () =>
-      read(".benchgate/out/trials.jsonl")
-        .split("\n")
-        .filter(Boolean)
-        .map((line) => JSON.parse(line)),
+    trials,
+    /** By task, of its last trial. */
+    outcomes: (out?: string) => Object.fromEntries(trials(out).map(({ task, outcome }) => [task, outcome])),
   };
 }

@@ -7,11 +7,14 @@ import { execaSync } from "execa";
 import { onTestFinished } from "vitest";
 import { folder } from "./folders.ts";
 
+/** A token as it stands in a Basic header. */
+export const basic = (token: string) => Buffer.from(`x-access-token:${token}`).toString("base64");
+
 /** Git's own HTTP backend on loopback. With a token, it answers 401 to a request without it. */
 export async function gitServer(token?: string) {
   const root = folder();
   const headers: string[] = [];
-  const demanded = token && `Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`;
+  const demanded = token && `Basic ${basic(token)}`;
   const url = await listen((request, response) => {
     const sent = (request.headersDistinct.authorization ?? []).join(", ");
     headers.push(sent);

@@ -5,6 +5,9 @@ import type { StoredRun } from "../../src/store/format.ts";
 import { repository } from "./cli.ts";
 import { type Files, folder } from "./folders.ts";
 
+/** The first task of `tasksAt`, as the store knows it. */
+export const T0 = { id: "t0", fingerprint: "t0" };
+
 export const tasksAt = (...rates: number[]): MadeUpTask[] => rates.map((rate, index) => ({ id: `t${index}`, rate }));
 
 /** A made-up branch on which these tasks have been recorded a number of times. */

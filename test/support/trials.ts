@@ -3,9 +3,13 @@ import { join } from "node:path";
 import { execa, execaSync } from "execa";
 import type { TestContext } from "vitest";
 import { stringify } from "yaml";
+import { mapValues } from "../../src/collections/maps.ts";
 import { CLI, benchgate, repository } from "./cli.ts";
 import { type Files, folder } from "./folders.ts";
 import { missing, needProgram } from "./needs.ts";
+
+/** A rubric that any trial meets. */
+export const OK = [{ run: "true" }];
 
 export interface Setting {
   /** By id: the script that the agent runs, its rubric, and the task's other keys. */
@@ -51,7 +55,6 @@ export function scripted({ tasks, treatment, suite, run, files }: Setting) {
         reject: false,
       });
     },
-    outcomes: () => Object.fromEntries(repo.trials().map(({ task, outcome }) => [task, outcome])),
     answerOf: (task: string): string => JSON.parse(detail(task, "trajectory.json")).steps.at(-1).message,
     diffOf: (task: string) => detail(task, "changes.diff"),
     leftovers: () => leftoversIn(tmp),
@@ -60,7 +63,7 @@ export function scripted({ tasks, treatment, suite, run, files }: Setting) {
 
 /** The outcomes that the tasks' ids promise, each of which starts with one. */
 export function promised(tasks: Setting["tasks"]) {
-  return Object.fromEntries(Object.keys(tasks).map((id) => [id, /^(pass|fail|error)/.exec(id)?.[0]]));
+  return mapValues(tasks, (_, id) => /^(pass|fail|error)/.exec(id)?.[0]);
 }
 
 /** Shell text that writes the agent's report. */
@@ -68,7 +71,9 @@ export function report(figures: object) {
   return `printf %s '${JSON.stringify(figures)}' > "$BENCHGATE_REPORT"`;
 }
 
-export function needSandbox(context: TestContext) {
+/** Skips the test where it asks for the sandbox and this machine has none. */
+export function needSandbox(context: TestContext, sandbox = "on") {
+  if (sandbox === "off") return;
   const probe = ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/", "--proc", "/proc", "true"];
   const { failed, stderr } = execaSync(needProgram(context, "bwrap"), probe, { reject: false });
   if (failed) missing(context, `bubblewrap does not work here (${stderr})`);

@@ -1,9 +1,8 @@
 import { type TestContext, expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
 import { missing } from "../support/needs.ts";
-import { scripted } from "../support/trials.ts";
+import { OK, scripted } from "../support/trials.ts";
 
-const OK = [{ run: "true" }];
 const OWN_MOUNTS = ["--map-root-user", "--mount"];
 const FILL = "head -c 20000000 /dev/zero";
 

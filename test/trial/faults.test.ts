@@ -4,7 +4,7 @@ import { needSandbox, scripted } from "../support/trials.ts";
 test.for(["off", "on"])(
   "with the sandbox %s, both trials of a pair meet the same faults, and checks none",
   async (sandbox, context) => {
-    if (sandbox === "on") needSandbox(context);
+    needSandbox(context, sandbox);
     const agent = { command: 'for n in $(seq 40); do expr 0 + 1 2>&1 || echo "exit $?"; done' };
     const faults = [{ command: "expr", fail: "30%", exitCode: 7, message: "it's down" }];
     const repo = scripted({

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { redactorOf } from "../../src/trial/redact.ts";
 import { benchgate } from "../support/cli.ts";
-import { scripted } from "../support/trials.ts";
+import { OK, scripted } from "../support/trials.ts";
 
 const KEY = "made/up+Zq9XkT 7Lw=Rb4VnPy";
 const base64 = (text: string) => Buffer.from(text).toString("base64");
@@ -18,7 +18,7 @@ test("a secret reaches no file or stream of a run, in any form", async () => {
         `(${spill}) | tee note "$(echo "$KEY" | base64)"; cat > "$BENCHGATE_REPORT" <<E\n${steps}\nE`,
         [{ run: "cat note; false" }, { answer: { equals: "x" } }],
       ],
-      crashed: [`(${spill}) >&2; exit 1`, [{ run: "true" }]],
+      crashed: [`(${spill}) >&2; exit 1`, OK],
     },
     treatment: { secrets: ["KEY"] },
   });
@@ -34,7 +34,7 @@ test("a secret reaches no file or stream of a run, in any form", async () => {
 
 test("a failed build's output is redacted", async () => {
   const repo = scripted({
-    tasks: { a: ["true", [{ run: "true" }]] },
+    tasks: { a: ["true", OK] },
     treatment: { build: 'echo "got $KEY"; false', secrets: ["KEY"] },
   });
   expect((await repo.once({ KEY })).stderr).toContain("got [redacted]");
@@ -74,12 +74,12 @@ test("a long secret of many lines is hidden even when indented, and ordinary tex
 });
 
 test("a change cannot get a secret through the library's setup, by naming it in a treatment of its own", async () => {
-  const repo = scripted({ tasks: { a: ["true", [{ run: "true" }]] }, files: { "evals/app/a.txt": "a" } });
+  const repo = scripted({ tasks: { a: ["true", OK] }, files: { "evals/app/a.txt": "a" } });
   const suite = parse(repo.read("evals/suite.yaml"));
   suite.treatments.other = { agent: { command: "true" }, secrets: ["OTHER"] };
   suite.gate = { treatment: "current" };
   suite.library = { path: "app", setup: 'echo "got ${OTHER:-nothing}" > got' };
-  suite.tasks.push({ id: "added", prompt: "cat got", rubric: [{ run: "true" }] });
+  suite.tasks.push({ id: "added", prompt: "cat got", rubric: OK });
   repo.commit({ "evals/suite.yaml": stringify(suite) });
   await benchgate(repo.dir, ["gate", "evals", "--base", repo.first], { OTHER: "made-up-other-key" });
   expect(repo.answerOf("added")).toBe("got nothing\n");

@@ -5,9 +5,7 @@ import { execaSync } from "execa";
 import { expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
 import { listen } from "../support/git-server.ts";
-import { needSandbox, promised, scripted } from "../support/trials.ts";
-
-const OK = [{ run: "true" }];
+import { OK, needSandbox, promised, scripted } from "../support/trials.ts";
 
 /** The same scripted agent, with and without the sandbox, so that each attempt is known to be able to work. */
 async function attempts(sandbox: string) {
@@ -72,7 +70,7 @@ async function meetingPoint() {
 test.for(["off", "on"])(
   "with the sandbox %s, a trial sees the one beside it only if it is off",
   async (sandbox, context) => {
-    if (sandbox === "on") needSandbox(context);
+    needSandbox(context, sandbox);
     const meet = await meetingPoint();
     const repo = scripted({
       tasks: {

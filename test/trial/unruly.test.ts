@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { folder } from "../support/folders.ts";
-import { needSandbox, processesUnder, promised, scripted } from "../support/trials.ts";
+import { OK, needSandbox, processesUnder, promised, scripted } from "../support/trials.ts";
 
-const OK = [{ run: "true" }];
 const QUICKLY = { timeout: "1s" };
 const HIDDEN = { hidden: "hidden" };
 const HIDDEN_FILES = { "evals/hidden/checks/test.txt": "real" };
@@ -14,7 +13,7 @@ const NOT_ROOT = ["--user", "--map-user=4000", "--map-group=4000"];
 
 describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
   async function survives(context, tasks, rest = {}) {
-    if (sandbox === "on") needSandbox(context);
+    needSandbox(context, sandbox);
     const repo = scripted({ tasks, run: { sandbox, concurrency: 8 }, ...rest });
     const { exitCode } = await repo.once();
     expect(repo.outcomes()).toEqual(promised(tasks));
@@ -80,7 +79,7 @@ describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
   });
 
   test("files that an agent made unreadable are graded and removed, by a user whom modes can stop", async (context) => {
-    if (sandbox === "on") needSandbox(context);
+    needSandbox(context, sandbox);
     const locks = "mkdir -p checks a/b ~/c; touch a/b/f checks/test.txt; chmod 0 a/b/f a/b a checks/* checks ~/c .";
     const tasks = {
       "pass-locked": [locks, INTACT, HIDDEN],

@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
-import { needSandbox, promised, scripted } from "../support/trials.ts";
+import { OK, needSandbox, promised, scripted } from "../support/trials.ts";
 
-const OK = [{ run: "true" }];
 const EDITS = [
   "sed -i s/two/2/ a.txt; rm b.txt; rm -r deep; mkdir deep; echo again > deep/new.txt; chmod +x run.sh",
   "printf 'no end' > 'with space.txt'; echo more >> given.txt; touch same.txt; ln -s a.txt link",
@@ -30,7 +29,7 @@ describe.for([
   ["an overlay", "on", BULK],
 ] as const)("in %s", ([, sandbox, bulk]) => {
   test("trials start fresh, hidden files come after the agent, and git can apply the diff", async (context) => {
-    if (sandbox === "on") needSandbox(context);
+    needSandbox(context, sandbox);
     const hidden = { hidden: "hidden" };
     const tasks = {
       "pass-edit": [EDITS, [{ file: "a.txt", contains: "2" }, { run: "test ! -e deep/er" }], { files: "given" }],
@@ -70,7 +69,7 @@ describe.for([
 
 describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
   test("every program gets the same few variables and none of the job's others", async (context) => {
-    if (sandbox === "on") needSandbox(context);
+    needSandbox(context, sandbox);
     const repo = scripted({
       tasks: { a: ['cat "$BENCHGATE_SOURCE/build.env" setup.env; env; ls -A ~', [{ run: "env; false" }]] },
       treatment: {
@@ -108,7 +107,7 @@ describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
   });
 
   test("a setup that writes to the source breaks its arm", async (context) => {
-    if (sandbox === "on") needSandbox(context);
+    needSandbox(context, sandbox);
     const repo = scripted({
       tasks: { a: ["true", OK] },
       treatment: { setup: 'touch "$BENCHGATE_SOURCE/late"' },

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { scriptedJudge, verdict } from "../support/judge.ts";
 import { product, suite, task } from "../support/product.ts";
-import { scriptedJudge, verdict } from "./scripted-judge.ts";
 
 const OUT = ".benchgate/out/regrade";
 
@@ -12,13 +12,7 @@ async function regraded(before: object[], after: object[], keys = {}, files = {}
   repo.write({ "agent.sh": null, "evals/suite.yaml": suite({ tasks: after, ...keys }) });
   const { exitCode, stdout } = await repo.run("regrade", "evals");
   expect(repo.read(".benchgate/out/trials.jsonl")).toBe(log);
-  const trials = repo
-    .read(`${OUT}/trials.jsonl`)
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  const outcomes = Object.fromEntries(trials.map((trial) => [trial.task, trial.outcome]));
-  return { repo, exitCode, said: stdout.replaceAll(/\s+/g, " "), outcomes };
+  return { repo, exitCode, said: stdout.replaceAll(/\s+/g, " "), outcomes: repo.outcomes(OUT) };
 }
 
 test("a changed rubric turns outcomes both ways with no agent, and a command's first result stands", async () => {

@@ -2,9 +2,9 @@ import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { benchgate } from "../support/cli.ts";
+import { scriptedJudge, verdict } from "../support/judge.ts";
 import { needData } from "../support/needs.ts";
 import { AGENT_COMMAND, product, suite, task } from "../support/product.ts";
-import { scriptedJudge, verdict } from "./scripted-judge.ts";
 
 const OUT = ".benchgate/traces";
 const lines = (...events: object[]) => events.map((event) => JSON.stringify(event)).join("\n");
@@ -47,16 +47,7 @@ const STREAMS = {
 async function imported(repo, args: string[] = ["live"], env = {}) {
   const { exitCode, stdout, stderr } = await benchgate(repo.dir, ["import", "traces", "evals", ...args, "--json"], env);
   expect(stdout, stderr).not.toBe("");
-  const trials = repo
-    .read(`${OUT}/trials.jsonl`)
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  return {
-    exitCode,
-    result: JSON.parse(stdout),
-    outcomes: Object.fromEntries(trials.map((each) => [each.task, each.outcome])),
-  };
+  return { exitCode, result: JSON.parse(stdout), outcomes: repo.outcomes(OUT) };
 }
 
 test("traces are judged, stand beside the stored figures, and failures become tasks that the suite loads", async () => {

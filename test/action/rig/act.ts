@@ -1,9 +1,8 @@
 // Runs a workflow under act, for scripts inside a network namespace.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { execa } from "execa";
-
-const ROOT = resolve(import.meta.dirname, "../../..");
+import { ROOT } from "../../support/cli.ts";
 
 /** The whole set-up that a new user is given. */
 export const WORKFLOW = `on: { pull_request: {}, push: { branches: [main] } }

@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { folder, writeFiles } from "../../support/folders.ts";
+import { type Files, folder, writeFiles } from "../../support/folders.ts";
 import { type ProductOptions, product } from "./product.ts";
-import { type Changes, remoteRepository, shallowCheckout } from "./remote.ts";
+import { remoteRepository, shallowCheckout } from "./remote.ts";
 import { type Job, startJob } from "./runner.ts";
 import { standIn } from "./stand-in.ts";
 
@@ -14,7 +14,7 @@ export const LABEL = "benchgate-accept";
 const LEAN = { artifact: "false", cache: "false" };
 export const SERVICES = { artifact: "true", cache: "true" };
 
-export async function hub(options: ProductOptions & { files?: Changes } = {}) {
+export async function hub(options: ProductOptions & { files?: Files } = {}) {
   const dir = folder();
   const [world, calls] = [join(dir, "world.sh"), join(dir, "calls")];
   const setWorld = (script = "") => writeFileSync(world, `echo "$BENCHGATE_TASK" >> ${calls}\n${script}\n`);
@@ -40,7 +40,7 @@ export async function hub(options: ProductOptions & { files?: Changes } = {}) {
   });
   const tip = (branch: string) => remote.git("rev-parse", branch);
 
-  function openPull(changes: Changes, { owner = "dev", base = "main" } = {}) {
+  function openPull(changes: Files, { owner = "dev", base = "main" } = {}) {
     const number = api.pulls.length + 1;
     const branch = `change-${number}`;
     const side = (login, ref) => ({
@@ -60,11 +60,13 @@ export async function hub(options: ProductOptions & { files?: Changes } = {}) {
     };
     api.pulls.push(pull);
     const testMerge = () => (pull.merge_commit_sha = remote.merge(`refs/pull/${number}/merge`, base, branch));
+    const comments = () => api.comments.filter(({ issue }) => issue === number);
+    const headlines = () => comments().map(({ body }) => body.split("\n")[0]);
     return {
       number,
       branch,
       testMerge,
-      push: (more: Changes) => void (pull.head.sha = remote.commit(branch, more)),
+      push: (more: Files) => void (pull.head.sha = remote.commit(branch, more)),
       event: () => event("pull_request", `refs/pull/${number}/merge`, testMerge(), { pull_request: pull }),
       targetEvent: () => (
         testMerge(),
@@ -93,9 +95,10 @@ export async function hub(options: ProductOptions & { files?: Changes } = {}) {
       },
       label: (by = "maintainer") => api.label(number, LABEL, by),
       unlabel: () => api.unlabel(number, LABEL, "maintainer"),
-      comments: () => api.comments.filter(({ issue }) => issue === number),
-      /** Line one of the last comment. */
-      headline: () => api.comments.findLast(({ issue }) => issue === number)?.body.split("\n")[0],
+      comments,
+      headlines,
+      /** That of the last comment. */
+      headline: () => headlines().at(-1),
     };
   }
 
@@ -109,7 +112,7 @@ export async function hub(options: ProductOptions & { files?: Changes } = {}) {
     /** How many trials have started. */
     trials: () => readFileSync(calls, "utf8").split("\n").length - 1,
     branchEvent: (name = "push", branch = "main") => event(name, `refs/heads/${branch}`, tip(branch)),
-    run(job: Job, more: Partial<Job> & { origin?: string; files?: Changes } = {}) {
+    run(job: Job, more: Partial<Job> & { origin?: string; files?: Files } = {}) {
       shallowCheckout(join(dir, "workspace"), remote.dir, job.sha, more.origin);
       writeFiles(join(dir, "workspace"), more.files ?? {});
       return startJob(dir, api, { ...job, ...more, with: { ...LEAN, ...more.with } });

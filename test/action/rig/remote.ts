@@ -1,29 +1,14 @@
 // The git side of a forge: branches, test merges and merges, in a real repository.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-
-export type Changes = Record<string, string | null>;
-
-export function gitIn(dir: string) {
-  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-  return (...args: string[]) =>
-    execFileSync("git", [...identity, ...args], { cwd: dir, encoding: "utf8", stdio: "pipe" }).trim();
-}
+import { mkdirSync, rmSync } from "node:fs";
+import type { Files } from "../../support/folders.ts";
+import { commitIn, gitIn } from "../../support/git.ts";
 
 /** A repository with one commit on `main`. Its HEAD stays detached, so that any branch can be pushed to. */
-export function remoteRepository(dir: string, files: Changes) {
+export function remoteRepository(dir: string, files: Files) {
   const git = gitIn(dir);
-  const commitOn = (start: string | undefined, changes: Changes) => {
+  const commitOn = (start: string | undefined, changes: Files) => {
     if (start) git("checkout", "-q", "--detach", start);
-    for (const [name, content] of Object.entries(changes)) {
-      mkdirSync(dirname(join(dir, name)), { recursive: true });
-      if (content === null) rmSync(join(dir, name));
-      else writeFileSync(join(dir, name), content);
-    }
-    git("add", "-A");
-    git("commit", "-q", "--allow-empty", "-m", "change");
-    return git("rev-parse", "HEAD");
+    return commitIn(dir, changes);
   };
   const pointed = (ref: string, sha: string) => (git("update-ref", ref, sha), sha);
   mkdirSync(dir, { recursive: true });
@@ -35,8 +20,7 @@ export function remoteRepository(dir: string, files: Changes) {
     dir,
     git,
     /** Commits to a branch, which starts at `from` where that is given. */
-    commit: (branch: string, changes: Changes, from = branch) =>
-      pointed(`refs/heads/${branch}`, commitOn(from, changes)),
+    commit: (branch: string, changes: Files, from = branch) => pointed(`refs/heads/${branch}`, commitOn(from, changes)),
     merge(ref: string, base: string, head: string) {
       git("checkout", "-q", "--detach", base);
       git("merge", "-q", "--no-ff", "-m", "merge", head);

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { parse } from "yaml";
-import { ROOT } from "../../support/cli.ts";
+import { NODE_COMPILE_CACHE, ROOT } from "../../support/cli.ts";
 import { runtimeToken } from "./results.ts";
 import { TOKEN } from "./stand-in.ts";
 
@@ -36,8 +36,7 @@ export function startJob(dir: string, forge: { origin: string; apiUrl: string },
     PATH: process.env.PATH,
     HOME: temp,
     CI: "true",
-    // Spares each job the compiling of the same bundle.
-    NODE_COMPILE_CACHE: join(ROOT, "node_modules/.cache/action-tests"),
+    NODE_COMPILE_CACHE,
     RUNNER_TEMP: temp,
     GITHUB_WORKSPACE: join(dir, "workspace"),
     GITHUB_REPOSITORY: "dev/demo",
@@ -73,6 +72,7 @@ export function startJob(dir: string, forge: { origin: string; apiUrl: string },
   const ended = main.then(({ exitCode, all: log }) => {
     const outputs = pairsIn(read("output"));
     const state = Object.entries(pairsIn(read("state"))).map(([name, value]) => [`STATE_${name}`, value]);
+    const out = (name: string) => readFileSync(join(outputs["out-dir"], name), "utf8");
     return {
       exitCode,
       log,
@@ -80,7 +80,8 @@ export function startJob(dir: string, forge: { origin: string; apiUrl: string },
       summary: read("summary"),
       errors: annotationsIn(log, "error"),
       warnings: annotationsIn(log, "warning"),
-      out: (name: string) => readFileSync(join(outputs["out-dir"], name), "utf8"),
+      out,
+      result: () => JSON.parse(out("result.json")),
       postStep: () => node(METADATA.runs.post, Object.fromEntries(state)),
     };
   });

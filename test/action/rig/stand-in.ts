@@ -1,4 +1,4 @@
-// A stand-in for GitHub on loopback. It imports nothing of vitest's, so a script in a namespace can start it too.
+// A stand-in for GitHub on loopback. It needs no running test, so a script in a namespace can start it too.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";

@@ -1,9 +1,10 @@
 // Under act, with a local git remote and the stand-in API. Prints what it saw as JSON.
 import { join } from "node:path";
+import type { Files } from "../../support/folders.ts";
 import { WORKFLOW, actRunner } from "../rig/act.ts";
 import { workflowsIn } from "../rig/docs.ts";
 import { type ProductOptions, product } from "../rig/product.ts";
-import { type Changes, remoteRepository, shallowCheckout } from "../rig/remote.ts";
+import { remoteRepository, shallowCheckout } from "../rig/remote.ts";
 import { person } from "../rig/rest.ts";
 import { TOKEN, standIn } from "../rig/stand-in.ts";
 
@@ -26,7 +27,7 @@ function site(options: ProductOptions, workflow = WORKFLOW) {
     run,
     side,
     push: () => run(side("main").sha, "push", { ref: "refs/heads/main", after: side("main").sha }),
-    pull: async (changes: Changes) => {
+    pull: async (changes: Files) => {
       remote.commit("change", changes);
       const pull_request = { number: 1, base: side("main"), head: side("change") };
       const result = await run(remote.merge("refs/pull/1/merge", "main", "change"), "pull_request", {

@@ -14,6 +14,15 @@ export interface Protocol {
 const { input, cached, output, thinking } = DEALT;
 const openAiError = (_: number, message: string, code?: string) => ({ error: { message, type: code, code } });
 
+/** OpenAI's two APIs differ only in their words for what went in and what came out. */
+const openAiUsage = (read: string, written: string) => ({
+  [`${read}_tokens`]: input,
+  [`${read}_tokens_details`]: { cached_tokens: cached },
+  [`${written}_tokens`]: output,
+  [`${written}_tokens_details`]: { reasoning_tokens: thinking },
+  total_tokens: input + output,
+});
+
 const anthropic: Protocol = {
   tools: (request) => request.tools ?? [],
   results: (request) =>
@@ -76,13 +85,7 @@ const responses: Protocol = {
               arguments: JSON.stringify(reply.input),
             },
     ],
-    usage: {
-      input_tokens: input,
-      input_tokens_details: { cached_tokens: cached },
-      output_tokens: output,
-      output_tokens_details: { reasoning_tokens: thinking },
-      total_tokens: input + output,
-    },
+    usage: openAiUsage("input", "output"),
   }),
   stream(reply, request, id) {
     const response = this.whole(reply, request, id) as any;
@@ -108,13 +111,7 @@ const chat: Protocol = {
       id,
       model: request.model,
       choices: [{ index: 0, message: { role: "assistant", ...message }, finish_reason: call ? "tool_calls" : "stop" }],
-      usage: {
-        prompt_tokens: input,
-        prompt_tokens_details: { cached_tokens: cached },
-        completion_tokens: output,
-        completion_tokens_details: { reasoning_tokens: thinking },
-        total_tokens: input + output,
-      },
+      usage: openAiUsage("prompt", "completion"),
     };
   },
   stream(reply, request, id) {

@@ -1,7 +1,8 @@
 import { onTestFinished } from "vitest";
-import type { Play } from "../support/model/script.ts";
-import { serveModel } from "../support/model/server.ts";
+import type { Play } from "./model/script.ts";
+import { serveModel } from "./model/server.ts";
 
+/** The answer to a question in which all of `when` stands. */
 export const verdict = (holds: boolean, ...when: string[]): Play => ({
   when,
   moves: [{ say: JSON.stringify({ reason: holds ? "Looks right." : "It gave up.", holds }) }],
