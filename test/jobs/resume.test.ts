@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import { seededRandom } from "../../src/stats/random.ts";
 import { benchgate } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
-import { product, suite, task } from "../support/product.ts";
+import { product, suite, task, tasks } from "../support/product.ts";
 import { leftoversIn } from "../support/trials.ts";
 
 const WAIT = { timeout: 60_000, interval: 5 };
@@ -15,8 +15,8 @@ const AGENT = `sleep 0.05
 if grep -qx "$BENCHGATE_TASK" "$BENCHGATE_SOURCE/broken.txt" || [ $((BENCHGATE_SEED % 13)) = 0 ]; then echo no; else echo ok; fi`;
 
 function harmfulChange(count: number) {
-  const tasks = Array.from({ length: count }, (_, index) => task(`t${index}`));
-  const repo = product({ "agent.sh": AGENT, "evals/suite.yaml": suite({ tasks }) });
+  const many = Array.from({ length: count }, (_, index) => task(`t${index}`));
+  const repo = product({ "agent.sh": AGENT, "evals/suite.yaml": suite({ tasks: many }) });
   repo.write({ "broken.txt": "t1\nt6\n" });
   const log = join(repo.dir, ".benchgate/out/trials.jsonl");
   return { ...repo, log, logged: () => (existsSync(log) ? readFileSync(log, "utf8").split("\n").length - 1 : 0) };
@@ -119,8 +119,7 @@ test("a resumed gate keeps the stored counts that it began with", async () => {
 
 test("a new task that is edited again runs again on a resume, and nothing else does", async () => {
   const repo = product();
-  const withNew = (run: string) =>
-    suite({ tasks: [...["a", "b", "c", "d"].map((id) => task(id)), task("e", { rubric: [{ run }] })] });
+  const withNew = (run: string) => suite({ tasks: [...tasks("a", "b", "c", "d"), task("e", { rubric: [{ run }] })] });
   repo.write({ "README.md": "Hello", "evals/suite.yaml": withNew("false") });
   await repo.gate();
   const deciding = repo.trials().slice(0, -1);

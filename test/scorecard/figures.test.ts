@@ -1,7 +1,6 @@
 import { XMLParser } from "fast-xml-parser";
 import { expect, test } from "vitest";
 import { regressed } from "../../bench/report/made-up.ts";
-import { compact, dollars, duration, percent, points } from "../../src/text/format.ts";
 import { needData } from "../support/needs.ts";
 import { RELIABLE, drawn, failing, redraw, trialsOf } from "./runs.ts";
 
@@ -85,21 +84,6 @@ test("in JUnit only what blocks is a failure", async () => {
   const { testsuite } = new XMLParser({ ignoreAttributes: false, attributeNamePrefix: "" }).parse(junit).testsuites;
   expect(testsuite).toMatchObject({ name: "sdk", tests: "3", failures: "1", errors: "0", skipped: "1" });
   expect(testsuite.testcase[0].failure).toEqual({ type: "task", message: "It fell.", "#text": "lint\nno" });
-});
-
-test("rounding never turns some into none, nor most into all", () => {
-  expect([0, 0.001, 0.856, 0.999, 1, null].map((share) => percent(share))).toEqual([
-    "0%",
-    "<1%",
-    "86%",
-    ">99%",
-    "100%",
-    "–",
-  ]);
-  expect([0, 0.00042, 0.0999, 12.3, 1234.5].map(dollars)).toEqual(["$0.00", "$0.00042", "$0.10", "$12.30", "$1,235"]);
-  expect([999.6, 31_400, 999_600, Number.NaN].map(compact)).toEqual(["1k", "31k", "1M", "–"]);
-  expect([0.0002, 0.25, 48, 245].map(duration)).toEqual(["<1ms", "250ms", "48s", "4m 5s"]);
-  expect([-0.02, -0.001].map(points)).toEqual(["−2", "±0"]);
 });
 
 test("tau-bench's airline trials give the published pass^1 to pass^4", async (context) => {

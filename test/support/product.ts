@@ -11,12 +11,17 @@ export function task(id: string, keys: object = {}) {
   return { id, prompt: `Do ${id}.`, rubric: [{ answer: { equals: "ok" } }], ...keys };
 }
 
+export const tasks = (...ids: string[]) => ids.map((id) => task(id));
+
+/** The change that makes the agent fail b. */
+export const BREAKS_B = { "broken.txt": "b\n" };
+
 /** A suite of the tasks a, b, c and d. `treatment` adds keys to its one treatment. */
 export function suite({ treatment = {}, ...keys }: Record<string, unknown> & { treatment?: object } = {}) {
   return stringify({
     name: "shop",
     treatments: { current: { agent: AGENT_COMMAND, ...treatment } },
-    tasks: ["a", "b", "c", "d"].map((id) => task(id)),
+    tasks: tasks("a", "b", "c", "d"),
     run: { sandbox: "off", retries: 0 },
     ...keys,
   });

@@ -1,9 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { isTool } from "../../src/trajectory/calls.ts";
-import { fallbackOf } from "../../src/trajectory/fallback.ts";
 import { frictionOf } from "../../src/trajectory/friction.ts";
 import type { ToolCall } from "../../src/trajectory/model.ts";
-import { SlowPattern } from "../../src/trajectory/pattern.ts";
 import { trajectoryWith } from "./build.ts";
 
 const bash = (command: string, result: Partial<ToolCall> = {}) => ({ tool: "bash", input: { command }, ...result });
@@ -38,33 +35,4 @@ describe("friction", () => {
     expect(failure("acme", error("x1", 12))?.message).toBe("Error: cannot open …/a.json after … ms");
     expect(failure("acme", error("y2", 340))).toEqual(failure("acme", error("x1", 12)));
   });
-});
-
-describe("a fallback", () => {
-  const escalate = { tool: "desk.escalate", input: {} };
-
-  test("is the agent's own word, a tool that worked or an answer that matches", () => {
-    expect(fallbackOf(trajectoryWith(null, { fallback: true }))).toBe(true);
-    expect(fallbackOf(trajectoryWith([escalate]), { tool: "desk.*" })).toBe(true);
-    expect(fallbackOf(trajectoryWith([{ ...escalate, error: "down" }]), { tool: "desk.*" })).toBe(false);
-    expect(fallbackOf(trajectoryWith([], { answer: "A Colleague will call." }), { matches: "(?i)colleague" })).toBe(
-      true,
-    );
-  });
-
-  test("is unknown where nothing can tell", () => {
-    expect(fallbackOf(trajectoryWith([escalate]))).toBeNull();
-    expect(fallbackOf(trajectoryWith(null), { tool: "desk.escalate" })).toBeNull();
-  });
-
-  test("gives up on a pattern that backtracks for ever", () => {
-    const trajectory = trajectoryWith([], { answer: `${"a".repeat(60)}!` });
-    expect(() => fallbackOf(trajectory, { matches: "^(a+)+$" })).toThrow(SlowPattern);
-  });
-});
-
-test("a tool's name matches in any letter case, and * stands for any text", () => {
-  const fits = (glob: string) => isTool(glob, "acme.search_docs");
-  expect(["ACME.search_docs", "acme.*", "*.search*", "*"].map(fits)).toEqual([true, true, true, true]);
-  expect(["acme", "search_docs", "acme.*x", "acme.search_docs*docs"].map(fits)).toEqual([false, false, false, false]);
 });

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Counts } from "../../src/decide/model.ts";
-import { recordPlanner } from "../../src/decide/plans/record.ts";
-import { TrialLog } from "../../src/decide/trial-log.ts";
+import type { Counts } from "../../../src/decide/model.ts";
+import { recordPlanner } from "../../../src/decide/plans/record.ts";
+import { TrialLog } from "../../../src/decide/trial-log.ts";
 
 /** The phase of each trial that one task gets, where the nth passes if `passes[n]`, or else like the last of them. */
 function phases(stored: Counts | undefined, passes: boolean[], plan = {}) {
