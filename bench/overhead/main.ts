@@ -2,11 +2,13 @@ import { mkdtempSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { join } from "node:path";
 import { Argument, Command } from "commander";
+import { execaSync } from "execa";
 import { wholeNumber } from "../../src/cli/flags.ts";
 import { makeScratch } from "../../src/process/scratch.ts";
 import { PEER_VERSION, installPeer } from "./peer.ts";
 import type { Bench, Row } from "./row.ts";
-import { flood, memory } from "./rows/memory.ts";
+import { flood } from "./rows/flood.ts";
+import { memory } from "./rows/memory.ts";
 import { schedule, slots } from "./rows/schedule.ts";
 import { size } from "./rows/size.ts";
 import { start } from "./rows/start.ts";
@@ -20,11 +22,12 @@ const program = new Command("npm run bench:overhead --")
   .description("Measures dist/ against xargs, cp and promptfoo. Exits 1 where a target is missed.")
   .addArgument(new Argument("[rows...]", "only these rows").choices(Object.keys(ROWS)))
   .option("--rounds <n>", "how often the slow rows are measured", wholeNumber, 3)
+  .option("--node <path>", "the Node that runs benchgate", process.execPath)
   .option("--no-peer", "leave promptfoo out")
   .parse();
-const { rounds, peer } = program.opts<{ rounds: number; peer: boolean }>();
+const { rounds, node, peer } = program.opts<{ rounds: number; node: string; peer: boolean }>();
 
-const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
+const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${execaSync(node, ["-p", "process.versions.node"]).stdout}`;
 console.log(
   `${machine}${peer ? `, promptfoo ${PEER_VERSION}` : ""}. Load at the start: ${loadavg()[0]?.toFixed(1)}.\n`,
 );
@@ -35,6 +38,7 @@ for (const name of program.args.length > 0 ? program.args : Object.keys(ROWS)) {
   const bench: Bench = {
     folder: () => mkdtempSync(join(scratch.dir, "bench-")),
     rounds,
+    node,
     peer: async () => (peer ? installPeer() : undefined),
   };
   try {

@@ -1,9 +1,10 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { execa, execaSync } from "execa";
+import { execaSync } from "execa";
 import { stringify } from "yaml";
 import type { TrialRecord } from "../../src/output/model.ts";
 import { readDetail } from "../../src/trial/detail.ts";
+import { type Timed, timeNode } from "./launch.ts";
 import type { Bench } from "./row.ts";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -20,6 +21,8 @@ export interface Plan {
   suite?: object;
   run?: object;
   files?: Record<string, string>;
+  /** Programs, by their path in benchgate's cache. */
+  cached?: Record<string, string>;
 }
 
 export interface Project {
@@ -42,27 +45,25 @@ export function projectOf(bench: Bench, plan: Plan): Project {
       cwd: dir,
     });
   const commit = (files: Record<string, string>): void => {
-    for (const [name, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(dir, name)), { recursive: true });
-      writeFileSync(join(dir, name), text);
-    }
+    write(dir, files);
     git("add", "-A");
     git("commit", "-qm", "change");
   };
-  const run = (nodeFlags: string[], args: string[]): Promise<{ durationMs: number; stderr: string }> => {
+  const run = (nodeFlags: string[], args: string[]): Promise<Timed> => {
     rmSync(out, { recursive: true, force: true });
-    return execa(process.execPath, [...nodeFlags, CLI, ...args], { cwd: dir, env: { XDG_CACHE_HOME: cache } });
+    return timeNode(bench, [...nodeFlags, CLI, ...args], { cwd: dir, env: { XDG_CACHE_HOME: cache } });
   };
+  write(join(cache, "benchgate"), plan.cached ?? {}, 0o755);
   git("init", "-q", "-b", "main");
   commit({ "agent.sh": plan.agent, "evals/suite.yaml": suiteOf(plan), ...plan.files });
 
   return {
     dir,
     commit,
-    time: async (...args) => (await run([], args)).durationMs / 1000,
+    time: async (...args) => (await run([], args)).seconds,
     async weigh(...args) {
-      const { durationMs, stderr } = await run(["--import", PRINT_PEAK], args);
-      return { seconds: durationMs / 1000, megabytes: (Number(/peak (\d+)/.exec(stderr)?.[1]) * 1024) / 1e6 };
+      const { seconds, stderr } = await run(["--import", PRINT_PEAK], args);
+      return { seconds, megabytes: (Number(/peak (\d+)/.exec(stderr)?.[1]) * 1024) / 1e6 };
     },
     trials() {
       const lines = readFileSync(join(out, "trials.jsonl"), "utf8").trim().split("\n");
@@ -73,6 +74,13 @@ export function projectOf(bench: Bench, plan: Plan): Project {
     },
     answerOf: (trial) => readDetail(out, trial).trajectory?.answer ?? "",
   };
+}
+
+function write(dir: string, files: Record<string, string>, mode?: number): void {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(dir, name)), { recursive: true });
+    writeFileSync(join(dir, name), text, { mode });
+  }
 }
 
 function suiteOf({ tasks = 20, check = { run: "true" }, treatment, suite, run }: Plan): string {

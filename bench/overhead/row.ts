@@ -12,6 +12,8 @@ export interface Bench {
   /** An empty folder that goes at the end. */
   folder(): string;
   rounds: number;
+  /** The Node that runs benchgate. */
+  node: string;
   /** promptfoo's program, unless it is left out. */
   peer: () => Promise<string | undefined>;
 }

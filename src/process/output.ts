@@ -45,16 +45,18 @@ export function collectOutput(onLine?: (line: string) => void): Output {
 
 /** `readline` would hold a line of any length. Of a line over the limit, this passes on nothing. */
 function splitLines(onLine: (line: string) => void): { add(chunk: Buffer): void; end(): void } {
-  let parts: Buffer[] = [];
+  // One buffer serves every line: spent ones would pile up outside the heap, where they prompt no collection.
+  let line = Buffer.alloc(0);
   let size = 0;
   const keep = (part: Buffer): void => {
+    const from = size;
     size += part.length;
-    if (size > LONGEST_LINE_BYTES) parts = [];
-    else if (part.length > 0) parts.push(Buffer.from(part));
+    if (size > LONGEST_LINE_BYTES) return;
+    if (size > line.length) line = Buffer.concat([line.subarray(0, from)], Math.min(2 * size, LONGEST_LINE_BYTES));
+    part.copy(line, from);
   };
   const flush = (): void => {
-    if (size <= LONGEST_LINE_BYTES) onLine(Buffer.concat(parts).toString().replace(/\r$/, ""));
-    parts = [];
+    if (size <= LONGEST_LINE_BYTES) onLine(line.toString("utf8", 0, size).replace(/\r$/, ""));
     size = 0;
   };
   return {

@@ -1,4 +1,4 @@
-import { execa } from "execa";
+import { timeNode } from "../launch.ts";
 import { interleaved } from "../measure.ts";
 import { timePeer } from "../peer.ts";
 import { NO_OP, projectOf } from "../project.ts";
@@ -9,8 +9,8 @@ export const start: Row = async (bench) => {
   project.commit({ "notes.md": "A change that cannot matter.\n" });
   const peer = await bench.peer();
   const home = bench.folder();
-  const times = await interleaved(bench.rounds * 5, {
-    node: async () => (await execa(process.execPath, ["-e", "0"])).durationMs / 1000,
+  const times = await interleaved(bench.rounds * 7, {
+    node: async () => (await timeNode(bench, ["-e", "0"])).seconds,
     version: () => project.time("--version"),
     skipped: () => project.time("gate", "evals", "--base", "HEAD~1"),
     peer: async () => (peer ? timePeer(peer, ["--version"], home) : Number.NaN),
