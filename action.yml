@@ -36,7 +36,7 @@ inputs:
     description: The label that accepts a regression, or `none`.
     default: benchgate-accept
   accept:
-    description: For a record, the ids of tasks whose fall is intended, one a line, or `all`.
+    description: For a record, the ids of tasks whose fall is intended, parted by commas or lines, or `all`.
   token:
     description: For the comment, the labels, this repository's commits and the store.
     default: ${{ github.token }}

@@ -7,6 +7,7 @@ import { wholeNumber } from "../../src/cli/flags.ts";
 import { makeScratch } from "../../src/process/scratch.ts";
 import { PEER_VERSION, installPeer } from "./peer.ts";
 import type { Bench, Row } from "./row.ts";
+import { bombs } from "./rows/bombs.ts";
 import { flood } from "./rows/flood.ts";
 import { memory } from "./rows/memory.ts";
 import { schedule, slots } from "./rows/schedule.ts";
@@ -16,7 +17,7 @@ import { store } from "./rows/store.ts";
 import { trials } from "./rows/trials.ts";
 import { workspace } from "./rows/workspace.ts";
 
-const ROWS: Record<string, Row> = { start, trials, schedule, slots, workspace, memory, flood, store, size };
+const ROWS: Record<string, Row> = { start, trials, schedule, slots, workspace, memory, flood, store, size, bombs };
 
 const program = new Command("npm run bench:overhead --")
   .description("Measures dist/ against xargs, cp and promptfoo. Exits 1 where a target is missed.")

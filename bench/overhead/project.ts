@@ -4,13 +4,12 @@ import { execaSync } from "execa";
 import { stringify } from "yaml";
 import type { TrialRecord } from "../../src/output/model.ts";
 import { readDetail } from "../../src/trial/detail.ts";
+import { PRINT_PEAK, peakMegabytes } from "../../test/support/peak.ts";
 import { type Timed, timeNode } from "./launch.ts";
 import type { Bench } from "./row.ts";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.js");
-
-const PRINT_PEAK = `data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))`;
 
 export interface Plan {
   /** A shell script. */
@@ -62,8 +61,8 @@ export function projectOf(bench: Bench, plan: Plan): Project {
     commit,
     time: async (...args) => (await run([], args)).seconds,
     async weigh(...args) {
-      const { seconds, stderr } = await run(["--import", PRINT_PEAK], args);
-      return { seconds, megabytes: (Number(/peak (\d+)/.exec(stderr)?.[1]) * 1024) / 1e6 };
+      const { seconds, stderr } = await run([PRINT_PEAK], args);
+      return { seconds, megabytes: peakMegabytes(stderr) };
     },
     trials() {
       const lines = readFileSync(join(out, "trials.jsonl"), "utf8").trim().split("\n");

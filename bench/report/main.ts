@@ -6,6 +6,7 @@ import { execa } from "execa";
 import { FILES } from "../../src/output/files.ts";
 import { makeScratch } from "../../src/process/scratch.ts";
 import { packagePath } from "../../src/version.ts";
+import { PRINT_PEAK, peakMegabytes } from "../../test/support/peak.ts";
 import { median } from "../overhead/measure.ts";
 import { launchChromium } from "./chromium.ts";
 import { largeRun } from "./large-run.ts";
@@ -18,7 +19,6 @@ const SIZES = [
 ];
 const TARGET = { trials: 5000, megabytes: 20, seconds: 2 };
 const REPEATS = 3;
-const PRINT_PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
 
 const scratch = makeScratch();
 const browser = await launchChromium();
@@ -40,7 +40,7 @@ type Row = Record<"tasks" | "trials" | "MB" | "write s" | "peak MB" | "open s" |
 async function measure(size: { tasks: number; trials: number }): Promise<Row> {
   const dir = join(scratch.dir, `${size.tasks}-${size.trials}`);
   largeRun(dir, size);
-  const cli = ["--import", PRINT_PEAK, packagePath("dist", "cli.js")];
+  const cli = [PRINT_PEAK, packagePath("dist", "cli.js")];
   const written = await execa(process.execPath, [...cli, "report", dir, "--out", dir]);
   const file = join(dir, FILES.report);
 
@@ -69,7 +69,7 @@ async function measure(size: { tasks: number; trials: number }): Promise<Row> {
     ...size,
     MB: Math.round(statSync(file).size / 1e5) / 10,
     "write s": seconds([written.durationMs]),
-    "peak MB": Math.round(Number(written.stderr) / 1024),
+    "peak MB": Math.round(peakMegabytes(written.stderr)),
     "open s": seconds(opens),
     "open CPU s": seconds(work),
     "task s": seconds(clicks),

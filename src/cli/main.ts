@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { EXIT, explain } from "../jobs/exit.ts";
+import { refuseUnsupported } from "../jobs/platform.ts";
 import { terminalText } from "../text/escape.ts";
 import { VERSION } from "../version.ts";
 import { COMMANDS } from "./commands.ts";
@@ -9,6 +10,7 @@ const program = new Command("benchgate")
   .description("Did this change make agents worse at our tasks?")
   .version(VERSION)
   .showHelpAfterError("Add --help to see the usage.")
+  .hook("preAction", () => refuseUnsupported())
   .exitOverride();
 for (const register of COMMANDS) register(program);
 

@@ -1,13 +1,11 @@
 import { Interrupted, exitOf } from "../jobs/exit.ts";
 import type { JobContext } from "../jobs/options.ts";
-import { refuseUnsupported } from "../jobs/platform.ts";
 import type { Published } from "../jobs/steps/publish.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Runs a job with live progress on standard error. A signal ends it cleanly. */
 export async function inTerminal<T>(job: (context: JobContext) => Promise<T>): Promise<T> {
-  refuseUnsupported();
   const { terminalReporter } = await import("./progress.ts");
   const reporter = terminalReporter(process.stderr);
   const controller = new AbortController();

@@ -95,7 +95,7 @@ export function checkStore(dir: string, shownAs = dir): void {
 
 function readPaths(dir: string, paths: string[]): Runs {
   const read = paths.map((path) => readStoredRun(dir, path));
-  const damaged = paths.filter((_, index) => read[index] === undefined).map((path) => join(dir, path));
+  const damaged = paths.filter((_, index) => read[index] === undefined);
   const which = damaged.length > 1 ? `${damaged.length} damaged runs were` : "a damaged run was";
   const warning = `In the store, ${which} left out. Restore or delete ${damaged.slice(-3).join(", ")}.`;
   return { runs: read.filter((run) => run !== undefined), warnings: damaged.length > 0 ? [warning] : [] };

@@ -52,7 +52,7 @@ export function decimal(value: Figure): string {
 }
 
 export function duration(seconds: Figure): string {
-  if (!isKnown(seconds)) return UNKNOWN;
+  if (!isKnown(seconds) || !isKnown(seconds * 1000)) return UNKNOWN;
   if (seconds > 0 && seconds < 0.001) return "<1ms";
   if (seconds === 0) return "0s";
   return prettyMs(Math.round(seconds * 1000), { secondsDecimalDigits: seconds < 10 ? 1 : 0, unitCount: 2 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { zip } from "../importers/samples.ts";
+import { zip } from "../support/zip.ts";
 import { hub } from "./rig/hub.ts";
 import { FORBIDDEN } from "./rig/rest.ts";
 

@@ -9,6 +9,7 @@ import { toAtif } from "../../src/trajectory/atif-write.ts";
 import { callsOf } from "../../src/trajectory/calls.ts";
 import { frictionOf } from "../../src/trajectory/friction.ts";
 import { ROOT } from "../support/cli.ts";
+import { placesIn } from "../support/damage.ts";
 
 // What each real CLI printed for five scripted replies: a failing command, a skill, an MCP call, a write, an answer.
 const parseStream = (text: string) => readStream(text)?.trajectory;
@@ -50,7 +51,7 @@ describe.for(CLI_NAMES)("a saved stream of %s", (name) => {
     const property = fc.property(orders, fc.array(edit, { maxLength: 12 }), (lines, edits) => {
       const events = lines.map((line) => JSON.parse(line));
       for (const { line, field, value } of edits) {
-        const fields = fieldsOf(events[line % events.length]);
+        const fields = placesIn(events[line % events.length]);
         const [holder, key] = fields[field % fields.length]!;
         holder[key] = structuredClone(value);
       }
@@ -64,11 +65,6 @@ describe.for(CLI_NAMES)("a saved stream of %s", (name) => {
     fc.assert(property, { seed: 3, numRuns: 300 });
   });
 });
-
-function fieldsOf(value: any): [any, string][] {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.keys(value).flatMap((key): [any, string][] => [[value, key], ...fieldsOf(value[key])]);
-}
 
 describe("saved streams", () => {
   test("are not confused with other text", () => {

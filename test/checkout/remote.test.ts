@@ -6,11 +6,11 @@ import { fetchRemote } from "../../src/checkout/remote.ts";
 import { InputError } from "../../src/input/errors.ts";
 import { repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
-import { gitServer, listen } from "../support/git-server.ts";
+import { basic, gitServer, listen } from "../support/git-server.ts";
 import { needProgram } from "../support/needs.ts";
 
 const token = "ghs_0nlyForThisServer";
-const encoded = Buffer.from(`x-access-token:${token}`).toString("base64");
+const encoded = basic(token);
 const read = ({ dir }: { dir: string }, path: string) => readFileSync(join(dir, path), "utf8");
 
 function setEnv(env: Record<string, string>) {

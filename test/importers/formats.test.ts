@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { readTrials } from "../../src/importers/index.ts";
 import { sum } from "../../src/stats/sums.ts";
 import { needData } from "../support/needs.ts";
+import { zip } from "../support/zip.ts";
 import {
   PROMPTFOO,
   evalEntries,
@@ -11,7 +12,6 @@ import {
   promptfooOutput,
   read,
   tally,
-  zip,
 } from "./samples.ts";
 
 const outcomes = (run) => run.trials.map((trial) => trial.outcome);

@@ -10,7 +10,8 @@ import { headerSchema, trialSchema } from "../../src/output/schema.ts";
 import { reportOf } from "../../src/trial/figures.ts";
 import { damaged, mutatedJson, mutatedLines, readsOrRefuses } from "../support/damage.ts";
 import { folder, writeFiles } from "../support/folders.ts";
-import { evalEntries, harborTrial, inspectLog, inspectSample, promptfooOutput, zip } from "./samples.ts";
+import { zip } from "../support/zip.ts";
+import { evalEntries, harborTrial, inspectLog, inspectSample, promptfooOutput } from "./samples.ts";
 
 const usage = { model_usage: { "mock/model": { input_tokens: 1, input_tokens_cache_read: 1, output_tokens: 1 } } };
 const samples = [inspectSample(1, "C", usage), inspectSample("b", { a: 1 }, { error: { message: "x" } })];

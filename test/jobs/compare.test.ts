@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PROMPTFOO, evalEntries, inspectSample, promptfooOutput, zip } from "../importers/samples.ts";
+import { PROMPTFOO, evalEntries, inspectSample, promptfooOutput } from "../importers/samples.ts";
 import { benchgate, repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { needData } from "../support/needs.ts";
 import { product, suite, task } from "../support/product.ts";
+import { zip } from "../support/zip.ts";
 
 async function compare(dir: string, ...args: string[]) {
   const { exitCode, stdout, stderr } = await benchgate(dir, ["compare", ...args, "--json"]);

@@ -12,6 +12,7 @@ const on = (platform: string) => {
 
 test.for([
   ["win32", ["gate", "evals", "--base", "HEAD"], "Run it in WSL"],
+  ["win32", ["init", "--yes"], "Run it in WSL"],
   ["freebsd", ["run", "evals"], "Run it on Linux"],
 ] as const)(
   "on %s the command line says where it runs, before it writes anything",

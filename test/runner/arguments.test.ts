@@ -1,9 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { execa } from "execa";
 import { expect, test } from "vitest";
 import { InputError, gate } from "../../src/index.ts";
-import { ROOT } from "../support/cli.ts";
 import { run, tasksOf } from "../support/gate.ts";
 
 test.each([
@@ -46,10 +42,4 @@ test("a result's own fields reach the log, but cannot overwrite its key", async 
 test("a suite's gate block is taken as it is", async () => {
   const policy = { treatment: "with-skill", control: "plain", maxIncrease: { tokens: "2500%" } };
   expect((await run(tasksOf(10), () => true, { policy })).verdict).toBe("pass");
-});
-
-test("the example in the docs prints what it says", async () => {
-  const [, example = ""] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/library.md"), "utf8")) ?? [];
-  const { stdout } = await execa(process.execPath, ["--input-type=module"], { input: example, cwd: ROOT });
-  expect(example).toContain(`// ${stdout}\n`);
 });

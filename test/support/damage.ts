@@ -20,13 +20,15 @@ const ODD = [
   { __proto__: null, a: {} },
 ];
 
+/** Every field and item of the data, as its holder and key. */
+export const placesIn = (node): [object, string][] =>
+  typeof node === "object" && node ? Object.keys(node).flatMap((key) => [[node, key], ...placesIn(node[key])]) : [];
+
 /** Puts odd values at a few places anywhere in the data. */
 export function mutated(make: () => object) {
-  const places = (node): [object, string][] =>
-    typeof node === "object" && node ? Object.keys(node).flatMap((key) => [[node, key], ...places(node[key])]) : [];
   return fc.array(fc.tuple(fc.nat(), fc.constantFrom(...ODD)), { minLength: 1, maxLength: 3 }).map((edits) => {
     const data = JSON.parse(JSON.stringify(make()));
-    const all = places(data);
+    const all = placesIn(data);
     for (const [at, value] of edits) Reflect.set(...all[at % all.length], value);
     return data;
   });

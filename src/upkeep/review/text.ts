@@ -70,7 +70,7 @@ export function reviewBlocks(result: ReviewResult): Block[] {
 function disagreementLine({ line: at, task, by, correct, note, reason }: Disagreement): Line {
   const said = `the ${by} ${correct ? "failed" : "passed"} it${reason ? ` ("${oneLine(reason, 200)}")` : ""}`;
   const marked = `marked ${correct ? "correct" : "wrong"}${note ? ` ("${oneLine(note, 200)}")` : ""}`;
-  return line`Line ${at}, ${code(task)}: ${said}; ${marked}`;
+  return line`Line ${at} of the file, ${code(task)}: ${said}; ${marked}`;
 }
 
 function accuracyText({ margin, confidence }: Accuracy): string {
