@@ -24,6 +24,9 @@ const program = new Command("bench:calibration")
   .option("--seed <text>", "tune on any seed but the default, which the docs report", "report")
   .parse();
 
+// A retry waits by how long its attempt took. With a clock, a pause of the machine would reorder the seeded draws.
+performance.now = () => 0;
+
 const real = await realWorld();
 if (!real) console.log("The public results are absent, so the real world is skipped.");
 console.log("Brackets hold 95% intervals.");

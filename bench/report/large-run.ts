@@ -3,8 +3,9 @@ import { blankHeader } from "../../src/output/header.ts";
 import type { Ending, TrialRecord } from "../../src/output/model.ts";
 import { saveRun } from "../../src/output/write.ts";
 import { frictionOf } from "../../src/trajectory/friction.ts";
-import { type Trajectory, UNKNOWN_USAGE } from "../../src/trajectory/model.ts";
+import type { Trajectory } from "../../src/trajectory/model.ts";
 import { writeDetail } from "../../src/trial/detail.ts";
+import { UNKNOWN_USAGE } from "../../test/trajectory/build.ts";
 import { decided, firstAttempt, regressed, saveEnded } from "./made-up.ts";
 
 const ARM = blankArm({ treatment: "current", agent: "made-up" });

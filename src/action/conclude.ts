@@ -60,7 +60,7 @@ export function skip(why: string): number {
   return EXIT.skipped;
 }
 
-export async function summarize(markdown: string): Promise<void> {
+async function summarize(markdown: string): Promise<void> {
   if (process.env["GITHUB_STEP_SUMMARY"]) await summary.addRaw(markdown, true).write();
 }
 

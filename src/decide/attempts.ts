@@ -1,6 +1,5 @@
 import { groupBy } from "../collections/maps.ts";
 import { countsOf } from "../stats/counts.ts";
-import { type Estimate, meanRate } from "../stats/intervals.ts";
 import type { Attempt, Counts, LogEntry, TrialKey, TrialResult } from "./model.ts";
 
 export interface Spent {
@@ -18,11 +17,6 @@ export function countsByTask(
 ): Map<string, Counts> {
   const counted = outcomesOf(log).filter((trial) => trial.arm === arm && (trial.planned || !plannedOnly));
   return new Map([...groupBy(counted, ({ task }) => task)].map(([task, trials]) => [task, countsOf(trials)]));
-}
-
-/** Only trials planned before any outcome was seen count: repeating failures and stopping on passes would flatter it. */
-export function passRate(log: readonly LogEntry[], arm: string): Estimate | null {
-  return meanRate(countsByTask(log, arm, { plannedOnly: true }).values());
 }
 
 export function spentOf(log: readonly LogEntry[]): Spent {

@@ -7,7 +7,7 @@ export interface Shift {
 }
 
 /** Counts and rates are often zero, so they are compared by differences. */
-export const BY_RATIO: ReadonlySet<Metric> = new Set(["costUsd", "tokens", "seconds"]);
+const BY_RATIO: ReadonlySet<Metric> = new Set(["costUsd", "tokens", "seconds"]);
 /** A log ratio this far past the limit counts in full, and one further no more: a limit is about the typical trial. */
 const CLIP = 0.5;
 

@@ -1,8 +1,8 @@
 import { whole } from "../text/format.ts";
 import { InputError, type Place, messageOf } from "./errors.ts";
 
-export const MOST_JSON_DEPTH = 200;
-export const MOST_JSON_VALUES = 5_000_000;
+const MOST_JSON_DEPTH = 200;
+const MOST_JSON_VALUES = 5_000_000;
 
 const NUMBER = /-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?(?=\s*[,\]}])/y;
 

@@ -28,7 +28,7 @@ export function readHeader(dir: string): Header {
   return checked(headerSchema, data, { file });
 }
 
-export function readEnding(dir: string): Ending | undefined {
+function readEnding(dir: string): Ending | undefined {
   const file = join(dir, FILES.ending);
   if (!existsSync(file)) return undefined;
   return checked(endingSchema, parseJson(readText(file, { maxBytes: LIMITS.json }), { file }), { file });

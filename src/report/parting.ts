@@ -24,7 +24,7 @@ export function partingOf(passed: Step[], failed: Step[]): Parting | null {
   return null;
 }
 
-export function callsIn(steps: Step[]): Call[] {
+function callsIn(steps: Step[]): Call[] {
   return steps.filter((step) => "tool" in step);
 }
 

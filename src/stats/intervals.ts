@@ -98,7 +98,7 @@ export function zScore(confidence: number): number {
 }
 
 /** As many trials of one coin as would pin down the mean of these tasks' rates equally well. */
-export function effectiveTrials(tasks: readonly Counts[]): number {
+function effectiveTrials(tasks: readonly Counts[]): number {
   return tasks.length ** 2 / sum(tasks.map(({ trials }) => 1 / trials));
 }
 

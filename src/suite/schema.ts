@@ -35,7 +35,7 @@ export const treatmentSchema = z.strictObject({
   ignore: z.array(pathSchema).default([]).describe("Globs of files whose changes cannot matter."),
 });
 
-export const librarySchema = remoteSchema
+const librarySchema = remoteSchema
   .partial()
   .extend({
     path: pathSchema.optional().describe("A folder in that repository, or beside this file."),

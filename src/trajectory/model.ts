@@ -44,14 +44,6 @@ export interface Usage {
   uncachedCostUsd: number | null;
 }
 
-export const UNKNOWN_USAGE: Usage = {
-  inputTokens: null,
-  cachedTokens: null,
-  outputTokens: null,
-  costUsd: null,
-  uncachedCostUsd: null,
-};
-
 export interface Friction {
   kind: "failed" | "repeat" | "refused";
   /** Its position in `events`. */

@@ -1,4 +1,12 @@
-import { type ToolCall, type Trajectory, UNKNOWN_USAGE } from "../../src/trajectory/model.ts";
+import type { ToolCall, Trajectory, Usage } from "../../src/trajectory/model.ts";
+
+export const UNKNOWN_USAGE: Usage = {
+  inputTokens: null,
+  cachedTokens: null,
+  outputTokens: null,
+  costUsd: null,
+  uncachedCostUsd: null,
+};
 
 export function trajectoryWith(calls: Omit<ToolCall, "kind">[] | null, more: Partial<Trajectory> = {}): Trajectory {
   return {

@@ -6,6 +6,8 @@ import type { Account } from "./account.ts";
 export interface Adapter {
   package: string;
   bin: string;
+  /** What `init` offers. */
+  usualModel: string;
   /** Whether its stream states a cost. */
   statesCost: boolean;
   instructionsFile: string;

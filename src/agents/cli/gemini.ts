@@ -7,6 +7,7 @@ import { at, contentAt, itemsAt, numberAt, parseLine, textAt } from "./fields.ts
 export const gemini: Adapter = {
   package: "@google/gemini-cli",
   bin: "gemini",
+  usualModel: "gemini-2.5-pro",
   statesCost: false,
   instructionsFile: ".gemini/GEMINI.md",
   skills: { dir: ".agents/skills", required: ["name", "description"] },

@@ -12,4 +12,6 @@ export const ADAPTERS = {
   opencode,
 } satisfies Record<string, Adapter>;
 
-export const CLI_NAMES = Object.keys(ADAPTERS) as (keyof typeof ADAPTERS)[];
+export type CliName = keyof typeof ADAPTERS;
+
+export const CLI_NAMES = Object.keys(ADAPTERS) as CliName[];

@@ -2,7 +2,7 @@ import { whole } from "../../text/format.ts";
 import { InputError, type Place } from "../errors.ts";
 import { suggest } from "../names.ts";
 
-export const MOST_ROWS = 200_000;
+const MOST_ROWS = 200_000;
 export const MOST_CELLS = 4_000_000;
 
 export interface Table {

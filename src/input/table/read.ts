@@ -10,7 +10,7 @@ import { type ColumnNames, MOST_CELLS, type Table, checkSize } from "./model.ts"
 export { toCsv } from "./csv.ts";
 export type { Row, Table } from "./model.ts";
 
-export const MOST_TABLE_BYTES = 64 * MEGABYTE;
+const MOST_TABLE_BYTES = 64 * MEGABYTE;
 
 export interface TableOptions extends ColumnNames {
   /** The name to show in errors, where the path is a temporary copy. */

@@ -19,7 +19,7 @@ export async function originOf(
 }
 
 /** Git counts whole seconds, and a merge queue or a rebase makes several commits in one. Each then gains 1 ms on its parent. */
-export async function timeOf(repository: Repository, commit: string, steps = MOST_IN_ONE_SECOND): Promise<Date> {
+async function timeOf(repository: Repository, commit: string, steps = MOST_IN_ONE_SECOND): Promise<Date> {
   const own = await repository.committedAt(commit);
   const [parent] = steps > 0 ? await repository.parents(commit) : [];
   const before = parent === undefined ? undefined : await ifThere(repository.committedAt(parent));

@@ -122,7 +122,7 @@ function Row({ task }: { task: TaskRow }): JSX.Element {
 }
 
 /** This run's trials, or where an arm had none, the stored ones. */
-export function marksOf(task: TaskRow): (Mark & { counts: Counts | null })[] {
+function marksOf(task: TaskRow): (Mark & { counts: Counts | null })[] {
   return charted.map(({ name }) => {
     const cell = cellIn(card, task, name);
     const counts = cell?.trials ? cell : (cell?.sample ?? null);

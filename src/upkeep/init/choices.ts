@@ -1,4 +1,4 @@
-import { CLI_NAMES } from "../../agents/cli/table.ts";
+import { ADAPTERS, CLI_NAMES, type CliName } from "../../agents/cli/table.ts";
 import { checkAgent, defaultSecrets } from "../../agents/index.ts";
 import { type AgentSpec, agentSchema } from "../../agents/schema.ts";
 import { InputError } from "../../input/errors.ts";
@@ -73,12 +73,12 @@ export async function choose(
 
 type Settle = (flag: keyof InitFlags, question: Question) => Promise<string>;
 
-async function cliAgent(use: keyof typeof MODELS, baseUrl: string | undefined, settle: Settle): Promise<AgentSpec> {
+async function cliAgent(use: CliName, baseUrl: string | undefined, settle: Settle): Promise<AgentSpec> {
   const problem = (model: string): string | undefined => {
     const { data: agent } = agentSchema.safeParse({ use, model });
     return agent ? checkAgent({ agent, skills: [], mcp: {} })[0] : "Expected a model's name.";
   };
-  const model = await settle("model", { text: "Model", usual: MODELS[use], problem });
+  const model = await settle("model", { text: "Model", usual: ADAPTERS[use].usualModel, problem });
   const { data: agent } = agentSchema.safeParse({ use, model, baseUrl });
   if (!agent) throw new InputError("--base-url: Expected an address that starts with http:// or https://.");
   return agent;
@@ -94,13 +94,6 @@ function expecting(pattern: RegExp, what: string): Question["problem"] {
   return (reply) => (pattern.test(reply) ? undefined : `Expected ${what}.`);
 }
 
-const MODELS = {
-  "claude-code": "claude-sonnet-4-5",
-  codex: "gpt-5.5",
-  gemini: "gemini-2.5-pro",
-  opencode: "anthropic/claude-sonnet-4-5",
-};
-
-function hasKey(use: keyof typeof MODELS, env: NodeJS.ProcessEnv): boolean {
-  return defaultSecrets({ use, model: MODELS[use], args: [] }).some((name) => env[name]);
+function hasKey(use: CliName, env: NodeJS.ProcessEnv): boolean {
+  return defaultSecrets({ use, model: ADAPTERS[use].usualModel, args: [] }).some((name) => env[name]);
 }
