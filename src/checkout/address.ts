@@ -43,7 +43,7 @@ export function submoduleAddress(url: string, parent: string, credentials: Crede
 
 /** An address, or a message that quotes one, without its user name, which may be a token. */
 export function withoutUser(address: string): string {
-  return address.replace(/(?<=:\/\/)[^/\s]*@/g, "");
+  return address.replace(/(?<=:\/\/)[^/\n]*@/g, "");
 }
 
 function isLocal(address: string): boolean {

@@ -1,4 +1,4 @@
-import { appendFileSync, copyFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { once } from "../collections/maps.ts";
 import { InputError } from "../input/errors.ts";
@@ -19,6 +19,7 @@ interface Commit {
 export class Commits {
   readonly #known = new Map<string, Promise<Commit>>();
   #annex?: Promise<GitOptions>;
+  #spare?: GitOptions;
   #fetching: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -29,9 +30,8 @@ export class Commits {
 
   /** Options under which git sees every commit that `resolve` has given. */
   async access(): Promise<GitOptions> {
-    // A partial clone fetches files as they are read, and would keep them.
-    if (isPartial(this.gitDir)) this.#annex ??= this.#makeAnnex();
-    return this.#annex ?? this.options;
+    if (this.#annex) return this.#annex;
+    return isPartial(this.gitDir) ? (this.#spare ??= this.#spareObjects()) : this.options;
   }
 
   async resolve(ref: string): Promise<string> {
@@ -115,12 +115,24 @@ export class Commits {
     }
   }
 
+  /** A partial clone fetches files as they are read. This keeps them out of it, and its own settings in force. */
+  #spareObjects(): GitOptions {
+    const { dir } = makeScratch();
+    this.#borrowObjects(dir);
+    return { ...this.options, env: { ...this.options.env, GIT_OBJECT_DIRECTORY: dir } };
+  }
+
+  #borrowObjects(objects: string): void {
+    mkdirSync(join(objects, "info"), { recursive: true });
+    writeFileSync(join(objects, "info/alternates"), `${join(this.gitDir, "objects")}\n`);
+  }
+
   async #makeAnnex(): Promise<GitOptions> {
     // It goes when the process ends.
     const { dir } = makeScratch();
     const format = await git(this.root, this.options).revparse(["--show-object-format"]);
     await git(dir, this.options).raw("init", "--bare", `--object-format=${format}`);
-    writeFileSync(join(dir, "objects/info/alternates"), `${join(this.gitDir, "objects")}\n`);
+    this.#borrowObjects(join(dir, "objects"));
     appendFileSync(join(dir, "config"), `[include]\n\tpath = ${JSON.stringify(join(this.gitDir, "config"))}\n`);
     if (existsSync(join(this.gitDir, "shallow"))) copyFileSync(join(this.gitDir, "shallow"), join(dir, "shallow"));
     return { ...this.options, env: { ...this.options.env, GIT_DIR: dir } };

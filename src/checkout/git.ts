@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type SimpleGit, simpleGit } from "simple-git";
 import { InputError, messageOf } from "../input/errors.ts";
-import { endMarked } from "../process/tree.ts";
+import { processesWith, sendSignal } from "../process/tree.ts";
 
 export interface Credential {
   /** Such as `https://github.com`. No other server sees the token. */
@@ -46,7 +46,7 @@ export function git(dir: string, { credentials = [], env, config, input, signal 
     .outputHandler((_command, stdout, stderr) => {
       // A transport outlives an interrupted git. It would hold these open, and the call with them.
       const letGo = (): void => {
-        endMarked(MARK, (value) => value === mark);
+        for (const pid of processesWith(MARK, (value) => value === mark)) sendSignal(pid, "SIGTERM");
         for (const stream of [stdout, stderr]) (stream as NodeJS.ReadStream).destroy();
       };
       signal?.addEventListener("abort", letGo);

@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { DIFFICULTIES } from "../decide/model.ts";
 import { InputError } from "../input/errors.ts";
-import { type NumberColumn, itemsOf, numberReader, truthOf, wordOf } from "../input/table/cells.ts";
+import { type NumberColumn, numberReader, truthOf, wordOf } from "../input/table/cells.ts";
 import { type Row, readTable } from "../input/table/read.ts";
 import type { TaskInfo, TrialReport } from "../output/model.ts";
 import { firstLine } from "../text/cut.ts";
@@ -101,12 +101,14 @@ function truth({ cells, line }: Row, column: string, file: string): boolean | nu
 }
 
 function taskOf(id: string, { cells, line }: Row, file: string): TaskInfo {
-  const { tags, fingerprint, difficulty: given = "" } = cells;
+  const { tags = "", fingerprint, difficulty: given = "" } = cells;
   const difficulty = DIFFICULTIES.find((each) => each === wordOf(given));
   if (!difficulty && truthOf(given) !== null) {
     throw new InputError(`"${given.slice(0, 40)}" in column difficulty is not easy, medium or hard.`, { file, line });
   }
-  return { id, fingerprint: fingerprint || null, tags: itemsOf(tags), difficulty };
+  // A list comes from JSON Lines, so unlike in a dataset its items are kept as they are.
+  const names = tags.split(tags.startsWith("[") ? /[[\]",]/ : /[|,;]/).map((tag) => tag.trim());
+  return { id, fingerprint: fingerprint || null, tags: names.filter(Boolean), difficulty };
 }
 
 /** Two spellings of one name would split its trials without a word. */

@@ -37,21 +37,20 @@ export function descendantsOf(root: number): number[] {
  * gave to no other process. `since` is the id of the process that they came from.
  */
 export function endDaemons(homesUnder: string, since?: number): void {
-  endMarked("HOME", (home) => isWithin(homesUnder, home), since);
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const daemons = processesWith("HOME", (home) => isWithin(homesUnder, home), since);
+    if (daemons.length === 0) return;
+    for (const pid of daemons) sendSignal(pid, "SIGKILL");
+  }
 }
 
-/** Kills the processes in whose environment this variable has a value that is ours. */
-export function endMarked(variable: string, isOurs: (value: string) => boolean, since?: number): void {
-  for (let round = 0; round < MOST_ROUNDS; round++) {
-    const marked = processIds(since).filter((pid) => {
-      const setting = readProc(`${pid}/environ`)
-        .split("\0")
-        .find((each) => each.startsWith(`${variable}=`));
-      return setting !== undefined && isOurs(setting.slice(variable.length + 1));
-    });
-    if (marked.length === 0) return;
-    for (const pid of marked) sendSignal(pid, "SIGKILL");
-  }
+/** The processes in whose environment this variable has a value that is ours. */
+export function processesWith(variable: string, isOurs: (value: string) => boolean, since?: number): number[] {
+  const setting = new RegExp(`(?:^|\0)${variable}=([^\0]*)`);
+  return processIds(since).filter((pid) => {
+    const value = setting.exec(readProc(`${pid}/environ`))?.[1];
+    return value !== undefined && isOurs(value);
+  });
 }
 
 function processIds(since = 0): number[] {

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { once } from "../collections/maps.ts";
 import { fingerprintOf } from "../input/hash.ts";
-import { clip } from "../text/cut.ts";
 import { answerCheck } from "./checks/answer.ts";
 import { fallbackCheck } from "./checks/fallback.ts";
 import { fileCheck } from "./checks/file.ts";
@@ -43,5 +42,7 @@ export function fingerprintOfCheck(check: Check): string {
 /** Its `name`, or else the check itself on one short line. Stored breaches are known by it. */
 export function nameOf(check: Check): string {
   if (check.name !== undefined) return check.name;
-  return clip(kindOf(check).label(check).replaceAll(/\s+/g, " ").trim(), LONGEST_LABEL);
+  const label = kindOf(check).label(check).replaceAll(/\s+/g, " ").trim();
+  // Not `clip`, which may cut elsewhere than the name that is stored.
+  return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
 }

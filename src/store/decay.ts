@@ -1,4 +1,5 @@
 import type { Counts } from "../decide/model.ts";
+import { rateOf } from "../stats/counts.ts";
 import { type Residual, type Stretch, findDecline } from "../stats/decline.ts";
 import { mean } from "../stats/sums.ts";
 import { accepts } from "./baseline.ts";
@@ -34,7 +35,7 @@ function declineIn(runs: readonly StoredRun[], standing = false): Omit<Decay, "d
   const scores = scoresOf(runs);
   const decline = findDecline(scores.map(residualOf), { standing });
   if (!decline) return undefined;
-  const usual = mean(scores.at(-1)?.map(({ overall }) => overall.passed / overall.trials) ?? []) ?? 0;
+  const usual = mean(scores.at(-1)?.map(({ overall }) => rateOf(overall)) ?? []) ?? 0;
   const describe = ({ from, to, level }: Stretch): Decay["best"] => ({
     first: runs[from]?.id ?? "",
     last: runs[to - 1]?.id ?? "",
@@ -72,7 +73,7 @@ function scoresOf(runs: readonly StoredRun[]): Score[][] {
 function residualOf(scores: readonly Score[]): Residual {
   const residual = { excess: 0, variance: 0, trials: 0 };
   for (const { planned, overall } of scores) {
-    const rate = overall.passed / overall.trials;
+    const rate = rateOf(overall);
     residual.excess += planned.passed - planned.trials * rate;
     residual.variance += (planned.trials * rate * (1 - rate) * overall.trials) / Math.max(1, overall.trials - 1);
     residual.trials += planned.trials;

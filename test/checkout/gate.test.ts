@@ -29,6 +29,22 @@ test.for([
   },
 );
 
+test("a partial clone fetches under the settings that its own place calls for", async () => {
+  const origin = product({ "notes.txt": "only the base has this" });
+  origin.commit({ "broken.txt": "b\n", "notes.txt": "" });
+  const url = (await gitServer()).publish("acme/shop", origin.dir);
+  const dir = join(folder(), "work");
+  await execa("git", ["clone", "-q", "--filter=blob:none", url, dir]);
+  await execa("git", ["remote", "set-url", "origin", "work:shop"], { cwd: dir });
+  const settings = folder({
+    global: '[includeIf "gitdir:work/"]\npath = work',
+    work: `[url "${url}"]\ninsteadOf = work:shop`,
+  });
+  const GIT_CONFIG_GLOBAL = join(settings, "global");
+  const { exitCode, stderr } = await benchgate(dir, ["gate", "evals", "--base", "HEAD~1"], { GIT_CONFIG_GLOBAL });
+  expect(exitCode, stderr).toBe(1);
+});
+
 test("a library's files reach the workspace, and the result has its commit and the warning for a branch", async () => {
   const library = repository({ "my app/数据.txt": "here" });
   const url = (await gitServer()).publish("acme/library", library.dir);

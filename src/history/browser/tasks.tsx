@@ -2,6 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
 import { Chart, seriesColor } from "../../report/browser/chart.tsx";
+import { rateOf } from "../../stats/counts.ts";
 import { fraction, percent, plural } from "../../text/format.ts";
 import type { History, TaskTrend } from "../model.ts";
 import { rolling } from "../rolling.ts";
@@ -83,7 +84,7 @@ function Task({ task, history: { runs } }: { task: TaskTrend; history: History }
     const marks = [
       Plot.dot(rows, {
         x: "x",
-        y: (row: Row) => row.passed / row.trials,
+        y: (row: Row) => rateOf(row),
         r: dotRadius(runs.length, width),
         fill: COLOR,
         fillOpacity: 0.5,

@@ -78,12 +78,3 @@ function readings(cell: string, { unit }: NumberColumn): { point?: number; comma
     comma: COMMA.test(digits) ? finite(digits.replaceAll(".", "").replace(",", ".")) : undefined,
   };
 }
-
-/** `a, b`, `a; b`, `a|b`, or a list as JSON or Python writes it. */
-export function itemsOf(cell = ""): string[] {
-  const list = cell.trim().startsWith("[") ? cell.replaceAll(/[[\]"]|(?<!\p{L})'|'(?!\p{L})/gu, "") : cell;
-  return list
-    .split(/[,;|\n]/)
-    .map((item) => item.trim())
-    .filter(Boolean);
-}

@@ -1,6 +1,6 @@
 import { join } from "shlex";
 
-/** A list repeats its flag, true is a flag alone, and false or undefined leaves it out. */
+/** A list repeats its flag, true is a flag alone, and false or nothing leaves it out. */
 export type Flags = Record<string, string | number | boolean | string[] | null | undefined>;
 
 /** The command that reproduces a run, quoted for a shell. */

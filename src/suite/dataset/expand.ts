@@ -3,7 +3,6 @@ import { DIFFICULTIES, type Difficulty } from "../../decide/model.ts";
 import { InputError, type Place } from "../../input/errors.ts";
 import { fingerprintOf } from "../../input/hash.ts";
 import { suggest } from "../../input/names.ts";
-import { itemsOf } from "../../input/table/cells.ts";
 import type { Row } from "../../input/table/read.ts";
 import type { RawTask } from "../task-schema.ts";
 import { type Case, sampleOf } from "./sample.ts";
@@ -49,7 +48,7 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
       key,
       cells,
       place,
-      tags: sortedSet(itemsOf(cells[tags])),
+      tags: tagsOf(cells[tags]),
       difficulty: difficultyOf(cells[difficulty], place),
     };
   };
@@ -90,6 +89,17 @@ function distinct(cases: Case[], columns: string[]): Case[] {
     } else first.tags = sortedSet([...first.tags, ...each.tags]);
   }
   return [...byKey.values()];
+}
+
+/** `a, b`, `a; b`, `a|b`, or a list as JSON or Python writes it. */
+function tagsOf(cell = ""): string[] {
+  const list = cell.trim().startsWith("[") ? cell.replaceAll(/[[\]"']/g, "") : cell;
+  return sortedSet(
+    list
+      .split(/[,;|\n]/)
+      .map((tag) => tag.trim())
+      .filter(Boolean),
+  );
 }
 
 function difficultyOf(cell: string | undefined, place: Place): Difficulty | undefined {
