@@ -26,8 +26,9 @@ writeFileSync("schema/suite.schema.json", `${JSON.stringify(suiteJsonSchema(), n
 /** Left alone, what a gate needs would lie in some 90 chunks, and opening them would take a fifth of a skipped run. */
 function bundlePrograms(): Promise<rolldown.OutputChunk[]> {
   const groups = [
-    { name: "start", test: /src\/(cli\/commands|text\/escape|version)\.ts$/, priority: 1 },
-    { name: "gate", test: /src\/(jobs\/gate|cli\/print|cli\/progress)\.ts$/ },
+    { name: "start", test: /src\/(cli\/commands|jobs\/platform|text\/escape|version)\.ts$/, priority: 2 },
+    { name: "gate", test: /src\/(jobs\/gate|cli\/print|cli\/progress)\.ts$/, priority: 1 },
+    { name: "trials", test: /src\/(jobs\/gate\/contend|trial\/harness|agents\/command)\.ts$/ },
   ];
   return bundle({ cli: "src/cli/main.ts", action: "src/action/main.ts" }, { groups });
 }

@@ -23,7 +23,7 @@ export type Row = (bench: Bench) => Promise<Figure[]>;
 export function ratio(what: string, ours: number, theirs: number, most?: number): Figure {
   return {
     what,
-    measured: `${(ours / theirs).toFixed(2)} × (${time(ours)} against ${time(theirs)})`,
+    measured: `${(ours / theirs).toFixed(ours < 2 * theirs ? 3 : 2)} × (${time(ours)} against ${time(theirs)})`,
     target: most === undefined ? "" : `≤ ${most} ×`,
     holds: most === undefined ? null : ours / theirs <= most,
   };

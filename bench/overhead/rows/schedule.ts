@@ -5,19 +5,25 @@ import { secondsOf } from "../measure.ts";
 import { projectOf } from "../project.ts";
 import { type Row, ratio } from "../row.ts";
 
+/** How long slots stand empty at the end is the luck of the draw, which moves one round's figure by 1.3%. */
+const DRAWS_A_ROUND = 4;
+
 /** Each trial has a time of its own, so nothing can be learned of it before it runs. Each round draws new ones. */
 export const schedule: Row = async (bench) => {
   const [tasks, repeats, slots] = [20, 10, 16];
   const rounds: { ours: number; xargs: number; ideal: number }[] = [];
-  while (rounds.length < bench.rounds) {
+  while (rounds.length < bench.rounds * DRAWS_A_ROUND) {
     const sleeps = Array.from({ length: tasks * repeats }, () => Number((0.5 + 2.5 * Math.random()).toFixed(3)));
     const cases = sleeps.map((sleep, at) => `t${at % tasks}/${Math.floor(at / tasks)}) exec sleep ${sleep};;`);
     const agent = `case $BENCHGATE_TASK/$BENCHGATE_TRIAL in\n${cases.join("\n")}\n*) exit 1;;\nesac\n`;
     const project = projectOf(bench, { agent, tasks, run: { concurrency: slots } });
-    const ours = await project.time("run", "evals", "--trials", String(repeats));
-    project.trials();
     const input = sleeps.join("\n");
-    const xargs = await secondsOf(() => execa("xargs", ["-P", String(slots), "-n", "1", "sleep"], { input }));
+    // Both mostly sleep, so they can share the machine.
+    const [ours, xargs] = await Promise.all([
+      project.time("run", "evals", "--trials", String(repeats)),
+      secondsOf(() => execa("xargs", ["-P", String(slots), "-n", "1", "sleep"], { input })),
+    ]);
+    project.trials();
     rounds.push({ ours, xargs, ideal: sum(sleeps) / slots });
   }
   const meanOf = (name: "ours" | "xargs" | "ideal"): number => sum(rounds.map((round) => round[name])) / rounds.length;
