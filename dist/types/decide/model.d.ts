@@ -1,13 +1,14 @@
+import type { Counts } from "../stats/counts.ts";
 export declare const OUTCOMES: readonly ["pass", "fail", "error"];
 export type Outcome = (typeof OUTCOMES)[number];
 export declare const DIFFICULTIES: readonly ["easy", "medium", "hard"];
 export type Difficulty = (typeof DIFFICULTIES)[number];
 export declare const METRICS: readonly ["costUsd", "tokens", "seconds", "steps", "friction", "fallback"];
 export type Metric = (typeof METRICS)[number];
-export interface Counts {
-    passed: number;
-    trials: number;
-}
+/** What is kept of each trial: the metrics, and the cost that arms are compared by. */
+export declare const FIGURES: readonly ["costUsd", "tokens", "seconds", "steps", "friction", "fallback", "uncachedCostUsd"];
+export type Measured = (typeof FIGURES)[number];
+export type { Counts };
 /** A task's recent trials on the base branch. Each figure is the mean for one trial, where known. */
 export interface Stored extends Counts, Partial<Record<Metric, number | null>> {
     uncachedCostUsd?: number | null;

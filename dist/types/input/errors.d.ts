@@ -17,3 +17,8 @@ export declare function placed(error: unknown, place: Place): unknown;
 export declare function messageOf(error: unknown): string;
 /** The system's code for a failed call, such as `ENOENT`. */
 export declare function codeOf(error: unknown): string | undefined;
+/** How programs say it. */
+export declare const DISK_FULL: RegExp;
+export declare function isDiskFull(error: unknown): boolean;
+/** The path, or a folder on the way to it, is not there. */
+export declare function isMissing(error: unknown): boolean;

@@ -1,0 +1,1 @@
+export{h as runAlone}from"./trials-CsZhgyMw.js";

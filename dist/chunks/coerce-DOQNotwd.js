@@ -1,1 +1,0 @@
-import{Ar as e,Qn as t,Zn as n,kr as r}from"./gate-frkEaPO8.js";function i(n){return e(t,n)}function a(e){return r(n,e)}export{i as n,a as t};

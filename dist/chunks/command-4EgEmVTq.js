@@ -1,0 +1,1 @@
+export{_ as commandAgent}from"./trials-CsZhgyMw.js";

@@ -1,0 +1,1 @@
+export{u as contend}from"./trials-CsZhgyMw.js";

@@ -1,3 +1,0 @@
-import{Xt as e,pi as t}from"./gate-frkEaPO8.js";function n(e){return`the agent timed out after ${t(e)}`}function r({exitCode:e,stderr:t}){let n=e===null?`was ended by a signal`:`exited with code ${e}`,r=i(t);return`the agent ${n}${r&&`: ${r}`}`}function i(t){let n=t.split(`
-`).filter(e=>e.trim()!==``&&!/^(\s+at |Node\.js v\d)/.test(e));return e(n.slice(-6).join(`
-`).trim(),800)}export{i as n,n as r,r as t};

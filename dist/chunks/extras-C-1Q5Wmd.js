@@ -1,0 +1,1 @@
+export{f as runPreviews}from"./trials-CsZhgyMw.js";

@@ -1,1 +1,0 @@
-export{ci as plural}from"./gate-frkEaPO8.js";

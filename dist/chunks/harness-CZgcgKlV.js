@@ -1,0 +1,1 @@
+export{t as openHarness}from"./trials-CsZhgyMw.js";

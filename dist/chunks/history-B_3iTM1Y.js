@@ -1,1 +1,0 @@
-export{t as historyJob}from"./history-CMTUvPw6.js";

@@ -1,0 +1,1 @@
+export{t as historyJob}from"./history-C6sjhDvT.js";

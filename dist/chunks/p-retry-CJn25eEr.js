@@ -1,1 +1,0 @@
-export{n as default}from"./p-retry-Bh-hjM-F.js";

@@ -1,1 +1,0 @@
-export{n as printed,r as screen}from"./gate-frkEaPO8.js";

@@ -1,1 +1,0 @@
-export{t as terminalReporter}from"./gate-frkEaPO8.js";

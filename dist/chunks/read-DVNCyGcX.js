@@ -1,0 +1,1 @@
+import"./csv-DaSTxote.js";export{t as readTable}from"./read-BRftietj.js";

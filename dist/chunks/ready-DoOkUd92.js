@@ -1,1 +1,0 @@
-import{v as e}from"./start-gElTrDYz.js";async function t(t){for(let{id:n,rubric:r,place:i}of t)for(let t of r){if(!(`answer`in t&&t.answer.schema))continue;let{compileSchema:r}=await import(`./json-schema-qUBdRH1J.js`);try{r(t.answer.schema)}catch(t){throw t instanceof e?new e(`in task "${n}": ${t.problem}`,i):t}}}export{t};

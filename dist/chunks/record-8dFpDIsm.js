@@ -1,1 +1,0 @@
-export{t as recordJob}from"./record-B3rtBmq0.js";

@@ -1,1 +1,0 @@
-export{i as tracesBlocks}from"./result-BnNCJ5PS.js";

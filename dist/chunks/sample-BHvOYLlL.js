@@ -1,0 +1,1 @@
+export{t as sampleSize}from"./sample-dKm_BCK7.js";

@@ -1,1 +1,0 @@
-import"./csv-CwnYNO21.js";export{n as readTable}from"./table-BE4fRWeD.js";
