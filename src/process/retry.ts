@@ -8,11 +8,11 @@ export async function retryWhile<Result>(
 ): Promise<Result> {
   let last!: Result;
   const again = new Error("again");
-  const once = async (): Promise<void> => {
+  const tryOnce = async (): Promise<void> => {
     last = await attempt();
     if (callsForMore(last)) throw again;
   };
-  await pRetry(once, { ...options, shouldRetry: ({ error }) => error === again }).catch((error: unknown) => {
+  await pRetry(tryOnce, { ...options, shouldRetry: ({ error }) => error === again }).catch((error: unknown) => {
     if (error !== again) throw error;
   });
   return last;

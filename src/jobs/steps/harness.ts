@@ -4,18 +4,17 @@ import { copyTree } from "../../process/copy.ts";
 import type { Arm } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
 import type { ArmSpec } from "../../trial/build.ts";
-import type { Harness } from "../../trial/harness.ts";
+import { type Harness, openHarness } from "../../trial/harness.ts";
 import type { JobContext } from "../options.ts";
 import type { Project } from "./project.ts";
 
 /** A harness whose agents can read nothing of the project but their own source. Paths are absolute. */
-export async function harnessOf(
+export function harnessOf(
   project: Project,
   context: JobContext,
   suite: Suite,
   { secrets, cache, out, store }: { secrets: string[]; cache: string; out?: string; store?: string },
 ): Promise<Harness> {
-  const { openHarness } = await import("../../trial/harness.ts");
   const scratchDir = mkdtempSync(join(project.scratchDir, "stage-"));
   return openHarness({
     suite,

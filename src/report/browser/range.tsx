@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Counts } from "../../decide/model.ts";
 import type { Figure } from "../../scorecard/model.ts";
+import { rateOf } from "../../stats/counts.ts";
 import { wilson } from "../../stats/intervals.ts";
 import { percent, range } from "../../text/format.ts";
 
@@ -46,5 +47,5 @@ export function RangeAxis(): JSX.Element {
 }
 
 export function estimateOf(counts: Counts | null | undefined): Figure | null {
-  return counts?.trials ? { value: counts.passed / counts.trials, ...wilson(counts), n: counts.trials } : null;
+  return counts?.trials ? { value: rateOf(counts), ...wilson(counts), n: counts.trials } : null;
 }

@@ -27,8 +27,7 @@ export function byUrgency(card: Facts): TaskRow[] {
   const lead = leadIndex(card);
   const rank = ({ status }: TaskRow): number => (status ? STATUS_ORDER.indexOf(status) : 0);
   const rate = ({ cells }: TaskRow): number => (cells[lead]?.trials ? rateOf(cells[lead]) : -1);
-  const overall = ({ cells }: TaskRow): number =>
-    sum(cells.map(({ passed, trials }) => (trials ? passed / trials : 1)));
+  const overall = ({ cells }: TaskRow): number => sum(cells.map((cell) => (cell.trials ? rateOf(cell) : 1)));
   return card.tasks.toSorted((a, b) => rank(a) - rank(b) || rate(a) - rate(b) || overall(a) - overall(b));
 }
 

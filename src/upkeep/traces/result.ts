@@ -3,7 +3,7 @@ import { meansOf } from "../../decide/summary.ts";
 import type { TrialRecord } from "../../output/model.ts";
 import { type Block, type Line, code, line, paragraph, sentence, table } from "../../scorecard/document.ts";
 import { METRIC_WORDS, SHOWN_METRICS } from "../../scorecard/metrics.ts";
-import { countsOf } from "../../stats/counts.ts";
+import { countsOf, rateOf } from "../../stats/counts.ts";
 import { type Interval, meanRate, wilson } from "../../stats/intervals.ts";
 import { quantile, sumIfKnown } from "../../stats/sums.ts";
 import { dollars, duration, percent, plural, range, whole } from "../../text/format.ts";
@@ -38,7 +38,7 @@ export function liveFigures(
   const judged = trials.map((trial) => trial.judgeCostUsd).filter((cost) => cost !== undefined);
   const live = {
     trials: trials.length,
-    passRate: scored.trials > 0 ? scored.passed / scored.trials : null,
+    passRate: scored.trials > 0 ? rateOf(scored) : null,
     passInterval: scored.trials > 0 ? wilson(scored) : null,
     ...meansOf(trials, METRICS),
     medianSeconds: quantile(seconds, 0.5),

@@ -1,0 +1,1 @@
+export{o as runAlone}from"./trials-BWFLULXW.js";

@@ -1,1 +1,0 @@
-export{h as runAlone}from"./trials-CsZhgyMw.js";

@@ -1,1 +1,0 @@
-export{_ as commandAgent}from"./trials-CsZhgyMw.js";

@@ -1,0 +1,1 @@
+export{t as compareJob}from"./compare-C9wnp95c.js";

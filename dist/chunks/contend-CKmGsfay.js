@@ -1,1 +1,0 @@
-export{u as contend}from"./trials-CsZhgyMw.js";

@@ -1,1 +1,0 @@
-export{f as runPreviews}from"./trials-CsZhgyMw.js";

@@ -1,0 +1,1 @@
+export{Ui as plural}from"./gate-Bn0RMzuN.js";

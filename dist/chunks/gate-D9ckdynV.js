@@ -1,0 +1,1 @@
+export{a as gateJob}from"./gate-Bn0RMzuN.js";

@@ -1,1 +1,0 @@
-export{t as openHarness}from"./trials-CsZhgyMw.js";

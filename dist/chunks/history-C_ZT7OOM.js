@@ -1,1 +1,0 @@
-export{t as historyJob}from"./history-C6sjhDvT.js";

@@ -1,0 +1,1 @@
+export{t as historyJob}from"./history-mrVnh3bn.js";

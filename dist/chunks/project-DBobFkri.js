@@ -1,0 +1,1 @@
+export{c as withSuite}from"./gate-Bn0RMzuN.js";

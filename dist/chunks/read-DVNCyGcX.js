@@ -1,1 +1,0 @@
-import"./csv-DaSTxote.js";export{t as readTable}from"./read-BRftietj.js";

@@ -1,0 +1,1 @@
+export{Fn as resultOf}from"./gate-Bn0RMzuN.js";

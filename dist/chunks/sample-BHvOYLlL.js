@@ -1,1 +1,0 @@
-export{t as sampleSize}from"./sample-dKm_BCK7.js";
