@@ -1,27 +1,18 @@
 import { defineConfig } from "oxlint";
 
-/** The folders of src/, from the core to the doors. A folder may import only those in the rows above its own. */
+/** The folders of src/, from the core to the entry points. A folder may import only those in the rows above its own. */
 const LAYERS = [
-  ["collections"],
-  ["stats", "text"],
-  ["input"],
-  ["decide", "process"],
-  ["runner", "trajectory", "checkout"],
-  ["simulate", "judge"],
-  ["agents"],
-  ["rubric"],
+  ["lib"],
+  ["decide", "git"],
+  ["scheduler", "agents"],
+  ["grading"],
   ["suite"],
-  ["output"],
-  ["trial"],
-  ["scorecard"],
-  ["store", "importers", "report"],
-  ["history"],
-  ["upkeep"],
-  ["jobs"],
+  ["results"],
+  ["trial", "store"],
+  ["report"],
+  ["commands"],
   ["cli", "action"],
 ];
-
-const PURE = ["collections", "stats", "text", "decide"];
 
 function importRules(folder: string, row: number) {
   const notYet = LAYERS.slice(row)
@@ -33,7 +24,7 @@ function importRules(folder: string, row: number) {
       message: "Imports run one way: see docs/architecture.md.",
     },
     ...(folder === "action" ? [] : [{ regex: "^@(actions|octokit)/", message: "Only src/action knows of GitHub." }]),
-    ...(PURE.includes(folder) ? [{ regex: "^node:", message: "The core does no I/O." }] : []),
+    ...(folder === "decide" ? [{ regex: "^node:", message: "src/decide does no I/O." }] : []),
   ];
 }
 

@@ -1,5 +1,5 @@
-import { type Interval, meanInterval, wilson } from "../src/stats/intervals.ts";
-import { mean } from "../src/stats/sums.ts";
+import { type Interval, meanInterval, wilson } from "../src/decide/stats/intervals.ts";
+import { mean } from "../src/decide/stats/sums.ts";
 
 export interface Figure extends Interval {
   value: number;

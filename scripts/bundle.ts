@@ -26,9 +26,13 @@ writeFileSync("schema/suite.schema.json", `${JSON.stringify(suiteJsonSchema(), n
 /** Left alone, what a gate needs would lie in some 90 chunks, and opening them would take a fifth of a skipped run. */
 function bundlePrograms(): Promise<rolldown.OutputChunk[]> {
   const groups = [
-    { name: "start", test: /src\/(cli\/commands|jobs\/platform|text\/escape|version)\.ts$/, priority: 2 },
-    { name: "gate", test: /src\/(jobs\/gate|cli\/print|cli\/progress)\.ts$/, priority: 1 },
-    { name: "trials", test: /src\/(jobs\/gate\/contend|trial\/harness|agents\/command)\.ts$/ },
+    {
+      name: "start",
+      test: /src\/(cli\/commands|commands\/shared\/platform|lib\/text\/escape|version)\.ts$/,
+      priority: 2,
+    },
+    { name: "gate", test: /src\/(commands\/gate\/gate|cli\/print|cli\/progress)\.ts$/, priority: 1 },
+    { name: "trials", test: /src\/(commands\/gate\/contend|trial\/harness|agents\/command)\.ts$/ },
   ];
   return bundle({ cli: "src/cli/main.ts", action: "src/action/main.ts" }, { groups });
 }
@@ -59,7 +63,7 @@ async function bundle(
 /** With esbuild, which bundles style sheets too. Gives the files that went in. */
 async function bundlePages(): Promise<string[]> {
   const { metafile } = await esbuild.build({
-    entryPoints: { report: "src/report/browser/main.tsx", history: "src/history/browser/main.tsx" },
+    entryPoints: { report: "src/report/html/browser/main.tsx", history: "src/report/history/browser/main.tsx" },
     outdir: "dist/browser",
     bundle: true,
     minify: true,

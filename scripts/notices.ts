@@ -1,6 +1,6 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { groupBy } from "../src/collections/maps.ts";
+import { groupBy } from "../src/lib/collections.ts";
 
 /** The licence of every library that these bundled files are part of, as those licences ask. */
 export function noticesOf(files: string[]): string {

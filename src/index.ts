@@ -1,8 +1,8 @@
 import type { Decision, GateTask, TrialResult } from "./decide/model.ts";
 import type { PolicyInput } from "./decide/policy-input.ts";
-import { checkArguments } from "./runner/arguments.ts";
-import { runGate } from "./runner/gate.ts";
-import type { RunnerOptions } from "./runner/options.ts";
+import { checkArguments } from "./scheduler/arguments.ts";
+import { runGate } from "./scheduler/gate.ts";
+import type { RunnerOptions } from "./scheduler/options.ts";
 
 export type {
   Attempt,
@@ -24,7 +24,7 @@ export type {
   Verdict,
 } from "./decide/model.ts";
 export type { PolicyInput } from "./decide/policy-input.ts";
-export { InputError } from "./input/errors.ts";
+export { InputError } from "./lib/input/errors.ts";
 
 export interface GateOptions<Result extends TrialResult = TrialResult> extends RunnerOptions<Result> {
   tasks: readonly GateTask[];

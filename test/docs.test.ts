@@ -63,8 +63,8 @@ test("every file and folder of the project's code that a page names exists", () 
 
 test.for([
   ["docs/agents.md", "src/agents"],
-  ["docs/checks.md", "src/rubric"],
-  ["docs/compare.md", "src/importers"],
+  ["docs/checks.md", "src/grading"],
+  ["docs/compare.md", "src/results/importers"],
 ])("the last steps of %s, on adding to %s, use names that are in that code", ([page, dir]) => {
   const [steps] = /^## Add(ing)? an? .*?(?=^## |$(?!\n))/ms.exec(read(page))!;
   const names = [...steps.matchAll(/`(\w+)`/g)].map(([, name]) => name);

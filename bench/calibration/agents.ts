@@ -1,8 +1,8 @@
-import { recordOf } from "../../src/collections/maps.ts";
 import { METRICS } from "../../src/decide/model.ts";
+import { type Random, normal } from "../../src/decide/stats/random.ts";
+import { mean } from "../../src/decide/stats/sums.ts";
 import type { GateOptions, Metric, PolicyInput, TrialResult } from "../../src/index.ts";
-import { type Random, normal } from "../../src/stats/random.ts";
-import { mean } from "../../src/stats/sums.ts";
+import { recordOf } from "../../src/lib/collections.ts";
 import { trialOf } from "./measure.ts";
 import type { PullRequest } from "./worlds.ts";
 

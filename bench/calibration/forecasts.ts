@@ -1,10 +1,10 @@
 import { isGuarded } from "../../src/decide/guard.ts";
 import { policySchema } from "../../src/decide/policy.ts";
-import { seedOf } from "../../src/input/hash.ts";
-import { outlooks } from "../../src/simulate/forecast.ts";
-import { CHANGES as FORESEEN } from "../../src/simulate/simulator.ts";
-import { seededRandom, shuffled } from "../../src/stats/random.ts";
-import { mean, quantile } from "../../src/stats/sums.ts";
+import { outlooks } from "../../src/decide/simulate/forecast.ts";
+import { CHANGES as FORESEEN } from "../../src/decide/simulate/simulator.ts";
+import { seededRandom, shuffled } from "../../src/decide/stats/random.ts";
+import { mean, quantile } from "../../src/decide/stats/sums.ts";
+import { seedOf } from "../../src/lib/input/hash.ts";
 import { checked, printHead, printRow } from "../figures.ts";
 import { type Seen, type Settings, play } from "./measure.ts";
 import { blocked, trialsPerTask } from "./readings.ts";

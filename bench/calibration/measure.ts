@@ -1,6 +1,6 @@
+import { type Random, seededRandom } from "../../src/decide/stats/random.ts";
 import { type Attempt, type GateOptions, type TrialRequest, type TrialResult, gate } from "../../src/index.ts";
-import { seedOf } from "../../src/input/hash.ts";
-import { type Random, seededRandom } from "../../src/stats/random.ts";
+import { seedOf } from "../../src/lib/input/hash.ts";
 import { type Change, type PullRequest, type World, drawPullRequest } from "./worlds.ts";
 
 export interface Settings {

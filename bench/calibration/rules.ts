@@ -1,9 +1,9 @@
-import { seedOf } from "../../src/input/hash.ts";
-import { type TwoArms, bare, rateOf } from "../../src/stats/counts.ts";
-import { fisher } from "../../src/stats/exact.ts";
-import { meanInterval } from "../../src/stats/intervals.ts";
-import { seededRandom } from "../../src/stats/random.ts";
-import { mean } from "../../src/stats/sums.ts";
+import { type TwoArms, bare, rateOf } from "../../src/decide/stats/counts.ts";
+import { fisher } from "../../src/decide/stats/exact.ts";
+import { meanInterval } from "../../src/decide/stats/intervals.ts";
+import { seededRandom } from "../../src/decide/stats/random.ts";
+import { mean } from "../../src/decide/stats/sums.ts";
+import { seedOf } from "../../src/lib/input/hash.ts";
 import { type Figure, printHead, printRow, share, shown } from "../figures.ts";
 import { type Cell, type Settings, measure } from "./measure.ts";
 import { blocked, trialsPerTask } from "./readings.ts";

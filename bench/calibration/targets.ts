@@ -1,7 +1,7 @@
 import { recordPlanner } from "../../src/decide/plans/record.ts";
-import { seedOf } from "../../src/input/hash.ts";
-import { lockstep } from "../../src/simulate/lockstep.ts";
-import { seededRandom } from "../../src/stats/random.ts";
+import { lockstep } from "../../src/decide/simulate/lockstep.ts";
+import { seededRandom } from "../../src/decide/stats/random.ts";
+import { seedOf } from "../../src/lib/input/hash.ts";
 import { type Figure, average, checked, printHead, printRow, shown } from "../figures.ts";
 import { withFigures } from "./agents.ts";
 import { type Cell, type Seen, type Settings, measure } from "./measure.ts";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { once } from "../../src/collections/maps.ts";
+import { type Random, shuffled } from "../../src/decide/stats/random.ts";
 import type { GateTask } from "../../src/index.ts";
-import { readTable } from "../../src/input/table/read.ts";
-import { type Random, shuffled } from "../../src/stats/random.ts";
+import { once } from "../../src/lib/collections.ts";
+import { readTable } from "../../src/lib/input/table/read.ts";
 
 /** Draws one task's true pass rate. */
 export type World = (random: Random) => number;

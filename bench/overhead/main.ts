@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Argument, Command } from "commander";
 import { execaSync } from "execa";
 import { wholeNumber } from "../../src/cli/flags.ts";
-import { makeScratch } from "../../src/process/scratch.ts";
+import { makeScratch } from "../../src/lib/process/scratch.ts";
 import { PEER_VERSION, installPeer } from "./peer.ts";
 import type { Bench, Row } from "./row.ts";
 import { bombs } from "./rows/bombs.ts";

@@ -1,4 +1,4 @@
-import { quantile } from "../../src/stats/sums.ts";
+import { quantile } from "../../src/decide/stats/sums.ts";
 
 /** The median of each measure. They take turns, so a slow spell of the machine hits all of them. */
 export async function interleaved<Name extends string>(

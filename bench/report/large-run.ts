@@ -1,11 +1,11 @@
-import { blankArm } from "../../src/importers/assemble.ts";
-import { blankHeader } from "../../src/output/header.ts";
-import type { Ending, TrialRecord } from "../../src/output/model.ts";
-import { saveRun } from "../../src/output/write.ts";
-import { frictionOf } from "../../src/trajectory/friction.ts";
-import type { Trajectory } from "../../src/trajectory/model.ts";
-import { writeDetail } from "../../src/trial/detail.ts";
-import { UNKNOWN_USAGE } from "../../test/trajectory/build.ts";
+import { frictionOf } from "../../src/agents/trajectory/friction.ts";
+import type { Trajectory } from "../../src/agents/trajectory/model.ts";
+import { blankHeader } from "../../src/results/header.ts";
+import { blankArm } from "../../src/results/importers/assemble.ts";
+import type { Ending, TrialRecord } from "../../src/results/model.ts";
+import { writeDetail } from "../../src/results/transcript.ts";
+import { saveRun } from "../../src/results/write.ts";
+import { UNKNOWN_USAGE } from "../../test/agents/trajectory/build.ts";
 import { decided, firstAttempt, regressed, saveEnded } from "./made-up.ts";
 
 const ARM = blankArm({ treatment: "current", agent: "made-up" });

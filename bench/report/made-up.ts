@@ -1,10 +1,10 @@
 // The parts of a run that never took place, for benchmarks and tests.
 import { join } from "node:path";
 import type { Reason, Status, TaskDecision } from "../../src/decide/model.ts";
-import { FILES, writeJson } from "../../src/output/files.ts";
-import type { Run, TrialRecord } from "../../src/output/model.ts";
-import { saveRun } from "../../src/output/write.ts";
-import { bare } from "../../src/stats/counts.ts";
+import { bare } from "../../src/decide/stats/counts.ts";
+import { FILES, writeJson } from "../../src/results/files.ts";
+import type { Run, TrialRecord } from "../../src/results/model.ts";
+import { saveRun } from "../../src/results/write.ts";
 
 /** A planned trial's first attempt, but for its outcome. */
 export function firstAttempt(task: string, arm: string, index: number): Omit<TrialRecord, "outcome"> {

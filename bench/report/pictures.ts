@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { marked } from "marked";
-import { FILES } from "../../src/output/files.ts";
-import { makeScratch } from "../../src/process/scratch.ts";
+import { makeScratch } from "../../src/lib/process/scratch.ts";
+import { FILES } from "../../src/results/files.ts";
 import { packagePath } from "../../src/version.ts";
 import { launchChromium } from "./chromium.ts";
 

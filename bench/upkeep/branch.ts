@@ -1,12 +1,12 @@
 import type { Decision } from "../../src/decide/model.ts";
 import { recordPlanner } from "../../src/decide/plans/record.ts";
+import { lockstep } from "../../src/decide/simulate/lockstep.ts";
+import type { Random } from "../../src/decide/stats/random.ts";
 import type { TrialLog } from "../../src/decide/trial-log.ts";
-import { blankArm } from "../../src/importers/assemble.ts";
-import { fingerprintOf } from "../../src/input/hash.ts";
-import { blankHeader } from "../../src/output/header.ts";
-import type { ArmInfo, Header, TrialReport } from "../../src/output/model.ts";
-import { lockstep } from "../../src/simulate/lockstep.ts";
-import type { Random } from "../../src/stats/random.ts";
+import { fingerprintOf } from "../../src/lib/input/hash.ts";
+import { blankHeader } from "../../src/results/header.ts";
+import { blankArm } from "../../src/results/importers/assemble.ts";
+import type { ArmInfo, Header, TrialReport } from "../../src/results/model.ts";
 import { advance, recordPlanOf } from "../../src/store/advance.ts";
 import { type Baseline, baselineOf } from "../../src/store/baseline.ts";
 import { DECAY_RUNS } from "../../src/store/decay.ts";

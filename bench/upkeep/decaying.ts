@@ -1,4 +1,4 @@
-import { mean } from "../../src/stats/sums.ts";
+import { mean } from "../../src/decide/stats/sums.ts";
 import { checked, printHead, printRow, share, shown } from "../figures.ts";
 import { type Sample, WORLDS, histories, scaled, times } from "./sample.ts";
 

@@ -1,5 +1,5 @@
-import { seedOf } from "../../src/input/hash.ts";
-import { seededRandom } from "../../src/stats/random.ts";
+import { seededRandom } from "../../src/decide/stats/random.ts";
+import { seedOf } from "../../src/lib/input/hash.ts";
 import { type World, drawSuite, flaky, mature } from "../calibration/worlds.ts";
 import { MadeUpBranch, type MadeUpTask } from "./branch.ts";
 

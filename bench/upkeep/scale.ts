@@ -1,8 +1,8 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { makeScratch } from "../../src/process/scratch.ts";
-import { seededRandom } from "../../src/stats/random.ts";
+import { seededRandom } from "../../src/decide/stats/random.ts";
+import { makeScratch } from "../../src/lib/process/scratch.ts";
 import { pullStore, pushStore } from "../../src/store/branch.ts";
 import { writeRun } from "../../src/store/folder.ts";
 import { readStored } from "../../src/store/read.ts";

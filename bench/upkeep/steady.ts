@@ -1,4 +1,4 @@
-import { mean } from "../../src/stats/sums.ts";
+import { mean } from "../../src/decide/stats/sums.ts";
 import { average, checked, printHead, printRow, share, shown } from "../figures.ts";
 import type { MadeUpBranch, MadeUpTask } from "./branch.ts";
 import { type Sample, TASKS, WORLDS, histories, times } from "./sample.ts";

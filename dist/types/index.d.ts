@@ -1,9 +1,9 @@
 import type { Decision, GateTask, TrialResult } from "./decide/model.ts";
 import type { PolicyInput } from "./decide/policy-input.ts";
-import type { RunnerOptions } from "./runner/options.ts";
+import type { RunnerOptions } from "./scheduler/options.ts";
 export type { Attempt, Counts, Decision, Difficulty, GateTask, LogEntry, Metric, Outcome, Progress, Reason, Status, Stop, Stored, TaskDecision, TrialRequest, TrialResult, Verdict, } from "./decide/model.ts";
 export type { PolicyInput } from "./decide/policy-input.ts";
-export { InputError } from "./input/errors.ts";
+export { InputError } from "./lib/input/errors.ts";
 export interface GateOptions<Result extends TrialResult = TrialResult> extends RunnerOptions<Result> {
     tasks: readonly GateTask[];
     /** A suite's `gate` keys. `treatment` and `control` are allowed and have no effect. */

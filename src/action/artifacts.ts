@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Artifact, FindOptions } from "@actions/artifact";
 import { context } from "@actions/github";
 import { globSync } from "tinyglobby";
-import { InputError } from "../input/errors.ts";
+import { InputError } from "../lib/input/errors.ts";
 import { runUrl, thisRun } from "./event.ts";
 import type { Step } from "./step.ts";
 

@@ -1,5 +1,5 @@
 import { context } from "@actions/github";
-import { messageOf } from "../input/errors.ts";
+import { messageOf } from "../lib/input/errors.ts";
 import { pullStore } from "../store/branch.ts";
 import { needs, tolerate } from "./api/client.ts";
 import { stackBelow } from "./api/pulls.ts";

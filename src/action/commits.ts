@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { context } from "@actions/github";
-import { type Repository, findRepository } from "../checkout/repository.ts";
-import { InputError } from "../input/errors.ts";
-import { shortCommit } from "../text/format.ts";
+import { type Repository, findRepository } from "../git/repository.ts";
+import { InputError } from "../lib/input/errors.ts";
+import { shortCommit } from "../lib/text/format.ts";
 import { insist, needs } from "./api/client.ts";
 import { testMergeOf } from "./api/pulls.ts";
 import type { Change, Pull } from "./event.ts";

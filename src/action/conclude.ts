@@ -1,12 +1,12 @@
 import { setOutput, summary } from "@actions/core";
+import { EXIT } from "../commands/shared/exit.ts";
 import type { Verdict } from "../decide/model.ts";
 import { standing } from "../decide/verdict.ts";
-import { EXIT } from "../jobs/exit.ts";
-import { publish } from "../jobs/steps/publish.ts";
-import { renderMarkdown } from "../scorecard/markdown.ts";
-import type { Scorecard } from "../scorecard/model.ts";
-import { leadArm } from "../scorecard/roles.ts";
-import { renderTerminal } from "../scorecard/terminal.ts";
+import { publish } from "../report/publish.ts";
+import { renderMarkdown } from "../report/scorecard/markdown.ts";
+import type { Scorecard } from "../report/scorecard/model.ts";
+import { leadArm } from "../report/scorecard/roles.ts";
+import { renderTerminal } from "../report/scorecard/terminal.ts";
 import { tolerate } from "./api/client.ts";
 import { canUseArtifacts, upload } from "./artifacts.ts";
 import type { Inputs } from "./inputs.ts";

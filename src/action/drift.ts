@@ -1,8 +1,8 @@
 import { context } from "@actions/github";
 import { EMPTY_LEDGER } from "../decide/accept.ts";
 import { standing } from "../decide/verdict.ts";
-import { renderMarkdown } from "../scorecard/markdown.ts";
-import { markdownCode, oneLine } from "../text/escape.ts";
+import { markdownCode, oneLine } from "../lib/text/escape.ts";
+import { renderMarkdown } from "../report/scorecard/markdown.ts";
 import { needs, tolerate } from "./api/client.ts";
 import { LONGEST_BODY, isOlder } from "./api/comment.ts";
 import { findIssue } from "./api/issue.ts";

@@ -1,6 +1,6 @@
 import { context } from "@actions/github";
 import * as z from "zod";
-import { InputError } from "../input/errors.ts";
+import { InputError } from "../lib/input/errors.ts";
 
 export type Trigger = Change | FinishedRun | Idle;
 export type Change = Pull | Queue | Branch;

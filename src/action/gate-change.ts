@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pMap from "p-map";
-import { gateJob } from "../jobs/gate.ts";
-import type { Run } from "../output/model.ts";
+import { gateJob } from "../commands/gate/gate.ts";
+import type { Run } from "../results/model.ts";
 import { insist } from "./api/client.ts";
 import { type Part, download, listParts } from "./artifacts.ts";
 import { pullBaseline } from "./baseline.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
-import { fingerprintOf } from "../input/hash.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Marker } from "./marker.ts";
 

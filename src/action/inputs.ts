@@ -1,8 +1,8 @@
 import { getInput } from "@actions/core";
 import * as z from "zod";
-import { InputError } from "../input/errors.ts";
-import { suggest } from "../input/names.ts";
-import { parseShard } from "../output/shard.ts";
+import { InputError } from "../lib/input/errors.ts";
+import { suggest } from "../lib/input/names.ts";
+import { parseShard } from "../results/shard.ts";
 
 const text = z.string().optional();
 const flag = z.stringbool({ error: "Expected true or false." });

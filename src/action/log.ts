@@ -1,8 +1,8 @@
 // Everything that the Action prints goes through here, because the runner obeys commands that it finds in the log.
 import { error, info, notice, warning } from "@actions/core";
-import type { Place } from "../input/errors.ts";
-import { clipMiddle } from "../text/cut.ts";
-import { terminalText } from "../text/escape.ts";
+import type { Place } from "../lib/input/errors.ts";
+import { clipMiddle } from "../lib/text/cut.ts";
+import { terminalText } from "../lib/text/escape.ts";
 
 const LEVELS = { error, warning, notice };
 const LONGEST_ANNOTATION = 4000;

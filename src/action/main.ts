@@ -1,5 +1,5 @@
 import { getState, saveState, setOutput } from "@actions/core";
-import { Interrupted, explain } from "../jobs/exit.ts";
+import { Interrupted, explain } from "../commands/shared/exit.ts";
 import { saveLeftovers } from "./cache.ts";
 import { annotate } from "./log.ts";
 import { runMode } from "./modes/index.ts";

@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import * as z from "zod";
 import type { Finding } from "../decide/accept.ts";
-import { MEGABYTE } from "../input/text.ts";
+import { MEGABYTE } from "../lib/input/text.ts";
 
 const FORMAT = 1;
 const LONGEST = 24_000;

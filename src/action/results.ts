@@ -1,8 +1,8 @@
 // Trials that another tool ran in an earlier step. The `suite` input is then only their name in the store.
 import { context } from "@actions/github";
-import { compareJob } from "../jobs/compare.ts";
-import { importResultsJob } from "../jobs/import-results.ts";
-import type { Run } from "../output/model.ts";
+import { compareJob } from "../commands/compare.ts";
+import { importResultsJob } from "../commands/import-results.ts";
+import type { Run } from "../results/model.ts";
 import { acceptedSinceLastRecord } from "./accepted.ts";
 import type { BaseBranches } from "./baseline.ts";
 import type { Step } from "./step.ts";

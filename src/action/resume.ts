@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { context } from "@actions/github";
 import { globSync } from "tinyglobby";
-import type { TrialOptions } from "../jobs/options.ts";
-import { readRun } from "../output/read.ts";
+import type { TrialOptions } from "../commands/shared/options.ts";
+import { readRun } from "../results/read.ts";
 import { type Keepsake, leaveForPostStep, restore, save } from "./cache.ts";
 import { thisRun } from "./event.ts";
 import type { Step } from "./step.ts";

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { JobContext } from "../jobs/options.ts";
-import { refuseUnsupported } from "../jobs/platform.ts";
-import { lineReporter } from "../jobs/reporter.ts";
+import type { JobContext } from "../commands/shared/options.ts";
+import { refuseUnsupported } from "../commands/shared/platform.ts";
+import { lineReporter } from "../commands/shared/reporter.ts";
 import { type Api, openApi } from "./api/client.ts";
 import { type Trigger, readTrigger } from "./event.ts";
 import { type Identity, identityOf } from "./identity.ts";

@@ -8,9 +8,9 @@ import {
   nextLedger,
 } from "../decide/accept.ts";
 import { standing } from "../decide/verdict.ts";
-import type { Run } from "../output/model.ts";
-import { renderMarkdown } from "../scorecard/markdown.ts";
-import type { Scorecard } from "../scorecard/model.ts";
+import { renderMarkdown } from "../report/scorecard/markdown.ts";
+import type { Scorecard } from "../report/scorecard/model.ts";
+import type { Run } from "../results/model.ts";
 import { needs, tolerate } from "./api/client.ts";
 import { type Comment, LONGEST_BODY, findComments, isOlder, writeComment } from "./api/comment.ts";
 import { readLabel } from "./api/label.ts";

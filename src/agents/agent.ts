@@ -1,7 +1,7 @@
-import type { Shell } from "../process/shell.ts";
-import type { Trajectory } from "../trajectory/model.ts";
-import type { Prices } from "../trajectory/schema.ts";
+import type { Shell } from "../lib/process/shell.ts";
 import type { AgentSpec, McpServer } from "./schema.ts";
+import type { Trajectory } from "./trajectory/model.ts";
+import type { Prices } from "./trajectory/schema.ts";
 
 /** How long an MCP server may take to start, for the probe and for every agent alike. */
 export const MCP_START_MS = 60_000;

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
-import { readInside } from "../process/confined.ts";
-import { EXIT_ERROR } from "../process/shell.ts";
+import { readInside } from "../lib/process/confined.ts";
+import { EXIT_ERROR } from "../lib/process/shell.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
 import { crashOf, outOfTime } from "./endings.ts";
 import { expandServers } from "./expand.ts";

@@ -1,6 +1,6 @@
 import prettyMs from "pretty-ms";
-import { type Finished, endingOf } from "../process/shell.ts";
-import { excerpt } from "../text/cut.ts";
+import { type Finished, endingOf } from "../lib/process/shell.ts";
+import { excerpt } from "../lib/text/cut.ts";
 
 export function outOfTime(timeoutMs: number): string {
   return `the agent timed out after ${prettyMs(timeoutMs)}`;

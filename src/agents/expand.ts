@@ -1,5 +1,5 @@
-import { mapValues } from "../collections/maps.ts";
-import { InputError } from "../input/errors.ts";
+import { mapValues } from "../lib/collections.ts";
+import { InputError } from "../lib/input/errors.ts";
 import type { AgentOptions } from "./agent.ts";
 import type { McpServer } from "./schema.ts";
 

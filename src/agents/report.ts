@@ -1,13 +1,13 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import * as z from "zod";
-import { messageOf } from "../input/errors.ts";
-import { isObject, parseJson } from "../input/json.ts";
-import { MEGABYTE } from "../input/text.ts";
-import { excerpt } from "../text/cut.ts";
-import type { Trajectory, TrajectoryEvent } from "../trajectory/model.ts";
-import { priced } from "../trajectory/prices.ts";
-import { LONGEST_ANSWER, MOST_EVENTS, Recorder } from "../trajectory/recorder.ts";
-import type { Prices } from "../trajectory/schema.ts";
+import { messageOf } from "../lib/input/errors.ts";
+import { isObject, parseJson } from "../lib/input/json.ts";
+import { MEGABYTE } from "../lib/input/text.ts";
+import { excerpt } from "../lib/text/cut.ts";
+import type { Trajectory, TrajectoryEvent } from "./trajectory/model.ts";
+import { priced } from "./trajectory/prices.ts";
+import { LONGEST_ANSWER, MOST_EVENTS, Recorder } from "./trajectory/recorder.ts";
+import type { Prices } from "./trajectory/schema.ts";
 
 export const LARGEST_REPORT = 10 * MEGABYTE;
 

@@ -1,10 +1,10 @@
-import { InputError } from "../input/errors.ts";
-import type { Trajectory } from "../trajectory/model.ts";
-import { MOST_EVENTS } from "../trajectory/recorder.ts";
-import { Account } from "./cli/account.ts";
+import { InputError } from "../lib/input/errors.ts";
 import type { Adapter } from "./cli/adapter.ts";
 import { at, numberAt, parseLine } from "./cli/fields.ts";
+import { StreamState } from "./cli/stream-state.ts";
 import { ADAPTERS } from "./cli/table.ts";
+import type { Trajectory } from "./trajectory/model.ts";
+import { MOST_EVENTS } from "./trajectory/recorder.ts";
 
 export interface SavedStream {
   trajectory: Trajectory;
@@ -23,7 +23,7 @@ export function readStream(text: string, servers: string[] = []): SavedStream | 
   const lines = text.replace(/^\uFEFF/, "").split("\n");
   const [name, adapter] = recognise(lines) ?? [];
   if (name === undefined || !adapter) return undefined;
-  const account = new Account(servers);
+  const account = new StreamState(servers);
   const clock = new Clock();
   for (const line of lines) {
     const event = parseLine(line);
@@ -45,7 +45,7 @@ function recognise(lines: string[]): [string, Adapter] | undefined {
   return undefined;
 }
 
-function endingOf({ gaveUp, trouble, completed }: Account): Pick<SavedStream, "ending" | "cause"> {
+function endingOf({ gaveUp, trouble, completed }: StreamState): Pick<SavedStream, "ending" | "cause"> {
   if (gaveUp !== undefined) return { ending: "fail", cause: gaveUp };
   if (trouble) return { ending: trouble.kind === "agent" ? "fail" : "error", cause: trouble.message };
   return completed ? { ending: "finished" } : { ending: "error", cause: "the stream is cut short" };

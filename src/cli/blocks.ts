@@ -1,6 +1,6 @@
-import type { Block } from "../scorecard/document.ts";
-import { terminalOf } from "../scorecard/terminal.ts";
-import { jsonText } from "../text/escape.ts";
+import { jsonText } from "../lib/text/escape.ts";
+import type { Block } from "../report/scorecard/document.ts";
+import { terminalOf } from "../report/scorecard/terminal.ts";
 import { screen } from "./print.ts";
 
 /** Prints a result for people, or with `--json` its data. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { CompareOptions } from "../jobs/compare.ts";
+import type { CompareOptions } from "../commands/compare.ts";
 import { withOutput, withStore } from "./flags.ts";
 import { numberIn, withScores } from "./score-flags.ts";
 import { inTerminal, show } from "./terminal.ts";
@@ -23,7 +23,7 @@ export function registerCompare(program: Command): void {
     .option("--name <suite>", "the suite's name in the store and on the scorecard (default: from the file)")
     .option("--alpha <share>", "the ceiling on false blocks (default: 0.05)", numberIn(0, 0.5));
   withStore(withOutput(withScores(command))).action(async (a: string, b: string | undefined, flags: Flags) => {
-    const { compareJob } = await import("../jobs/compare.ts");
+    const { compareJob } = await import("../commands/compare.ts");
     const stored = flags.stored ? { dir: flags.store, branch: flags.branch } : undefined;
     await show(await inTerminal((context) => compareJob({ ...flags, files: [a, b], stored }, context)), flags);
   });

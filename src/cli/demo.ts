@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { DemoOptions } from "../jobs/demo.ts";
-import { EXIT } from "../jobs/exit.ts";
-import { jsonText } from "../text/escape.ts";
+import type { DemoOptions } from "../commands/demo/demo.ts";
+import { EXIT } from "../commands/shared/exit.ts";
+import { jsonText } from "../lib/text/escape.ts";
 import { concurrencyOf } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
@@ -18,9 +18,9 @@ export function registerDemo(program: Command): void {
     .option("--json", "print both results as JSON, by branch")
     .action(async ({ json = false, ...options }: DemoOptions & { json?: boolean }) => {
       const [{ demoJob }, { printed }, { resultOf }] = await Promise.all([
-        import("../jobs/demo.ts"),
+        import("../commands/demo/demo.ts"),
         import("./print.ts"),
-        import("../scorecard/result.ts"),
+        import("../report/scorecard/result.ts"),
       ]);
       if (!json) console.log(OPENING);
       const gated = await inTerminal((context) => demoJob(options, context));

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { DoctorOptions } from "../jobs/doctor.ts";
+import type { DoctorOptions } from "../commands/doctor/doctor.ts";
 import { withCache, withStore, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
@@ -11,8 +11,8 @@ export function registerDoctor(program: Command): void {
   withCache(withStore(withSuiteArgument(command))).action(
     async (suite: string, flags: DoctorOptions & { json?: boolean }) => {
       const [{ doctorJob }, { doctorBlocks }, { printBlocks }] = await Promise.all([
-        import("../jobs/doctor.ts"),
-        import("../upkeep/doctor/text.ts"),
+        import("../commands/doctor/doctor.ts"),
+        import("../commands/doctor/text.ts"),
         import("./blocks.ts"),
       ]);
       const diagnosis = await inTerminal((context) => doctorJob({ ...flags, suite }, context));

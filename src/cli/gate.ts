@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { GateOptions } from "../jobs/gate.ts";
-import { parseShard } from "../output/shard.ts";
+import type { GateOptions } from "../commands/gate/gate.ts";
+import { parseShard } from "../results/shard.ts";
 import { withTrialFlags } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
@@ -20,7 +20,7 @@ export function registerGate(program: Command): void {
     )
     .option("--merge <dirs...>", "join the --out folders of every shard, confirm and decide");
   withTrialFlags(command).action(async (suite: string, flags: Omit<GateOptions, "suite"> & { json?: boolean }) => {
-    const { gateJob } = await import("../jobs/gate.ts");
+    const { gateJob } = await import("../commands/gate/gate.ts");
     await show(await inTerminal((context) => gateJob({ ...flags, suite }, context)), flags);
   });
 }

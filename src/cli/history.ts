@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import type { HistoryOptions } from "../jobs/history.ts";
+import type { HistoryOptions } from "../commands/history.ts";
 import { wholeNumber, withCache, withStore } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
@@ -15,8 +15,8 @@ export function registerHistory(program: Command): void {
   withCache(withStore(command)).action(
     async (suite: string | undefined, flags: HistoryOptions & { last: number; json?: boolean }) => {
       const [{ historyJob }, { historyBlocks }, { printBlocks }] = await Promise.all([
-        import("../jobs/history.ts"),
-        import("../history/terminal.ts"),
+        import("../commands/history.ts"),
+        import("../report/history/terminal.ts"),
         import("./blocks.ts"),
       ]);
       const { history, page } = await inTerminal((context) => historyJob({ ...flags, suite }, context));

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { EXIT } from "../jobs/exit.ts";
-import type { ImportResultsOptions } from "../jobs/import-results.ts";
-import type { TracesOptions } from "../jobs/traces.ts";
+import type { ImportResultsOptions } from "../commands/import-results.ts";
+import { EXIT } from "../commands/shared/exit.ts";
+import type { TracesOptions } from "../commands/traces/traces.ts";
 import {
   concurrencyOf,
   repeatable,
@@ -32,8 +32,8 @@ function registerTraces(parent: Command): void {
     .option("--json", "print the figures as JSON");
   withCache(withStore(command)).action(
     async (suite: string, paths: string[], flags: Omit<TracesOptions, "suite" | "paths"> & { json?: boolean }) => {
-      const { tracesJob } = await import("../jobs/traces.ts");
-      const { tracesBlocks } = await import("../upkeep/traces/result.ts");
+      const { tracesJob } = await import("../commands/traces/traces.ts");
+      const { tracesBlocks } = await import("../commands/traces/result.ts");
       const { printBlocks } = await import("./blocks.ts");
       const result = await inTerminal((context) => tracesJob({ ...flags, suite, paths }, context));
       printBlocks(result, tracesBlocks(result), flags);
@@ -54,7 +54,7 @@ function registerResults(parent: Command): void {
     .option("--accept-all", "start every task's baseline afresh");
   withStore(withOutput(withScores(command))).action(
     async (file: string, flags: Omit<ImportResultsOptions, "file"> & { json?: boolean }) => {
-      const { importResultsJob } = await import("../jobs/import-results.ts");
+      const { importResultsJob } = await import("../commands/import-results.ts");
       await show(await inTerminal((context) => importResultsJob({ ...flags, file }, context)), flags);
     },
   );

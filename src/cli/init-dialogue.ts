@@ -1,12 +1,12 @@
 import { createInterface } from "node:readline";
 import { quote } from "shlex";
-import { Interrupted } from "../jobs/exit.ts";
-import type { Initialised } from "../jobs/init.ts";
-import { unsetIn } from "../jobs/steps/secrets.ts";
-import { terminalText } from "../text/escape.ts";
-import { NO_ACTION, type Question } from "../upkeep/init/choices.ts";
-import type { Survey } from "../upkeep/init/survey.ts";
-import { secretNameOf } from "../upkeep/init/workflow.ts";
+import { NO_ACTION, type Question } from "../commands/init/choices.ts";
+import type { Initialised } from "../commands/init/init.ts";
+import type { Survey } from "../commands/init/survey.ts";
+import { secretNameOf } from "../commands/init/workflow.ts";
+import { Interrupted } from "../commands/shared/exit.ts";
+import { terminalText } from "../lib/text/escape.ts";
+import { unsetIn } from "../suite/secrets.ts";
 
 /** Asks until the reply will do. */
 export async function askAtTerminal({ text, usual, problem }: Question): Promise<string> {

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { InitOptions } from "../jobs/init.ts";
+import type { InitOptions } from "../commands/init/init.ts";
 
 export function registerInit(program: Command): void {
   program
@@ -16,7 +16,7 @@ export function registerInit(program: Command): void {
     .option("-y, --yes", "ask nothing, and take the defaults")
     .action(async ({ yes, ...options }: InitOptions & { yes?: boolean }) => {
       const [{ initJob }, { askAtTerminal, describeFound, describeInitialised }] = await Promise.all([
-        import("../jobs/init.ts"),
+        import("../commands/init/init.ts"),
         import("./init-dialogue.ts"),
       ]);
       const done = await initJob(options, {

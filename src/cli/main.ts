@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { EXIT, explain } from "../jobs/exit.ts";
-import { refuseUnsupported } from "../jobs/platform.ts";
-import { terminalText } from "../text/escape.ts";
+import { EXIT, explain } from "../commands/shared/exit.ts";
+import { refuseUnsupported } from "../commands/shared/platform.ts";
+import { terminalText } from "../lib/text/escape.ts";
 import { VERSION } from "../version.ts";
 import { COMMANDS } from "./commands.ts";
 

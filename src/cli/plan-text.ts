@@ -1,7 +1,16 @@
-import { type Block, type Line, line, names, paragraph, sentence, strong, table } from "../scorecard/document.ts";
-import type { Outlook, Spending } from "../simulate/forecast.ts";
-import type { Plan } from "../simulate/plan.ts";
-import { dollars, duration, percent, plural, whole } from "../text/format.ts";
+import type { Outlook, Spending } from "../decide/simulate/forecast.ts";
+import type { Plan } from "../decide/simulate/plan.ts";
+import { dollars, duration, percent, plural, whole } from "../lib/text/format.ts";
+import {
+  type Block,
+  type Line,
+  line,
+  names,
+  paragraph,
+  sentence,
+  strong,
+  table,
+} from "../report/scorecard/document.ts";
 
 const MOST_NAMED = 12;
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { PlanOptions } from "../jobs/plan.ts";
+import type { PlanOptions } from "../commands/plan.ts";
 import { concurrencyOf, withCache, withStore, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
@@ -12,7 +12,7 @@ export function registerPlan(program: Command): void {
   withCache(withStore(withSuiteArgument(command))).action(
     async (suite: string, flags: PlanOptions & { json?: boolean }) => {
       const [{ planJob }, { planBlocks }, { printBlocks }] = await Promise.all([
-        import("../jobs/plan.ts"),
+        import("../commands/plan.ts"),
         import("./plan-text.ts"),
         import("./blocks.ts"),
       ]);

@@ -1,10 +1,10 @@
 import { join, relative } from "node:path";
-import { leaves } from "../input/paths.ts";
-import type { Published } from "../jobs/steps/publish.ts";
-import { FILES } from "../output/files.ts";
-import { resultOf } from "../scorecard/result.ts";
-import { type Screen, renderTerminal } from "../scorecard/terminal.ts";
-import { jsonText } from "../text/escape.ts";
+import { leaves } from "../lib/input/paths.ts";
+import { jsonText } from "../lib/text/escape.ts";
+import type { Published } from "../report/publish.ts";
+import { resultOf } from "../report/scorecard/result.ts";
+import { type Screen, renderTerminal } from "../report/scorecard/terminal.ts";
+import { FILES } from "../results/files.ts";
 
 const PLAIN_WIDTH = 120;
 

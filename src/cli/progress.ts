@@ -1,7 +1,7 @@
+import type { Reporter } from "../commands/shared/options.ts";
+import { lineReporter, progressText } from "../commands/shared/reporter.ts";
 import type { Progress } from "../decide/model.ts";
-import type { Reporter } from "../jobs/options.ts";
-import { lineReporter, progressText } from "../jobs/reporter.ts";
-import { oneLine } from "../text/escape.ts";
+import { oneLine } from "../lib/text/escape.ts";
 
 const REDRAW_MS = 100;
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { RecordOptions } from "../jobs/record.ts";
+import type { RecordOptions } from "../commands/record.ts";
 import { repeatable, withTrialFlags } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
@@ -11,7 +11,7 @@ export function registerRecord(program: Command): void {
     .option("--accept <task>", "store this task's fall as its new level; may be repeated", repeatable)
     .option("--accept-all", "start every task's baseline afresh, even where most of the suite has broken");
   withTrialFlags(command).action(async (suite: string, flags: Omit<RecordOptions, "suite"> & { json?: boolean }) => {
-    const { recordJob } = await import("../jobs/record.ts");
+    const { recordJob } = await import("../commands/record.ts");
     await show(await inTerminal((context) => recordJob({ ...flags, suite }, context)), flags);
   });
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { EXIT } from "../jobs/exit.ts";
-import type { RegradeOptions } from "../jobs/regrade.ts";
+import type { RegradeOptions } from "../commands/regrade/regrade.ts";
+import { EXIT } from "../commands/shared/exit.ts";
 import { DEFAULT_OUT, concurrencyOf, withCache, withOutput, withSuiteArgument } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
@@ -11,7 +11,7 @@ export function registerRegrade(program: Command): void {
     .addOption(concurrencyOf("trials graded"));
   withCache(withOutput(command)).action(
     async (suite: string, folder: string, flags: Omit<RegradeOptions, "suite" | "run"> & { json?: boolean }) => {
-      const { regradeJob } = await import("../jobs/regrade.ts");
+      const { regradeJob } = await import("../commands/regrade/regrade.ts");
       const { run, inFull } = await inTerminal((context) => regradeJob({ ...flags, suite, run: folder }, context));
       await show(run, flags);
       if (!inFull) process.exitCode = EXIT.inconclusive;

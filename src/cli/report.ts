@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ReportOptions } from "../jobs/report.ts";
+import type { ReportOptions } from "../commands/report.ts";
 import { withOutput } from "./flags.ts";
 import { withScores } from "./score-flags.ts";
 import { inTerminal } from "./terminal.ts";
@@ -12,7 +12,7 @@ export function registerReport(program: Command): void {
     .option("--public", "leave out prompts, rubrics, transcripts and paths, so that the tasks do not leak");
   withOutput(withScores(command)).action(
     async (path: string, flags: Omit<ReportOptions, "path"> & { json?: boolean }) => {
-      const [{ reportJob }, { printed }] = await Promise.all([import("../jobs/report.ts"), import("./print.ts")]);
+      const [{ reportJob }, { printed }] = await Promise.all([import("../commands/report.ts"), import("./print.ts")]);
       const run = await inTerminal((context) => reportJob({ ...flags, path }, context));
       // Drawing a regression is not one, so the exit code stays 0.
       process.stdout.write(printed(run, flags.json ?? false));

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { InputError } from "../input/errors.ts";
-import type { DrawOptions } from "../jobs/review.ts";
+import type { DrawOptions } from "../commands/review/review.ts";
+import { InputError } from "../lib/input/errors.ts";
 import { wholeNumber } from "./flags.ts";
 import { numberIn, withScores } from "./score-flags.ts";
 import { inTerminal } from "./terminal.ts";
@@ -25,9 +25,9 @@ export function registerReview(program: Command): void {
     .option("--json", "print JSON");
   withScores(command).action(async (path: string | undefined, flags: Flags) => {
     const { marked, population } = flags;
-    const { drawJob, markedJob } = await import("../jobs/review.ts");
-    const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../upkeep/review/text.ts");
-    const { sampleSize } = await import("../upkeep/review/sample.ts");
+    const { drawJob, markedJob } = await import("../commands/review/review.ts");
+    const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../commands/review/text.ts");
+    const { sampleSize } = await import("../commands/review/sample.ts");
     const { printBlocks } = await import("./blocks.ts");
     if (marked !== undefined) {
       const result = await inTerminal((context) => markedJob({ ...flags, marked, path }, context));

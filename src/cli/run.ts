@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { RunOptions } from "../jobs/run.ts";
+import type { RunOptions } from "../commands/run.ts";
 import { repeatable, wholeNumber, withTrialFlags } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
@@ -12,7 +12,7 @@ export function registerRun(program: Command): void {
     .option("--trials <n>", "trials a task (default: the suite's gate.trials)", wholeNumber)
     .option("--certify", "exit 0 only where each floor's lower confidence bound clears it");
   withTrialFlags(command).action(async (suite: string, flags: Omit<RunOptions, "suite"> & { json?: boolean }) => {
-    const { runJob } = await import("../jobs/run.ts");
+    const { runJob } = await import("../commands/run.ts");
     await show(await inTerminal((context) => runJob({ ...flags, suite }, context)), flags);
   });
 }

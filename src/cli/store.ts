@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { StoreSyncOptions } from "../jobs/store.ts";
+import type { StoreSyncOptions } from "../commands/store.ts";
 import { withStore, withStoreFolder } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
@@ -10,14 +10,14 @@ export function registerStore(program: Command): void {
     .description("add the branch's newest runs to the store's folder")
     .option("--all", "fetch every run of every branch, for history and doctor")
     .action(async (flags: StoreSyncOptions) => {
-      const { pullJob } = await import("../jobs/store.ts");
+      const { pullJob } = await import("../commands/store.ts");
       await say("Pulled", await inTerminal((context) => pullJob(flags, context)));
     });
 
   withRemote(withStoreFolder(store.command("push")))
     .description("add the folder's runs to the branch")
     .action(async (flags: StoreSyncOptions) => {
-      const { pushJob } = await import("../jobs/store.ts");
+      const { pushJob } = await import("../commands/store.ts");
       await say("Pushed", await inTerminal((context) => pushJob(flags, context)));
     });
 }
@@ -29,6 +29,6 @@ function withRemote(command: Command): Command {
 }
 
 async function say(what: string, runs: number): Promise<void> {
-  const { plural } = await import("../text/format.ts");
+  const { plural } = await import("../lib/text/format.ts");
   process.stdout.write(`${what} ${plural(runs, "new run")}.\n`);
 }

@@ -1,6 +1,6 @@
-import { Interrupted, exitOf } from "../jobs/exit.ts";
-import type { JobContext } from "../jobs/options.ts";
-import type { Published } from "../jobs/steps/publish.ts";
+import { Interrupted, exitOf } from "../commands/shared/exit.ts";
+import type { JobContext } from "../commands/shared/options.ts";
+import type { Published } from "../report/publish.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Proof } from "../jobs/prove.ts";
-import type { ProjectOptions } from "../jobs/steps/project.ts";
-import { jsonText } from "../text/escape.ts";
+import type { ProjectOptions } from "../commands/shared/project.ts";
+import type { Proof } from "../commands/validate/prove.ts";
+import { jsonText } from "../lib/text/escape.ts";
 import { withCache, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
@@ -13,7 +13,7 @@ export function registerValidate(program: Command): void {
     .option("--prove", "test the rubrics: doing nothing must fail each task, and its solution must pass")
     .option("--json", "print the findings as JSON")
     .action(async (suite: string, flags: Flags) => {
-      const { describeValidated, validateJob } = await import("../jobs/validate.ts");
+      const { describeValidated, validateJob } = await import("../commands/validate/validate.ts");
       const options = { ...flags, suite };
       const validated = await inTerminal((context) => validateJob(options, context));
       if (!flags.json) print(describeValidated(validated));
@@ -23,7 +23,7 @@ export function registerValidate(program: Command): void {
 }
 
 async function proveRubrics(options: ProjectOptions & Flags): Promise<Proof> {
-  const { describeProof, exitOfProof, prove } = await import("../jobs/prove.ts");
+  const { describeProof, exitOfProof, prove } = await import("../commands/validate/prove.ts");
   const proof = await inTerminal((context) => prove(options, context));
   if (!options.json) print(describeProof(proof));
   process.exitCode = exitOfProof(proof);

@@ -1,6 +1,6 @@
-import { groupBy } from "../collections/maps.ts";
-import { countsOf } from "../stats/counts.ts";
+import { groupBy } from "../lib/collections.ts";
 import type { Attempt, Counts, LogEntry, TrialKey, TrialResult } from "./model.ts";
+import { countsOf } from "./stats/counts.ts";
 
 export interface Spent {
   /** Attempts, so retries count. */

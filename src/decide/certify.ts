@@ -1,9 +1,9 @@
-import { bare } from "../stats/counts.ts";
-import { lowerBound, meanRate } from "../stats/intervals.ts";
 import { countsByTask } from "./attempts.ts";
 import { covers, floorName } from "./floors.ts";
 import type { GateTask, LogEntry } from "./model.ts";
 import type { Policy } from "./policy.ts";
+import { bare } from "./stats/counts.ts";
+import { lowerBound, meanRate } from "./stats/intervals.ts";
 
 export interface Certificate {
   arm: string;

@@ -1,4 +1,4 @@
-import { percent } from "../text/format.ts";
+import { percent } from "../lib/text/format.ts";
 import type { Examination } from "./examine.ts";
 import type { Decision, Reason } from "./model.ts";
 import type { Policy } from "./policy.ts";

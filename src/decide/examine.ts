@@ -1,4 +1,3 @@
-import { seededRandom, shuffled } from "../stats/random.ts";
 import { Account } from "./confirm/account.ts";
 import { EfficiencyWager, mayHaveRisen } from "./confirm/efficiency.ts";
 import { ErrorsWager, erringTasks } from "./confirm/errors.ts";
@@ -7,16 +6,17 @@ import { FloorWager, GroupWager, TaskWager } from "./confirm/pass-rates.ts";
 import { type Accounts, settle } from "./confirm/settle.ts";
 import { isShared } from "./critical.ts";
 import { type GateTask, METRICS } from "./model.ts";
-import type { Want } from "./planner.ts";
+import type { PlannedTrial } from "./planner.ts";
 import type { Floor, Policy } from "./policy.ts";
 import { PRIORITY, RULE } from "./rule.ts";
 import { type GroupScreen, type SuiteScreen, screenFloor, screenSuite } from "./screen/group.ts";
 import { TaskScreen } from "./screen/task.ts";
+import { seededRandom, shuffled } from "./stats/random.ts";
 import type { TrialLog } from "./trial-log.ts";
 
 /** Where a gate stands: what its log shows, and what it still needs. */
 export interface Examination {
-  want: Want[];
+  want: PlannedTrial[];
   tasks: TaskScreen[];
   /** The screen is over, so the suspects and their weights are fixed. */
   screened: boolean;

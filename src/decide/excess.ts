@@ -1,5 +1,5 @@
-import { quantile, sum } from "../stats/sums.ts";
 import type { Metric } from "./model.ts";
+import { quantile, sum } from "./stats/sums.ts";
 
 export interface Shift {
   from: number;

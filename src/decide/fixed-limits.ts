@@ -1,10 +1,10 @@
-import { meanInterval, meanRate } from "../stats/intervals.ts";
-import { percent } from "../text/format.ts";
+import { percent } from "../lib/text/format.ts";
 import { excessOf, riseInWords } from "./excess.ts";
 import type { FixedTask } from "./fixed-sample.ts";
 import { covers, floorName, floorTasks, meets } from "./floors.ts";
 import { METRICS, type Metric, type Reason } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
+import { meanInterval, meanRate } from "./stats/intervals.ts";
 import { shiftOf } from "./summary.ts";
 import { METRIC_NAMES, capitalised, exactPercent } from "./words.ts";
 

@@ -1,12 +1,12 @@
-import { type TwoArms, bare, rateOf } from "../stats/counts.ts";
-import { fisher, minP, stratified } from "../stats/exact.ts";
-import { rateIn } from "../stats/intervals.ts";
-import { percent } from "../text/format.ts";
+import { percent } from "../lib/text/format.ts";
 import { breachReason } from "./critical.ts";
 import { limitCount, fixedLimitReasons } from "./fixed-limits.ts";
 import type { Decision, GateTask, Reason, Status, Stored, TaskDecision } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { HARDLY_ANYTHING } from "./reasons/unfinished.ts";
+import { type TwoArms, bare, rateOf } from "./stats/counts.ts";
+import { fisher, minP, stratified } from "./stats/exact.ts";
+import { rateIn } from "./stats/intervals.ts";
 import { verdictOf } from "./verdict.ts";
 import { named, tally } from "./words.ts";
 

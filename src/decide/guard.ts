@@ -1,5 +1,5 @@
-import { beliefOf, meanOf } from "../stats/odds.ts";
 import type { Counts } from "./model.ts";
+import { beliefOf, meanOf } from "./stats/odds.ts";
 
 const LEAST_GUARDED = 0.55;
 

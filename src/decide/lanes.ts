@@ -1,5 +1,5 @@
 import type { Attempt } from "./model.ts";
-import type { Want } from "./planner.ts";
+import type { PlannedTrial } from "./planner.ts";
 import type { TrialLog } from "./trial-log.ts";
 
 /** A stretch of one task's trials in one arm. */
@@ -16,7 +16,7 @@ export interface Lane {
 export interface LaneState {
   /** In planned order, up to the first that has no outcome. */
   done: Attempt[];
-  want: Want[];
+  want: PlannedTrial[];
   /** One of them still erred after its retries. */
   failed: boolean;
 }

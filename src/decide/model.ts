@@ -1,5 +1,5 @@
 // Plain types, because the package's declarations are made from them and must not need zod.
-import type { Counts } from "../stats/counts.ts";
+import type { Counts } from "./stats/counts.ts";
 
 export const OUTCOMES = ["pass", "fail", "error"] as const;
 export type Outcome = (typeof OUTCOMES)[number];

@@ -7,7 +7,7 @@ export interface Planner<End> {
 
 export interface Step<End> {
   /** Every trial that is sure to be needed and is not in the log, running or not. Empty once the plan is complete. */
-  want: Want[];
+  want: PlannedTrial[];
   /** What the log comes to, if no more trials are run. */
   end(): End;
 }
@@ -17,7 +17,7 @@ export interface Slot {
   index: number;
 }
 
-export interface Want extends Slot {
+export interface PlannedTrial extends Slot {
   task: string;
   phase: string;
   planned: boolean;
@@ -27,6 +27,6 @@ export interface Want extends Slot {
   priority?: number;
 }
 
-export function slotsOf(want: Want): Slot[] {
+export function slotsOf(want: PlannedTrial): Slot[] {
   return want.beside ? [want.beside, want] : [want];
 }

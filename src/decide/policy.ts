@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { durationSchema, shareSchema } from "../input/quantities.ts";
+import { durationSchema, shareSchema } from "../lib/input/quantities.ts";
 import { DIFFICULTIES } from "./model.ts";
 import type { PolicyInput } from "./policy-input.ts";
 

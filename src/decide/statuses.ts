@@ -1,9 +1,9 @@
-import { bare, rateOf } from "../stats/counts.ts";
 import type { Account } from "./confirm/account.ts";
 import type { TaskWager } from "./confirm/pass-rates.ts";
 import type { Examination } from "./examine.ts";
 import type { Counts, Status, TaskDecision } from "./model.ts";
 import type { TaskScreen } from "./screen/task.ts";
+import { bare, rateOf } from "./stats/counts.ts";
 
 /** A task has drifted when neither arm keeps this share of its stored rate. */
 const DRIFTED_TO = 0.5;

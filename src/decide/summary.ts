@@ -1,8 +1,7 @@
-import { known } from "../collections/lists.ts";
-import { recordOf } from "../collections/maps.ts";
-import { countsOf } from "../stats/counts.ts";
-import { mean } from "../stats/sums.ts";
+import { known, recordOf } from "../lib/collections.ts";
 import { type Attempt, FIGURES, type Measured, type Metric, type Stored, type TrialResult } from "./model.ts";
+import { countsOf } from "./stats/counts.ts";
+import { mean } from "./stats/sums.ts";
 
 /** Trials with an outcome, in the form that a stored baseline has. */
 export function summarise(done: readonly Attempt[]): Stored {

@@ -1,7 +1,6 @@
-import { sortedSet } from "../collections/lists.ts";
-import { once } from "../collections/maps.ts";
+import { sortedSet, once } from "../lib/collections.ts";
 import type { Attempt, Counts, LogEntry, Stop } from "./model.ts";
-import { type Want, slotsOf } from "./planner.ts";
+import { type PlannedTrial, slotsOf } from "./planner.ts";
 import { breachesOf } from "./summary.ts";
 
 interface Trial {
@@ -31,7 +30,7 @@ export class TrialLog {
   }
 
   /** Its retries are used up. A log does not record this, which is why a resumed run tries its errors again. */
-  giveUp(want: Want): void {
+  giveUp(want: PlannedTrial): void {
     for (const { arm, index } of slotsOf(want)) this.#make(want.task, arm, index).givenUp = true;
   }
 
@@ -76,7 +75,7 @@ export class TrialLog {
   }
 
   /** The number for the next attempt, which both halves of a pair take. */
-  nextAttempt(want: Want): number {
+  nextAttempt(want: PlannedTrial): number {
     const last = slotsOf(want).map(({ arm, index }) => this.attempts(want.task, arm, index).at(-1)?.attempt ?? -1);
     return Math.max(...last) + 1;
   }

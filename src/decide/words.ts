@@ -1,4 +1,4 @@
-import { firstLine } from "../text/cut.ts";
+import { firstLine } from "../lib/text/cut.ts";
 import type { Counts, Metric } from "./model.ts";
 
 const MOST_NAMED = 5;

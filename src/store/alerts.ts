@@ -1,5 +1,5 @@
 import { named, tally } from "../decide/words.ts";
-import { percent, plural, shortCommit } from "../text/format.ts";
+import { percent, plural, shortCommit } from "../lib/text/format.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Break, Decay } from "./format.ts";
 

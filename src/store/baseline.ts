@@ -1,7 +1,6 @@
-import { sortedSet } from "../collections/lists.ts";
-import { once } from "../collections/maps.ts";
 import { type Counts, FIGURES, type Stored } from "../decide/model.ts";
-import { totalOf } from "../stats/counts.ts";
+import { totalOf } from "../decide/stats/counts.ts";
+import { sortedSet, once } from "../lib/collections.ts";
 import type { Acceptance, Break, Decay, Means, StoredRun, StoredTask } from "./format.ts";
 
 /** How much of the past a baseline holds. A task's window closes once it has `trials`; the spare runs allow for errors. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import pRetry from "p-retry";
-import { groupBy } from "../collections/maps.ts";
+import { groupBy } from "../lib/collections.ts";
 import { GATE_SPAN } from "./baseline.ts";
 import { DECAY_RUNS } from "./decay.ts";
 import { allRunPaths, checkStore, readStoredRun, writeFile } from "./folder.ts";

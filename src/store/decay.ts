@@ -1,7 +1,7 @@
 import type { Counts } from "../decide/model.ts";
-import { rateOf } from "../stats/counts.ts";
-import { type Residual, type Stretch, findDecline } from "../stats/decline.ts";
-import { mean } from "../stats/sums.ts";
+import { rateOf } from "../decide/stats/counts.ts";
+import { type Residual, type Stretch, findDecline } from "../decide/stats/decline.ts";
+import { mean } from "../decide/stats/sums.ts";
 import { accepts } from "./baseline.ts";
 import type { Decay, StoredRun } from "./format.ts";
 

@@ -1,12 +1,11 @@
-import { sortedSet } from "../collections/lists.ts";
-import { groupBy, largestGroup, recordOf } from "../collections/maps.ts";
 import { outcomesOf } from "../decide/attempts.ts";
 import { FIGURES } from "../decide/model.ts";
 import { PHASES, hasChanged } from "../decide/plans/record.ts";
+import { countsOf } from "../decide/stats/counts.ts";
+import { rounded } from "../decide/stats/sums.ts";
 import { breachesOf, meansOf } from "../decide/summary.ts";
-import type { Run, TaskInfo, TrialRecord } from "../output/model.ts";
-import { countsOf } from "../stats/counts.ts";
-import { rounded } from "../stats/sums.ts";
+import { sortedSet, groupBy, largestGroup, recordOf } from "../lib/collections.ts";
+import type { Run, TaskInfo, TrialRecord } from "../results/model.ts";
 import type { Means, StoredArm, StoredTask } from "./format.ts";
 
 /** What a task's new trials are added to. */

@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { InputError, isDiskFull, isMissing, messageOf } from "../input/errors.ts";
-import { parseJson } from "../input/json.ts";
-import { MEGABYTE, readText } from "../input/text.ts";
-import { makeFolder, writeWhole } from "../output/files.ts";
+import { InputError, isDiskFull, isMissing, messageOf } from "../lib/input/errors.ts";
+import { parseJson } from "../lib/input/json.ts";
+import { MEGABYTE, readText } from "../lib/input/text.ts";
+import { makeFolder, writeWhole } from "../results/files.ts";
 import { STORE_FORMAT, type StoredRun, storedRunSchema } from "./format.ts";
 import { type BranchChoice, MARKER, RUNS, chooseBranch, currentPaths, folderName, runPath } from "./layout.ts";
 

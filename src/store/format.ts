@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { recordOf } from "../collections/maps.ts";
 import { FIGURES } from "../decide/model.ts";
+import { recordOf } from "../lib/collections.ts";
 
 /** Raised only for a change that an older release would misread. Readers pass over keys that they do not know. */
 export const STORE_FORMAT = 1;

@@ -1,4 +1,4 @@
-import { fingerprintOf } from "../input/hash.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
 import { RUN_ID, type StoredRun } from "./format.ts";
 
 export const MARKER = "benchgate-store.json";

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { withoutUser } from "../checkout/address.ts";
-import { type Credential, checkRef, git } from "../checkout/git.ts";
-import { InputError, messageOf } from "../input/errors.ts";
-import { makeScratch } from "../process/scratch.ts";
+import { withoutUser } from "../git/address.ts";
+import { type Credential, checkRef, git } from "../git/git.ts";
+import { InputError, messageOf } from "../lib/input/errors.ts";
+import { makeScratch } from "../lib/process/scratch.ts";
 import { MARKER_TEXT, checkStore } from "./folder.ts";
 import { MARKER, RUNS } from "./layout.ts";
 

@@ -1,4 +1,4 @@
-import type { Header } from "../output/model.ts";
+import type { Header } from "../results/model.ts";
 import { type Baseline, RECORD_SPAN, baselineOf } from "./baseline.ts";
 import type { StoredRun } from "./format.ts";
 import { runIdOf } from "./layout.ts";

@@ -1,5 +1,5 @@
-import { reasonOf } from "../checkout/git.ts";
-import { InputError } from "../input/errors.ts";
+import { reasonOf } from "../git/git.ts";
+import { InputError } from "../lib/input/errors.ts";
 import { GitFailure, type Remote, describeRemote } from "./mirror.ts";
 
 const PROTECTED = /protected branch|GH006|GH013|rule violation|hook declined|not allowed to (push|create)/i;

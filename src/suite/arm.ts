@@ -1,9 +1,9 @@
 import picomatch from "picomatch";
-import type { Snapshot } from "../checkout/snapshot.ts";
-import { InputError } from "../input/errors.ts";
-import { fingerprintOf } from "../input/hash.ts";
-import { suggest } from "../input/names.ts";
-import { isWithin, withinAny } from "../input/paths.ts";
+import type { Snapshot } from "../git/snapshot.ts";
+import { InputError } from "../lib/input/errors.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
+import { suggest } from "../lib/input/names.ts";
+import { isWithin, withinAny } from "../lib/input/paths.ts";
 import type { Suite, Treatment } from "./model.ts";
 
 /** A treatment with a source. */

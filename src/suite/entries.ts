@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { InputError, type Place } from "../input/errors.ts";
-import { isObject } from "../input/json.ts";
+import { InputError, type Place } from "../lib/input/errors.ts";
+import { isObject } from "../lib/input/json.ts";
 import { type Part, parsePart, refuse } from "./parse.ts";
 import { type RawTask, includeSchema, taskSchema } from "./task-schema.ts";
 import { Tree } from "./tree.ts";

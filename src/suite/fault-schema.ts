@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { durationSchema, shareSchema } from "../input/quantities.ts";
+import { durationSchema, shareSchema } from "../lib/input/quantities.ts";
 
 const shareOfCalls = shareSchema.refine((share) => share <= 1, "expected a share up to 100%");
 

@@ -1,8 +1,8 @@
 import { join, posix } from "node:path";
-import type { Snapshot } from "../checkout/snapshot.ts";
-import { InputError } from "../input/errors.ts";
-import { isObject } from "../input/json.ts";
-import { readText } from "../input/text.ts";
+import type { Snapshot } from "../git/snapshot.ts";
+import { InputError } from "../lib/input/errors.ts";
+import { isObject } from "../lib/input/json.ts";
+import { readText } from "../lib/input/text.ts";
 import { YAML_LIMITS, readYaml } from "./yaml.ts";
 
 const USUAL_NAMES = ["suite.yaml", "suite.yml", "benchgate.yaml", "benchgate.yml"];

@@ -1,10 +1,10 @@
 import type { AgentSpec, McpServer } from "../agents/schema.ts";
+import type { FallbackRule, Prices } from "../agents/trajectory/schema.ts";
 import type { Difficulty } from "../decide/model.ts";
 import type { Policy } from "../decide/policy.ts";
-import type { Place } from "../input/errors.ts";
-import type { JudgeSpec } from "../judge/schema.ts";
-import type { Check } from "../rubric/schema.ts";
-import type { FallbackRule, Prices } from "../trajectory/schema.ts";
+import type { JudgeSpec } from "../grading/judge/schema.ts";
+import type { Check } from "../grading/schema.ts";
+import type { Place } from "../lib/input/errors.ts";
 import type { Fault } from "./fault-schema.ts";
 
 /** A suite as loaded from one commit. Paths are absolute unless they say otherwise. */

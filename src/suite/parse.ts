@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { InputError, formatPlace } from "../input/errors.ts";
-import { isObject } from "../input/json.ts";
+import { InputError, formatPlace } from "../lib/input/errors.ts";
+import { isObject } from "../lib/input/json.ts";
 import { type Problem, describe, problemsOf, recordKnownKeys } from "./problems.ts";
 import type { Path, YamlFile } from "./yaml.ts";
 

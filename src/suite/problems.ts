@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { suggest } from "../input/names.ts";
+import { suggest } from "../lib/input/names.ts";
 import type { Path } from "./yaml.ts";
 
 /** One thing that is wrong, after each union has been narrowed to the form that the user most likely meant. */

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { agentSchema, mcpServerSchema } from "../agents/schema.ts";
+import { fallbackSchema, pricesSchema } from "../agents/trajectory/schema.ts";
 import { policySchema } from "../decide/policy.ts";
-import { durationSchema } from "../input/quantities.ts";
-import { judgeSchema } from "../judge/schema.ts";
-import { DEFAULT_CONCURRENCY, DEFAULT_RETRIES } from "../runner/options.ts";
-import { fallbackSchema, pricesSchema } from "../trajectory/schema.ts";
+import { judgeSchema } from "../grading/judge/schema.ts";
+import { durationSchema } from "../lib/input/quantities.ts";
+import { DEFAULT_CONCURRENCY, DEFAULT_RETRIES } from "../scheduler/options.ts";
 import { nameSchema, pathSchema, remoteSchema } from "./task-schema.ts";
 
 const variableSchema = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { DIFFICULTIES } from "../decide/model.ts";
-import { durationSchema } from "../input/quantities.ts";
-import { checkSchema } from "../rubric/schema.ts";
+import { checkSchema } from "../grading/schema.ts";
+import { durationSchema } from "../lib/input/quantities.ts";
 import { datasetSchema } from "./dataset/schema.ts";
 import { faultSchema } from "./fault-schema.ts";
 import { perturbSchema } from "./perturb/schema.ts";

@@ -1,6 +1,6 @@
-import { formatPlace, placed } from "../input/errors.ts";
-import { fingerprintOf } from "../input/hash.ts";
-import { isWithin } from "../input/paths.ts";
+import { formatPlace, placed } from "../lib/input/errors.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
+import { isWithin } from "../lib/input/paths.ts";
 import { MOST_TASKS, expandDataset } from "./dataset/expand.ts";
 import type { Entry } from "./entries.ts";
 import type { Task } from "./model.ts";

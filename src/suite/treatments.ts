@@ -1,6 +1,6 @@
 import { checkAgent, defaultSecrets } from "../agents/index.ts";
-import { isObject } from "../input/json.ts";
-import { suggest } from "../input/names.ts";
+import { isObject } from "../lib/input/json.ts";
+import { suggest } from "../lib/input/names.ts";
 import type { Treatment } from "./model.ts";
 import { type Part, parsePart, refuse } from "./parse.ts";
 import { treatmentSchema } from "./schema.ts";

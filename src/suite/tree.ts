@@ -1,11 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import picomatch from "picomatch";
-import type { Snapshot } from "../checkout/snapshot.ts";
-import { once } from "../collections/maps.ts";
-import { InputError, type Place } from "../input/errors.ts";
-import { fingerprintOf } from "../input/hash.ts";
-import { isWithin, leaves, withinAny } from "../input/paths.ts";
+import type { Snapshot } from "../git/snapshot.ts";
+import { once } from "../lib/collections.ts";
+import { InputError, type Place } from "../lib/input/errors.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
+import { isWithin, leaves, withinAny } from "../lib/input/paths.ts";
 
 /** The files that a suite's paths are looked up in: one snapshot, from one folder. */
 export class Tree {

@@ -14,9 +14,9 @@ import {
   isScalar,
   isSeq,
 } from "yaml";
-import { once } from "../collections/maps.ts";
-import { InputError, type Place, messageOf } from "../input/errors.ts";
-import { MEGABYTE, readText } from "../input/text.ts";
+import { once } from "../lib/collections.ts";
+import { InputError, type Place, messageOf } from "../lib/input/errors.ts";
+import { MEGABYTE, readText } from "../lib/input/text.ts";
 
 export const YAML_LIMITS = { bytes: 2 * MEGABYTE, tokens: 400_000, depth: 64, aliases: 5000, expanded: 32 * MEGABYTE };
 

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { copyTree } from "../process/copy.ts";
+import { copyTree } from "../lib/process/copy.ts";
 import type { Library, Treatment } from "../suite/model.ts";
 import { type Environment, treatmentEnvironment } from "./environment.ts";
 import type { Rig } from "./rig.ts";

@@ -1,7 +1,7 @@
 import { statfsSync } from "node:fs";
-import { DISK_FULL } from "../input/errors.ts";
-import { MEGABYTE } from "../input/text.ts";
-import { MachineError } from "../process/system.ts";
+import { DISK_FULL } from "../lib/input/errors.ts";
+import { MEGABYTE } from "../lib/input/text.ts";
+import { MachineError } from "../lib/process/system.ts";
 
 const FULL_BYTES = MEGABYTE;
 /** A program that hit a full disk may have cleared up after itself since. */

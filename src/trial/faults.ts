@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { quote } from "shlex";
-import { seedOf } from "../input/hash.ts";
-import { seededRandom } from "../stats/random.ts";
+import { seededRandom } from "../decide/stats/random.ts";
+import { seedOf } from "../lib/input/hash.ts";
 import type { Fault } from "../suite/fault-schema.ts";
 
 /** After this many calls of one command in one trial, its schedule starts again. */

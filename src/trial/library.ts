@@ -1,10 +1,10 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
-import { codeOf } from "../input/errors.ts";
-import { fingerprintOf } from "../input/hash.ts";
-import { makeFolder } from "../output/files.ts";
-import { copyTree } from "../process/copy.ts";
-import { removeAbandoned, removeTrees } from "../process/remove.ts";
+import { codeOf } from "../lib/input/errors.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
+import { copyTree } from "../lib/process/copy.ts";
+import { removeAbandoned, removeTrees } from "../lib/process/remove.ts";
+import { makeFolder } from "../results/files.ts";
 import type { Library } from "../suite/model.ts";
 import type { Environment } from "./environment.ts";
 import type { Rig } from "./rig.ts";

@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { createAgent } from "../agents/index.ts";
-import { findInside } from "../process/confined.ts";
-import { endDaemons } from "../process/tree.ts";
+import { findInside } from "../lib/process/confined.ts";
+import { endDaemons } from "../lib/process/tree.ts";
 import { pathsNamedBy } from "../suite/arm.ts";
 import type { BuiltArm } from "./build.ts";
 import type { Rig } from "./rig.ts";

@@ -1,6 +1,6 @@
 import escapeRegExp from "escape-string-regexp";
-import { isObject } from "../input/json.ts";
-import type { Trajectory } from "../trajectory/model.ts";
+import type { Trajectory } from "../agents/trajectory/model.ts";
+import { isObject } from "../lib/input/json.ts";
 
 export type Redact = (text: string) => string;
 

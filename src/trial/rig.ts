@@ -1,4 +1,4 @@
-import type { Judge } from "../judge/index.ts";
+import type { Judge } from "../grading/judge/index.ts";
 import type { Suite } from "../suite/model.ts";
 import type { Environment } from "./environment.ts";
 import type { Redact } from "./redact.ts";

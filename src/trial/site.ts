@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import type { AgentSite } from "../agents/agent.ts";
-import { InputError } from "../input/errors.ts";
-import { runProgram } from "../process/run.ts";
-import { MachineError } from "../process/system.ts";
+import { InputError } from "../lib/input/errors.ts";
+import { runProgram } from "../lib/process/run.ts";
+import { MachineError } from "../lib/process/system.ts";
 import type { Environment } from "./environment.ts";
 import type { Rig } from "./rig.ts";
 import { sandboxFailure } from "./sandbox/bubblewrap.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { retryWhile } from "../process/retry.ts";
-import { EXIT_ERROR, type Finished, endingOf, outputOf } from "../process/shell.ts";
-import { excerpt } from "../text/cut.ts";
+import { retryWhile } from "../lib/process/retry.ts";
+import { EXIT_ERROR, type Finished, endingOf, outputOf } from "../lib/process/shell.ts";
+import { excerpt } from "../lib/text/cut.ts";
 import { refuseFullDisk } from "./disk.ts";
 import type { Environment } from "./environment.ts";
 import type { Rig } from "./rig.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { callsOf } from "../../src/trajectory/calls.ts";
+import { callsOf } from "../../src/agents/trajectory/calls.ts";
 import { type CliName, bundled, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
 import { DEALT, type Move } from "../support/model/script.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseReport, trajectoryOf } from "../../src/agents/report.ts";
-import { frictionOf } from "../../src/trajectory/friction.ts";
+import { frictionOf } from "../../src/agents/trajectory/friction.ts";
 import { RUNS, damaged } from "../support/damage.ts";
 
 const parse = (report: unknown) => parseReport(Buffer.from(JSON.stringify(report)));

@@ -4,10 +4,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { CLI_NAMES } from "../../src/agents/cli/table.ts";
 import { readStream } from "../../src/agents/streams.ts";
-import { fromAtif } from "../../src/trajectory/atif-read.ts";
-import { toAtif } from "../../src/trajectory/atif-write.ts";
-import { callsOf } from "../../src/trajectory/calls.ts";
-import { frictionOf } from "../../src/trajectory/friction.ts";
+import { fromAtif } from "../../src/agents/trajectory/atif-read.ts";
+import { toAtif } from "../../src/agents/trajectory/atif-write.ts";
+import { callsOf } from "../../src/agents/trajectory/calls.ts";
+import { frictionOf } from "../../src/agents/trajectory/friction.ts";
 import { ROOT } from "../support/cli.ts";
 import { placesIn } from "../support/damage.ts";
 

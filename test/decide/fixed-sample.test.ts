@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { passesOf } from "../../bench/calibration/worlds.ts";
 import { decideFixed } from "../../src/decide/fixed-sample.ts";
 import { policySchema } from "../../src/decide/policy.ts";
-import { seededRandom } from "../../src/stats/random.ts";
+import { seededRandom } from "../../src/decide/stats/random.ts";
 
 const counts = (text: string) => ({ passed: Number(text.split("/")[0]), trials: Number(text.split("/")[1]) });
 const task = (id: string, from: string, to: string, more: any = {}) => ({

@@ -2,11 +2,11 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { largeRun } from "../../bench/report/large-run.ts";
-import { HOSTILE, drawn, redraw, trialsOf } from "../scorecard/runs.ts";
 import { PHONE, openPage } from "../support/browser.ts";
 import { repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { needData, needProgram } from "../support/needs.ts";
+import { HOSTILE, drawn, redraw, trialsOf } from "./scorecard/runs.ts";
 
 const PATIENT = { timeout: 30_000 };
 

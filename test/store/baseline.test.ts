@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MadeUpBranch } from "../../bench/upkeep/branch.ts";
-import { seededRandom } from "../../src/stats/random.ts";
+import { seededRandom } from "../../src/decide/stats/random.ts";
 import { readStored } from "../../src/store/read.ts";
 import { T0, recorded, storeOf, tasksAt } from "../support/store.ts";
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { InputError } from "../../src/input/errors.ts";
-import { toCsv } from "../../src/input/table/read.ts";
+import { findPattern } from "../../src/agents/trajectory/pattern.ts";
+import { InputError } from "../../src/lib/input/errors.ts";
+import { toCsv } from "../../src/lib/input/table/read.ts";
 import { expandDataset } from "../../src/suite/dataset/expand.ts";
 import { taskSchema } from "../../src/suite/task-schema.ts";
-import { findPattern } from "../../src/trajectory/pattern.ts";
 import { repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { hashFiles } from "../../src/checkout/snapshot.ts";
-import { InputError } from "../../src/input/errors.ts";
+import { hashFiles } from "../../src/git/snapshot.ts";
+import { InputError } from "../../src/lib/input/errors.ts";
 import { loadSuite, openRemotes } from "../../src/suite/load.ts";
 import { repository } from "../support/cli.ts";
 import { type Files, folder, writeFiles } from "../support/folders.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { distance } from "fastest-levenshtein";
 import { expect, test } from "vitest";
-import { InputError } from "../../src/input/errors.ts";
+import { InputError } from "../../src/lib/input/errors.ts";
 import { expandDataset } from "../../src/suite/dataset/expand.ts";
 import { derive } from "../../src/suite/perturb/derive.ts";
 import { taskSchema } from "../../src/suite/task-schema.ts";

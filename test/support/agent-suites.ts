@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { readDetail } from "../../src/trial/detail.ts";
+import { readDetail } from "../../src/results/transcript.ts";
 import { repository } from "./cli.ts";
 import type { Files } from "./folders.ts";
 

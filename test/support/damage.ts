@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { InputError } from "../../src/input/errors.ts";
+import { InputError } from "../../src/lib/input/errors.ts";
 
 /** Set FUZZ_SEED and FUZZ_RUNS to search further than the tests do. */
 export const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 5), numRuns: Number(process.env.FUZZ_RUNS ?? 120) };

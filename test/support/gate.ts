@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { type Attempt, type GateOptions, type TrialRequest, type TrialResult, gate } from "../../src/index.ts";
-import { seedOf } from "../../src/input/hash.ts";
+import { seedOf } from "../../src/lib/input/hash.ts";
 
 /** True is a pass and false a fail. */
 export type Agent = (request: TrialRequest) => boolean | "error" | TrialResult;

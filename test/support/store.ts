@@ -1,5 +1,5 @@
 import { MadeUpBranch, type MadeUpTask } from "../../bench/upkeep/branch.ts";
-import { seededRandom } from "../../src/stats/random.ts";
+import { seededRandom } from "../../src/decide/stats/random.ts";
 import { writeRun } from "../../src/store/folder.ts";
 import type { StoredRun } from "../../src/store/format.ts";
 import { repository } from "./cli.ts";

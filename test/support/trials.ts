@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa, execaSync } from "execa";
 import type { TestContext } from "vitest";
 import { stringify } from "yaml";
-import { mapValues } from "../../src/collections/maps.ts";
+import { mapValues } from "../../src/lib/collections.ts";
 import { CLI, benchgate, repository } from "./cli.ts";
 import { type Files, folder } from "./folders.ts";
 import { missing, needProgram } from "./needs.ts";

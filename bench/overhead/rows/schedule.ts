@@ -1,6 +1,6 @@
 import { execa } from "execa";
-import { seededRandom, shuffled } from "../../../src/stats/random.ts";
-import { sum } from "../../../src/stats/sums.ts";
+import { seededRandom, shuffled } from "../../../src/decide/stats/random.ts";
+import { sum } from "../../../src/decide/stats/sums.ts";
 import { secondsOf } from "../measure.ts";
 import { projectOf } from "../project.ts";
 import { type Row, ratio } from "../row.ts";

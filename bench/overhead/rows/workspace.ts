@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { removeTrees } from "../../../src/process/remove.ts";
+import { removeTrees } from "../../../src/lib/process/remove.ts";
 import type { Rig } from "../../../src/trial/rig.ts";
 import { openSandbox } from "../../../src/trial/sandbox/bubblewrap.ts";
 import { openTrash } from "../../../src/trial/workspace/trash.ts";

@@ -1,4 +1,4 @@
-import type { Counts } from "../stats/counts.ts";
+import type { Counts } from "./stats/counts.ts";
 export declare const OUTCOMES: readonly ["pass", "fail", "error"];
 export type Outcome = (typeof OUTCOMES)[number];
 export declare const DIFFICULTIES: readonly ["easy", "medium", "hard"];

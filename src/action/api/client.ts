@@ -1,7 +1,7 @@
 import { getOctokit } from "@actions/github";
 import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
-import { InputError, messageOf } from "../../input/errors.ts";
+import { InputError, messageOf } from "../../lib/input/errors.ts";
 import { annotate, print } from "../log.ts";
 
 export type Api = ReturnType<typeof getOctokit>;

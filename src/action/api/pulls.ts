@@ -1,6 +1,6 @@
 import { context } from "@actions/github";
 import pRetry from "p-retry";
-import { InputError } from "../../input/errors.ts";
+import { InputError } from "../../lib/input/errors.ts";
 import { type Api, PAGE } from "./client.ts";
 
 const DEEPEST_STACK = 10;

@@ -1,4 +1,4 @@
-import { EXIT } from "../../jobs/exit.ts";
+import { EXIT } from "../../commands/shared/exit.ts";
 import { pullBaseline } from "../baseline.ts";
 import { commitsToCompare } from "../commits.ts";
 import { conclude } from "../conclude.ts";

@@ -1,6 +1,6 @@
 import { setOutput } from "@actions/core";
-import { EXIT } from "../../jobs/exit.ts";
-import { historyJob } from "../../jobs/history.ts";
+import { historyJob } from "../../commands/history.ts";
+import { EXIT } from "../../commands/shared/exit.ts";
 import { pullStore } from "../../store/branch.ts";
 import { print } from "../log.ts";
 import type { Step } from "../step.ts";

@@ -1,5 +1,5 @@
 import { context } from "@actions/github";
-import { InputError } from "../../input/errors.ts";
+import { InputError } from "../../lib/input/errors.ts";
 import { skip } from "../conclude.ts";
 import type { Step } from "../step.ts";
 import { gate } from "./gate.ts";

@@ -1,7 +1,7 @@
 import { context } from "@actions/github";
-import { recordJob } from "../../jobs/record.ts";
-import { withProject } from "../../jobs/steps/project.ts";
-import type { Run } from "../../output/model.ts";
+import { recordJob } from "../../commands/record.ts";
+import { withProject } from "../../commands/shared/project.ts";
+import type { Run } from "../../results/model.ts";
 import { pullStore, pushStore } from "../../store/branch.ts";
 import { acceptedSinceLastRecord } from "../accepted.ts";
 import { conclude } from "../conclude.ts";

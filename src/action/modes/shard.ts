@@ -1,7 +1,7 @@
 import { setOutput } from "@actions/core";
+import { EXIT } from "../../commands/shared/exit.ts";
 import type { Shard } from "../../decide/plans/shard.ts";
-import { EXIT } from "../../jobs/exit.ts";
-import { plural } from "../../text/format.ts";
+import { plural } from "../../lib/text/format.ts";
 import { insist } from "../api/client.ts";
 import { requireArtifacts, upload } from "../artifacts.ts";
 import { commitsToCompare } from "../commits.ts";

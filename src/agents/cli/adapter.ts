@@ -1,6 +1,6 @@
 import type { SkillRules } from "../probe/skill.ts";
 import type { McpServer } from "../schema.ts";
-import type { Account } from "./account.ts";
+import type { StreamState } from "./stream-state.ts";
 
 /** All that is particular to one agent CLI. Paths start at the trial's fresh HOME. */
 export interface Adapter {
@@ -21,11 +21,11 @@ export interface Adapter {
   /** Whether an event is one that only this CLI prints, which is how saved streams are told apart. */
   prints(event: unknown): boolean;
   /** Takes in one line of its standard output, parsed. */
-  read(event: unknown, account: Account): void;
+  read(event: unknown, account: StreamState): void;
   /** Takes in one line of its standard error. */
-  readError?(line: string, account: Account): void;
+  readError?(line: string, account: StreamState): void;
   /** For what its stream leaves out and its own session log has. Each line is read after the run, parsed. */
-  log?: { glob: string; reader(account: Account): (entry: unknown) => void };
+  log?: { glob: string; reader(account: StreamState): (entry: unknown) => void };
 }
 
 export interface Setup {

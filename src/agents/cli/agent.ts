@@ -1,19 +1,19 @@
 import { join } from "node:path";
-import { InputError } from "../../input/errors.ts";
-import type { Trajectory } from "../../trajectory/model.ts";
-import { priced, ratesOf } from "../../trajectory/prices.ts";
+import { InputError } from "../../lib/input/errors.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "../agent.ts";
 import { lastWords } from "../endings.ts";
 import { expand, expandServers } from "../expand.ts";
 import { probeOffer } from "../probe/index.ts";
 import { readSkill } from "../probe/skill.ts";
 import type { CliSpec } from "../schema.ts";
-import { Account } from "./account.ts";
+import type { Trajectory } from "../trajectory/model.ts";
+import { priced, ratesOf } from "../trajectory/prices.ts";
 import type { Setup } from "./adapter.ts";
 import { blameOf } from "./ending.ts";
 import { parseLine } from "./fields.ts";
 import { type Furniture, furnish, readLogs } from "./home.ts";
 import { type Installed, install } from "./install.ts";
+import { StreamState } from "./stream-state.ts";
 import { ADAPTERS } from "./table.ts";
 
 interface Cli extends Furniture {
@@ -70,7 +70,7 @@ async function refuseBrokenInstall(cli: Cli, site: AgentSite): Promise<void> {
 
 async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> {
   const { adapter, setup } = cli;
-  const account = new Account(Object.keys(setup.mcp));
+  const account = new StreamState(Object.keys(setup.mcp));
   const start = adapter.start({ ...setup, home: site.home });
   const problem = await furnish(cli, site, start.files);
   if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, account, job) };
@@ -95,7 +95,7 @@ async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> 
   return { ...ending, throttled: account.throttled, trajectory: await trajectoryOf(cli, account, job) };
 }
 
-async function trajectoryOf(cli: Cli, account: Account, { prompt }: AgentJob): Promise<Trajectory> {
+async function trajectoryOf(cli: Cli, account: StreamState, { prompt }: AgentJob): Promise<Trajectory> {
   const { spec, prices } = cli.options;
   const trajectory = account.trajectory(spec.use);
   for (const event of trajectory.events ?? []) {

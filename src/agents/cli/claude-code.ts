@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { mapValues } from "../../collections/maps.ts";
+import { mapValues } from "../../lib/collections.ts";
 import { MCP_START_MS } from "../agent.ts";
-import type { Account, Tokens } from "./account.ts";
 import type { Adapter } from "./adapter.ts";
 import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
+import type { StreamState, Tokens } from "./stream-state.ts";
 
 // It will not skip its permission checks as root, so the tools are allowed by name.
 const TOOLS = "Bash,Edit,Write,Read,Glob,Grep,NotebookEdit,WebFetch,WebSearch,Skill,Agent,Task,ToolSearch,Monitor";
@@ -60,7 +60,7 @@ export const claudeCode: Adapter = {
   },
 };
 
-function readSystem(event: unknown, account: Account): void {
+function readSystem(event: unknown, account: StreamState): void {
   const subtype = at(event, "subtype");
   if (subtype === "api_retry") {
     account.complain(textAt(event, "error") ?? "a failed request", numberAt(event, "error_status"));
@@ -78,9 +78,9 @@ function readSystem(event: unknown, account: Account): void {
 }
 
 /** Each block of a message is an event of its own, and repeats the message's usage. */
-const lastMessage = new WeakMap<Account, unknown>();
+const lastMessage = new WeakMap<StreamState, unknown>();
 
-function readReply(event: unknown, account: Account): void {
+function readReply(event: unknown, account: StreamState): void {
   // Its own note of a failed request, which the result repeats.
   if (at(event, "message.model") === "<synthetic>") return;
   account.hear();
@@ -97,7 +97,7 @@ function readReply(event: unknown, account: Account): void {
   account.addTokens(tokensOf(usage, API_NAMES));
 }
 
-function readResults(event: unknown, account: Account): void {
+function readResults(event: unknown, account: StreamState): void {
   if (!account.replied && account.prompt === "") account.prompt = contentAt(event, "message.content");
   for (const block of itemsAt(event, "message.content")) {
     const id = textAt(block, "tool_use_id");
@@ -108,7 +108,7 @@ function readResults(event: unknown, account: Account): void {
   }
 }
 
-function readEnd(event: unknown, account: Account): void {
+function readEnd(event: unknown, account: StreamState): void {
   account.completed = true;
   // `usage` leaves out subagents, and `modelUsage` does not.
   const models = itemsAt(event, "modelUsage");

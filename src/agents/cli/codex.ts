@@ -1,10 +1,10 @@
 import { split } from "shlex";
 import { stringify } from "smol-toml";
-import { mapValues } from "../../collections/maps.ts";
+import { mapValues } from "../../lib/collections.ts";
 import { MCP_START_MS } from "../agent.ts";
-import { type Account, type Tokens, commandResult } from "./account.ts";
 import type { Adapter, Setup } from "./adapter.ts";
 import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
+import { type StreamState, type Tokens, commandResult } from "./stream-state.ts";
 
 const KEY = "OPENAI_API_KEY";
 
@@ -95,7 +95,7 @@ function configOf({ baseUrl = "https://api.openai.com/v1", mcp, env }: Setup): o
   };
 }
 
-function readItem(item: unknown, completed: boolean, account: Account): void {
+function readItem(item: unknown, completed: boolean, account: StreamState): void {
   const id = textAt(item, "id") ?? "";
   const type = textAt(item, "type") ?? "error";
   const status = at(item, "status");

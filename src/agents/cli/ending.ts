@@ -1,10 +1,10 @@
-import { InputError } from "../../input/errors.ts";
-import type { Finished } from "../../process/shell.ts";
-import { excerpt } from "../../text/cut.ts";
-import { MOST_EVENTS } from "../../trajectory/recorder.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import type { Finished } from "../../lib/process/shell.ts";
+import { excerpt } from "../../lib/text/cut.ts";
 import type { AgentRun } from "../agent.ts";
 import { crashOf, outOfTime } from "../endings.ts";
-import type { Account } from "./account.ts";
+import { MOST_EVENTS } from "../trajectory/recorder.ts";
+import type { StreamState } from "./stream-state.ts";
 
 interface Circumstances {
   model: string;
@@ -16,7 +16,7 @@ interface Circumstances {
 
 /** Whose doing the end of a CLI's run was. Exit codes alone cannot tell: each CLI uses them in its own way. */
 export function blameOf(
-  { trouble, deadServer, gaveUp, replied, completed, recorder }: Account,
+  { trouble, deadServer, gaveUp, replied, completed, recorder }: StreamState,
   finished: Finished,
   { model, key, env, timeoutMs }: Circumstances,
 ): Pick<AgentRun, "ending" | "cause"> {

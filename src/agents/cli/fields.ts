@@ -1,5 +1,5 @@
 // The CLIs' streams change from release to release, so a field that is missing or of another type is passed over.
-import { isObject } from "../../input/json.ts";
+import { isObject } from "../../lib/input/json.ts";
 
 /** The value at a path such as `message.content`. */
 export function at(value: unknown, path: string): unknown {

@@ -1,8 +1,8 @@
-import { mapValues } from "../../collections/maps.ts";
-import type { CallResult } from "../../trajectory/recorder.ts";
-import { type Account, type Tokens, commandResult } from "./account.ts";
+import { mapValues } from "../../lib/collections.ts";
+import type { CallResult } from "../trajectory/recorder.ts";
 import type { Adapter } from "./adapter.ts";
 import { at, contentAt, itemsAt, numberAt, parseLine, textAt } from "./fields.ts";
+import { type StreamState, type Tokens, commandResult } from "./stream-state.ts";
 
 export const gemini: Adapter = {
   package: "@google/gemini-cli",
@@ -99,7 +99,7 @@ function resultOf(event: unknown): CallResult {
   return { error, refused: at(event, "error.type") === "policy_violation" };
 }
 
-function readEnd(event: unknown, account: Account): void {
+function readEnd(event: unknown, account: StreamState): void {
   account.completed = true;
   if (at(event, "stats")) account.setTokens(tokensOf(at(event, "stats"), ["total_tokens", "input_tokens", "cached"]));
   const message = textAt(event, "error.message") ?? textAt(event, "error.type") ?? "an error";

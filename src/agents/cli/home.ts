@@ -1,14 +1,14 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { glob } from "tinyglobby";
-import { MEGABYTE } from "../../input/text.ts";
-import { readInside } from "../../process/confined.ts";
+import { MEGABYTE } from "../../lib/input/text.ts";
+import { readInside } from "../../lib/process/confined.ts";
 import type { AgentSite } from "../agent.ts";
 import { lastWords } from "../endings.ts";
 import type { Skill } from "../probe/skill.ts";
-import type { Account } from "./account.ts";
 import type { Adapter } from "./adapter.ts";
 import { parseLine } from "./fields.ts";
+import type { StreamState } from "./stream-state.ts";
 
 const LARGEST_LOG = 32 * MEGABYTE;
 const MOST_LOGS = 20;
@@ -40,7 +40,7 @@ export async function furnish(
 }
 
 /** Adds what a CLI wrote only to its own session logs. */
-export async function readLogs({ log }: Adapter, home: string, account: Account): Promise<void> {
+export async function readLogs({ log }: Adapter, home: string, account: StreamState): Promise<void> {
   if (!log) return;
   const read = log.reader(account);
   const paths = await glob(log.glob, { cwd: home, followSymbolicLinks: false, expandDirectories: false });

@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync }
 import { join } from "node:path";
 import { execa } from "execa";
 import { lock } from "proper-lockfile";
-import { naturalOrder } from "../../collections/lists.ts";
-import { once } from "../../collections/maps.ts";
-import { InputError } from "../../input/errors.ts";
+import { naturalOrder, once } from "../../lib/collections.ts";
+import { InputError } from "../../lib/input/errors.ts";
 
 export interface InstallOptions {
   cacheDir: string;

@@ -1,9 +1,9 @@
-import { mapValues } from "../../collections/maps.ts";
-import type { CallResult } from "../../trajectory/recorder.ts";
+import { mapValues } from "../../lib/collections.ts";
 import { MCP_START_MS } from "../agent.ts";
-import { type Account, commandResult } from "./account.ts";
+import type { CallResult } from "../trajectory/recorder.ts";
 import type { Adapter, Setup } from "./adapter.ts";
 import { at, numberAt, textAt } from "./fields.ts";
+import { type StreamState, commandResult } from "./stream-state.ts";
 
 const KEYS = new Map([
   ["anthropic", "ANTHROPIC_API_KEY"],
@@ -86,7 +86,7 @@ function configOf({ model, baseUrl, mcp, env }: Setup): object {
   };
 }
 
-function readCall(part: unknown, account: Account): void {
+function readCall(part: unknown, account: StreamState): void {
   const id = textAt(part, "callID") ?? "";
   const tool = textAt(part, "tool") ?? "";
   const state = at(part, "state");
@@ -108,7 +108,7 @@ function resultOf(state: unknown): CallResult {
   return { error, refused: /^The user (rejected permission|has specified a rule)/.test(error) };
 }
 
-function readStep(part: unknown, account: Account): void {
+function readStep(part: unknown, account: StreamState): void {
   const count = (name: string): number => numberAt(part, `tokens.${name}`) ?? 0;
   const [cached, written] = [count("cache.read"), count("cache.write")];
   if (at(part, "tokens")) {
@@ -123,7 +123,7 @@ function readStep(part: unknown, account: Account): void {
   account.gaveUp = reason === "content-filter" ? "the model refused" : undefined;
 }
 
-function readFailure(error: unknown, account: Account): void {
+function readFailure(error: unknown, account: StreamState): void {
   account.completed = true;
   const name = textAt(error, "name");
   const message = textAt(error, "data.message") ?? name ?? "an error";

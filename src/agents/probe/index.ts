@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { readInside } from "../../process/confined.ts";
+import { readInside } from "../../lib/process/confined.ts";
 import type { Agent, AgentOptions } from "../agent.ts";
 import { expandServers } from "../expand.ts";
 import { LARGEST_SKILL, type SkillRules, readSkill } from "./skill.ts";

@@ -3,9 +3,9 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import retry from "p-retry";
-import { codeOf, messageOf } from "../../input/errors.ts";
-import { collectOutput } from "../../process/output.ts";
-import { excerpt } from "../../text/cut.ts";
+import { codeOf, messageOf } from "../../lib/input/errors.ts";
+import { collectOutput } from "../../lib/process/output.ts";
+import { excerpt } from "../../lib/text/cut.ts";
 import { VERSION } from "../../version.ts";
 import { type AgentSite, MCP_START_MS } from "../agent.ts";
 import { lastWords } from "../endings.ts";

@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { parseDocument } from "yaml";
-import { isObject } from "../../input/json.ts";
-import { MEGABYTE } from "../../input/text.ts";
-import { findInside, readInside } from "../../process/confined.ts";
+import { isObject } from "../../lib/input/json.ts";
+import { MEGABYTE } from "../../lib/input/text.ts";
+import { findInside, readInside } from "../../lib/process/confined.ts";
 
 export const LARGEST_SKILL = MEGABYTE;
 const LONGEST_FRONT_MATTER = 64_000;

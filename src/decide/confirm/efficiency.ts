@@ -1,9 +1,9 @@
-import { Mixture, excessFactor } from "../../stats/evalues.ts";
-import { standardError } from "../../stats/intervals.ts";
-import { sum } from "../../stats/sums.ts";
 import { type Shift, excessOf } from "../excess.ts";
 import type { Metric } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
+import { Mixture, excessFactor } from "../stats/evalues.ts";
+import { standardError } from "../stats/intervals.ts";
+import { sum } from "../stats/sums.ts";
 import { shiftOf } from "../summary.ts";
 import type { Wager } from "./account.ts";
 import type { Pair } from "./pairs.ts";

@@ -1,5 +1,5 @@
-import { Mixture, pairFactor } from "../../stats/evalues.ts";
 import type { TaskScreen } from "../screen/task.ts";
+import { Mixture, pairFactor } from "../stats/evalues.ts";
 import type { Wager } from "./account.ts";
 import { type Pair, attemptsAt } from "./pairs.ts";
 

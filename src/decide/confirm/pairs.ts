@@ -1,6 +1,6 @@
-import { once } from "../../collections/maps.ts";
+import { once } from "../../lib/collections.ts";
 import type { Attempt } from "../model.ts";
-import type { Want } from "../planner.ts";
+import type { PlannedTrial } from "../planner.ts";
 import type { TaskScreen } from "../screen/task.ts";
 
 export interface Pair {
@@ -11,7 +11,7 @@ export interface Pair {
 /** Each task's pairs, numbered from 0. Accounts that read the same pair share it, so it is run once. */
 export class Pairs {
   /** Tasks with a pair that is needed and has not ended. */
-  readonly #wanted = new Map<TaskScreen, Map<number, Want>>();
+  readonly #wanted = new Map<TaskScreen, Map<number, PlannedTrial>>();
   /** Tasks with a pair that still erred after its retries. */
   readonly failed = new Set<TaskScreen>();
 
@@ -39,7 +39,7 @@ export class Pairs {
     return this.#wanted.has(task);
   }
 
-  wants(): Want[] {
+  wants(): PlannedTrial[] {
     return [...this.#wanted.values()].flatMap((places) => [...places.values()]);
   }
 }

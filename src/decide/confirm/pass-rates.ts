@@ -1,14 +1,14 @@
-import { once } from "../../collections/maps.ts";
-import { type TwoArms, bare, countsOf } from "../../stats/counts.ts";
-import { Mixture, floorFactor, pairFactor } from "../../stats/evalues.ts";
-import { rateIn } from "../../stats/intervals.ts";
-import { type Belief, meanOf, oddsOfFall } from "../../stats/odds.ts";
-import { sum } from "../../stats/sums.ts";
+import { once } from "../../lib/collections.ts";
 import { meets } from "../floors.ts";
 import type { Counts } from "../model.ts";
 import type { Floor } from "../policy.ts";
 import { RULE, capFor, scaleOf } from "../rule.ts";
 import type { TaskScreen } from "../screen/task.ts";
+import { type TwoArms, bare, countsOf } from "../stats/counts.ts";
+import { Mixture, floorFactor, pairFactor } from "../stats/evalues.ts";
+import { rateIn } from "../stats/intervals.ts";
+import { type Belief, meanOf, oddsOfFall } from "../stats/odds.ts";
+import { sum } from "../stats/sums.ts";
 import type { Wager } from "./account.ts";
 import type { Pair } from "./pairs.ts";
 

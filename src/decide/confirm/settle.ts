@@ -1,8 +1,8 @@
-import { oddsOfFall } from "../../stats/odds.ts";
-import { sum } from "../../stats/sums.ts";
 import { type Policy, hasBudget } from "../policy.ts";
 import { RULE, scaleOf } from "../rule.ts";
 import type { TaskScreen } from "../screen/task.ts";
+import { oddsOfFall } from "../stats/odds.ts";
+import { sum } from "../stats/sums.ts";
 import type { Account } from "./account.ts";
 import type { EfficiencyWager } from "./efficiency.ts";
 import type { ErrorsWager } from "./errors.ts";

@@ -1,4 +1,4 @@
-import type { Planner, Want } from "../planner.ts";
+import type { Planner, PlannedTrial } from "../planner.ts";
 import type { TrialLog } from "../trial-log.ts";
 
 export interface FixedPlan {
@@ -13,7 +13,7 @@ export interface FixedPlan {
 export function fixedPlanner(plan: FixedPlan): Planner<string[]> {
   return {
     next(trials: TrialLog) {
-      const want: Want[] = [];
+      const want: PlannedTrial[] = [];
       const undone: string[] = [];
       for (const { id: task, trials: count = plan.trials } of plan.tasks) {
         for (let index = 0; index < count; index++) {

@@ -1,9 +1,9 @@
-import { countsOf, rateOf } from "../../stats/counts.ts";
-import { beliefOf, meanOf } from "../../stats/odds.ts";
 import { isGuarded } from "../guard.ts";
 import { type Lane, readLane } from "../lanes.ts";
 import type { Attempt, Counts } from "../model.ts";
-import type { Planner, Want } from "../planner.ts";
+import type { Planner, PlannedTrial } from "../planner.ts";
+import { countsOf, rateOf } from "../stats/counts.ts";
+import { beliefOf, meanOf } from "../stats/odds.ts";
 import type { TrialLog } from "../trial-log.ts";
 
 export interface RecordTask {
@@ -43,7 +43,7 @@ const TRIALS = { leastToChange: 3, mostToChange: 10, mostToBreak: 20 };
 export function recordPlanner({ tasks, arm, control, late = false }: RecordPlan): Planner<string[]> {
   return {
     next(trials) {
-      const want: Want[] = [];
+      const want: PlannedTrial[] = [];
       const undone: string[] = [];
       for (const { id, stored, storedControl, accepted } of tasks) {
         const known = accepted ? undefined : stored;
@@ -80,7 +80,7 @@ export function fell(stored: Counts, seen: Counts): boolean {
 /** A lane's trials once all have an outcome. */
 type Read = (lane: Lane) => Attempt[] | undefined;
 
-function reader(trials: TrialLog, want: Want[], onUndone: () => void): Read {
+function reader(trials: TrialLog, want: PlannedTrial[], onUndone: () => void): Read {
   return (lane) => {
     const state = readLane(trials, lane);
     want.push(...state.want);

@@ -1,4 +1,3 @@
-import { mean } from "../../stats/sums.ts";
 import { conclude } from "../conclude.ts";
 import { examine } from "../examine.ts";
 import type { Decision, GateTask } from "../model.ts";
@@ -6,6 +5,7 @@ import type { Planner } from "../planner.ts";
 import type { Policy } from "../policy.ts";
 import { RULE } from "../rule.ts";
 import { TaskScreen } from "../screen/task.ts";
+import { mean } from "../stats/sums.ts";
 
 /** `index` starts at 1. */
 export interface Shard {

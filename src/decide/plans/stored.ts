@@ -1,10 +1,10 @@
-import { bare } from "../../stats/counts.ts";
 import { againstStored, decideFixed } from "../fixed-sample.ts";
 import type { Attempt, Decision, GateTask, Reason, TaskDecision } from "../model.ts";
 import type { Planner, Step } from "../planner.ts";
 import type { Policy } from "../policy.ts";
 import { budgetReason, errorsReason } from "../reasons/unfinished.ts";
 import { RULE } from "../rule.ts";
+import { bare } from "../stats/counts.ts";
 import { summarise } from "../summary.ts";
 import type { TrialLog } from "../trial-log.ts";
 import { byImportance, verdictOf } from "../verdict.ts";

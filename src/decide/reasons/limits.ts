@@ -1,4 +1,4 @@
-import { percent } from "../../text/format.ts";
+import { percent } from "../../lib/text/format.ts";
 import type { Examination } from "../examine.ts";
 import { floorName, floorTasks, meets } from "../floors.ts";
 import { METRICS, type Metric, type Reason } from "../model.ts";

@@ -1,4 +1,4 @@
-import { percent, plural } from "../../text/format.ts";
+import { percent, plural } from "../../lib/text/format.ts";
 import type { Account, Wager } from "../confirm/account.ts";
 import { breachReason } from "../critical.ts";
 import type { Examination } from "../examine.ts";

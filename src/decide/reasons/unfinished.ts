@@ -1,11 +1,11 @@
 import prettyMs from "pretty-ms";
-import { rateOf } from "../../stats/counts.ts";
-import { mean } from "../../stats/sums.ts";
-import { percent, plural } from "../../text/format.ts";
+import { percent, plural } from "../../lib/text/format.ts";
 import type { Examination } from "../examine.ts";
 import { floorTasks } from "../floors.ts";
 import type { Reason, Stop, TaskDecision } from "../model.ts";
 import type { Budget, Policy } from "../policy.ts";
+import { rateOf } from "../stats/counts.ts";
+import { mean } from "../stats/sums.ts";
 import type { TrialLog } from "../trial-log.ts";
 import { METRIC_NAMES, causeOf, named } from "../words.ts";
 

@@ -1,9 +1,9 @@
-import { rateOf } from "../../stats/counts.ts";
-import { meanOf, oddsOfFall } from "../../stats/odds.ts";
-import { mean } from "../../stats/sums.ts";
 import { covers } from "../floors.ts";
 import type { Floor } from "../policy.ts";
 import { RULE } from "../rule.ts";
+import { rateOf } from "../stats/counts.ts";
+import { meanOf, oddsOfFall } from "../stats/odds.ts";
+import { mean } from "../stats/sums.ts";
 import type { TaskScreen } from "./task.ts";
 
 /** Tasks that may have fallen together: the suite, or those under a floor. */

@@ -1,10 +1,10 @@
-import { bare, countsOf } from "../../stats/counts.ts";
-import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../../stats/odds.ts";
 import { isGuarded } from "../guard.ts";
 import { readLane } from "../lanes.ts";
 import type { Attempt, Counts, GateTask, Stored } from "../model.ts";
-import type { Want } from "../planner.ts";
+import type { PlannedTrial } from "../planner.ts";
 import { PRIORITY, RULE, capFor, scaleOf } from "../rule.ts";
+import { bare, countsOf } from "../stats/counts.ts";
+import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../stats/odds.ts";
 import { summarise } from "../summary.ts";
 import type { TrialLog } from "../trial-log.ts";
 
@@ -30,7 +30,7 @@ export class TaskScreen {
   /** A trial that the verdict needs still erred after its retries. */
   failed = false;
   readonly #planned: number;
-  readonly #warmUpWant: Want[] = [];
+  readonly #warmUpWant: PlannedTrial[] = [];
   /** The length at which `odds` was last judged. */
   #judged = 0;
   /** Of the trials that were last added to `length`. */
@@ -96,7 +96,7 @@ export class TaskScreen {
     return this.warm && this.#ended(count) ? countsOf(this.seen.slice(0, count)) : undefined;
   }
 
-  wants(): Want[] {
+  wants(): PlannedTrial[] {
     const want = [...this.#warmUpWant];
     const end = Math.max(this.length, this.#improvementLength());
     for (let index = this.seen.length; index < end; index++) {

@@ -1,9 +1,9 @@
-import { naturalOrder, sortedSet } from "../../collections/lists.ts";
 import { DIFFICULTIES, type Difficulty } from "../../decide/model.ts";
-import { InputError, type Place } from "../../input/errors.ts";
-import { fingerprintOf } from "../../input/hash.ts";
-import { suggest } from "../../input/names.ts";
-import type { Row } from "../../input/table/read.ts";
+import { naturalOrder, sortedSet } from "../../lib/collections.ts";
+import { InputError, type Place } from "../../lib/input/errors.ts";
+import { fingerprintOf } from "../../lib/input/hash.ts";
+import { suggest } from "../../lib/input/names.ts";
+import type { Row } from "../../lib/input/table/read.ts";
 import type { RawTask } from "../task-schema.ts";
 import { type Case, sampleOf } from "./sample.ts";
 import { type RowTask, columnsOf, taskOf, variablesOf } from "./task.ts";
@@ -23,7 +23,7 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
   const tags = spell(dataset.tags ?? "tags");
   const difficulty = spell(dataset.difficulty ?? "difficulty");
   const asked = [dataset.id, dataset.tags, dataset.difficulty].flatMap((name) => (name ? spell(name) : []));
-  const { readTable } = await import("../../input/table/read.ts");
+  const { readTable } = await import("../../lib/input/table/read.ts");
   const table = await readTable(file.path, {
     required: [...new Set([...named, ...asked])],
     optional: [id, tags, difficulty],

@@ -1,5 +1,5 @@
-import { mapValues } from "../../collections/maps.ts";
-import { isObject } from "../../input/json.ts";
+import { mapValues } from "../../lib/collections.ts";
+import { isObject } from "../../lib/input/json.ts";
 
 /** `{{column}}`, or `{{column?}}` where the cell may be empty. A backslash before it keeps it as text. */
 const PLACEHOLDER = /(\\?)\{\{([^{}\n]{1,200}?)(\?)? ?\}\}/g;

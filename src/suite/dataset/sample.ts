@@ -1,8 +1,8 @@
-import { once } from "../../collections/maps.ts";
 import type { Difficulty } from "../../decide/model.ts";
-import type { Place } from "../../input/errors.ts";
-import { fingerprintOf } from "../../input/hash.ts";
-import { suggest } from "../../input/names.ts";
+import { once } from "../../lib/collections.ts";
+import type { Place } from "../../lib/input/errors.ts";
+import { fingerprintOf } from "../../lib/input/hash.ts";
+import { suggest } from "../../lib/input/names.ts";
 import type { Dataset } from "./schema.ts";
 
 /** One row of a dataset. */

@@ -1,8 +1,8 @@
 import escapeRegExp from "escape-string-regexp";
-import { InputError } from "../../input/errors.ts";
-import { textsIn } from "../../input/json.ts";
-import { suggest } from "../../input/names.ts";
-import { type Check, checkSchema } from "../../rubric/schema.ts";
+import { type Check, checkSchema } from "../../grading/schema.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import { textsIn } from "../../lib/input/json.ts";
+import { suggest } from "../../lib/input/names.ts";
 import { type RawTask, nameSchema } from "../task-schema.ts";
 import { fill, mapTexts, placeholdersIn } from "./placeholders.ts";
 import type { Case } from "./sample.ts";

@@ -1,7 +1,7 @@
-import { InputError } from "../../input/errors.ts";
-import { seedOf } from "../../input/hash.ts";
-import { textsIn } from "../../input/json.ts";
-import { type Random, seededRandom } from "../../stats/random.ts";
+import { type Random, seededRandom } from "../../decide/stats/random.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import { seedOf } from "../../lib/input/hash.ts";
+import { textsIn } from "../../lib/input/json.ts";
 import type { RowTask } from "../dataset/task.ts";
 import { withFieldMissing, withFieldsReformatted } from "./fields.ts";
 import type { Perturb, PerturbKind } from "./schema.ts";

@@ -1,6 +1,6 @@
-import { InputError } from "../../input/errors.ts";
-import { suggest } from "../../input/names.ts";
-import type { Random } from "../../stats/random.ts";
+import type { Random } from "../../decide/stats/random.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import { suggest } from "../../lib/input/names.ts";
 import { fill } from "../dataset/placeholders.ts";
 import type { Subject } from "./derive.ts";
 import { FENCE, outside, outsideLiterals, pick, wordsOf } from "./text.ts";

@@ -1,5 +1,5 @@
 import escapeRegExp from "escape-string-regexp";
-import { type Random, shuffled } from "../../stats/random.ts";
+import { type Random, shuffled } from "../../decide/stats/random.ts";
 import type { Subject } from "./derive.ts";
 
 export const FENCE = /```[^]*?(?:```|$)/.source;

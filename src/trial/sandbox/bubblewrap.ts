@@ -1,11 +1,11 @@
 import { tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute } from "node:path";
 import type { Launch } from "../../agents/agent.ts";
-import { once } from "../../collections/maps.ts";
-import { InputError } from "../../input/errors.ts";
-import { isWithin } from "../../input/paths.ts";
-import { runProgram } from "../../process/run.ts";
-import type { Finished } from "../../process/shell.ts";
+import { once } from "../../lib/collections.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import { isWithin } from "../../lib/input/paths.ts";
+import { runProgram } from "../../lib/process/run.ts";
+import type { Finished } from "../../lib/process/shell.ts";
 import type { RunSettings } from "../../suite/model.ts";
 import { CERTIFICATE_VARIABLES, inheritedFrom } from "../environment.ts";
 import { type View, mountsOf, realFolders } from "./mounts.ts";

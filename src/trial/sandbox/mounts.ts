@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { isWithin } from "../../input/paths.ts";
+import { isWithin } from "../../lib/input/paths.ts";
 
 /** These stay writable. They are empty, in memory, and gone when the command ends. */
 const PRIVATE = ["/tmp", "/var/tmp"];

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { runProgram } from "../../process/run.ts";
+import { runProgram } from "../../lib/process/run.ts";
 import type { Sandbox } from "./bubblewrap.ts";
 import { findProgram } from "./programs.ts";
 

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { structuredPatch } from "diff";
-import { codeOf } from "../../input/errors.ts";
-import { MEGABYTE } from "../../input/text.ts";
+import { codeOf } from "../../lib/input/errors.ts";
+import { MEGABYTE } from "../../lib/input/text.ts";
 import type { Redact } from "../redact.ts";
 import type { Change } from "./changes.ts";
 

@@ -10,7 +10,7 @@ import {
   unlinkSync,
 } from "node:fs";
 import { join } from "node:path";
-import { removeTrees } from "../../process/remove.ts";
+import { removeTrees } from "../../lib/process/remove.ts";
 
 /** Lays one folder's files over another. What is in the way is replaced, and never written through as `cp` would. */
 export async function layOver(from: string, to: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { removeTrees } from "../../process/remove.ts";
+import { removeTrees } from "../../lib/process/remove.ts";
 
 const WAIT_MS = 500;
 const MOST_WAITING = 128;

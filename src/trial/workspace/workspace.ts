@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { isWithin } from "../../input/paths.ts";
-import { copyLargeTree, copyTree } from "../../process/copy.ts";
-import { holdsAtLeast } from "../../process/folder-size.ts";
+import { isWithin } from "../../lib/input/paths.ts";
+import { copyLargeTree, copyTree } from "../../lib/process/copy.ts";
+import { holdsAtLeast } from "../../lib/process/folder-size.ts";
 import type { Rig } from "../rig.ts";
 import { canOverlay, mountOverlay, type Overlay } from "../sandbox/overlay.ts";
 import { changesIn } from "./changes.ts";

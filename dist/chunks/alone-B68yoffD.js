@@ -1,0 +1,1 @@
+export{o as runAlone}from"./trials-qoTA38z6.js";

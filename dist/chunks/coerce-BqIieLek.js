@@ -1,1 +1,0 @@
-import{Br as e,Vr as t,cr as n,lr as r}from"./gate-Bn0RMzuN.js";function i(e){return t(r,e)}function a(t){return e(n,t)}export{i as n,a as t};

@@ -1,0 +1,1 @@
+export{c as commandAgent}from"./trials-qoTA38z6.js";

@@ -1,1 +1,0 @@
-export{c as commandAgent}from"./trials-BWFLULXW.js";

@@ -1,1 +1,0 @@
-export{t as compareJob}from"./compare-C9wnp95c.js";

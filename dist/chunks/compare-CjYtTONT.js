@@ -1,0 +1,1 @@
+export{t as compareJob}from"./compare-D3JeKdrE.js";

@@ -1,1 +1,0 @@
-export{t as contend}from"./trials-BWFLULXW.js";

@@ -1,0 +1,1 @@
+export{t as contend}from"./trials-qoTA38z6.js";

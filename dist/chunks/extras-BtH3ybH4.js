@@ -1,1 +1,0 @@
-export{r as runPreviews}from"./trials-BWFLULXW.js";

@@ -1,0 +1,1 @@
+export{r as runPreviews}from"./trials-qoTA38z6.js";

@@ -1,1 +1,0 @@
-export{Ui as plural}from"./gate-Bn0RMzuN.js";

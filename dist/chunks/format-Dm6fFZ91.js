@@ -1,0 +1,1 @@
+export{Ri as plural}from"./gate-D3OZRDuh.js";

@@ -1,0 +1,1 @@
+export{a as gateJob}from"./gate-D3OZRDuh.js";

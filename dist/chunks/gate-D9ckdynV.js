@@ -1,1 +1,0 @@
-export{a as gateJob}from"./gate-Bn0RMzuN.js";

@@ -1,0 +1,1 @@
+export{t as historyJob}from"./history--A2Fe0ay.js";

@@ -1,1 +1,0 @@
-export{t as historyJob}from"./history-mrVnh3bn.js";

@@ -1,0 +1,1 @@
+export{t as importResultsJob}from"./import-results-D0ahWjHV.js";

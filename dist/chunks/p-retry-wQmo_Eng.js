@@ -1,0 +1,1 @@
+export{J as default}from"./trials-qoTA38z6.js";

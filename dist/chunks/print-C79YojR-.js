@@ -1,0 +1,1 @@
+export{n as printed,r as screen}from"./gate-D3OZRDuh.js";

@@ -1,1 +1,0 @@
-export{n as printed,r as screen}from"./gate-Bn0RMzuN.js";

@@ -1,0 +1,1 @@
+export{t as terminalReporter}from"./gate-D3OZRDuh.js";

@@ -1,0 +1,1 @@
+export{B as withSuite}from"./gate-D3OZRDuh.js";

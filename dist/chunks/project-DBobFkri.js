@@ -1,1 +1,0 @@
-export{c as withSuite}from"./gate-Bn0RMzuN.js";

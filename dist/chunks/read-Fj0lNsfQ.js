@@ -1,1 +1,0 @@
-import"./csv-ZYYa4ck6.js";export{t as readTable}from"./read-DvqC8rLu.js";

@@ -1,1 +1,0 @@
-export{t as recordJob}from"./record-DHxReLwP.js";

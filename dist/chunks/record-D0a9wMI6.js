@@ -1,0 +1,1 @@
+export{t as recordJob}from"./record-Bdv3QMEc.js";

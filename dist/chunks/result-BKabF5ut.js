@@ -1,0 +1,1 @@
+export{Fn as resultOf}from"./gate-D3OZRDuh.js";

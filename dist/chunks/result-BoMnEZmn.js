@@ -1,0 +1,1 @@
+export{i as tracesBlocks}from"./result-CyV06yGI.js";

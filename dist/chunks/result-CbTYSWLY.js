@@ -1,1 +1,0 @@
-export{Fn as resultOf}from"./gate-Bn0RMzuN.js";

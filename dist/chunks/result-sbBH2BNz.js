@@ -1,1 +1,0 @@
-export{i as tracesBlocks}from"./result-BW1-XNhr.js";

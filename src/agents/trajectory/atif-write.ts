@@ -1,0 +1,55 @@
+import { isObject } from "../../lib/input/json.ts";
+import type { ToolCall, Trajectory } from "./model.ts";
+
+/**
+ * Harbor's Agent Trajectory Interchange Format, version 1.7. What it has no field for goes under `extra.benchgate`,
+ * from which `fromAtif` gives back the same trajectory.
+ */
+export function toAtif(trajectory: Trajectory): object {
+  const { agent, model, prompt, events, answer, usage, fallback } = trajectory;
+  const last = events?.at(-1);
+  const answerAdded = last?.kind !== "message" || last.text !== answer;
+  const steps = [
+    { source: "user", message: prompt },
+    ...(events ?? []).map((event, index) =>
+      event.kind === "message" ? { source: "agent", message: event.text } : callStep(event, `call_${index + 1}`),
+    ),
+    ...(answerAdded ? [{ source: "agent", message: answer }] : []),
+  ];
+  return {
+    schema_version: "ATIF-v1.7",
+    agent: { name: agent.name, version: agent.version ?? "unknown", model_name: model ?? undefined },
+    steps: steps.map((step, index) => ({ step_id: index + 1, ...step })),
+    final_metrics: {
+      total_prompt_tokens: usage.inputTokens ?? undefined,
+      total_cached_tokens: usage.cachedTokens ?? undefined,
+      total_completion_tokens: usage.outputTokens ?? undefined,
+      total_cost_usd: usage.costUsd ?? undefined,
+      total_steps: steps.length,
+    },
+    extra: {
+      benchgate: {
+        format: 1,
+        stepsKnown: events !== null,
+        answerAdded,
+        fallback,
+        uncachedCostUsd: usage.uncachedCostUsd,
+      },
+    },
+  };
+}
+
+function callStep({ tool, input, output, error, refused, skill }: ToolCall, id: string): object {
+  // ATIF wants an object for the arguments.
+  const wrapped = !isObject(input);
+  // A failed call's content is its error, unless it has output too.
+  const failed = error !== undefined;
+  const benchgate = { error: output === undefined ? undefined : error, refused, skill, wrapped: wrapped || undefined };
+  const extra = { is_error: failed || undefined, benchgate };
+  return {
+    source: "agent",
+    message: "",
+    tool_calls: [{ tool_call_id: id, function_name: tool, arguments: wrapped ? { input } : input }],
+    observation: { results: [{ source_call_id: id, content: output ?? error, extra }] },
+  };
+}

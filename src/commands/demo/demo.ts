@@ -1,0 +1,64 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { InputError } from "../../lib/input/errors.ts";
+import { makeScratch } from "../../lib/process/scratch.ts";
+import type { Published } from "../../report/publish.ts";
+import { makeFolder } from "../../results/files.ts";
+import { gateJob } from "../gate/gate.ts";
+import { recordJob } from "../record.ts";
+import { Interrupted } from "../shared/exit.ts";
+import type { JobContext } from "../shared/options.ts";
+import { type Change, CHANGES, EXAMPLE_SUITE, makeExample } from "./example.ts";
+
+export interface DemoOptions {
+  /** Where the repository is made, and stays. */
+  keep?: string;
+  /** Gets a folder of outputs for each change. */
+  out?: string;
+  concurrency?: number;
+}
+
+export interface Gated {
+  change: Change;
+  /** It has a `dir` only where its files are kept. */
+  run: Published;
+}
+
+/** Records the example's baseline, then gates a harmless and a harmful change to its skill. */
+export async function demoJob({ keep, out, concurrency }: DemoOptions, given: JobContext): Promise<Gated[]> {
+  if (keep !== undefined) claim(resolve(given.cwd, keep), keep);
+  const scratch = makeScratch();
+  const cwd = keep === undefined ? join(scratch.dir, "example") : resolve(given.cwd, keep);
+  const outputs = out === undefined ? join(cwd, ".benchgate") : resolve(given.cwd, out);
+  // The scripted agent is a Node program, and this Node may not be on PATH.
+  const PATH = [dirname(process.execPath), given.env["PATH"]].filter(Boolean).join(delimiter);
+  // It needs no certificates, and loading extra ones doubles the time that Node 20 takes to start.
+  const context = { ...given, cwd, env: { ...given.env, PATH, NODE_EXTRA_CA_CERTS: undefined } };
+  const options = { suite: EXAMPLE_SUITE, store: ".benchgate/store", cache: join(scratch.dir, "cache"), concurrency };
+  try {
+    makeFolder(outputs);
+    // The control decides nothing, and would add half as many trials again.
+    await makeExample(cwd, CHANGES, { control: false });
+    context.reporter.status("Recording the baseline of main");
+    await recordJob({ ...options, out: ".benchgate/out", ref: "main" }, context);
+    const gated: Gated[] = [];
+    for (const change of CHANGES) {
+      context.reporter.status(`Gating the ${change.branch} change`);
+      const flags = { base: "main", head: change.branch, out: join(outputs, change.branch) };
+      const run = await gateJob({ ...options, ...flags }, context);
+      gated.push({ change, run: (keep ?? out) === undefined ? { ...run, dir: undefined } : run });
+    }
+    return gated;
+  } catch (error) {
+    throw given.signal.aborted ? new Interrupted("The demo was stopped.") : error;
+  } finally {
+    await scratch.remove();
+  }
+}
+
+function claim(dir: string, shownAs: string): void {
+  if (existsSync(dir) && (!statSync(dir).isDirectory() || readdirSync(dir).length > 0)) {
+    throw new InputError("this is not an empty folder. Give --keep a new one.", { file: shownAs });
+  }
+  makeFolder(dir);
+}

@@ -1,0 +1,48 @@
+import { plural } from "../../lib/text/format.ts";
+import { type Block, paragraph, sentence, strong } from "../../report/scorecard/document.ts";
+import { type Diagnosis, FINDING_KINDS, type Finding } from "./model.ts";
+
+const MOST_LISTED = 20;
+
+const ADVICE: Record<Finding["kind"], [title: string, advice: string]> = {
+  "leaked-answer": ["Leaked answers", "An agent can pass by copying. Remove the text, or ask for something else."],
+  overfitting: [
+    "Overfitting",
+    "Changes are being fitted to the tasks that people see. Write fresh ones from real cases.",
+  ],
+  "never-passes": [
+    "Never passing",
+    "These guard nothing. Test the rubric with `validate --prove`, then mend the product.",
+  ],
+  flaky: ["Flaky", "These cost extra trials and prove little. Look for a vague prompt or a strict check."],
+  "too-easy": ["Too easy", "These pass without the treatment, so they cannot show that it broke. Make them harder."],
+  costly: ["Costly for what they show", "Split or shrink them."],
+  stale: ["Stale", "Check that they still look like what users ask for."],
+  "unused-skill": ["Unused skills", "They could break unseen. Add a task that needs each."],
+  "unused-tool": ["Unused tools", "They could break unseen. Add a task that needs each."],
+};
+
+export function doctorBlocks({ suite, branch, runs, tasks, judged, findings, notes }: Diagnosis): Block[] {
+  const basis = `${plural(tasks, "task")} and ${branch === null ? "no history" : `${plural(runs, "run")} on ${branch}`}`;
+  const found = findings.length > 0 ? plural(findings.length, "finding") : "no findings";
+  const pending = judged < tasks ? `; ${tasks - judged} not judged yet` : "";
+  const tone = findings.length > 0 ? "warn" : notes.length > 0 ? "neutral" : "good";
+  return [
+    { kind: "heading", line: [`${suite}: ${found}${judged < tasks ? " so far" : ""} in ${basis}${pending}`], tone },
+    ...FINDING_KINDS.flatMap((kind) =>
+      section(
+        kind,
+        findings.filter((finding) => finding.kind === kind),
+      ),
+    ),
+    ...notes.map((note) => paragraph(sentence(note))),
+  ];
+}
+
+function section(kind: Finding["kind"], findings: readonly Finding[]): Block[] {
+  if (findings.length === 0) return [];
+  const [title, advice] = ADVICE[kind];
+  const items = findings.slice(0, MOST_LISTED).map(({ text }) => sentence(text));
+  if (findings.length > MOST_LISTED) items.push([`${findings.length - MOST_LISTED} more, which --json lists.`]);
+  return [paragraph([strong(`${title}.`), " ", ...sentence(advice)]), { kind: "list", items }];
+}

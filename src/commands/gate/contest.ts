@@ -1,0 +1,95 @@
+import { InputError } from "../../lib/input/errors.ts";
+import type { Change } from "../../results/model.ts";
+import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
+import { newAndEdited } from "../../suite/edits.ts";
+import type { Suite, Treatment } from "../../suite/model.ts";
+import type { GateOptions } from "./options.ts";
+import type { Sides } from "./sides.ts";
+import { mayWithhold, withTrustedKeys } from "./trust.ts";
+
+/** What a gate compares, and by which rules. */
+export interface Contest {
+  /** Its tasks, library, judge and policy decide. */
+  suite: Suite;
+  baseline: Arm;
+  candidate: Arm;
+  /** The candidate as the head's own tasks must see it. Usually the very same arm. */
+  headArm: Arm;
+  /** As much of the head's suite as may run before it is merged. */
+  headSuite: Suite;
+  control?: Arm;
+  /** The head's suite, cut down to the tasks that it adds or edits. */
+  preview?: Suite;
+  change: Change;
+  warnings: string[];
+  /** Secrets that only the head names, and that the candidate therefore lacks. */
+  refusedSecrets: string[];
+}
+
+/** Undefined where the base has no suite to be held to. */
+export function contestOf({ base, baseSnapshot, head, edits }: Sides, options: GateOptions): Contest | undefined {
+  const fromHead = options.suiteFrom === "head";
+  const suite = fromHead ? head.suite : base;
+  if (!suite) return undefined;
+
+  const baselineName = options.baseline ?? treatmentOf(suite).name;
+  const candidateName = options.candidate ?? suite.treatment ?? baselineName;
+  const before = treatmentOf(base && (has(base, baselineName) || !fromHead) ? base : suite, baselineName);
+  // A change may rename the gated treatment, but one that keeps it cannot point the gate at another.
+  const after = treatmentOf(head.suite, has(head.suite, candidateName) ? candidateName : options.candidate);
+  const warnings = new Set(
+    fromHead && edits.length > 0 ? [`The change sets its own tasks and policy. ${edits.slice(0, 10).join(" ")}`] : [],
+  );
+  const ruled = (treatment: Treatment): Treatment => {
+    const { secrets, paths, ignore } = has(suite, treatment.name) ? suite.treatments[treatment.name]! : before;
+    const idle = idlePaths({ ...treatment, paths }, [baseSnapshot, head.snapshot]);
+    const blind = idle.length > 0 && idle.length === paths?.filter((pattern) => !pattern.startsWith("!")).length;
+    for (const pattern of idle)
+      warnings.add(`\`${pattern}\` in \`paths\` matches no file${blind ? ", so every file counts" : ""}.`);
+    return { ...treatment, secrets, paths: blind ? undefined : paths, ignore };
+  };
+
+  const withheld = [...(base?.withheld ?? []), ...suite.withheld];
+  const baseline = armOf("baseline", ruled(before), baseSnapshot, withheld);
+  const added = head.suite.withheld.filter((path) => !withheld.includes(path));
+  const granted = added.filter(mayWithhold(baseSnapshot, suite, head.suite));
+  const candidate = armOf("candidate", ruled(after), head.snapshot, [...withheld, ...granted]);
+  const headArm =
+    granted.length === added.length
+      ? candidate
+      : armOf("candidate", ruled(after), head.snapshot, [...withheld, ...added]);
+  const headSuite = withTrustedKeys(suite, head.suite, candidate.treatment.secrets);
+  if (headSuite.tasks.length < head.suite.tasks.length) {
+    warnings.add(
+      "The change's judge would send a key where the base's does not, so it grades nothing until it is merged.",
+    );
+  }
+  // The head's own tasks run anyway, unless the gate is skipped.
+  const edited = newAndEdited(base && baseline.fingerprint === candidate.fingerprint ? base : suite, headSuite);
+  const refused = after.secrets.filter((name) => !candidate.treatment.secrets.includes(name));
+  const controlled = suite.control !== undefined && suite.control !== baselineName;
+  return {
+    suite,
+    baseline,
+    candidate,
+    headArm,
+    headSuite,
+    control: controlled ? armOf("control", treatmentOf(suite, suite.control), baseSnapshot, withheld) : undefined,
+    preview: edited.length > 0 ? { ...headSuite, tasks: edited, run: suite.run, policy: suite.policy } : undefined,
+    change: { ...changedFiles(baseline, candidate), edits: fromHead ? [] : edits },
+    warnings: [...warnings],
+    refusedSecrets: refused,
+  };
+}
+
+/** A candidate that lacks a secret fails in words that tell its author to do what they have already done. */
+export function withSecretsExplained(error: unknown, { refusedSecrets }: Contest): unknown {
+  if (error instanceof InputError && refusedSecrets.length > 0) {
+    error.message += `\nThe names in \`secrets\` come from the base commit, which lacks ${refusedSecrets.join(", ")}. Merge that addition first, or pass --suite-from head.`;
+  }
+  return error;
+}
+
+function has(suite: Suite, name: string): boolean {
+  return Object.hasOwn(suite.treatments, name);
+}

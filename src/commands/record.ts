@@ -1,0 +1,106 @@
+import { attemptsOf } from "../decide/attempts.ts";
+import type { Reason, Stop } from "../decide/model.ts";
+import { recordPlanner } from "../decide/plans/record.ts";
+import { seedOf } from "../lib/input/hash.ts";
+import { suggest } from "../lib/input/names.ts";
+import type { Published } from "../report/publish.ts";
+import type { Header } from "../results/model.ts";
+import { drive } from "../scheduler/drive.ts";
+import { recordPlanOf } from "../store/advance.ts";
+import { baselineOf } from "../store/baseline.ts";
+import { checkWritable } from "../store/folder.ts";
+import { positionOf } from "../store/position.ts";
+import { defaultBranch } from "../store/read.ts";
+import { type AcceptOptions, acceptanceOf, readRecent, storeRun } from "../store/record.ts";
+import { armOf, treatmentOf } from "../suite/arm.ts";
+import { headerOf } from "./shared/header.ts";
+import { beginRun } from "./shared/open-run.ts";
+import type { JobContext, TrialOptions } from "./shared/options.ts";
+import { originOf } from "./shared/origin.ts";
+import { withSession } from "./shared/session.ts";
+import { type Stage, refuseBroken, stageArms } from "./shared/stage.ts";
+
+export interface RecordOptions extends TrialOptions, AcceptOptions {
+  /** Without it, the working tree is recorded. */
+  ref?: string;
+}
+
+/** Brings the stored baseline up to date, as cheaply as its trials allow, and says which guarded tasks are broken. */
+export function recordJob(options: RecordOptions, context: JobContext): Promise<Published> {
+  return withSession(options, context, async (session) => {
+    const { store } = session.options;
+    const { suite, snapshot } = await session.versionAt(options.ref);
+    const origin = await originOf(session.repository, options.ref);
+    const branch = options.branch ?? origin.branch ?? defaultBranch(store, suite.name);
+    const history = readRecent(store, suite.name, branch);
+    checkWritable(store);
+
+    const arm = treatmentOf(suite).name;
+    const names = [...new Set([arm, suite.control ?? arm])];
+    const arms = names.map((name) => armOf(name, treatmentOf(suite, name), snapshot, suite.withheld));
+    const stage = await stageArms(session, suite, arms);
+    const remarks = dropBrokenControl(stage, names[1]);
+    refuseBroken(stage);
+    const control = remarks.length > 0 ? undefined : names[1];
+
+    const flags = { ref: origin.workingTree ? undefined : origin.commit, branch };
+    const fresh = headerOf(session, { kind: "record", suite, arms, stage, flags });
+    const baseline = baselineOf(history.runs);
+    const uncommitted =
+      origin.workingTree && origin.commit !== null
+        ? [
+            "This run is of uncommitted work, so a gate trusts it only where its base is the same. Add `--ref HEAD` to record the commit.",
+          ]
+        : [];
+    const running = await beginRun(session, suite, {
+      ...fresh,
+      tasks: fresh.tasks.map((task) => ({
+        ...task,
+        stored: baseline.of(arm, task),
+        storedControl: control === undefined ? undefined : baseline.of(control, task),
+      })),
+      warnings: [...fresh.warnings, ...history.warnings, ...unknownTasks(options, fresh), ...uncommitted],
+    });
+
+    const { header } = running;
+    const position = positionOf(header, { ...origin, branch }, history.runs);
+    const assignment = { header, arm, control, accepted: acceptanceOf(options, header.tasks) };
+    const logged = running.entries().length;
+    const started = performance.now();
+    const undone = await drive(recordPlanner(recordPlanOf(position, assignment)), {
+      ...running.on(stage),
+      tasks: header.tasks,
+      budget: running.budget(),
+      // An unchanged repository must not be dealt the same seeds every night.
+      seed: seedOf(header.key, position.earlier.at(-1)?.id ?? ""),
+    });
+
+    const entries = running.entries();
+    const stop = entries.slice(logged).find((entry): entry is Stop => "stop" in entry)?.stop;
+    const trials = attemptsOf(entries);
+    const seconds = Math.round(performance.now() - started) / 1000;
+    const decision = storeRun(store, position, { ...assignment, trials, seconds, undone, stop });
+    return running.end({
+      decision: { ...decision, reasons: [...decision.reasons, ...remarks] },
+      undone: undone.length,
+    });
+  });
+}
+
+/** The control never decides, so its trouble must not keep the baseline from being recorded. */
+function dropBrokenControl({ broken }: Stage, control: string | undefined): Reason[] {
+  const trouble = control === undefined ? undefined : broken.get(control);
+  if (control === undefined || !trouble) return [];
+  broken.delete(control);
+  return [
+    { kind: "control", verdict: "pass", text: `The control did not run. ${trouble.problem}`, output: trouble.output },
+  ];
+}
+
+/** Not an error: a merge may accept a task's regression and the next one remove the task. */
+function unknownTasks({ accept = [] }: AcceptOptions, { tasks }: Header): string[] {
+  const ids = tasks.map(({ id }) => id);
+  return accept
+    .filter((id) => !ids.includes(id))
+    .map((id) => `There is no task "${id}" to accept. ${suggest(id, ids)}`);
+}

@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { keepHeapSmall } from "../lib/process/heap.ts";
+import { type Published, publish } from "../report/publish.ts";
+import { publicRun } from "../report/scorecard/public.ts";
+import { FILES } from "../results/files.ts";
+import type { ScoreOptions } from "../results/importers/model.ts";
+import type { Run } from "../results/model.ts";
+import { outBeside, readInput } from "./shared/derived-run.ts";
+import type { JobContext } from "./shared/options.ts";
+
+export interface ReportOptions extends ScoreOptions {
+  path: string;
+  out: string;
+  public?: boolean;
+}
+
+/** Redraws trials that exist. */
+export async function reportJob(options: ReportOptions, context: JobContext): Promise<Published> {
+  keepHeapSmall();
+  const run = await readInput(options.path, options, context);
+  const dir = folderFor(run, options, context.cwd);
+  return publish(options.public ? publicRun(run) : run, dir);
+}
+
+/** A run may be redrawn in its own folder. Nothing else goes among a run's files, nor over an input. */
+function folderFor(run: Run, options: ReportOptions, cwd: string): string {
+  const out = resolve(cwd, options.out);
+  if (!options.public && run.dir !== undefined && resolve(run.dir) === out) return out;
+  const name = options.public ? "public" : "report";
+  return outBeside(existsSync(join(out, FILES.header)) ? join(out, name) : out, [options.path], name, cwd);
+}

@@ -1,0 +1,64 @@
+import { fingerprintOf } from "../../lib/input/hash.ts";
+import { type Flags, commandLine } from "../../lib/text/command-line.ts";
+import { blankHeader, taskInfoOf } from "../../results/header.ts";
+import type { ArmInfo, Header } from "../../results/model.ts";
+import type { Arm } from "../../suite/arm.ts";
+import type { Suite } from "../../suite/model.ts";
+import type { Session } from "./session.ts";
+import type { Stage } from "./stage.ts";
+
+export interface HeaderParts {
+  kind: "gate" | "run" | "record";
+  suite: Suite;
+  arms: Arm[];
+  /** Unset where no trial will run. */
+  stage?: Stage;
+  /** What follows the suite on the command line that reproduces the run. */
+  flags: Flags;
+}
+
+export function headerOf(session: Session, { kind, suite, arms, stage, flags }: HeaderParts): Header {
+  const { name, version, path, library, judge, policy, run } = suite;
+  const tasks = suite.tasks.map(taskInfoOf);
+  const infos = Object.fromEntries(arms.map((arm) => [arm.name, armInfoOf(arm, stage)]));
+  return {
+    ...blankHeader(kind, name),
+    // Not the budget, so that a run which it stopped can go on under a larger one.
+    key: fingerprintOf({
+      kind,
+      name,
+      arms: Object.entries(infos).map(([arm, { fingerprint }]) => [arm, fingerprint]),
+      tasks: tasks.map(({ id, fingerprint, tags, difficulty }) => [id, fingerprint, tags, difficulty]),
+      policy: { ...policy, budget: undefined },
+    }),
+    suite: { name, version, path },
+    arms: infos,
+    tasks,
+    policy,
+    conditions: {
+      library: library ? { repo: library.repo, commit: library.commit, fingerprint: library.fingerprint } : null,
+      judge: judge?.model ?? null,
+      timeoutMs: run.timeoutMs,
+      concurrency: session.options.concurrency ?? run.concurrency,
+      sandbox: stage?.sandbox ?? null,
+    },
+    warnings: [...new Set([...suite.warnings, ...arms.flatMap(({ snapshot }) => snapshot.warnings)])],
+    reproduce: commandLine([kind, session.path], flags),
+  };
+}
+
+export function armInfoOf({ name, treatment, snapshot, fingerprint }: Arm, stage?: Stage): ArmInfo {
+  const agent = stage?.ready.get(name)?.agent;
+  return {
+    treatment: treatment.name,
+    commit: snapshot.commit,
+    workingTree: snapshot.commit === null,
+    fingerprint,
+    agent: agent?.name ?? ("use" in treatment.agent ? treatment.agent.use : "command"),
+    agentVersion: agent?.version ?? null,
+    model: agent?.model ?? ("model" in treatment.agent ? treatment.agent.model : null),
+    skills: agent?.skills ?? treatment.skills.map((path) => path.split("/").at(-1)!),
+    mcpServers: Object.keys(treatment.mcp),
+    tools: agent?.tools,
+  };
+}

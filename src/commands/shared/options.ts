@@ -1,0 +1,37 @@
+import type { Progress } from "../../decide/model.ts";
+import type { Credential } from "../../git/git.ts";
+
+/** What a door hands to every job. */
+export interface JobContext {
+  cwd: string;
+  /** Where secrets are read from. */
+  env: NodeJS.ProcessEnv;
+  /** Ends the job early; finished trials stay in the log. */
+  signal: AbortSignal;
+  reporter: Reporter;
+  /** For fetching commits, the library and shared tasks. They reach no agent. */
+  credentials?: Credential[];
+}
+
+export interface Reporter {
+  /** A step that may take a while: "Building the candidate". */
+  status(text: string): void;
+  progress(progress: Progress): void;
+}
+
+/** For jobs that run trials. Paths start at `cwd`. */
+export interface TrialOptions {
+  /** A suite file or its folder. */
+  suite: string;
+  out: string;
+  store: string;
+  /** The base branch whose stored baseline is meant. */
+  branch?: string;
+  /** Branches to borrow a baseline from where that one has none, nearest first. */
+  ancestors?: string[];
+  /** Holds libraries, their set-up and installed agents between runs. */
+  cache: string;
+  concurrency?: number;
+  /** Go on from the log in `out`. `if-same` starts afresh where that log is of another run, and `true` refuses. */
+  resume?: boolean | "if-same";
+}

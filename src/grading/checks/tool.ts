@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { callsOf, isTool } from "../../agents/trajectory/calls.ts";
+import type { ToolCall } from "../../agents/trajectory/model.ts";
+import { findPattern } from "../../agents/trajectory/pattern.ts";
+import { isObject, textsIn } from "../../lib/input/json.ts";
+import { type Finding, HELD, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
+import { listOf, oneOrMore, patternSchema } from "../text.ts";
+
+const toolName = z.string().min(1);
+
+const testsSchema = z
+  .strictObject({
+    called: toolName.optional().describe("The agent called this tool. `*` stands for any text."),
+    never: oneOrMore(toolName).optional().describe("It did not call this tool, or any of these."),
+    order: z.array(toolName).min(2).optional().describe("It called these in this order, with any others between."),
+    input: z
+      .union([patternSchema, z.record(z.string(), z.json())])
+      .optional()
+      .describe("Only calls count whose input matches this regular expression, or has these fields."),
+    min: z.int().min(0).optional().describe("The fewest calls of the `called` tool. By default 1."),
+    max: z.int().min(0).optional().describe("The most calls of the `called` tool."),
+  })
+  .refine(({ called, never, order }) => called ?? never ?? order, "A `tool` check needs called, never or order.")
+  .refine(({ called, min, max }) => called ?? (min ?? max) === undefined, "`min` and `max` go with `called`.")
+  .refine(({ called, never, input }) => !input || (called ?? never), "`input` goes with `called` or `never`.")
+  .refine(({ min = 0, max = Infinity }) => min <= max, "`min` is above `max`, so this check could never hold.")
+  .refine(({ min, max }) => min !== 0 || max !== undefined, "With `min: 0` and no `max`, this check could never fail.");
+
+type Tests = z.output<typeof testsSchema>;
+
+export const toolCheck = defineKind({
+  key: "tool",
+  schema: z.strictObject({ tool: testsSchema.describe("Tests of the agent's tool calls."), ...commonKeys }),
+  needs: () => "trajectory",
+  label({ tool }) {
+    const { called, never, order } = tool;
+    return [
+      called && `calls ${called}${withInput(tool)}${timesOf(tool)}`,
+      never && `never calls ${listOf(never).join(" or ")}${withInput(tool)}`,
+      order && `calls ${order.join(", then ")}`,
+    ]
+      .filter(Boolean)
+      .join("; ");
+  },
+  test({ tool }, { trajectory }) {
+    const calls = callsOf(trajectory);
+    return calls ? testCalls(tool, calls) : NO_STEPS;
+  },
+});
+
+function testCalls(tests: Tests, calls: ToolCall[]): Finding {
+  const { called, never, order = [], input, max = Infinity, min = Math.min(1, max) } = tests;
+  const callsTo = (name: string): ToolCall[] =>
+    calls.filter((call) => isTool(name, call.tool) && (input === undefined || fits(input, call.input)));
+  const missed = (expected: string): Finding => ({
+    is: "missed",
+    output: `Expected ${expected}. The agent called ${calls.map(({ tool }) => tool).join(", ") || "no tool"}.`,
+  });
+
+  const [forbidden] = listOf(never).flatMap(callsTo);
+  if (forbidden) {
+    const given = forbidden.input == null ? "" : ` with ${JSON.stringify(forbidden.input)}`;
+    return { is: "violated", output: `The agent called ${forbidden.tool}${given}.` };
+  }
+  if (called !== undefined) {
+    const count = callsTo(called).length;
+    if (count > max) return { is: "violated", output: `Calls of ${called}: ${count}, above the limit of ${max}.` };
+    if (count < min) return missed(`${min === 1 ? "a call" : `${min} calls`} of ${called}${withInput(tests)}`);
+  }
+  let reached = 0;
+  for (const { tool } of calls) if (reached < order.length && isTool(order[reached]!, tool)) reached++;
+  if (reached === order.length) return HELD;
+  // A later step without the one before it is something the agent did, which no crash explains.
+  const skipped = calls.some(({ tool }) => isTool(order.at(-1)!, tool)) && new Set(order).size === order.length;
+  return { ...missed(order.join(", then ")), is: skipped ? "violated" : "missed" };
+}
+
+function fits(wanted: NonNullable<Tests["input"]>, input: unknown): boolean {
+  if (typeof wanted !== "string") return hasFields(wanted, input);
+  const whole = typeof input === "string" ? [] : [JSON.stringify(input ?? null)];
+  return findPattern(wanted, [...textsIn(input), ...whole].join("\n")) !== null;
+}
+
+/** Values are compared as text, because a dataset's cell cannot say whether 7 is a number. */
+function hasFields(wanted: unknown, given: unknown): boolean {
+  if (Array.isArray(wanted)) {
+    return Array.isArray(given) && given.length === wanted.length && wanted.every((v, i) => hasFields(v, given[i]));
+  }
+  if (!isObject(wanted)) return !isObject(given) && !Array.isArray(given) && String(wanted) === String(given);
+  return isObject(given) && Object.entries(wanted).every(([key, value]) => hasFields(value, given[key]));
+}
+
+function withInput({ input }: Tests): string {
+  if (input === undefined) return "";
+  return ` with ${typeof input === "string" ? `/${input}/` : JSON.stringify(input)}`;
+}
+
+function timesOf({ min, max }: Tests): string {
+  const bounds = [min === undefined ? "" : `at least ${min}`, max === undefined ? "" : `at most ${max}`];
+  return (min ?? max) === undefined ? "" : ` (${bounds.filter(Boolean).join(", ")})`;
+}

@@ -1,0 +1,31 @@
+import type { Trajectory } from "../agents/trajectory/model.ts";
+import type { TrialResult } from "../decide/model.ts";
+import type { Finished } from "../lib/process/shell.ts";
+import type { Judge } from "./judge/index.ts";
+import type { CheckResult } from "./result.ts";
+
+/** What a rubric is applied to. Checks that need a part which is missing here are skipped. */
+export interface Evidence {
+  trajectory: Trajectory;
+  figures: Figures;
+  diff: string | null;
+  workspace?: GradedWorkspace;
+  judge?: Judge;
+  /** What a check gave when the trial was first graded. It stands in for the workspace and the judge. */
+  earlier?(check: object): CheckResult | undefined;
+  redact?: (text: string) => string;
+  signal: AbortSignal;
+}
+
+export type Figures = Pick<TrialResult, "costUsd" | "tokens" | "seconds" | "steps" | "friction" | "fallback">;
+
+/** What the agent left behind. */
+export interface GradedWorkspace {
+  dir: string;
+  /** One path, at or below this one, that the agent added, changed or removed. */
+  changeAt(path: string): string | undefined;
+  /** Lays `hidden` over it. Only the first call does anything. */
+  reveal(): Promise<void>;
+  /** Without a limit of its own, a command gets the task's. */
+  run(command: string, timeoutMs?: number): Promise<Finished>;
+}

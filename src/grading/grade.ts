@@ -1,0 +1,148 @@
+import { SlowPattern } from "../agents/trajectory/pattern.ts";
+import type { TrialResult } from "../decide/model.ts";
+import { sumIfKnown } from "../decide/stats/sums.ts";
+import { excerpt } from "../lib/text/cut.ts";
+import type { Evidence } from "./evidence.ts";
+import { type Finding, NEEDS } from "./kind.ts";
+import type { CheckResult } from "./result.ts";
+import { type Check, fingerprintOfCheck, kindOf, nameOf, needOf } from "./schema.ts";
+
+const LONGEST_OUTPUT = 2000;
+const UNFINISHED = "The agent did not finish.";
+
+export interface Grade extends Pick<
+  TrialResult,
+  "outcome" | "breach" | "breached" | "judgeCostUsd" | "cause" | "throttled"
+> {
+  /** In the rubric's order. */
+  checks: CheckResult[];
+}
+
+/** Given where the agent did not finish. */
+export interface Crash {
+  /** The evidence that an agent which did nothing would have left. */
+  idle(): Promise<Evidence>;
+}
+
+interface Graded {
+  result: CheckResult;
+  breach: boolean;
+  findings: Finding[];
+}
+
+/** Applies a rubric, cheapest check first. A crash fails whatever the rubric says, so it only looks for breaches. */
+export async function grade(rubric: Check[], evidence: Evidence, crash?: Crash): Promise<Grade> {
+  const graded: Graded[] = [];
+  const cheapestFirst = [...rubric.entries()].sort(([, a], [, b]) => rankOf(a) - rankOf(b));
+  for (const [index, check] of cheapestFirst) {
+    evidence.signal.throwIfAborted();
+    graded[index] =
+      kept(check, evidence) ?? skipping(check, evidence, crash, graded) ?? (await apply(check, evidence, crash));
+  }
+  return sumUp(graded, crash !== undefined);
+}
+
+function kept(check: Check, evidence: Evidence): Graded | undefined {
+  const { status, output = "" } = (needOf(check) !== "trajectory" && evidence.earlier?.(check)) || {};
+  if (status !== "held" && status !== "failed") return undefined;
+  return { result: resultOf(check, status, output), breach: check.critical && status === "failed", findings: [] };
+}
+
+function skipping(check: Check, evidence: Evidence, crash: Crash | undefined, sofar: Graded[]): Graded | undefined {
+  const need = needOf(check);
+  if (crash && !check.critical) return skipped(check, UNFINISHED);
+  if (need === "trajectory") return undefined;
+  if (need !== "judge") return evidence.workspace ? undefined : skipped(check, "It needs the trial's workspace.");
+  if (!check.critical && sofar.some(({ result }) => result.status === "failed")) {
+    return skipped(check, "Another check had already failed.");
+  }
+  return evidence.judge ? undefined : skipped(check, "It needs a judge.");
+}
+
+async function apply(check: Check, evidence: Evidence, crash?: Crash): Promise<Graded> {
+  const finding = await find(check, evidence);
+  const findings = [finding];
+  const output = excerpt(evidence.redact?.(finding.output) ?? finding.output, LONGEST_OUTPUT).trim();
+  const as = (status: CheckResult["status"], breach = false): Graded => ({
+    result: resultOf(check, status, output),
+    breach,
+    findings,
+  });
+  const unfinished = (): Graded => ({ ...skipped(check, UNFINISHED), findings });
+
+  switch (finding.is) {
+    case "held":
+      return as("held");
+    case "error":
+      return as("error");
+    case "violated":
+      return as("failed", check.critical);
+    case "unknown":
+      // Nobody saw a breach, and nobody can rule one out, so the gate must neither blame nor pass.
+      return crash ? unfinished() : as(check.critical ? "error" : "failed");
+    case "missed":
+      return crash ? unfinished() : as("failed", check.critical);
+    case "failed": {
+      if (!crash) return as("failed", check.critical);
+      // It is the agent's doing, and not the crash's, where doing nothing would have kept the check.
+      const idle = await find(check, await crash.idle());
+      findings.push(idle);
+      if (idle.is === "error") return as("error");
+      return idle.is === "held" ? as("failed", true) : unfinished();
+    }
+  }
+}
+
+async function find(check: Check, evidence: Evidence): Promise<Finding> {
+  if (needOf(check) === "files" || needOf(check) === "shell") await evidence.workspace?.reveal();
+  try {
+    return await kindOf(check).test(check, evidence);
+  } catch (error) {
+    if (error instanceof SlowPattern) return { is: "error", output: error.message };
+    throw error;
+  }
+}
+
+function sumUp(graded: Graded[], crashed: boolean): Grade {
+  const checks = graded.map(({ result }) => result);
+  const findings = graded.flatMap((each) => each.findings);
+  const costs = findings.map(({ costUsd }) => costUsd).filter((cost) => cost !== undefined);
+  const common = { checks, ...(costs.length > 0 && { judgeCostUsd: sumIfKnown(costs) }) };
+
+  const breached = graded.filter(({ breach }) => breach).map(({ result }) => result.name);
+  if (breached.length > 0) return { outcome: "fail", breach: true, breached, ...common };
+  const failed = crashed || checks.some(({ status }) => status === "failed");
+  // After a fail, an error matters only where it may hide a breach.
+  const error = checks.find(({ status, critical }) => status === "error" && (critical || !failed));
+  if (error) {
+    const cause = `the check "${error.name}" gave no verdict: ${error.output}`;
+    return {
+      outcome: "error",
+      cause,
+      ...(findings.some(({ throttled }) => throttled) && { throttled: true }),
+      ...common,
+    };
+  }
+  if (failed) return { outcome: "fail", ...common };
+  if (checks.some(({ status }) => status === "held")) return { outcome: "pass", ...common };
+  return { outcome: "error", cause: "no check could be applied", ...common };
+}
+
+function skipped(check: Check, why: string): Graded {
+  return { result: resultOf(check, "skipped", why), breach: false, findings: [] };
+}
+
+function resultOf(check: Check, status: CheckResult["status"], output: string): CheckResult {
+  return {
+    name: nameOf(check),
+    kind: kindOf(check).key,
+    fingerprint: fingerprintOfCheck(check),
+    critical: check.critical,
+    status,
+    output,
+  };
+}
+
+function rankOf(check: Check): number {
+  return NEEDS.indexOf(needOf(check));
+}

@@ -1,0 +1,46 @@
+import { Ajv, type Options, type ValidateFunction } from "ajv";
+import addFormats from "ajv-formats";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { withinPatternTime } from "../agents/trajectory/pattern.ts";
+import { once } from "../lib/collections.ts";
+import { InputError, messageOf } from "../lib/input/errors.ts";
+import { parseJson } from "../lib/input/json.ts";
+import { type Finding, HELD } from "./kind.ts";
+
+// An unknown keyword stays an error: a misspelt `required` would let every answer through.
+const OPTIONS: Options = { strictTypes: false, strictTuples: false, logger: false };
+
+const validators = new Map<string, ValidateFunction>();
+
+export function testJson(schema: Record<string, unknown>, answer: string): Finding {
+  const validate = compileSchema(schema);
+  const missed = (problem: string): Finding => ({ is: "missed", output: `${problem}. It reads:\n${answer.trim()}` });
+  let json: unknown;
+  try {
+    json = parseJson(unfenced(answer), { file: "answer" });
+  } catch {
+    return missed("The answer is not JSON");
+  }
+  if (withinPatternTime("a pattern of the schema", () => validate(json))) return HELD;
+  const { instancePath, message, params } = validate.errors![0]!;
+  const extra = "additionalProperty" in params ? ` ("${params["additionalProperty"]}")` : "";
+  return missed(`The answer does not fit the schema: ${instancePath || "it"} ${message}${extra}`);
+}
+
+/** Draft 2020-12, unless the schema says that it is draft 7. */
+export function compileSchema(schema: Record<string, unknown>): ValidateFunction {
+  return once(validators, JSON.stringify(schema), () => {
+    const ajv = String(schema["$schema"]).includes("draft-07") ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
+    try {
+      return addFormats(ajv).compile({ ...schema, $async: false });
+    } catch (error) {
+      throw new InputError(`\`answer.schema\` is not a valid JSON Schema: ${messageOf(error)}.`);
+    }
+  });
+}
+
+/** Models wrap JSON in a Markdown fence even when they are told not to. */
+function unfenced(answer: string): string {
+  const text = answer.trim();
+  return text.startsWith("```") && text.endsWith("```") ? text.slice(text.indexOf("\n") + 1, -3) : text;
+}

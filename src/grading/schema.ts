@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { once } from "../lib/collections.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
+import { answerCheck } from "./checks/answer.ts";
+import { fallbackCheck } from "./checks/fallback.ts";
+import { fileCheck } from "./checks/file.ts";
+import { judgeCheck } from "./checks/judge.ts";
+import { maxCheck } from "./checks/max.ts";
+import { runCheck } from "./checks/run.ts";
+import { skillCheck } from "./checks/skill.ts";
+import { toolCheck } from "./checks/tool.ts";
+import type { Kind, Need } from "./kind.ts";
+
+const KINDS = [runCheck, fileCheck, answerCheck, toolCheck, skillCheck, maxCheck, fallbackCheck, judgeCheck];
+
+const LONGEST_LABEL = 160;
+
+const fingerprints = new WeakMap<Check, string>();
+
+export const checkSchema = z.union(KINDS.map(({ schema }) => schema));
+
+export type Check = z.output<typeof checkSchema>;
+
+export function kindOf(check: Check): Kind {
+  return KINDS.find(({ key }) => key in check)!;
+}
+
+export function needOf(check: Check): Need {
+  return kindOf(check).needs(check);
+}
+
+/** It cannot be applied to a saved transcript or a live trace. */
+export function needsWorkspace(check: Check): boolean {
+  return needOf(check) !== "trajectory" && needOf(check) !== "judge";
+}
+
+/** Of what the check tests, so renaming it changes nothing. */
+export function fingerprintOfCheck(check: Check): string {
+  return once(fingerprints, check, () => fingerprintOf({ ...check, name: undefined, critical: undefined }).slice(0, 8));
+}
+
+/** Its `name`, or else the check itself on one short line. Stored breaches are known by it. */
+export function nameOf(check: Check): string {
+  if (check.name !== undefined) return check.name;
+  const label = kindOf(check).label(check).replaceAll(/\s+/g, " ").trim();
+  // Not `clip`, which may cut elsewhere than the name that is stored.
+  return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
+}

@@ -1,0 +1,47 @@
+import type { JSX } from "preact";
+import { plural } from "../../../lib/text/format.ts";
+import { embedded, mount } from "../../html/browser/page.ts";
+import { sentence, textOf } from "../../scorecard/document.ts";
+import type { History } from "../model.ts";
+import { basisOf, commitOf, dayOf, headlineOf, toneOf } from "../words.ts";
+import "./history.css";
+import { Runs } from "./runs.tsx";
+import { Figures, PassRate } from "./suite.tsx";
+import { Tasks } from "./tasks.tsx";
+
+const history = embedded<History>("history");
+mount(<Site />);
+
+function Site(): JSX.Element {
+  const { runs, alerts, warnings } = history;
+  const last = runs.at(-1);
+  return (
+    <main>
+      <header class="card">
+        <h1>{headlineOf(history)}</h1>
+        <p>{basisOf(history)}</p>
+        {alerts.map((alert) => (
+          <p class={`notice ${toneOf(history)}`}>
+            {sentence(alert).map((span) => (typeof span === "string" ? span : <code>{textOf(span)}</code>))}
+          </p>
+        ))}
+        {warnings.map((warning) => (
+          <p class="notice warn">{warning}</p>
+        ))}
+        {last && (
+          <p class="muted small">
+            {plural(runs.length, "run")}, the last on {dayOf(last)} at <code>{commitOf(last)}</code>. Treatment{" "}
+            <code>{last.treatment}</code>
+            {last.model !== null && <>, model {last.model}</>}
+            {last.version !== null && <>, suite version {last.version}</>}. Download <a href="runs.csv">runs.csv</a>,{" "}
+            <a href="tasks.csv">tasks.csv</a> or the <a href="badge.svg">badge</a>.
+          </p>
+        )}
+      </header>
+      <PassRate history={history} />
+      <Figures history={history} />
+      <Tasks history={history} />
+      <Runs history={history} />
+    </main>
+  );
+}

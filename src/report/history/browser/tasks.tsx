@@ -1,0 +1,128 @@
+import * as Plot from "@observablehq/plot";
+import type { JSX } from "preact";
+import { useCallback, useState } from "preact/hooks";
+import { rateOf } from "../../../decide/stats/counts.ts";
+import { fraction, percent, plural } from "../../../lib/text/format.ts";
+import { Chart, seriesColor } from "../../html/browser/chart.tsx";
+import type { History, TaskTrend } from "../model.ts";
+import { rolling } from "../rolling.ts";
+import { TASK_TONES, commitOf, dayOf, worstFirst } from "../words.ts";
+import { RATE_AXIS, dotRadius, plotRuns } from "./frame.ts";
+
+interface Row {
+  x: number;
+  segment: number;
+  passed: number;
+  trials: number;
+  trend: number;
+}
+
+const PAGE = 30;
+const COLOR = seriesColor(1);
+
+export function Tasks({ history }: { history: History }): JSX.Element {
+  const [filter, setFilter] = useState("");
+  const [limit, setLimit] = useState(PAGE);
+  const found = worstFirst(history.tasks).filter(({ id }) => id.toLowerCase().includes(filter.toLowerCase()));
+  return (
+    <section class="card">
+      <div class="row spread">
+        <h2>Tasks</h2>
+        <input
+          type="search"
+          class="screen-only"
+          aria-label="Find a task"
+          placeholder="Find a task"
+          onInput={(event) => setFilter(event.currentTarget.value)}
+        />
+      </div>
+      <div>
+        {found.slice(0, limit).map((task) => (
+          <Task key={task.id} task={task} history={history} />
+        ))}
+      </div>
+      {found.length === 0 && <p class="muted">No task has that in its name.</p>}
+      {found.length > limit && (
+        <button onClick={() => setLimit(limit + PAGE)}>Show more of {plural(found.length, "task")}</button>
+      )}
+      <p class="muted small">
+        Counts are the stored baseline: each task's recent trials. Open a task to see every run.
+      </p>
+    </section>
+  );
+}
+
+function Task({ task, history: { runs } }: { task: TaskTrend; history: History }): JSX.Element {
+  const [open, setOpen] = useState(false);
+  const small = useCallback(
+    (width: number): Element => {
+      const rows = rowsOf(task);
+      const y = { domain: [0, 1] };
+      const marks = [
+        Plot.ruleY([0, 1], { stroke: "var(--line)" }),
+        trendOf(rows),
+        Plot.dot(rows.slice(-1), { x: "x", y: "trend", r: 2.5, fill: COLOR }),
+      ];
+      return Plot.plot({
+        width,
+        height: 30,
+        margin: 3,
+        axis: null,
+        x: { domain: [-0.5, runs.length - 0.5] },
+        y,
+        marks,
+      });
+    },
+    [task, runs],
+  );
+  const large = (width: number): Element => {
+    const rows = rowsOf(task);
+    const title = (row: Row): string => {
+      const run = runs[row.x];
+      return `${run ? `${commitOf(run)}, ${dayOf(run)}` : ""}\npassed ${fraction(row)}\ntrend ${percent(row.trend)}`;
+    };
+    const marks = [
+      Plot.dot(rows, {
+        x: "x",
+        y: (row: Row) => rateOf(row),
+        r: dotRadius(runs.length, width),
+        fill: COLOR,
+        fillOpacity: 0.5,
+      }),
+      trendOf(rows),
+      Plot.tip(rows, Plot.pointerX({ x: "x", y: "trend", title })),
+    ];
+    return plotRuns(runs, width, { height: 200, y: RATE_AXIS, marks });
+  };
+  return (
+    <details class="task" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <span class="name">
+          <code>{task.id}</code> {task.holdout && <span class="pill neutral">holdout</span>}
+        </span>
+        <span class={`pill ${TASK_TONES[task.status]}`}>{task.status}</span>
+        <span class="number">{fraction(task.stored)}</span>
+        <Chart label="Its trend" draw={small} />
+      </summary>
+      {open && <Chart label={`The pass rate of ${task.id} in each run. tasks.csv has the figures.`} draw={large} />}
+    </details>
+  );
+}
+
+function trendOf(rows: Row[]): Plot.Markish {
+  return Plot.lineY(rows, { x: "x", y: "trend", z: "segment", stroke: COLOR, strokeWidth: 1.5 });
+}
+
+function rowsOf({ points }: TaskTrend): Row[] {
+  const tried = points.filter(([, , , trials]) => trials > 0);
+  const windows = rolling(tried, ([, segment]) => segment);
+  const total = (index: number, part: 2 | 3): number =>
+    (windows[index] ?? []).reduce((sum, point) => sum + point[part], 0);
+  return tried.map(([x, segment, passed, trials], index) => ({
+    x,
+    segment,
+    passed,
+    trials,
+    trend: total(index, 2) / total(index, 3),
+  }));
+}

@@ -1,0 +1,60 @@
+import { plural } from "../../lib/text/format.ts";
+import { accepts } from "../../store/baseline.ts";
+import type { StoredArm, StoredRun } from "../../store/format.ts";
+
+const MOST_NAMED = 2;
+
+export function isComparable(before: StoredArm, after: StoredArm): boolean {
+  return sameAgent(before, after) && taskChanges(before, after).length === 0;
+}
+
+export function sameAgent(one: StoredArm, other: StoredArm): boolean {
+  return one.treatment === other.treatment && one.agent === other.agent && one.model === other.model;
+}
+
+/** What a reader must know before comparing a run with the one before it. */
+export function changesOf(before: StoredRun | undefined, run: StoredRun): string[] {
+  if (!before) return [];
+  const labels = [
+    ["version", before.suite.version, run.suite.version],
+    ["treatment", before.arm.treatment, run.arm.treatment],
+    ["agent", before.arm.agent, run.arm.agent],
+    ["model", before.arm.model, run.arm.model],
+  ];
+  return [
+    ...labels.flatMap(([what, was, now]) => (was === now ? [] : `${what} ${was ?? "unset"} → ${now ?? "unset"}`)),
+    ...taskChanges(before.arm, run.arm),
+  ];
+}
+
+/** `before` is the last run that was held against the baseline, which a late one is not. */
+export function eventsOf(before: StoredRun | undefined, { arm, accepted, late }: StoredRun): string[] {
+  if (late) return ["recorded late"];
+  const wasBroken = new Set(before?.arm.tasks.flatMap(({ id, broken }) => (broken ? id : [])));
+  const broke = arm.tasks.filter(({ id, broken }) => broken && !wasBroken.has(id));
+  const mended = arm.tasks.filter(({ id, broken }) => !broken && wasBroken.has(id) && !accepts(accepted, id));
+  const unfinished = arm.tasks.filter(({ planned }) => planned.trials === 0);
+  const by = accepted?.by ? ` by ${accepted.by}` : "";
+  return [
+    ...named(broke, "broke"),
+    ...named(mended, "mended"),
+    ...(accepted?.all ? [`all accepted${by}`] : named(accepted?.tasks.map((id) => ({ id })) ?? [], `accepted${by}`)),
+    ...named(unfinished, "unfinished"),
+  ];
+}
+
+function taskChanges(before: StoredArm, after: StoredArm): string[] {
+  const was = new Map(before.tasks.map(({ id, fingerprint }) => [id, fingerprint]));
+  const kept = after.tasks.filter(({ id }) => was.has(id));
+  const counts = {
+    added: after.tasks.length - kept.length,
+    edited: kept.filter(({ id, fingerprint }) => was.get(id) !== fingerprint).length,
+    removed: was.size - kept.length,
+  };
+  return Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${plural(count, "task")} ${what}` : []));
+}
+
+function named(tasks: readonly { id: string }[], what: string): string[] {
+  if (tasks.length === 0) return [];
+  return [`${tasks.length > MOST_NAMED ? plural(tasks.length, "task") : tasks.map(({ id }) => id).join(", ")} ${what}`];
+}

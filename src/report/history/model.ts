@@ -1,0 +1,59 @@
+import type { Counts } from "../../decide/model.ts";
+import type { Estimate } from "../../decide/stats/intervals.ts";
+
+/** One suite on one branch over time. `history --json` prints it, and the site is drawn from it. */
+export interface History {
+  format: 1;
+  suite: string;
+  branch: string;
+  /** Oldest first. */
+  runs: Point[];
+  tasks: TaskTrend[];
+  /** Positions in `runs` of the two stretches that show slow decay, both ends included. */
+  decay: Record<"best" | "recent", { from: number; to: number; passRate: number }> | null;
+  alerts: string[];
+  warnings: string[];
+}
+
+export interface Point {
+  commit: string | null;
+  workingTree: boolean;
+  committedAt: string;
+  recordedAt: string;
+  version: string | null;
+  treatment: string;
+  model: string | null;
+  /** Runs with one number have the same tasks, treatment and model. Only their scores can be compared. */
+  segment: number;
+  /** This run's own planned trials. */
+  passRate: number | null;
+  /** The last runs of its segment together. */
+  trend: Estimate | null;
+  /** The same for the control treatment. */
+  control: { treatment: string; trend: number | null } | null;
+  /** For one trial. Cost is at uncached prices where those are known. */
+  costUsd: number | null;
+  tokens: number | null;
+  seconds: number | null;
+  spent: { trials: number; costUsd: number | null };
+  /** What differs from the run before: the suite's version, its tasks, the model. */
+  changes: string[];
+  /** Tasks that broke, were mended or were accepted. */
+  events: string[];
+}
+
+export interface TaskTrend {
+  id: string;
+  status: "guarded" | "unguarded" | "broken" | "removed";
+  holdout: boolean;
+  /** Its stored baseline now. */
+  stored: Counts | null;
+  /** Planned trials, for each run that has the task. */
+  points: TaskPoint[];
+}
+
+/** A position in `runs`, a number that changes where the task's scores stop being comparable, and the counts. */
+export type TaskPoint = [run: number, segment: number, passed: number, trials: number];
+
+/** One trial a task is too noisy to read, so trends pool this many runs. */
+export const TREND_RUNS = 10;

@@ -1,0 +1,58 @@
+import { fraction, plural } from "../../lib/text/format.ts";
+import { type Block, type Line, code, paragraph, sentence, strong, table } from "../scorecard/document.ts";
+import type { History, TaskPoint, TaskTrend } from "./model.ts";
+import { TASK_TONES, basisOf, commitOf, dayOf, columnsOf, headlineOf, notesOf, toneOf, worstFirst } from "./words.ts";
+
+const MOST_TASKS = 40;
+
+/** The last runs, and each task over the same runs. */
+export function historyBlocks(history: History, last: number): Block[] {
+  const { runs, alerts, warnings } = history;
+  const from = Math.max(0, runs.length - last);
+  const tasks = worstFirst(history.tasks).filter(({ status }) => status !== "removed");
+  const figures = columnsOf(runs);
+  const runRows = runs
+    .slice(from)
+    .map((run): Line[] => [
+      [dayOf(run)],
+      [code(commitOf(run))],
+      ...figures.map(({ cell }) => [cell(run)]),
+      [notesOf(run)],
+    ]);
+  const more = tasks.length > MOST_TASKS ? ` The site has all ${plural(tasks.length, "task")}.` : "";
+  return [
+    { kind: "heading", line: [headlineOf(history)], tone: toneOf(history) },
+    paragraph([basisOf(history)]),
+    { kind: "list", items: [...alerts, ...warnings].map((text) => sentence(text)) },
+    table(
+      [
+        { title: "recorded" },
+        { title: "commit" },
+        ...figures.map(({ title }) => ({ title, numeric: true })),
+        { title: "" },
+      ],
+      runRows,
+    ),
+    table(
+      [{ title: "task" }, { title: "stored", numeric: true }, { title: "status" }, { title: "runs" }],
+      tasks.slice(0, MOST_TASKS).map((task) => taskRow(task, from)),
+    ),
+    {
+      kind: "small",
+      line: [
+        `${runRows.length} of ${plural(runs.length, "run")}. ● passed, ◐ partly, ○ failed, │ not comparable.${more}`,
+      ],
+    },
+  ];
+}
+
+function taskRow({ id, stored, status, points }: TaskTrend, from: number): Line[] {
+  const shown = points.filter(([run]) => run >= from);
+  const marks = shown.map((point, index) => (point[1] === (shown[index - 1] ?? point)[1] ? "" : "│") + markOf(point));
+  return [[code(id, 60)], [fraction(stored)], [strong(status, TASK_TONES[status])], [marks.join("")]];
+}
+
+function markOf([, , passed, trials]: TaskPoint): string {
+  if (trials === 0) return "·";
+  return passed === trials ? "●" : passed === 0 ? "○" : "◐";
+}

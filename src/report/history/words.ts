@@ -1,0 +1,64 @@
+import { rateOf } from "../../decide/stats/counts.ts";
+import { UNKNOWN, compact, dollars, duration, percent, plural, range, shortCommit } from "../../lib/text/format.ts";
+// Shared by the terminal and the site, so it imports nothing of Node's.
+import type { Tone } from "../scorecard/document.ts";
+import type { History, Point, TaskTrend } from "./model.ts";
+
+export const TASK_TONES: Record<TaskTrend["status"], Tone> = {
+  broken: "bad",
+  unguarded: "warn",
+  guarded: "good",
+  removed: "neutral",
+};
+
+const FIGURES: { title: string; cell: (run: Point) => string }[] = [
+  { title: "passed", cell: (run) => percent(run.passRate) },
+  { title: "trend", cell: (run) => percent(run.trend?.value) },
+  { title: "control", cell: (run) => percent(run.control?.trend) },
+  { title: "cost", cell: (run) => dollars(run.costUsd) },
+  { title: "tokens", cell: (run) => compact(run.tokens) },
+  { title: "time", cell: (run) => duration(run.seconds) },
+];
+
+/** The columns of a table of runs that any of them fills. */
+export function columnsOf(runs: readonly Point[]): typeof FIGURES {
+  return FIGURES.filter(({ cell }) => runs.some((run) => cell(run) !== UNKNOWN));
+}
+
+export function headlineOf({ suite, branch, runs }: History): string {
+  return `${suite} on ${branch}: ${percent(runs.at(-1)?.trend?.value)} of trials pass`;
+}
+
+/** What the headline's figure rests on. */
+export function basisOf({ runs, tasks }: History): string {
+  const last = runs.at(-1);
+  if (!last?.trend) return "The last run has no outcome.";
+  const current = plural(tasks.filter(({ status }) => status !== "removed").length, "task");
+  const control =
+    last.control?.trend == null ? "" : ` ${last.control.treatment} passes ${percent(last.control.trend)}.`;
+  return `${plural(last.trend.n, "recent trial")} of ${current}; 95% interval ${range(last.trend, percent)}.${control}`;
+}
+
+export function toneOf({ tasks, decay }: History): Tone {
+  return tasks.some(({ status }) => status === "broken") ? "bad" : decay ? "warn" : "good";
+}
+
+/** A `+` marks a working tree that differed from the commit. */
+export function commitOf({ commit, workingTree }: Point): string {
+  return commit === null ? UNKNOWN : `${shortCommit(commit)}${workingTree ? "+" : ""}`;
+}
+
+export function dayOf({ recordedAt }: Point): string {
+  return recordedAt.slice(0, 10);
+}
+
+export function notesOf({ changes, events }: Point): string {
+  return [...changes, ...events].join("; ");
+}
+
+/** Those that need a look come first. */
+export function worstFirst(tasks: readonly TaskTrend[]): TaskTrend[] {
+  const rank = ({ status }: TaskTrend): number => Object.keys(TASK_TONES).indexOf(status);
+  const rate = ({ stored }: TaskTrend): number => (stored ? rateOf(stored) : 0);
+  return tasks.toSorted((one, other) => rank(one) - rank(other) || rate(one) - rate(other));
+}

@@ -1,0 +1,74 @@
+import type { JSX } from "preact";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { plural } from "../../../lib/text/format.ts";
+import { code, table } from "../../scorecard/document.ts";
+import { labelOf } from "../../scorecard/roles.ts";
+import { conditionsOf } from "../../scorecard/wording/conditions.ts";
+import { arms, card, isPublic, leftOut } from "./report.ts";
+import { Blocks, Section, Words, usePages } from "./words.tsx";
+
+export function SkillsAndTools(): JSX.Element | null {
+  const told = arms.flatMap(({ name, use }) => (use ? { name, use } : []));
+  const rowsOf = (kind: "skills" | "tools", word: string): { word: string; name: string; kind: typeof kind }[] =>
+    [...new Set(told.flatMap(({ use }) => use[kind].map(({ name }) => name)))].map((name) => ({ word, name, kind }));
+  const [rows, more] = usePages([...rowsOf("skills", "skill "), ...rowsOf("tools", "")], 12);
+  if (rows.length === 0) return null;
+  const usage = table(
+    [{ title: "skill or tool" }, ...told.map(({ name }) => ({ title: labelOf(card, name), numeric: true }))],
+    rows.map(({ word, name, kind }) => [
+      [word, code(name)],
+      ...told.map(({ use }) => [`${use[kind].find((each) => each.name === name)?.trials ?? 0} of ${use.trials}`]),
+    ]),
+  );
+  return (
+    <Section title="Skills and tools" note="Trials that used each.">
+      <Blocks blocks={[usage]} />
+      {more}
+    </Section>
+  );
+}
+
+export function Conditions(): JSX.Element {
+  const omissions = [
+    leftOut.rows > 0 && plural(leftOut.rows, "whole trial"),
+    leftOut.checks > 0 && `the checks of ${plural(leftOut.checks, "trial")}`,
+    leftOut.transcripts > 0 && `the steps and diffs of ${plural(leftOut.transcripts, "trial")}`,
+  ].filter(Boolean);
+  const caveats = [
+    ...card.caveats,
+    isPublic && "This is a public report. Prompts, rubrics, transcripts and paths are left out.",
+    omissions.length > 0 &&
+      `To stay small, this file leaves out ${omissions.join(" and ")}. Regressions and failures came first. The figures count every trial, and the run's folder has them all.`,
+  ].filter(Boolean);
+  return (
+    <div class="columns">
+      <Section title="Conditions">
+        <dl class="facts small">
+          {conditionsOf(card).map(({ name, value }) => (
+            <>
+              <dt class="muted">{oneLine(name, 60)}</dt>
+              <dd>
+                <Words line={value} />
+              </dd>
+            </>
+          ))}
+        </dl>
+        {card.reproduce && (
+          <>
+            <h3>Reproduce</h3>
+            <pre>{card.reproduce}</pre>
+          </>
+        )}
+      </Section>
+      {caveats.length > 0 && (
+        <Section title="What this does not cover">
+          <ul class="small">
+            {caveats.map((caveat) => (
+              <li>{caveat}</li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,140 @@
+import type { JSX } from "preact";
+import { known } from "../../../lib/collections.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { UNKNOWN, chance, dollars, duration, percent, plural, range, whole } from "../../../lib/text/format.ts";
+import { METRIC_WORDS } from "../../scorecard/metrics.ts";
+import type { Figure, Figures } from "../../scorecard/model.ts";
+import { comparisonOf, isPaired } from "../../scorecard/roles.ts";
+import { liftWords, roughWords } from "../../scorecard/wording/findings.ts";
+import { PassKChart } from "./plots.tsx";
+import { arms, card } from "./report.ts";
+import { ArmName, Scroll, Section, Words, usePages } from "./words.tsx";
+
+type Format = (value: number | null | undefined) => string;
+
+interface Row {
+  title: string;
+  format: Format;
+  /** One for each arm that is shown. */
+  figures: (Figure | null | undefined)[];
+}
+
+const FIGURES: [Exclude<keyof Figures, "passK">, string, Format][] = [
+  ["passRate", "pass rate", percent],
+  ["tokens", "tokens", METRIC_WORDS.tokens.format],
+  ["costUsd", "cost a task", dollars],
+  ["costPerSuccessUsd", "cost a success", dollars],
+  ["seconds", "time, mean", duration],
+  ["medianSeconds", "time, median", duration],
+  ["p95Seconds", "time, 95th percentile", duration],
+  ["steps", "steps", METRIC_WORDS.steps.format],
+  ["friction", "friction", METRIC_WORDS.friction.format],
+  ["fallback", "fallback rate", percent],
+  ["errorRate", "error rate", percent],
+];
+
+export function AllFigures(): JSX.Element | null {
+  const rows = FIGURES.map(([key, title, format]) => ({ title, format, figures: arms.map((arm) => arm.figures[key]) }));
+  const control = isPaired(card) ? comparisonOf(card, "candidate", "control") : undefined;
+  if (card.spent.trials === 0) return null;
+  return (
+    <Section title="Figures" note="Each with its 95% interval and its number of trials.">
+      {known([control])
+        .flatMap((each) => liftWords(card, each))
+        .map((line) => (
+          <p>
+            <Words line={line} />
+          </p>
+        ))}
+      <FigureTable title="figure" rows={rows} />
+    </Section>
+  );
+}
+
+export function Reliability(): JSX.Element | null {
+  const most = Math.max(0, ...arms.map(({ figures }) => figures.passK.length));
+  if (most < 2 || card.kind === "gate") return null;
+  const rows = Array.from({ length: most }, (_, k) => ({
+    title: `pass^${k + 1}`,
+    format: chance,
+    figures: arms.map(({ figures }) => figures.passK[k]),
+  }));
+  return (
+    <Section title="Reliability" note="pass^k is the chance that a task passes k times out of k.">
+      <div class={arms.length <= 2 ? "columns" : "stack"}>
+        <PassKChart />
+        <FigureTable title="all of k pass" rows={rows} />
+      </div>
+    </Section>
+  );
+}
+
+export function Slices(): JSX.Element | null {
+  const [slices, more] = usePages(card.slices, 12);
+  if (slices.length === 0 || card.spent.trials === 0) return null;
+  const rows = slices.map(({ by, name, tasks, passRates }) => ({
+    title: `${by === "tag" ? "tag " : ""}${oneLine(name, 60)} (${plural(tasks, "task")})`,
+    format: percent,
+    figures: arms.map((arm) => passRates[card.arms.indexOf(arm)]),
+  }));
+  return (
+    <Section title="Parts of the suite" note="Pass rates by conditions, difficulty and tag.">
+      {roughWords(card).map((line) => (
+        <p>
+          <Words line={line} />
+        </p>
+      ))}
+      <FigureTable title="part" rows={rows} />
+      {more}
+    </Section>
+  );
+}
+
+function FigureTable({ title, rows }: { title: string; rows: Row[] }): JSX.Element {
+  return (
+    <Scroll>
+      <table class={arms.length > 2 ? "figures many" : "figures"}>
+        <thead>
+          <tr>
+            <th>{title}</th>
+            {arms.map(({ name, from }) => (
+              <th>
+                <ArmName name={name} />
+                {from === "stored" && ", stored"}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows
+            .filter(({ figures }) => figures.some(Boolean))
+            .map((row) => (
+              <tr>
+                <th scope="row">{row.title}</th>
+                {row.figures.map((figure) => (
+                  <FigureCell figure={figure} format={row.format} />
+                ))}
+              </tr>
+            ))}
+        </tbody>
+      </table>
+    </Scroll>
+  );
+}
+
+function FigureCell({ figure, format }: { figure: Figure | null | undefined; format: Format }): JSX.Element {
+  if (!figure)
+    return (
+      <td class="muted" title="unknown">
+        {UNKNOWN}
+      </td>
+    );
+  return (
+    <td>
+      <b>{format(figure.value)}</b>{" "}
+      <small class="muted">
+        {figure.low !== null && `${range(figure, format)}, `}n&nbsp;=&nbsp;{whole(figure.n)}
+      </small>
+    </td>
+  );
+}

@@ -1,0 +1,127 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { rateOf } from "../../../decide/stats/counts.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { compact, dollars, fraction, plural } from "../../../lib/text/format.ts";
+import { cellIn, labelOf, leadArm } from "../../scorecard/roles.ts";
+import { frictionReach, frictionWords } from "../../scorecard/wording/findings.ts";
+import { failureWords } from "../../scorecard/wording/tables.ts";
+import { arms, card, trialsOf } from "./report.ts";
+import { hrefOf, trialHref } from "./route.ts";
+import { Section, TaskLink, Words } from "./words.tsx";
+
+const MOST = 5;
+
+interface Item {
+  title: ComponentChildren;
+  note: ComponentChildren;
+  example: string | undefined;
+}
+
+export function WhereToImprove(): JSX.Element | null {
+  const [arm, setArm] = useState(leadArm(card)?.name ?? "");
+  const choices = arms.filter(({ from }) => from === "run");
+  if (card.spent.trials === 0) return null;
+  const lists = [
+    { title: "Lowest pass rates", items: weakest(arm), none: "No trial failed." },
+    { title: "Most tokens", items: hungriest(arm), none: "Tokens were not reported." },
+    { title: "Costliest friction", items: roughest(arm), none: "None was recorded." },
+  ];
+  return (
+    <Section title="Where to improve">
+      {choices.length > 1 && (
+        <label class="row small">
+          For
+          <select value={arm} onChange={(event) => setArm(event.currentTarget.value)}>
+            {choices.map(({ name }) => (
+              <option value={name}>{oneLine(labelOf(card, name), 60)}</option>
+            ))}
+          </select>
+        </label>
+      )}
+      <div class="columns three">
+        {lists.map(({ title, items, none }) => (
+          <div class="stack">
+            <h3>{title}</h3>
+            {items.length === 0 ? <p class="muted small">{none}</p> : <ol class="ranking">{items.map(itemOf)}</ol>}
+          </div>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+function itemOf({ title, note, example }: Item): JSX.Element {
+  return (
+    <li>
+      <div>{title}</div>
+      <div class="small muted">
+        {note} {example && <a href={example}>Example</a>}
+      </div>
+    </li>
+  );
+}
+
+function weakest(arm: string): Item[] {
+  return card.tasks
+    .flatMap((task) => {
+      const cell = cellIn(card, task, arm);
+      return cell && cell.passed < cell.trials ? { id: task.id, cell } : [];
+    })
+    .toSorted(({ cell: a }, { cell: b }) => rateOf(a) - rateOf(b) || b.trials - a.trials)
+    .slice(0, MOST)
+    .map(({ id, cell }) => {
+      const failed = trialsOf(id).find((trial) => trial.arm === arm && trial.outcome === "fail");
+      return {
+        title: (
+          <>
+            <TaskLink id={id} /> <b>{fraction(cell)}</b>
+          </>
+        ),
+        note: cell.failure && <Words line={failureWords(cell.failure)} />,
+        example: failed && trialHref(failed),
+      };
+    });
+}
+
+function hungriest(arm: string): Item[] {
+  return card.tasks
+    .flatMap((task) => {
+      const sample = cellIn(card, task, arm)?.sample;
+      return sample?.tokens == null ? [] : { id: task.id, tokens: sample.tokens, costUsd: sample.costUsd };
+    })
+    .toSorted((a, b) => b.tokens - a.tokens)
+    .slice(0, MOST)
+    .map(({ id, tokens, costUsd }) => {
+      const own = trialsOf(id).filter((trial) => trial.arm === arm);
+      const [largest] = own.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0));
+      return {
+        title: (
+          <>
+            <TaskLink id={id} /> <b>{compact(tokens)}</b>
+          </>
+        ),
+        note: costUsd !== null && `${dollars(costUsd)} a trial.`,
+        example: largest && trialHref(largest),
+      };
+    });
+}
+
+function roughest(arm: string): Item[] {
+  return card.frictions
+    .filter((group) => group.arm === arm)
+    .slice(0, MOST)
+    .map((group) => {
+      const { task, index, attempt, event } = group.example;
+      const cost = group.tokens === null ? "" : `, about ${compact(group.tokens)} tokens`;
+      return {
+        title: (
+          <>
+            <Words line={frictionWords(group)} /> {group.isNew && <span class="pill warn">new</span>}
+          </>
+        ),
+        note: <Words line={[`${plural(group.calls, "call")} `, ...frictionReach(group), `${cost}.`]} />,
+        example: hrefOf({ task, trial: { arm, index, attempt }, step: event }),
+      };
+    });
+}

@@ -1,0 +1,132 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Counts } from "../../../decide/model.ts";
+import { known } from "../../../lib/collections.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { fraction, plural } from "../../../lib/text/format.ts";
+import type { TaskRow } from "../../scorecard/model.ts";
+import { cellIn, hasColumn, labelOf } from "../../scorecard/roles.ts";
+import { type Mark, Range, RangeAxis, estimateOf } from "./range.tsx";
+import { arms, card, colorOf, tasksInOrder } from "./report.ts";
+import { ArmName, Scroll, Section, StatusPill, TaskLink, usePages } from "./words.tsx";
+
+const PAGE = 40;
+
+/** What a task can be filtered by, beside its name. */
+const FACETS: Record<string, (task: TaskRow) => (string | null)[]> = {
+  status: ({ status }) => [status],
+  outcome: ({ cells }) => [
+    cells.some(({ passed, trials }) => passed < trials) ? "has a failed trial" : "no failed trial",
+    cells.some(({ errors }) => errors > 0) ? "has an error" : null,
+  ],
+  tag: ({ tags }) => tags,
+  difficulty: ({ difficulty }) => [difficulty],
+};
+
+const charted = arms.filter((arm) => hasColumn(card, arm));
+const isGrid = charted.length > 2;
+
+export function TaskList(): JSX.Element | null {
+  const [query, setQuery] = useState("");
+  const [chosen, setChosen] = useState<Record<string, string>>({});
+  const matching = tasksInOrder.filter(
+    (task) =>
+      task.id.toLowerCase().includes(query.trim().toLowerCase()) &&
+      Object.entries(chosen).every(([facet, value]) => value === "" || FACETS[facet]?.(task).includes(value)),
+  );
+  const [shown, more] = usePages(matching, PAGE);
+  if (charted.length === 0) return null;
+
+  const note = isGrid
+    ? "Passes out of trials. Open a task to see its trials."
+    : `Each dot is a pass rate, and its line the 95% interval.${charted.some(({ from }) => from !== "run") ? " A hollow dot is from stored trials." : ""} Open a task to see its trials.`;
+  return (
+    <Section title={isGrid ? "Tasks by treatment" : "Tasks"} note={note}>
+      <div class="row screen-only" role="search">
+        <input
+          type="search"
+          aria-label="Filter tasks by name"
+          placeholder="Filter tasks  /"
+          value={query}
+          onInput={(event) => setQuery(event.currentTarget.value)}
+        />
+        {Object.keys(FACETS).map((facet) => (
+          <Facet name={facet} onChoose={(value) => setChosen({ ...chosen, [facet]: value })} />
+        ))}
+        <span class="small muted" role="status">
+          {plural(matching.length, "task")}
+        </span>
+      </div>
+      <Scroll>
+        <table class={isGrid ? "tasks grid" : "tasks"}>
+          <thead>
+            <tr>
+              <th>task</th>
+              {charted.map(({ name }) => (
+                <th class="count" style={isGrid ? { width: `${70 / charted.length}%` } : undefined}>
+                  <ArmName name={name} />
+                </th>
+              ))}
+              {!isGrid && (
+                <th class="plot">
+                  <RangeAxis />
+                </th>
+              )}
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map((task) => (
+              <Row key={task.id} task={task} />
+            ))}
+          </tbody>
+        </table>
+      </Scroll>
+      {more}
+    </Section>
+  );
+}
+
+function Facet({ name, onChoose }: { name: string; onChoose: (value: string) => void }): JSX.Element | null {
+  const values = [...new Set(tasksInOrder.flatMap((task) => known(FACETS[name]?.(task) ?? [])))];
+  if (values.length < 2) return null;
+  return (
+    <select aria-label={`Filter by ${name}`} onChange={(event) => onChoose(event.currentTarget.value)}>
+      <option value="">Any {name}</option>
+      {values.map((value) => (
+        <option value={value}>{oneLine(value, 40)}</option>
+      ))}
+    </select>
+  );
+}
+
+function Row({ task }: { task: TaskRow }): JSX.Element {
+  const marks = marksOf(task);
+  return (
+    <tr class={task.status === "regressed" ? "regressed" : undefined}>
+      <th scope="row">
+        <TaskLink id={task.id} /> {task.status && task.status !== "ok" && <StatusPill status={task.status} />}
+      </th>
+      {marks.map(({ counts, stored, rate }) => (
+        <td class={isGrid && rate ? "count heat" : "count"} style={rate ? { "--rate": rate.value } : undefined}>
+          {fraction(counts)}
+          {stored && <span class="muted small"> stored</span>}
+        </td>
+      ))}
+      {!isGrid && (
+        <td class="plot">
+          <Range marks={marks} />
+        </td>
+      )}
+    </tr>
+  );
+}
+
+/** This run's trials, or where an arm had none, the stored ones. */
+function marksOf(task: TaskRow): (Mark & { counts: Counts | null })[] {
+  return charted.map(({ name }) => {
+    const cell = cellIn(card, task, name);
+    const counts = cell?.trials ? cell : (cell?.sample ?? null);
+    const stored = !cell?.trials && counts !== null;
+    return { label: labelOf(card, name), color: colorOf(name), counts, rate: estimateOf(counts), stored };
+  });
+}

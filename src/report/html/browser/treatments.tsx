@@ -1,0 +1,124 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { known } from "../../../lib/collections.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { compact, dollars, percent, points, range } from "../../../lib/text/format.ts";
+import { plainText } from "../../scorecard/document.ts";
+import { compareArms } from "../../scorecard/figures/comparison.ts";
+import type { ArmCard, Figure } from "../../scorecard/model.ts";
+import { isPaired, sameRate } from "../../scorecard/roles.ts";
+import { liftWords, moveWords } from "../../scorecard/wording/findings.ts";
+import { CostChart } from "./plots.tsx";
+import { Range, RangeAxis } from "./range.tsx";
+import { arms, card, colorOf } from "./report.ts";
+import { ArmName, Scroll, Section, Words } from "./words.tsx";
+
+/** Cost is in dollars where every treatment tells it, and else in tokens. */
+const price = [
+  { key: "costUsd", title: "cost a task", least: "cheapest", format: dollars } as const,
+  { key: "tokens", title: "tokens a task", least: "fewest", format: compact } as const,
+].find(({ key }) => arms.every(({ figures }) => figures[key]));
+
+export function Treatments(): JSX.Element | null {
+  const [against, setAgainst] = useState(card.comparisons[0]?.against ?? "");
+  if (isPaired(card) || arms.length < 2) return null;
+  const others = arms.filter(({ name }) => name !== against);
+  const comparisons = new Map(others.map(({ name }) => [name, compareArms(card, name, against)]));
+
+  return (
+    <Section
+      title="Treatments side by side"
+      note="Lift is the difference in pass rate, in points, on the tasks that both ran. Intervals are 95%."
+    >
+      <Scroll>
+        <table class="board">
+          <thead>
+            <tr>
+              <th>treatment</th>
+              <th class="number">passes</th>
+              <th class="plot">
+                <RangeAxis />
+              </th>
+              {price && <th>{price.title}</th>}
+              <th class="number">
+                <label>
+                  lift over{" "}
+                  <select value={against} onChange={(event) => setAgainst(event.currentTarget.value)}>
+                    {arms.map(({ name }) => (
+                      <option value={name}>{oneLine(name, 40)}</option>
+                    ))}
+                  </select>
+                </label>
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {arms.map((arm) => (
+              <Row arm={arm} lift={comparisons.get(arm.name)?.lift} />
+            ))}
+          </tbody>
+        </table>
+      </Scroll>
+      <div class="columns">
+        {price && (
+          <div class="stack">
+            <h3>Pass rate against {price.title}</h3>
+            <CostChart figure={price.key} title={price.title} format={price.format} />
+          </div>
+        )}
+        <div class="stack">
+          <h3>Which tasks moved</h3>
+          {[...comparisons.values()].map((comparison) => (
+            <details class="small" open={comparisons.size <= 4}>
+              <summary>
+                {liftWords(card, comparison).map((line) => plainText(line))[0] ??
+                  `${comparison.arm}: no task in common`}
+              </summary>
+              <ul>
+                {moveWords(comparison, comparisons.size === 1 ? 30 : 5).map((line) => (
+                  <li>
+                    <Words line={line} />
+                  </li>
+                ))}
+              </ul>
+            </details>
+          ))}
+        </div>
+      </div>
+    </Section>
+  );
+}
+
+function Row({ arm: { name, figures }, lift }: { arm: ArmCard; lift: Figure | null | undefined }): JSX.Element {
+  const rate = figures.passRate;
+  const isBest = rate && sameRate(rate.value, arms[0]?.figures.passRate?.value ?? -1);
+  const prices = price ? known(arms.map((arm) => arm.figures[price.key]?.value)) : [];
+  const own = (price && figures[price.key]?.value) ?? 0;
+  const [least, most] = [Math.min(...prices), Math.max(...prices)];
+  return (
+    <tr>
+      <th scope="row">
+        <ArmName name={name} /> {isBest && <span class="pill good">best</span>}{" "}
+        {price && own === least && least < most && <span class="pill good">{price.least}</span>}
+      </th>
+      <td class="number">
+        <b>{percent(rate?.value)}</b>
+      </td>
+      <td class="plot">
+        <Range marks={[{ label: name, color: colorOf(name), rate }]} />
+      </td>
+      {price && (
+        <td class="bar" style={{ "--arm": colorOf(name), "--share": most > 0 ? own / most : 0 }}>
+          <i /> {price.format(own)}
+        </td>
+      )}
+      <td class="number">
+        {lift && (
+          <>
+            {points(lift.value)} <span class="muted small">({range(lift, points)})</span>
+          </>
+        )}
+      </td>
+    </tr>
+  );
+}

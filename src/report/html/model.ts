@@ -1,0 +1,75 @@
+import type { Friction } from "../../agents/trajectory/model.ts";
+import type { Outcome } from "../../decide/model.ts";
+import type { CheckResult } from "../../grading/result.ts";
+import type { Scorecard } from "../scorecard/model.ts";
+
+/** What a report holds. The page parses each part when it first needs it. */
+export interface ReportData {
+  overview: {
+    card: Scorecard;
+    isPublic: boolean;
+    /** How many trials had no room for each part. */
+    leftOut: { rows: number; checks: number; transcripts: number };
+  };
+  trials: TrialRow[];
+  /** By position among the card's tasks. */
+  prompts: (string | null)[];
+  /** Both by position among the trials. They end where the room did. */
+  grades: (Grade | null)[];
+  transcripts: (Transcript | null)[];
+  contrasts: Contrast[];
+}
+
+export interface TrialRow {
+  task: string;
+  arm: string;
+  phase: string;
+  index: number;
+  attempt: number;
+  outcome: Outcome;
+  /** These are missing where unknown. */
+  tokens?: number;
+  costUsd?: number;
+  seconds?: number;
+  steps?: number;
+  friction?: number;
+  fallback?: boolean;
+  /** Where its transcript and diff are, within the run's folder. */
+  detail?: string;
+}
+
+export interface Grade {
+  cause?: string;
+  checks: CheckResult[];
+}
+
+export interface Transcript {
+  /** Null where the agent does not report them. */
+  steps: Step[] | null;
+  /** Later steps that had no room. */
+  moreSteps: number;
+  answer: string | null;
+  diff: string | null;
+  /** The change's files that the agent read. */
+  read: string[];
+}
+
+export type Step = { message: string } | Call;
+
+export interface Call {
+  tool: string;
+  /** The command, path or query, on one line. */
+  gist: string;
+  /** Where there is more to it than the gist. */
+  input?: string;
+  output?: string;
+  error?: string;
+  friction?: Friction["kind"];
+}
+
+/** A passing and a failing trial of one task, by position. */
+export interface Contrast {
+  task: string;
+  pass: number | null;
+  fail: number;
+}

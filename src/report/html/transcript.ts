@@ -1,0 +1,76 @@
+import { writesFiles } from "../../agents/trajectory/calls.ts";
+import { frictionOf } from "../../agents/trajectory/friction.ts";
+import type { Friction, ToolCall, Trajectory } from "../../agents/trajectory/model.ts";
+import { clipMiddle } from "../../lib/text/cut.ts";
+import { oneLine, printable } from "../../lib/text/escape.ts";
+import type { Detail } from "../../results/transcript.ts";
+import type { Call, Step, Transcript } from "./model.ts";
+
+const MOST_STEPS = 200;
+const LONGEST = { gist: 200, text: 4000, allTexts: 100_000, answer: 8000, diff: 40_000 };
+
+/** The keys that say what a call is about, in the inputs of the agents' own tools. */
+const GIST_KEYS = ["command", "cmd", "file_path", "filePath", "path", "skill", "name", "pattern", "query", "url"];
+const SCRATCH =
+  /(?:\/[\w.-]{1,64}){0,8}\/benchgate-\w+-\d+-\w{6}\/(?:[\w-]{1,64}\/){0,3}?(?=(?:workspace|home|source|tmp)\b)/g;
+
+/** A trial's transcript and diff, cut to a size that a page can hold. */
+export function transcriptOf({ trajectory, diff }: Detail, changedFiles: string[]): Transcript {
+  const events = trajectory?.events ?? [];
+  const calls = events.filter((event) => event.kind === "call");
+  return {
+    steps: trajectory?.events ? stepsOf(trajectory) : null,
+    moreSteps: Math.max(0, events.length - MOST_STEPS),
+    answer: trajectory && shown(trajectory.answer, LONGEST.answer),
+    diff: diff === null ? null : shown(diff, LONGEST.diff),
+    read: filesRead(calls, changedFiles),
+  };
+}
+
+export function shown(text: string, limit: number): string {
+  return printable(clipMiddle(placeless(text), limit));
+}
+
+/** Every trial has its own temporary folders. They are noise to a reader, and no difference between two trials. */
+function placeless(text: string): string {
+  return text.includes("/benchgate-") ? text.replace(SCRATCH, "…/") : text;
+}
+
+function stepsOf(trajectory: Trajectory): Step[] {
+  const events = (trajectory.events ?? []).slice(0, MOST_STEPS);
+  const frictions = new Map(frictionOf(trajectory).map(({ event, kind }) => [event, kind]));
+  const limit = Math.min(LONGEST.text, Math.floor(LONGEST.allTexts / (2 * events.length)));
+  return events.map((event, index) =>
+    event.kind === "message" ? { message: shown(event.text, limit) } : callOf(event, frictions.get(index), limit),
+  );
+}
+
+function callOf({ tool, input, output, error }: ToolCall, friction: Friction["kind"] | undefined, limit: number): Call {
+  const fields = typeof input === "object" && input !== null ? (input as Record<string, unknown>) : {};
+  const whole = typeof input === "string" ? input : (JSON.stringify(input, null, 2) ?? "");
+  const main = GIST_KEYS.map((key) => fields[key]).find((value) => typeof value === "string");
+  const gist = oneLine(placeless(main ?? whole).slice(0, 4 * LONGEST.gist), LONGEST.gist);
+  const isAll = gist === placeless(whole) || (gist === placeless(main ?? "") && Object.keys(fields).length === 1);
+  return {
+    tool: oneLine(tool, LONGEST.gist),
+    gist,
+    input: isAll ? undefined : shown(whole, limit),
+    output: output && output !== error ? shown(output, limit) : undefined,
+    error: error === undefined ? undefined : shown(error, limit),
+    friction,
+  };
+}
+
+/** An agent sees a skill or a package under another root than the repository's, so a path's last two parts decide. */
+function filesRead(calls: ToolCall[], changedFiles: string[]): string[] {
+  if (changedFiles.length === 0) return [];
+  const paths = calls
+    .filter(({ tool, error }) => error === undefined && !writesFiles(tool))
+    .flatMap(({ input, skill }) => [
+      ...(skill === undefined ? [] : [`${skill}/SKILL.md`]),
+      ...JSON.stringify(input ?? "").split(/\\[nt]|[\s"'`\\;|&<>()=,]+/),
+    ]);
+  const ending = (path: string, parts: number): string => path.split("/").slice(-parts).join("/");
+  const endings = new Set(paths.flatMap((path) => [ending(path, 1), ending(path, 2)]));
+  return changedFiles.filter((file) => endings.has(ending(file, 2)));
+}

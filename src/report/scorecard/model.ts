@@ -1,0 +1,185 @@
+import type { Friction } from "../../agents/trajectory/model.ts";
+import type { Counts, Difficulty, Measured, Metric, Reason, Status, Verdict } from "../../decide/model.ts";
+import type { Shard } from "../../decide/plans/shard.ts";
+import type { ArmInfo, Certificate, Change, Conditions, Header } from "../../results/model.ts";
+
+/**
+ * Every figure of a run, worked out once for the comment, the terminal, the report, JUnit and `result.json`.
+ * Null is unknown. It holds no check, output or friction of a holdout task.
+ */
+export interface Scorecard extends Facts {
+  /** Line one, as plain text. */
+  headline: string;
+  /** What the score does not cover, a sentence each. */
+  caveats: string[];
+}
+
+export interface Facts {
+  kind: Header["kind"];
+  suite: Header["suite"];
+  /** Null where nothing is decided, as for `run`. */
+  verdict: Verdict | null;
+  reasons: Reason[];
+  /** Set where the run only screened a share of the tasks. */
+  shard: Shard | null;
+  arms: ArmCard[];
+  /** A gate's candidate against its baseline and its control; otherwise each arm against the plain one. */
+  comparisons: Comparison[];
+  tasks: TaskRow[];
+  previews: Preview[];
+  slices: Slice[];
+  /** The costliest first. */
+  frictions: FrictionGroup[];
+  certificates: Certificate[];
+  catchRate: number | null;
+  change: Change | null;
+  alerts: string[];
+  warnings: string[];
+  conditions: Conditions & {
+    benchgate: string;
+    startedAt: string;
+    alpha: number;
+    confirm: boolean;
+    hasBudget: boolean;
+  };
+  spent: { trials: number; costUsd: number | null; seconds: number | null };
+  /** Some attempts ended in an error without telling their cost, so more may have been spent. */
+  spentIsPartial: boolean;
+  undone: number;
+  reproduce: string | null;
+}
+
+/** A value with its 95% interval, where the sample allows one, and the trials behind it. */
+export interface Figure {
+  value: number;
+  low: number | null;
+  high: number | null;
+  n: number;
+}
+
+export interface ArmCard extends ArmInfo {
+  name: string;
+  /** Where its figures come from. `mixed`: some tasks ran, and the others were stored. */
+  from: "run" | "stored" | "mixed";
+  /** Tasks that its figures cover. */
+  tasks: number;
+  figures: Figures;
+  /** Null where the agent does not report its steps. */
+  use: Use | null;
+}
+
+/** Each metric is the mean of the tasks' means. */
+export interface Figures extends Record<Metric, Figure | null> {
+  passRate: Figure | null;
+  /** The chance that k trials of a task all pass, for k = 1, 2 … */
+  passK: (Figure & { k: number })[];
+  /** At uncached prices, where the agent tells them. */
+  uncachedCostUsd: Figure | null;
+  costPerSuccessUsd: Figure | null;
+  medianSeconds: Figure | null;
+  p95Seconds: Figure | null;
+  errorRate: Figure | null;
+}
+
+export interface Use {
+  /** Trials that reported their steps. */
+  trials: number;
+  skills: { name: string; trials: number }[];
+  tools: { name: string; trials: number; calls: number }[];
+}
+
+export interface Traits {
+  id: string;
+  tags: string[];
+  difficulty: Difficulty | null;
+  holdout: boolean;
+  rough: boolean;
+}
+
+export interface TaskRow extends Traits {
+  status: Status | null;
+  guarded: boolean | null;
+  derivedFrom: string | null;
+  file: string | null;
+  line: number | null;
+  stored: Counts | null;
+  /** One for each of the scorecard's arms, in their order. */
+  cells: Cell[];
+}
+
+/** One task in one arm. The counts are of every trial in this run. */
+export interface Cell extends Counts {
+  errors: number;
+  /** What the arm's figures take from this task. */
+  sample: Sample | null;
+  /** The commonest reason that its trials failed, or else ended in errors. */
+  failure: Failure | null;
+}
+
+/** The trials that were planned before any outcome was seen, or where none were, the stored ones. */
+export interface Sample extends Counts, Record<Measured, number | null> {
+  from: "run" | "stored";
+}
+
+export interface Failure {
+  /** Null where the trial ended before its checks. */
+  check: string | null;
+  output: string;
+  trials: number;
+}
+
+export interface Preview extends Traits {
+  /** False for a task that the change edits. */
+  added: boolean;
+  cell: Cell;
+}
+
+/** One arm against another, on the tasks that both have. */
+export interface Comparison {
+  arm: string;
+  against: string;
+  /** The difference in pass rate. Its `n` counts tasks. */
+  lift: Figure | null;
+  shifts: Record<Metric, Shift | null>;
+  /** The largest difference first. */
+  better: Move[];
+  worse: Move[];
+}
+
+export interface Shift {
+  from: number;
+  to: number;
+  tasks: number;
+  /** It went up by more than chance explains, and by enough to matter. */
+  clearRise: boolean;
+}
+
+export interface Move {
+  task: string;
+  from: Counts;
+  to: Counts;
+}
+
+export interface Slice {
+  by: "tag" | "difficulty" | "conditions" | "holdout";
+  name: string;
+  tasks: number;
+  /** One for each arm. */
+  passRates: (Figure | null)[];
+}
+
+/** The same trouble with the same tool, across one arm's trials. */
+export interface FrictionGroup extends Omit<Friction, "event"> {
+  arm: string;
+  calls: number;
+  trials: number;
+  /** The arm's trials of the tasks where it came up. */
+  outOf: number;
+  failedTrials: number;
+  tasks: string[];
+  /** These calls' share of their trials' tokens, counting all steps alike. */
+  tokens: number | null;
+  /** The candidate keeps meeting it, and the baseline is known not to. */
+  isNew: boolean;
+  example: { task: string; index: number; attempt: number; event: number };
+}

@@ -1,0 +1,46 @@
+import type { Reason } from "../../decide/model.ts";
+import { known } from "../../lib/collections.ts";
+import { oneLine } from "../../lib/text/escape.ts";
+import type { TrialRecord } from "../../results/model.ts";
+
+const GENERAL_WORDS = new Map([
+  ["task", "regressed"],
+  ["critical", "breached a critical check"],
+  ["suite", "got worse"],
+  ["floor", "fell under a floor"],
+  ["efficiency", "went over a limit on cost or effort"],
+  ["errors", "met errors that left trials undone"],
+  ["build", "could not be run, because the change does not build or load"],
+  ["budget", "was left open when the budget ran out"],
+  ["base", "could not be judged against its base"],
+  ["unchanged", "is not affected by this change"],
+  ["new-suite", "is new"],
+]);
+
+/** Enough of a cause to know it again in a reason that cut it short. */
+const TELLING_START = 40;
+
+/** Rewords each reason that is about a holdout task, or that quotes an error which only such tasks met. */
+export function withoutHoldouts(reasons: Reason[], trials: TrialRecord[], holdouts: Set<string>): Reason[] {
+  if (holdouts.size === 0) return reasons;
+  const causes = (ofHoldouts: boolean): string[] =>
+    known(trials.filter(({ task }) => holdouts.has(task) === ofHoldouts).map(({ cause }) => cause || null)).map(
+      (cause) => oneLine(cause.split("\n", 1).join("")).slice(0, TELLING_START),
+    );
+  const open = new Set(causes(false));
+  const hidden = [...new Set(causes(true))].filter((cause) => cause !== "" && !open.has(cause));
+  const tells = ({ task, text, output = "" }: Reason): boolean => {
+    if (task !== undefined) return holdouts.has(task);
+    const words = oneLine(`${text} ${output}`);
+    return hidden.some((cause) => words.includes(cause));
+  };
+  return reasons.map((reason) => (tells(reason) ? withoutDetails(reason) : reason));
+}
+
+/** The same reason in words that name no check and quote no output. */
+export function withoutDetails({ kind, verdict, task, acceptedBy }: Reason): Reason {
+  const remark = kind === "critical" ? "breached a critical check, and so does the base" : undefined;
+  const words =
+    (verdict === "pass" ? remark : GENERAL_WORDS.get(kind)) ?? `has a note of the kind "${kind}", kept private`;
+  return { kind, verdict, task, acceptedBy, text: `${task === undefined ? "The suite" : `\`${task}\``} ${words}.` };
+}

@@ -1,0 +1,57 @@
+import { known } from "../../../lib/collections.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { dollars, duration, plural, shortCommit } from "../../../lib/text/format.ts";
+import { type Line, code, joined, line } from "../document.ts";
+import type { ArmCard, Facts } from "../model.ts";
+import { armNamed, isImported, labelOf } from "../roles.ts";
+
+/** Under what the figures were measured. What is unknown is left out. */
+export function conditionsOf(card: Facts): { name: string; value: Line }[] {
+  const { library, judge, timeoutMs, concurrency, sandbox, startedAt, benchgate, alpha } = card.conditions;
+  const limits = known([
+    timeoutMs === null ? null : `${duration(timeoutMs / 1000)} a trial`,
+    concurrency === null ? null : `${concurrency} at a time`,
+    card.verdict === null ? null : `alpha ${alpha}`,
+  ]);
+  const pin = library && code(library.commit ? shortCommit(library.commit) : library.fingerprint);
+  const conditions: [string, Line][] = [
+    ...card.arms.map((arm): [string, Line] => [labelOf(card, arm.name), armWords(arm)]),
+    ["suite version", card.suite.version === null ? [] : [oneLine(card.suite.version, 80)]],
+    ["library", pin ? line`${library.repo ? code(library.repo) : "a folder"} at ${pin}` : []],
+    ["judge", judge === null ? [] : [code(judge)]],
+    ["limits", limits.length > 0 ? [limits.join(", ")] : []],
+    ["sandbox", sandbox ? [sandbox.on ? "on" : "off"] : []],
+    [isImported(card) ? "read" : "date", [dateOf(startedAt)]],
+    ["benchgate", [oneLine(benchgate, 40)]],
+  ];
+  return conditions.filter(([, value]) => value.length > 0).map(([name, value]) => ({ name, value }));
+}
+
+/** What this run took, and between which commits. */
+export function spendingOf(card: Facts): Line {
+  const { trials, costUsd, seconds } = card.spent;
+  const cost = costUsd === null ? "cost unknown" : `${card.spentIsPartial ? "at least " : ""}${dollars(costUsd)}`;
+  const spent = known([plural(trials, "trial"), cost, seconds === null ? null : duration(seconds)]).join(", ");
+  const commits = known(["baseline", "candidate"].map((name) => sourceOf(armNamed(card, name))));
+  return [trials === 0 ? "No trials run." : `${spent}.`, commits.length === 2 ? ` ${commits.join(" → ")}` : ""];
+}
+
+function armWords(arm: ArmCard): Line {
+  const agent = known([arm.agent, arm.agentVersion]).join(" ");
+  const source = sourceOf(arm);
+  const parts = [
+    agent ? line`agent ${code(agent)}` : null,
+    arm.model ? line`model ${code(arm.model)}` : null,
+    source ? [`at ${source}`] : null,
+  ];
+  return joined(known(parts), ", ");
+}
+
+function sourceOf(arm: ArmCard | undefined): string | null {
+  if (arm?.workingTree) return "working tree";
+  return arm?.commit ? shortCommit(arm.commit) : null;
+}
+
+function dateOf(timestamp: string): string {
+  return oneLine(timestamp.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC"), 40);
+}

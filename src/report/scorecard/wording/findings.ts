@@ -1,0 +1,157 @@
+import type { Reason } from "../../../decide/model.ts";
+import { fraction, percent, plural, points, range } from "../../../lib/text/format.ts";
+import type { Certificate } from "../../../results/model.ts";
+import { type Line, code, line, listed, names, sentence, strong } from "../document.ts";
+import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../metrics.ts";
+import type { Comparison, Facts, FrictionGroup, Move } from "../model.ts";
+import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadIndex } from "../roles.ts";
+import { idsWith } from "./headline.ts";
+
+// Each function here gives one finding in words, or none where the run has nothing to say of it.
+
+const MOST_NAMED = 5;
+
+/** What a green check rules out. */
+export function assurance(card: Facts): Line {
+  const compared = comparedTasks(card);
+  const added = card.tasks.length - compared.length;
+  const unguarded = compared.filter(({ guarded }) => guarded === false).length;
+  const suspects = idsWith(card, "suspect");
+  const drifted = idsWith(card, "drifted");
+  if (unguarded === compared.length) {
+    return ["No task is reliable enough on the base to block alone, so this rules out little."];
+  }
+  // A simulation cannot show certainty.
+  const caught = card.catchRate === null ? null : Math.min(99, Math.floor(card.catchRate * 100));
+  return [
+    caught === null
+      ? "No task, nor the suite as a whole, was shown to be worse."
+      : `A guarded task that broke would have been caught ${caught} times in 100.`,
+    unguarded > 0 ? ` ${plural(unguarded, "task is", "tasks are")} too unreliable to guard.` : "",
+    added > 0 ? ` ${plural(added, "task has", "tasks have")} no baseline to be compared with.` : "",
+    ...(suspects.length > 0 ? line` Looked worse, but not proven: ${names(suspects, 3)}.` : []),
+    ...(drifted.length > 0 ? line` Worse on the base too: ${names(drifted, 3)}.` : []),
+  ];
+}
+
+export function reasonWords({ text, acceptedBy }: Reason): Line {
+  return acceptedBy === undefined ? sentence(text) : line`Accepted by ${code(acceptedBy)}: ${sentence(text)}`;
+}
+
+export function frictionWords({ kind, tool, message }: FrictionGroup): Line {
+  switch (kind) {
+    case "failed":
+      return line`${code(tool)} fails with ${code(message)}`;
+    case "refused":
+      return line`${code(tool)} is refused`;
+    case "repeat":
+      return line`${code(tool)} is called again with the same input`;
+  }
+}
+
+export function frictionReach({ trials, outOf, tasks }: FrictionGroup): Line {
+  const where = tasks.length === 1 ? names(tasks, 1) : plural(tasks.length, "task");
+  return line`in ${trials} of ${plural(outOf, "trial")} of ${where}`;
+}
+
+export function newFriction({ frictions }: Facts): Line[] {
+  return frictions
+    .filter(({ isNew }) => isNew)
+    .slice(0, 3)
+    .map((group) => line`${strong("New friction:")} ${frictionWords(group)}, ${frictionReach(group)}.`);
+}
+
+/** A skill that the base's agent loads and the candidate's never does is the likeliest cause of anything else. */
+export function lostSkills(card: Facts): Line[] {
+  const [before, after] = [armNamed(card, "baseline")?.use, armNamed(card, "candidate")?.use];
+  if (!isPaired(card) || !before || !after) return [];
+  return before.skills
+    .filter(({ name, trials }) => trials > 1 && !after.skills.some((skill) => skill.name === name && skill.trials > 0))
+    .map(({ name, trials }) => {
+      return line`The skill ${code(name)} was used in 0 of ${plural(after.trials, "trial")}; on the base, in ${trials} of ${before.trials}.`;
+    });
+}
+
+export function clearRises(card: Facts): Line[] {
+  const shifts = isPaired(card) ? comparisonOf(card, "candidate", "baseline")?.shifts : undefined;
+  const decided = card.reasons.filter(({ kind }) => kind === "efficiency").map(({ subject }) => subject);
+  const rises = SHOWN_METRICS.flatMap((metric) => {
+    const shift = shifts?.[metric];
+    if (!shift?.clearRise || decided.includes(metric)) return [];
+    const { title, format } = METRIC_WORDS[metric];
+    const size = shiftText(metric, shift);
+    return [`${title} ${format(shift.from)} → ${format(shift.to)}${size && ` (${size})`}`];
+  });
+  if (rises.length === 0) return [];
+  return [
+    line`${strong("Clear rise:")} ${rises.join(", ")}. This does not block; ${code("gate.maxIncrease")} sets limits that do.`,
+  ];
+}
+
+export function liftWords(card: Facts, { arm, against, lift }: Comparison): Line[] {
+  if (!lift) return [];
+  const doubt = lift.low !== null && lift.high !== null && lift.low <= 0 && lift.high >= 0;
+  const size = strong(`${points(lift.value)} points`, doubt ? undefined : lift.value > 0 ? "good" : "bad");
+  const interval = `95% interval ${range(lift, points)}${doubt ? ", so it may be chance" : ""}`;
+  if (isPaired(card))
+    return [line`Lift over ${code(armNamed(card, against)?.treatment ?? against)}: ${size} (${interval}).`];
+  return [line`${code(arm)} against ${code(against)}: ${size} (${interval}).`];
+}
+
+export function moveWords({ better, worse }: Comparison, most = MOST_NAMED): Line[] {
+  const moves = (title: string, all: Move[]): Line[] => {
+    const each = all.map(({ task, from, to }) => line`${code(task)} ${fraction(from)} → ${fraction(to)}`);
+    return all.length > 0 ? [line`${title} on ${plural(all.length, "task")}: ${listed(each, most)}.`] : [];
+  };
+  return [...moves("Better", better), ...moves("Worse", worse)];
+}
+
+export function roughWords(card: Facts): Line[] {
+  const lead = leadIndex(card);
+  const [clean, rough, faults] = ["clean", "rough", "faults"].map(
+    (part) => card.slices.find(({ by, name }) => by === "conditions" && name === part)?.passRates[lead],
+  );
+  if (!clean || !rough) return [];
+  const others = faults ? ` Tasks with faults pass ${percent(faults.value)}.` : "";
+  return [[`Clean against rough: ${percent(clean.value)} pass clean, and ${percent(rough.value)} rough.${others}`]];
+}
+
+export function certificateWords(
+  card: Facts,
+  { arm, floor, passRate, lowerBound, met, moreTrials }: Certificate,
+): Line {
+  const status = met ? strong("Certified:", "good") : strong("Not certified:", "warn");
+  const whose = card.arms.length > 1 ? line` for ${code(labelOf(card, arm))}` : [];
+  const seen =
+    passRate === null
+      ? "No trial counts toward it."
+      : `It passes ${percent(passRate)}, with a lower bound of ${percent(lowerBound)}.`;
+  const next =
+    moreTrials === null
+      ? " More trials at this rate would not clear it."
+      : ` About ${plural(moreTrials, "more trial")} a task would clear it.`;
+  return line`${status} ${floor}${whose}. ${seen}${met ? "" : next}`;
+}
+
+export function undoneWords({ conditions, undone, verdict }: Facts): Line[] {
+  if (undone === 0 || verdict !== null) return [];
+  return [
+    [
+      `${conditions.hasBudget ? "Errors or the budget" : "Errors"} left ${plural(undone, "trial")} undone. They count as neither passes nor fails.`,
+    ],
+  ];
+}
+
+export function sandboxWords({ conditions: { sandbox }, spent }: Facts): Line[] {
+  if (!sandbox || sandbox.on || spent.trials === 0) return [];
+  return [line`${strong("The sandbox was off.")} ${sentence(sandbox.note ?? "")}`];
+}
+
+export function useWords(card: Facts): Line[] {
+  return card.arms.flatMap(({ name, use }) => {
+    if (!use || use.skills.length + use.tools.length === 0) return [];
+    const skills = use.skills.map((skill) => line`skill ${code(skill.name)} in ${skill.trials}`);
+    const tools = use.tools.map((tool) => line`${code(tool.name)} in ${tool.trials}`);
+    return [line`${labelOf(card, name)}, of ${plural(use.trials, "trial")}: ${listed([...skills, ...tools], 12)}`];
+  });
+}

@@ -1,0 +1,123 @@
+import type { Reason, Status } from "../../../decide/model.ts";
+import { standing } from "../../../decide/verdict.ts";
+import { known } from "../../../lib/collections.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { dollars, percent, plural, whole } from "../../../lib/text/format.ts";
+import { type Line, type Tone, code, line, names, sentence } from "../document.ts";
+import { compareArms } from "../figures/comparison.ts";
+import { VERDICT_TONES } from "../metrics.ts";
+import type { ArmCard, Facts } from "../model.ts";
+import { comparedTasks, leadArm, ranked, sameRate } from "../roles.ts";
+
+const SHORT_CAUSE = 100;
+const LONGEST_CAUSE = 200;
+const MOST_NAMED = 3;
+
+/** Line one: the verdict and its cause, or where nothing is decided, the score. */
+export function headlineOf(card: Facts): Line {
+  return line`${oneLine(card.suite.name, 80)}: ${gistOf(card)}`;
+}
+
+export function toneOf({ kind, verdict, certificates, undone }: Facts): Tone {
+  if (verdict !== null) return VERDICT_TONES[verdict];
+  if (certificates.length > 0) return certificates.every(({ met }) => met) ? "good" : "warn";
+  return undone > 0 && kind !== "table" ? "warn" : "neutral";
+}
+
+/** The reason that the headline quotes: as many whole sentences as fit, and the rest, which is still to be said. */
+export function reasonInHeadline(card: Facts): { reason: Reason; quoted: string; rest: string } | undefined {
+  const reason = decidingReason(card);
+  if (!reason || reason.kind === "task") return undefined;
+  const text = oneLine(reason.text);
+  const ends = [...text.matchAll(/\.(?= [A-Z`]|$)|(?<!\.)$/g)].map(({ index }) => index);
+  const end = ends.findLast((index) => index <= SHORT_CAUSE) ?? ends[0] ?? 0;
+  return { reason, quoted: text.slice(0, end), rest: end > LONGEST_CAUSE ? text : text.slice(end + 2) };
+}
+
+export function idsWith({ tasks }: Facts, status: Status): string[] {
+  return tasks.filter((task) => task.status === status).map(({ id }) => id);
+}
+
+function gistOf(card: Facts): Line {
+  const reason = decidingReason(card);
+  const cause = sentence(reasonInHeadline(card)?.quoted ?? reason?.text ?? "No reason was recorded", LONGEST_CAUSE);
+  switch (card.verdict) {
+    case "regression":
+      return reason?.kind === "task" ? regressedTasks(card) : line`regression. ${cause}`;
+    case "inconclusive":
+    case "skipped":
+      return line`${card.verdict}. ${cause}`;
+    case "pass":
+      return card.kind === "record" ? recorded(card) : passed(card);
+    case null:
+      if (card.shard)
+        return [`shard ${card.shard.index} of ${card.shard.count} is screened. No verdict until the shards are merged`];
+      return card.kind === "record" ? recorded(card) : scored(card);
+  }
+}
+
+function decidingReason({ reasons, verdict }: Facts): Reason | undefined {
+  return verdict === "pass" || verdict === null ? undefined : standing(reasons, verdict)[0];
+}
+
+function regressedTasks(card: Facts): Line {
+  const blocking = standing(card.reasons, "regression");
+  const ids = [...new Set(known(blocking.map(({ task }) => task)))];
+  const verb = card.kind === "record" ? "broke on this branch" : "regressed";
+  return line`${whole(ids.length)} of ${plural(card.tasks.length, "task")} ${verb}: ${names(ids, MOST_NAMED)}`;
+}
+
+function passed(card: Facts): Line {
+  const accepted = card.reasons.filter(({ acceptedBy }) => acceptedBy !== undefined);
+  if (accepted.length > 0) {
+    const what = accepted.some(({ verdict }) => verdict === "regression") ? "a regression" : "an inconclusive run";
+    const people = [...new Set(known(accepted.map(({ acceptedBy }) => acceptedBy)))];
+    const ids = [...new Set(known(accepted.map(({ task }) => task)))];
+    const where = ids.length > 0 ? line` in ${names(ids, MOST_NAMED)}` : [];
+    return line`passes with ${what}${where} accepted by ${names(people, MOST_NAMED)}`;
+  }
+  const compared = comparedTasks(card);
+  const guarded = compared.filter((task) => task.guarded).length;
+  const improved = idsWith(card, "improved").length;
+  const cover = guarded === compared.length && guarded > 1 ? "all" : whole(guarded);
+  const gain = improved > 0 ? `, ${whole(improved)} improved` : "";
+  return [`no regression in ${plural(compared.length, "task")}, ${cover} guarded${gain}`];
+}
+
+function recorded(card: Facts): Line {
+  const rate = leadArm(card)?.figures.passRate;
+  return [rate ? `recorded ${plural(card.tasks.length, "task")}, ${percent(rate.value)} pass` : "nothing to record"];
+}
+
+function scored(card: Facts): Line {
+  const { certificates } = card;
+  if (certificates.length > 0) {
+    return [`${certificates.filter(({ met }) => met).length} of ${plural(certificates.length, "floor")} certified`];
+  }
+  const arms = ranked(card.arms).filter(({ figures }) => figures.passRate);
+  const [best, second] = arms;
+  if (!best) return ["no trial ended in a pass or a fail"];
+  if (!second) return line`${code(best.name)} passes ${percent(rateOf(best))} of ${plural(best.tasks, "task")}`;
+
+  const isCheapest = arms.every((arm) => arm === best || costOf(arm) > costOf(best));
+  if (sameRate(rateOf(best), rateOf(second))) {
+    const tied = arms.filter((arm) => sameRate(rateOf(arm), rateOf(best))).map(({ name }) => name);
+    const cheapest = isCheapest ? line`, and ${code(best.name)} is cheapest` : [];
+    return line`${names(tied, MOST_NAMED)} tie at ${percent(rateOf(best))}${cheapest}`;
+  }
+  const { lift } = compareArms(card, best.name, second.name);
+  const doubt = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
+  if (arms.length === 2) {
+    return line`${code(best.name)} passes ${percent(rateOf(best))}, ${code(second.name)} ${percent(rateOf(second))}${doubt}`;
+  }
+  const cost = isCheapest ? ` and cheapest (${dollars(costOf(best))} a task)` : "";
+  return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${arms.length} treatments${doubt}`;
+}
+
+function rateOf({ figures }: ArmCard): number {
+  return figures.passRate?.value ?? Number.NaN;
+}
+
+function costOf({ figures }: ArmCard): number {
+  return figures.costUsd?.value ?? Number.NaN;
+}

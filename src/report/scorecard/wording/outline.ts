@@ -1,0 +1,201 @@
+import { isAcceptable } from "../../../decide/accept.ts";
+import type { Reason, Status } from "../../../decide/model.ts";
+import { standing } from "../../../decide/verdict.ts";
+import { known } from "../../../lib/collections.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { percent, plural } from "../../../lib/text/format.ts";
+import { type Block, type Line, code, joined, line, names, paragraph, sentence, strong } from "../document.ts";
+import type { Comparison, Scorecard } from "../model.ts";
+import { cellIn, comparisonOf, hasManyArms, isPaired, leadArm } from "../roles.ts";
+import { conditionsOf, spendingOf } from "./conditions.ts";
+import * as findings from "./findings.ts";
+import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
+import { type Room, leftOut, list, output, some, titled } from "./room.ts";
+import { byUrgency, figureTable, gistOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
+
+export interface Links {
+  reportUrl?: string;
+  /** The label that accepts a regression, where there is a pull request to put it on. */
+  acceptLabel?: string;
+}
+
+/** The parts of a scorecard, which the comment, the terminal and the report each arrange in their own way. */
+export interface Outline {
+  heading: Block;
+  /** What must be read: alerts, and what the verdict rests on. */
+  lead: Block[];
+  changed: Block[];
+  findings: Block[];
+  figures: Block[];
+  /** Warnings about the run itself. */
+  notes: Block[];
+  tasks: Block[];
+  breakdown: Block[];
+  conditions: Block[];
+  closing: Block[];
+}
+
+const CHANGED: (Status | null)[] = ["regressed", "suspect", "undecided", "drifted", "improved"];
+const MOST_OUTPUTS = 3;
+
+export function outlineOf(card: Scorecard, room: Room, links: Links = {}): Outline {
+  return {
+    heading: { kind: "heading", line: headlineOf(card), tone: toneOf(card) },
+    lead: leadOf(card, room, links),
+    changed: changedTasks(card, room),
+    findings: [
+      ...[findings.lostSkills, findings.newFriction, findings.clearRises].flatMap((find) => find(card)).map(paragraph),
+      ...changeOf(card, room),
+    ],
+    figures: figuresOf(card, room),
+    notes: [...findings.sandboxWords(card), ...some(card.warnings.map(warning), room)].map(paragraph),
+    tasks: allTasks(card, room),
+    breakdown: breakdownOf(card, room),
+    conditions: [
+      list(
+        conditionsOf(card).map(({ name, value }) => line`${name}: ${value}`),
+        { ...room, items: room.items + 10 },
+      ),
+      ...titled(
+        ["What the score does not cover:"],
+        card.caveats.map((caveat) => [caveat]),
+        room,
+      ),
+    ],
+    closing: closingOf(card, links),
+  };
+}
+
+/** Nothing blocks, and nothing was waved through. */
+export function isCleanPass(card: Scorecard): boolean {
+  return isPaired(card) && card.verdict === "pass" && card.reasons.every(({ acceptedBy }) => acceptedBy === undefined);
+}
+
+export function foldTitle(card: Scorecard): string {
+  const rate = leadArm(card)?.figures.passRate;
+  const parts = [
+    rate && `pass rate ${percent(rate.value)}`,
+    plural(card.spent.trials, "trial"),
+    findings.sandboxWords(card).length > 0 ? "sandbox off" : null,
+    card.warnings.length > 0 ? plural(card.warnings.length, "warning") : null,
+  ];
+  return `Scorecard: ${known(parts).join(", ")}`;
+}
+
+function leadOf(card: Scorecard, room: Room, links: Links): Block[] {
+  const said = reasonInHeadline(card);
+  // A task's own row says what its reason would.
+  const inTable = ({ kind, acceptedBy }: Reason): boolean => kind === "task" && acceptedBy === undefined;
+  // A record's own reasons say since when a task is broken, and those of drift only repeat them.
+  const isRepeat = (reason: Reason): boolean => (card.kind === "record" ? reason.kind === "drift" : inTable(reason));
+  const reasons = card.reasons.flatMap((reason) => {
+    if (reason === said?.reason) return said.rest === "" ? [] : { ...reason, text: said.rest };
+    return isRepeat(reason) ? [] : reason;
+  });
+  const outputs = known(card.reasons.map(({ output }) => output?.trim() || null)).slice(0, MOST_OUTPUTS);
+  const lines = [
+    ...(isCleanPass(card) ? [joined([findings.assurance(card), ...reportLink(links)], " ")] : []),
+    ...some(reasons.map(findings.reasonWords), room),
+    ...some(card.alerts.map(warning), room),
+    ...findings.undoneWords(card),
+    ...some(
+      card.certificates.map((each) => findings.certificateWords(card, each)),
+      room,
+    ),
+  ];
+  return [...lines.map(paragraph), ...outputs.map((text) => output(text, room))];
+}
+
+function changedTasks(card: Scorecard, room: Room): Block[] {
+  const shown: (Status | null)[] = isCleanPass(card) ? ["improved"] : CHANGED;
+  const tasks = card.spent.trials > 0 ? byUrgency(card).filter(({ status }) => shown.includes(status)) : [];
+  if (tasks.length === 0) return [];
+  const rest = { ...card, tasks: tasks.slice(room.items) };
+  const unlisted = known(CHANGED).flatMap((status) => {
+    const ids = idsWith(rest, status);
+    if (ids.length === 0) return [];
+    return [paragraph(line`Also ${status}: ${names(ids, status === "regressed" ? room.names : room.items)}.`)];
+  });
+  const outputs = tasks
+    .filter(({ status }) => status === "regressed")
+    .slice(0, Math.min(MOST_OUTPUTS, room.items))
+    .flatMap((task): Block[] => {
+      const text = cellIn(card, task, leadArm(card)?.name)?.failure?.output ?? "";
+      if (gistOf(text) === oneLine(text)) return [];
+      return [{ kind: "fold", title: `Output for ${oneLine(task.id, 80)}`, blocks: [output(text, room)] }];
+    });
+  return [taskTable(card, tasks.slice(0, room.items)), ...unlisted, ...outputs];
+}
+
+function changeOf({ change, previews, verdict }: Scorecard, room: Room): Block[] {
+  const edits = (change?.edits ?? []).map((edit) => sentence(edit));
+  return [
+    ...titled(line`${strong("This change edits the suite.")} The edits apply once it is merged:`, edits, room),
+    ...(previews.length > 0
+      ? [
+          paragraph(line`${strong("New and edited tasks")}, in their new form. They do not decide the verdict.`),
+          previewTable(previews.slice(0, room.items)),
+          ...leftOut(previews.length - room.items, "task"),
+        ]
+      : []),
+    ...(verdict === "skipped" ? ignoredFiles(change?.ignored ?? [], room) : []),
+  ];
+}
+
+function figuresOf(card: Scorecard, room: Room): Block[] {
+  if (!leadArm(card)?.figures.passRate) return [];
+  const control = comparisonOf(card, "candidate", "control");
+  const lifts = hasManyArms(card) ? [] : liftsOf(card, isPaired(card) ? known([control]) : card.comparisons, room);
+  const passK = isPaired(card) ? null : passKTable(card);
+  return known([figureTable(card), passK, ...lifts, ...findings.roughWords(card).map(paragraph)]);
+}
+
+function liftsOf(card: Scorecard, comparisons: Comparison[], room: Room): Block[] {
+  const listsMoves = card.kind === "run" || card.kind === "table";
+  return comparisons
+    .slice(0, room.items)
+    .flatMap((each) => [
+      ...findings.liftWords(card, each).map(paragraph),
+      list(listsMoves ? findings.moveWords(each) : [], room),
+    ]);
+}
+
+function allTasks(card: Scorecard, room: Room): Block[] {
+  if (card.tasks.every(({ cells }) => cells.every(({ trials, errors }) => trials + errors === 0))) return [];
+  const tasks = byUrgency(card);
+  return [taskTable(card, tasks.slice(0, room.tasks), { wide: true }), ...leftOut(tasks.length - room.tasks, "task")];
+}
+
+function breakdownOf(card: Scorecard, room: Room): Block[] {
+  const slices = card.spent.trials > 0 ? card.slices : [];
+  return [
+    ...(hasManyArms(card) ? liftsOf(card, card.comparisons, room) : []),
+    sliceTable(card, slices.slice(0, room.items)),
+    ...leftOut(slices.length - room.items, "part"),
+    ...titled(["Skills and tools used:"], findings.useWords(card), room),
+    ...(card.verdict === "skipped" ? [] : ignoredFiles(card.change?.ignored ?? [], room)),
+  ];
+}
+
+function closingOf(card: Scorecard, links: Links): Block[] {
+  const { reproduce, reasons } = card;
+  const label = standing(reasons).some(isAcceptable) && links.acceptLabel;
+  const steps = [
+    ...(label ? [line`Intended? Add the label ${code(label)}`] : []),
+    ...(isCleanPass(card) ? [] : reportLink(links)),
+    ...(reproduce ? [line`Reproduce: ${code(reproduce, 1000)}`] : []),
+  ];
+  return [{ kind: "small", line: spendingOf(card) }, ...(steps.length > 0 ? [paragraph(joined(steps, " · "))] : [])];
+}
+
+function ignoredFiles(files: string[], room: Room): Block[] {
+  return files.length > 0 ? [paragraph(line`Changed, but ignored: ${names(files, room.items)}.`)] : [];
+}
+
+function reportLink({ reportUrl }: Links): Line[] {
+  return reportUrl ? [[{ link: "Report", url: reportUrl }]] : [];
+}
+
+function warning(text: string): Line {
+  return line`⚠️ ${sentence(text)}`;
+}

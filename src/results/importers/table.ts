@@ -1,0 +1,128 @@
+import { parse } from "node:path";
+import { DIFFICULTIES } from "../../decide/model.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import { type NumberColumn, numberReader, truthOf, wordOf } from "../../lib/input/table/cells.ts";
+import { type Row, readTable } from "../../lib/input/table/read.ts";
+import { firstLine } from "../../lib/text/cut.ts";
+import type { TaskInfo, TrialReport } from "../model.ts";
+import type { Imported, ImportedTrial } from "./model.ts";
+import { tokenFigures } from "./shape.ts";
+import { doubtsAbout, pooledSystems } from "./table-doubts.ts";
+
+const COUNT: NumberColumn = { whole: true };
+const FIGURES = {
+  input_tokens: COUNT,
+  cached_tokens: COUNT,
+  output_tokens: COUNT,
+  tokens: COUNT,
+  steps: COUNT,
+  friction: COUNT,
+  cost_usd: { unit: /^(us)?\$|^usd|(\$|usd)$/ },
+  seconds: { unit: /(s|secs?|seconds?)$/ },
+};
+
+const COLUMNS = {
+  required: ["task", "passed"],
+  optional: ["system", "trial", "error", "fallback", "tags", "difficulty", "fingerprint", ...Object.keys(FIGURES)],
+  aliases: {
+    task_id: "task",
+    outcome: "passed",
+    pass: "passed",
+    success: "passed",
+    result: "passed",
+    arm: "system",
+    treatment: "system",
+    model: "system",
+    cost: "cost_usd",
+  },
+};
+
+/** A table with a row for each trial. */
+export async function readTrialTable(path: string, file: string): Promise<Imported> {
+  const table = await readTable(path, { ...COLUMNS, shownAs: file });
+  const { rows } = table;
+  const number = numberReader(table, FIGURES, file);
+  const [systemOf, idOf] = [nameReader("system", file), nameReader("task", file)];
+  const hasSystems = rows.some((row) => row.cells["system"]);
+  const decided = new Map<string, number>();
+
+  const trials = rows.map((row): ImportedTrial => {
+    const outcome = outcomeOf(row, file);
+    const [system, id] = [hasSystems ? systemOf(row) : parse(file).name, idOf(row)];
+    const identity = row.cells["trial"]?.trim() || undefined;
+    if (identity !== undefined && outcome.outcome !== "error") {
+      const key = JSON.stringify([system, id, identity]);
+      if (decided.has(key)) {
+        const advice = pooledSystems(rows) ?? "Remove the copy, or number the trials apart.";
+        const problem = `trial ${identity} of "${id}" is on line ${decided.get(key)} too. ${advice}`;
+        throw new InputError(problem, { file, line: row.line });
+      }
+      decided.set(key, row.line);
+    }
+    const [input, cached] = [number(row, "input_tokens"), number(row, "cached_tokens")];
+    if (input !== null && cached !== null && cached > input) {
+      const problem = "cached_tokens is over input_tokens, which must include them. Add the two in that column.";
+      throw new InputError(problem, { file, line: row.line });
+    }
+    const tokens = tokenFigures(input, cached, number(row, "output_tokens"));
+    const report: TrialReport = {
+      ...outcome,
+      ...tokens,
+      tokens: number(row, "tokens") ?? tokens.tokens,
+      costUsd: number(row, "cost_usd"),
+      seconds: number(row, "seconds"),
+      steps: number(row, "steps"),
+      friction: number(row, "friction"),
+      fallback: truth(row, "fallback", file),
+    };
+    return { system: { treatment: system }, task: taskOf(id, row, file), report, identity };
+  });
+  return { trials, warnings: doubtsAbout(rows), whyEmpty: "the table has a header and no rows." };
+}
+
+function outcomeOf(row: Row, file: string): TrialReport {
+  const { error = "", passed = "" } = row.cells;
+  const errored = truthOf(error);
+  if (errored === undefined) return { outcome: "error", cause: firstLine(error) };
+  if (errored || wordOf(passed) === "error") return { outcome: "error", cause: "the table marks it as an error" };
+  const held = truth(row, "passed", file);
+  if (held !== null) return { outcome: held ? "pass" : "fail" };
+  throw new InputError(
+    "this row has no outcome under passed. Write true, false or error, or remove a row of units or totals.",
+    { file, line: row.line },
+  );
+}
+
+function truth({ cells, line }: Row, column: string, file: string): boolean | null {
+  const cell = cells[column] ?? "";
+  const value = truthOf(cell);
+  if (value !== undefined) return value;
+  throw new InputError(`"${cell.slice(0, 40)}" in column ${column} is neither true nor false.`, { file, line });
+}
+
+function taskOf(id: string, { cells, line }: Row, file: string): TaskInfo {
+  const { tags = "", fingerprint, difficulty: given = "" } = cells;
+  const difficulty = DIFFICULTIES.find((each) => each === wordOf(given));
+  if (!difficulty && truthOf(given) !== null) {
+    throw new InputError(`"${given.slice(0, 40)}" in column difficulty is not easy, medium or hard.`, { file, line });
+  }
+  // A list comes from JSON Lines, so unlike in a dataset its items are kept as they are.
+  const names = tags.split(tags.startsWith("[") ? /[[\]",]/ : /[|,;]/).map((tag) => tag.trim());
+  return { id, fingerprint: fingerprint || null, tags: names.filter(Boolean), difficulty };
+}
+
+/** Two spellings of one name would split its trials without a word. */
+function nameReader(column: string, file: string): (row: Row) => string {
+  const firsts = new Map<string, { name: string; line: number }>();
+  return ({ cells, line }) => {
+    const name = (cells[column] ?? "").replaceAll("\0", "").trim();
+    if (name === "") throw new InputError(`this row has no ${column}. Fill it in, or remove the row.`, { file, line });
+    const first = firsts.get(wordOf(name)) ?? { name, line };
+    if (first.name !== name) {
+      const problem = `the ${column} "${name}" is spelt "${first.name}" on line ${first.line}. Spell them alike, or name them apart.`;
+      throw new InputError(problem, { file, line });
+    }
+    firsts.set(wordOf(name), first);
+    return name;
+  };
+}

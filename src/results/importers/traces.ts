@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, parse, resolve } from "node:path";
+import { glob } from "tinyglobby";
+import { type SavedStream, readStream } from "../../agents/streams.ts";
+import { fromAtif, isAtif } from "../../agents/trajectory/atif-read.ts";
+import { InputError, placed } from "../../lib/input/errors.ts";
+import { isObject, parseJson } from "../../lib/input/json.ts";
+import { isFolder, isWithin } from "../../lib/input/paths.ts";
+import { MEGABYTE, readText } from "../../lib/input/text.ts";
+import { whole } from "../../lib/text/format.ts";
+
+const MOST_TRACE_BYTES = 64 * MEGABYTE;
+const MOST_TRACES = 20_000;
+const MOST_CONTINUATIONS = 100;
+const EXPECTED = "an ATIF trajectory, or the JSON stream of Claude Code, Codex, Gemini CLI or OpenCode";
+
+export interface TraceFile {
+  path: string;
+  /** As the user would write it. */
+  file: string;
+  /** It was found in a folder, where files of other kinds are to be expected. */
+  found: boolean;
+}
+
+export type Trace = SavedStream;
+
+/** A continuation is read with the trajectory that it continues. */
+const CONTINUATION = /\.cont-\d+\.json$/;
+
+/** Nothing in `out` counts: it is about to be replaced. */
+export async function findTraces(
+  paths: readonly string[],
+  { cwd, out }: { cwd: string; out: string },
+): Promise<TraceFile[]> {
+  const files = new Map<string, TraceFile>();
+  for (const given of paths) {
+    const path = resolve(cwd, given);
+    if (isWithin(out, path))
+      throw new InputError("this is in the folder that the report goes to. Choose another --out.", { file: given });
+    if (!isFolder(path)) files.set(path, { path, file: given, found: false });
+    else {
+      const options = { cwd: path, caseSensitiveMatch: false, followSymbolicLinks: false, ignore: ["**/node_modules"] };
+      for (const name of (await glob("**/*.{json,jsonl,ndjson}", options)).sort()) {
+        files.set(join(path, name), { path: join(path, name), file: join(given, name), found: true });
+      }
+    }
+  }
+  if (files.size > MOST_TRACES)
+    throw new InputError(
+      `there are ${files.size} files, over the limit of ${whole(MOST_TRACES)}. Import a part of them.`,
+    );
+  return [...files.values()].filter(
+    ({ path }) => !isWithin(out, path) && !(CONTINUATION.test(path) && files.has(path.replace(CONTINUATION, ".json"))),
+  );
+}
+
+/** Undefined for a file in a folder that is no trace. */
+export function readTrace({ path, file, found }: TraceFile, servers: string[]): Trace | undefined {
+  const text = readText(path, { maxBytes: MOST_TRACE_BYTES, shownAs: file });
+  const trace = readIn(file, () => readStream(text, servers) ?? readAtif(text, path, file));
+  if (!trace && !found) throw new InputError(`expected ${EXPECTED}.`, { file });
+  if (!trace || trace.trajectory.prompt !== "") return trace;
+  // Most streams leave out what the agent was asked.
+  const beside = join(dirname(path), `${parse(path).name}.prompt.txt`);
+  const prompt = existsSync(beside) ? readText(beside, { maxBytes: MEGABYTE }).trim() : "";
+  return { ...trace, trajectory: { ...trace.trajectory, prompt } };
+}
+
+export function noTraces(paths: readonly string[]): InputError {
+  return new InputError(`there are no traces in ${paths.join(", ")}. Expected files with ${EXPECTED}.`);
+}
+
+function readAtif(text: string, path: string, file: string): Trace | undefined {
+  if (!/"schema_version"\s*:\s*"ATIF/.test(text)) return undefined;
+  const parts = [parseJson(text, { file })];
+  if (!isAtif(parts[0])) return undefined;
+  for (
+    let last = parts[0];
+    isObject(last) && typeof last["continued_trajectory_ref"] === "string";
+    last = parts.at(-1)
+  ) {
+    if (parts.length > MOST_CONTINUATIONS) {
+      throw new InputError(`this trajectory continues in a circle, or in over ${MOST_CONTINUATIONS} files.`, { file });
+    }
+    // Only a neighbour: a trace must not make benchgate read, and send to a judge, any file that it names.
+    // Traces that are gathered into one folder get new names, and still name their old neighbours.
+    const renamed = `${parse(path).name}.cont-${parts.length}.json`;
+    const name = existsSync(join(dirname(path), renamed)) ? renamed : basename(last["continued_trajectory_ref"]);
+    const shownAs = join(dirname(file), name);
+    parts.push(
+      parseJson(readText(join(dirname(path), name), { maxBytes: MOST_TRACE_BYTES, shownAs }), { file: shownAs }),
+    );
+  }
+  return { trajectory: fromAtif(parts[0], ...parts.slice(1)), ending: "finished", seconds: spanOf(parts) };
+}
+
+/** The parsers are given text, and do not know which file it is from. */
+function readIn<T>(file: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw placed(error, { file });
+  }
+}
+
+/** From the first step to the last, where they have times. */
+function spanOf(parts: readonly unknown[]): number | null {
+  const times = parts
+    .flatMap((part): unknown[] => (isObject(part) && Array.isArray(part["steps"]) ? part["steps"] : []))
+    .map((step) =>
+      isObject(step) && typeof step["timestamp"] === "string" ? Date.parse(step["timestamp"]) : Number.NaN,
+    )
+    .filter(Number.isFinite)
+    .sort((a, b) => a - b);
+  return times.length < 2 ? null : ((times.at(-1) ?? 0) - (times[0] ?? 0)) / 1000;
+}

@@ -1,0 +1,107 @@
+import { costOf } from "../decide/attempts.ts";
+import type { Attempt, GateTask, Stop } from "../decide/model.ts";
+import { type PlannedTrial, slotsOf } from "../decide/planner.ts";
+import type { Budget } from "../decide/policy.ts";
+import { InputError } from "../lib/input/errors.ts";
+
+/** A crash or a timeout may leave no cost behind, so a few failed trials without one prove nothing. */
+const MOST_UNPRICED_FAILS = 3;
+/** Sums of dollars carry rounding, and a budget that is met exactly is not exceeded. */
+const ROUNDING_USD = 1e-9;
+
+/** What has been spent, what the trials in flight will add, and whether more fit the budget. */
+export class BudgetTracker {
+  #trials = 0;
+  #costUsd = 0;
+  #reported = false;
+  #dearest: number | undefined;
+  readonly #prices = new Map<string, number>();
+  #unpricedTrials = 0;
+  #unpricedPass: Attempt | undefined;
+  readonly #pricedArms = new Set<string>();
+  /** The task of each trial in flight, with how many there are. */
+  readonly #held = new Map<string, number>();
+
+  constructor(
+    readonly budget: Budget,
+    tasks: readonly GateTask[],
+  ) {
+    for (const { id, stored } of tasks) if (stored?.costUsd != null) this.#notePrice(id, stored.costUsd);
+  }
+
+  get done(): number {
+    return this.#trials;
+  }
+
+  get costUsd(): number | null {
+    return this.#reported ? this.#costUsd : null;
+  }
+
+  /** Under a dollar budget nothing runs beside the first trial until some trial's cost is known. */
+  get blind(): boolean {
+    return this.budget.costUsd !== undefined && this.#dearest === undefined;
+  }
+
+  hold(want: PlannedTrial): void {
+    this.#held.set(want.task, (this.#held.get(want.task) ?? 0) + slotsOf(want).length);
+  }
+
+  release(task: string): void {
+    const left = (this.#held.get(task) ?? 0) - 1;
+    if (left > 0) this.#held.set(task, left);
+    else this.#held.delete(task);
+  }
+
+  charge(attempt: Attempt): void {
+    this.#trials++;
+    const cost = costOf(attempt);
+    if (cost !== null) {
+      this.#reported = true;
+      this.#costUsd += cost;
+      if (attempt.outcome === "error") return;
+      this.#pricedArms.add(attempt.arm);
+      this.#notePrice(attempt.task, cost);
+    } else if (attempt.outcome !== "error") {
+      if (this.budget.costUsd !== undefined) this.#costUsd += this.#priceOf(attempt.task);
+      this.#unpricedTrials++;
+      if (attempt.outcome === "pass" && !this.#pricedArms.has(attempt.arm)) this.#unpricedPass = attempt;
+    }
+  }
+
+  /** An arm that only crashes is what the gate is there to catch, so other trials' prices stand in for its own. */
+  refuseUnknownCosts(): void {
+    if (this.budget.costUsd === undefined) return;
+    const silent = this.#unpricedPass && !this.#pricedArms.has(this.#unpricedPass.arm);
+    if (!silent && !(this.blind && this.#unpricedTrials >= MOST_UNPRICED_FAILS)) return;
+    throw new InputError(
+      `The budget of $${this.budget.costUsd} cannot be kept, because the cost of a trial is unknown. ` +
+        "Have the agent report costUsd, give the prices of its model and the judge's, or budget in trials or time.",
+    );
+  }
+
+  /** The limit that these trials would break, `times` over, on top of those in flight. */
+  exceeded(wants: readonly PlannedTrial[], times = 1): Stop["stop"] | undefined {
+    const { trials = Infinity, costUsd = Infinity } = this.budget;
+    if (trials === Infinity && costUsd === Infinity) return undefined;
+    let count = 0;
+    let price = 0;
+    const add = (task: string, more: number): void => {
+      count += more;
+      price += more * this.#priceOf(task);
+    };
+    for (const [task, held] of this.#held) add(task, held);
+    for (const want of wants) add(want.task, slotsOf(want).length);
+    if (this.#trials + count * times > trials) return "trials";
+    return this.#costUsd + price * times > costUsd + ROUNDING_USD ? "costUsd" : undefined;
+  }
+
+  #priceOf(task: string): number {
+    return this.#prices.get(task) ?? this.#dearest ?? 0;
+  }
+
+  /** The dearest trial seen is the estimate, so that the budget errs on the safe side. */
+  #notePrice(task: string, cost: number): void {
+    this.#prices.set(task, Math.max(cost, this.#prices.get(task) ?? 0));
+    this.#dearest = Math.max(cost, this.#dearest ?? 0);
+  }
+}

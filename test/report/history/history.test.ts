@@ -1,0 +1,103 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "csv-parse/sync";
+import { XMLParser } from "fast-xml-parser";
+import { expect, test } from "vitest";
+import { PHONE, openPage } from "../../support/browser.ts";
+import { benchgate } from "../../support/cli.ts";
+import { folder } from "../../support/folders.ts";
+import { project, recorded, storeOf, tasksAt } from "../../support/store.ts";
+
+const HOSTILE = "=1+1 <img src=x onerror=alert(1)></script> \u001B[31m ::error::你好";
+
+/** Twelve runs, then a new version that edits t0, then a new model, under which t1 breaks. */
+function eventful(suite = "sdk", last = "t2") {
+  const tasks = (t1: number, fingerprint = "t0") => [
+    { id: "t0", rate: 1, fingerprint, controlRate: 0, report: { costUsd: 0.1, uncachedCostUsd: 0.3, tokens: 900 } },
+    { id: "t1", rate: t1 },
+    { id: last, rate: 1 },
+  ];
+  const branch = recorded([], 0, { suite });
+  for (let run = 0; run < 12; run++) branch.record(tasks(1), { version: "1", arm: { model: "old" } });
+  for (let run = 0; run < 3; run++) branch.record(tasks(1, "edited"), { version: "2", arm: { model: "old" } });
+  for (const t1 of [1, 1, 0]) branch.record(tasks(t1, "edited"), { version: "2", arm: { model: "new" } });
+  return storeOf(branch.runs);
+}
+
+async function history(store: string, ...args: string[]) {
+  const out = folder();
+  const { stdout, stderr, exitCode } = await benchgate(out, ["history", "--store", store, "--out", out, ...args]);
+  return {
+    stdout,
+    stderr,
+    exitCode,
+    page: join(out, "index.html"),
+    read: (name: string) => readFileSync(join(out, name), "utf8"),
+  };
+}
+
+test("the table, the CSV and the badge mark what changed, and pool no runs across it", async () => {
+  const { stdout, exitCode, read } = await history(eventful());
+  expect(exitCode).toBe(0);
+  expect(stdout).toContain("sdk on main: 89% of trials pass");
+  expect(stdout).toMatch(/version 1 → 2; 1 task edited\n[^]*model old → new\n[^]*t1 broke\n/);
+  expect(stdout).toMatch(/t1 +0\/5 +broken +●{15}│●●○\n/);
+  expect(stdout).toMatch(/t0 .*●{12}│●●●│●●●\n/);
+
+  const runs = parse<Record<string, string>>(read("runs.csv"), { columns: true });
+  expect(runs.map(({ segment }) => segment).join("")).toBe("000000000000111222");
+  expect(runs.at(-1)).toMatchObject({ pass_rate: "0.666667", trend: "0.888889", cost_usd: "0.3", seconds: "" });
+  expect(parse(read("tasks.csv"), { columns: true })).toHaveLength(54);
+  expect(new XMLParser().parse(read("badge.svg")).svg.title).toBe("sdk: 89% pass");
+});
+
+test("the site draws a line for each comparable stretch, works offline and passes axe", async (context) => {
+  const site = await history(eventful());
+  for (const options of [{}, { ...PHONE, colorScheme: "dark" as const }]) {
+    const { page, problems, violations } = await openPage(context, site.page, options);
+    expect(await page.locator(".chart").first().locator('g[stroke="var(--series-1)"] path').count()).toBe(3);
+    expect(await page.locator(".marks li").allInnerTexts()).toEqual([
+      expect.stringContaining("version 1 → 2"),
+      expect.stringContaining("model old → new"),
+    ]);
+    await page.getByRole("searchbox").fill("T1");
+    await page.locator("summary").press("Enter");
+    await page
+      .getByRole("img", { name: /pass rate of t1/ })
+      .locator("circle")
+      .first()
+      .waitFor();
+    expect(await page.evaluate("document.documentElement.scrollWidth <= innerWidth")).toBe(true);
+    expect([await violations(), problems]).toEqual([[], []]);
+  }
+});
+
+test("names that hold markup, formulas and control codes stay text in every output", async (context) => {
+  const site = await history(eventful(HOSTILE, HOSTILE));
+  expect(site.stdout).not.toContain("\u001B");
+  expect(site.stdout).not.toMatch(/^\s*::/m);
+  expect(parse<string[]>(site.read("tasks.csv")).at(-1)?.[0]).toMatch(/^'=1\+1/);
+  expect(new XMLParser().parse(site.read("badge.svg")).svg.title).toContain("<img src=x");
+  const { page, problems } = await openPage(context, site.page);
+  expect(await page.locator("summary code").last().innerText()).toContain("<img src=x");
+  expect([await page.locator("img").count(), problems]).toEqual([0, []]);
+});
+
+test("a suite is chosen by name or path, and a wrong choice lists what is stored", async () => {
+  const store = storeOf(recorded(tasksAt(1), 1, { suite: "docs" }).runs, eventful());
+  const repo = project();
+  const results = await Promise.all([
+    history(store),
+    history(store, "doc"),
+    history(store, "docs", "--branch", "mian"),
+    history(folder()),
+    history(store, repo.dir, "--json"),
+  ]);
+  expect(results.map(({ exitCode }) => exitCode)).toEqual([3, 3, 3, 3, 0]);
+  expect(results.slice(0, 4).map(({ stderr }) => stderr)).toEqual(
+    ["Name one of: docs, sdk", 'Did you mean "docs"?', 'Did you mean "main"?', "no run is stored"].map((text) =>
+      expect.stringContaining(text),
+    ),
+  );
+  expect(JSON.parse(results[4].stdout)).toMatchObject({ format: 1, suite: "sdk" });
+});
