@@ -3,9 +3,10 @@ import type { TrialResult } from "../decide/model.ts";
 import { sumIfKnown } from "../decide/stats/sums.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import type { Evidence } from "./evidence.ts";
+import { fingerprintOfCheck } from "./fingerprint.ts";
 import { type Finding, NEEDS } from "./kind.ts";
 import type { CheckResult } from "./result.ts";
-import { type Check, fingerprintOfCheck, kindOf, nameOf, needOf } from "./schema.ts";
+import { type Check, kindOf, nameOf, needOf } from "./schema.ts";
 
 const LONGEST_OUTPUT = 2000;
 const UNFINISHED = "The agent did not finish.";

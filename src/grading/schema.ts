@@ -1,6 +1,4 @@
 import * as z from "zod";
-import { once } from "../lib/collections.ts";
-import { fingerprintOf } from "../lib/input/hash.ts";
 import { answerCheck } from "./checks/answer.ts";
 import { fallbackCheck } from "./checks/fallback.ts";
 import { fileCheck } from "./checks/file.ts";
@@ -14,8 +12,6 @@ import type { Kind, Need } from "./kind.ts";
 const KINDS = [runCheck, fileCheck, answerCheck, toolCheck, skillCheck, maxCheck, fallbackCheck, judgeCheck];
 
 const LONGEST_LABEL = 160;
-
-const fingerprints = new WeakMap<Check, string>();
 
 export const checkSchema = z.union(KINDS.map(({ schema }) => schema));
 
@@ -32,11 +28,6 @@ export function needOf(check: Check): Need {
 /** It cannot be applied to a saved transcript or a live trace. */
 export function needsWorkspace(check: Check): boolean {
   return needOf(check) !== "trajectory" && needOf(check) !== "judge";
-}
-
-/** Of what the check tests, so renaming it changes nothing. */
-export function fingerprintOfCheck(check: Check): string {
-  return once(fingerprints, check, () => fingerprintOf({ ...check, name: undefined, critical: undefined }).slice(0, 8));
 }
 
 /** Its `name`, or else the check itself on one short line. Stored breaches are known by it. */

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { policySchema } from "../decide/policy.ts";
+import { type Floor, type Policy, policySchema } from "../decide/policy.ts";
+import { pickFields, whole } from "../lib/input/fields.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
 import type { Task } from "../suite/model.ts";
 import { VERSION } from "../version.ts";
 import type { Header, TaskInfo } from "./model.ts";
@@ -24,6 +26,36 @@ export function blankHeader(kind: Header["kind"], name: string): Header {
     alerts: [],
     reproduce: null,
   };
+}
+
+const floorFields = pickFields<Floor>({ passRate: true, tag: true, difficulty: true });
+
+const policyFields = pickFields<Policy>({
+  alpha: true,
+  drop: true,
+  confirm: true,
+  trials: true,
+  floors: (floors) => floors.map(floorFields),
+  maxIncrease: whole,
+  // So that a run which the budget stopped can go on under a larger one.
+  budget: false,
+});
+
+/** Two runs with one key may share a log. */
+export function runKeyOf({
+  kind,
+  suite,
+  arms,
+  tasks,
+  policy,
+}: Pick<Header, "kind" | "suite" | "arms" | "tasks" | "policy">): string {
+  return fingerprintOf({
+    kind,
+    name: suite.name,
+    arms: Object.entries(arms).map(([arm, { fingerprint }]) => [arm, fingerprint]),
+    tasks: tasks.map(({ id, fingerprint, tags, difficulty }) => [id, fingerprint, tags, difficulty]),
+    policy: policyFields(policy),
+  });
 }
 
 export function taskInfoOf(task: Task): TaskInfo {

@@ -1,9 +1,9 @@
 import picomatch from "picomatch";
 import type { Snapshot } from "../git/snapshot.ts";
 import { InputError } from "../lib/input/errors.ts";
-import { fingerprintOf } from "../lib/input/hash.ts";
 import { suggest } from "../lib/input/names.ts";
 import { isWithin, withinAny } from "../lib/input/paths.ts";
+import { fingerprintOfArm } from "./fingerprint.ts";
 import type { Suite, Treatment } from "./model.ts";
 
 /** A treatment with a source. */
@@ -19,14 +19,14 @@ export interface Arm {
 }
 
 export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, withheld: string[]): Arm {
-  const { name: _, paths, ignore, ...settings } = treatment;
+  const { paths, ignore } = treatment;
   const named = pathsNamedBy(treatment);
   const [isListed, isIgnored] = [matcherOf(paths ?? ["**"]), matcherOf(ignore)];
   const isWithheld = withinAny(withheld);
   const counts = (file: string): boolean =>
     !isWithheld(file) && (named.some((path) => isWithin(path, file)) || (isListed(file) && !isIgnored(file)));
   const counted = new Map([...snapshot.files].filter(([file]) => counts(file)));
-  const fingerprint = fingerprintOf({ settings, source: Object.fromEntries(counted) });
+  const fingerprint = fingerprintOfArm(treatment, counted);
   return { name, treatment, snapshot, withheld, counted, fingerprint };
 }
 

@@ -10,6 +10,7 @@ import { suggest } from "../lib/input/names.ts";
 import { isWithin } from "../lib/input/paths.ts";
 import { shortCommit } from "../lib/text/format.ts";
 import { type RemoteName, entriesOf } from "./entries.ts";
+import { fingerprintOfLibrary, fingerprintWithLibrary } from "./fingerprint.ts";
 import type { Library, Suite } from "./model.ts";
 import { type Part, parsePart, refuse } from "./parse.ts";
 import { type RawSuite, suiteSchema } from "./schema.ts";
@@ -78,7 +79,10 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remot
     path,
     library,
     treatments,
-    tasks: tasks.map((task) => ({ ...task, fingerprint: fingerprintOf([task.fingerprint, library?.fingerprint]) })),
+    tasks: tasks.map((task) => ({
+      ...task,
+      fingerprint: fingerprintWithLibrary(task.fingerprint, library?.fingerprint),
+    })),
     judge: raw.judge,
     prices: raw.prices,
     fallback: raw.fallback,
@@ -118,7 +122,7 @@ async function libraryOf(
     setup,
     repo: repo === undefined ? null : withoutUser(repo),
     commit,
-    fingerprint: fingerprintOf({ commit, files: tree.hashOf(found, withheld), setup }),
+    fingerprint: fingerprintOfLibrary(library, { commit, files: tree.hashOf(found, withheld) }),
   };
 }
 

@@ -5,7 +5,7 @@ import type { Policy } from "../decide/policy.ts";
 import type { JudgeSpec } from "../grading/judge/schema.ts";
 import type { Check } from "../grading/schema.ts";
 import type { Place } from "../lib/input/errors.ts";
-import type { Fault } from "./fault-schema.ts";
+import type { Fault } from "./task-schema.ts";
 
 /** A suite as loaded from one commit. Paths are absolute unless they say otherwise. */
 export interface Suite {

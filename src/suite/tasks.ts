@@ -1,8 +1,8 @@
 import { formatPlace, placed } from "../lib/input/errors.ts";
-import { fingerprintOf } from "../lib/input/hash.ts";
 import { isWithin } from "../lib/input/paths.ts";
 import { MOST_TASKS, expandDataset } from "./dataset/expand.ts";
 import type { Entry } from "./entries.ts";
+import { fingerprintOfTask } from "./fingerprint.ts";
 import type { Task } from "./model.ts";
 import { refuse } from "./parse.ts";
 import { derive } from "./perturb/derive.ts";
@@ -11,7 +11,7 @@ import type { RawTask } from "./task-schema.ts";
 import type { Tree } from "./tree.ts";
 
 /** What the rest of the suite adds to each task. */
-export interface Surroundings extends Pick<RawSuite, "judge" | "fallback" | "run"> {
+export interface Surroundings extends RawSuite {
   /** Hears of each file or folder that would give an answer away. */
   withhold(tree: Tree, path: string): void;
 }
@@ -76,10 +76,14 @@ function taskOf(raw: RawTask, { part, tree }: Entry, around: Surroundings): Task
     );
   }
   const { id, prompt, tags, difficulty, holdout, rubric, faults, derivedFrom, checkEnv = {} } = raw;
-  const deciding = { prompt, rubric, faults, checkEnv, timeoutMs: raw.timeout ?? around.run.timeout };
+  const timeoutMs = raw.timeout ?? around.run.timeout;
   return {
-    ...deciding,
     id,
+    prompt,
+    rubric,
+    faults,
+    checkEnv,
+    timeoutMs,
     tags,
     difficulty,
     holdout,
@@ -88,12 +92,6 @@ function taskOf(raw: RawTask, { part, tree }: Entry, around: Surroundings): Task
     hidden: hidden?.dir,
     solution: solution?.dir,
     place: part.file.placeOf(part.path),
-    fingerprint: fingerprintOf({
-      ...deciding,
-      files: files?.hash,
-      hidden: hidden?.hash,
-      judge: around.judge,
-      fallback: rubric.some((check) => "fallback" in check) ? around.fallback : undefined,
-    }),
+    fingerprint: fingerprintOfTask(raw, { timeoutMs, files: files?.hash, hidden: hidden?.hash }, around),
   };
 }

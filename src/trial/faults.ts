@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { quote } from "shlex";
 import { seededRandom } from "../decide/stats/random.ts";
 import { seedOf } from "../lib/input/hash.ts";
-import type { Fault } from "../suite/fault-schema.ts";
+import type { Fault } from "../suite/task-schema.ts";
 
 /** After this many calls of one command in one trial, its schedule starts again. */
 const SCHEDULED_CALLS = 1000;

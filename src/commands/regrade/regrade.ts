@@ -1,7 +1,8 @@
 import { lostOf, outcomesOf } from "../../decide/attempts.ts";
+import { fingerprintOfCheck } from "../../grading/fingerprint.ts";
 import { refuseBadRubrics } from "../../grading/ready.ts";
 import type { CheckResult } from "../../grading/result.ts";
-import { type Check, fingerprintOfCheck, needOf } from "../../grading/schema.ts";
+import { type Check, needOf } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { commandLine } from "../../lib/text/command-line.ts";

@@ -1,5 +1,6 @@
 import { named } from "../../decide/words.ts";
-import { fingerprintOfCheck, nameOf, needsWorkspace } from "../../grading/schema.ts";
+import { fingerprintOfCheck } from "../../grading/fingerprint.ts";
+import { nameOf, needsWorkspace } from "../../grading/schema.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { oneLine } from "../../lib/text/escape.ts";

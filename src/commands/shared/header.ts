@@ -1,6 +1,5 @@
-import { fingerprintOf } from "../../lib/input/hash.ts";
 import { type Flags, commandLine } from "../../lib/text/command-line.ts";
-import { blankHeader, taskInfoOf } from "../../results/header.ts";
+import { blankHeader, runKeyOf, taskInfoOf } from "../../results/header.ts";
 import type { ArmInfo, Header } from "../../results/model.ts";
 import type { Arm } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
@@ -23,14 +22,7 @@ export function headerOf(session: Session, { kind, suite, arms, stage, flags }: 
   const infos = Object.fromEntries(arms.map((arm) => [arm.name, armInfoOf(arm, stage)]));
   return {
     ...blankHeader(kind, name),
-    // Not the budget, so that a run which it stopped can go on under a larger one.
-    key: fingerprintOf({
-      kind,
-      name,
-      arms: Object.entries(infos).map(([arm, { fingerprint }]) => [arm, fingerprint]),
-      tasks: tasks.map(({ id, fingerprint, tags, difficulty }) => [id, fingerprint, tags, difficulty]),
-      policy: { ...policy, budget: undefined },
-    }),
+    key: runKeyOf({ kind, suite, arms: infos, tasks, policy }),
     suite: { name, version, path },
     arms: infos,
     tasks,

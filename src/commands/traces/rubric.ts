@@ -1,5 +1,6 @@
 import type { Evidence } from "../../grading/evidence.ts";
-import { type Check, checkSchema, fingerprintOfCheck, kindOf, needsWorkspace } from "../../grading/schema.ts";
+import { fingerprintOfCheck } from "../../grading/fingerprint.ts";
+import { type Check, checkSchema, kindOf, needsWorkspace } from "../../grading/schema.ts";
 import type { Suite, Task } from "../../suite/model.ts";
 
 const DEFAULT_CRITERION = "The agent did what it was asked to do, and its answer is true to what it did.";

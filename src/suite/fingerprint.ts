@@ -1,0 +1,115 @@
+// Stored baselines are found by these values, so a suite that uses no new key must keep them. See `Fields`.
+import type { AgentSpec, McpServer } from "../agents/schema.ts";
+import type { FallbackRule } from "../agents/trajectory/schema.ts";
+import { checkFields } from "../grading/fingerprint.ts";
+import type { JudgeSpec } from "../grading/judge/schema.ts";
+import { pickFields, whole } from "../lib/input/fields.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
+import type { Treatment } from "./model.ts";
+import type { RawSuite } from "./schema.ts";
+import type { Fault, RawTask } from "./task-schema.ts";
+
+const serverFields = pickFields<McpServer>({ command: true, args: true, env: whole, url: true, headers: whole });
+
+const treatmentFields = pickFields<Treatment>({
+  agent: pickFields<AgentSpec>({
+    command: true,
+    use: true,
+    model: true,
+    version: true,
+    baseUrl: true,
+    args: true,
+    url: true,
+    headers: whole,
+  }),
+  secrets: true,
+  build: true,
+  setup: true,
+  instructions: true,
+  skills: true,
+  mcp: (servers) => Object.fromEntries(Object.entries(servers).map(([name, server]) => [name, serverFields(server)])),
+  env: whole,
+  name: false,
+  // These count through the files that they select.
+  paths: false,
+  ignore: false,
+});
+
+/** `source` holds the hash of each file that can matter. */
+export function fingerprintOfArm(treatment: Treatment, source: Map<string, string>): string {
+  return fingerprintOf({ settings: treatmentFields(treatment), source: Object.fromEntries(source) });
+}
+
+const faultFields = pickFields<Fault>({
+  command: true,
+  fail: true,
+  exitCode: true,
+  message: true,
+  lag: true,
+  lagRate: true,
+});
+
+const taskFields = pickFields<RawTask>({
+  prompt: true,
+  rubric: (rubric) => rubric.map(checkFields),
+  faults: (faults) => faults.map(faultFields),
+  checkEnv: whole,
+  // These count as they were resolved: see `ResolvedTask`.
+  timeout: false,
+  files: false,
+  hidden: false,
+  // These count through the prompt, the rubric and the `checkEnv` that they give.
+  dataset: false,
+  perturb: false,
+  fields: false,
+  // No trial's outcome depends on these.
+  id: false,
+  tags: false,
+  difficulty: false,
+  holdout: false,
+  solution: false,
+  derivedFrom: false,
+});
+
+/** What each task's fingerprint takes from the rest of the suite. */
+const suiteFields = pickFields<Partial<RawSuite>>({
+  judge: pickFields<JudgeSpec>({ model: true, baseUrl: true, secret: true }),
+  fallback: pickFields<FallbackRule>({ tool: true, matches: true }),
+  // `run.timeout` counts as a task's `timeoutMs`.
+  run: false,
+  // These have fingerprints of their own.
+  library: false,
+  treatments: false,
+  tasks: false,
+  // No trial's outcome depends on these.
+  name: false,
+  version: false,
+  prices: false,
+  gate: false,
+});
+
+interface ResolvedTask {
+  timeoutMs: number;
+  /** Hashes of the folders' contents. */
+  files: string | undefined;
+  hidden: string | undefined;
+}
+
+/** Without the library, which `fingerprintWithLibrary` adds. */
+export function fingerprintOfTask(task: RawTask, resolved: ResolvedTask, suite: Partial<RawSuite>): string {
+  const fallback = task.rubric.some((check) => "fallback" in check) ? suite.fallback : undefined;
+  return fingerprintOf({ checkEnv: {}, ...taskFields(task), ...resolved, ...suiteFields({ ...suite, fallback }) });
+}
+
+export function fingerprintWithLibrary(task: string, library: string | undefined): string {
+  return fingerprintOf([task, library]);
+}
+
+type RawLibrary = NonNullable<RawSuite["library"]>;
+
+// Where it comes from counts through the commit and the files that are found there.
+const libraryFields = pickFields<RawLibrary>({ setup: true, repo: false, ref: false, path: false });
+
+export function fingerprintOfLibrary(library: RawLibrary, found: { commit: string | null; files: string }): string {
+  return fingerprintOf({ ...libraryFields(library), ...found });
+}
