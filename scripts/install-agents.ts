@@ -1,7 +1,7 @@
 // Installs the agent CLIs that the tests run, through benchgate's own installer.
 import { join } from "node:path";
+import { ADAPTERS, CLI_NAMES } from "../src/agents/cli/adapters.ts";
 import { install } from "../src/agents/cli/install.ts";
-import { ADAPTERS, CLI_NAMES } from "../src/agents/cli/table.ts";
 import { TESTED_VERSIONS, TEST_CACHE_HOME } from "../test/support/agent-versions.ts";
 
 const options = {

@@ -1,8 +1,8 @@
 import type { Decision, GateTask, TrialResult } from "./decide/model.ts";
 import type { PolicyInput } from "./decide/policy-input.ts";
 import { checkArguments } from "./scheduler/arguments.ts";
-import { runGate } from "./scheduler/gate.ts";
 import type { RunnerOptions } from "./scheduler/options.ts";
+import { runGate } from "./scheduler/run-gate.ts";
 
 export type {
   Attempt,

@@ -1,6 +1,6 @@
-import { isGuarded } from "../../src/decide/guard.ts";
+import { isGuarded } from "../../src/decide/guarded.ts";
 import { policySchema } from "../../src/decide/policy.ts";
-import { outlooks } from "../../src/decide/simulate/forecast.ts";
+import { forecaster } from "../../src/decide/simulate/forecast.ts";
 import { CHANGES as FORESEEN } from "../../src/decide/simulate/simulator.ts";
 import { seededRandom, shuffled } from "../../src/decide/stats/random.ts";
 import { mean, quantile } from "../../src/decide/stats/sums.ts";
@@ -34,7 +34,7 @@ export async function forecasts(worlds: Record<string, World>, { runs, seed }: S
       for (let count = 0; count < suites; count++) {
         const suite = drawSuite(world, SIZE, random, 1);
         const setup = { tasks: suite.tasks, policy: policySchema.parse({}), concurrency: 1 };
-        const outlook = outlooks(setup, EFFORT)(FORESEEN[kind]);
+        const outlook = forecaster(setup, EFFORT)(FORESEEN[kind]);
         const guarded = suite.tasks.filter(({ stored }) => isGuarded(stored));
         const seen: Seen[] = [];
         while (seen.length < RUNS_A_SUITE) {

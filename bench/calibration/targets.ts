@@ -1,5 +1,5 @@
 import { recordPlanner } from "../../src/decide/plans/record.ts";
-import { lockstep } from "../../src/decide/simulate/lockstep.ts";
+import { runInRounds } from "../../src/decide/simulate/run-in-rounds.ts";
 import { seededRandom } from "../../src/decide/stats/random.ts";
 import { seedOf } from "../../src/lib/input/hash.ts";
 import { type Figure, average, checked, printHead, printRow, shown } from "../figures.ts";
@@ -80,7 +80,7 @@ function recordTrials(name: string, world: World, { runs, seed }: Settings): Fig
   const random = seededRandom(seedOf(seed, name, "record"));
   const perTask = Array.from({ length: runs }, () => {
     const pull = drawPullRequest(world, 20, CHANGES.harmless, random);
-    const { rounds } = lockstep(recordPlanner({ tasks: pull.tasks, arm: "baseline" }), (task, arm) => ({
+    const { rounds } = runInRounds(recordPlanner({ tasks: pull.tasks, arm: "baseline" }), (task, arm) => ({
       outcome: random() < pull.rateOf(task, arm) ? "pass" : "fail",
     }));
     return rounds.flat().length / pull.tasks.length;

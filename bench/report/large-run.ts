@@ -6,7 +6,7 @@ import type { Ending, TrialRecord } from "../../src/results/model.ts";
 import { writeDetail } from "../../src/results/transcript.ts";
 import { saveRun } from "../../src/results/write.ts";
 import { UNKNOWN_USAGE } from "../../test/agents/trajectory/build.ts";
-import { decided, firstAttempt, regressed, saveEnded } from "./made-up.ts";
+import { decided, firstAttempt, regressed, saveEnded } from "./synthetic-run.ts";
 
 const ARM = blankArm({ treatment: "current", agent: "made-up" });
 const OUTPUT = "    at <anonymous> (src/orders.ts:14:5) 订单\n".repeat(30);

@@ -1,5 +1,5 @@
 import { context } from "@actions/github";
-import { type Finding, coveredBy, holdsFor } from "../decide/accept.ts";
+import { type BlockingFinding, coveredBy, holdsFor } from "../decide/accept.ts";
 import { readStored } from "../store/read.ts";
 import { needs, tolerate } from "./api/client.ts";
 import { findComments } from "./api/comment.ts";
@@ -35,7 +35,7 @@ async function acceptedByLabel(
   step: Step,
   branch: string,
   name: () => Promise<string>,
-): Promise<(Finding & { by: string })[]> {
+): Promise<(BlockingFinding & { by: string })[]> {
   const { api, identity, dirs, inputs } = step;
   if (!inputs.acceptLabel) return [];
   const labelled = await recentlyMerged(api, branch, isNamed(inputs.acceptLabel));

@@ -1,11 +1,11 @@
 import { setOutput, summary } from "@actions/core";
 import { EXIT } from "../commands/shared/exit.ts";
 import type { Verdict } from "../decide/model.ts";
-import { standing } from "../decide/verdict.ts";
+import { unaccepted } from "../decide/verdict.ts";
 import { publish } from "../report/publish.ts";
+import { leadArm } from "../report/scorecard/arms.ts";
 import { renderMarkdown } from "../report/scorecard/markdown.ts";
 import type { Scorecard } from "../report/scorecard/model.ts";
-import { leadArm } from "../report/scorecard/roles.ts";
 import { renderTerminal } from "../report/scorecard/terminal.ts";
 import { tolerate } from "./api/client.ts";
 import { canUseArtifacts, upload } from "./artifacts.ts";
@@ -41,7 +41,7 @@ export async function conclude(step: Step, outcome: Outcome, acceptLabel?: strin
   await summarize(renderMarkdown(card, { limit: LONGEST_SUMMARY, reportUrl, acceptLabel }));
   if (verdict !== "pass" && verdict !== "skipped") annotateReasons(card, outcome, exitCode === 0 ? "warning" : "error");
 
-  const regressions = standing(card.reasons, "regression");
+  const regressions = unaccepted(card.reasons, "regression");
   setOutput("verdict", verdict);
   setOutput("regressions", regressions.length);
   setOutput("regressed-tasks", [...new Set(regressions.flatMap(({ task }) => task ?? []))]);
@@ -70,7 +70,7 @@ async function uploadReport(step: Step, dir: string): Promise<string | undefined
 }
 
 function annotateReasons(card: Scorecard, { place }: Outcome, level: "error" | "warning"): void {
-  const reasons = standing(card.reasons, "regression", "inconclusive");
+  const reasons = unaccepted(card.reasons, "regression", "inconclusive");
   if (card.tasks.length > 0) annotate(level, card.headline);
   for (const { task, text, output } of reasons.slice(0, MOST_ANNOTATIONS)) {
     const row = card.tasks.find(({ id }) => id === task);

@@ -1,6 +1,6 @@
 import { context } from "@actions/github";
-import { EMPTY_LEDGER } from "../decide/accept.ts";
-import { standing } from "../decide/verdict.ts";
+import { EMPTY_ACCEPT_STATE } from "../decide/accept.ts";
+import { unaccepted } from "../decide/verdict.ts";
 import { markdownCode, oneLine } from "../lib/text/escape.ts";
 import { renderMarkdown } from "../report/scorecard/markdown.ts";
 import { needs, tolerate } from "./api/client.ts";
@@ -18,7 +18,7 @@ export async function trackDrift(
   branch: string,
   { card, reportUrl }: Conclusion,
 ): Promise<void> {
-  const drifted = standing(card.reasons).some(({ kind }) => kind === "drift");
+  const drifted = unaccepted(card.reasons).some(({ kind }) => kind === "drift");
   // An outage, a collapse that was not stored and a run of an older commit prove no recovery.
   const unproven = card.reasons.some(
     ({ kind, verdict }) => verdict === "inconclusive" || ["suite", "late"].includes(kind),
@@ -31,7 +31,7 @@ export async function trackDrift(
     name,
     run: thisRun(),
     head: branch,
-    ledger: EMPTY_LEDGER,
+    ledger: EMPTY_ACCEPT_STATE,
   };
   const lead = drifted
     ? `Agents do worse on ${markdownCode(branch)} although nothing that they are given has changed, so the model or a ` +

@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import * as z from "zod";
-import type { Finding } from "../decide/accept.ts";
+import type { BlockingFinding } from "../decide/accept.ts";
 import { MEGABYTE } from "../lib/input/text.ts";
 
 const FORMAT = 1;
@@ -38,7 +38,8 @@ export function writeMarker(marker: Marker): string {
   const line = `<!-- benchgate ${FORMAT} ${deflateRawSync(JSON.stringify(marker)).toString("base64")} -->`;
   if (line.length <= LONGEST) return line;
   // What does not fit cannot be accepted, which errs on the side of blocking.
-  const fewer = (findings: Finding[]): Finding[] => findings.slice(0, Math.floor(findings.length * 0.8));
+  const fewer = (findings: BlockingFinding[]): BlockingFinding[] =>
+    findings.slice(0, Math.floor(findings.length * 0.8));
   const { label, shown, accepted } = marker.ledger;
   return writeMarker({ ...marker, ledger: { label, shown: fewer(shown), accepted: fewer(accepted) } });
 }

@@ -1,6 +1,6 @@
 import { context } from "@actions/github";
-import { addressOf } from "../git/address.ts";
 import { type Credential, git } from "../git/git.ts";
+import { addressOf } from "../git/remote-address.ts";
 import type { Inputs } from "./inputs.ts";
 
 export interface Remotes {

@@ -1,13 +1,13 @@
 import {
   type Candidate,
-  EMPTY_LEDGER,
+  EMPTY_ACCEPT_STATE,
   type Label,
-  type Ledger,
+  type AcceptState,
   accept,
   isAcceptable,
-  nextLedger,
+  nextAcceptState,
 } from "../decide/accept.ts";
-import { standing } from "../decide/verdict.ts";
+import { unaccepted } from "../decide/verdict.ts";
 import { renderMarkdown } from "../report/scorecard/markdown.ts";
 import type { Scorecard } from "../report/scorecard/model.ts";
 import type { Run } from "../results/model.ts";
@@ -59,7 +59,7 @@ export function withAcceptance(run: Run, thread: Thread): Run {
   const { decision } = run.ending;
   if (!decision) return run;
   const accepted = accept(decision, ledgerOf(thread), thread.label ?? null, candidateOf(run, thread));
-  const uncovered = thread.label && standing(accepted.reasons).some(isAcceptable);
+  const uncovered = thread.label && unaccepted(accepted.reasons).some(isAcceptable);
   const alerts = [...(uncovered ? [UNCOVERED] : []), ...run.header.alerts];
   return { ...run, header: { ...run.header, alerts }, ending: { ...run.ending, decision: accepted } };
 }
@@ -78,7 +78,7 @@ export async function post(step: Step, thread: Thread, { run, card, reportUrl }:
   const { path, variant } = step.identity;
   // After a notice, what was shown before it can still be accepted.
   const unchanged = isNotice(run) || !decision || label === undefined;
-  const ledger = unchanged ? ledgerOf(thread) : nextLedger(decision, ledgerOf(thread), label, candidate);
+  const ledger = unchanged ? ledgerOf(thread) : nextAcceptState(decision, ledgerOf(thread), label, candidate);
   const marker = {
     path,
     variant,
@@ -107,8 +107,8 @@ function hasNews({ header, ending: { decision } }: Run): boolean {
   return edited || changed || !decision || decision.reasons.some(({ verdict }) => verdict !== "skipped");
 }
 
-function ledgerOf({ last }: Thread): Ledger {
-  return last?.ledger ?? EMPTY_LEDGER;
+function ledgerOf({ last }: Thread): AcceptState {
+  return last?.ledger ?? EMPTY_ACCEPT_STATE;
 }
 
 function candidateOf({ header }: Run, { subject, last }: Thread): Candidate {

@@ -2,16 +2,16 @@ import { writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { readInside } from "../lib/process/confined.ts";
 import { EXIT_ERROR } from "../lib/process/shell.ts";
+import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
-import { crashOf, outOfTime } from "./endings.ts";
-import { expandServers } from "./expand.ts";
-import { ownAgent } from "./own.ts";
-import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
+import { customAgent } from "./custom.ts";
+import { expandServers } from "./expand-variables.ts";
+import { crashMessage, timeoutMessage } from "./failure-messages.ts";
 import type { CommandSpec } from "./schema.ts";
 
 /** Any program as an agent: the prompt goes in, the answer comes out, and the exit code says how it went. */
 export function commandAgent(options: AgentOptions<CommandSpec>): Agent {
-  return ownAgent("command", options, (site, job) => run(options, site, job));
+  return customAgent("command", options, (site, job) => run(options, site, job));
 }
 
 async function run(options: AgentOptions<CommandSpec>, site: AgentSite, job: AgentJob): Promise<AgentRun> {
@@ -21,9 +21,9 @@ async function run(options: AgentOptions<CommandSpec>, site: AgentSite, job: Age
   const report = readReport(job.reportPath);
   const trajectory = await trajectoryOf({ ...report, answer: finished.stdout }, { name: "command", prompt, prices });
   const seen = { trajectory, warning: warningOf(report) };
-  if (finished.timedOut) return { ...seen, ending: "fail", cause: outOfTime(timeoutMs) };
+  if (finished.timedOut) return { ...seen, ending: "fail", cause: timeoutMessage(timeoutMs) };
   if (finished.exitCode === 0) return { ...seen, ending: "finished" };
-  const cause = crashOf(finished);
+  const cause = crashMessage(finished);
   if (finished.exitCode !== EXIT_ERROR) return { ...seen, ending: "fail", cause };
   return { ...seen, ending: "error", cause, throttled: /\b429\b|rate.?limit|too many requests/i.test(cause) };
 }
@@ -42,7 +42,7 @@ function offerOf(options: AgentOptions, home: string): Record<string, string> {
   return env;
 }
 
-function readReport(path: string): Report {
+function readReport(path: string): AgentReport {
   const file = readInside(dirname(path), basename(path), LARGEST_REPORT);
   if ("bytes" in file) return file.bytes.length > 0 ? parseReport(file.bytes) : {};
   return file.missing ? {} : { problem: `BENCHGATE_REPORT ${file.problem}.` };

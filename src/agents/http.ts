@@ -6,12 +6,12 @@ import { InputError, codeOf, messageOf } from "../lib/input/errors.ts";
 import { MEGABYTE } from "../lib/input/text.ts";
 import { readInside } from "../lib/process/confined.ts";
 import { excerpt } from "../lib/text/cut.ts";
+import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun } from "./agent.ts";
-import { outOfTime } from "./endings.ts";
-import { expand, expandValues } from "./expand.ts";
-import { ownAgent } from "./own.ts";
+import { customAgent } from "./custom.ts";
+import { expand, expandValues } from "./expand-variables.ts";
+import { timeoutMessage } from "./failure-messages.ts";
 import { LARGEST_SKILL } from "./probe/skill.ts";
-import { LARGEST_REPORT, type Report, parseReport, trajectoryOf, warningOf } from "./report.ts";
 import type { HttpSpec } from "./schema.ts";
 
 interface Service {
@@ -20,7 +20,7 @@ interface Service {
   instructions: string | undefined;
 }
 
-type Outcome = Omit<AgentRun, "trajectory"> & { report?: Report };
+type Outcome = Omit<AgentRun, "trajectory"> & { report?: AgentReport };
 
 /** Statuses that say that the suite is wrong about the service, which no retry can mend. */
 const MISTAKES: Record<number, string> = {
@@ -34,7 +34,7 @@ const MISTAKES: Record<number, string> = {
 /** A team's own service as an agent: it is posted the task, and replies with a report that has an answer. */
 export function httpAgent(options: AgentOptions<HttpSpec>): Agent {
   const service = serviceOf(options);
-  return ownAgent("http", options, async ({ signal }, job) => {
+  return customAgent("http", options, async ({ signal }, job) => {
     const { report = {}, ...outcome } = await exchange(service, job, signal);
     return { ...outcome, trajectory: await trajectoryOf(report, { ...options, name: "http", prompt: job.prompt }) };
   });
@@ -64,7 +64,7 @@ async function exchange(service: Service, job: AgentJob, signal: AbortSignal): P
     if (/^ERR_INVALID_(CHAR|HTTP_TOKEN)$/.test(codeOf(error) ?? "")) {
       throw new InputError(`agent.headers cannot be sent: ${messageOf(error)}. A secret may end in a line break.`);
     }
-    if (timeout.aborted && sent) return { ending: "fail", cause: outOfTime(job.timeoutMs) };
+    if (timeout.aborted && sent) return { ending: "fail", cause: timeoutMessage(job.timeoutMs) };
     return { ending: "error", cause: `the service could not be reached: ${messageOf(error) || codeOf(error)}` };
   }
   const { status, body } = reply;

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Agent, AgentOptions } from "./agent.ts";
-import { ADAPTERS } from "./cli/table.ts";
+import { ADAPTERS } from "./cli/adapters.ts";
 import type { AgentSpec } from "./schema.ts";
 
 /** Makes an arm's agent ready to run, which for a CLI means installing it. */

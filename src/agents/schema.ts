@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CLI_NAMES } from "./cli/table.ts";
+import { CLI_NAMES } from "./cli/adapters.ts";
 
 const address = z.string().regex(/^(https?:\/\/\S|\$\{)/i, "expected an address that starts with http:// or https://");
 

@@ -1,15 +1,15 @@
 import { createInterface } from "node:readline";
 import { quote } from "shlex";
-import { NO_ACTION, type Question } from "../commands/init/choices.ts";
+import { NO_ACTION, type InitQuestion } from "../commands/init/choices.ts";
 import type { Initialised } from "../commands/init/init.ts";
-import type { Survey } from "../commands/init/survey.ts";
-import { secretNameOf } from "../commands/init/workflow.ts";
+import type { RepositoryScan } from "../commands/init/scan-repository.ts";
+import { secretNameOf } from "../commands/init/workflow-template.ts";
 import { Interrupted } from "../commands/shared/exit.ts";
 import { terminalText } from "../lib/text/escape.ts";
 import { unsetIn } from "../suite/secrets.ts";
 
 /** Asks until the reply will do. */
-export async function askAtTerminal({ text, usual, problem }: Question): Promise<string> {
+export async function askAtTerminal({ text, usual, problem }: InitQuestion): Promise<string> {
   const prompt = usual === undefined ? `${text}: ` : `${text} [${usual}]: `;
   const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt });
   terminal.on("SIGINT", () => terminal.close());
@@ -28,7 +28,7 @@ export async function askAtTerminal({ text, usual, problem }: Question): Promise
   throw new Interrupted("\nStopped. Nothing was written.");
 }
 
-export function describeFound({ skills, servers, instructions, package: pack, notes }: Survey): string {
+export function describeFound({ skills, servers, instructions, package: pack, notes }: RepositoryScan): string {
   const found = [
     ...skills.map(({ name, path }) => `the skill ${name} (${path})`),
     ...servers.map(({ name, from }) => `the MCP server ${name} (${from})`),

@@ -1,4 +1,4 @@
-import type { Outlook, Spending } from "../decide/simulate/forecast.ts";
+import type { ChangeForecast, Spending } from "../decide/simulate/forecast.ts";
 import type { Plan } from "../decide/simulate/plan.ts";
 import { dollars, duration, percent, plural, whole } from "../lib/text/format.ts";
 import {
@@ -28,8 +28,8 @@ export function planBlocks(plan: Plan): Block[] {
     unrecorded.length === all
       ? "no stored baseline, so this is a guess"
       : `${guarded.length} of ${plural(all, "task")} guarded`;
-  const changes = Object.entries(plan.changes) as [keyof Plan["changes"], Outlook][];
-  const rows = (cells: (outlook: Outlook) => string[]): Line[][] =>
+  const changes = Object.entries(plan.changes) as [keyof Plan["changes"], ChangeForecast][];
+  const rows = (cells: (outlook: ChangeForecast) => string[]): Line[][] =>
     changes.map(([change, outlook]) => [CHANGE_NAMES[change], ...cells(outlook)].map((cell) => [cell]));
   const columns = ["a change that", "blocked", "trials (worst)", "cost (worst)", "time (worst)"];
   return [
@@ -62,6 +62,10 @@ function chanceOf(share: number): string {
   return percent(Math.min(0.999, Math.max(0.001, share)));
 }
 
-function spent({ expected, worst }: Outlook, figure: keyof Spending, format: (value: number | null) => string): string {
+function spent(
+  { expected, worst }: ChangeForecast,
+  figure: keyof Spending,
+  format: (value: number | null) => string,
+): string {
   return expected[figure] === null ? format(null) : `${format(expected[figure])} (${format(worst[figure])})`;
 }

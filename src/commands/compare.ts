@@ -4,9 +4,15 @@ import { InputError } from "../lib/input/errors.ts";
 import { commandLine } from "../lib/text/command-line.ts";
 import type { Published } from "../report/publish.ts";
 import { blankArm } from "../results/importers/assemble.ts";
-import { type BaselineSide, compareSides } from "../results/importers/comparison.ts";
+import { type BaselineArm, compareImportedArms } from "../results/importers/comparison.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
-import { type Side, type SideTask, armNames, sideOf, storedTreatment } from "../results/importers/side.ts";
+import {
+  type ImportedArm,
+  type ImportedArmTask,
+  armNames,
+  selectArm,
+  storedTreatment,
+} from "../results/importers/select-arm.ts";
 import type { Run } from "../results/model.ts";
 import { readStored } from "../store/read.ts";
 import { detailIn, outBeside, publishDerived, readInput } from "./shared/derived-run.ts";
@@ -32,8 +38,8 @@ interface StoreChoice {
 }
 
 interface Sides {
-  baseline: BaselineSide;
-  candidate: Side;
+  baseline: BaselineArm;
+  candidate: ImportedArm;
 }
 
 /** The verdict on trials that already exist. */
@@ -43,7 +49,7 @@ export async function compareJob(options: CompareOptions, context: JobContext): 
   // A run of benchgate's brings its suite's policy, and the baseline's counts, as in a gate.
   const before = "run" in baseline ? baseline.run : candidate.run;
   const { policy } = before.header;
-  const run = compareSides(baseline, candidate, { ...policy, alpha: alpha ?? policy.alpha });
+  const run = compareImportedArms(baseline, candidate, { ...policy, alpha: alpha ?? policy.alpha });
   const suite = { ...run.header.suite, name: name ?? run.header.suite.name };
   const header = { ...run.header, suite, reproduce: commandOf(options) };
   const inputs = options.files.filter((file) => file !== undefined);
@@ -60,11 +66,11 @@ async function fromFiles(options: CompareOptions, context: JobContext): Promise<
   const names = second === undefined ? namesInOne(armNames(before), options) : options;
   // Two files that both hold several systems are most often compared on the same one.
   const shared = (run: Run, name?: string): string | undefined => armNames(run).find((each) => each === name);
-  const baseline = sideOf(before, names.baseline ?? shared(before, names.candidate), {
+  const baseline = selectArm(before, names.baseline ?? shared(before, names.candidate), {
     file: first,
     flag: "--baseline",
   });
-  const candidate = sideOf(after, names.candidate ?? shared(after, names.baseline), {
+  const candidate = selectArm(after, names.candidate ?? shared(after, names.baseline), {
     file: second ?? first,
     flag: "--candidate",
   });
@@ -89,8 +95,8 @@ function namesInOne(
 }
 
 /** A gate runs its base only on suspects, so the stored counts that it began with are its baseline. */
-function orStored(side: Side): BaselineSide {
-  const tasks = side.run.header.tasks.flatMap((info): [string, SideTask][] =>
+function orStored(side: ImportedArm): BaselineArm {
+  const tasks = side.run.header.tasks.flatMap((info): [string, ImportedArmTask][] =>
     info.stored ? [[info.id, { info, summary: info.stored, lost: 0 }]] : [],
   );
   return tasks.length > 0 ? { info: side.info, tasks: new Map(tasks), warnings: [], alerts: [] } : side;
@@ -99,11 +105,14 @@ function orStored(side: Side): BaselineSide {
 async function fromStore(options: CompareOptions, store: StoreChoice, context: JobContext): Promise<Sides> {
   const [file, second] = options.files;
   if (second !== undefined) throw new InputError("with --stored, give only the candidate's trials.");
-  const candidate = sideOf(await readInput(file, options, context), options.candidate, { file, flag: "--candidate" });
+  const candidate = selectArm(await readInput(file, options, context), options.candidate, {
+    file,
+    flag: "--candidate",
+  });
   const suite = options.name ?? candidate.run.header.suite.name;
   const treatment = options.baseline ?? storedTreatment(candidate, options.candidate);
   const stored = readStored({ ...store, dir: resolve(context.cwd, store.dir), suite });
-  const tasks = new Map<string, SideTask>();
+  const tasks = new Map<string, ImportedArmTask>();
   for (const info of [...stored.tasks(treatment), ...[...candidate.tasks.values()].map((task) => task.info)]) {
     const summary = stored.of(treatment, info);
     if (summary) tasks.set(info.id, { info, summary, lost: 0 });

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { findRepository } from "../git/repository.ts";
 import type { Published } from "../report/publish.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
-import { sideOf, storedTreatment } from "../results/importers/side.ts";
+import { selectArm, storedTreatment } from "../results/importers/select-arm.ts";
 import type { Run } from "../results/model.ts";
 import { recordTrials } from "../store/imported-trials.ts";
 import type { AcceptOptions } from "../store/record.ts";
@@ -27,7 +27,7 @@ export interface ImportResultsOptions extends ScoreOptions, AcceptOptions {
 export async function importResultsJob(options: ImportResultsOptions, context: JobContext): Promise<Published> {
   const { file, system } = options;
   const { cwd, credentials, signal } = context;
-  const side = sideOf(await readInput(file, options, context), system, { file, flag: "--system" });
+  const side = selectArm(await readInput(file, options, context), system, { file, flag: "--system" });
   const origin = await originOf(await findRepository(cwd, { credentials, signal }), options.ref);
   const treatment = storedTreatment(side, system);
   const { header, ending } = side.run;

@@ -5,7 +5,7 @@ import { seedOf } from "../lib/input/hash.ts";
 import { suggest } from "../lib/input/names.ts";
 import type { Published } from "../report/publish.ts";
 import type { Header } from "../results/model.ts";
-import { drive } from "../scheduler/drive.ts";
+import { runPlan } from "../scheduler/run-plan.ts";
 import { recordPlanOf } from "../store/advance.ts";
 import { baselineOf } from "../store/baseline.ts";
 import { checkWritable } from "../store/folder.ts";
@@ -67,7 +67,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
     const assignment = { header, arm, control, accepted: acceptanceOf(options, header.tasks) };
     const logged = running.entries().length;
     const started = performance.now();
-    const undone = await drive(recordPlanner(recordPlanOf(position, assignment)), {
+    const undone = await runPlan(recordPlanner(recordPlanOf(position, assignment)), {
       ...running.on(stage),
       tasks: header.tasks,
       budget: running.budget(),

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { keepHeapSmall } from "../lib/process/heap.ts";
 import { type Published, publish } from "../report/publish.ts";
-import { publicRun } from "../report/scorecard/public.ts";
+import { publicRun } from "../report/scorecard/public-run.ts";
 import { FILES } from "../results/files.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
 import type { Run } from "../results/model.ts";

@@ -1,7 +1,7 @@
 import { certify } from "../decide/certify.ts";
 import { InputError } from "../lib/input/errors.ts";
 import type { Published } from "../report/publish.ts";
-import { runFixed } from "../scheduler/fixed.ts";
+import { runFixed } from "../scheduler/run-fixed.ts";
 import { type Arm, armOf, treatmentOf } from "../suite/arm.ts";
 import { suiteAt, suiteNamed } from "../suite/locate.ts";
 import type { Suite } from "../suite/model.ts";

@@ -9,7 +9,7 @@ export interface Candidate {
 }
 
 /** Something that blocks, in a form that the next run can recognise. */
-export interface Finding {
+export interface BlockingFinding {
   kind: string;
   task?: string;
   subject?: string;
@@ -25,15 +25,15 @@ export interface Label {
 }
 
 /** What one scorecard leaves for the next run to know. It holds no times, so no two clocks need agree. */
-export interface Ledger {
+export interface AcceptState {
   /** The label as it stood when the scorecard went up. */
   label: Label | null;
-  shown: Finding[];
+  shown: BlockingFinding[];
   /** What that label covered. */
-  accepted: Finding[];
+  accepted: BlockingFinding[];
 }
 
-export const EMPTY_LEDGER: Ledger = { label: null, shown: [], accepted: [] };
+export const EMPTY_ACCEPT_STATE: AcceptState = { label: null, shown: [], accepted: [] };
 
 /** A run that errors or the budget cut short has tested too little to be accepted. A broken base can be. */
 export function isAcceptable(reason: Reason): boolean {
@@ -41,7 +41,7 @@ export function isAcceptable(reason: Reason): boolean {
 }
 
 /** The decision with the reasons that the label covers marked, and the verdict that the others call for. */
-export function accept(decision: Decision, ledger: Ledger, label: Label | null, candidate: Candidate): Decision {
+export function accept(decision: Decision, ledger: AcceptState, label: Label | null, candidate: Candidate): Decision {
   const covered = new Set(coveredBy(label, ledger).filter(holdsFor(candidate)).map(keyOf));
   const reasons = decision.reasons.map(({ acceptedBy: _earlier, ...reason }) =>
     label && isAcceptable(reason) && covered.has(keyOf(reason)) ? { ...reason, acceptedBy: label.by } : reason,
@@ -50,30 +50,35 @@ export function accept(decision: Decision, ledger: Ledger, label: Label | null, 
 }
 
 /** The ledger to leave with the scorecard of this decision. */
-export function nextLedger(decision: Decision, ledger: Ledger, label: Label | null, candidate: Candidate): Ledger {
+export function nextAcceptState(
+  decision: Decision,
+  ledger: AcceptState,
+  label: Label | null,
+  candidate: Candidate,
+): AcceptState {
   return { label, shown: findingsOf(decision, candidate), accepted: coveredBy(label, ledger) };
 }
 
 /** A label set since the last scorecard covers what that showed. One left on covers what it did before. */
-export function coveredBy(label: Label | null, ledger: Ledger): Finding[] {
+export function coveredBy(label: Label | null, ledger: AcceptState): BlockingFinding[] {
   if (!label) return [];
   const [before, now] = [ledger.label?.setting ?? null, label.setting];
   const setSince = !ledger.label || (before !== null && now !== null && before !== now);
   return setSince ? ledger.shown : ledger.accepted;
 }
 
-export function holdsFor(candidate: Candidate): (finding: Finding) => boolean {
+export function holdsFor(candidate: Candidate): (finding: BlockingFinding) => boolean {
   return ({ only }) =>
     !only ||
     only.commit === candidate.commit ||
     (only.fingerprint !== null && only.fingerprint === candidate.fingerprint);
 }
 
-function findingsOf({ reasons, tasks }: Decision, only: Candidate): Finding[] {
+function findingsOf({ reasons, tasks }: Decision, only: Candidate): BlockingFinding[] {
   // What names no task could hide any later harm, so it lapses with the candidate.
   const findings = reasons
     .filter(isAcceptable)
-    .map(({ kind, task, subject }): Finding =>
+    .map(({ kind, task, subject }): BlockingFinding =>
       task === undefined ? { kind, subject, only } : { kind, task, subject },
     );
   if (!findings.some(({ kind }) => kind === "suite")) return findings;
@@ -82,6 +87,6 @@ function findingsOf({ reasons, tasks }: Decision, only: Candidate): Finding[] {
   return [...findings, ...suspects.map(({ id }) => ({ kind: "task", task: id, only }))];
 }
 
-function keyOf({ kind, task, subject }: Finding): string {
+function keyOf({ kind, task, subject }: BlockingFinding): string {
   return JSON.stringify([kind, task, subject]);
 }

@@ -1,12 +1,12 @@
 import { percent } from "../lib/text/format.ts";
-import { excessOf, riseInWords } from "./excess.ts";
 import type { FixedTask } from "./fixed-sample.ts";
 import { covers, floorName, floorTasks, meets } from "./floors.ts";
+import { excessOf, describeIncrease } from "./metric-increase.ts";
 import { METRICS, type Metric, type Reason } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
+import { METRIC_NAMES, capitalised, exactPercent } from "./reasons/text.ts";
 import { meanInterval, meanRate } from "./stats/intervals.ts";
 import { shiftOf } from "./summary.ts";
-import { METRIC_NAMES, capitalised, exactPercent } from "./words.ts";
 
 export function limitCount({ floors, maxIncrease }: Policy): number {
   return floors.length + METRICS.filter((metric) => maxIncrease[metric] !== undefined).length;
@@ -49,6 +49,6 @@ function riseReasons(tasks: readonly FixedTask[], metric: Metric, limit: number,
   const excess = pairs.map((pair) => excessOf(metric, limit, pair, (pair.from + pair.to) / 2));
   // A made-up task that is just at the limit keeps a few tasks that happen to agree from counting as certain.
   if ((meanInterval([...excess, 0], confidence)?.low ?? 0) <= 0) return [];
-  const text = `${capitalised(METRIC_NAMES[metric])} ${riseInWords(metric, pairs)}, past its limit of ${exactPercent(limit)}.`;
+  const text = `${capitalised(METRIC_NAMES[metric])} ${describeIncrease(metric, pairs)}, past its limit of ${exactPercent(limit)}.`;
   return [{ ...reason, verdict: "regression", text }];
 }

@@ -1,14 +1,14 @@
 import { percent } from "../lib/text/format.ts";
-import { breachReason } from "./critical.ts";
+import { breachReason } from "./critical-checks.ts";
 import { limitCount, fixedLimitReasons } from "./fixed-limits.ts";
 import type { Decision, GateTask, Reason, Status, Stored, TaskDecision } from "./model.ts";
 import type { Policy } from "./policy.ts";
-import { HARDLY_ANYTHING } from "./reasons/unfinished.ts";
+import { listTasks, passCount } from "./reasons/text.ts";
+import { MIN_TESTABLE_PASS_RATE } from "./reasons/unfinished.ts";
 import { type TwoArms, bare, rateOf } from "./stats/counts.ts";
 import { fisher, minP, stratified } from "./stats/exact.ts";
 import { rateIn } from "./stats/intervals.ts";
 import { verdictOf } from "./verdict.ts";
-import { named, tally } from "./words.ts";
 
 /** Each arm's counts, with its mean figures and breaches where those are known. */
 export interface FixedTask extends Pick<GateTask, "id" | "tags" | "difficulty"> {
@@ -100,7 +100,7 @@ function couldBlockAlone(task: TwoArms, { worse, level }: Tests): boolean {
 }
 
 function taskReason({ id, baseline, candidate }: FixedTask, p: number): Reason {
-  const text = `\`${id}\` fell from ${tally(baseline)} to ${tally(candidate)} (adjusted ${pValue(p)}).`;
+  const text = `\`${id}\` fell from ${passCount(baseline)} to ${passCount(candidate)} (adjusted ${pValue(p)}).`;
   return { kind: "task", verdict: "regression", task: id, text };
 }
 
@@ -117,8 +117,8 @@ function undecidedReasons(tasks: readonly FixedTask[]): Reason[] {
   const lost = tasks.filter(({ errors }) => errors?.baseline || errors?.candidate);
   const missing = tasks.filter(({ errors }) => !errors?.baseline && !errors?.candidate);
   return [
-    { kind: "errors", tasks: lost, text: `Errors left too few trials to decide ${named(lost)}.` },
-    { kind: "missing", tasks: missing, text: `The candidate has no trials of ${named(missing)}.` },
+    { kind: "errors", tasks: lost, text: `Errors left too few trials to decide ${listTasks(lost)}.` },
+    { kind: "missing", tasks: missing, text: `The candidate has no trials of ${listTasks(missing)}.` },
   ]
     .filter((reason) => reason.tasks.length > 0)
     .map(({ kind, text }) => ({ kind, verdict: "inconclusive", text }));
@@ -129,7 +129,7 @@ function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
   if (both.length === 0) return because("base", "No task has comparable trials in both arms.");
   // A repair of a base on which everything fails could never have blocked, but it is proof all the same.
   if (stratified(both.map(swapped)) <= level) return [];
-  if (Math.max(rateIn(both, "baseline"), rateIn(both, "candidate")) < HARDLY_ANYTHING) {
+  if (Math.max(rateIn(both, "baseline"), rateIn(both, "candidate")) < MIN_TESTABLE_PASS_RATE) {
     return because("base", "Hardly anything passes in either arm, so nothing was tested.");
   }
   if (stratified(both.map(broken)) <= level) return [];

@@ -1,6 +1,6 @@
 import type { GateTask } from "./model.ts";
 import type { Floor } from "./policy.ts";
-import { exactPercent } from "./words.ts";
+import { exactPercent } from "./reasons/text.ts";
 
 export function covers({ tag, difficulty }: Floor, task: Pick<GateTask, "tags" | "difficulty">): boolean {
   const tagged = tag === undefined || (task.tags?.includes(tag) ?? false);

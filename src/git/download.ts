@@ -1,9 +1,9 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../lib/input/errors.ts";
-import { withoutUser, submoduleAddress } from "./address.ts";
 import { type GitOptions, git, reasonOf } from "./git.ts";
-import { writeTree } from "./tree.ts";
+import { withoutUser, submoduleAddress } from "./remote-address.ts";
+import { writeTree } from "./write-tree.ts";
 
 const DEEPEST_SUBMODULE = 8;
 
@@ -38,7 +38,7 @@ export async function download(wanted: Download, options: GitOptions, depth = 0)
 }
 
 /** Turns git's failure to talk to a remote into advice. */
-export async function reaching<T>(address: string, options: GitOptions, call: () => Promise<T>): Promise<T> {
+export async function explainRemoteErrors<T>(address: string, options: GitOptions, call: () => Promise<T>): Promise<T> {
   try {
     return await call();
   } catch (error) {
@@ -59,7 +59,7 @@ function adviceFor(reason: string): string {
 async function fetchCommit(dir: string, { address, commit, ref }: Download, options: GitOptions): Promise<string> {
   const repo = git(dir, options);
   const fetch = (...what: string[]): Promise<string> => repo.raw("fetch", "--no-tags", "origin", ...what);
-  await reaching(address, options, async () => {
+  await explainRemoteErrors(address, options, async () => {
     await repo.raw("init", `--object-format=${commit.length === 64 ? "sha256" : "sha1"}`);
     // Git LFS finds its server through this.
     await repo.addRemote("origin", address);

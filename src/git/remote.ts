@@ -6,13 +6,13 @@ import { fingerprintOf } from "../lib/input/hash.ts";
 import { suggest } from "../lib/input/names.ts";
 import { removeAbandoned } from "../lib/process/remove.ts";
 import { shortCommit } from "../lib/text/format.ts";
-import { addressOf, withoutUser } from "./address.ts";
-import { download, reaching } from "./download.ts";
+import { download, explainRemoteErrors } from "./download.ts";
 import { type Credential, type GitOptions, checkRef, git, isCommitHash } from "./git.ts";
 import { describePointers } from "./lfs.ts";
+import { addressOf, withoutUser } from "./remote-address.ts";
 import { listFiles } from "./snapshot.ts";
 
-export interface Remote {
+export interface RemoteSource {
   repo: string;
   /** Without one, the default branch. */
   ref?: string;
@@ -38,7 +38,7 @@ export interface Fetched {
 }
 
 /** Another repository's files at one commit. A full hash that is in the cache needs no network. */
-export async function fetchRemote({ repo, ref, path = "." }: Remote, options: RemoteOptions): Promise<Fetched> {
+export async function fetchRemote({ repo, ref, path = "." }: RemoteSource, options: RemoteOptions): Promise<Fetched> {
   const serverUrl = options.serverUrl ?? (process.env["GITHUB_SERVER_URL"] || "https://github.com");
   const address = addressOf(repo, serverUrl, options.baseDir ?? ".");
   if (ref !== undefined) checkRef(ref);
@@ -85,7 +85,7 @@ function forLibrary(credentials: Credential[]): Credential[] {
 async function pin(address: string, name: string, dir: string, access: GitOptions): Promise<Target> {
   if (isCommitHash(name)) return { commit: name.toLowerCase() };
   const list = async (...args: string[]): Promise<Map<string, string>> => {
-    const listing = await reaching(address, access, () => git(dir, access).raw("ls-remote", ...args));
+    const listing = await explainRemoteErrors(address, access, () => git(dir, access).raw("ls-remote", ...args));
     return new Map(listing.split("\n").map((line) => line.split("\t").reverse() as [string, string]));
   };
   const refs = await list(address, name, `${name}^{}`);

@@ -2,10 +2,10 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../lib/input/errors.ts";
 import { nearestFolder } from "../lib/input/paths.ts";
+import { type Clone, takeSnapshot } from "./clone-snapshot.ts";
 import { Commits } from "./commits.ts";
 import { type GitOptions, git, reasonOf } from "./git.ts";
 import type { Snapshot, SnapshotOptions } from "./snapshot.ts";
-import { type Clone, takeSnapshot } from "./source.ts";
 
 /** The user's clone. Nothing here writes to its files, index, refs or settings. */
 export interface Repository {

@@ -7,12 +7,12 @@ import { seedOf } from "../lib/input/hash.ts";
 import type { BudgetTracker } from "./budget-tracker.ts";
 import { ConcurrencyLimiter, backoffMs } from "./concurrency-limiter.ts";
 import { DEFAULT_CONCURRENCY, DEFAULT_RETRIES, type RunnerOptions } from "./options.ts";
-import type { Queue } from "./queue.ts";
+import type { TrialQueue } from "./trial-queue.ts";
 
 interface Shared {
   trials: TrialLog;
   purse: BudgetTracker;
-  queue: Queue;
+  queue: TrialQueue;
   /** Cuts the trials that are running. */
   signal: AbortSignal;
 }

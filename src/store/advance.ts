@@ -1,5 +1,5 @@
 import { spentOf } from "../decide/attempts.ts";
-import { isGuarded } from "../decide/guard.ts";
+import { isGuarded } from "../decide/guarded.ts";
 import type { Counts, Stop } from "../decide/model.ts";
 import { type RecordPlan, hasBroken, staysBroken } from "../decide/plans/record.ts";
 import { totalOf } from "../decide/stats/counts.ts";

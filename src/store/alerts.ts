@@ -1,4 +1,4 @@
-import { named, tally } from "../decide/words.ts";
+import { listTasks, passCount } from "../decide/reasons/text.ts";
 import { percent, plural, shortCommit } from "../lib/text/format.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Break, Decay } from "./format.ts";
@@ -12,7 +12,7 @@ export function alertsOf({ latest, broken, decay }: Baseline): string[] {
   const others = breaks.slice(MOST_DESCRIBED);
   return [
     ...breaks.slice(0, MOST_DESCRIBED).map(({ id, found }) => describeBreak(id, found, latest.branch)),
-    ...(others.length > 0 ? [`Also broken on ${latest.branch}: ${named(others)}.`] : []),
+    ...(others.length > 0 ? [`Also broken on ${latest.branch}: ${listTasks(others)}.`] : []),
     ...(decay ? [describeDecay(decay, latest.branch)] : []),
   ];
 }
@@ -22,8 +22,8 @@ export function describeBreak(id: string, { commit, at, was, drift }: Break, bra
   const when = commit === null || drift ? day : `${shortCommit(commit)} (${day})`;
   const cause = drift ? ", with no change in the repository" : "";
   return (
-    `${named([{ id }])} has been broken on ${branch} since ${when}${cause}. ` +
-    `It passed ${tally(was)} before, and the gate cannot guard it until it is mended.`
+    `${listTasks([{ id }])} has been broken on ${branch} since ${when}${cause}. ` +
+    `It passed ${passCount(was)} before, and the gate cannot guard it until it is mended.`
   );
 }
 

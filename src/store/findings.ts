@@ -1,10 +1,10 @@
 import { outcomesOf } from "../decide/attempts.ts";
-import { isGuarded } from "../decide/guard.ts";
+import { isGuarded } from "../decide/guarded.ts";
 import type { Counts, Decision, Reason, Status, TaskDecision } from "../decide/model.ts";
 import { fell } from "../decide/plans/record.ts";
+import { causeOf, listTasks, passCount } from "../decide/reasons/text.ts";
 import { bare } from "../decide/stats/counts.ts";
 import { verdictOf } from "../decide/verdict.ts";
-import { causeOf, named, tally } from "../decide/words.ts";
 import { type Recording, seenOf } from "./advance.ts";
 import { describeBreak, describeDecay } from "./alerts.ts";
 import { accepts } from "./baseline.ts";
@@ -90,7 +90,7 @@ function outage(rows: readonly Row[], recording: Recording): Reason | undefined 
 }
 
 function unfinished(tasks: readonly string[], { trials, arm, stop }: Recording): Reason {
-  const which = named(tasks.map((id) => ({ id })));
+  const which = listTasks(tasks.map((id) => ({ id })));
   if (stop) {
     const text = `The budget of ${BUDGETS[stop]} ran out with ${which} unfinished. Raise gate.budget and add --resume.`;
     return { kind: "budget", verdict: "inconclusive", text };
@@ -117,7 +117,7 @@ function breakReason(run: StoredRun, { task }: Row, stored: boolean): Reason[] {
   const { was, foundBy } = task.broken;
   const text =
     foundBy === run.id
-      ? `${named([task])} has broken on ${run.branch}: it passed ${tally(seenOf(task))}, against ${tally(was)} before.`
+      ? `${listTasks([task])} has broken on ${run.branch}: it passed ${passCount(seenOf(task))}, against ${passCount(was)} before.`
       : describeBreak(task.id, task.broken, run.branch);
   const advice = stored ? " If that is intended, record with `--accept`." : "";
   return [{ kind: "task", verdict: "regression", task: task.id, text: text + advice }];
@@ -135,12 +135,12 @@ function driftReasons({ arm, decay, branch }: StoredRun): Reason[] {
 
 function changeRemark(run: StoredRun, { task, status }: Row, wasBroken: boolean): Reason[] {
   const { id, kept } = task;
-  const now = `it now passes ${tally(kept)}`;
-  if (run.accepted?.tasks.includes(id)) return [remark("accepted", `${named([task])} was accepted: ${now}.`, id)];
+  const now = `it now passes ${passCount(kept)}`;
+  if (run.accepted?.tasks.includes(id)) return [remark("accepted", `${listTasks([task])} was accepted: ${now}.`, id)];
   if (wasBroken && !task.broken && !run.accepted?.all)
-    return [remark("mended", `${named([task])} is mended: ${now}.`, id)];
+    return [remark("mended", `${listTasks([task])} is mended: ${now}.`, id)];
   return status === "suspect"
-    ? [remark("unguarded", `${named([task])} fell, and is no longer guarded: ${now}.`, id)]
+    ? [remark("unguarded", `${listTasks([task])} fell, and is no longer guarded: ${now}.`, id)]
     : [];
 }
 

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { withoutUser } from "../git/address.ts";
 import { type Credential, checkRef, git } from "../git/git.ts";
+import { withoutUser } from "../git/remote-address.ts";
 import { InputError, messageOf } from "../lib/input/errors.ts";
 import { makeScratch } from "../lib/process/scratch.ts";
 import { MARKER_TEXT, checkStore } from "./folder.ts";

@@ -1,4 +1,4 @@
-import { isGuarded } from "../decide/guard.ts";
+import { isGuarded } from "../decide/guarded.ts";
 import type { Stored } from "../decide/model.ts";
 import { alertsOf } from "./alerts.ts";
 import { GATE_SPAN, type Baseline, type TaskKey, baselineOf } from "./baseline.ts";

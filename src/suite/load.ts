@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import { covers } from "../decide/floors.ts";
-import { withoutUser } from "../git/address.ts";
+import { withoutUser } from "../git/remote-address.ts";
 import { type RemoteOptions, fetchRemote } from "../git/remote.ts";
 import { type Snapshot, hashFiles } from "../git/snapshot.ts";
 import { once } from "../lib/collections.ts";

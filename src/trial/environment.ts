@@ -1,5 +1,5 @@
 import { delimiter, isAbsolute } from "node:path";
-import { expandValues } from "../agents/expand.ts";
+import { expandValues } from "../agents/expand-variables.ts";
 import type { Treatment } from "../suite/model.ts";
 
 export type Environment = Record<string, string>;

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { ADAPTERS } from "../../src/agents/cli/table.ts";
+import { ADAPTERS } from "../../src/agents/cli/adapters.ts";
 import { checkAgent } from "../../src/agents/index.ts";
 import { readSkill } from "../../src/agents/probe/skill.ts";
 import { RUN, oneTask } from "../support/agent-suites.ts";

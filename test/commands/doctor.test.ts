@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { MadeUpTask } from "../../bench/upkeep/branch.ts";
+import type { SimulatedTask } from "../../bench/store/branch.ts";
 import { ROOT, benchgate, repository } from "../support/cli.ts";
 import { type Files, folder } from "../support/folders.ts";
 import { recorded, storeOf } from "../support/store.ts";
@@ -45,7 +45,7 @@ async function diagnosis(ill: boolean, files: Files = {}) {
     ? { skills: ["orders"], tools: { "acme.search": 1 } }
     : { skills: OFFERED.skills, tools: { "acme.search": 1, "acme.export": 1 } };
   const report = { ...used, steps: 2, costUsd: 0.1 };
-  const ills = (run: number): Record<string, Partial<MadeUpTask>> => ({
+  const ills = (run: number): Record<string, Partial<SimulatedTask>> => ({
     easy: { rate: 1, controlRate: 1 },
     hopeless: { rate: 0 },
     flaky: { rate: 0.5 },

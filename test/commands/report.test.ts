@@ -1,7 +1,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { regressed } from "../../bench/report/made-up.ts";
+import { regressed } from "../../bench/report/synthetic-run.ts";
 import { drawn, runOf, save, trialsOf } from "../report/scorecard/runs.ts";
 import { benchgate } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";

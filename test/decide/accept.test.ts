@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { regressed } from "../../bench/report/made-up.ts";
-import { EMPTY_LEDGER, type Label, accept, nextLedger } from "../../src/decide/accept.ts";
+import { regressed } from "../../bench/report/synthetic-run.ts";
+import { EMPTY_ACCEPT_STATE, type Label, accept, nextAcceptState } from "../../src/decide/accept.ts";
 import type { Decision, Reason } from "../../src/decide/model.ts";
 
 const FIRST = { fingerprint: "f1", commit: "c1" };
@@ -20,7 +20,7 @@ function decisionOf(reasons: Reason[], suspects: string[] = []) {
 
 /** The verdict on `later`, where the label was set while `shown` stood. */
 function after(shown: Decision, later: Reason[], candidate = FIRST) {
-  return accept(decisionOf(later), nextLedger(shown, EMPTY_LEDGER, null, FIRST), LABEL, candidate).verdict;
+  return accept(decisionOf(later), nextAcceptState(shown, EMPTY_ACCEPT_STATE, null, FIRST), LABEL, candidate).verdict;
 }
 
 test("accepting a broad drop lapses once both the commit and the fingerprint have changed", () => {
@@ -46,14 +46,14 @@ test("an accepted regression leaves an unfinished plan inconclusive, and another
 });
 
 test("a label whose event cannot be found is not taken to have been set again", () => {
-  const ledger = nextLedger(decisionOf([regressed("a")]), EMPTY_LEDGER, { setting: null, by: "" }, FIRST);
+  const ledger = nextAcceptState(decisionOf([regressed("a")]), EMPTY_ACCEPT_STATE, { setting: null, by: "" }, FIRST);
   expect(accept(decisionOf([regressed("a")]), ledger, LABEL, FIRST).verdict).toBe("regression");
 });
 
 test("in any order of runs and labellings, exactly the tasks shown when the label was last set are accepted", () => {
   const move = fc.oneof(fc.constantFrom("set", "remove"), fc.subarray(["a", "b", "c"]));
   const property = fc.property(fc.array(move, { maxLength: 30 }), (moves) => {
-    let [ledger, label, shown, covered] = [EMPTY_LEDGER, null as Label | null, [] as string[], [] as string[]];
+    let [ledger, label, shown, covered] = [EMPTY_ACCEPT_STATE, null as Label | null, [] as string[], [] as string[]];
     for (const [setting, each] of moves.entries()) {
       if (each === "set") [label, covered] = [{ setting, by: "maintainer" }, shown];
       else if (each === "remove") [label, covered] = [null, []];
@@ -62,7 +62,7 @@ test("in any order of runs and labellings, exactly the tasks shown when the labe
         const decision = accept(decisionOf(each.map(regressed)), ledger, label, candidate);
         const accepted = decision.reasons.filter(({ acceptedBy }) => acceptedBy).map(({ task }) => task);
         expect(accepted).toEqual(each.filter((task) => covered.includes(task)));
-        [ledger, shown] = [nextLedger(decision, ledger, label, candidate), each];
+        [ledger, shown] = [nextAcceptState(decision, ledger, label, candidate), each];
       }
     }
   });

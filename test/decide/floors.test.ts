@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { firstAttempt } from "../../bench/report/made-up.ts";
+import { firstAttempt } from "../../bench/report/synthetic-run.ts";
 import { certify } from "../../src/decide/certify.ts";
 import { policySchema } from "../../src/decide/policy.ts";
 import { atRates, howMany, run, tasksOf } from "../support/gate.ts";

@@ -4,7 +4,7 @@ import { shareOf } from "../../src/decide/plans/shard.ts";
 import { policySchema } from "../../src/decide/policy.ts";
 import { seededRandom, shuffled } from "../../src/decide/stats/random.ts";
 import type { Attempt } from "../../src/index.ts";
-import { runGate } from "../../src/scheduler/gate.ts";
+import { runGate } from "../../src/scheduler/run-gate.ts";
 import { breaks, luck, onClock, resultOf, run, tasksOf } from "../support/gate.ts";
 
 const rate = fc.constantFrom(0, 0.3, 0.7, 0.95, 1, 1);

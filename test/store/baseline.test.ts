@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MadeUpBranch } from "../../bench/upkeep/branch.ts";
+import { SimulatedBranch } from "../../bench/store/branch.ts";
 import { seededRandom } from "../../src/decide/stats/random.ts";
 import { readStored } from "../../src/store/read.ts";
 import { T0, recorded, storeOf, tasksAt } from "../support/store.ts";
@@ -7,7 +7,7 @@ import { T0, recorded, storeOf, tasksAt } from "../support/store.ts";
 const baselineIn = (dir: string, choice = {}) => readStored({ dir, suite: "sdk", ...choice });
 
 /** Two records that began from the same runs, the second of a newer commit. Neither sees the other. */
-function race(older: Parameters<MadeUpBranch["record"]>, newer: Parameters<MadeUpBranch["record"]>) {
+function race(older: Parameters<SimulatedBranch["record"]>, newer: Parameters<SimulatedBranch["record"]>) {
   const branch = recorded(tasksAt(1, 1, 1), 6);
   branch.record(...older);
   const unseen = branch.runs.pop()!;
@@ -78,7 +78,7 @@ test("a branch with no runs borrows from its nearest ancestor, then from main, t
 });
 
 test("trials that a surprise called for stay out of the window", () => {
-  const branch = new MadeUpBranch(seededRandom(5));
+  const branch = new SimulatedBranch(seededRandom(5));
   const entries = Array.from({ length: 60 }, () => branch.record(tasksAt(0.8, 0.8, 0.2, 0.2)).run)
     .flatMap(({ id, arm }) => arm.tasks.filter(({ since }) => since !== id))
     .filter(({ extra }) => extra.trials > 0);

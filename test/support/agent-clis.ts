@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import type { TestContext } from "vitest";
-import { ADAPTERS } from "../../src/agents/cli/table.ts";
+import { ADAPTERS } from "../../src/agents/cli/adapters.ts";
 import { TESTED_VERSIONS, TEST_CACHE_HOME } from "./agent-versions.ts";
 import { CLI, ROOT } from "./cli.ts";
 import { folder } from "./folders.ts";

@@ -1,4 +1,4 @@
-import { MadeUpBranch, type MadeUpTask } from "../../bench/upkeep/branch.ts";
+import { SimulatedBranch, type SimulatedTask } from "../../bench/store/branch.ts";
 import { seededRandom } from "../../src/decide/stats/random.ts";
 import { writeRun } from "../../src/store/folder.ts";
 import type { StoredRun } from "../../src/store/format.ts";
@@ -8,11 +8,15 @@ import { type Files, folder } from "./folders.ts";
 /** The first task of `tasksAt`, as the store knows it. */
 export const T0 = { id: "t0", fingerprint: "t0" };
 
-export const tasksAt = (...rates: number[]): MadeUpTask[] => rates.map((rate, index) => ({ id: `t${index}`, rate }));
+export const tasksAt = (...rates: number[]): SimulatedTask[] => rates.map((rate, index) => ({ id: `t${index}`, rate }));
 
 /** A made-up branch on which these tasks have been recorded a number of times. */
-export function recorded(tasks: MadeUpTask[], times = 1, settings: ConstructorParameters<typeof MadeUpBranch>[1] = {}) {
-  const branch = new MadeUpBranch(seededRandom(1), settings);
+export function recorded(
+  tasks: SimulatedTask[],
+  times = 1,
+  settings: ConstructorParameters<typeof SimulatedBranch>[1] = {},
+) {
+  const branch = new SimulatedBranch(seededRandom(1), settings);
   for (let run = 0; run < times; run++) branch.record(tasks);
   return branch;
 }

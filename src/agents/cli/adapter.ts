@@ -17,7 +17,7 @@ export interface Adapter {
   /** Why it could not use this model, a sentence for each cause. */
   refuse?(model: string): string[];
   /** How to start it. The prompt goes to its standard input. */
-  start(setup: Setup): Start;
+  start(setup: CliSettings): CliInvocation;
   /** Whether an event is one that only this CLI prints, which is how saved streams are told apart. */
   prints(event: unknown): boolean;
   /** Takes in one line of its standard output, parsed. */
@@ -28,7 +28,7 @@ export interface Adapter {
   log?: { glob: string; reader(account: StreamState): (entry: unknown) => void };
 }
 
-export interface Setup {
+export interface CliSettings {
   model: string;
   baseUrl?: string;
   args: string[];
@@ -38,7 +38,7 @@ export interface Setup {
   env: Record<string, string>;
 }
 
-export interface Start {
+export interface CliInvocation {
   args: string[];
   env: Record<string, string>;
   files: Record<string, string>;

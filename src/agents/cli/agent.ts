@@ -1,25 +1,25 @@
 import { join } from "node:path";
 import { InputError } from "../../lib/input/errors.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "../agent.ts";
-import { lastWords } from "../endings.ts";
-import { expand, expandServers } from "../expand.ts";
+import { expand, expandServers } from "../expand-variables.ts";
+import { stderrTail } from "../failure-messages.ts";
 import { probeOffer } from "../probe/index.ts";
 import { readSkill } from "../probe/skill.ts";
 import type { CliSpec } from "../schema.ts";
 import type { Trajectory } from "../trajectory/model.ts";
 import { priced, ratesOf } from "../trajectory/prices.ts";
-import type { Setup } from "./adapter.ts";
-import { blameOf } from "./ending.ts";
-import { parseLine } from "./fields.ts";
-import { type Furniture, furnish, readLogs } from "./home.ts";
+import type { CliSettings } from "./adapter.ts";
+import { ADAPTERS } from "./adapters.ts";
+import { classifyEnding } from "./classify-ending.ts";
+import { type HomeContents, populateHome, readLogs } from "./home.ts";
 import { type Installed, install } from "./install.ts";
+import { parseLine } from "./json-fields.ts";
 import { StreamState } from "./stream-state.ts";
-import { ADAPTERS } from "./table.ts";
 
-interface Cli extends Furniture {
+interface Cli extends HomeContents {
   installed: Installed;
   options: AgentOptions<CliSpec>;
-  setup: Omit<Setup, "home">;
+  setup: Omit<CliSettings, "home">;
 }
 
 export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
@@ -47,7 +47,7 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
     async probe(site) {
       await refuseBrokenInstall(cli, site);
       const problems = await offer.probe(site);
-      return problems.length > 0 ? problems : [await furnish(cli, site, {})].filter(Boolean);
+      return problems.length > 0 ? problems : [await populateHome(cli, site, {})].filter(Boolean);
     },
     run: (site, job) => run(cli, site, job),
   };
@@ -63,7 +63,7 @@ async function refuseBrokenInstall(cli: Cli, site: AgentSite): Promise<void> {
   site.signal.throwIfAborted();
   if (exitCode === 0) return;
   throw new InputError(
-    `${cli.adapter.package} ${cli.installed.version} does not start: ${lastWords(stderr)}\n` +
+    `${cli.adapter.package} ${cli.installed.version} does not start: ${stderrTail(stderr)}\n` +
       `Check that it supports this Node and that npm may run its install script. Then remove ${cli.installed.dir}.`,
   );
 }
@@ -72,7 +72,7 @@ async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> 
   const { adapter, setup } = cli;
   const account = new StreamState(Object.keys(setup.mcp));
   const start = adapter.start({ ...setup, home: site.home });
-  const problem = await furnish(cli, site, start.files);
+  const problem = await populateHome(cli, site, start.files);
   if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, account, job) };
 
   const hopeless = new AbortController();
@@ -91,7 +91,11 @@ async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> 
   });
   await readLogs(adapter, site.home, account);
   if (finished.exitCode !== 0 || finished.timedOut || hopeless.signal.aborted) account.brokeOff();
-  const ending = blameOf(account, finished, { ...setup, key: adapter.keyOf(setup.model), timeoutMs: job.timeoutMs });
+  const ending = classifyEnding(account, finished, {
+    ...setup,
+    key: adapter.keyOf(setup.model),
+    timeoutMs: job.timeoutMs,
+  });
   return { ...ending, throttled: account.throttled, trajectory: await trajectoryOf(cli, account, job) };
 }
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { mapValues } from "../../lib/collections.ts";
 import { MCP_START_MS } from "../agent.ts";
 import type { Adapter } from "./adapter.ts";
-import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
+import { at, contentAt, itemsAt, numberAt, textAt } from "./json-fields.ts";
 import type { StreamState, Tokens } from "./stream-state.ts";
 
 // It will not skip its permission checks as root, so the tools are allowed by name.

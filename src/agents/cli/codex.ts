@@ -2,8 +2,8 @@ import { split } from "shlex";
 import { stringify } from "smol-toml";
 import { mapValues } from "../../lib/collections.ts";
 import { MCP_START_MS } from "../agent.ts";
-import type { Adapter, Setup } from "./adapter.ts";
-import { at, contentAt, itemsAt, numberAt, textAt } from "./fields.ts";
+import type { Adapter, CliSettings } from "./adapter.ts";
+import { at, contentAt, itemsAt, numberAt, textAt } from "./json-fields.ts";
 import { type StreamState, type Tokens, commandResult } from "./stream-state.ts";
 
 const KEY = "OPENAI_API_KEY";
@@ -65,7 +65,7 @@ export const codex: Adapter = {
   },
 };
 
-function configOf({ baseUrl = "https://api.openai.com/v1", mcp, env }: Setup): object {
+function configOf({ baseUrl = "https://api.openai.com/v1", mcp, env }: CliSettings): object {
   return {
     model_provider: "benchgate",
     model_providers: {

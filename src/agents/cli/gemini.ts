@@ -1,7 +1,7 @@
 import { mapValues } from "../../lib/collections.ts";
 import type { CallResult } from "../trajectory/recorder.ts";
 import type { Adapter } from "./adapter.ts";
-import { at, contentAt, itemsAt, numberAt, parseLine, textAt } from "./fields.ts";
+import { at, contentAt, itemsAt, numberAt, parseLine, textAt } from "./json-fields.ts";
 import { type StreamState, type Tokens, commandResult } from "./stream-state.ts";
 
 export const gemini: Adapter = {

@@ -4,24 +4,24 @@ import { glob } from "tinyglobby";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import { readInside } from "../../lib/process/confined.ts";
 import type { AgentSite } from "../agent.ts";
-import { lastWords } from "../endings.ts";
-import type { Skill } from "../probe/skill.ts";
+import { stderrTail } from "../failure-messages.ts";
+import type { ProbedSkill } from "../probe/skill.ts";
 import type { Adapter } from "./adapter.ts";
-import { parseLine } from "./fields.ts";
+import { parseLine } from "./json-fields.ts";
 import type { StreamState } from "./stream-state.ts";
 
 const LARGEST_LOG = 32 * MEGABYTE;
 const MOST_LOGS = 20;
 
-export interface Furniture {
+export interface HomeContents {
   adapter: Adapter;
   instructions?: string;
-  skills: Skill[];
+  skills: ProbedSkill[];
 }
 
 /** Fills the fresh HOME, so that the workspace's diff is the agent's alone. Gives what went wrong, if anything. */
-export async function furnish(
-  { adapter, instructions, skills }: Furniture,
+export async function populateHome(
+  { adapter, instructions, skills }: HomeContents,
   site: AgentSite,
   files: Record<string, string>,
 ): Promise<string> {
@@ -36,7 +36,7 @@ export async function furnish(
   // Links in a skill are followed inside the sandbox, where they reach only what the agent could.
   const script = 'while [ $# -gt 0 ]; do cp -RL "$1" "$2" || exit; shift 2; done';
   const { exitCode, stderr } = await site.shell(["sh", "-c", script, "sh", ...copies], { timeoutMs: 60_000 });
-  return exitCode === 0 ? "" : `The skills and instructions could not be copied: ${lastWords(stderr)}`;
+  return exitCode === 0 ? "" : `The skills and instructions could not be copied: ${stderrTail(stderr)}`;
 }
 
 /** Adds what a CLI wrote only to its own session logs. */

@@ -1,8 +1,8 @@
 import { mapValues } from "../../lib/collections.ts";
 import { MCP_START_MS } from "../agent.ts";
 import type { CallResult } from "../trajectory/recorder.ts";
-import type { Adapter, Setup } from "./adapter.ts";
-import { at, numberAt, textAt } from "./fields.ts";
+import type { Adapter, CliSettings } from "./adapter.ts";
+import { at, numberAt, textAt } from "./json-fields.ts";
 import { type StreamState, commandResult } from "./stream-state.ts";
 
 const KEYS = new Map([
@@ -62,7 +62,7 @@ export const opencode: Adapter = {
   },
 };
 
-function configOf({ model, baseUrl, mcp, env }: Setup): object {
+function configOf({ model, baseUrl, mcp, env }: CliSettings): object {
   const [provider = "", ...name] = model.split("/");
   const key = KEYS.get(provider) ?? (provider === "compatible" ? "OPENAI_API_KEY" : "");
   return {

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { readInside } from "../../lib/process/confined.ts";
 import type { Agent, AgentOptions } from "../agent.ts";
-import { expandServers } from "../expand.ts";
+import { expandServers } from "../expand-variables.ts";
 import { LARGEST_SKILL, type SkillRules, readSkill } from "./skill.ts";
 
 /** Asks whether a treatment's instructions, skills and MCP servers load, which most agents never say. */

@@ -8,7 +8,7 @@ import { collectOutput } from "../../lib/process/output.ts";
 import { excerpt } from "../../lib/text/cut.ts";
 import { VERSION } from "../../version.ts";
 import { type AgentSite, MCP_START_MS } from "../agent.ts";
-import { lastWords } from "../endings.ts";
+import { stderrTail } from "../failure-messages.ts";
 import type { McpServer } from "../schema.ts";
 
 const MOST_PAGES = 100;
@@ -73,7 +73,7 @@ async function listTools(transport: Transport, signal: AbortSignal): Promise<str
 /** A crash report names its error on one line, among code and stack frames. */
 function telling(stderr: string): string {
   const line = stderr.split("\n").findLast((each) => /^[\w.]*(Error|Exception)\b.*:/.test(each));
-  return line === undefined ? lastWords(stderr) : excerpt(line, 400);
+  return line === undefined ? stderrTail(stderr) : excerpt(line, 400);
 }
 
 function timedOut(error: unknown): boolean {

@@ -16,7 +16,7 @@ export interface SkillRules {
   tripsOnBom?: boolean;
 }
 
-export interface Skill {
+export interface ProbedSkill {
   dir: string;
   /** Its folder's name. A skill at the repository's root has no folder of its own, and goes by its front matter. */
   name: string;
@@ -27,7 +27,7 @@ export interface Skill {
   problem?: string;
 }
 
-export function readSkill(source: string, dir: string, rules: SkillRules): Skill {
+export function readSkill(source: string, dir: string, rules: SkillRules): ProbedSkill {
   const path = relative(source, dir) || ".";
   const { declaredName, description, cause } = inspect(source, path, rules);
   const name = path === "." ? (/^\w[\w.-]{0,63}$/.exec(declaredName ?? "")?.[0] ?? "skill") : basename(path);
@@ -40,7 +40,7 @@ export function readSkill(source: string, dir: string, rules: SkillRules): Skill
   };
 }
 
-function inspect(source: string, path: string, rules: SkillRules): Partial<Skill> & { cause?: string } {
+function inspect(source: string, path: string, rules: SkillRules): Partial<ProbedSkill> & { cause?: string } {
   const refuse = (cause: string): { cause: string } => ({ cause });
   const folder = findInside(source, path);
   if ("problem" in folder) return refuse(`\`${path}\` ${folder.problem}.`);

@@ -1,13 +1,13 @@
-import { named } from "../../decide/words.ts";
+import { listTasks } from "../../decide/reasons/text.ts";
 import type { Runs } from "../../store/folder.ts";
 import type { StoredRun, StoredTask } from "../../store/format.ts";
 import { treatmentOf } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
-import { overfitting } from "./holdout.ts";
 import { leakedAnswers } from "./leaks.ts";
-import { type Case, type Diagnosis, FINDING_KINDS, type Finding, LEAST_TRIALS } from "./model.ts";
+import { type TaskHistory, type Diagnosis, FINDING_KINDS, type DoctorFinding, LEAST_TRIALS } from "./model.ts";
+import { overfitting } from "./overfitting.ts";
 import { hasEnoughTrials, taskFindings } from "./tasks.ts";
-import { unusedOffers } from "./usage.ts";
+import { unusedOffers } from "./unused.ts";
 
 export type { Diagnosis };
 
@@ -20,7 +20,7 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
   const gap = overfitting(cases);
   // Holdout tasks that fall behind are the overfitting itself, and mending them one by one would hide it.
   const behind = new Set(gap.length > 0 ? suite.tasks.filter(({ holdout }) => holdout).map(({ id }) => id) : []);
-  const explained = ({ kind, task = "" }: Finding): boolean =>
+  const explained = ({ kind, task = "" }: DoctorFinding): boolean =>
     behind.has(task) && ["flaky", "never-passes"].includes(kind);
   const findings = [
     ...leakedAnswers(suite, treatment, source),
@@ -36,7 +36,7 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
         ]
       : [
           young.length > 0 &&
-            `Not judged, with under ${LEAST_TRIALS} stored trials in their present form: ${named(young)}.`,
+            `Not judged, with under ${LEAST_TRIALS} stored trials in their present form: ${listTasks(young)}.`,
           suite.control === undefined && "Set `gate.control` to a plain treatment to learn which tasks are too easy.",
           unused === undefined && "Unused skills and tools were not looked for: some tasks have no stored steps.",
         ];
@@ -52,9 +52,11 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
   };
 }
 
-function casesOf(suite: Suite, runs: readonly StoredRun[]): Case[] {
-  const cases = new Map(suite.tasks.map((task): [string, Case] => [task.id, { task, entries: [], control: [] }]));
-  const caseOf = ({ id, fingerprint }: StoredTask): Case | undefined =>
+function casesOf(suite: Suite, runs: readonly StoredRun[]): TaskHistory[] {
+  const cases = new Map(
+    suite.tasks.map((task): [string, TaskHistory] => [task.id, { task, entries: [], control: [] }]),
+  );
+  const caseOf = ({ id, fingerprint }: StoredTask): TaskHistory | undefined =>
     cases.get(id)?.task.fingerprint === fingerprint ? cases.get(id) : undefined;
   for (const run of runs) {
     for (const entry of run.arm.tasks) caseOf(entry)?.entries.push({ run, entry });

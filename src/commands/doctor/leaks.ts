@@ -1,12 +1,12 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import escapeRegExp from "escape-string-regexp";
-import { named } from "../../decide/words.ts";
+import { listTasks } from "../../decide/reasons/text.ts";
 import { listFiles } from "../../git/snapshot.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import { pathsNamedBy } from "../../suite/arm.ts";
 import type { Suite, Task, Treatment } from "../../suite/model.ts";
-import type { Finding } from "./model.ts";
+import type { DoctorFinding } from "./model.ts";
 
 /** In characters. Shorter text turns up by chance, and a skill may well teach a line of code. */
 const SHORTEST = { answer: 8, number: 4, content: 40 };
@@ -29,19 +29,19 @@ interface Readable {
 }
 
 /** Expected answers that the agent could read instead of working out. The findings never repeat them. */
-export function leakedAnswers(suite: Suite, treatment: Treatment, source: string): Finding[] {
+export function leakedAnswers(suite: Suite, treatment: Treatment, source: string): DoctorFinding[] {
   const expected = secretOnes(suite.tasks.filter(({ derivedFrom }) => derivedFrom === undefined).flatMap(expectedOf));
   if (expected.length === 0) return [];
   // One pass over each file tells whether any answer could be in it.
   const any = new RegExp(expected.map(({ text }) => escapeRegExp(text.slice(0, SEARCHED_CHARACTERS))).join("|"));
-  const findings = new Map<string, Finding>();
+  const findings = new Map<string, DoctorFinding>();
   for (const { path, shown, inLibrary } of readable(suite, treatment, source)) {
     const content = textOf(path);
     if (!any.test(content)) continue;
     for (const { task, text, file } of expected) {
       if (findings.has(task.id) || (file !== undefined && file === inLibrary) || !holds(content, text)) continue;
       const place = inLibrary === undefined ? `\`${shown}\`` : `the library's \`${shown}\``;
-      const sentence = `What ${named([task])} expects is in ${place}.`;
+      const sentence = `What ${listTasks([task])} expects is in ${place}.`;
       findings.set(task.id, { kind: "leaked-answer", task: task.id, subject: shown, text: sentence });
     }
   }

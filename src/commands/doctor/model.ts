@@ -14,7 +14,7 @@ export const FINDING_KINDS = [
   "unused-tool",
 ] as const;
 
-export interface Finding {
+export interface DoctorFinding {
   kind: (typeof FINDING_KINDS)[number];
   task?: string;
   /** The skill, tool or file that it is about. */
@@ -32,13 +32,13 @@ export interface Diagnosis {
   tasks: number;
   /** Tasks with enough stored trials to be judged. */
   judged: number;
-  findings: Finding[];
+  findings: DoctorFinding[];
   /** What could not be checked, and why. */
   notes: string[];
 }
 
 /** A task with what is stored of it in its present form, oldest first. */
-export interface Case {
+export interface TaskHistory {
   task: Task;
   entries: { run: StoredRun; entry: StoredTask }[];
   control: StoredTask[];

@@ -1,13 +1,13 @@
 import type { Counts } from "../../decide/model.ts";
+import { listTasks, passCount } from "../../decide/reasons/text.ts";
 import { rateOf, totalOf } from "../../decide/stats/counts.ts";
 import { wilson } from "../../decide/stats/intervals.ts";
 import { beliefOf, meanOf } from "../../decide/stats/odds.ts";
 import { quantile } from "../../decide/stats/sums.ts";
-import { named, tally } from "../../decide/words.ts";
 import { compact, decimal, dollars, percent, plural } from "../../lib/text/format.ts";
 import { comparableCost, meanOver } from "../../store/baseline.ts";
 import type { Means, StoredTask } from "../../store/format.ts";
-import { type Case, type Finding, LEAST_TRIALS, RECENT_RUNS } from "./model.ts";
+import { type TaskHistory, type DoctorFinding, LEAST_TRIALS, RECENT_RUNS } from "./model.ts";
 
 /** Flaky is a rate that is shown to be under `reliable`, and is not under `hopeless`. */
 const RATES = { hopeless: 0.1, reliable: 0.9 };
@@ -21,17 +21,17 @@ const COSTS = [
   { of: ({ tokens }: Means) => tokens, words: (tokens: number) => `${compact(tokens)} tokens` },
 ];
 
-export function taskFindings(cases: readonly Case[]): Finding[] {
+export function taskFindings(cases: readonly TaskHistory[]): DoctorFinding[] {
   const judged = cases.filter(hasEnoughTrials);
   return [...judged.flatMap(rateFinding), ...costly(judged), ...cases.flatMap(stale)];
 }
 
-export function hasEnoughTrials(each: Case): boolean {
+export function hasEnoughTrials(each: TaskHistory): boolean {
   return keptIn(current(each)).trials >= LEAST_TRIALS;
 }
 
 /** Since the task last changed: one that was broken and then mended is not flaky. */
-function current({ entries }: Case): StoredTask[] {
+function current({ entries }: TaskHistory): StoredTask[] {
   const recent = entries.slice(-RECENT_RUNS).map(({ entry }) => entry);
   return recent.filter(({ since }) => since === recent.at(-1)?.since);
 }
@@ -40,22 +40,22 @@ function keptIn(entries: readonly StoredTask[]): Counts {
   return totalOf(entries.map(({ kept }) => kept));
 }
 
-function rateFinding(each: Case): Finding[] {
+function rateFinding(each: TaskHistory): DoctorFinding[] {
   const { task } = each;
   const [own, control] = [keptIn(current(each)), keptIn(each.control.slice(-RECENT_RUNS))];
-  const found = (kind: Finding["kind"], more = ""): Finding[] => [
-    { kind, task: task.id, text: `${named([task])} passed ${tally(own)}${more}.` },
+  const found = (kind: DoctorFinding["kind"], more = ""): DoctorFinding[] => [
+    { kind, task: task.id, text: `${listTasks([task])} passed ${passCount(own)}${more}.` },
   ];
   if (rateOf(own) < RATES.hopeless) return found("never-passes");
   if (wilson(own).high < RATES.reliable) return found("flaky");
   const always = [own, control].every(({ passed, trials }) => passed === trials && trials >= LEAST_TRIALS);
   // A critical check is there to never fail.
   if (!always || task.rubric.some(({ critical }) => critical)) return [];
-  return found("too-easy", `, and the control ${tally(control)}`);
+  return found("too-easy", `, and the control ${passCount(control)}`);
 }
 
 /** A task signals a regression by no longer passing, so what it costs is weighed against how often it passes. */
-function costly(cases: readonly Case[]): Finding[] {
+function costly(cases: readonly TaskHistory[]): DoctorFinding[] {
   const unit = COSTS.find(({ of }) => cases.every((each) => meanOver(current(each), of) !== null));
   if (!unit) return [];
   const costs = cases.map((each) => {
@@ -75,17 +75,17 @@ function costly(cases: readonly Case[]): Finding[] {
     .map(({ task, counts, trial: own }) => ({
       kind: "costly",
       task: task.id,
-      text: `${named([task])} takes ${unit.words(own)} a trial, ${decimal(own / trial)} times the median, and passes ${percent(rateOf(counts))}.`,
+      text: `${listTasks([task])} takes ${unit.words(own)} a trial, ${decimal(own / trial)} times the median, and passes ${percent(rateOf(counts))}.`,
     }));
 }
 
-function stale({ task, entries }: Case): Finding[] {
+function stale({ task, entries }: TaskHistory): DoctorFinding[] {
   const runs = entries.map(({ run }) => run);
   const [first, last] = [runs[0], runs.at(-1)];
   if (!first || !last) return [];
   const days = Math.floor((Date.parse(last.committedAt) - Date.parse(first.committedAt)) / DAY_MS);
   const changes = new Set(runs.map(({ arm }) => arm.fingerprint)).size - 1;
   if (days < STALE.days || changes < STALE.changes) return [];
-  const text = `${named([task])} has stayed the same for ${plural(days, "day")}, while the product changed ${plural(changes, "time")}.`;
+  const text = `${listTasks([task])} has stayed the same for ${plural(days, "day")}, while the product changed ${plural(changes, "time")}.`;
   return [{ kind: "stale", task: task.id, text }];
 }

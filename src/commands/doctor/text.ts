@@ -1,10 +1,10 @@
 import { plural } from "../../lib/text/format.ts";
 import { type Block, paragraph, sentence, strong } from "../../report/scorecard/document.ts";
-import { type Diagnosis, FINDING_KINDS, type Finding } from "./model.ts";
+import { type Diagnosis, FINDING_KINDS, type DoctorFinding } from "./model.ts";
 
 const MOST_LISTED = 20;
 
-const ADVICE: Record<Finding["kind"], [title: string, advice: string]> = {
+const ADVICE: Record<DoctorFinding["kind"], [title: string, advice: string]> = {
   "leaked-answer": ["Leaked answers", "An agent can pass by copying. Remove the text, or ask for something else."],
   overfitting: [
     "Overfitting",
@@ -39,7 +39,7 @@ export function doctorBlocks({ suite, branch, runs, tasks, judged, findings, not
   ];
 }
 
-function section(kind: Finding["kind"], findings: readonly Finding[]): Block[] {
+function section(kind: DoctorFinding["kind"], findings: readonly DoctorFinding[]): Block[] {
   if (findings.length === 0) return [];
   const [title, advice] = ADVICE[kind];
   const items = findings.slice(0, MOST_LISTED).map(({ text }) => sentence(text));

@@ -1,6 +1,6 @@
 import type { Reason } from "../../decide/model.ts";
 import type { Published } from "../../report/publish.ts";
-import { runFixed } from "../../scheduler/fixed.ts";
+import { runFixed } from "../../scheduler/run-fixed.ts";
 import { armOf, treatmentOf } from "../../suite/arm.ts";
 import { headerOf } from "../shared/header.ts";
 import { beginRun } from "../shared/open-run.ts";

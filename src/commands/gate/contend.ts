@@ -1,6 +1,6 @@
 import { catchRate } from "../../decide/simulate/catch-rate.ts";
 import type { Published } from "../../report/publish.ts";
-import { runGate } from "../../scheduler/gate.ts";
+import { runGate } from "../../scheduler/run-gate.ts";
 import { beginRun } from "../shared/open-run.ts";
 import type { Session } from "../shared/session.ts";
 import { stageArms } from "../shared/stage.ts";

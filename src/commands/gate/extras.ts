@@ -1,7 +1,7 @@
 import type { Reason } from "../../decide/model.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import type { TaskInfo } from "../../results/model.ts";
-import { runFixed } from "../../scheduler/fixed.ts";
+import { runFixed } from "../../scheduler/run-fixed.ts";
 import type { Running } from "../shared/open-run.ts";
 import type { Session } from "../shared/session.ts";
 import { type Stage, refuseBroken, restage, stageArms } from "../shared/stage.ts";

@@ -1,4 +1,4 @@
-import { ADAPTERS, CLI_NAMES, type CliName } from "../../agents/cli/table.ts";
+import { ADAPTERS, CLI_NAMES, type CliName } from "../../agents/cli/adapters.ts";
 import { checkAgent, defaultSecrets } from "../../agents/index.ts";
 import { type AgentSpec, agentSchema } from "../../agents/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
@@ -7,7 +7,7 @@ import { suggest } from "../../lib/input/names.ts";
 /** Stands in the workflow until the user names the repository that they take the Action from. */
 export const NO_ACTION = "OWNER/benchgate@v1";
 
-export interface Question {
+export interface InitQuestion {
   text: string;
   /** What an empty reply means. */
   usual?: string;
@@ -35,7 +35,7 @@ export async function choose(
   flags: InitFlags,
   usualName: string,
   env: NodeJS.ProcessEnv,
-  ask?: (question: Question) => Promise<string>,
+  ask?: (question: InitQuestion) => Promise<string>,
 ): Promise<Choices> {
   const settle: Settle = async (key, question) => {
     const value = flags[key] ?? (await ask?.(question)) ?? question.usual ?? "";
@@ -71,7 +71,7 @@ export async function choose(
   return { name, agent, action };
 }
 
-type Settle = (flag: keyof InitFlags, question: Question) => Promise<string>;
+type Settle = (flag: keyof InitFlags, question: InitQuestion) => Promise<string>;
 
 async function cliAgent(use: CliName, baseUrl: string | undefined, settle: Settle): Promise<AgentSpec> {
   const problem = (model: string): string | undefined => {
@@ -90,7 +90,7 @@ async function commandAgent(settle: Settle): Promise<AgentSpec> {
   return { command: await settle("command", { text, problem }) };
 }
 
-function expecting(pattern: RegExp, what: string): Question["problem"] {
+function expecting(pattern: RegExp, what: string): InitQuestion["problem"] {
   return (reply) => (pattern.test(reply) ? undefined : `Expected ${what}.`);
 }
 

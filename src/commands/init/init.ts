@@ -7,12 +7,12 @@ import { InputError, messageOf } from "../../lib/input/errors.ts";
 import { leaves } from "../../lib/input/paths.ts";
 import { makeFolder } from "../../results/files.ts";
 import { suiteJsonSchema } from "../../suite/json-schema.ts";
-import { type InitFlags, type Question, choose } from "./choices.ts";
-import { secretsIn } from "./servers.ts";
-import { SCHEMA_FILE, suiteText } from "./suite.ts";
-import { type Survey, survey } from "./survey.ts";
-import { slugOf, starterTasks } from "./tasks.ts";
-import { workflowText } from "./workflow.ts";
+import { type InitFlags, type InitQuestion, choose } from "./choices.ts";
+import { secretsIn } from "./mcp-servers.ts";
+import { type RepositoryScan, scanRepository } from "./scan-repository.ts";
+import { slugOf, starterTasks } from "./starter-tasks.ts";
+import { SCHEMA_FILE, suiteText } from "./suite-template.ts";
+import { workflowText } from "./workflow-template.ts";
 
 export interface InitOptions extends InitFlags {
   /** The suite's folder. */
@@ -24,9 +24,9 @@ export interface InitContext {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** Hears what the repository has, before any question. */
-  onFound: (found: Survey) => void;
+  onFound: (found: RepositoryScan) => void;
   /** Unset where nobody can answer. */
-  ask?: (question: Question) => Promise<string>;
+  ask?: (question: InitQuestion) => Promise<string>;
 }
 
 /** Paths start at the folder that `init` was run in. */
@@ -44,7 +44,7 @@ export async function initJob(options: InitOptions, { cwd, env, onFound, ask }: 
   if (!repository)
     throw new InputError('This folder is in no git repository. Run "git init" at your project\'s root first.');
   const { root } = repository;
-  const found = await survey(root);
+  const found = await scanRepository(root);
   onFound(found);
   const usualName = slugOf(found.skills.length === 1 ? found.skills[0]!.name : basename(root)) || "agents";
   const { name, agent, action } = await choose(options, usualName, env, ask);

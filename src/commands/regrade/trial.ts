@@ -1,4 +1,4 @@
-import { named } from "../../decide/words.ts";
+import { listTasks } from "../../decide/reasons/text.ts";
 import { fingerprintOfCheck } from "../../grading/fingerprint.ts";
 import { nameOf, needsWorkspace } from "../../grading/schema.ts";
 import { groupBy } from "../../lib/collections.ts";
@@ -30,7 +30,7 @@ export function tasksToRegrade(header: Header, suite: Suite): { tasks: Map<strin
   ];
   return {
     tasks: new Map(known.filter((task) => !isReworded(task)).map((task) => [task.id, task])),
-    warnings: groups.flatMap(([tasks, what]) => (tasks.length > 0 ? [`${what}: ${named(tasks)}.`] : [])),
+    warnings: groups.flatMap(([tasks, what]) => (tasks.length > 0 ? [`${what}: ${listTasks(tasks)}.`] : [])),
   };
 }
 
@@ -56,7 +56,7 @@ export function regradeNotes(trials: readonly Regraded[], { kept, unapplied }: R
   const changed = trials.filter(({ before, after }) => before.outcome !== after.outcome);
   const turns = groupBy(changed, ({ before, after }) => `from ${before.outcome} to ${after.outcome}`);
   const told = [...turns].map(
-    ([turn, all]) => `${all.length} ${turn} (${named([...new Set(all.map(({ task }) => task))])})`,
+    ([turn, all]) => `${all.length} ${turn} (${listTasks([...new Set(all.map(({ task }) => task))])})`,
   );
   return [
     `Regraded ${plural(trials.length, "trial")}, with no agent run. ${told.length > 0 ? `Changed: ${told.join("; ")}.` : "No outcome changed."}`,

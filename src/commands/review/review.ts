@@ -6,7 +6,7 @@ import { InputError } from "../../lib/input/errors.ts";
 import { makeFolder } from "../../results/files.ts";
 import type { ImportedRun } from "../../results/importers/index.ts";
 import type { ScoreOptions } from "../../results/importers/model.ts";
-import { sideOf } from "../../results/importers/side.ts";
+import { selectArm } from "../../results/importers/select-arm.ts";
 import type { TrialRecord } from "../../results/model.ts";
 import { detailIn, readInput } from "../shared/derived-run.ts";
 import type { JobContext } from "../shared/options.ts";
@@ -40,7 +40,7 @@ export async function drawJob(options: DrawOptions, context: JobContext): Promis
     });
   }
   const run = await readInput(file, options, context);
-  const chosen = system === undefined ? run.trials : sideOf(run, system, { file, flag: "--system" }).trials;
+  const chosen = system === undefined ? run.trials : selectArm(run, system, { file, flag: "--system" }).trials;
   const trials = outcomesOf(chosen).filter((trial) => !options.passes || trial.outcome === "pass");
   if (trials.length === 0) {
     throw new InputError(

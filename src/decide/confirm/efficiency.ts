@@ -1,12 +1,12 @@
-import { type Shift, excessOf } from "../excess.ts";
+import { type MetricPair, excessOf } from "../metric-increase.ts";
 import type { Metric } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
 import { Mixture, excessFactor } from "../stats/evalues.ts";
 import { standardError } from "../stats/intervals.ts";
 import { sum } from "../stats/sums.ts";
 import { shiftOf } from "../summary.ts";
-import type { Wager } from "./account.ts";
-import type { Pair } from "./pairs.ts";
+import type { TrialPair } from "./pairs.ts";
+import type { SequentialTest } from "./sequential-test.ts";
 
 const STAKES = [
   { size: 0.25, share: 0.25 },
@@ -31,8 +31,8 @@ export function mayHaveRisen(metric: Metric, limit: number, tasks: readonly Task
 }
 
 /** That a figure rose past its limit. */
-export class EfficiencyWager implements Wager {
-  readonly figures: Shift[] = [];
+export class EfficiencyTest implements SequentialTest {
+  readonly figures: MetricPair[] = [];
   readonly #excesses: number[] = [];
   readonly #risen = new Mixture(STAKES);
 
@@ -45,7 +45,7 @@ export class EfficiencyWager implements Wager {
     return this.#risen.value;
   }
 
-  add(pair: Pair | undefined, task: TaskScreen): void {
+  add(pair: TrialPair | undefined, task: TaskScreen): void {
     const figures = pair && shiftOf(this.metric, pair.baseline, pair.candidate);
     if (!figures) return;
     const usual = Number(task.base?.[this.metric] ?? task.seen[0]?.[this.metric] ?? 0);

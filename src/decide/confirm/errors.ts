@@ -1,7 +1,7 @@
 import type { TaskScreen } from "../screen/task.ts";
 import { Mixture, pairFactor } from "../stats/evalues.ts";
-import type { Wager } from "./account.ts";
-import { type Pair, attemptsAt } from "./pairs.ts";
+import { type TrialPair, attemptsAt } from "./pairs.ts";
+import type { SequentialTest } from "./sequential-test.ts";
 
 /** The bet is that so many of the base's attempts end without an error, and one of these shares of the candidate's. */
 const BASE_RATE = 0.95;
@@ -19,7 +19,7 @@ const FEWEST_ERRORS = 2;
 const LEAST_SHARE = 0.2;
 
 /** The tasks to run pairs on, if the candidate erred enough in the screen to ask whether the change is the cause. */
-export function erringTasks(tasks: readonly TaskScreen[]): TaskScreen[] {
+export function tasksWithErrors(tasks: readonly TaskScreen[]): TaskScreen[] {
   const erring: TaskScreen[] = [];
   let [errors, trials, givenUp] = [0, 0, false];
   for (const task of tasks) {
@@ -37,7 +37,7 @@ export function erringTasks(tasks: readonly TaskScreen[]): TaskScreen[] {
 }
 
 /** That the change causes errors. An outage hits both halves of a pair, and so counts against it. */
-export class ErrorsWager implements Wager {
+export class ErrorsTest implements SequentialTest {
   readonly errors = { baseline: 0, candidate: 0 };
   attempts = 0;
   /** What the candidate's latest error said. */
@@ -48,7 +48,7 @@ export class ErrorsWager implements Wager {
     return this.#worse.value;
   }
 
-  add(_pair: Pair | undefined, task: TaskScreen, place: number): void {
+  add(_pair: TrialPair | undefined, task: TaskScreen, place: number): void {
     for (const { baseline, candidate } of attemptsAt(task, place)) {
       const [baseErred, candidateErred] = [baseline.outcome === "error", candidate.outcome === "error"];
       this.#worse.multiply((rate) => pairFactor(BASE_RATE, rate, !baseErred, !candidateErred));

@@ -3,20 +3,20 @@ import type { Attempt } from "../model.ts";
 import type { PlannedTrial } from "../planner.ts";
 import type { TaskScreen } from "../screen/task.ts";
 
-export interface Pair {
+export interface TrialPair {
   baseline: Attempt;
   candidate: Attempt;
 }
 
 /** Each task's pairs, numbered from 0. Accounts that read the same pair share it, so it is run once. */
-export class Pairs {
+export class PairReader {
   /** Tasks with a pair that is needed and has not ended. */
   readonly #wanted = new Map<TaskScreen, Map<number, PlannedTrial>>();
   /** Tasks with a pair that still erred after its retries. */
   readonly failed = new Set<TaskScreen>();
 
   /** A pair that is missing, or that an error or a restart has split, is asked for whole. */
-  read(task: TaskScreen, place: number, priority: number): Pair | "error" | undefined {
+  read(task: TaskScreen, place: number, priority: number): TrialPair | "error" | undefined {
     const { trials, id, pairsFrom, warmUp } = task;
     if (pairsFrom !== undefined) {
       const baseline = trials.get(id, "baseline", warmUp + place);
@@ -45,7 +45,7 @@ export class Pairs {
 }
 
 /** Every attempt at a pair in which both halves ended, errors included. */
-export function attemptsAt({ trials, id, pairsFrom = 0, warmUp }: TaskScreen, place: number): Pair[] {
+export function attemptsAt({ trials, id, pairsFrom = 0, warmUp }: TaskScreen, place: number): TrialPair[] {
   return trials.attempts(id, "baseline", warmUp + place).flatMap((baseline) => {
     const candidate = trials.attempts(id, "candidate", pairsFrom + place).find((half) => ranTogether(baseline, half));
     return candidate ? [{ baseline, candidate }] : [];

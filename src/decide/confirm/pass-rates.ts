@@ -1,19 +1,19 @@
 import { once } from "../../lib/collections.ts";
+import { RULE, capFor, scaleOf } from "../constants.ts";
 import { meets } from "../floors.ts";
 import type { Counts } from "../model.ts";
 import type { Floor } from "../policy.ts";
-import { RULE, capFor, scaleOf } from "../rule.ts";
 import type { TaskScreen } from "../screen/task.ts";
 import { type TwoArms, bare, countsOf } from "../stats/counts.ts";
 import { Mixture, floorFactor, pairFactor } from "../stats/evalues.ts";
 import { rateIn } from "../stats/intervals.ts";
 import { type Belief, meanOf, oddsOfFall } from "../stats/odds.ts";
 import { sum } from "../stats/sums.ts";
-import type { Wager } from "./account.ts";
-import type { Pair } from "./pairs.ts";
+import type { TrialPair } from "./pairs.ts";
+import type { SequentialTest } from "./sequential-test.ts";
 
 /** That one task fell by `drop`. */
-export class TaskWager implements Wager {
+export class TaskTest implements SequentialTest {
   evidence = 1;
   readonly baseline: Counts = bare();
   readonly candidate: Counts = bare();
@@ -23,7 +23,7 @@ export class TaskWager implements Wager {
     this.#scale = scaleOf(task.drop);
   }
 
-  add(pair: Pair | undefined): void {
+  add(pair: TrialPair | undefined): void {
     if (!pair) return;
     const a = meanOf(betOnBase(this.task, this.baseline));
     this.evidence *= pairFactor(
@@ -49,7 +49,7 @@ export class TaskWager implements Wager {
 }
 
 /** That several tasks fell together, by one of a few sizes. */
-export class GroupWager implements Wager {
+export class GroupTest implements SequentialTest {
   readonly #worse = new Mixture(RULE.group.bets);
   readonly #tasks = new Map<TaskScreen, TwoArms>();
   #pairs = 0;
@@ -78,7 +78,7 @@ export class GroupWager implements Wager {
     return this.#pairs;
   }
 
-  add(pair: Pair | undefined, task: TaskScreen): void {
+  add(pair: TrialPair | undefined, task: TaskScreen): void {
     if (!pair) return;
     const seen = once(this.#tasks, task, () => ({ baseline: bare(), candidate: bare() }));
     const a = meanOf(betOnBase(task, seen.baseline));
@@ -113,8 +113,8 @@ const HIGHEST_FLOOR = 0.999;
  * That the candidate is under a floor which the base meets. Its evidence is that the candidate is worse than the base,
  * so drift and a wrong stored baseline cannot block, and it counts only once the floor is shown to lie between them.
  */
-export class FloorWager implements Wager {
-  readonly worse: GroupWager;
+export class FloorTest implements SequentialTest {
+  readonly worse: GroupTest;
   readonly #under = new Mixture(UNDER_BETS);
 
   constructor(
@@ -122,7 +122,7 @@ export class FloorWager implements Wager {
     readonly tasks: number,
     readonly alpha: number,
   ) {
-    this.worse = new GroupWager(tasks, MILDEST_UNDER_FLOOR);
+    this.worse = new GroupTest(tasks, MILDEST_UNDER_FLOOR);
   }
 
   get evidence(): number {
@@ -130,7 +130,7 @@ export class FloorWager implements Wager {
     return between ? this.worse.evidence : 0;
   }
 
-  add(pair: Pair | undefined, task: TaskScreen): void {
+  add(pair: TrialPair | undefined, task: TaskScreen): void {
     if (!pair) return;
     const floor = Math.min(this.floor.passRate, HIGHEST_FLOOR);
     this.#under.multiply((share) => floorFactor(floor, floor * share, pair.candidate.outcome === "pass"));
@@ -159,7 +159,7 @@ function betOnBase(task: TaskScreen, fresh: Counts): Belief {
   return { passes: passes + fresh.passed, fails: trials - passes + fresh.trials - fresh.passed };
 }
 
-function count(arms: TwoArms, { baseline, candidate }: Pair): void {
+function count(arms: TwoArms, { baseline, candidate }: TrialPair): void {
   arms.baseline.trials++;
   arms.baseline.passed += Number(baseline.outcome === "pass");
   arms.candidate.trials++;

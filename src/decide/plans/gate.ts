@@ -1,5 +1,5 @@
-import { conclude } from "../conclude.ts";
-import { examine } from "../examine.ts";
+import { decisionOf } from "../decision.ts";
+import { gateStateOf } from "../gate-state.ts";
 import type { Decision, GateTask } from "../model.ts";
 import { type Planner, slotsOf } from "../planner.ts";
 import type { Policy } from "../policy.ts";
@@ -11,8 +11,8 @@ export function plannerFor(tasks: readonly GateTask[], policy: Policy): Planner<
   if (!policy.confirm) return storedPlanner(tasks, policy);
   return {
     next(trials) {
-      const examination = examine(tasks, policy, trials);
-      return { want: examination.want, end: () => conclude(examination, policy, trials) };
+      const examination = gateStateOf(tasks, policy, trials);
+      return { want: examination.want, end: () => decisionOf(examination, policy, trials) };
     },
   };
 }

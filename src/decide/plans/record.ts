@@ -1,10 +1,10 @@
-import { isGuarded } from "../guard.ts";
-import { type Lane, readLane } from "../lanes.ts";
+import { isGuarded } from "../guarded.ts";
 import type { Attempt, Counts } from "../model.ts";
 import type { Planner, PlannedTrial } from "../planner.ts";
 import { countsOf, rateOf } from "../stats/counts.ts";
 import { beliefOf, meanOf } from "../stats/odds.ts";
 import type { TrialLog } from "../trial-log.ts";
+import { type TrialRange, readRange } from "../trial-range.ts";
 
 export interface RecordTask {
   id: string;
@@ -53,7 +53,7 @@ export function recordPlanner({ tasks, arm, control, late = false }: RecordPlan)
         if (planned && known && !late) follow({ task: id, arm }, known, planned, read);
         // The control never decides, so it comes last and is never missed.
         const last = { ...first, count: late ? 1 : plannedTrials(storedControl), priority: 0 };
-        if (control !== undefined) want.push(...readLane(trials, { ...last, arm: control }).want);
+        if (control !== undefined) want.push(...readRange(trials, { ...last, arm: control }).want);
       }
       return { want, end: () => undone };
     },
@@ -78,11 +78,11 @@ export function fell(stored: Counts, seen: Counts): boolean {
 }
 
 /** A lane's trials once all have an outcome. */
-type Read = (lane: Lane) => Attempt[] | undefined;
+type Read = (lane: TrialRange) => Attempt[] | undefined;
 
 function reader(trials: TrialLog, want: PlannedTrial[], onUndone: () => void): Read {
   return (lane) => {
-    const state = readLane(trials, lane);
+    const state = readRange(trials, lane);
     want.push(...state.want);
     for (let index = lane.from; index < lane.from + lane.count; index++) {
       if (typeof trials.get(lane.task, lane.arm, index) !== "object") onUndone();
@@ -95,7 +95,7 @@ function plannedTrials(stored: Counts | undefined): number {
   return Math.max(1, FIRST_TRIALS - (stored?.trials ?? 0));
 }
 
-function follow(place: Pick<Lane, "task" | "arm">, stored: Counts, planned: Attempt[], read: Read): void {
+function follow(place: Pick<TrialRange, "task" | "arm">, stored: Counts, planned: Attempt[], read: Read): void {
   const seen = [...planned];
   const odds = (): number => changeOdds(stored, countsOf(seen));
   const more = (phase: string, count = 1): boolean => {

@@ -1,9 +1,9 @@
-import { conclude } from "../conclude.ts";
-import { examine } from "../examine.ts";
+import { RULE } from "../constants.ts";
+import { decisionOf } from "../decision.ts";
+import { gateStateOf } from "../gate-state.ts";
 import type { Decision, GateTask } from "../model.ts";
 import type { Planner } from "../planner.ts";
 import type { Policy } from "../policy.ts";
-import { RULE } from "../rule.ts";
 import { TaskScreen } from "../screen/task.ts";
 import { mean } from "../stats/sums.ts";
 
@@ -33,7 +33,7 @@ export function screenPlanner(tasks: readonly GateTask[], policy: Policy): Plann
   return {
     next: (trials) => ({
       want: tasks.flatMap((task) => new TaskScreen(task, trials, policy.drop).wants()),
-      end: () => conclude(examine(tasks, policy, trials), policy, trials),
+      end: () => decisionOf(gateStateOf(tasks, policy, trials), policy, trials),
     }),
   };
 }

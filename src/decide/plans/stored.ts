@@ -1,14 +1,14 @@
+import { RULE } from "../constants.ts";
 import { againstStored, decideFixed } from "../fixed-sample.ts";
 import type { Attempt, Decision, GateTask, Reason, TaskDecision } from "../model.ts";
-import type { Planner, Step } from "../planner.ts";
+import type { Planner, PlanStep } from "../planner.ts";
 import type { Policy } from "../policy.ts";
+import { listTasks } from "../reasons/text.ts";
 import { budgetReason, errorsReason } from "../reasons/unfinished.ts";
-import { RULE } from "../rule.ts";
 import { bare } from "../stats/counts.ts";
 import { summarise } from "../summary.ts";
 import type { TrialLog } from "../trial-log.ts";
 import { byImportance, verdictOf } from "../verdict.ts";
-import { named } from "../words.ts";
 import { fixedPlanner } from "./fixed.ts";
 
 type Planned = GateTask & { trials: number };
@@ -32,7 +32,7 @@ function decide(
   tasks: readonly Planned[],
   policy: Policy,
   trials: TrialLog,
-  step: Step<string[]>,
+  step: PlanStep<string[]>,
 ): Omit<Decision, "rounds"> {
   const decision = decideFixed(
     tasks.map((task) => ({
@@ -48,7 +48,7 @@ function decide(
   const unrecorded = tasks.filter(({ stored }) => !stored?.trials);
   const reasons = byImportance([
     ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
-    ...(open.length > 0 ? [budgetReason([named(open)], policy.budget, trials.stop)] : []),
+    ...(open.length > 0 ? [budgetReason([listTasks(open)], policy.budget, trials.stop)] : []),
     ...(unrecorded.length > 0 ? [unrecordedReason(unrecorded)] : []),
     // The reasons above say why trials are missing.
     ...decision.reasons.filter(({ kind }) => kind !== "missing" && (kind !== "base" || unrecorded.length === 0)),
@@ -61,7 +61,7 @@ function decide(
 }
 
 function unrecordedReason(tasks: readonly GateTask[]): Reason {
-  const text = `Nothing is stored for ${named(tasks)}, and \`confirm: false\` never runs the base. Run \`record\` on it.`;
+  const text = `Nothing is stored for ${listTasks(tasks)}, and \`confirm: false\` never runs the base. Run \`record\` on it.`;
   return { kind: "base", verdict: "inconclusive", text };
 }
 

@@ -1,14 +1,14 @@
 import { percent } from "../../lib/text/format.ts";
-import type { Examination } from "../examine.ts";
 import { floorName, floorTasks, meets } from "../floors.ts";
+import type { GateState } from "../gate-state.ts";
 import { METRICS, type Metric, type Reason } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { baseRate } from "../screen/group.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { METRIC_NAMES, exactPercent } from "../words.ts";
+import { METRIC_NAMES, exactPercent } from "./text.ts";
 
 /** What people should know of floors and figures that did not block. */
-export function limitReasons({ tasks, floors, accounts }: Examination, { maxIncrease }: Policy): Reason[] {
+export function limitReasons({ tasks, floors, accounts }: GateState, { maxIncrease }: Policy): Reason[] {
   const blocking = new Set(accounts.floor.filter(({ proven }) => proven).map(({ wager }) => wager.floor));
   return [
     ...floors.flatMap(({ floor, members }): Reason[] => {

@@ -1,22 +1,22 @@
 import { percent, plural } from "../../lib/text/format.ts";
-import type { Account, Wager } from "../confirm/account.ts";
-import { breachReason } from "../critical.ts";
-import type { Examination } from "../examine.ts";
-import { riseInWords } from "../excess.ts";
+import type { Confirmation, SequentialTest } from "../confirm/sequential-test.ts";
+import { breachReason } from "../critical-checks.ts";
 import { floorName, floorTasks } from "../floors.ts";
+import type { GateState } from "../gate-state.ts";
+import { describeIncrease } from "../metric-increase.ts";
 import type { Reason, TaskDecision } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { METRIC_NAMES, capitalised, causeOf, exactPercent, tally } from "../words.ts";
+import { METRIC_NAMES, capitalised, causeOf, exactPercent, passCount } from "./text.ts";
 
 /** What the pairs proved, and the breaches, which need no proof. */
-export function provenReasons({ tasks, accounts }: Examination, decided: readonly TaskDecision[]): Reason[] {
+export function provenReasons({ tasks, accounts }: GateState, decided: readonly TaskDecision[]): Reason[] {
   const verdict = "regression";
   return [
     ...tasks.flatMap(breachReasons),
     ...decided
       .filter(({ status }) => status === "regressed")
       .map(({ id, baseline, candidate }): Reason => {
-        const text = `\`${id}\` passed ${tally(candidate)} trials with this change, and ${tally(baseline)} on the base.`;
+        const text = `\`${id}\` passed ${passCount(candidate)} trials with this change, and ${passCount(baseline)} on the base.`;
         return { kind: "task", verdict, task: id, text };
       }),
     ...proven(accounts.suite).map((wager): Reason => {
@@ -30,7 +30,7 @@ export function provenReasons({ tasks, accounts }: Examination, decided: readonl
       return { kind: "floor", verdict, subject: floorName(floor), text };
     }),
     ...proven(accounts.efficiency).map(({ metric, limit, figures }): Reason => {
-      const rise = `${capitalised(METRIC_NAMES[metric])} ${riseInWords(metric, figures)}`;
+      const rise = `${capitalised(METRIC_NAMES[metric])} ${describeIncrease(metric, figures)}`;
       return {
         kind: "efficiency",
         verdict,
@@ -45,7 +45,7 @@ export function provenReasons({ tasks, accounts }: Examination, decided: readonl
   ];
 }
 
-function proven<Kind extends Wager>(accounts: readonly Account<Kind>[]): Kind[] {
+function proven<Kind extends SequentialTest>(accounts: readonly Confirmation<Kind>[]): Kind[] {
   return accounts.filter((account) => account.proven).map(({ wager }) => wager);
 }
 

@@ -1,19 +1,19 @@
 import prettyMs from "pretty-ms";
 import { percent, plural } from "../../lib/text/format.ts";
-import type { Examination } from "../examine.ts";
 import { floorTasks } from "../floors.ts";
+import type { GateState } from "../gate-state.ts";
 import type { Reason, Stop, TaskDecision } from "../model.ts";
 import type { Budget, Policy } from "../policy.ts";
 import { rateOf } from "../stats/counts.ts";
 import { mean } from "../stats/sums.ts";
 import type { TrialLog } from "../trial-log.ts";
-import { METRIC_NAMES, causeOf, named } from "../words.ts";
+import { METRIC_NAMES, causeOf, listTasks } from "./text.ts";
 
-export const HARDLY_ANYTHING = 0.1;
+export const MIN_TESTABLE_PASS_RATE = 0.1;
 
 /** Why a run may not be a pass though it proved nothing. They stand beside a regression too, which may be accepted. */
 export function unfinishedReasons(
-  examination: Examination,
+  examination: GateState,
   decided: readonly TaskDecision[],
   { budget }: Policy,
   trials: TrialLog,
@@ -31,7 +31,7 @@ export function unfinishedReasons(
 
 export function errorsReason(tasks: readonly { id: string }[], trials: TrialLog): Reason {
   const cause = tasks.slice(0, 1).flatMap(({ id }) => trials.causes(id))[0];
-  const text = `Errors that retries did not mend left ${named(tasks)} undecided${causeOf(cause)}.`;
+  const text = `Errors that retries did not mend left ${listTasks(tasks)} undecided${causeOf(cause)}.`;
   return { kind: "errors", verdict: "inconclusive", text };
 }
 
@@ -45,22 +45,22 @@ export function budgetReason(open: readonly string[], budget: Budget, stop: Stop
   return { kind: "budget", verdict: "inconclusive", subject: stop, text: `${ended}. Still open: ${open.join("; ")}.` };
 }
 
-function stillOpen({ tasks, accounts, screened, pairs }: Examination): string[] {
+function stillOpen({ tasks, accounts, screened, pairs }: GateState): string[] {
   const waiting = <Kind extends { waiting: boolean }>(kind: Kind[]): Kind[] => kind.filter((each) => each.waiting);
   const suspects = waiting(accounts.task)
     .filter(({ proven }) => !proven)
     .map(({ wager }) => wager.task);
   const unscreened = tasks.filter((task) => !task.settled);
   const open = [
-    ...(suspects.length > 0 ? [`whether ${named(suspects)} regressed`] : []),
-    ...(screened ? [] : [`the screen of ${named(unscreened)}`]),
+    ...(suspects.length > 0 ? [`whether ${listTasks(suspects)} regressed`] : []),
+    ...(screened ? [] : [`the screen of ${listTasks(unscreened)}`]),
     ...(waiting(accounts.suite).length > 0 ? ["whether the pass rate fell broadly"] : []),
     ...waiting(accounts.floor).map(({ wager }) => `the floor for ${floorTasks(wager.floor)}`),
     ...waiting(accounts.efficiency).map(({ wager }) => `the limit on ${METRIC_NAMES[wager.metric]}`),
     ...waiting(accounts.errors).map(() => "whether this change causes errors"),
   ];
   const asked = tasks.filter((task) => pairs.waitsFor(task) && task.trials.breaches(task.id, "candidate").length > 0);
-  return open.length === 0 && asked.length > 0 ? [`whether the base shares the breach in ${named(asked)}`] : open;
+  return open.length === 0 && asked.length > 0 ? [`whether the base shares the breach in ${listTasks(asked)}`] : open;
 }
 
 function untestedReasons(decided: readonly TaskDecision[], proven: boolean): Reason[] {
@@ -78,8 +78,9 @@ function untestedReasons(decided: readonly TaskDecision[], proven: boolean): Rea
   const candidate = mean(decided.map((task) => rateOf(task.candidate))) ?? 0;
   const base =
     mean(decided.map((task) => rateOf(task.baseline.trials > 0 ? task.baseline : (task.stored ?? task.baseline)))) ?? 0;
-  if (candidate >= HARDLY_ANYTHING) return [];
-  if (base < HARDLY_ANYTHING) return because("Hardly anything passes in either arm, so this change was not tested.");
+  if (candidate >= MIN_TESTABLE_PASS_RATE) return [];
+  if (base < MIN_TESTABLE_PASS_RATE)
+    return because("Hardly anything passes in either arm, so this change was not tested.");
   return candidate > 0
     ? []
     : because(

@@ -1,6 +1,6 @@
+import { RULE } from "../constants.ts";
 import { covers } from "../floors.ts";
 import type { Floor } from "../policy.ts";
-import { RULE } from "../rule.ts";
 import { rateOf } from "../stats/counts.ts";
 import { meanOf, oddsOfFall } from "../stats/odds.ts";
 import { mean } from "../stats/sums.ts";

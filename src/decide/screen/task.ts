@@ -1,12 +1,12 @@
-import { isGuarded } from "../guard.ts";
-import { readLane } from "../lanes.ts";
+import { PRIORITY, RULE, capFor, scaleOf } from "../constants.ts";
+import { isGuarded } from "../guarded.ts";
 import type { Attempt, Counts, GateTask, Stored } from "../model.ts";
 import type { PlannedTrial } from "../planner.ts";
-import { PRIORITY, RULE, capFor, scaleOf } from "../rule.ts";
 import { bare, countsOf } from "../stats/counts.ts";
 import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../stats/odds.ts";
 import { summarise } from "../summary.ts";
 import type { TrialLog } from "../trial-log.ts";
+import { readRange } from "../trial-range.ts";
 
 /**
  * One task's screen, as far as the log goes. The candidate's trials are numbered from 0 and its pairs follow them.
@@ -47,7 +47,7 @@ export class TaskScreen {
     this.base = this.warmUp === 0 ? task.stored : undefined;
     if (this.warmUp > 0) {
       const lane = { task: this.id, arm: "baseline", phase: "warm-up", planned: true, priority: PRIORITY.first };
-      const { done, want, failed } = readLane(trials, { ...lane, from: 0, count: this.warmUp });
+      const { done, want, failed } = readRange(trials, { ...lane, from: 0, count: this.warmUp });
       [this.#warmUpWant, this.failed] = [want, failed];
       if (done.length === this.warmUp) this.base = summarise(done);
     }

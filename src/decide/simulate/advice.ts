@@ -1,8 +1,8 @@
 import { percent, plural } from "../../lib/text/format.ts";
 import type { GateTask } from "../model.ts";
+import { listTasks } from "../reasons/text.ts";
 import { sum } from "../stats/sums.ts";
-import { named } from "../words.ts";
-import { type Forecast, type Setup, outlooks, unguardedOf } from "./forecast.ts";
+import { type Forecast, type ForecastInput, forecaster, unguardedOf } from "./forecast.ts";
 import { CHANGES } from "./simulator.ts";
 
 export interface Advice {
@@ -22,7 +22,7 @@ const HALVED_WORTH = 0.1;
 const FEW_TASKS = 20;
 
 /** What would help most, first. Where it names a gain, that comes from simulating the alternative. */
-export function adviceFor(setup: Setup, forecast: Forecast): Advice[] {
+export function adviceFor(setup: ForecastInput, forecast: Forecast): Advice[] {
   return [record, budget, unguarded, confirm, moreTasks, smallerDrop, dearest]
     .flatMap((advise) => advise(setup, forecast) ?? [])
     .filter(({ kind, gain }) => gain >= LEAST_GAIN || kind === "record" || kind === "unguarded")
@@ -30,11 +30,11 @@ export function adviceFor(setup: Setup, forecast: Forecast): Advice[] {
     .map(({ kind, text }) => ({ kind, text }));
 }
 
-function record({ tasks, policy }: Setup): Ranked | undefined {
+function record({ tasks, policy }: ForecastInput): Ranked | undefined {
   const missing = tasks.filter(({ stored }) => !stored?.trials);
   if (missing.length === 0) return undefined;
   const which =
-    missing.length === tasks.length ? "No task has" : `${named(missing)} ${missing.length > 1 ? "have" : "has"} no`;
+    missing.length === tasks.length ? "No task has" : `${listTasks(missing)} ${missing.length > 1 ? "have" : "has"} no`;
   const until = policy.confirm
     ? "every gate pays for five more trials of each"
     : "the gate has nothing to compare with";
@@ -42,7 +42,7 @@ function record({ tasks, policy }: Setup): Ranked | undefined {
   return { kind: "record", text, gain: (2 * missing.length) / tasks.length };
 }
 
-function budget({ policy }: Setup, { harmless, broken, broad }: Forecast): Ranked | undefined {
+function budget({ policy }: ForecastInput, { harmless, broken, broad }: Forecast): Ranked | undefined {
   const gain = Math.max(2 * harmless.overBudget, broken.overBudget, broad.overBudget / 2);
   const { trials, costUsd, seconds } = broad.worst;
   const enough = [
@@ -55,44 +55,44 @@ function budget({ policy }: Setup, { harmless, broken, broad }: Forecast): Ranke
   return { kind: "budget", gain, text: `Raise \`gate.budget\`${to}. As it is, it runs out on ${cut}.` };
 }
 
-function unguarded({ tasks }: Setup): Ranked | undefined {
+function unguarded({ tasks }: ForecastInput): Ranked | undefined {
   const weak = unguardedOf(tasks);
   if (weak.length === 0) return undefined;
-  const text = `Make ${named(weak)} pass more often, or split ${weak.length > 1 ? "them" : "it"} into easier tasks. Under about 6 passes in 10, a task could break without blocking.`;
+  const text = `Make ${listTasks(weak)} pass more often, or split ${weak.length > 1 ? "them" : "it"} into easier tasks. Under about 6 passes in 10, a task could break without blocking.`;
   return { kind: "unguarded", text, gain: weak.length / tasks.length };
 }
 
-function confirm(setup: Setup, { broken }: Forecast): Ranked | undefined {
+function confirm(setup: ForecastInput, { broken }: Forecast): Ranked | undefined {
   if (setup.policy.confirm) return undefined;
-  const outlookOn = outlooks({ ...setup, policy: { ...setup.policy, confirm: true } }, EFFORT);
+  const outlookOn = forecaster({ ...setup, policy: { ...setup.policy, confirm: true } }, EFFORT);
   const [caught, trials] = [outlookOn(CHANGES.broken).blocked, outlookOn(CHANGES.harmless).expected.trials];
   const text = `Remove \`confirm: false\`. The gate could then tell drift from a regression, and would catch ${percent(caught)} of broken tasks, for about ${plural(Math.round(trials), "trial")} on a harmless change.`;
   return { kind: "confirm", text, gain: Math.max(LEAST_GAIN, caught - broken.blocked) };
 }
 
-function moreTasks(setup: Setup, { broad }: Forecast): Ranked | undefined {
+function moreTasks(setup: ForecastInput, { broad }: Forecast): Ranked | undefined {
   const { tasks } = setup;
   if (tasks.length >= FEW_TASKS) return undefined;
   const doubled = [...tasks, ...tasks].map((task, index): GateTask => ({ ...task, id: String(index) }));
-  const { blocked } = outlooks({ ...setup, tasks: doubled }, EFFORT)(CHANGES.broad);
+  const { blocked } = forecaster({ ...setup, tasks: doubled }, EFFORT)(CHANGES.broad);
   const text = `Add tasks. With ${doubled.length} like these, a broad drop would be caught ${percent(blocked)} of the time, up from ${percent(broad.blocked)}.`;
   return { kind: "tasks", text, gain: (blocked - broad.blocked) / 2 };
 }
 
-function smallerDrop(setup: Setup, { halved, harmless }: Forecast): Ranked | undefined {
+function smallerDrop(setup: ForecastInput, { halved, harmless }: Forecast): Ranked | undefined {
   if (!setup.policy.confirm || setup.policy.drop <= 0.5) return undefined;
-  const outlookOn = outlooks({ ...setup, policy: { ...setup.policy, drop: 0.5 } }, EFFORT);
+  const outlookOn = forecaster({ ...setup, policy: { ...setup.policy, drop: 0.5 } }, EFFORT);
   const { blocked } = outlookOn(CHANGES.halved);
   const times = outlookOn(CHANGES.harmless).expected.trials / harmless.expected.trials;
   const text = `Set \`gate.drop: 0.5\` to catch a halved task ${percent(blocked)} of the time, up from ${percent(halved.blocked)}. A harmless change would take ${times.toFixed(1)} times the trials.`;
   return { kind: "drop", text, gain: (blocked - halved.blocked) * HALVED_WORTH };
 }
 
-function dearest({ tasks }: Setup): Ranked | undefined {
+function dearest({ tasks }: ForecastInput): Ranked | undefined {
   const costOf = ({ stored }: GateTask): number => stored?.costUsd ?? 0;
   const [top] = tasks.toSorted((a, b) => costOf(b) - costOf(a));
   const share = top ? costOf(top) / sum(tasks.map(costOf)) : 0;
   if (!top || !(share > Math.max(0.25, 3 / tasks.length))) return undefined;
-  const text = `Shrink ${named([top])}. It is ${percent(share)} of the cost of running every task once.`;
+  const text = `Shrink ${listTasks([top])}. It is ${percent(share)} of the cost of running every task once.`;
   return { kind: "cost", text, gain: LEAST_GAIN };
 }

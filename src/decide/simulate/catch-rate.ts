@@ -1,4 +1,4 @@
-import { isGuarded } from "../guard.ts";
+import { isGuarded } from "../guarded.ts";
 import type { GateTask } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { seededRandom, shuffled } from "../stats/random.ts";

@@ -1,10 +1,10 @@
-import { isGuarded } from "../guard.ts";
+import { isGuarded } from "../guarded.ts";
 import type { GateTask } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { mean, quantile, sum } from "../stats/sums.ts";
-import { CHANGES, type Change, type SimulatedGate, simulator } from "./simulator.ts";
+import { CHANGES, type SimulatedChange, type SimulatedGate, simulator } from "./simulator.ts";
 
-export interface Setup {
+export interface ForecastInput {
   tasks: readonly GateTask[];
   policy: Policy;
   concurrency: number;
@@ -18,7 +18,7 @@ export interface Spending {
 }
 
 /** What the gate does with one kind of change, over many simulated pull requests. */
-export interface Outlook {
+export interface ChangeForecast {
   /** Shares of the runs. One that the budget would cut short is not counted as blocked. */
   blocked: number;
   overBudget: number;
@@ -27,7 +27,7 @@ export interface Outlook {
   worst: Spending;
 }
 
-export type Forecast = Record<keyof typeof CHANGES, Outlook>;
+export type Forecast = Record<keyof typeof CHANGES, ChangeForecast>;
 
 const RUNS = 600;
 /** Larger suites get fewer runs, down to `FEWEST_RUNS`, so that a forecast takes seconds at any size. */
@@ -35,8 +35,8 @@ const TASK_RUNS = 15_000;
 const FEWEST_RUNS = 40;
 const WORST = 0.99;
 
-export function forecast(setup: Setup): Forecast {
-  const outlookOn = outlooks(setup);
+export function forecast(setup: ForecastInput): Forecast {
+  const outlookOn = forecaster(setup);
   return {
     harmless: outlookOn(CHANGES.harmless),
     broken: outlookOn(CHANGES.broken),
@@ -46,7 +46,7 @@ export function forecast(setup: Setup): Forecast {
 }
 
 /** `effort` scales the number of runs. */
-export function outlooks(setup: Setup, effort = 1): (change: Change) => Outlook {
+export function forecaster(setup: ForecastInput, effort = 1): (change: SimulatedChange) => ChangeForecast {
   const { tasks, policy } = setup;
   const simulate = simulator(tasks, policy);
   const spendingOf = meter(setup);
@@ -77,7 +77,7 @@ export function unguardedOf(tasks: readonly GateTask[]): GateTask[] {
   return tasks.filter(({ stored }) => stored?.trials && !isGuarded(stored));
 }
 
-function meter({ tasks, concurrency }: Setup): (run: SimulatedGate) => Spending {
+function meter({ tasks, concurrency }: ForecastInput): (run: SimulatedGate) => Spending {
   const [cost, length] = [figureOf(tasks, "costUsd"), figureOf(tasks, "seconds")];
   // A round takes as long as its longest trial, or as its trials take when shared out.
   const timeOf = (seconds: number[]): number =>

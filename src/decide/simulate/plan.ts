@@ -1,6 +1,6 @@
-import { isGuarded } from "../guard.ts";
+import { isGuarded } from "../guarded.ts";
 import { type Advice, adviceFor } from "./advice.ts";
-import { type Forecast, type Setup, forecast, runsFor, unguardedOf } from "./forecast.ts";
+import { type Forecast, type ForecastInput, forecast, runsFor, unguardedOf } from "./forecast.ts";
 
 /** What `plan --json` prints. */
 export interface Plan {
@@ -17,7 +17,7 @@ export interface Plan {
   warnings: string[];
 }
 
-export function planOf(suite: string, setup: Setup, warnings: readonly string[]): Plan {
+export function planOf(suite: string, setup: ForecastInput, warnings: readonly string[]): Plan {
   const { tasks, policy, concurrency } = setup;
   const changes = forecast(setup);
   const unpriced = policy.budget.costUsd !== undefined && changes.harmless.expected.costUsd === null;

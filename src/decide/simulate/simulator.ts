@@ -1,14 +1,14 @@
-import { isGuarded } from "../guard.ts";
+import { isGuarded } from "../guarded.ts";
 import { type Decision, type GateTask, METRICS, type TrialResult } from "../model.ts";
 import { plannerFor } from "../plans/gate.ts";
 import type { Policy } from "../policy.ts";
 import type { Belief } from "../stats/odds.ts";
 import { type Random, normal, seededRandom } from "../stats/random.ts";
-import { type Pretend, type Simulated, lockstep } from "./lockstep.ts";
 import { priorOf } from "./prior.ts";
+import { type SimulatedAgent, type Simulated, runInRounds } from "./run-in-rounds.ts";
 
 /** What a made-up change leaves of the candidate's pass rates: of one guarded task's, and of all the others'. */
-export interface Change {
+export interface SimulatedChange {
   one?: number;
   all?: number;
 }
@@ -18,12 +18,12 @@ export const CHANGES = {
   broken: { one: 0.05 },
   halved: { one: 0.5 },
   broad: { all: 0.75 },
-} satisfies Record<string, Change>;
+} satisfies Record<string, SimulatedChange>;
 
 export type SimulatedGate = Simulated<Omit<Decision, "rounds">>;
 
 /** Gives what `keep` takes from each run. The same call always gives the same runs. */
-export type Simulate = <Kept>(change: Change, runs: number, keep: (run: SimulatedGate) => Kept) => Kept[];
+export type Simulate = <Kept>(change: SimulatedChange, runs: number, keep: (run: SimulatedGate) => Kept) => Kept[];
 
 /** The spread of a figure's logarithm between trials of one task. */
 const NOISE = 0.25;
@@ -39,7 +39,7 @@ export function simulator(tasks: readonly GateTask[], policy: Policy): Simulate 
     return Array.from({ length: runs }, (_, run) => {
       const victim = change.one === undefined ? undefined : victims[Math.floor(random() * victims.length)];
       const pretend = agentOf({ tasks, prior, policy, change, victim, random, luck: (run + 0.5) / runs });
-      return keep(lockstep(planner, pretend));
+      return keep(runInRounds(planner, pretend));
     });
   };
 }
@@ -48,14 +48,14 @@ interface Setting {
   tasks: readonly GateTask[];
   prior: Belief;
   policy: Policy;
-  change: Change;
+  change: SimulatedChange;
   victim: GateTask | undefined;
   random: Random;
   /** Decides the victim's first trial, on which most misses turn. Spread evenly over the runs, it steadies the figure. */
   luck: number;
 }
 
-function agentOf({ tasks, prior, policy, change, victim, random, luck }: Setting): Pretend {
+function agentOf({ tasks, prior, policy, change, victim, random, luck }: Setting): SimulatedAgent {
   const limited = METRICS.filter((metric) => policy.maxIncrease[metric] !== undefined);
   const urns = new Map(
     tasks.map(({ id, stored = { passed: 0, trials: 0 } }) => [

@@ -1,4 +1,4 @@
-import { isGuarded } from "../../decide/guard.ts";
+import { isGuarded } from "../../decide/guarded.ts";
 import { totalOf } from "../../decide/stats/counts.ts";
 import { type Estimate, meanRate } from "../../decide/stats/intervals.ts";
 import { mean } from "../../decide/stats/sums.ts";
@@ -9,7 +9,7 @@ import type { Runs } from "../../store/folder.ts";
 import type { Decay, Means, StoredArm, StoredRun } from "../../store/format.ts";
 import { changesOf, eventsOf, isComparable, sameAgent } from "./changes.ts";
 import type { History, Point, TaskTrend } from "./model.ts";
-import { rolling } from "./rolling.ts";
+import { rolling } from "./rolling-window.ts";
 
 export function buildHistory(suite: string, branch: string, { runs, warnings }: Runs): History {
   const baseline = baselineOf(runs);

@@ -7,7 +7,7 @@ import { percent } from "../../lib/text/format.ts";
 import { makeFolder, writeWhole } from "../../results/files.ts";
 import { renderPage } from "../html/page.ts";
 import type { History } from "./model.ts";
-import { basisOf, headlineOf, notesOf, toneOf } from "./words.ts";
+import { basisOf, headlineOf, notesOf, toneOf } from "./wording.ts";
 
 const COLORS = { good: "#2e7d32", warn: "#9a6700", bad: "#c62828", neutral: "#57606d" };
 

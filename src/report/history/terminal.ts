@@ -1,7 +1,7 @@
 import { fraction, plural } from "../../lib/text/format.ts";
 import { type Block, type Line, code, paragraph, sentence, strong, table } from "../scorecard/document.ts";
 import type { History, TaskPoint, TaskTrend } from "./model.ts";
-import { TASK_TONES, basisOf, commitOf, dayOf, columnsOf, headlineOf, notesOf, toneOf, worstFirst } from "./words.ts";
+import { TASK_TONES, basisOf, commitOf, dayOf, columnsOf, headlineOf, notesOf, toneOf, worstFirst } from "./wording.ts";
 
 const MOST_TASKS = 40;
 

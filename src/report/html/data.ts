@@ -3,9 +3,9 @@ import { jsonText } from "../../lib/text/escape.ts";
 import type { Run, TrialRecord } from "../../results/model.ts";
 import { readDetail } from "../../results/transcript.ts";
 import type { Scorecard } from "../scorecard/model.ts";
-import type { Grade, ReportData, Transcript, TrialRow } from "./model.ts";
-import { byWorth, pairsOf } from "./selection.ts";
+import type { TrialChecks, ReportData, Transcript, TrialRow } from "./model.ts";
 import { shown, transcriptOf } from "./transcript.ts";
+import { byDisplayPriority, examplePairs } from "./trial-selection.ts";
 
 /** These keep the file quick to write and to open, however large the run. */
 const ROOM = {
@@ -19,8 +19,8 @@ const ROOM = {
 const LONGEST = { prompt: 8000, output: 2000 };
 
 export function reportData(run: Run, card: Scorecard): ReportData {
-  const pairs = pairsOf(card, run.trials);
-  const trials = byWorth(card, run.trials, pairs).slice(0, ROOM.rows);
+  const pairs = examplePairs(card, run.trials);
+  const trials = byDisplayPriority(card, run.trials, pairs).slice(0, ROOM.rows);
   const positions = new Map(trials.map((trial, position) => [trial, position]));
   const grades = pack(trials, ROOM.gradeBytes, Infinity, isGraded, gradeOf);
   const transcripts = transcriptsOf(run, trials, card);
@@ -93,7 +93,7 @@ function isGraded({ checks, cause }: TrialRecord): boolean {
   return Boolean(checks?.length || cause);
 }
 
-function gradeOf({ checks = [], cause }: TrialRecord): Grade {
+function gradeOf({ checks = [], cause }: TrialRecord): TrialChecks {
   return {
     cause: cause && shown(cause, LONGEST.output),
     checks: checks.map((check) => ({ ...check, output: shown(check.output, LONGEST.output) })),

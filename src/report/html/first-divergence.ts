@@ -1,8 +1,8 @@
 import { writesFiles } from "../../agents/trajectory/calls.ts";
-import type { Call, Step } from "./model.ts";
+import type { Call, TranscriptStep } from "./model.ts";
 
 /** Where two trials of a task first did different things. */
-export interface Parting {
+export interface Divergence {
   /** Counted in calls, from 1. */
   step: number;
   /** Missing for the trial that had stopped by then. */
@@ -13,7 +13,7 @@ export interface Parting {
 }
 
 /** Null where both made the same calls, and the same ones failed. */
-export function partingOf(passed: Step[], failed: Step[]): Parting | null {
+export function firstDivergence(passed: TranscriptStep[], failed: TranscriptStep[]): Divergence | null {
   const [left, right] = [callsIn(passed), callsIn(failed)];
   let otherResult: number | undefined;
   for (let index = 0; index < Math.max(left.length, right.length); index++) {
@@ -24,7 +24,7 @@ export function partingOf(passed: Step[], failed: Step[]): Parting | null {
   return null;
 }
 
-function callsIn(steps: Step[]): Call[] {
+function callsIn(steps: TranscriptStep[]): Call[] {
   return steps.filter((step) => "tool" in step);
 }
 

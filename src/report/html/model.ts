@@ -15,7 +15,7 @@ export interface ReportData {
   /** By position among the card's tasks. */
   prompts: (string | null)[];
   /** Both by position among the trials. They end where the room did. */
-  grades: (Grade | null)[];
+  grades: (TrialChecks | null)[];
   transcripts: (Transcript | null)[];
   contrasts: Contrast[];
 }
@@ -38,14 +38,14 @@ export interface TrialRow {
   detail?: string;
 }
 
-export interface Grade {
+export interface TrialChecks {
   cause?: string;
   checks: CheckResult[];
 }
 
 export interface Transcript {
   /** Null where the agent does not report them. */
-  steps: Step[] | null;
+  steps: TranscriptStep[] | null;
   /** Later steps that had no room. */
   moreSteps: number;
   answer: string | null;
@@ -54,7 +54,7 @@ export interface Transcript {
   read: string[];
 }
 
-export type Step = { message: string } | Call;
+export type TranscriptStep = { message: string } | Call;
 
 export interface Call {
   tool: string;

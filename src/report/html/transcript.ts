@@ -4,7 +4,7 @@ import type { Friction, ToolCall, Trajectory } from "../../agents/trajectory/mod
 import { clipMiddle } from "../../lib/text/cut.ts";
 import { oneLine, printable } from "../../lib/text/escape.ts";
 import type { Detail } from "../../results/transcript.ts";
-import type { Call, Step, Transcript } from "./model.ts";
+import type { Call, TranscriptStep, Transcript } from "./model.ts";
 
 const MOST_STEPS = 200;
 const LONGEST = { gist: 200, text: 4000, allTexts: 100_000, answer: 8000, diff: 40_000 };
@@ -36,7 +36,7 @@ function placeless(text: string): string {
   return text.includes("/benchgate-") ? text.replace(SCRATCH, "…/") : text;
 }
 
-function stepsOf(trajectory: Trajectory): Step[] {
+function stepsOf(trajectory: Trajectory): TranscriptStep[] {
   const events = (trajectory.events ?? []).slice(0, MOST_STEPS);
   const frictions = new Map(frictionOf(trajectory).map(({ event, kind }) => [event, kind]));
   const limit = Math.min(LONGEST.text, Math.floor(LONGEST.allTexts / (2 * events.length)));

@@ -4,16 +4,16 @@ import { hasBudget } from "../../decide/policy.ts";
 import { bare } from "../../decide/stats/counts.ts";
 import { known, groupBy } from "../../lib/collections.ts";
 import type { ArmInfo, Header, Run, TaskInfo, TrialRecord } from "../../results/model.ts";
+import { isPaired } from "./arms.ts";
 import { plainText } from "./document.ts";
 import { figuresOf } from "./figures/arm.ts";
 import { cellOf } from "./figures/cell.ts";
-import { compareArms } from "./figures/comparison.ts";
+import { armComparisonOf } from "./figures/comparison.ts";
 import { frictionsOf } from "./figures/friction.ts";
+import { useOf } from "./figures/skill-and-tool-use.ts";
 import { slicesOf } from "./figures/slices.ts";
-import { useOf } from "./figures/use.ts";
-import type { ArmCard, Facts, Preview, Sample, Scorecard, TaskRow, Traits } from "./model.ts";
-import { isPaired } from "./roles.ts";
-import { withoutHoldouts } from "./withhold.ts";
+import { withoutHoldouts } from "./hide-holdouts.ts";
+import type { ArmCard, ScorecardData, Preview, CellSample, Scorecard, TaskRow, TaskTraits } from "./model.ts";
 import { caveatsOf } from "./wording/caveats.ts";
 import { headlineOf } from "./wording/headline.ts";
 
@@ -25,7 +25,7 @@ export function buildScorecard(run: Run): Scorecard {
   return { ...facts, headline: plainText(headlineOf(facts)), caveats: caveatsOf(facts) };
 }
 
-function factsOf(run: Run): Facts {
+function factsOf(run: Run): ScorecardData {
   const { header, trials, ending } = run;
   const infos = Object.entries(header.arms).filter(([name]) => !isPaired(header) || name !== "preview");
   const names = infos.map(([name]) => name);
@@ -44,7 +44,7 @@ function factsOf(run: Run): Facts {
     reasons: withoutHoldouts(ending.decision?.reasons ?? [], trials, holdouts),
     shard: header.shard ?? null,
     arms,
-    comparisons: pairingsOf(header, names).map(([arm, against]) => compareArms({ arms, tasks }, arm, against)),
+    comparisons: pairingsOf(header, names).map(([arm, against]) => armComparisonOf({ arms, tasks }, arm, against)),
     tasks,
     previews: previewsOf(header, byArm.get("preview") ?? [], holdouts),
     slices: slicesOf(tasks),
@@ -97,7 +97,7 @@ function storedFor(header: Header, arm: string, task: TaskInfo): Stored | undefi
   return arm === "baseline" ? task.stored : arm === "control" ? task.storedControl : undefined;
 }
 
-function armOf(name: string, info: ArmInfo, samples: Sample[], attempts: TrialRecord[]): ArmCard {
+function armOf(name: string, info: ArmInfo, samples: CellSample[], attempts: TrialRecord[]): ArmCard {
   const stored = samples.filter(({ from }) => from === "stored").length;
   return {
     ...info,
@@ -131,6 +131,6 @@ function previewsOf(header: Header, attempts: TrialRecord[], holdouts: Set<strin
   }));
 }
 
-function traitsOf({ id, tags = [], difficulty, holdout = false, rough = false }: TaskInfo): Traits {
+function traitsOf({ id, tags = [], difficulty, holdout = false, rough = false }: TaskInfo): TaskTraits {
   return { id, tags, difficulty: difficulty ?? null, holdout, rough };
 }

@@ -3,18 +3,18 @@ import { oneLine } from "../../lib/text/escape.ts";
 
 export type Tone = "good" | "bad" | "warn" | "neutral";
 
-export type Span = string | { code: string } | { strong: string; tone?: Tone } | { link: string; url: string };
-export type Line = Span[];
+export type TextSpan = string | { code: string } | { strong: string; tone?: Tone } | { link: string; url: string };
+export type Line = TextSpan[];
 
 export type Block =
   | { kind: "heading"; line: Line; tone: Tone }
   | { kind: "text" | "small"; line: Line }
   | { kind: "list"; items: Line[] }
   | { kind: "output"; text: string }
-  | Table
+  | TableBlock
   | { kind: "fold"; title: string; blocks: Block[] };
 
-export interface Table {
+export interface TableBlock {
   kind: "table";
   columns: { title: string; numeric?: boolean }[];
   rows: Line[][];
@@ -23,18 +23,18 @@ export interface Table {
 const LONGEST_NAME = 120;
 
 /** Joins words and spans: line`Task ${code(id)} failed`. */
-export function line(words: TemplateStringsArray, ...values: (Span | Line | number)[]): Line {
+export function line(words: TemplateStringsArray, ...values: (TextSpan | Line | number)[]): Line {
   return words.flatMap((word, index) => {
     const value = values[index] ?? [];
     return [word, ...(Array.isArray(value) ? value : [typeof value === "number" ? String(value) : value])];
   });
 }
 
-export function code(text: string, limit = LONGEST_NAME): Span {
+export function code(text: string, limit = LONGEST_NAME): TextSpan {
   return { code: oneLine(text, limit) };
 }
 
-export function strong(text: string, tone?: Tone): Span {
+export function strong(text: string, tone?: Tone): TextSpan {
   return { strong: text, tone };
 }
 
@@ -67,7 +67,7 @@ export function names(ids: string[], most: number): Line {
 }
 
 /** Leaves out the columns that no row fills. */
-export function table(columns: Table["columns"], rows: Line[][]): Table {
+export function table(columns: TableBlock["columns"], rows: Line[][]): TableBlock {
   const filled = columns.map((_, index) => rows.some((row) => plainText(row[index] ?? []).replace("–", "") !== ""));
   const kept = (_: unknown, index: number): boolean => filled[index] ?? false;
   return { kind: "table", columns: columns.filter(kept), rows: rows.map((row) => row.filter(kept)) };
@@ -77,7 +77,7 @@ export function plainText(words: Line): string {
   return words.map(textOf).join("");
 }
 
-export function textOf(span: Span): string {
+export function textOf(span: TextSpan): string {
   if (typeof span === "string") return span;
   return "code" in span ? span.code : "strong" in span ? span.strong : span.link;
 }

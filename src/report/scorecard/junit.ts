@@ -1,14 +1,14 @@
 import XMLBuilder from "fast-xml-builder";
 import type { Reason } from "../../decide/model.ts";
 import { sum } from "../../decide/stats/sums.ts";
-import { standing } from "../../decide/verdict.ts";
+import { unaccepted } from "../../decide/verdict.ts";
 import { known, groupBy } from "../../lib/collections.ts";
 import { oneLine, printable } from "../../lib/text/escape.ts";
 import { fraction } from "../../lib/text/format.ts";
+import { cellIn, labelOf, leadArm } from "./arms.ts";
 import { plainText } from "./document.ts";
 import { STATUS_WORDS } from "./metrics.ts";
 import type { ArmCard, Cell, Scorecard, TaskRow } from "./model.ts";
-import { cellIn, labelOf, leadArm } from "./roles.ts";
 import { failureWords } from "./wording/tables.ts";
 
 interface Case {
@@ -47,7 +47,7 @@ export function renderJunit(card: Scorecard): string {
 }
 
 function decidedCases(card: Scorecard): Case[] {
-  const deciding = standing(card.reasons, "regression", "inconclusive", "skipped");
+  const deciding = unaccepted(card.reasons, "regression", "inconclusive", "skipped");
   const byTask = groupBy(deciding, ({ task }) => task);
   const lead = leadArm(card)?.name;
   const tasks = card.tasks.map((task) => {

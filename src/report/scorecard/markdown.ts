@@ -1,23 +1,23 @@
 import escapeHtml from "escape-html";
 import { markdownBlock, markdownCell, markdownCode, markdownText, oneLine } from "../../lib/text/escape.ts";
 import { plural } from "../../lib/text/format.ts";
-import { type Block, type Line, type Span, type Table, type Tone, isEmpty, paragraph } from "./document.ts";
+import { type Block, type Line, type TextSpan, type TableBlock, type Tone, isEmpty, paragraph } from "./document.ts";
 import type { Scorecard } from "./model.ts";
+import type { DisplayLimits } from "./wording/display-limits.ts";
 import { type Links, type Outline, foldTitle, isCleanPass, outlineOf } from "./wording/outline.ts";
-import type { Room } from "./wording/room.ts";
 
 /** GitHub takes 65,536 characters, and whoever posts the comment adds a marker. */
 const DEFAULT_LIMIT = 64_000;
 
 /** What gives way, in order: the table of all tasks, then detail, and last the names of what regressed. */
-const ROOMS: Room[] = [
+const ROOMS: DisplayLimits[] = [
   { items: 20, names: Infinity, tasks: 300, output: 4000 },
   { items: 20, names: Infinity, tasks: 100, output: 2000 },
   { items: 10, names: Infinity, tasks: 20, output: 1000 },
   { items: 3, names: Infinity, tasks: 0, output: 400 },
   ...[2000, 1000, 500, 200, 50, 10].map((names) => ({ items: 3, names, tasks: 0, output: 400 })),
 ];
-const NO_ROOM: Room = { items: 1, names: 3, tasks: 0, output: 200 };
+const NO_ROOM: DisplayLimits = { items: 1, names: 3, tasks: 0, output: 200 };
 
 const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", neutral: "⚪" };
 
@@ -25,7 +25,7 @@ const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", n
 export function renderMarkdown(card: Scorecard, options: Links & { limit?: number } = {}): string {
   const { limit = DEFAULT_LIMIT } = options;
   const fits = (text: string): boolean => Buffer.byteLength(text) <= limit;
-  const blocksIn = (room: Room): Block[] => arrange(card, outlineOf(card, room, options));
+  const blocksIn = (room: DisplayLimits): Block[] => arrange(card, outlineOf(card, room, options));
   for (const room of ROOMS) {
     const text = markdownOf(blocksIn(room));
     if (fits(text)) return text;
@@ -74,7 +74,7 @@ function blockOf(block: Block): string {
   }
 }
 
-function tableOf({ columns, rows }: Table): string {
+function tableOf({ columns, rows }: TableBlock): string {
   const row = (cells: Line[]): string => `| ${cells.map((cell) => markdownCell(lineOf(cell))).join(" | ")} |`;
   const rule = `|${columns.map(({ numeric }) => (numeric ? "--:" : "---")).join("|")}|`;
   return [row(columns.map(({ title }) => [title])), rule, ...rows.map(row)].join("\n");
@@ -87,7 +87,7 @@ function summaryOf(title: string): string {
 
 function lineOf(line: Line): string {
   // Words are escaped in whole runs, since two harmless pieces can join into a mention.
-  const spans: Span[] = [];
+  const spans: TextSpan[] = [];
   for (const span of line) {
     const last = spans.at(-1);
     if (typeof span === "string" && typeof last === "string") spans[spans.length - 1] = last + span;
@@ -101,7 +101,7 @@ function lineOf(line: Line): string {
     .trim();
 }
 
-function spanOf(span: Span): string {
+function spanOf(span: TextSpan): string {
   if (typeof span === "string") return markdownText(span);
   if ("code" in span) return markdownCode(span.code);
   if ("strong" in span) return `**${markdownText(span.strong)}**`;

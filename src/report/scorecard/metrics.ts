@@ -1,7 +1,7 @@
 import type { Metric, Status, Verdict } from "../../decide/model.ts";
 import { change, compact, decimal, dollars, duration, percent, points } from "../../lib/text/format.ts";
 import type { Tone } from "./document.ts";
-import type { Shift } from "./model.ts";
+import type { MetricShift } from "./model.ts";
 
 interface Wording {
   title: string;
@@ -40,7 +40,7 @@ export const STATUS_WORDS: Record<Status, { tone: Tone; meaning: string }> = {
 };
 
 /** `+6%`, or for a rate `+4` points. Empty where nothing moved, or a ratio would mislead. */
-export function shiftText(metric: Metric, shift: Shift | null | undefined): string {
+export function shiftText(metric: Metric, shift: MetricShift | null | undefined): string {
   if (!shift || (metric !== "fallback" && (shift.from === 0 || metric === "friction"))) return "";
   const text = metric === "fallback" ? points(shift.to - shift.from) : change(shift.to / shift.from);
   return text.startsWith("±") ? "" : text;

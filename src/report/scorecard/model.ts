@@ -7,14 +7,14 @@ import type { ArmInfo, Certificate, Change, Conditions, Header } from "../../res
  * Every figure of a run, worked out once for the comment, the terminal, the report, JUnit and `result.json`.
  * Null is unknown. It holds no check, output or friction of a holdout task.
  */
-export interface Scorecard extends Facts {
+export interface Scorecard extends ScorecardData {
   /** Line one, as plain text. */
   headline: string;
   /** What the score does not cover, a sentence each. */
   caveats: string[];
 }
 
-export interface Facts {
+export interface ScorecardData {
   kind: Header["kind"];
   suite: Header["suite"];
   /** Null where nothing is decided, as for `run`. */
@@ -24,7 +24,7 @@ export interface Facts {
   shard: Shard | null;
   arms: ArmCard[];
   /** A gate's candidate against its baseline and its control; otherwise each arm against the plain one. */
-  comparisons: Comparison[];
+  comparisons: ArmComparison[];
   tasks: TaskRow[];
   previews: Preview[];
   slices: Slice[];
@@ -63,13 +63,13 @@ export interface ArmCard extends ArmInfo {
   from: "run" | "stored" | "mixed";
   /** Tasks that its figures cover. */
   tasks: number;
-  figures: Figures;
+  figures: ArmFigures;
   /** Null where the agent does not report its steps. */
-  use: Use | null;
+  use: SkillAndToolUse | null;
 }
 
 /** Each metric is the mean of the tasks' means. */
-export interface Figures extends Record<Metric, Figure | null> {
+export interface ArmFigures extends Record<Metric, Figure | null> {
   passRate: Figure | null;
   /** The chance that k trials of a task all pass, for k = 1, 2 … */
   passK: (Figure & { k: number })[];
@@ -81,14 +81,14 @@ export interface Figures extends Record<Metric, Figure | null> {
   errorRate: Figure | null;
 }
 
-export interface Use {
+export interface SkillAndToolUse {
   /** Trials that reported their steps. */
   trials: number;
   skills: { name: string; trials: number }[];
   tools: { name: string; trials: number; calls: number }[];
 }
 
-export interface Traits {
+export interface TaskTraits {
   id: string;
   tags: string[];
   difficulty: Difficulty | null;
@@ -96,7 +96,7 @@ export interface Traits {
   rough: boolean;
 }
 
-export interface TaskRow extends Traits {
+export interface TaskRow extends TaskTraits {
   status: Status | null;
   guarded: boolean | null;
   derivedFrom: string | null;
@@ -111,42 +111,42 @@ export interface TaskRow extends Traits {
 export interface Cell extends Counts {
   errors: number;
   /** What the arm's figures take from this task. */
-  sample: Sample | null;
+  sample: CellSample | null;
   /** The commonest reason that its trials failed, or else ended in errors. */
-  failure: Failure | null;
+  failure: CommonFailure | null;
 }
 
 /** The trials that were planned before any outcome was seen, or where none were, the stored ones. */
-export interface Sample extends Counts, Record<Measured, number | null> {
+export interface CellSample extends Counts, Record<Measured, number | null> {
   from: "run" | "stored";
 }
 
-export interface Failure {
+export interface CommonFailure {
   /** Null where the trial ended before its checks. */
   check: string | null;
   output: string;
   trials: number;
 }
 
-export interface Preview extends Traits {
+export interface Preview extends TaskTraits {
   /** False for a task that the change edits. */
   added: boolean;
   cell: Cell;
 }
 
 /** One arm against another, on the tasks that both have. */
-export interface Comparison {
+export interface ArmComparison {
   arm: string;
   against: string;
   /** The difference in pass rate. Its `n` counts tasks. */
   lift: Figure | null;
-  shifts: Record<Metric, Shift | null>;
+  shifts: Record<Metric, MetricShift | null>;
   /** The largest difference first. */
-  better: Move[];
-  worse: Move[];
+  better: TaskDifference[];
+  worse: TaskDifference[];
 }
 
-export interface Shift {
+export interface MetricShift {
   from: number;
   to: number;
   tasks: number;
@@ -154,7 +154,7 @@ export interface Shift {
   clearRise: boolean;
 }
 
-export interface Move {
+export interface TaskDifference {
   task: string;
   from: Counts;
   to: Counts;

@@ -1,7 +1,7 @@
 import type { Counts, Reason, Status, Verdict } from "../../decide/model.ts";
 import { bare } from "../../decide/stats/counts.ts";
-import type { ArmCard, Failure, Figures, Scorecard, TaskRow, Traits, Use } from "./model.ts";
-import { cellIn, isPaired } from "./roles.ts";
+import { cellIn, isPaired } from "./arms.ts";
+import type { ArmCard, CommonFailure, ArmFigures, Scorecard, TaskRow, TaskTraits, SkillAndToolUse } from "./model.ts";
 
 /** `result.json`. Fields may be added, and none is ever renamed or removed. */
 export interface Result extends Pick<
@@ -28,8 +28,8 @@ export interface Result extends Pick<
   reasons: Reason[];
   arms: Record<string, ArmResult>;
   tasks: TaskResult[];
-  previews: (Counts & { id: string; added: boolean; failure: Failure | null })[];
-  slices: { by: string; name: string; tasks: number; arms: Record<string, Figures["passRate"]> }[];
+  previews: (Counts & { id: string; added: boolean; failure: CommonFailure | null })[];
+  slices: { by: string; name: string; tasks: number; arms: Record<string, ArmFigures["passRate"]> }[];
 }
 
 export interface ArmResult extends Pick<
@@ -45,18 +45,18 @@ export interface ArmResult extends Pick<
   fallbackRate: number | null;
   errorRate: number | null;
   /** The same figures and more, each with its interval and sample size. */
-  figures: Figures;
-  use: Use | null;
+  figures: ArmFigures;
+  use: SkillAndToolUse | null;
 }
 
-export interface TaskResult extends Traits {
+export interface TaskResult extends TaskTraits {
   guarded: boolean | null;
   status: Status | null;
   stored: Counts | null;
   /** These two are for a gate and a comparison. */
   baseline?: Counts;
   candidate?: Counts;
-  arms: Record<string, Counts & { errors: number; failure: Failure | null }>;
+  arms: Record<string, Counts & { errors: number; failure: CommonFailure | null }>;
 }
 
 export function resultOf(card: Scorecard): Result {

@@ -2,10 +2,19 @@ import stringWidth from "fast-string-width";
 import { bold, cyan, dim, green, red, yellow } from "yoctocolors";
 import { sum } from "../../decide/stats/sums.ts";
 import { terminalText, withoutCommands } from "../../lib/text/escape.ts";
-import { type Block, type Line, type Span, type Table, type Tone, isEmpty, plainText, textOf } from "./document.ts";
+import {
+  type Block,
+  type Line,
+  type TextSpan,
+  type TableBlock,
+  type Tone,
+  isEmpty,
+  plainText,
+  textOf,
+} from "./document.ts";
 import type { Scorecard } from "./model.ts";
+import type { DisplayLimits } from "./wording/display-limits.ts";
 import { outlineOf } from "./wording/outline.ts";
-import type { Room } from "./wording/room.ts";
 
 export interface Screen {
   color: boolean;
@@ -15,7 +24,7 @@ export interface Screen {
 
 type Style = (text: string) => string;
 
-const ROOM: Room = { items: 20, names: 100, tasks: 30, output: 4000 };
+const ROOM: DisplayLimits = { items: 20, names: 100, tasks: 30, output: 4000 };
 const TONES: Record<Tone, { mark: string; style: Style }> = {
   good: { mark: "✔", style: green },
   bad: { mark: "✘", style: red },
@@ -59,7 +68,7 @@ function blockOf(block: Block, screen: Screen): string {
 }
 
 /** A last column of words wraps, and where it has no room it goes under its row. */
-function tableOf({ columns, rows }: Table, screen: Screen): string {
+function tableOf({ columns, rows }: TableBlock, screen: Screen): string {
   const head = columns.map(({ title }) => paint(terminalText(title).replaceAll("\n", " "), [dim], screen));
   const body = rows.map((row) => row.map((cell) => lineOf(cell, screen)));
   const widths = head.map((title, column) =>
@@ -91,7 +100,7 @@ function tableOf({ columns, rows }: Table, screen: Screen): string {
 }
 
 /** Parts a table of figures that is too wide. Both halves have the first column. */
-function halves(table: Table, at: number): Table[] {
+function halves(table: TableBlock, at: number): TableBlock[] {
   const sides = [(column: number) => column < at, (column: number) => column === 0 || column >= at];
   return sides.map((keeps) => ({
     kind: "table",
@@ -124,7 +133,7 @@ function lineOf(line: Line, screen: Screen): string {
   return spans.join("").trim();
 }
 
-function stylesOf(span: Span): Style[] {
+function stylesOf(span: TextSpan): Style[] {
   if (typeof span === "string" || "link" in span) return [];
   return "code" in span ? [cyan] : [bold, TONES[span.tone ?? "neutral"].style];
 }

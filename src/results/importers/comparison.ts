@@ -1,18 +1,18 @@
 import { type FixedTask, againstStored, decideFixed } from "../../decide/fixed-sample.ts";
 import type { Decision, Reason } from "../../decide/model.ts";
 import type { Policy } from "../../decide/policy.ts";
+import { listTasks } from "../../decide/reasons/text.ts";
 import { bare } from "../../decide/stats/counts.ts";
-import { named } from "../../decide/words.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { blankHeader } from "../header.ts";
 import type { Conditions, Header, Run, TaskInfo, TrialRecord } from "../model.ts";
-import type { Side, SideTask } from "./side.ts";
+import type { ImportedArm, ImportedArmTask } from "./select-arm.ts";
 
 /** A side, or the stored baseline, which has counts and no trials. */
-export type BaselineSide = Side | (Pick<Side, "info" | "tasks"> & Pick<Header, "warnings" | "alerts">);
+export type BaselineArm = ImportedArm | (Pick<ImportedArm, "info" | "tasks"> & Pick<Header, "warnings" | "alerts">);
 
 /** The verdict on two sets of trials, as a run with the arms `baseline` and `candidate`. */
-export function compareSides(baseline: BaselineSide, candidate: Side, policy: Policy): Run {
+export function compareImportedArms(baseline: BaselineArm, candidate: ImportedArm, policy: Policy): Run {
   const stored = !("run" in baseline);
   const edited = [...candidate.tasks.values()].filter((task) => differ(task, baseline.tasks.get(task.info.id)));
   const comparable = new Map(baseline.tasks);
@@ -67,7 +67,7 @@ function unlessMostlyEdited(decision: Decision, edited: number, all: number): De
   return { ...decision, verdict: "inconclusive", reasons };
 }
 
-function differ(one: SideTask, other: SideTask | undefined): boolean {
+function differ(one: ImportedArmTask, other: ImportedArmTask | undefined): boolean {
   const [a, b] = [one.info.fingerprint, other?.info.fingerprint];
   return Boolean(a && b && a !== b);
 }
@@ -76,15 +76,15 @@ function asArm(trials: readonly TrialRecord[], arm: string): TrialRecord[] {
   return trials.map((trial) => ({ ...trial, arm }));
 }
 
-function taskWarnings(baseline: BaselineSide, candidate: Side, edited: readonly SideTask[]): string[] {
-  const onlyIn = (one: BaselineSide, other: BaselineSide): TaskInfo[] =>
+function taskWarnings(baseline: BaselineArm, candidate: ImportedArm, edited: readonly ImportedArmTask[]): string[] {
+  const onlyIn = (one: BaselineArm, other: BaselineArm): TaskInfo[] =>
     [...one.tasks.values()].map((task) => task.info).filter(({ id }) => !other.tasks.has(id));
   const groups: [TaskInfo[], string][] = [
     [edited.map((task) => task.info), "the fingerprint differs, so the prompt, rubric, files or limits have changed"],
     [onlyIn(baseline, candidate), "in the baseline only"],
     [baseline.tasks.size > 0 ? onlyIn(candidate, baseline) : [], "in the candidate only"],
   ];
-  return groups.flatMap(([tasks, why]) => (tasks.length > 0 ? [`Not comparable: ${named(tasks)} (${why}).`] : []));
+  return groups.flatMap(([tasks, why]) => (tasks.length > 0 ? [`Not comparable: ${listTasks(tasks)} (${why}).`] : []));
 }
 
 function conditionWarnings(baseline: Conditions, candidate: Conditions): string[] {
@@ -107,7 +107,7 @@ function conditionWarnings(baseline: Conditions, candidate: Conditions): string[
 function trialWarnings(tasks: readonly FixedTask[], trials: readonly TrialRecord[]): string[] {
   const lost = tasks.filter(({ errors }) => errors?.baseline || errors?.candidate);
   return [
-    ...(lost.length > 0 ? [`Errors count as neither passes nor fails, and are left out of ${named(lost)}.`] : []),
+    ...(lost.length > 0 ? [`Errors count as neither passes nor fails, and are left out of ${listTasks(lost)}.`] : []),
     ...(trials.some((trial) => !trial.planned)
       ? [
           "Some trials were run because of earlier outcomes, so alpha is only a guide here. Those of `benchgate run` are not.",

@@ -4,9 +4,9 @@ import { fingerprintOf } from "../../lib/input/hash.ts";
 import { isObject } from "../../lib/input/json.ts";
 import { firstLine } from "../../lib/text/cut.ts";
 import type { TrialReport } from "../model.ts";
+import { figure, parseAs, tokenFigures } from "./fields.ts";
 import type { ImportedTrial, Importer } from "./model.ts";
 import { type Score, type Scoring, scoringOf } from "./scores.ts";
-import { figure, shaped, tokenFigures } from "./shape.ts";
 
 const usageSchema = z
   .object({ n_input_tokens: figure, n_cache_tokens: figure, n_output_tokens: figure, cost_usd: figure })
@@ -47,8 +47,8 @@ export const harbor: Importer = {
   name: "Harbor",
   recognises: (data) => isObject(data) && (("task_name" in data && "agent_info" in data) || "n_total_trials" in data),
   read(data, file, options) {
-    const job = isObject(data) && "n_total_trials" in data ? shaped(jobSchema, data, "Harbor", file) : undefined;
-    const trials = job?.trial_results ?? [shaped(trialSchema, data, "Harbor", file)];
+    const job = isObject(data) && "n_total_trials" in data ? parseAs(jobSchema, data, "Harbor", file) : undefined;
+    const trials = job?.trial_results ?? [parseAs(trialSchema, data, "Harbor", file)];
     const scoring = scoringOf(trials.map(scoresOf), options, file);
     return {
       name: trials[0]?.source ?? undefined,

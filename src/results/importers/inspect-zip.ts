@@ -2,8 +2,8 @@ import { InputError } from "../../lib/input/errors.ts";
 import { isObject, parseJson } from "../../lib/input/json.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import { readZip } from "../../lib/input/zip/read.ts";
+import { parseAs } from "./fields.ts";
 import { sampleSchema } from "./inspect.ts";
-import { shaped } from "./shape.ts";
 
 const LIMITS = { maxEntryBytes: 128 * MEGABYTE, maxTotalBytes: 4096 * MEGABYTE };
 /** A run that was killed has only the second. */
@@ -18,7 +18,7 @@ export async function unpackInspectLog(path: string, file: string): Promise<unkn
     const entry = `${file}/${name}`;
     const data = parseJson(bytes.toString(), { file: entry });
     if (HEADERS.includes(name)) headers.set(name, data);
-    else samples.push(shaped(sampleSchema, data, "Inspect AI", entry));
+    else samples.push(parseAs(sampleSchema, data, "Inspect AI", entry));
   }
   const header = HEADERS.map((name) => headers.get(name)).find(isObject);
   if (!header) throw new InputError("this zip file is not an Inspect AI log: it has no header.json.", { file });

@@ -4,9 +4,9 @@ import { fingerprintOf } from "../../lib/input/hash.ts";
 import { isObject } from "../../lib/input/json.ts";
 import { firstLine } from "../../lib/text/cut.ts";
 import type { TrialReport } from "../model.ts";
+import { figure, parseAs, tokenFigures } from "./fields.ts";
 import type { ImportedTrial, Importer } from "./model.ts";
 import { type Score, type Scoring, scoringOf } from "./scores.ts";
-import { figure, shaped, tokenFigures } from "./shape.ts";
 
 const id = z.union([z.string(), z.number()]);
 const content = z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]);
@@ -74,7 +74,7 @@ export const inspect: Importer = {
   name: "Inspect AI",
   recognises: (data) => isObject(data) && isObject(data["eval"]) && "task" in data["eval"],
   read(data, file, options) {
-    const log = shaped(logSchema, data, "Inspect AI", file);
+    const log = parseAs(logSchema, data, "Inspect AI", file);
     const samples = (log.samples ?? []).toSorted((a, b) => a.epoch - b.epoch || Number(a.id) - Number(b.id) || 0);
     const unfinished = UNFINISHED.get(log.status);
     if (!samples.some((sample) => sample.error || scoresOf(sample).length > 0)) {

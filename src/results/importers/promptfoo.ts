@@ -4,8 +4,8 @@ import { fingerprintOf } from "../../lib/input/hash.ts";
 import { isObject } from "../../lib/input/json.ts";
 import { firstLine } from "../../lib/text/cut.ts";
 import type { TrialReport } from "../model.ts";
+import { figure, parseAs, tokenFigures } from "./fields.ts";
 import type { ImportedTrial, Importer } from "./model.ts";
-import { figure, shaped, tokenFigures } from "./shape.ts";
 
 const varsSchema = z.record(z.string(), z.unknown()).nullish();
 
@@ -65,7 +65,12 @@ export const promptfoo: Importer = {
       ? isObject(data[0]) && "promptIdx" in data[0]
       : isObject(data) && isObject(data["results"]) && "results" in data["results"],
   read(data, file) {
-    const output = shaped(outputSchema, Array.isArray(data) ? { results: { results: data } } : data, "promptfoo", file);
+    const output = parseAs(
+      outputSchema,
+      Array.isArray(data) ? { results: { results: data } } : data,
+      "promptfoo",
+      file,
+    );
     const rows = output.results.results;
     const [systemOf, taskOf] = [namer(rows, systemNames), namer(rows, taskNames)];
     const trials = rows.filter((row) => !row.response?.cached).map((row) => trialOf(row, systemOf(row), taskOf(row)));

@@ -5,9 +5,9 @@ import { type NumberColumn, numberReader, truthOf, wordOf } from "../../lib/inpu
 import { type Row, readTable } from "../../lib/input/table/read.ts";
 import { firstLine } from "../../lib/text/cut.ts";
 import type { TaskInfo, TrialReport } from "../model.ts";
+import { tokenFigures } from "./fields.ts";
 import type { Imported, ImportedTrial } from "./model.ts";
-import { tokenFigures } from "./shape.ts";
-import { doubtsAbout, pooledSystems } from "./table-doubts.ts";
+import { tableWarnings, pooledSystems } from "./table-warnings.ts";
 
 const COUNT: NumberColumn = { whole: true };
 const FIGURES = {
@@ -77,7 +77,7 @@ export async function readTrialTable(path: string, file: string): Promise<Import
     };
     return { system: { treatment: system }, task: taskOf(id, row, file), report, identity };
   });
-  return { trials, warnings: doubtsAbout(rows), whyEmpty: "the table has a header and no rows." };
+  return { trials, warnings: tableWarnings(rows), whyEmpty: "the table has a header and no rows." };
 }
 
 function outcomeOf(row: Row, file: string): TrialReport {

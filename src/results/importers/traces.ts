@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import { glob } from "tinyglobby";
-import { type SavedStream, readStream } from "../../agents/streams.ts";
+import { type SavedStream, readStream } from "../../agents/saved-stream.ts";
 import { fromAtif, isAtif } from "../../agents/trajectory/atif-read.ts";
 import { InputError, placed } from "../../lib/input/errors.ts";
 import { isObject, parseJson } from "../../lib/input/json.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { regressed } from "../../../bench/report/made-up.ts";
+import { regressed } from "../../../bench/report/synthetic-run.ts";
 import { buildScorecard } from "../../../src/report/scorecard/build.ts";
 import { renderMarkdown } from "../../../src/report/scorecard/markdown.ts";
 import { RELIABLE, type Sketch, drawn, failing, runOf, trialsOf } from "./runs.ts";

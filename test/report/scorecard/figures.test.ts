@@ -1,6 +1,6 @@
 import { XMLParser } from "fast-xml-parser";
 import { expect, test } from "vitest";
-import { regressed } from "../../../bench/report/made-up.ts";
+import { regressed } from "../../../bench/report/synthetic-run.ts";
 import { needData } from "../../support/needs.ts";
 import { RELIABLE, drawn, failing, redraw, trialsOf } from "./runs.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { decided, firstAttempt, saveEnded } from "../../../bench/report/made-up.ts";
+import { decided, firstAttempt, saveEnded } from "../../../bench/report/synthetic-run.ts";
 import type { Reason, Status, Stored } from "../../../src/decide/model.ts";
 import { verdictOf } from "../../../src/decide/verdict.ts";
 import { FILES } from "../../../src/results/files.ts";

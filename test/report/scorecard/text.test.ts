@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { type Token, marked } from "marked";
 import { expect, test } from "vitest";
-import { regressed } from "../../../bench/report/made-up.ts";
+import { regressed } from "../../../bench/report/synthetic-run.ts";
 import { jsonText, oneLine } from "../../../src/lib/text/escape.ts";
 import { code, paragraph, table } from "../../../src/report/scorecard/document.ts";
 import { markdownOf } from "../../../src/report/scorecard/markdown.ts";

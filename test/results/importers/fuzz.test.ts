@@ -3,9 +3,9 @@ import type fc from "fast-check";
 import { expect, test } from "vitest";
 import { policySchema } from "../../../src/decide/policy.ts";
 import { reportOf } from "../../../src/results/figures.ts";
-import { compareSides } from "../../../src/results/importers/comparison.ts";
+import { compareImportedArms } from "../../../src/results/importers/comparison.ts";
 import { readTrials } from "../../../src/results/importers/index.ts";
-import { sideOf } from "../../../src/results/importers/side.ts";
+import { selectArm } from "../../../src/results/importers/select-arm.ts";
 import { readTrace } from "../../../src/results/importers/traces.ts";
 import { headerSchema, trialSchema } from "../../../src/results/schema.ts";
 import { damaged, mutatedJson, mutatedLines, readsOrRefuses } from "../../support/damage.ts";
@@ -33,8 +33,8 @@ test.for<[string, fc.Arbitrary<string | Buffer>]>([
   await readsOrRefuses(contents, async (content) => {
     writeFiles(dir, { [name]: content });
     const run = await readTrials(join(dir, name));
-    const side = sideOf(run, run.trials[0].arm, { file: name, flag: "" });
-    const { header, trials, ending } = compareSides(side, side, policySchema.parse({}));
+    const side = selectArm(run, run.trials[0].arm, { file: name, flag: "" });
+    const { header, trials, ending } = compareImportedArms(side, side, policySchema.parse({}));
     expect(ending.decision?.verdict).not.toBe("regression");
     headerSchema.parse(header);
     for (const trial of trials) trialSchema.parse(trial);

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { plural } from "../../../lib/text/format.ts";
-import { embedded, mount } from "../../html/browser/page.ts";
+import { embedded, mount } from "../../html/browser/mount.ts";
 import { sentence, textOf } from "../../scorecard/document.ts";
 import type { History } from "../model.ts";
-import { basisOf, commitOf, dayOf, headlineOf, toneOf } from "../words.ts";
+import { basisOf, commitOf, dayOf, headlineOf, toneOf } from "../wording.ts";
 import "./history.css";
 import { Runs } from "./runs.tsx";
 import { Figures, PassRate } from "./suite.tsx";

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../../lib/text/format.ts";
 import type { History } from "../model.ts";
-import { commitOf, dayOf, columnsOf, notesOf } from "../words.ts";
+import { commitOf, dayOf, columnsOf, notesOf } from "../wording.ts";
 
 const [FIRST_PAGE, PAGE] = [15, 100];
 

@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { compact, dollars, duration, percent, range } from "../../../lib/text/format.ts";
 import { Chart, seriesColor } from "../../html/browser/chart.tsx";
 import { type History, type Point, TREND_RUNS } from "../model.ts";
-import { commitOf, dayOf, notesOf } from "../words.ts";
-import { RATE_AXIS, dotRadius, plotRuns } from "./frame.ts";
+import { commitOf, dayOf, notesOf } from "../wording.ts";
+import { RATE_AXIS, dotRadius, plotRuns } from "./plot-runs.ts";
 
 type Row = Point & { x: number };
 

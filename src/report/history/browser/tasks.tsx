@@ -5,9 +5,9 @@ import { rateOf } from "../../../decide/stats/counts.ts";
 import { fraction, percent, plural } from "../../../lib/text/format.ts";
 import { Chart, seriesColor } from "../../html/browser/chart.tsx";
 import type { History, TaskTrend } from "../model.ts";
-import { rolling } from "../rolling.ts";
-import { TASK_TONES, commitOf, dayOf, worstFirst } from "../words.ts";
-import { RATE_AXIS, dotRadius, plotRuns } from "./frame.ts";
+import { rolling } from "../rolling-window.ts";
+import { TASK_TONES, commitOf, dayOf, worstFirst } from "../wording.ts";
+import { RATE_AXIS, dotRadius, plotRuns } from "./plot-runs.ts";
 
 interface Row {
   x: number;

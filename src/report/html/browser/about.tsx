@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { plural } from "../../../lib/text/format.ts";
+import { labelOf } from "../../scorecard/arms.ts";
 import { code, table } from "../../scorecard/document.ts";
-import { labelOf } from "../../scorecard/roles.ts";
 import { conditionsOf } from "../../scorecard/wording/conditions.ts";
-import { arms, card, isPublic, leftOut } from "./report.ts";
-import { Blocks, Section, Words, usePages } from "./words.tsx";
+import { Blocks, Section, Words, usePages } from "./components.tsx";
+import { arms, card, isPublic, leftOut } from "./report-data.ts";
 
 export function SkillsAndTools(): JSX.Element | null {
   const told = arms.flatMap(({ name, use }) => (use ? { name, use } : []));

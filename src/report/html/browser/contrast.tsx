@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { type Block, type Line, code, line, names, paragraph, plainText, strong } from "../../scorecard/document.ts";
-import { type Parting, partingOf } from "../first-divergence.ts";
+import { type Divergence, firstDivergence } from "../first-divergence.ts";
 import type { Call } from "../model.ts";
-import { type Trial, card, part, trials } from "./report.ts";
+import { Blocks, Section, Words } from "./components.tsx";
+import { type Trial, card, part, trials } from "./report-data.ts";
 import { trialHref } from "./route.ts";
 import { OutcomePill, TrialParts, trialFigures, trialName } from "./trial-view.tsx";
-import { Blocks, Section, Words } from "./words.tsx";
 
 /** A passing trial beside a failing one, with the first step where they part. */
 export function Contrast({ task }: { task: string }): JSX.Element | null {
@@ -14,7 +14,7 @@ export function Contrast({ task }: { task: string }): JSX.Element | null {
   const [pass, fail] = [trials[contrast?.pass ?? -1], trials[contrast?.fail ?? -1]];
   if (!fail || !(transcripts[fail.position] ?? grades[fail.position])) return null;
   const [left, right] = [transcripts[pass?.position ?? -1], transcripts[fail.position]];
-  const parting = left?.steps && right?.steps ? partingOf(left.steps, right.steps) : undefined;
+  const parting = left?.steps && right?.steps ? firstDivergence(left.steps, right.steps) : undefined;
   const read = [...new Set([...(right?.read ?? []), ...(left?.read ?? [])])];
 
   return (
@@ -52,7 +52,7 @@ function Side({ trial, call }: { trial: Trial; call: Call | undefined }): JSX.El
   );
 }
 
-function partingWords(parting: Parting | null): Block[] {
+function partingWords(parting: Divergence | null): Block[] {
   if (!parting) return [paragraph(["Both trials made the same calls. Look at their results, answers and diffs."])];
   const { step, pass, fail, otherResult } = parting;
   const did = (call: Call | undefined): Line =>

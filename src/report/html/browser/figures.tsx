@@ -2,13 +2,13 @@ import type { JSX } from "preact";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { UNKNOWN, chance, dollars, duration, percent, plural, range, whole } from "../../../lib/text/format.ts";
+import { comparisonOf, isPaired } from "../../scorecard/arms.ts";
 import { METRIC_WORDS } from "../../scorecard/metrics.ts";
-import type { Figure, Figures } from "../../scorecard/model.ts";
-import { comparisonOf, isPaired } from "../../scorecard/roles.ts";
-import { liftWords, roughWords } from "../../scorecard/wording/findings.ts";
+import type { Figure, ArmFigures } from "../../scorecard/model.ts";
+import { liftWords, faultWords } from "../../scorecard/wording/findings.ts";
+import { ArmName, Scroll, Section, Words, usePages } from "./components.tsx";
 import { PassKChart } from "./plots.tsx";
-import { arms, card } from "./report.ts";
-import { ArmName, Scroll, Section, Words, usePages } from "./words.tsx";
+import { arms, card } from "./report-data.ts";
 
 type Format = (value: number | null | undefined) => string;
 
@@ -19,7 +19,7 @@ interface Row {
   figures: (Figure | null | undefined)[];
 }
 
-const FIGURES: [Exclude<keyof Figures, "passK">, string, Format][] = [
+const FIGURES: [Exclude<keyof ArmFigures, "passK">, string, Format][] = [
   ["passRate", "pass rate", percent],
   ["tokens", "tokens", METRIC_WORDS.tokens.format],
   ["costUsd", "cost a task", dollars],
@@ -79,7 +79,7 @@ export function Slices(): JSX.Element | null {
   }));
   return (
     <Section title="Parts of the suite" note="Pass rates by conditions, difficulty and tag.">
-      {roughWords(card).map((line) => (
+      {faultWords(card).map((line) => (
         <p>
           <Words line={line} />
         </p>

@@ -3,12 +3,12 @@ import { useState } from "preact/hooks";
 import { rateOf } from "../../../decide/stats/counts.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, fraction, plural } from "../../../lib/text/format.ts";
-import { cellIn, labelOf, leadArm } from "../../scorecard/roles.ts";
-import { frictionReach, frictionWords } from "../../scorecard/wording/findings.ts";
+import { cellIn, labelOf, leadArm } from "../../scorecard/arms.ts";
+import { frictionExtent, frictionWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
-import { arms, card, trialsOf } from "./report.ts";
+import { Section, TaskLink, Words } from "./components.tsx";
+import { arms, card, trialsOf } from "./report-data.ts";
 import { hrefOf, trialHref } from "./route.ts";
-import { Section, TaskLink, Words } from "./words.tsx";
 
 const MOST = 5;
 
@@ -120,7 +120,7 @@ function roughest(arm: string): Item[] {
             <Words line={frictionWords(group)} /> {group.isNew && <span class="pill warn">new</span>}
           </>
         ),
-        note: <Words line={[`${plural(group.calls, "call")} `, ...frictionReach(group), `${cost}.`]} />,
+        note: <Words line={[`${plural(group.calls, "call")} `, ...frictionExtent(group), `${cost}.`]} />,
         example: hrefOf({ task, trial: { arm, index, attempt }, step: event }),
       };
     });

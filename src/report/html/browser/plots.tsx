@@ -2,9 +2,9 @@ import { dot, line, plot, ruleX, text } from "@observablehq/plot";
 import type { JSX } from "preact";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { chance, percent } from "../../../lib/text/format.ts";
-import { labelOf } from "../../scorecard/roles.ts";
+import { labelOf } from "../../scorecard/arms.ts";
 import { Chart } from "./chart.tsx";
-import { arms, card, colorOf } from "./report.ts";
+import { arms, card, colorOf } from "./report-data.ts";
 
 const HEIGHT = 260;
 const RATE_AXIS = { tickFormat: (share: number) => percent(share), ticks: 5, grid: true, label: null, tickSize: 0 };

@@ -5,7 +5,7 @@ import { wilson } from "../../../decide/stats/intervals.ts";
 import { percent, range } from "../../../lib/text/format.ts";
 import type { Figure } from "../../scorecard/model.ts";
 
-export interface Mark {
+export interface RangeMark {
   label: string;
   color: string;
   rate: Figure | null;
@@ -14,7 +14,7 @@ export interface Mark {
 }
 
 /** Pass rates with their intervals on a scale of 0 to 100%, small enough for a row of a table. */
-export function Range({ marks }: { marks: Mark[] }): JSX.Element {
+export function Range({ marks }: { marks: RangeMark[] }): JSX.Element {
   const label = marks
     .map(
       ({ label, rate }) =>

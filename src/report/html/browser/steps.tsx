@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { plural } from "../../../lib/text/format.ts";
-import type { Call, Grade, Transcript } from "../model.ts";
+import type { Call, TrialChecks, Transcript } from "../model.ts";
 
 const CHECK_TONES = { held: "good", failed: "bad", error: "warn", skipped: "neutral" };
 
-export function Checks({ grade }: { grade: Grade }): JSX.Element {
+export function Checks({ grade }: { grade: TrialChecks }): JSX.Element {
   return (
     <>
       {grade.cause && <pre class="notice bad">{grade.cause}</pre>}

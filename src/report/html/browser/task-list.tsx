@@ -4,11 +4,11 @@ import type { Counts } from "../../../decide/model.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { fraction, plural } from "../../../lib/text/format.ts";
+import { cellIn, hasColumn, labelOf } from "../../scorecard/arms.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
-import { cellIn, hasColumn, labelOf } from "../../scorecard/roles.ts";
-import { type Mark, Range, RangeAxis, estimateOf } from "./range.tsx";
-import { arms, card, colorOf, tasksInOrder } from "./report.ts";
-import { ArmName, Scroll, Section, StatusPill, TaskLink, usePages } from "./words.tsx";
+import { ArmName, Scroll, Section, StatusPill, TaskLink, usePages } from "./components.tsx";
+import { type RangeMark, Range, RangeAxis, estimateOf } from "./range.tsx";
+import { arms, card, colorOf, tasksInOrder } from "./report-data.ts";
 
 const PAGE = 40;
 
@@ -122,7 +122,7 @@ function Row({ task }: { task: TaskRow }): JSX.Element {
 }
 
 /** This run's trials, or where an arm had none, the stored ones. */
-function marksOf(task: TaskRow): (Mark & { counts: Counts | null })[] {
+function marksOf(task: TaskRow): (RangeMark & { counts: Counts | null })[] {
   return charted.map(({ name }) => {
     const cell = cellIn(card, task, name);
     const counts = cell?.trials ? cell : (cell?.sample ?? null);

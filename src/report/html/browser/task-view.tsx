@@ -2,17 +2,17 @@ import type { JSX } from "preact";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, decimal, dollars, duration, fraction } from "../../../lib/text/format.ts";
+import { cellIn } from "../../scorecard/arms.ts";
 import { failureOf } from "../../scorecard/figures/cell.ts";
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
-import { cellIn } from "../../scorecard/roles.ts";
 import { reasonWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
+import { ArmName, Scroll, Section, StatusPill, Words, usePages } from "./components.tsx";
 import { Contrast } from "./contrast.tsx";
-import { type Trial, arms, card, part, trialsOf } from "./report.ts";
+import { type Trial, arms, card, part, trialsOf } from "./report-data.ts";
 import { type Route, hrefOf, trialHref } from "./route.ts";
 import { OutcomePill, TrialView, trialName } from "./trial-view.tsx";
-import { ArmName, Scroll, Section, StatusPill, Words, usePages } from "./words.tsx";
 
 const FIGURES = [
   ["tokens", "tokens", compact],

@@ -3,15 +3,15 @@ import { useState } from "preact/hooks";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, percent, points, range } from "../../../lib/text/format.ts";
+import { isPaired, sameRate } from "../../scorecard/arms.ts";
 import { plainText } from "../../scorecard/document.ts";
-import { compareArms } from "../../scorecard/figures/comparison.ts";
+import { armComparisonOf } from "../../scorecard/figures/comparison.ts";
 import type { ArmCard, Figure } from "../../scorecard/model.ts";
-import { isPaired, sameRate } from "../../scorecard/roles.ts";
-import { liftWords, moveWords } from "../../scorecard/wording/findings.ts";
+import { liftWords, differenceWords } from "../../scorecard/wording/findings.ts";
+import { ArmName, Scroll, Section, Words } from "./components.tsx";
 import { CostChart } from "./plots.tsx";
 import { Range, RangeAxis } from "./range.tsx";
-import { arms, card, colorOf } from "./report.ts";
-import { ArmName, Scroll, Section, Words } from "./words.tsx";
+import { arms, card, colorOf } from "./report-data.ts";
 
 /** Cost is in dollars where every treatment tells it, and else in tokens. */
 const price = [
@@ -23,7 +23,7 @@ export function Treatments(): JSX.Element | null {
   const [against, setAgainst] = useState(card.comparisons[0]?.against ?? "");
   if (isPaired(card) || arms.length < 2) return null;
   const others = arms.filter(({ name }) => name !== against);
-  const comparisons = new Map(others.map(({ name }) => [name, compareArms(card, name, against)]));
+  const comparisons = new Map(others.map(({ name }) => [name, armComparisonOf(card, name, against)]));
 
   return (
     <Section
@@ -75,7 +75,7 @@ export function Treatments(): JSX.Element | null {
                   `${comparison.arm}: no task in common`}
               </summary>
               <ul>
-                {moveWords(comparison, comparisons.size === 1 ? 30 : 5).map((line) => (
+                {differenceWords(comparison, comparisons.size === 1 ? 30 : 5).map((line) => (
                   <li>
                     <Words line={line} />
                   </li>

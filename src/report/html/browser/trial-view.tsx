@@ -2,11 +2,11 @@ import type { ComponentChildren, JSX } from "preact";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, duration, plural } from "../../../lib/text/format.ts";
-import { labelOf } from "../../scorecard/roles.ts";
+import { labelOf } from "../../scorecard/arms.ts";
 import type { Call } from "../model.ts";
-import { type Trial, card, part, isPublic } from "./report.ts";
+import { Section } from "./components.tsx";
+import { type Trial, card, part, isPublic } from "./report-data.ts";
 import { Checks, Diff, Steps } from "./steps.tsx";
-import { Section } from "./words.tsx";
 
 const OUTCOME_TONES = { pass: "good", fail: "bad", error: "warn" };
 

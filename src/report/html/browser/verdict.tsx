@@ -1,17 +1,17 @@
 import type { JSX } from "preact";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { percent, plural, points, range } from "../../../lib/text/format.ts";
+import { armNamed, cellIn, comparisonOf, isPaired, labelOf, leadArm } from "../../scorecard/arms.ts";
 import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../../scorecard/metrics.ts";
-import { armNamed, cellIn, comparisonOf, isPaired, labelOf, leadArm } from "../../scorecard/roles.ts";
 import { spendingOf } from "../../scorecard/wording/conditions.ts";
+import type { DisplayLimits } from "../../scorecard/wording/display-limits.ts";
 import { headlineOf, toneOf } from "../../scorecard/wording/headline.ts";
 import { outlineOf } from "../../scorecard/wording/outline.ts";
-import type { Room } from "../../scorecard/wording/room.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
-import { arms, card, tasksInOrder } from "./report.ts";
-import { Blocks, TaskLink, Words } from "./words.tsx";
+import { Blocks, TaskLink, Words } from "./components.tsx";
+import { arms, card, tasksInOrder } from "./report-data.ts";
 
-const ROOM: Room = { items: 50, names: 0, tasks: 0, output: 20_000 };
+const ROOM: DisplayLimits = { items: 50, names: 0, tasks: 0, output: 20_000 };
 const MOST_REGRESSIONS = 5;
 
 const outline = outlineOf(card, ROOM);

@@ -4,13 +4,13 @@ import { meanInterval, meanRate, quantileInterval } from "../../../decide/stats/
 import { mean, quantile, sum } from "../../../decide/stats/sums.ts";
 import { known, recordOf } from "../../../lib/collections.ts";
 import type { TrialRecord } from "../../../results/model.ts";
-import type { Figure, Figures, Sample } from "../model.ts";
+import type { Figure, ArmFigures, CellSample } from "../model.ts";
 import { valuesOf } from "./cell.ts";
 
 const LARGEST_K = 10;
 
 /** An arm's figures, from one sample for each task and from its attempts. */
-export function figuresOf(samples: Sample[], attempts: TrialRecord[]): Figures {
+export function figuresOf(samples: CellSample[], attempts: TrialRecord[]): ArmFigures {
   const planned = outcomesOf(attempts).filter((trial) => trial.planned);
   const seconds = valuesOf(planned, "seconds");
   // Stored trials keep only their mean, and a quantile of some tasks would not stand for the arm.
@@ -28,7 +28,7 @@ export function figuresOf(samples: Sample[], attempts: TrialRecord[]): Figures {
   };
 }
 
-function meanOf(metric: Measured, samples: Sample[], planned: TrialRecord[]): Figure | null {
+function meanOf(metric: Measured, samples: CellSample[], planned: TrialRecord[]): Figure | null {
   const measured = samples.filter((sample) => sample[metric] !== null);
   const means = known(measured.map((sample) => sample[metric]));
   const value = mean(means);
@@ -43,7 +43,7 @@ function meanOf(metric: Measured, samples: Sample[], planned: TrialRecord[]): Fi
 }
 
 /** Up to the fewest trials that any task has, so that every k is over the same tasks. */
-function passK(samples: Sample[]): Figures["passK"] {
+function passK(samples: CellSample[]): ArmFigures["passK"] {
   const most = samples.reduce((fewest, { trials }) => Math.min(fewest, trials), LARGEST_K);
   const n = sum(samples.map(({ trials }) => trials));
   const figures = Array.from({ length: most }, (_, index) => {
@@ -60,7 +60,7 @@ function passK(samples: Sample[]): Figures["passK"] {
   return known(figures);
 }
 
-function costPerSuccess(samples: Sample[], planned: TrialRecord[]): Figure | null {
+function costPerSuccess(samples: CellSample[], planned: TrialRecord[]): Figure | null {
   const cost = meanOf("costUsd", samples, planned);
   const rate = meanRate(samples.filter(({ costUsd }) => costUsd !== null));
   if (!cost || !rate || rate.value === 0) return null;

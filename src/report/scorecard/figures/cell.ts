@@ -5,7 +5,7 @@ import { mean } from "../../../decide/stats/sums.ts";
 import { known, largestGroup, recordOf } from "../../../lib/collections.ts";
 import { clipMiddle } from "../../../lib/text/cut.ts";
 import type { TrialRecord } from "../../../results/model.ts";
-import type { Cell, Failure, Sample } from "../model.ts";
+import type { Cell, CommonFailure, CellSample } from "../model.ts";
 
 /** Sums up the attempts of one task in one arm. */
 export function cellOf(
@@ -27,7 +27,7 @@ export function cellOf(
 export function failureOf({
   checks = [],
   cause,
-}: Pick<TrialRecord, "checks" | "cause">): Omit<Failure, "trials"> | null {
+}: Pick<TrialRecord, "checks" | "cause">): Omit<CommonFailure, "trials"> | null {
   const failed = checks.filter(({ status }) => status === "failed");
   const check = failed.find(({ critical }) => critical) ?? (cause ? undefined : failed[0]);
   if (check) return { check: check.name, output: check.output };
@@ -39,7 +39,7 @@ export function valuesOf(trials: (TrialRecord | Stored)[], name: Measured): numb
   return known(trials.map((trial) => trial[name] ?? (name === "uncachedCostUsd" ? trial.costUsd : null))).map(Number);
 }
 
-function sampleOf(trials: TrialRecord[], stored: Stored | undefined): Sample | null {
+function sampleOf(trials: TrialRecord[], stored: Stored | undefined): CellSample | null {
   const planned = trials.filter((trial) => trial.planned);
   if (planned.length > 0) {
     const meanOf = (name: Measured): number | null => mean(valuesOf(planned, name));
@@ -50,7 +50,7 @@ function sampleOf(trials: TrialRecord[], stored: Stored | undefined): Sample | n
   return { from: "stored", passed: stored.passed, trials: stored.trials, ...recordOf(FIGURES, storedMean) };
 }
 
-function commonest(trials: TrialRecord[], longestOutput: number): Failure | null {
+function commonest(trials: TrialRecord[], longestOutput: number): CommonFailure | null {
   const breaches = trials.filter(({ breach }) => breach);
   const failures = known((breaches.length > 0 ? breaches : trials).map(failureOf));
   const most = largestGroup(failures, ({ check }) => check);

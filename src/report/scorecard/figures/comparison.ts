@@ -3,7 +3,7 @@ import { bare, rateOf } from "../../../decide/stats/counts.ts";
 import { meanInterval, pairedDifference } from "../../../decide/stats/intervals.ts";
 import { sum } from "../../../decide/stats/sums.ts";
 import { recordOf } from "../../../lib/collections.ts";
-import type { Comparison, Facts, Move, Sample, Shift } from "../model.ts";
+import type { ArmComparison, ScorecardData, TaskDifference, CellSample, MetricShift } from "../model.ts";
 
 /** A rise is clear when the whole of its interval is above a tenth, and it is at least this large. */
 const SMALLEST_RISE: Record<Metric, number> = {
@@ -18,11 +18,15 @@ const MARGIN = 1.1;
 
 interface Pair {
   task: string;
-  baseline: Sample;
-  candidate: Sample;
+  baseline: CellSample;
+  candidate: CellSample;
 }
 
-export function compareArms({ arms, tasks }: Pick<Facts, "arms" | "tasks">, arm: string, against: string): Comparison {
+export function armComparisonOf(
+  { arms, tasks }: Pick<ScorecardData, "arms" | "tasks">,
+  arm: string,
+  against: string,
+): ArmComparison {
   const names = arms.map(({ name }) => name);
   const [own, other] = [names.indexOf(arm), names.indexOf(against)];
   const pairs = tasks.flatMap(({ id, cells }): Pair[] => {
@@ -42,7 +46,7 @@ export function compareArms({ arms, tasks }: Pick<Facts, "arms" | "tasks">, arm:
   };
 }
 
-function shiftOf(metric: Metric, pairs: Pair[]): Shift | null {
+function shiftOf(metric: Metric, pairs: Pair[]): MetricShift | null {
   const values = valuesOf(metric, pairs);
   if (values.length === 0) return null;
   const from = sum(values.map(([before]) => before)) / values.length;
@@ -68,6 +72,6 @@ function rose(values: [number, number][]): boolean {
   return (meanInterval(gains)?.low ?? 0) > 0;
 }
 
-function gainOf({ from, to }: Move): number {
+function gainOf({ from, to }: TaskDifference): number {
   return rateOf(to) - rateOf(from);
 }

@@ -1,10 +1,10 @@
 import { plural, whole } from "../../../lib/text/format.ts";
+import { isImported, isPaired, labelOf, leadArm } from "../arms.ts";
 import { METRIC_WORDS, SHOWN_METRICS } from "../metrics.ts";
-import type { Facts } from "../model.ts";
-import { isImported, isPaired, labelOf, leadArm } from "../roles.ts";
+import type { ScorecardData } from "../model.ts";
 
 /** What the score does not cover. */
-export function caveatsOf(card: Facts): string[] {
+export function caveatsOf(card: ScorecardData): string[] {
   const lead = leadArm(card);
   if (!lead?.figures.passRate) return [];
   const unknown = SHOWN_METRICS.filter((metric) => card.arms.every(({ figures }) => !figures[metric]));

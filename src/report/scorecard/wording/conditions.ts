@@ -1,12 +1,12 @@
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { dollars, duration, plural, shortCommit } from "../../../lib/text/format.ts";
+import { armNamed, isImported, labelOf } from "../arms.ts";
 import { type Line, code, joined, line } from "../document.ts";
-import type { ArmCard, Facts } from "../model.ts";
-import { armNamed, isImported, labelOf } from "../roles.ts";
+import type { ArmCard, ScorecardData } from "../model.ts";
 
 /** Under what the figures were measured. What is unknown is left out. */
-export function conditionsOf(card: Facts): { name: string; value: Line }[] {
+export function conditionsOf(card: ScorecardData): { name: string; value: Line }[] {
   const { library, judge, timeoutMs, concurrency, sandbox, startedAt, benchgate, alpha } = card.conditions;
   const limits = known([
     timeoutMs === null ? null : `${duration(timeoutMs / 1000)} a trial`,
@@ -28,7 +28,7 @@ export function conditionsOf(card: Facts): { name: string; value: Line }[] {
 }
 
 /** What this run took, and between which commits. */
-export function spendingOf(card: Facts): Line {
+export function spendingOf(card: ScorecardData): Line {
   const { trials, costUsd, seconds } = card.spent;
   const cost = costUsd === null ? "cost unknown" : `${card.spentIsPartial ? "at least " : ""}${dollars(costUsd)}`;
   const spent = known([plural(trials, "trial"), cost, seconds === null ? null : duration(seconds)]).join(", ");

@@ -1,10 +1,10 @@
 import type { Reason } from "../../../decide/model.ts";
 import { fraction, percent, plural, points, range } from "../../../lib/text/format.ts";
 import type { Certificate } from "../../../results/model.ts";
+import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadIndex } from "../arms.ts";
 import { type Line, code, line, listed, names, sentence, strong } from "../document.ts";
 import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../metrics.ts";
-import type { Comparison, Facts, FrictionGroup, Move } from "../model.ts";
-import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadIndex } from "../roles.ts";
+import type { ArmComparison, ScorecardData, FrictionGroup, TaskDifference } from "../model.ts";
 import { idsWith } from "./headline.ts";
 
 // Each function here gives one finding in words, or none where the run has nothing to say of it.
@@ -12,7 +12,7 @@ import { idsWith } from "./headline.ts";
 const MOST_NAMED = 5;
 
 /** What a green check rules out. */
-export function assurance(card: Facts): Line {
+export function whatPassRulesOut(card: ScorecardData): Line {
   const compared = comparedTasks(card);
   const added = card.tasks.length - compared.length;
   const unguarded = compared.filter(({ guarded }) => guarded === false).length;
@@ -49,20 +49,20 @@ export function frictionWords({ kind, tool, message }: FrictionGroup): Line {
   }
 }
 
-export function frictionReach({ trials, outOf, tasks }: FrictionGroup): Line {
+export function frictionExtent({ trials, outOf, tasks }: FrictionGroup): Line {
   const where = tasks.length === 1 ? names(tasks, 1) : plural(tasks.length, "task");
   return line`in ${trials} of ${plural(outOf, "trial")} of ${where}`;
 }
 
-export function newFriction({ frictions }: Facts): Line[] {
+export function newFriction({ frictions }: ScorecardData): Line[] {
   return frictions
     .filter(({ isNew }) => isNew)
     .slice(0, 3)
-    .map((group) => line`${strong("New friction:")} ${frictionWords(group)}, ${frictionReach(group)}.`);
+    .map((group) => line`${strong("New friction:")} ${frictionWords(group)}, ${frictionExtent(group)}.`);
 }
 
 /** A skill that the base's agent loads and the candidate's never does is the likeliest cause of anything else. */
-export function lostSkills(card: Facts): Line[] {
+export function lostSkills(card: ScorecardData): Line[] {
   const [before, after] = [armNamed(card, "baseline")?.use, armNamed(card, "candidate")?.use];
   if (!isPaired(card) || !before || !after) return [];
   return before.skills
@@ -72,7 +72,7 @@ export function lostSkills(card: Facts): Line[] {
     });
 }
 
-export function clearRises(card: Facts): Line[] {
+export function clearRises(card: ScorecardData): Line[] {
   const shifts = isPaired(card) ? comparisonOf(card, "candidate", "baseline")?.shifts : undefined;
   const decided = card.reasons.filter(({ kind }) => kind === "efficiency").map(({ subject }) => subject);
   const rises = SHOWN_METRICS.flatMap((metric) => {
@@ -88,7 +88,7 @@ export function clearRises(card: Facts): Line[] {
   ];
 }
 
-export function liftWords(card: Facts, { arm, against, lift }: Comparison): Line[] {
+export function liftWords(card: ScorecardData, { arm, against, lift }: ArmComparison): Line[] {
   if (!lift) return [];
   const doubt = lift.low !== null && lift.high !== null && lift.low <= 0 && lift.high >= 0;
   const size = strong(`${points(lift.value)} points`, doubt ? undefined : lift.value > 0 ? "good" : "bad");
@@ -98,15 +98,15 @@ export function liftWords(card: Facts, { arm, against, lift }: Comparison): Line
   return [line`${code(arm)} against ${code(against)}: ${size} (${interval}).`];
 }
 
-export function moveWords({ better, worse }: Comparison, most = MOST_NAMED): Line[] {
-  const moves = (title: string, all: Move[]): Line[] => {
+export function differenceWords({ better, worse }: ArmComparison, most = MOST_NAMED): Line[] {
+  const moves = (title: string, all: TaskDifference[]): Line[] => {
     const each = all.map(({ task, from, to }) => line`${code(task)} ${fraction(from)} → ${fraction(to)}`);
     return all.length > 0 ? [line`${title} on ${plural(all.length, "task")}: ${listed(each, most)}.`] : [];
   };
   return [...moves("Better", better), ...moves("Worse", worse)];
 }
 
-export function roughWords(card: Facts): Line[] {
+export function faultWords(card: ScorecardData): Line[] {
   const lead = leadIndex(card);
   const [clean, rough, faults] = ["clean", "rough", "faults"].map(
     (part) => card.slices.find(({ by, name }) => by === "conditions" && name === part)?.passRates[lead],
@@ -117,7 +117,7 @@ export function roughWords(card: Facts): Line[] {
 }
 
 export function certificateWords(
-  card: Facts,
+  card: ScorecardData,
   { arm, floor, passRate, lowerBound, met, moreTrials }: Certificate,
 ): Line {
   const status = met ? strong("Certified:", "good") : strong("Not certified:", "warn");
@@ -133,7 +133,7 @@ export function certificateWords(
   return line`${status} ${floor}${whose}. ${seen}${met ? "" : next}`;
 }
 
-export function undoneWords({ conditions, undone, verdict }: Facts): Line[] {
+export function notRunWords({ conditions, undone, verdict }: ScorecardData): Line[] {
   if (undone === 0 || verdict !== null) return [];
   return [
     [
@@ -142,12 +142,12 @@ export function undoneWords({ conditions, undone, verdict }: Facts): Line[] {
   ];
 }
 
-export function sandboxWords({ conditions: { sandbox }, spent }: Facts): Line[] {
+export function sandboxWords({ conditions: { sandbox }, spent }: ScorecardData): Line[] {
   if (!sandbox || sandbox.on || spent.trials === 0) return [];
   return [line`${strong("The sandbox was off.")} ${sentence(sandbox.note ?? "")}`];
 }
 
-export function useWords(card: Facts): Line[] {
+export function useWords(card: ScorecardData): Line[] {
   return card.arms.flatMap(({ name, use }) => {
     if (!use || use.skills.length + use.tools.length === 0) return [];
     const skills = use.skills.map((skill) => line`skill ${code(skill.name)} in ${skill.trials}`);

@@ -1,31 +1,31 @@
 import type { Reason, Status } from "../../../decide/model.ts";
-import { standing } from "../../../decide/verdict.ts";
+import { unaccepted } from "../../../decide/verdict.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { dollars, percent, plural, whole } from "../../../lib/text/format.ts";
+import { comparedTasks, leadArm, ranked, sameRate } from "../arms.ts";
 import { type Line, type Tone, code, line, names, sentence } from "../document.ts";
-import { compareArms } from "../figures/comparison.ts";
+import { armComparisonOf } from "../figures/comparison.ts";
 import { VERDICT_TONES } from "../metrics.ts";
-import type { ArmCard, Facts } from "../model.ts";
-import { comparedTasks, leadArm, ranked, sameRate } from "../roles.ts";
+import type { ArmCard, ScorecardData } from "../model.ts";
 
 const SHORT_CAUSE = 100;
 const LONGEST_CAUSE = 200;
 const MOST_NAMED = 3;
 
 /** Line one: the verdict and its cause, or where nothing is decided, the score. */
-export function headlineOf(card: Facts): Line {
+export function headlineOf(card: ScorecardData): Line {
   return line`${oneLine(card.suite.name, 80)}: ${gistOf(card)}`;
 }
 
-export function toneOf({ kind, verdict, certificates, undone }: Facts): Tone {
+export function toneOf({ kind, verdict, certificates, undone }: ScorecardData): Tone {
   if (verdict !== null) return VERDICT_TONES[verdict];
   if (certificates.length > 0) return certificates.every(({ met }) => met) ? "good" : "warn";
   return undone > 0 && kind !== "table" ? "warn" : "neutral";
 }
 
 /** The reason that the headline quotes: as many whole sentences as fit, and the rest, which is still to be said. */
-export function reasonInHeadline(card: Facts): { reason: Reason; quoted: string; rest: string } | undefined {
+export function reasonInHeadline(card: ScorecardData): { reason: Reason; quoted: string; rest: string } | undefined {
   const reason = decidingReason(card);
   if (!reason || reason.kind === "task") return undefined;
   const text = oneLine(reason.text);
@@ -34,11 +34,11 @@ export function reasonInHeadline(card: Facts): { reason: Reason; quoted: string;
   return { reason, quoted: text.slice(0, end), rest: end > LONGEST_CAUSE ? text : text.slice(end + 2) };
 }
 
-export function idsWith({ tasks }: Facts, status: Status): string[] {
+export function idsWith({ tasks }: ScorecardData, status: Status): string[] {
   return tasks.filter((task) => task.status === status).map(({ id }) => id);
 }
 
-function gistOf(card: Facts): Line {
+function gistOf(card: ScorecardData): Line {
   const reason = decidingReason(card);
   const cause = sentence(reasonInHeadline(card)?.quoted ?? reason?.text ?? "No reason was recorded", LONGEST_CAUSE);
   switch (card.verdict) {
@@ -56,18 +56,18 @@ function gistOf(card: Facts): Line {
   }
 }
 
-function decidingReason({ reasons, verdict }: Facts): Reason | undefined {
-  return verdict === "pass" || verdict === null ? undefined : standing(reasons, verdict)[0];
+function decidingReason({ reasons, verdict }: ScorecardData): Reason | undefined {
+  return verdict === "pass" || verdict === null ? undefined : unaccepted(reasons, verdict)[0];
 }
 
-function regressedTasks(card: Facts): Line {
-  const blocking = standing(card.reasons, "regression");
+function regressedTasks(card: ScorecardData): Line {
+  const blocking = unaccepted(card.reasons, "regression");
   const ids = [...new Set(known(blocking.map(({ task }) => task)))];
   const verb = card.kind === "record" ? "broke on this branch" : "regressed";
   return line`${whole(ids.length)} of ${plural(card.tasks.length, "task")} ${verb}: ${names(ids, MOST_NAMED)}`;
 }
 
-function passed(card: Facts): Line {
+function passed(card: ScorecardData): Line {
   const accepted = card.reasons.filter(({ acceptedBy }) => acceptedBy !== undefined);
   if (accepted.length > 0) {
     const what = accepted.some(({ verdict }) => verdict === "regression") ? "a regression" : "an inconclusive run";
@@ -84,12 +84,12 @@ function passed(card: Facts): Line {
   return [`no regression in ${plural(compared.length, "task")}, ${cover} guarded${gain}`];
 }
 
-function recorded(card: Facts): Line {
+function recorded(card: ScorecardData): Line {
   const rate = leadArm(card)?.figures.passRate;
   return [rate ? `recorded ${plural(card.tasks.length, "task")}, ${percent(rate.value)} pass` : "nothing to record"];
 }
 
-function scored(card: Facts): Line {
+function scored(card: ScorecardData): Line {
   const { certificates } = card;
   if (certificates.length > 0) {
     return [`${certificates.filter(({ met }) => met).length} of ${plural(certificates.length, "floor")} certified`];
@@ -105,7 +105,7 @@ function scored(card: Facts): Line {
     const cheapest = isCheapest ? line`, and ${code(best.name)} is cheapest` : [];
     return line`${names(tied, MOST_NAMED)} tie at ${percent(rateOf(best))}${cheapest}`;
   }
-  const { lift } = compareArms(card, best.name, second.name);
+  const { lift } = armComparisonOf(card, best.name, second.name);
   const doubt = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
   if (arms.length === 2) {
     return line`${code(best.name)} passes ${percent(rateOf(best))}, ${code(second.name)} ${percent(rateOf(second))}${doubt}`;

@@ -1,17 +1,17 @@
 import { isAcceptable } from "../../../decide/accept.ts";
 import type { Reason, Status } from "../../../decide/model.ts";
-import { standing } from "../../../decide/verdict.ts";
+import { unaccepted } from "../../../decide/verdict.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { percent, plural } from "../../../lib/text/format.ts";
+import { cellIn, comparisonOf, hasManyArms, isPaired, leadArm } from "../arms.ts";
 import { type Block, type Line, code, joined, line, names, paragraph, sentence, strong } from "../document.ts";
-import type { Comparison, Scorecard } from "../model.ts";
-import { cellIn, comparisonOf, hasManyArms, isPaired, leadArm } from "../roles.ts";
+import type { ArmComparison, Scorecard } from "../model.ts";
 import { conditionsOf, spendingOf } from "./conditions.ts";
+import { type DisplayLimits, leftOut, list, output, truncated, titled } from "./display-limits.ts";
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
-import { type Room, leftOut, list, output, some, titled } from "./room.ts";
-import { byUrgency, figureTable, gistOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
+import { byUrgency, figureTable, errorLineOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
 
 export interface Links {
   reportUrl?: string;
@@ -38,7 +38,7 @@ export interface Outline {
 const CHANGED: (Status | null)[] = ["regressed", "suspect", "undecided", "drifted", "improved"];
 const MOST_OUTPUTS = 3;
 
-export function outlineOf(card: Scorecard, room: Room, links: Links = {}): Outline {
+export function outlineOf(card: Scorecard, room: DisplayLimits, links: Links = {}): Outline {
   return {
     heading: { kind: "heading", line: headlineOf(card), tone: toneOf(card) },
     lead: leadOf(card, room, links),
@@ -48,7 +48,7 @@ export function outlineOf(card: Scorecard, room: Room, links: Links = {}): Outli
       ...changeOf(card, room),
     ],
     figures: figuresOf(card, room),
-    notes: [...findings.sandboxWords(card), ...some(card.warnings.map(warning), room)].map(paragraph),
+    notes: [...findings.sandboxWords(card), ...truncated(card.warnings.map(warning), room)].map(paragraph),
     tasks: allTasks(card, room),
     breakdown: breakdownOf(card, room),
     conditions: [
@@ -82,7 +82,7 @@ export function foldTitle(card: Scorecard): string {
   return `Scorecard: ${known(parts).join(", ")}`;
 }
 
-function leadOf(card: Scorecard, room: Room, links: Links): Block[] {
+function leadOf(card: Scorecard, room: DisplayLimits, links: Links): Block[] {
   const said = reasonInHeadline(card);
   // A task's own row says what its reason would.
   const inTable = ({ kind, acceptedBy }: Reason): boolean => kind === "task" && acceptedBy === undefined;
@@ -94,11 +94,11 @@ function leadOf(card: Scorecard, room: Room, links: Links): Block[] {
   });
   const outputs = known(card.reasons.map(({ output }) => output?.trim() || null)).slice(0, MOST_OUTPUTS);
   const lines = [
-    ...(isCleanPass(card) ? [joined([findings.assurance(card), ...reportLink(links)], " ")] : []),
-    ...some(reasons.map(findings.reasonWords), room),
-    ...some(card.alerts.map(warning), room),
-    ...findings.undoneWords(card),
-    ...some(
+    ...(isCleanPass(card) ? [joined([findings.whatPassRulesOut(card), ...reportLink(links)], " ")] : []),
+    ...truncated(reasons.map(findings.reasonWords), room),
+    ...truncated(card.alerts.map(warning), room),
+    ...findings.notRunWords(card),
+    ...truncated(
       card.certificates.map((each) => findings.certificateWords(card, each)),
       room,
     ),
@@ -106,7 +106,7 @@ function leadOf(card: Scorecard, room: Room, links: Links): Block[] {
   return [...lines.map(paragraph), ...outputs.map((text) => output(text, room))];
 }
 
-function changedTasks(card: Scorecard, room: Room): Block[] {
+function changedTasks(card: Scorecard, room: DisplayLimits): Block[] {
   const shown: (Status | null)[] = isCleanPass(card) ? ["improved"] : CHANGED;
   const tasks = card.spent.trials > 0 ? byUrgency(card).filter(({ status }) => shown.includes(status)) : [];
   if (tasks.length === 0) return [];
@@ -121,13 +121,13 @@ function changedTasks(card: Scorecard, room: Room): Block[] {
     .slice(0, Math.min(MOST_OUTPUTS, room.items))
     .flatMap((task): Block[] => {
       const text = cellIn(card, task, leadArm(card)?.name)?.failure?.output ?? "";
-      if (gistOf(text) === oneLine(text)) return [];
+      if (errorLineOf(text) === oneLine(text)) return [];
       return [{ kind: "fold", title: `Output for ${oneLine(task.id, 80)}`, blocks: [output(text, room)] }];
     });
   return [taskTable(card, tasks.slice(0, room.items)), ...unlisted, ...outputs];
 }
 
-function changeOf({ change, previews, verdict }: Scorecard, room: Room): Block[] {
+function changeOf({ change, previews, verdict }: Scorecard, room: DisplayLimits): Block[] {
   const edits = (change?.edits ?? []).map((edit) => sentence(edit));
   return [
     ...titled(line`${strong("This change edits the suite.")} The edits apply once it is merged:`, edits, room),
@@ -142,31 +142,31 @@ function changeOf({ change, previews, verdict }: Scorecard, room: Room): Block[]
   ];
 }
 
-function figuresOf(card: Scorecard, room: Room): Block[] {
+function figuresOf(card: Scorecard, room: DisplayLimits): Block[] {
   if (!leadArm(card)?.figures.passRate) return [];
   const control = comparisonOf(card, "candidate", "control");
   const lifts = hasManyArms(card) ? [] : liftsOf(card, isPaired(card) ? known([control]) : card.comparisons, room);
   const passK = isPaired(card) ? null : passKTable(card);
-  return known([figureTable(card), passK, ...lifts, ...findings.roughWords(card).map(paragraph)]);
+  return known([figureTable(card), passK, ...lifts, ...findings.faultWords(card).map(paragraph)]);
 }
 
-function liftsOf(card: Scorecard, comparisons: Comparison[], room: Room): Block[] {
+function liftsOf(card: Scorecard, comparisons: ArmComparison[], room: DisplayLimits): Block[] {
   const listsMoves = card.kind === "run" || card.kind === "table";
   return comparisons
     .slice(0, room.items)
     .flatMap((each) => [
       ...findings.liftWords(card, each).map(paragraph),
-      list(listsMoves ? findings.moveWords(each) : [], room),
+      list(listsMoves ? findings.differenceWords(each) : [], room),
     ]);
 }
 
-function allTasks(card: Scorecard, room: Room): Block[] {
+function allTasks(card: Scorecard, room: DisplayLimits): Block[] {
   if (card.tasks.every(({ cells }) => cells.every(({ trials, errors }) => trials + errors === 0))) return [];
   const tasks = byUrgency(card);
   return [taskTable(card, tasks.slice(0, room.tasks), { wide: true }), ...leftOut(tasks.length - room.tasks, "task")];
 }
 
-function breakdownOf(card: Scorecard, room: Room): Block[] {
+function breakdownOf(card: Scorecard, room: DisplayLimits): Block[] {
   const slices = card.spent.trials > 0 ? card.slices : [];
   return [
     ...(hasManyArms(card) ? liftsOf(card, card.comparisons, room) : []),
@@ -179,7 +179,7 @@ function breakdownOf(card: Scorecard, room: Room): Block[] {
 
 function closingOf(card: Scorecard, links: Links): Block[] {
   const { reproduce, reasons } = card;
-  const label = standing(reasons).some(isAcceptable) && links.acceptLabel;
+  const label = unaccepted(reasons).some(isAcceptable) && links.acceptLabel;
   const steps = [
     ...(label ? [line`Intended? Add the label ${code(label)}`] : []),
     ...(isCleanPass(card) ? [] : reportLink(links)),
@@ -188,7 +188,7 @@ function closingOf(card: Scorecard, links: Links): Block[] {
   return [{ kind: "small", line: spendingOf(card) }, ...(steps.length > 0 ? [paragraph(joined(steps, " · "))] : [])];
 }
 
-function ignoredFiles(files: string[], room: Room): Block[] {
+function ignoredFiles(files: string[], room: DisplayLimits): Block[] {
   return files.length > 0 ? [paragraph(line`Changed, but ignored: ${names(files, room.items)}.`)] : [];
 }
 

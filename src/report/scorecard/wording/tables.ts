@@ -3,9 +3,6 @@ import { rateOf } from "../../../decide/stats/counts.ts";
 import { sum } from "../../../decide/stats/sums.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { chance, compact, dollars, fraction, percent, plural, points, range, whole } from "../../../lib/text/format.ts";
-import { type Line, type Table, code, line, strong, table } from "../document.ts";
-import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
-import type { Cell, Facts, Failure, Preview, Slice, TaskRow } from "../model.ts";
 import {
   armsInOrder,
   cellIn,
@@ -17,13 +14,16 @@ import {
   leadArm,
   leadIndex,
   ranked,
-} from "../roles.ts";
+} from "../arms.ts";
+import { type Line, type TableBlock, code, line, strong, table } from "../document.ts";
+import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
+import type { Cell, ScorecardData, CommonFailure, Preview, Slice, TaskRow } from "../model.ts";
 
 const STATUS_ORDER = Object.keys(STATUS_WORDS);
 const TELLING = /\b(expected|error|assert\w*|fail(ed|ure|s)?|cannot|missing|not ok|not found)\b/i;
 
 /** The most pressing first, and among equals the weakest. */
-export function byUrgency(card: Facts): TaskRow[] {
+export function byUrgency(card: ScorecardData): TaskRow[] {
   const lead = leadIndex(card);
   const rank = ({ status }: TaskRow): number => (status ? STATUS_ORDER.indexOf(status) : 0);
   const rate = ({ cells }: TaskRow): number => (cells[lead]?.trials ? rateOf(cells[lead]) : -1);
@@ -32,7 +32,7 @@ export function byUrgency(card: Facts): TaskRow[] {
 }
 
 /** Counts for each arm. `wide` adds what a task costs. */
-export function taskTable(card: Facts, tasks: TaskRow[], { wide = false } = {}): Table {
+export function taskTable(card: ScorecardData, tasks: TaskRow[], { wide = false } = {}): TableBlock {
   const lead = leadArm(card)?.name;
   const arms = card.arms.filter((arm) => hasColumn(card, arm));
   const explains = arms.length <= 2;
@@ -64,7 +64,7 @@ export function taskTable(card: Facts, tasks: TaskRow[], { wide = false } = {}):
   );
 }
 
-export function previewTable(previews: Preview[]): Table {
+export function previewTable(previews: Preview[]): TableBlock {
   return table(
     [{ title: "task" }, { title: "status" }, { title: "this change", numeric: true }, { title: "failing check" }],
     previews.map(({ id, added, cell }) => [
@@ -77,7 +77,7 @@ export function previewTable(previews: Preview[]): Table {
 }
 
 /** A row for each arm, with a value and its change in one cell. */
-export function figureTable(card: Facts): Table {
+export function figureTable(card: ScorecardData): TableBlock {
   const arms = armsInOrder(card).filter(({ tasks }) => tasks > 0);
   const anyErrors = arms.some(({ figures }) => figures.errorRate?.value);
   return table(
@@ -107,7 +107,7 @@ export function figureTable(card: Facts): Table {
 }
 
 /** Null where tasks have a single trial, and pass^1 is only the pass rate again. */
-export function passKTable(card: Facts): Table | null {
+export function passKTable(card: ScorecardData): TableBlock | null {
   const arms = ranked(card.arms).filter(({ figures }) => figures.passK.length > 1);
   const ks = [...new Set(arms.flatMap(({ figures }) => figures.passK.map(({ k }) => k)))];
   if (ks.length === 0) return null;
@@ -117,7 +117,7 @@ export function passKTable(card: Facts): Table | null {
   );
 }
 
-export function sliceTable(card: Facts, slices: Slice[]): Table {
+export function sliceTable(card: ScorecardData, slices: Slice[]): TableBlock {
   return table(
     [
       { title: "part of the suite" },
@@ -132,14 +132,14 @@ export function sliceTable(card: Facts, slices: Slice[]): Table {
   );
 }
 
-export function failureWords({ check, output }: Pick<Failure, "check" | "output">): Line {
-  const gist = gistOf(output);
+export function failureWords({ check, output }: Pick<CommonFailure, "check" | "output">): Line {
+  const gist = errorLineOf(output);
   if (check === null) return [gist];
   return gist ? line`${code(check, 60)}: ${gist}` : [code(check, 60)];
 }
 
 /** The line of an output that most likely says what went wrong. */
-export function gistOf(output: string): string {
+export function errorLineOf(output: string): string {
   const lines = output.split("\n").filter((each) => each.trim() !== "");
   const telling = output.length <= 100 ? -1 : lines.findIndex((each) => TELLING.test(each));
   // A line that ends in a colon only announces the next ones.

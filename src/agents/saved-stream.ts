@@ -1,0 +1,72 @@
+import { InputError } from "../lib/input/errors.ts";
+import type { Adapter } from "./cli/adapter.ts";
+import { ADAPTERS } from "./cli/adapters.ts";
+import { at, numberAt, parseLine } from "./cli/json-fields.ts";
+import { StreamState } from "./cli/stream-state.ts";
+import type { Trajectory } from "./trajectory/model.ts";
+import { MOST_EVENTS } from "./trajectory/recorder.ts";
+
+export interface SavedStream {
+  trajectory: Trajectory;
+  /** `error`: the provider failed, or the stream is cut short. `fail`: the agent gave up. */
+  ending: "finished" | "fail" | "error";
+  cause?: string;
+  /** From the first timestamp to the last, or as the CLI states it. */
+  seconds: number | null;
+}
+
+/**
+ * Reads the saved JSON output of one of the agent CLIs. Undefined for any other text. `servers` are the MCP servers'
+ * names, without which OpenCode's `server_tool` cannot be split.
+ */
+export function readStream(text: string, servers: string[] = []): SavedStream | undefined {
+  const lines = text.replace(/^\uFEFF/, "").split("\n");
+  const [name, adapter] = recognise(lines) ?? [];
+  if (name === undefined || !adapter) return undefined;
+  const account = new StreamState(servers);
+  const clock = new Clock();
+  for (const line of lines) {
+    const event = parseLine(line);
+    adapter.read(event, account);
+    clock.read(event);
+  }
+  if (account.recorder.overflowed) {
+    throw new InputError(`this stream is over the limit of ${MOST_EVENTS} steps and messages. Split it.`);
+  }
+  return { trajectory: account.trajectory(name), seconds: clock.seconds(), ...endingOf(account) };
+}
+
+function recognise(lines: string[]): [string, Adapter] | undefined {
+  for (const line of lines) {
+    const event = parseLine(line);
+    const found = event === undefined ? undefined : Object.entries(ADAPTERS).find(([, each]) => each.prints(event));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function endingOf({ gaveUp, trouble, completed }: StreamState): Pick<SavedStream, "ending" | "cause"> {
+  if (gaveUp !== undefined) return { ending: "fail", cause: gaveUp };
+  if (trouble) return { ending: trouble.kind === "agent" ? "fail" : "error", cause: trouble.message };
+  return completed ? { ending: "finished" } : { ending: "error", cause: "the stream is cut short" };
+}
+
+class Clock {
+  #first = Infinity;
+  #last = -Infinity;
+  #stated?: number;
+
+  read(event: unknown): void {
+    this.#stated = numberAt(event, "duration_ms") ?? this.#stated;
+    const stamp = at(event, "timestamp");
+    const time = typeof stamp === "string" || typeof stamp === "number" ? new Date(stamp).getTime() : NaN;
+    if (Number.isNaN(time)) return;
+    this.#first = Math.min(this.#first, time);
+    this.#last = Math.max(this.#last, time);
+  }
+
+  seconds(): number | null {
+    const ms = this.#stated ?? this.#last - this.#first;
+    return ms > 0 ? ms / 1000 : null;
+  }
+}

@@ -1,0 +1,137 @@
+import { lexer } from "marked";
+import type { FoundSkill, RepositoryScan } from "./scan-repository.ts";
+
+const MOST_TASKS = 8;
+const MOST_FROM_ONE_FILE = 3;
+
+export interface StarterTask {
+  id: string;
+  prompt: string;
+  tags: string[];
+  rubric: object[];
+}
+
+/**
+ * Tasks that show whether an agent finds and follows what the repository offers. An agent that does nothing fails each.
+ * `seesSteps` is whether the agent reports its steps, which `skill` and `tool` checks need.
+ */
+export function starterTasks(
+  { skills, servers, instructions, package: pack }: RepositoryScan,
+  seesSteps: boolean,
+): StarterTask[] {
+  const groups = [
+    ...servers.map(({ name }) => (seesSteps ? [serverTask(name)] : [])),
+    ...skills.map((skill) => {
+      const recalled = recallTasks(skill.body, skill.name, `With ${skill.name}`, "skill");
+      return seesSteps || recalled.length === 0 ? [triggerTask(skill), ...recalled] : recalled;
+    }),
+    instructions ? recallTasks(instructions.text, "instructions", "In this project", "instructions") : [],
+    pack?.commands.slice(0, 1).map(commandTask) ?? [],
+  ];
+  // Each thing gets its first task before any gets its second.
+  const tasks = groups
+    .flatMap((group) => group.map((task, turn) => ({ task, turn })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ task }) => task);
+  const distinct = [...new Map(tasks.map((task) => [task.id, task])).values()].slice(0, MOST_TASKS);
+  return distinct.length > 0 ? distinct.sort((a, b) => a.id.localeCompare(b.id, "en")) : [FIRST_TASK];
+}
+
+export function slugOf(text: string): string {
+  return (
+    text
+      .toLowerCase()
+      .replaceAll(/['’]/g, "")
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  )
+    .slice(0, 6)
+    .join("-")
+    .slice(0, 60);
+}
+
+/** Agents choose a skill by its description, so a request in those terms should load it. */
+function triggerTask({ name, description }: FoundSkill): StarterTask {
+  return {
+    id: `${slugOf(name)}-is-used`,
+    prompt: `I am about to start on work of this kind: "${description.trim()}" What are the first steps that I should take?`,
+    tags: ["skill"],
+    rubric: [{ skill: name }],
+  };
+}
+
+function serverTask(name: string): StarterTask {
+  return {
+    id: `${slugOf(name)}-is-called`,
+    prompt: `Call one tool of ${name} that only reads, and tell me what it gave. Change nothing.`,
+    tags: ["mcp"],
+    rubric: [{ tool: { called: `${name}.*` } }],
+  };
+}
+
+function commandTask(name: string): StarterTask {
+  return {
+    id: `${slugOf(name)}-explains-itself`,
+    prompt: `The command ${name} is installed in this folder. Save its own help text, exactly as it prints it, in help.txt.`,
+    tags: ["package"],
+    rubric: [
+      {
+        name: "help.txt has the command's own first line",
+        run: `line=$(node_modules/.bin/${name.replaceAll(/[^\w.-]/g, "?")} --help 2>&1 | grep -m 1 .) && grep -F -- "$line" help.txt`,
+      },
+    ],
+  };
+}
+
+const FIRST_TASK: StarterTask = {
+  id: "first-task",
+  prompt: "Write the word hello into out.txt.",
+  tags: [],
+  rubric: [{ file: "out.txt", contains: "hello" }],
+};
+
+/** A task for each heading with a command under it: the agent must come up with that command. */
+function recallTasks(markdown: string, owner: string, where: string, tag: string): StarterTask[] {
+  const tasks: StarterTask[] = [];
+  for (const { topic, command } of recipesIn(markdown)) {
+    const expected = essenceOf(command);
+    const prompt = `${where}, what is the exact command for this: ${topic}? Do not run it, only tell me.`;
+    // A prompt that holds its own answer would test nothing.
+    if (expected.every((part) => prompt.includes(part))) continue;
+    tasks.push({ id: slugOf(`${owner} ${topic}`), prompt, tags: [tag], rubric: [{ answer: { contains: expected } }] });
+  }
+  return tasks.slice(0, MOST_FROM_ONE_FILE);
+}
+
+const COMMAND = /^(?:\$ )?((?!cd |export )[a-z.][\w./-]* [^=:(\s].*)$/m;
+
+/** Commands in shell blocks, by their heading, and in list items such as "Run the tests: `make check`". */
+function recipesIn(markdown: string): { topic: string; command: string }[] {
+  let heading: string | undefined;
+  return lexer(markdown).flatMap((token) => {
+    if (token.type === "heading") heading = String(token.text);
+    if (token.type === "list") {
+      const items = [...token.raw.matchAll(/^[-*\d.]+ ([^`\n]{4,80}?)(?::\**| with| using) `([^`\n]+)`/gm)];
+      return items.flatMap(([, topic = "", command = ""]) =>
+        COMMAND.test(command) ? { topic: topic.replaceAll("*", ""), command } : [],
+      );
+    }
+    const isShell = token.type === "code" && /^(sh|bash|shell|zsh|console|)$/.test(String(token.lang ?? ""));
+    const [topic, command] = [heading, isShell ? COMMAND.exec(String(token.text))?.[1] : undefined];
+    if (topic === undefined || command === undefined) return [];
+    heading = undefined;
+    return { topic, command };
+  });
+}
+
+/** What every right answer holds: the program with its subcommand, and the first long flag. Arguments vary. */
+function essenceOf(command: string): string[] {
+  const [program = "", ...words] = command.split(/ [#|&;]/, 1)[0]!.split(/\s+/);
+  const isRunner = /^(npx|uvx|python3?|node|bash|sh)$/.test(program);
+  const script = isRunner ? words.find((word) => /^[\w@./][\w@./-]*$/.test(word)) : undefined;
+  const count = words[0] === "run" ? 2 : 1;
+  const subcommand = words.slice(0, count).every((word) => /^[a-z][\w:-]*$/.test(word)) ? words.slice(0, count) : [];
+  // An agent gives the path of a skill's script from wherever the skill was installed.
+  const head = script?.split("/").at(-1) ?? [program.split("/").at(-1), ...subcommand].join(" ");
+  const flag = words.map((word) => /^--[\w-]+/.exec(word)?.[0]).find(Boolean);
+  return flag === undefined ? [head] : [head, flag];
+}

@@ -1,0 +1,96 @@
+import { type Confirmations, advanceConfirmations } from "./confirm/alpha-allocation.ts";
+import { EfficiencyTest, mayHaveRisen } from "./confirm/efficiency.ts";
+import { ErrorsTest, tasksWithErrors } from "./confirm/errors.ts";
+import { PairReader } from "./confirm/pairs.ts";
+import { FloorTest, GroupTest, TaskTest } from "./confirm/pass-rates.ts";
+import { Confirmation } from "./confirm/sequential-test.ts";
+import { PRIORITY, RULE } from "./constants.ts";
+import { isShared } from "./critical-checks.ts";
+import { type GateTask, METRICS } from "./model.ts";
+import type { PlannedTrial } from "./planner.ts";
+import type { Floor, Policy } from "./policy.ts";
+import { type GroupScreen, type SuiteScreen, screenFloor, screenSuite } from "./screen/group.ts";
+import { TaskScreen } from "./screen/task.ts";
+import { seededRandom, shuffled } from "./stats/random.ts";
+import type { TrialLog } from "./trial-log.ts";
+
+/** Where a gate stands: what its log shows, and what it still needs. */
+export interface GateState {
+  want: PlannedTrial[];
+  tasks: TaskScreen[];
+  /** The screen is over, so the suspects and their weights are fixed. */
+  screened: boolean;
+  floors: (GroupScreen & { floor: Floor })[];
+  pairs: PairReader;
+  accounts: Confirmations;
+}
+
+/** Screen, then confirm. The screen chooses the suspects and their weights, and only fresh pairs are evidence. */
+export function gateStateOf(gateTasks: readonly GateTask[], policy: Policy, trials: TrialLog): GateState {
+  const tasks = gateTasks.map((task) => new TaskScreen(task, trials, policy.drop));
+  const suite = screenSuite(tasks);
+  const floors = policy.floors.map((floor) => ({ floor, ...screenFloor(floor, tasks) }));
+  const roundsOver = [...suite, ...floors].every(({ suspect }) => suspect !== undefined);
+  const screened = roundsOver && tasks.every((task) => task.settled);
+
+  // A suspect's screen is over whatever the other tasks do, so its pairs need not wait for them.
+  const accounts: Confirmations = {
+    task: tasks.filter((task) => task.suspect).map(taskAccount),
+    ...(screened ? groupAccounts(tasks, suite, floors, policy) : { suite: [], floor: [], efficiency: [], errors: [] }),
+  };
+  const pairs = new PairReader();
+  for (const task of tasks) if (task.suspect || (roundsOver && task.settled)) askBaseAboutBreach(task, pairs);
+  advanceConfirmations(accounts, { tasks, pairs, screened }, policy);
+
+  const want = [...tasks.flatMap((task) => task.wants()), ...pairs.wants()];
+  return { want, tasks, floors, pairs, accounts, screened };
+}
+
+function taskAccount(task: TaskScreen): Confirmation<TaskTest> {
+  const logOdds = Math.log1p(task.odds);
+  return new Confirmation(new TaskTest(task), [task], PRIORITY.task + 1 - 1 / (1 + logOdds));
+}
+
+function groupAccounts(
+  tasks: TaskScreen[],
+  suite: SuiteScreen[],
+  floors: GateState["floors"],
+  { alpha, maxIncrease }: Policy,
+): Omit<Confirmations, "task"> {
+  const working = tasks.filter((task) => !task.failed);
+  const erring = tasksWithErrors(tasks);
+  return {
+    suite: suite.flatMap(({ members, suspect, drop }) => {
+      // Suspects answer for themselves, so one broken task is never reported as a broad drop as well.
+      const others = suspect ? worstFirst(members.filter((task) => !task.suspect && !task.failed)) : [];
+      return others.length > 0 ? [new Confirmation(new GroupTest(others.length, drop), others, PRIORITY.group)] : [];
+    }),
+    floor: floors
+      .filter(({ suspect }) => suspect)
+      .map(
+        ({ floor, members }) => new Confirmation(new FloorTest(floor, members.length, alpha), members, PRIORITY.group),
+      ),
+    efficiency: METRICS.flatMap((metric) => {
+      const limit = maxIncrease[metric];
+      if (limit === undefined || !mayHaveRisen(metric, limit, working)) return [];
+      // It may read only some of the tasks, and the first in the file need not be typical.
+      const sample = shuffled(working, seededRandom(working.length));
+      return [new Confirmation(new EfficiencyTest(metric, limit), sample, PRIORITY.group)];
+    }),
+    errors: erring.length > 0 ? [new Confirmation(new ErrorsTest(), erring, PRIORITY.group)] : [],
+  };
+}
+
+/** In a large suite an account reads only some of the tasks, and those that failed in the screen have most to tell. */
+function worstFirst(tasks: readonly TaskScreen[]): TaskScreen[] {
+  return [
+    ...tasks.filter(({ seen }) => seen[0]?.outcome === "fail"),
+    ...tasks.filter(({ seen }) => seen[0]?.outcome !== "fail"),
+  ];
+}
+
+function askBaseAboutBreach(task: TaskScreen, pairs: PairReader): void {
+  const breaches = task.trials.breaches(task.id, "candidate");
+  if (breaches.every((check) => isShared(check, task.base?.breached))) return;
+  for (let place = 0; place < RULE.criticalTrials; place++) pairs.read(task, place, PRIORITY.critical);
+}

@@ -1,0 +1,34 @@
+import type { Attempt } from "./model.ts";
+import type { PlannedTrial } from "./planner.ts";
+import type { TrialLog } from "./trial-log.ts";
+
+/** A stretch of one task's trials in one arm. */
+export interface TrialRange {
+  task: string;
+  arm: string;
+  phase: string;
+  planned: boolean;
+  from: number;
+  count: number;
+  priority?: number;
+}
+
+export interface TrialRangeState {
+  /** In planned order, up to the first that has no outcome. */
+  done: Attempt[];
+  want: PlannedTrial[];
+  /** One of them still erred after its retries. */
+  failed: boolean;
+}
+
+export function readRange(trials: TrialLog, lane: TrialRange): TrialRangeState {
+  const { task, arm, phase, planned, from, count, priority } = lane;
+  const state: TrialRangeState = { done: [], want: [], failed: false };
+  for (let index = from; index < from + count; index++) {
+    const trial = trials.get(task, arm, index);
+    if (trial === "error") state.failed = true;
+    else if (trial?.phase !== phase) state.want.push({ task, arm, index, phase, planned, priority });
+    else if (state.done.length === index - from) state.done.push(trial);
+  }
+  return state;
+}

@@ -1,0 +1,160 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Status } from "../../../decide/model.ts";
+import { oneLine, printable } from "../../../lib/text/escape.ts";
+import { whole } from "../../../lib/text/format.ts";
+import { labelOf } from "../../scorecard/arms.ts";
+import { type Block, type Line, type TextSpan, type TableBlock, isEmpty } from "../../scorecard/document.ts";
+import { STATUS_WORDS } from "../../scorecard/metrics.ts";
+import { card, colorOf, taskIds } from "./report-data.ts";
+import { hrefOf } from "./route.ts";
+
+export function Words({ line }: { line: Line }): JSX.Element {
+  return <>{line.map(spanOf)}</>;
+}
+
+export function Blocks({ blocks }: { blocks: Block[] }): JSX.Element {
+  return <>{blocks.filter((block) => !isEmpty(block)).map(blockOf)}</>;
+}
+
+export function Section({
+  title,
+  note,
+  children,
+}: {
+  title: string;
+  note?: ComponentChildren;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <section class="card">
+      <header>
+        <h2>{title}</h2>
+        {note && <p class="muted small">{note}</p>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Scroll({ children }: { children: ComponentChildren }): JSX.Element {
+  return (
+    <div class="scroll" tabIndex={0}>
+      {children}
+    </div>
+  );
+}
+
+export function TaskLink({ id }: { id: string }): JSX.Element {
+  return (
+    <a class="task" href={hrefOf({ task: id })}>
+      {oneLine(id, 200)}
+    </a>
+  );
+}
+
+export function StatusPill({ status }: { status: Status }): JSX.Element {
+  const { tone, meaning } = STATUS_WORDS[status];
+  return (
+    <span class={`pill ${status === "ok" ? "neutral" : tone}`} title={meaning}>
+      {status}
+    </span>
+  );
+}
+
+export function ArmName({ name }: { name: string }): JSX.Element {
+  return (
+    <span class="arm" style={{ "--arm": colorOf(name) }}>
+      {oneLine(labelOf(card, name), 120)}
+    </span>
+  );
+}
+
+/** The first part of a long list, and a button that shows more of it. */
+export function usePages<Item>(items: Item[], size: number): [Item[], JSX.Element | null] {
+  const [count, setCount] = useState(size);
+  const button = (
+    <p class="row small muted">
+      Showing {whole(count)} of {whole(items.length)}.
+      <button class="screen-only" onClick={() => setCount(count * 4)}>
+        Show more
+      </button>
+    </p>
+  );
+  return [items.slice(0, count), items.length > count ? button : null];
+}
+
+function spanOf(span: TextSpan): ComponentChildren {
+  if (typeof span === "string") return span;
+  if ("code" in span)
+    return taskIds.has(span.code) ? <TaskLink id={span.code} /> : <code class="chip">{span.code}</code>;
+  if ("strong" in span) return <strong class={span.tone && `toned ${span.tone}`}>{span.strong}</strong>;
+  return <a href={span.url}>{span.link}</a>;
+}
+
+function blockOf(block: Block): JSX.Element {
+  switch (block.kind) {
+    case "heading":
+      return (
+        <h1>
+          <Words line={block.line} />
+        </h1>
+      );
+    case "text":
+    case "small":
+      return (
+        <p class={block.kind === "small" ? "small muted" : undefined}>
+          <Words line={block.line} />
+        </p>
+      );
+    case "list":
+      return (
+        <ul>
+          {block.items.map((item) => (
+            <li>
+              <Words line={item} />
+            </li>
+          ))}
+        </ul>
+      );
+    case "output":
+      return <pre>{printable(block.text)}</pre>;
+    case "table":
+      return tableOf(block);
+    case "fold":
+      return (
+        <details>
+          <summary>{block.title}</summary>
+          <Blocks blocks={block.blocks} />
+        </details>
+      );
+  }
+}
+
+function tableOf({ columns, rows }: TableBlock): JSX.Element {
+  const classOf = (column: number): string | undefined => (columns[column]?.numeric ? "number" : undefined);
+  return (
+    <Scroll>
+      <table>
+        <thead>
+          <tr>
+            {columns.map(({ title }, column) => (
+              <th class={classOf(column)}>{oneLine(title)}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {row.map((cell, column) => (
+                <td class={classOf(column)}>
+                  <Words line={cell} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroll>
+  );
+}

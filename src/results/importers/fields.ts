@@ -1,0 +1,19 @@
+import * as z from "zod";
+import { sumIfKnown } from "../../decide/stats/sums.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import type { TrialReport } from "../model.ts";
+
+/** A figure that another tool may leave out, or write as something that is no count. */
+export const figure = z.number().min(0).nullable().catch(null);
+
+export function parseAs<T>(schema: z.ZodType<T>, data: unknown, tool: string, file: string): T {
+  const result = schema.safeParse(data);
+  if (result.success) return result.data;
+  const where = result.error.issues[0]?.path.join(".") || "the top level";
+  throw new InputError(`this is not what ${tool} writes: ${where} is missing or wrong. Export it again.`, { file });
+}
+
+export function tokenFigures(input: number | null, cached: number | null, output: number | null): Partial<TrialReport> {
+  const tokens = sumIfKnown([input, output]);
+  return { inputTokens: input, cachedTokens: cached, outputTokens: output, tokens };
+}
