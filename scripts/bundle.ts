@@ -1,48 +1,39 @@
 import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import * as esbuild from "esbuild";
 import { execa } from "execa";
 import * as rolldown from "rolldown";
 import { suiteJsonSchema } from "../src/suite/json-schema.ts";
 import { noticesOf } from "./notices.ts";
 
+/** Left alone, a gate's code would lie in some 90 chunks, and opening them would take a fifth of a skipped run. */
+const CHUNKS: rolldown.CodeSplittingGroup[] = [
+  // What the entry points import at once stays apart, so that `--help` does not load the gate.
+  { name: "start", tags: ["$initial"], entriesAware: true, priority: 1 },
+  // With all that it imports.
+  { name: "gate", test: /src\/commands\/gate\/gate\.ts$/ },
+];
+
 rmSync("dist", { recursive: true, force: true });
-const [programs, library, pages] = await Promise.all([
-  bundlePrograms(),
-  bundleLibrary(),
-  bundlePages(),
+const [programs, library, report, history] = await Promise.all([
+  bundleForNode({ cli: "src/cli/main.ts", action: "src/action/main.ts" }, { groups: CHUNKS }),
+  // On its own, so that importing it loads nothing of the command line's.
+  bundleForNode({ index: "src/index.ts" }, false),
+  bundlePage("report", "src/report/html/browser/main.tsx"),
+  bundlePage("history", "src/report/history/browser/main.tsx"),
   declareTypes(),
 ]);
+requireMatches(programs);
 chmodSync("dist/cli.js", 0o755);
 writeFileSync(
   "dist/THIRD-PARTY.txt",
-  noticesOf([...[...programs, ...library].flatMap((chunk) => chunk.moduleIds), ...pages]),
+  noticesOf([...programs, ...library, report, history].flatMap((chunk) => chunk.moduleIds)),
 );
 writeFileSync("dist/.npmignore", actionOnly(programs).join("\n"));
 mkdirSync("schema", { recursive: true });
 writeFileSync("schema/suite.schema.json", `${JSON.stringify(suiteJsonSchema(), null, 2)}\n`);
 
-/** Left alone, what a gate needs would lie in some 90 chunks, and opening them would take a fifth of a skipped run. */
-function bundlePrograms(): Promise<rolldown.OutputChunk[]> {
-  const groups = [
-    {
-      name: "start",
-      test: /src\/(cli\/commands|commands\/shared\/platform|lib\/text\/escape|version)\.ts$/,
-      priority: 2,
-    },
-    { name: "gate", test: /src\/(commands\/gate\/gate|cli\/print|cli\/progress)\.ts$/, priority: 1 },
-    { name: "trials", test: /src\/(commands\/gate\/contend|trial\/harness|agents\/command)\.ts$/ },
-  ];
-  return bundle({ cli: "src/cli/main.ts", action: "src/action/main.ts" }, { groups });
-}
-
-/** On its own, so that importing it loads nothing of the command line's. */
-function bundleLibrary(): Promise<rolldown.OutputChunk[]> {
-  return bundle({ index: "src/index.ts" }, false);
-}
-
-async function bundle(
+async function bundleForNode(
   input: Record<string, string>,
   codeSplitting: rolldown.OutputOptions["codeSplitting"],
 ): Promise<rolldown.OutputChunk[]> {
@@ -60,18 +51,34 @@ async function bundle(
   return output.filter((file) => file.type === "chunk");
 }
 
-/** With esbuild, which bundles style sheets too. Gives the files that went in. */
-async function bundlePages(): Promise<string[]> {
-  const { metafile } = await esbuild.build({
-    entryPoints: { report: "src/report/html/browser/main.tsx", history: "src/report/history/browser/main.tsx" },
-    outdir: "dist/browser",
-    bundle: true,
-    minify: true,
-    metafile: true,
-    format: "iife",
-    target: "es2022",
+/** After a rename, a pattern would otherwise stop matching in silence. */
+function requireMatches(chunks: rolldown.OutputChunk[]): void {
+  const files = chunks.flatMap((chunk) => chunk.moduleIds);
+  for (const { test } of CHUNKS) {
+    if (test instanceof RegExp && !files.some((file) => test.test(file))) {
+      throw new Error(`No bundled file matches ${test}. Update CHUNKS in scripts/bundle.ts.`);
+    }
+  }
+}
+
+/** Writes a page's script, and one style sheet of those that it imports, in their order. */
+async function bundlePage(name: string, input: string): Promise<rolldown.OutputChunk> {
+  const { output } = await rolldown.build({
+    input,
+    platform: "browser",
+    transform: { target: "es2022" },
+    // Rolldown bundles no CSS. Left in as empty modules, the sheets are still listed in the chunk.
+    plugins: [
+      {
+        name: "style-sheets",
+        load: (id) => (id.endsWith(".css") ? { code: "", moduleType: "js", moduleSideEffects: "no-treeshake" } : null),
+      },
+    ],
+    output: { file: `dist/browser/${name}.js`, format: "iife", minify: true, comments: false },
   });
-  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  const sheets = output[0].moduleIds.filter((id) => id.endsWith(".css"));
+  writeFileSync(`dist/browser/${name}.css`, sheets.map((sheet) => readFileSync(sheet, "utf8")).join("\n"));
+  return output[0];
 }
 
 /** GitHub runs the Action from the repository, so the npm package can do without what only the Action loads. */

@@ -1,8 +1,7 @@
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import * as z from "zod";
 import { messageOf } from "../lib/input/errors.ts";
 import { isObject, parseJson } from "../lib/input/json.ts";
-import { MEGABYTE } from "../lib/input/text.ts";
+import { MEGABYTE, decodeText } from "../lib/input/text.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import type { Trajectory, TrajectoryEvent } from "./trajectory/model.ts";
 import { priced } from "./trajectory/prices.ts";
@@ -43,7 +42,7 @@ export type AgentReport = z.output<typeof reportSchema> & {
 export function parseReport(bytes: Uint8Array): AgentReport {
   let json: unknown;
   try {
-    json = parseJson(new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes), { file: "report" });
+    json = parseJson(decodeText(bytes), { file: "report" });
   } catch (error) {
     return { problem: messageOf(error).replace(/^report\S*\s+/, "") };
   }

@@ -1,5 +1,5 @@
 import { type TestContext, describe, expect, test } from "vitest";
-import { bundled, needAgent, withModel } from "../support/agent-clis.ts";
+import { MCP_SERVER, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, oneTask } from "../support/agent-suites.ts";
 import type { Play } from "../support/model/script.ts";
 
@@ -21,7 +21,7 @@ function project(context: TestContext, more: object = {}) {
       env: { CLAUDE_CODE_MAX_RETRIES: "0" },
     },
     rubric: [{ answer: { contains: "cursor" } }],
-    files: { "skills/acme/SKILL.md": skill("Use the cursor."), "server.mjs": bundled("mcp-server.ts") },
+    files: { "skills/acme/SKILL.md": skill("Use the cursor."), "server.mjs": MCP_SERVER },
     ...more,
   });
 }

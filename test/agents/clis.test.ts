@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { callsOf } from "../../src/agents/trajectory/calls.ts";
-import { type CliName, bundled, needAgent, withModel } from "../support/agent-clis.ts";
+import { type CliName, MCP_SERVER, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
 import { DEALT, type Move } from "../support/model/script.ts";
 
@@ -37,7 +37,7 @@ describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted mode
       files: {
         "skills/acme/SKILL.md": SKILL,
         "docs/AGENTS.md": "Mind the gap.",
-        "server.mjs": bundled("mcp-server.ts"),
+        "server.mjs": MCP_SERVER,
       },
     });
     const moves: Move[] = [

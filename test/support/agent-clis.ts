@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build } from "rolldown";
 import type { TestContext } from "vitest";
 import { ADAPTERS } from "../../src/agents/cli/adapters.ts";
 import { TESTED_VERSIONS, TEST_CACHE_HOME } from "./agent-versions.ts";
@@ -20,6 +20,9 @@ const MODELS = {
   opencode: { model: "anthropic/claude-sonnet-4-5", baseUrl: `${MODEL_URL}/v1` },
 };
 
+const BESIDE = await bundled("beside.ts");
+export const MCP_SERVER = await bundled("mcp-server.ts");
+
 export const DUMMY_KEY = "dummy-key-for-tests";
 
 /** A suite's `agent` for a real CLI and the scripted model. The test skips where the CLI is not installed. */
@@ -36,7 +39,7 @@ export function needAgent(context: TestContext, use: CliName) {
 
 /** Runs benchgate beside the scripted model, with no other network. `before` is shell text that starts more servers. */
 export async function withModel(cwd: string, plays: Play[], args: string[], before = "") {
-  const dir = folder({ "plays.json": JSON.stringify(plays), "beside.mjs": bundled("beside.ts") });
+  const dir = folder({ "plays.json": JSON.stringify(plays), "beside.mjs": BESIDE });
   const command = ["sh", "-c", `${before}\nexec "$@"`, "sh", process.execPath, CLI, ...args];
   const keys = { ANTHROPIC_API_KEY: DUMMY_KEY, OPENAI_API_KEY: DUMMY_KEY, GEMINI_API_KEY: DUMMY_KEY };
   const result = await inNamespace([process.execPath, join(dir, "beside.mjs"), dir, ...command], {
@@ -48,13 +51,7 @@ export async function withModel(cwd: string, plays: Play[], args: string[], befo
 }
 
 /** A program of test/support/model as one file, which runs on any Node and inside the sandbox. */
-export function bundled(name: string) {
-  const { outputFiles } = buildSync({
-    entryPoints: [join(ROOT, "test/support/model", name)],
-    bundle: true,
-    write: false,
-    format: "esm",
-    platform: "node",
-  });
-  return outputFiles[0]!.text;
+async function bundled(name: string) {
+  const { output } = await build({ input: join(ROOT, "test/support/model", name), platform: "node", write: false });
+  return output[0].code;
 }

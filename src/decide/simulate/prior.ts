@@ -1,5 +1,5 @@
+import gammaln from "@stdlib/math-base-special-gammaln";
 import type { Counts } from "../model.ts";
-import { jStat } from "../stats/jstat.cjs";
 import type { Belief } from "../stats/odds.ts";
 import { sum } from "../stats/sums.ts";
 
@@ -23,5 +23,5 @@ export function priorOf(stored: readonly Counts[]): Belief {
 }
 
 function logBeta(a: number, b: number): number {
-  return jStat().gammaln(a) + jStat().gammaln(b) - jStat().gammaln(a + b);
+  return gammaln(a) + gammaln(b) - gammaln(a + b);
 }

@@ -1,5 +1,5 @@
+import gammaln from "@stdlib/math-base-special-gammaln";
 import type { TwoArms } from "./counts.ts";
-import { jStat } from "./jstat.cjs";
 
 /** The chance of `first`, `first + 1`, … */
 interface Distribution {
@@ -88,5 +88,5 @@ function cumulative(values: readonly number[]): number[] {
 }
 
 function logChoose(n: number, k: number): number {
-  return jStat().gammaln(n + 1) - jStat().gammaln(k + 1) - jStat().gammaln(n - k + 1);
+  return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1);
 }

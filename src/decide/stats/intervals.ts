@@ -1,5 +1,7 @@
+import betaQuantile from "@stdlib/stats-base-dists-beta-quantile";
+import normalQuantile from "@stdlib/stats-base-dists-normal-quantile";
+import studentQuantile from "@stdlib/stats-base-dists-t-quantile";
 import { type Counts, type TwoArms, rateOf } from "./counts.ts";
-import { jStat } from "./jstat.cjs";
 import { mean, sum } from "./sums.ts";
 
 export interface Interval {
@@ -62,14 +64,14 @@ export function pairedDifference(tasks: Iterable<TwoArms>, confidence = CONFIDEN
 
 /** Clopper and Pearson's one-sided bound: the true rate is under it with chance at most `alpha`. */
 export function lowerBound({ passed, trials }: Counts, alpha: number): number {
-  return passed === 0 ? 0 : jStat().beta.inv(alpha, passed, trials - passed + 1);
+  return passed === 0 ? 0 : betaQuantile(alpha, passed, trials - passed + 1);
 }
 
 /** Student's interval for a mean. Null under two values, which say nothing of their spread. */
 export function meanInterval(values: readonly number[], confidence = CONFIDENCE): Interval | null {
   const centre = mean(values);
   if (centre === null || values.length < 2) return null;
-  const margin = jStat().studentt.inv((1 + confidence) / 2, values.length - 1) * standardError(values);
+  const margin = studentQuantile((1 + confidence) / 2, values.length - 1) * standardError(values);
   return { low: centre - margin, high: centre + margin };
 }
 
@@ -94,7 +96,7 @@ export function quantileInterval(values: readonly number[], share: number, confi
 
 /** How many standard errors a two-sided interval spans on each side: 1.96 for 0.95. */
 export function zScore(confidence: number): number {
-  return jStat().normal.inv((1 + confidence) / 2, 0, 1);
+  return normalQuantile((1 + confidence) / 2, 0, 1);
 }
 
 /** As many trials of one coin as would pin down the mean of these tasks' rates equally well. */

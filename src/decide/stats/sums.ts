@@ -20,7 +20,6 @@ export function mean(values: readonly number[]): number | null {
 
 /** Between neighbours it interpolates, as NumPy and spreadsheets do. */
 export function quantile(values: readonly number[], share: number): number | null {
-  // jStat has one, which does not interpolate between the two largest values.
   const sorted = values.toSorted((a, b) => a - b);
   const place = (values.length - 1) * share;
   const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];

@@ -10,11 +10,16 @@ export interface ReadOptions {
   shownAs?: string;
 }
 
+/** A byte order mark overrules `encoding`. With `fatal`, invalid bytes throw; without it they become U+FFFD. */
+export function decodeText(bytes: Uint8Array, { encoding = "utf-8", fatal = false } = {}): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal }).decode(bytes);
+}
+
 /** Reads a YAML or JSON file. Both are Unicode by their specifications, so other encodings are refused. */
 export function readText(path: string, options: ReadOptions): string {
   const bytes = readBytes(path, options);
   try {
-    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    return decodeText(bytes, { fatal: true });
   } catch {
     const line = bytes.toString().split("\uFFFD", 1)[0]?.split("\n").length;
     throw new InputError("this text is not UTF-8. Save the file as UTF-8.", { file: options.shownAs ?? path, line });

@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
-import { structuredPatch } from "diff";
+import { type StructuredPatchHunk, formatPatch, structuredPatch } from "diff";
 import { codeOf } from "../../lib/input/errors.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import type { Redact } from "../redact.ts";
@@ -27,38 +27,40 @@ export function diffOf(changes: Iterable<Change>, redact: Redact): string {
 
 function patchOf(change: Change, redact: Redact, withText: boolean): string {
   const [before, after] = [change.before, change.after].map((path) => (path ? sideOf(path, withText) : undefined));
-  const [a, b] = ["a", "b"].map((side) => quote(`${side}/${redact(change.path)}`));
-  const lines = [`diff --git ${a} ${b}`];
-  if (!before) lines.push(`new file mode ${after?.mode}`);
-  else if (!after) lines.push(`deleted file mode ${before.mode}`);
-  else if (before.mode !== after.mode) lines.push(`old mode ${before.mode}`, `new mode ${after.mode}`);
+  const name = redact(change.path);
+  const format = (hunks: StructuredPatchHunk[]): string =>
+    formatPatch({
+      isGit: true,
+      isCreate: !before,
+      isDelete: !after,
+      oldFileName: before ? `a/${name}` : "/dev/null",
+      newFileName: after ? `b/${name}` : "/dev/null",
+      oldHeader: undefined,
+      newHeader: undefined,
+      ...(before?.mode !== after?.mode && { oldMode: before?.mode, newMode: after?.mode }),
+      hunks,
+    });
 
   const unshown = [after, before].find((side) => side && "note" in side);
-  if (unshown && "note" in unshown) return `${[...lines, `Not shown: ${unshown.note}.`].join("\n")}\n`;
+  if (unshown && "note" in unshown) return `${format([])}Not shown: ${unshown.note}.\n`;
   // Redacted before the lines get their marks, which would break up a secret that spans several.
   const [was = "", is = ""] = [before, after].map((side) => (side && "text" in side ? redact(side.text) : ""));
-  const hunks =
-    was === is ? [] : [`--- ${before ? a : "/dev/null"}`, `+++ ${after ? b : "/dev/null"}`, ...hunksOf(was, is)];
-  return `${[...lines, ...hunks].join("\n")}\n`;
+  return format(was === is ? [] : hunksOf(was, is));
 }
 
-function hunksOf(was: string, is: string): string[] {
+function hunksOf(was: string, is: string): StructuredPatchHunk[] {
   const patch = was && is && structuredPatch("", "", was, is, "", "", { context: 3, maxEditLength: MOST_EDITS });
-  if (patch) {
-    return patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-      ...lines,
-    ]);
-  }
+  if (patch) return patch.hunks;
   const [removed, added] = [marked("-", was), marked("+", is)];
-  return [`@@ -${removed.range} +${added.range} @@`, ...removed.lines, ...added.lines];
+  const lines = [...removed.lines, ...added.lines];
+  return [{ oldStart: 1, oldLines: removed.count, newStart: 1, newLines: added.count, lines }];
 }
 
-function marked(mark: string, text: string): { range: string; lines: string[] } {
-  if (text === "") return { range: "0,0", lines: [] };
+function marked(mark: string, text: string): { count: number; lines: string[] } {
+  if (text === "") return { count: 0, lines: [] };
   const lines = text.replace(/\n$/, "").split("\n");
   const ending = text.endsWith("\n") ? [] : [String.raw`\ No newline at end of file`];
-  return { range: `1,${lines.length}`, lines: [...lines.map((line) => mark + line), ...ending] };
+  return { count: lines.length, lines: [...lines.map((line) => mark + line), ...ending] };
 }
 
 function sideOf(path: string, withText: boolean): Side {
@@ -78,9 +80,4 @@ function sideOf(path: string, withText: boolean): Side {
   } catch (error) {
     return { mode, note: `a file that cannot be read (${codeOf(error)})` };
   }
-}
-
-/** A line break in a name must not start a line of the diff. */
-function quote(path: string): string {
-  return /[\p{Cc}"\\]/u.test(path) ? JSON.stringify(path) : path;
 }

@@ -1,5 +1,5 @@
 import { InputError } from "../errors.ts";
-import type { Row, Table } from "./model.ts";
+import type { Row, DataTable } from "./model.ts";
 
 // Spreadsheets write TRUE and FALSE in the user's language.
 const YES =
@@ -33,7 +33,7 @@ export interface NumberColumn {
  * figures, and is refused where they do not settle it.
  */
 export function numberReader<Name extends string>(
-  table: Table,
+  table: DataTable,
   columns: Record<Name, NumberColumn>,
   file: string,
 ): (row: Row, column: Name) => number | null {

@@ -2,7 +2,15 @@ import { CsvError, type Options, parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { InputError } from "../errors.ts";
 import { countOf, countRows } from "./count.ts";
-import { type ColumnNames, MOST_CELLS, type Row, type Table, checkColumns, checkSize, nameColumns } from "./model.ts";
+import {
+  type ColumnNames,
+  MOST_CELLS,
+  type Row,
+  type DataTable,
+  checkColumns,
+  checkSize,
+  nameColumns,
+} from "./model.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 /** Stands in where there is one column, whose commas are then text. */
@@ -18,7 +26,7 @@ interface Header {
   columns: string[];
 }
 
-export function readCsv(text: string, names: ColumnNames, file: string): Table {
+export function readCsv(text: string, names: ColumnNames, file: string): DataTable {
   const lines = text.split("\n", MOST_LINES_ABOVE_HEADER + 1);
   const { index, separator, columns } = findHeader(lines, names);
   checkColumns(columns, names, { file, line: index + 1 });

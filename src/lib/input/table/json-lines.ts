@@ -3,7 +3,7 @@ import { once } from "../../collections.ts";
 import { InputError } from "../errors.ts";
 import { isObject, parseJson } from "../json.ts";
 import { countRows } from "./count.ts";
-import { type ColumnNames, type Table, checkColumns, checkSize, nameColumns } from "./model.ts";
+import { type ColumnNames, type DataTable, checkColumns, checkSize, nameColumns } from "./model.ts";
 
 const EXPECTED = "expected one JSON object on each line";
 /** No file can hold it. */
@@ -11,7 +11,7 @@ const NUMBER_MARK = randomUUID();
 const MARKED_NUMBER = new RegExp(`"${NUMBER_MARK}([^"]*)"`, "g");
 
 /** Each line is an object, and each key that any line has is a column. Numbers keep their spelling, as in CSV. */
-export function readJsonLines(text: string, names: ColumnNames, file: string): Table {
+export function readJsonLines(text: string, names: ColumnNames, file: string): DataTable {
   checkSize(countRows(text), 0, file);
   const namings = new Map<string, string[]>();
   const records: { line: number; cells: Map<string, string> }[] = [];

@@ -5,7 +5,7 @@ import { suggest } from "../names.ts";
 const MOST_ROWS = 200_000;
 export const MOST_CELLS = 4_000_000;
 
-export interface Table {
+export interface DataTable {
   columns: string[];
   /** Without the empty ones. */
   rows: Row[];

@@ -1,14 +1,14 @@
+import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
-import { TextDecoder, getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../errors.ts";
-import { MEGABYTE, readBytes } from "../text.ts";
+import { MEGABYTE, decodeText, readBytes } from "../text.ts";
 import { countOf } from "./count.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLines } from "./json-lines.ts";
-import { type ColumnNames, MOST_CELLS, type Table, checkSize } from "./model.ts";
+import { type ColumnNames, MOST_CELLS, type DataTable, checkSize } from "./model.ts";
 
 export { toCsv } from "./csv.ts";
-export type { Row, Table } from "./model.ts";
+export type { Row, DataTable } from "./model.ts";
 
 const MOST_TABLE_BYTES = 64 * MEGABYTE;
 
@@ -18,9 +18,9 @@ export interface TableOptions extends ColumnNames {
 }
 
 /** Reads CSV, TSV or JSON Lines (`.jsonl`, `.ndjson`) as people and spreadsheets save them. */
-export async function readTable(path: string, options: TableOptions): Promise<Table> {
+export async function readTable(path: string, options: TableOptions): Promise<DataTable> {
   const file = options.shownAs ?? path;
-  const text = await decode(readBytes(path, { maxBytes: MOST_TABLE_BYTES, shownAs: file }), file);
+  const text = textOf(readBytes(path, { maxBytes: MOST_TABLE_BYTES, shownAs: file }), file);
   if (text.trim() === "") throw new InputError("this file is empty. Save or export it again.", { file });
   const read = [".jsonl", ".ndjson"].includes(extname(path).toLowerCase()) ? readJsonLines : readCsv;
   checkSize(0, Math.max(countOf(text, "\n", MOST_CELLS), countOf(text, "\r", MOST_CELLS)), file);
@@ -28,13 +28,15 @@ export async function readTable(path: string, options: TableOptions): Promise<Ta
   return read(text.replaceAll(/\r\n?/g, "\n"), options, file);
 }
 
-async function decode(bytes: Buffer, file: string): Promise<string> {
-  const { detect } = await import("jschardet");
-  const { encoding } = detect(bytes, { detectEncodings: ["utf-8", "utf-8-sig", "utf-16", "cp1252"] });
+/** Excel saves plain CSV as Windows-1252, in which any bytes are valid. A NUL gives a binary file away. */
+function textOf(bytes: Buffer, file: string): string {
+  const refusal = new InputError("this is not a text file in a known encoding. Save it as CSV in UTF-8.", { file });
+  let text: string;
   try {
-    const label = getBOMEncoding(bytes) ?? String(encoding);
-    return new TextDecoder(label, { fatal: true }).decode(bytes);
+    text = decodeText(bytes, { encoding: isUtf8(bytes) ? "utf-8" : "windows-1252", fatal: true });
   } catch {
-    throw new InputError("this is not a text file in a known encoding. Save it as CSV in UTF-8.", { file });
+    throw refusal;
   }
+  if (text.includes("\0")) throw refusal;
+  return text;
 }
