@@ -5,7 +5,7 @@ import { needs, tolerate } from "./api/client.ts";
 import { findComments } from "./api/comment.ts";
 import { isNamed, readLabel } from "./api/label.ts";
 import { commitsBetween, recentlyMerged } from "./api/pulls.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
 export interface Accepted {
   accept: string[];
@@ -15,7 +15,7 @@ export interface Accepted {
 
 /** The falls that a record is to take as intended: by the `accept` input, and by labels on what has been merged. */
 export async function acceptedSinceLastRecord(
-  step: Step,
+  step: ActionStep,
   branch: string,
   name: () => Promise<string>,
 ): Promise<Accepted> {
@@ -32,7 +32,7 @@ export async function acceptedSinceLastRecord(
 }
 
 async function acceptedByLabel(
-  step: Step,
+  step: ActionStep,
   branch: string,
   name: () => Promise<string>,
 ): Promise<(BlockingFinding & { by: string })[]> {

@@ -4,10 +4,10 @@ import { context } from "@actions/github";
 import { globSync } from "tinyglobby";
 import { InputError } from "../lib/input/errors.ts";
 import { runUrl, thisRun } from "./event.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
 /** Artifacts of one step are told apart by a part: `report`, or `shard-2-of-8`. */
-export interface Part extends Artifact {
+export interface ArtifactPart extends Artifact {
   part: string;
 }
 
@@ -25,7 +25,7 @@ export function requireArtifacts(): void {
 }
 
 /** Gives the artifact's address. */
-export async function upload({ identity }: Step, part: string, dir: string): Promise<string> {
+export async function upload({ identity }: ActionStep, part: string, dir: string): Promise<string> {
   const files = globSync("**", { cwd: dir, followSymbolicLinks: false }).map((file) => join(dir, file));
   const name = `benchgate-${identity.slug}-${part}-attempt-${thisRun().attempt}`;
   const { id } = await (await client()).uploadArtifact(name, files, dir);
@@ -33,7 +33,7 @@ export async function upload({ identity }: Step, part: string, dir: string): Pro
 }
 
 /** Each part's latest attempt. Re-running only the failed jobs keeps the others' artifacts, and ids have no order. */
-export async function listParts({ identity }: Step, options?: FindOptions): Promise<Part[]> {
+export async function listParts({ identity }: ActionStep, options?: FindOptions): Promise<ArtifactPart[]> {
   const pattern = new RegExp(`^benchgate-${identity.slug}-(.+)-attempt-(\\d+)$`);
   const { artifacts } = await (await client()).listArtifacts(options);
   const parts = artifacts.flatMap((artifact) => {

@@ -3,9 +3,9 @@ import { messageOf } from "../lib/input/errors.ts";
 import { pullStore } from "../store/branch.ts";
 import { needs, tolerate } from "./api/client.ts";
 import { stackBelow } from "./api/pulls.ts";
-import { type Change, outsiderOf } from "./event.ts";
+import { type ChangeTrigger, outsiderOf } from "./event.ts";
 import { annotate } from "./log.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
 export interface BaseBranches {
   branch: string;
@@ -13,7 +13,7 @@ export interface BaseBranches {
 }
 
 /** Fetches the base branch's baseline or, for a stacked pull request, the nearest below it. */
-export async function pullBaseline(step: Step, { branch }: Change): Promise<BaseBranches> {
+export async function pullBaseline(step: ActionStep, { branch }: ChangeTrigger): Promise<BaseBranches> {
   const { api, inputs, remotes, dirs } = step;
   const trunk: string | undefined = context.payload.repository?.["default_branch"];
   const stack = await tolerate("follow the stack of pull requests", needs("pull-requests: read"), () =>

@@ -9,20 +9,20 @@ const TEMP = process.env["RUNNER_TEMP"] || tmpdir();
 const kept = new Set<string>();
 
 /** A folder that outlives the job in the Actions cache. */
-export interface Keepsake {
+export interface CacheEntry {
   dir: string;
   /** Starts of keys, the best match first. The newest entry that has one is restored; a new entry has the first. */
   prefixes: [string, ...string[]];
 }
 
 /** True where the best match was there. */
-export async function restore({ dir, prefixes: [best, ...others] }: Keepsake): Promise<boolean> {
+export async function restore({ dir, prefixes: [best, ...others] }: CacheEntry): Promise<boolean> {
   const key = await withCache((cache) => cache.restoreCache([relative(TEMP, dir)], best, others));
   if (key) kept.add(dir);
   return key?.startsWith(best) ?? false;
 }
 
-export async function save({ dir, prefixes: [best] }: Keepsake): Promise<void> {
+export async function save({ dir, prefixes: [best] }: CacheEntry): Promise<void> {
   if (!existsSync(dir)) return;
   // An entry cannot be overwritten, so each gets a key of its own.
   const id = await withCache((cache) => cache.saveCache([relative(TEMP, dir)], `${best}${Date.now()}`));
@@ -36,13 +36,13 @@ export function isKept(dir: string): boolean {
 }
 
 /** Names what the post step is to save, should this step be killed. Null takes that back. */
-export function leaveForPostStep(keepsake: Keepsake | null): void {
-  saveState("leftover", JSON.stringify(keepsake));
+export function leaveForPostStep(entry: CacheEntry | null): void {
+  saveState("leftover", JSON.stringify(entry));
 }
 
 export async function saveLeftovers(): Promise<void> {
-  const keepsake = JSON.parse(getState("leftover") || "null") as Keepsake | null;
-  if (keepsake) await save(keepsake);
+  const entry = JSON.parse(getState("leftover") || "null") as CacheEntry | null;
+  if (entry) await save(entry);
 }
 
 function canUseCache(): boolean {

@@ -5,8 +5,8 @@ import { InputError } from "../lib/input/errors.ts";
 import { shortCommit } from "../lib/text/format.ts";
 import { insist, needs } from "./api/client.ts";
 import { testMergeOf } from "./api/pulls.ts";
-import type { Change, Pull } from "./event.ts";
-import type { Step } from "./step.ts";
+import type { ChangeTrigger, PullTrigger } from "./event.ts";
+import type { ActionStep } from "./step.ts";
 
 export interface Compared {
   base: string;
@@ -16,7 +16,7 @@ export interface Compared {
 }
 
 /** The two commits that differ by this change and by nothing else. */
-export async function commitsToCompare(step: Step, trigger: Change): Promise<Compared> {
+export async function commitsToCompare(step: ActionStep, trigger: ChangeTrigger): Promise<Compared> {
   switch (trigger.kind) {
     case "queue":
       return { base: trigger.base, head: trigger.head, tip: trigger.head };
@@ -28,7 +28,7 @@ export async function commitsToCompare(step: Step, trigger: Change): Promise<Com
 }
 
 /** The event's `base.sha` can be stale, which would blame this change for what others merged. */
-async function ownMerge(step: Step, pull: Pull): Promise<Compared> {
+async function ownMerge(step: ActionStep, pull: PullTrigger): Promise<Compared> {
   const head = context.sha;
   const [base, tip] = head === pull.head ? [] : await (await checkout(step)).parents(head);
   // Gitea and act make no merge commit.
@@ -36,7 +36,7 @@ async function ownMerge(step: Step, pull: Pull): Promise<Compared> {
 }
 
 /** Under `pull_request_target` the job's commit is the default branch's, so the merge is looked up. */
-async function approvedMerge(step: Step, pull: Pull): Promise<Compared> {
+async function approvedMerge(step: ActionStep, pull: PullTrigger): Promise<Compared> {
   if (pull.outsider === "fork" && !step.inputs.allowForkCode) {
     throw new InputError(
       "Under pull_request_target this would run a fork's code with the repository's secrets. " +
@@ -57,7 +57,7 @@ async function approvedMerge(step: Step, pull: Pull): Promise<Compared> {
   return { base, head, tip };
 }
 
-async function checkout({ context: { cwd, credentials, signal }, inputs }: Step): Promise<Repository> {
+async function checkout({ context: { cwd, credentials, signal }, inputs }: ActionStep): Promise<Repository> {
   const repository = await findRepository(resolve(cwd, inputs.suite), { credentials, signal });
   if (!repository) throw new InputError("The repository is not checked out. Put actions/checkout before this step.");
   return repository;

@@ -11,8 +11,8 @@ import { tolerate } from "./api/client.ts";
 import { canUseArtifacts, upload } from "./artifacts.ts";
 import type { Inputs } from "./inputs.ts";
 import { annotate, print } from "./log.ts";
-import type { Outcome } from "./outcome.ts";
-import type { Step } from "./step.ts";
+import type { CommandOutcome } from "./outcome.ts";
+import type { ActionStep } from "./step.ts";
 
 // A summary over 1 MiB is dropped, and a character takes up to three bytes.
 const LONGEST_SUMMARY = 340_000;
@@ -32,7 +32,7 @@ export interface Conclusion {
 }
 
 /** Shows an outcome in all the job's own places: files, artifact, log, summary, annotations and outputs. */
-export async function conclude(step: Step, outcome: Outcome, acceptLabel?: string): Promise<Conclusion> {
+export async function conclude(step: ActionStep, outcome: CommandOutcome, acceptLabel?: string): Promise<Conclusion> {
   const { card } = publish(outcome.run, outcome.dir);
   const verdict = card.verdict ?? "inconclusive";
   const exitCode = outcome.failure ?? (FAILING[step.inputs.failOn].includes(verdict) ? EXIT[verdict] : EXIT.pass);
@@ -64,12 +64,12 @@ async function summarize(markdown: string): Promise<void> {
   if (process.env["GITHUB_STEP_SUMMARY"]) await summary.addRaw(markdown, true).write();
 }
 
-async function uploadReport(step: Step, dir: string): Promise<string | undefined> {
+async function uploadReport(step: ActionStep, dir: string): Promise<string | undefined> {
   if (!step.inputs.artifact || !canUseArtifacts() || step.context.signal.aborted) return undefined;
   return tolerate("upload the report", "", () => upload(step, "report", dir));
 }
 
-function annotateReasons(card: Scorecard, { place }: Outcome, level: "error" | "warning"): void {
+function annotateReasons(card: Scorecard, { place }: CommandOutcome, level: "error" | "warning"): void {
   const reasons = unaccepted(card.reasons, "regression", "inconclusive");
   if (card.tasks.length > 0) annotate(level, card.headline);
   for (const { task, text, output } of reasons.slice(0, MOST_ANNOTATIONS)) {

@@ -10,11 +10,11 @@ import type { Conclusion } from "./conclude.ts";
 import { runUrl, thisRun } from "./event.ts";
 import { isAbout } from "./identity.ts";
 import { writeMarker } from "./marker.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
 /** Keeps one issue open for as long as a suite is proven worse on a branch whose code has not changed. */
 export async function trackDrift(
-  { api, identity }: Step,
+  { api, identity }: ActionStep,
   branch: string,
   { card, reportUrl }: Conclusion,
 ): Promise<void> {

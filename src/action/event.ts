@@ -2,10 +2,10 @@ import { context } from "@actions/github";
 import * as z from "zod";
 import { InputError } from "../lib/input/errors.ts";
 
-export type Trigger = Change | FinishedRun | Idle;
-export type Change = Pull | Queue | Branch;
+export type Trigger = ChangeTrigger | FinishedRun | IdleTrigger;
+export type ChangeTrigger = PullTrigger | QueueTrigger | BranchTrigger;
 
-export interface Pull {
+export interface PullTrigger {
   kind: "pull";
   number: number;
   /** The base branch. */
@@ -19,7 +19,7 @@ export interface Pull {
   privileged: boolean;
 }
 
-export interface Queue {
+export interface QueueTrigger {
   kind: "queue";
   number?: number;
   branch: string;
@@ -27,7 +27,7 @@ export interface Queue {
   head: string;
 }
 
-export interface Branch {
+export interface BranchTrigger {
   kind: "branch";
   branch: string;
   /** Where the branch stood before a push. */
@@ -43,7 +43,7 @@ export interface FinishedRun {
   from: string;
 }
 
-export interface Idle {
+export interface IdleTrigger {
   kind: "idle";
   why: string;
 }
@@ -99,7 +99,7 @@ export function readTrigger(): Trigger {
 }
 
 /** Why GitHub has kept the repository's secrets from this job, if it has. */
-export function outsiderOf(trigger: Trigger): Pull["outsider"] {
+export function outsiderOf(trigger: Trigger): PullTrigger["outsider"] {
   return trigger.kind === "pull" && !trigger.privileged ? trigger.outsider : undefined;
 }
 
@@ -111,7 +111,7 @@ export function runUrl({ id }: RunId): string {
   return `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}/actions/runs/${id}`;
 }
 
-function pullOf({ pull_request: { number, merged_at, base, head } }: z.output<typeof pullEvent>): Pull | Idle {
+function pullOf({ pull_request: { number, merged_at, base, head } }: z.output<typeof pullEvent>): PullTrigger | IdleTrigger {
   // One that is merely closed is still gated: a check belongs to the commit, which an open pull request may share.
   if (merged_at) return { kind: "idle", why: "The pull request is already merged." };
   // A fork that has been deleted has no repository.
@@ -121,14 +121,14 @@ function pullOf({ pull_request: { number, merged_at, base, head } }: z.output<ty
   return { kind: "pull", number, branch: base.ref, base: base.sha, head: head.sha, outsider, privileged };
 }
 
-function queueOf({ merge_group: group }: z.output<typeof queueEvent>): Queue {
+function queueOf({ merge_group: group }: z.output<typeof queueEvent>): QueueTrigger {
   // The event names no pull request, but its ref does: gh-readonly-queue/main/pr-12-<base>.
   const number = Number(/\/pr-(\d+)-[^/]+$/.exec(group.head_ref)?.[1]) || undefined;
   const branch = group.base_ref.replace(/^refs\/heads\//, "");
   return { kind: "queue", number, branch, base: group.base_sha, head: group.head_sha };
 }
 
-function branchOf({ deleted, before }: z.output<typeof pushEvent>): Branch | Idle {
+function branchOf({ deleted, before }: z.output<typeof pushEvent>): BranchTrigger | IdleTrigger {
   const branch = /^refs\/heads\/(.+)/.exec(context.ref)?.[1];
   if (!branch) return { kind: "idle", why: `Baselines are kept for branches, and ${context.ref} is not one.` };
   if (deleted) return { kind: "idle", why: `The branch ${branch} was deleted.` };
@@ -136,7 +136,7 @@ function branchOf({ deleted, before }: z.output<typeof pushEvent>): Branch | Idl
   return { kind: "branch", branch, before: /^0*$/.test(before ?? "") ? undefined : before };
 }
 
-function finishedRunOf({ workflow_run: run }: z.output<typeof finishedRunEvent>): FinishedRun | Idle {
+function finishedRunOf({ workflow_run: run }: z.output<typeof finishedRunEvent>): FinishedRun | IdleTrigger {
   if (run.event !== "pull_request" || !run.head_repository) {
     return { kind: "idle", why: "That run was not for an open pull request." };
   }

@@ -1,25 +1,25 @@
 // Where no comment can hold the marker, the job summary is the scorecard and the cache remembers what it showed.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Keepsake, restore, save } from "./cache.ts";
+import { type CacheEntry, restore, save } from "./cache.ts";
 import { type Marker, readMarker } from "./marker.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
-export async function cachedMarker(step: Step, number: number): Promise<Marker | undefined> {
-  const { keepsake, file } = markerCache(step, number);
-  if (step.inputs.cache) await restore(keepsake);
+export async function cachedMarker(step: ActionStep, number: number): Promise<Marker | undefined> {
+  const { entry, file } = markerCache(step, number);
+  if (step.inputs.cache) await restore(entry);
   return existsSync(file) ? readMarker(readFileSync(file, "utf8")) : undefined;
 }
 
-export async function cacheMarker(step: Step, number: number, line: string): Promise<void> {
+export async function cacheMarker(step: ActionStep, number: number, line: string): Promise<void> {
   if (!step.inputs.cache) return;
-  const { keepsake, file } = markerCache(step, number);
-  mkdirSync(keepsake.dir, { recursive: true });
+  const { entry, file } = markerCache(step, number);
+  mkdirSync(entry.dir, { recursive: true });
   writeFileSync(file, line);
-  await save(keepsake);
+  await save(entry);
 }
 
-function markerCache({ dirs, identity }: Step, number: number): { keepsake: Keepsake; file: string } {
-  const keepsake: Keepsake = { dir: dirs.ledger, prefixes: [`benchgate-shown-${identity.slug}-pr${number}-`] };
-  return { keepsake, file: join(dirs.ledger, `pr${number}`) };
+function markerCache({ dirs, identity }: ActionStep, number: number): { entry: CacheEntry; file: string } {
+  const entry: CacheEntry = { dir: dirs.ledger, prefixes: [`benchgate-shown-${identity.slug}-pr${number}-`] };
+  return { entry, file: join(dirs.ledger, `pr${number}`) };
 }

@@ -12,10 +12,10 @@ import { readLog } from "../results/read.ts";
 import { MissingSecrets } from "../suite/secrets.ts";
 import { isKept } from "./cache.ts";
 import { outsiderOf } from "./event.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
 /** How a job ended. */
-export interface Outcome {
+export interface CommandOutcome {
   run: Run;
   /** Where its files go. A notice keeps clear of the log. */
   dir: string;
@@ -25,7 +25,7 @@ export interface Outcome {
 }
 
 /** An error becomes an inconclusive scorecard, so that no earlier green comment is left standing. */
-export async function outcomeOf(step: Step, job: () => Promise<Run>): Promise<Outcome> {
+export async function outcomeOf(step: ActionStep, job: () => Promise<Run>): Promise<CommandOutcome> {
   try {
     return { run: await job(), dir: step.dirs.out };
   } catch (thrown) {
@@ -58,7 +58,7 @@ const NEXT_STEP = {
     "variables, Dependabot and re-run the job, or push a commit of your own to this branch.",
 };
 
-function noticeOf({ identity, dirs }: Step, reason: Omit<Reason, "verdict">): Outcome {
+function noticeOf({ identity, dirs }: ActionStep, reason: Omit<Reason, "verdict">): CommandOutcome {
   const verdict = "inconclusive";
   const decision: Decision = { verdict, reasons: [{ ...reason, verdict }], tasks: [], rounds: 0 };
   const run = {
@@ -69,7 +69,7 @@ function noticeOf({ identity, dirs }: Step, reason: Omit<Reason, "verdict">): Ou
   return { run, dir: dirs.notice };
 }
 
-function progressOf({ dirs }: Step): string {
+function progressOf({ dirs }: ActionStep): string {
   const log = join(dirs.out, FILES.log);
   const { trials, costUsd } = spentOf(existsSync(log) ? readLog(log) : []);
   if (trials === 0) return "No trial had finished.";

@@ -3,14 +3,14 @@ import { type Credential, git } from "../git/git.ts";
 import { addressOf } from "../git/remote-address.ts";
 import type { Inputs } from "./inputs.ts";
 
-export interface Remotes {
+export interface GitAccess {
   /** For this repository's commits, the library and shared tasks. */
   credentials: Credential[];
   store: { remote: string; storeBranch: string; credentials: Credential[] };
 }
 
 /** Where each token may go: to the server that runs this job, and `store-token` to the store's. */
-export async function findRemotes(inputs: Inputs, workspace: string): Promise<Remotes> {
+export async function findRemotes(inputs: Inputs, workspace: string): Promise<GitAccess> {
   const { token, libraryToken, storeRepo, storeToken, storeBranch } = inputs;
   const servers = [...new Set([context.serverUrl, context.apiUrl].map((url) => new URL(url).origin))];
   const own = servers.map((server): Credential => ({ server, token }));

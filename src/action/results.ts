@@ -5,9 +5,9 @@ import { importResultsJob } from "../commands/import-results.ts";
 import type { Run } from "../results/model.ts";
 import { acceptedSinceLastRecord } from "./accepted.ts";
 import type { BaseBranches } from "./baseline.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
-export function compareResults(step: Step, file: string, choice: BaseBranches): Promise<Run> {
+export function compareResults(step: ActionStep, file: string, choice: BaseBranches): Promise<Run> {
   const { suite: name, baseline, candidate, score, passAt } = step.inputs;
   const stored = { dir: step.dirs.store, ...choice };
   return compareJob(
@@ -16,7 +16,7 @@ export function compareResults(step: Step, file: string, choice: BaseBranches): 
   );
 }
 
-export async function recordResults(step: Step, file: string, branch: string): Promise<Run> {
+export async function recordResults(step: ActionStep, file: string, branch: string): Promise<Run> {
   const { suite: name, candidate: system, score, passAt } = step.inputs;
   const { store, out } = step.dirs;
   const accepted = await acceptedSinceLastRecord(step, branch, () => Promise.resolve(name));

@@ -3,12 +3,12 @@ import { context } from "@actions/github";
 import { globSync } from "tinyglobby";
 import type { TrialOptions } from "../commands/shared/options.ts";
 import { readRun } from "../results/read.ts";
-import { type Keepsake, leaveForPostStep, restore, save } from "./cache.ts";
+import { type CacheEntry, leaveForPostStep, restore, save } from "./cache.ts";
 import { thisRun } from "./event.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
 /** Runs a job so that nothing is paid for twice: it starts from what earlier jobs left, and leaves its own. */
-export async function resuming<Result>(step: Step, job: (options: TrialOptions) => Promise<Result>): Promise<Result> {
+export async function resuming<Result>(step: ActionStep, job: (options: TrialOptions) => Promise<Result>): Promise<Result> {
   const { inputs, dirs } = step;
   const { suite, concurrency } = inputs;
   const options = {
@@ -43,7 +43,7 @@ export async function resuming<Result>(step: Step, job: (options: TrialOptions) 
   }
 }
 
-function logOf({ trigger, identity, inputs: { shard }, dirs }: Step): Keepsake {
+function logOf({ trigger, identity, inputs: { shard }, dirs }: ActionStep): CacheEntry {
   const start = `benchgate-log-${identity.slug}-${shard ? `${shard.index}of${shard.count}` : "all"}`;
   // Tomorrow's scheduled run has the same commit and must measure afresh, so only a re-run resumes a record.
   if (trigger.kind !== "pull") return { dir: dirs.out, prefixes: [`${start}-run${thisRun().id}-${context.sha}-`] };
@@ -51,7 +51,7 @@ function logOf({ trigger, identity, inputs: { shard }, dirs }: Step): Keepsake {
   return { dir: dirs.out, prefixes: [`${pull}${trigger.head}-`, pull] };
 }
 
-function toolsOf({ identity, inputs, dirs }: Step): Keepsake | undefined {
+function toolsOf({ identity, inputs, dirs }: ActionStep): CacheEntry | undefined {
   // Any fork's workflow can restore a public repository's caches, and would get the private library.
   if (inputs.libraryToken && context.payload.repository?.["private"] !== true) return undefined;
   // Starting afresh each month sheds libraries and agents that are no longer used.
@@ -63,7 +63,7 @@ function toolsOf({ identity, inputs, dirs }: Step): Keepsake | undefined {
 }
 
 /** Empty where there is no trial to keep, or none that this release can read. */
-function logState({ dir }: Keepsake): string {
+function logState({ dir }: CacheEntry): string {
   try {
     const { header, trials } = readRun(dir);
     return trials.length > 0 ? `${header.startedAt} ${trials.length}` : "";
@@ -73,7 +73,7 @@ function logState({ dir }: Keepsake): string {
 }
 
 /** Entries are named by their content, and the deepest are the versions of a scoped npm package. */
-function toolsState({ dir }: Keepsake): string {
+function toolsState({ dir }: CacheEntry): string {
   return globSync("**", { cwd: dir, deep: 4, ignore: ["**/node_modules/**"], onlyDirectories: true })
     .sort()
     .join();

@@ -9,23 +9,23 @@ import { type Trigger, readTrigger } from "./event.ts";
 import { type Identity, identityOf } from "./identity.ts";
 import { type Inputs, readInputs } from "./inputs.ts";
 import { print } from "./log.ts";
-import { type Remotes, findRemotes } from "./remotes.ts";
+import { type GitAccess, findRemotes } from "./remotes.ts";
 
 const FOLDERS = ["out", "notice", "store", "cache", "inbox", "ledger", "site"] as const;
 
 /** One use of the Action in a workflow. */
-export interface Step {
+export interface ActionStep {
   inputs: Inputs;
   trigger: Trigger;
   identity: Identity;
   api: Api;
-  remotes: Remotes;
+  remotes: GitAccess;
   context: JobContext;
   /** Outside the checkout, and emptied by the runner after the job. */
   dirs: Record<(typeof FOLDERS)[number], string>;
 }
 
-export async function openStep(signal: AbortSignal): Promise<Step> {
+export async function openStep(signal: AbortSignal): Promise<ActionStep> {
   refuseUnsupported();
   const inputs = readInputs();
   const trigger = readTrigger();
@@ -47,9 +47,9 @@ export async function openStep(signal: AbortSignal): Promise<Step> {
   };
 }
 
-function freshFolders({ slug }: Identity): Step["dirs"] {
+function freshFolders({ slug }: Identity): ActionStep["dirs"] {
   const temp = process.env["RUNNER_TEMP"] || mkdtempSync(join(tmpdir(), "benchgate-action-"));
-  const dirs = Object.fromEntries(FOLDERS.map((name) => [name, join(temp, "benchgate", slug, name)])) as Step["dirs"];
+  const dirs = Object.fromEntries(FOLDERS.map((name) => [name, join(temp, "benchgate", slug, name)])) as ActionStep["dirs"];
   // An earlier step of this job may have used them. Its runs must not be pushed to another store.
   for (const dir of [dirs.store, dirs.inbox]) rmSync(dir, { recursive: true, force: true });
   return dirs;

@@ -19,14 +19,14 @@ import { print } from "./log.ts";
 import { cacheMarker, cachedMarker } from "./marker-cache.ts";
 import { type Marker, writeMarker } from "./marker.ts";
 import { isNotice } from "./outcome.ts";
-import type { Step } from "./step.ts";
+import type { ActionStep } from "./step.ts";
 
 const UNCOVERED = "The label only covers what was shown when it was set. To accept this, remove it and add it again.";
 const FORK_ADVICE =
   "A fork's token cannot write. The scorecard is in the job summary, and a workflow_run job can post it as a comment.";
 
 /** Which pull request a run speaks to, and for what. */
-export interface Subject {
+export interface ThreadSubject {
   number: number;
   run: RunId;
   /** The suite's name, where it is known and trusted. */
@@ -37,13 +37,13 @@ export interface Subject {
 
 /** What the pull request says now. A part that could not be read is unset. */
 export interface Thread {
-  subject: Subject;
+  subject: ThreadSubject;
   comments?: Comment[];
   label?: Label | null;
   last?: Marker;
 }
 
-export async function readThread(step: Step, subject: Subject): Promise<Thread> {
+export async function readThread(step: ActionStep, subject: ThreadSubject): Promise<Thread> {
   const { api, identity, inputs } = step;
   const read = <Result>(what: string, call: () => Promise<Result>): Promise<Result | undefined> =>
     tolerate(`read the pull request's ${what}`, needs("pull-requests: read"), call);
@@ -71,7 +71,7 @@ export interface Post {
 }
 
 /** Updates the suite's comment, and with it the record of what was shown. */
-export async function post(step: Step, thread: Thread, { run, card, reportUrl }: Post): Promise<void> {
+export async function postComment(step: ActionStep, thread: Thread, { run, card, reportUrl }: Post): Promise<void> {
   const { subject, comments, label, last } = thread;
   const { decision } = run.ending;
   const candidate = candidateOf(run, thread);

@@ -1,4 +1,4 @@
-import type { Shell } from "../lib/process/shell.ts";
+import type { Shell } from "../lib/process/finished.ts";
 import type { AgentSpec, McpServer } from "./schema.ts";
 import type { Trajectory } from "./trajectory/model.ts";
 import type { Prices } from "./trajectory/schema.ts";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { readInside } from "../lib/process/confined.ts";
-import { EXIT_ERROR } from "../lib/process/shell.ts";
+import { EXIT_ERROR } from "../lib/process/finished.ts";
 import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
 import { customAgent } from "./custom.ts";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { GateOptions } from "../commands/gate/gate.ts";
+import type { GateOptions } from "../commands/shared/options.ts";
 import { parseShard } from "../results/shard.ts";
 import { withTrialFlags } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";

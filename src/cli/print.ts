@@ -6,6 +6,8 @@ import { resultOf } from "../report/scorecard/result.ts";
 import { type Screen, renderTerminal } from "../report/scorecard/terminal.ts";
 import { FILES } from "../results/files.ts";
 
+export { publish } from "../report/publish.ts";
+
 const PLAIN_WIDTH = 120;
 
 export function printed({ card, dir }: Published, json: boolean): string {

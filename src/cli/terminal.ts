@@ -1,6 +1,6 @@
 import { Interrupted, exitOf } from "../commands/shared/exit.ts";
 import type { JobContext } from "../commands/shared/options.ts";
-import type { Published } from "../report/publish.ts";
+import type { Run } from "../results/model.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -20,9 +20,9 @@ export async function inTerminal<T>(job: (context: JobContext) => Promise<T>): P
   }
 }
 
-/** Prints a run's scorecard, and sets the exit code from it. */
-export async function show(run: Published, { json }: { json?: boolean }): Promise<void> {
-  const { printed } = await import("./print.ts");
-  process.stdout.write(printed(run, json ?? false));
+/** Writes a run's outputs, prints its scorecard, and sets the exit code from it. */
+export async function show(run: Run, { json }: { json?: boolean }): Promise<void> {
+  const { printed, publish } = await import("./print.ts");
+  process.stdout.write(printed(publish(run), json ?? false));
   process.exitCode = exitOf(run);
 }

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { ProjectOptions } from "../commands/shared/project.ts";
+import type { SuiteOptions } from "../commands/shared/run-context.ts";
 import type { Proof } from "../commands/validate/prove.ts";
 import { jsonText } from "../lib/text/escape.ts";
 import { withCache, withSuiteArgument } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
-type Flags = Pick<ProjectOptions, "cache"> & { json?: boolean; prove?: boolean };
+type Flags = Pick<SuiteOptions, "cache"> & { json?: boolean; prove?: boolean };
 
 export function registerValidate(program: Command): void {
   withCache(withSuiteArgument(program.command("validate")))
@@ -22,7 +22,7 @@ export function registerValidate(program: Command): void {
     });
 }
 
-async function proveRubrics(options: ProjectOptions & Flags): Promise<Proof> {
+async function proveRubrics(options: SuiteOptions & Flags): Promise<Proof> {
   const { describeProof, exitOfProof, prove } = await import("../commands/validate/prove.ts");
   const proof = await inTerminal((context) => prove(options, context));
   if (!options.json) print(describeProof(proof));

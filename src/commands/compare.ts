@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import { known } from "../lib/collections.ts";
 import { InputError } from "../lib/input/errors.ts";
 import { commandLine } from "../lib/text/command-line.ts";
-import type { Published } from "../report/publish.ts";
 import { blankArm } from "../results/importers/assemble.ts";
 import { type BaselineArm, compareImportedArms } from "../results/importers/comparison.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
@@ -15,7 +14,7 @@ import {
 } from "../results/importers/select-arm.ts";
 import type { Run } from "../results/model.ts";
 import { readStored } from "../store/read.ts";
-import { detailIn, outBeside, publishDerived, readInput } from "./shared/derived-run.ts";
+import { detailIn, outBeside, saveDerived, readInput } from "./shared/derived-run.ts";
 import type { JobContext } from "./shared/options.ts";
 
 export interface CompareOptions extends ScoreOptions {
@@ -43,7 +42,7 @@ interface Sides {
 }
 
 /** The verdict on trials that already exist. */
-export async function compareJob(options: CompareOptions, context: JobContext): Promise<Published> {
+export async function compareJob(options: CompareOptions, context: JobContext): Promise<Run> {
   const { stored, name, alpha } = options;
   const { baseline, candidate } = await (stored ? fromStore(options, stored, context) : fromFiles(options, context));
   // A run of benchgate's brings its suite's policy, and the baseline's counts, as in a gate.
@@ -54,7 +53,7 @@ export async function compareJob(options: CompareOptions, context: JobContext): 
   const header = { ...run.header, suite, reproduce: commandOf(options) };
   const inputs = options.files.filter((file) => file !== undefined);
   const out = outBeside(options.out, inputs, "compare", context.cwd);
-  return publishDerived({ ...run, header }, out, (trial) =>
+  return saveDerived({ ...run, header }, out, (trial) =>
     detailIn(trial.arm === "baseline" ? before : candidate.run, trial),
   );
 }

@@ -46,7 +46,7 @@ async function suiteOf(options: HistoryOptions, stored: string[], context: JobCo
   if (stored.includes(given)) return given;
   let name = given;
   if (existsSync(resolve(context.cwd, given))) {
-    const { withSuite } = await import("./shared/project.ts");
+    const { withSuite } = await import("./shared/run-context.ts");
     name = await withSuite({ suite: given, cache, store: options.store }, context, ({ suite }) => suite.name);
   }
   if (!stored.includes(name)) throw new InputError(`No run of "${name}" is stored. ${suggest(name, stored)}`);

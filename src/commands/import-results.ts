@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
 import { findRepository } from "../git/repository.ts";
-import type { Published } from "../report/publish.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
 import { selectArm, storedTreatment } from "../results/importers/select-arm.ts";
 import type { Run } from "../results/model.ts";
 import { recordTrials } from "../store/imported-trials.ts";
 import type { AcceptOptions } from "../store/record.ts";
-import { detailIn, outBeside, publishDerived, readInput } from "./shared/derived-run.ts";
+import { detailIn, outBeside, saveDerived, readInput } from "./shared/derived-run.ts";
 import type { JobContext } from "./shared/options.ts";
 import { originOf } from "./shared/origin.ts";
 
@@ -24,7 +23,7 @@ export interface ImportResultsOptions extends ScoreOptions, AcceptOptions {
 }
 
 /** Makes trials that already exist part of the stored baseline, as `record` does with its own. */
-export async function importResultsJob(options: ImportResultsOptions, context: JobContext): Promise<Published> {
+export async function importResultsJob(options: ImportResultsOptions, context: JobContext): Promise<Run> {
   const { file, system } = options;
   const { cwd, credentials, signal } = context;
   const side = selectArm(await readInput(file, options, context), system, { file, flag: "--system" });
@@ -45,5 +44,5 @@ export async function importResultsJob(options: ImportResultsOptions, context: J
   const dir = resolve(cwd, options.store);
   const recorded = recordTrials(run, { ...options, ...origin, branch: options.branch ?? origin.branch, dir });
   const out = outBeside(options.out, [file], "import", cwd);
-  return publishDerived(recorded, out, (trial) => detailIn(side.run, trial));
+  return saveDerived(recorded, out, (trial) => detailIn(side.run, trial));
 }

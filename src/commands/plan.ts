@@ -4,7 +4,7 @@ import { taskInfoOf } from "../results/header.ts";
 import { readStored } from "../store/read.ts";
 import { treatmentOf } from "../suite/arm.ts";
 import type { JobContext, TrialOptions } from "./shared/options.ts";
-import { withSuite } from "./shared/project.ts";
+import { withSuite } from "./shared/run-context.ts";
 
 export type PlanOptions = Pick<TrialOptions, "suite" | "store" | "branch" | "cache" | "concurrency">;
 

@@ -1,9 +1,9 @@
+import type { Run } from "../results/model.ts";
 import { attemptsOf } from "../decide/attempts.ts";
 import type { Reason, Stop } from "../decide/model.ts";
 import { recordPlanner } from "../decide/plans/record.ts";
 import { seedOf } from "../lib/input/hash.ts";
 import { suggest } from "../lib/input/names.ts";
-import type { Published } from "../report/publish.ts";
 import type { Header } from "../results/model.ts";
 import { runPlan } from "../scheduler/run-plan.ts";
 import { recordPlanOf } from "../store/advance.ts";
@@ -17,8 +17,8 @@ import { headerOf } from "./shared/header.ts";
 import { beginRun } from "./shared/open-run.ts";
 import type { JobContext, TrialOptions } from "./shared/options.ts";
 import { originOf } from "./shared/origin.ts";
-import { withSession } from "./shared/session.ts";
-import { type Stage, refuseBroken, stageArms } from "./shared/stage.ts";
+import { withOutputLocked } from "./shared/run-context.ts";
+import { type PreparedArms, refuseBroken, prepareArms } from "./shared/prepare-arms.ts";
 
 export interface RecordOptions extends TrialOptions, AcceptOptions {
   /** Without it, the working tree is recorded. */
@@ -26,11 +26,11 @@ export interface RecordOptions extends TrialOptions, AcceptOptions {
 }
 
 /** Brings the stored baseline up to date, as cheaply as its trials allow, and says which guarded tasks are broken. */
-export function recordJob(options: RecordOptions, context: JobContext): Promise<Published> {
-  return withSession(options, context, async (session) => {
-    const { store } = session.options;
-    const { suite, snapshot } = await session.versionAt(options.ref);
-    const origin = await originOf(session.repository, options.ref);
+export function recordJob(options: RecordOptions, caller: JobContext): Promise<Run> {
+  return withOutputLocked(options, caller, async (context) => {
+    const { store } = context.options;
+    const { suite, snapshot } = await context.versionAt(options.ref);
+    const origin = await originOf(context.repository, options.ref);
     const branch = options.branch ?? origin.branch ?? defaultBranch(store, suite.name);
     const history = readRecent(store, suite.name, branch);
     checkWritable(store);
@@ -38,13 +38,13 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
     const arm = treatmentOf(suite).name;
     const names = [...new Set([arm, suite.control ?? arm])];
     const arms = names.map((name) => armOf(name, treatmentOf(suite, name), snapshot, suite.withheld));
-    const stage = await stageArms(session, suite, arms);
-    const remarks = dropBrokenControl(stage, names[1]);
-    refuseBroken(stage);
+    const prepared = await prepareArms(context, suite, arms);
+    const remarks = dropBrokenControl(prepared, names[1]);
+    refuseBroken(prepared);
     const control = remarks.length > 0 ? undefined : names[1];
 
     const flags = { ref: origin.workingTree ? undefined : origin.commit, branch };
-    const fresh = headerOf(session, { kind: "record", suite, arms, stage, flags });
+    const fresh = headerOf(context, { kind: "record", suite, arms, prepared, flags });
     const baseline = baselineOf(history.runs);
     const uncommitted =
       origin.workingTree && origin.commit !== null
@@ -52,7 +52,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
             "This run is of uncommitted work, so a gate trusts it only where its base is the same. Add `--ref HEAD` to record the commit.",
           ]
         : [];
-    const running = await beginRun(session, suite, {
+    const run = await beginRun(context, suite, {
       ...fresh,
       tasks: fresh.tasks.map((task) => ({
         ...task,
@@ -62,25 +62,25 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
       warnings: [...fresh.warnings, ...history.warnings, ...unknownTasks(options, fresh), ...uncommitted],
     });
 
-    const { header } = running;
+    const { header } = run;
     const position = positionOf(header, { ...origin, branch }, history.runs);
     const assignment = { header, arm, control, accepted: acceptanceOf(options, header.tasks) };
-    const logged = running.entries().length;
+    const logged = run.entries().length;
     const started = performance.now();
     const undone = await runPlan(recordPlanner(recordPlanOf(position, assignment)), {
-      ...running.on(stage),
+      ...run.on(prepared),
       tasks: header.tasks,
-      budget: running.budget(),
+      budget: run.budget(),
       // An unchanged repository must not be dealt the same seeds every night.
       seed: seedOf(header.key, position.earlier.at(-1)?.id ?? ""),
     });
 
-    const entries = running.entries();
+    const entries = run.entries();
     const stop = entries.slice(logged).find((entry): entry is Stop => "stop" in entry)?.stop;
     const trials = attemptsOf(entries);
     const seconds = Math.round(performance.now() - started) / 1000;
     const decision = storeRun(store, position, { ...assignment, trials, seconds, undone, stop });
-    return running.end({
+    return run.end({
       decision: { ...decision, reasons: [...decision.reasons, ...remarks] },
       undone: undone.length,
     });
@@ -88,7 +88,7 @@ export function recordJob(options: RecordOptions, context: JobContext): Promise<
 }
 
 /** The control never decides, so its trouble must not keep the baseline from being recorded. */
-function dropBrokenControl({ broken }: Stage, control: string | undefined): Reason[] {
+function dropBrokenControl({ broken }: PreparedArms, control: string | undefined): Reason[] {
   const trouble = control === undefined ? undefined : broken.get(control);
   if (control === undefined || !trouble) return [];
   broken.delete(control);

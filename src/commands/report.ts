@@ -1,7 +1,5 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { keepHeapSmall } from "../lib/process/heap.ts";
-import { type Published, publish } from "../report/publish.ts";
 import { publicRun } from "../report/scorecard/public-run.ts";
 import { FILES } from "../results/files.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
@@ -15,12 +13,10 @@ export interface ReportOptions extends ScoreOptions {
   public?: boolean;
 }
 
-/** Redraws trials that exist. */
-export async function reportJob(options: ReportOptions, context: JobContext): Promise<Published> {
-  keepHeapSmall();
+/** Reads trials that exist, to be drawn in `out`. */
+export async function reportJob(options: ReportOptions, context: JobContext): Promise<{ run: Run; out: string }> {
   const run = await readInput(options.path, options, context);
-  const dir = folderFor(run, options, context.cwd);
-  return publish(options.public ? publicRun(run) : run, dir);
+  return { run: options.public ? publicRun(run) : run, out: folderFor(run, options, context.cwd) };
 }
 
 /** A run may be redrawn in its own folder. Nothing else goes among a run's files, nor over an input. */

@@ -1,6 +1,6 @@
+import type { Run } from "../results/model.ts";
 import { certify } from "../decide/certify.ts";
 import { InputError } from "../lib/input/errors.ts";
-import type { Published } from "../report/publish.ts";
 import { runFixed } from "../scheduler/run-fixed.ts";
 import { type Arm, armOf, treatmentOf } from "../suite/arm.ts";
 import { suiteAt, suiteNamed } from "../suite/locate.ts";
@@ -8,8 +8,8 @@ import type { Suite } from "../suite/model.ts";
 import { headerOf } from "./shared/header.ts";
 import { beginRun } from "./shared/open-run.ts";
 import type { JobContext, TrialOptions } from "./shared/options.ts";
-import { type Session, withSession } from "./shared/session.ts";
-import { refuseBroken, stageArms } from "./shared/stage.ts";
+import { type RunContext, withOutputLocked } from "./shared/run-context.ts";
+import { refuseBroken, prepareArms } from "./shared/prepare-arms.ts";
 
 export interface RunOptions extends TrialOptions {
   treatment?: string[];
@@ -19,24 +19,24 @@ export interface RunOptions extends TrialOptions {
 }
 
 /** Runs treatments or versions side by side, the same number of trials for each. */
-export function runJob(options: RunOptions, context: JobContext): Promise<Published> {
-  return withSession(options, context, async (session) => {
+export function runJob(options: RunOptions, caller: JobContext): Promise<Run> {
+  return withOutputLocked(options, caller, async (context) => {
     const refs = [...new Set(options.ref)];
-    const suite = await tasksFrom(session, refs);
+    const suite = await tasksFrom(context, refs);
     const names = treatmentsOf(suite, options);
     const arms = (
-      await Promise.all((refs.length > 0 ? refs : [undefined]).map((ref) => armsAt(session, suite, ref, names)))
+      await Promise.all((refs.length > 0 ? refs : [undefined]).map((ref) => armsAt(context, suite, ref, names)))
     ).flat();
-    const stage = await stageArms(session, suite, arms);
-    refuseBroken(stage);
+    const prepared = await prepareArms(context, suite, arms);
+    refuseBroken(prepared);
 
     const trials = options.trials ?? suite.policy.trials;
     const flags = { treatment: names, ref: refs, trials, certify: options.certify };
-    const running = await beginRun(session, suite, headerOf(session, { kind: "run", suite, arms, stage, flags }));
-    const { tasks, policy } = running.header;
+    const run = await beginRun(context, suite, headerOf(context, { kind: "run", suite, arms, prepared, flags }));
+    const { tasks, policy } = run.header;
     const armNames = arms.map(({ name }) => name);
     const { undone } = await runFixed({
-      ...running.on(stage),
+      ...run.on(prepared),
       tasks,
       arms: armNames,
       trials,
@@ -44,18 +44,18 @@ export function runJob(options: RunOptions, context: JobContext): Promise<Publis
       budget: policy.budget,
     });
     const certificates = options.certify
-      ? armNames.flatMap((arm) => certify(tasks, running.entries(), arm, policy))
+      ? armNames.flatMap((arm) => certify(tasks, run.entries(), arm, policy))
       : undefined;
-    return running.end({ undone, certificates });
+    return run.end({ undone, certificates });
   });
 }
 
 /** Every arm gets the same tasks: those of the first ref that has the suite, or else the working tree's. */
-async function tasksFrom(session: Session, refs: string[]): Promise<Suite> {
+async function tasksFrom(context: RunContext, refs: string[]): Promise<Suite> {
   for (const ref of refs) {
-    if (suiteAt(await session.snapshot(ref), session.path) !== undefined) return (await session.versionAt(ref)).suite;
+    if (suiteAt(await context.snapshot(ref), context.path) !== undefined) return (await context.versionAt(ref)).suite;
   }
-  return (await session.versionAt()).suite;
+  return (await context.versionAt()).suite;
 }
 
 function treatmentsOf(suite: Suite, options: RunOptions): string[] {
@@ -71,10 +71,10 @@ function treatmentsOf(suite: Suite, options: RunOptions): string[] {
 }
 
 /** A ref's treatments are its own. One that predates the suite, or a treatment, borrows it. */
-async function armsAt(session: Session, suite: Suite, ref: string | undefined, names: string[]): Promise<Arm[]> {
-  const snapshot = await session.snapshot(ref);
-  const path = suiteAt(snapshot, session.path) ?? suiteNamed(snapshot, suite.name);
-  const own = path === undefined ? suite : (await session.load(snapshot, path)).suite;
+async function armsAt(context: RunContext, suite: Suite, ref: string | undefined, names: string[]): Promise<Arm[]> {
+  const snapshot = await context.snapshot(ref);
+  const path = suiteAt(snapshot, context.path) ?? suiteNamed(snapshot, suite.name);
+  const own = path === undefined ? suite : (await context.load(snapshot, path)).suite;
   return names.map((name) => {
     const treatment = treatmentOf(Object.hasOwn(own.treatments, name) ? own : suite, name);
     return armOf(ref === undefined ? name : `${name}@${ref}`, treatment, snapshot, [

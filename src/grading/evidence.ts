@@ -1,6 +1,6 @@
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import type { TrialResult } from "../decide/model.ts";
-import type { Finished } from "../lib/process/shell.ts";
+import type { Finished } from "../lib/process/finished.ts";
 import type { Judge } from "./judge/index.ts";
 import type { CheckResult } from "./result.ts";
 

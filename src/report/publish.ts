@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { jsonText } from "../lib/text/escape.ts";
-import { FILES, makeFolder, writeJson, writeWhole } from "../results/files.ts";
+import { FILES, writeJson, writeWhole } from "../results/files.ts";
+import { lockFolder } from "../results/lock.ts";
 import type { Run } from "../results/model.ts";
 import { renderReport } from "./html/render.ts";
 import { buildScorecard } from "./scorecard/build.ts";
@@ -14,14 +15,18 @@ export interface Published extends Run {
   card: Scorecard;
 }
 
-/** Writes all that is drawn from a run. Call it again after amending the decision. */
-export function publish(run: Run, dir: string): Published {
+/** Writes all that is drawn from a run. An entry point calls it once, when the decision is final. */
+export function publish(run: Run, dir: string = run.dir!): Published {
   const card = buildScorecard(run);
-  makeFolder(dir);
+  const unlock = lockFolder(dir);
+  try {
   writeJson(join(dir, FILES.ending), run.ending);
   writeWhole(join(dir, FILES.result), `${jsonText(resultOf(card), 2)}\n`);
   writeWhole(join(dir, FILES.summary), renderMarkdown(card, {}));
   writeWhole(join(dir, FILES.junit), renderJunit(card));
   writeWhole(join(dir, FILES.report), renderReport(run, card));
+  } finally {
+    unlock();
+  }
   return { ...run, card, dir };
 }

@@ -41,3 +41,7 @@ function stampsOf(source: string): Map<string, string> {
   }
   return stamps;
 }
+
+export function changedSource(subject: string, path: string): string {
+  return `${subject} changed \`${path}\` in $BENCHGATE_SOURCE, which trials share. Only \`build\` may write there: write to the workspace or HOME.`;
+}

@@ -2,10 +2,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { removeTrees } from "../../../src/lib/process/remove.ts";
-import type { Rig } from "../../../src/trial/rig.ts";
-import { openSandbox } from "../../../src/trial/sandbox/bubblewrap.ts";
-import { openTrash } from "../../../src/trial/workspace/trash.ts";
-import { type Template, openWorkspace, templateOf } from "../../../src/trial/workspace/workspace.ts";
+import { openHost } from "../../../src/trial/environment/host.ts";
+import { type Template, openWorkspace, templateOf } from "../../../src/trial/environment/workspace/workspace.ts";
 import { interleaved, secondsOf } from "../measure.ts";
 import { type Row, ratio } from "../row.ts";
 
@@ -20,25 +18,20 @@ export const workspace: Row = async (bench) => {
     for (let file = 0; file < FILES_EACH; file++)
       writeFileSync(join(dir, `${file}.js`), `// ${folder} ${file}\n`.repeat(150));
   }
-  const sandbox = await openSandbox({ mode: "auto", env: process.env, hide: [] });
-  const rig = {
-    sandbox: "note" in sandbox ? undefined : sandbox,
-    trash: openTrash(),
-    redact: (text: string) => text,
-    newFolder: () => bench.folder(),
-  } as Rig;
-  const best = await templateOf(rig, library);
-  const unsandboxed = await templateOf({ ...rig, sandbox: undefined }, library);
+  const host = await openHost(bench.folder(), { mode: "auto", env: process.env, hide: [] });
+  const best = await templateOf(host, library);
+  const unsandboxed = await templateOf({ ...host, sandbox: undefined }, library);
 
   const use = async (template: Template): Promise<number> => {
     await execa("sync");
     const startedAt = performance.now();
-    const opened = await openWorkspace(rig, template);
-    writeFileSync(join(opened.dir, "package-0/module-0/0.js"), "edited\n");
-    if (!opened.diff().includes("+edited")) throw new Error("The diff missed the edit.");
+    const root = host.newFolder();
+    const opened = await openWorkspace(host, root, { template });
+    writeFileSync(join(root, "workspace/package-0/module-0/0.js"), "edited\n");
+    if (!opened.diff(String).includes("+edited")) throw new Error("The diff missed the edit.");
     await opened.close();
     const seconds = (performance.now() - startedAt) / 1000;
-    await rig.trash.empty();
+    await host.trash.empty();
     return seconds;
   };
   const times = await interleaved(bench.rounds * 3, {

@@ -12,12 +12,12 @@ import type { Run } from "../../results/model.ts";
 import { readRun } from "../../results/read.ts";
 import { insist, needs } from "../api/client.ts";
 import { openPullsFrom } from "../api/pulls.ts";
-import { type Part, download, listParts } from "../artifacts.ts";
+import { type ArtifactPart, download, listParts } from "../artifacts.ts";
 import { skip } from "../conclude.ts";
 import { type FinishedRun, runUrl } from "../event.ts";
 import { print } from "../log.ts";
-import type { Step } from "../step.ts";
-import { post, readThread, withAcceptance } from "../thread.ts";
+import type { ActionStep } from "../step.ts";
+import { postComment, readThread, withAcceptance } from "../thread.ts";
 
 const LARGEST = { zip: 256 * MEGABYTE, file: 32 * MEGABYTE };
 const DATA_FILES: string[] = [FILES.header, FILES.log, FILES.ending];
@@ -27,7 +27,7 @@ const UNVOUCHED = "These figures come from the pull request's own workflow run, 
  * Posts the comment that a run with a read-only token could not. A stranger may have written every byte of the
  * artifact, so it chooses neither the pull request nor the comment, and the Markdown is drawn afresh from its data.
  */
-export async function relayComment(step: Step, { run: source, head, from }: FinishedRun): Promise<number> {
+export async function relayComment(step: ActionStep, { run: source, head, from }: FinishedRun): Promise<number> {
   const open = await insist("find the pull request", needs("pull-requests: write"), () =>
     openPullsFrom(step.api, from),
   );
@@ -47,11 +47,11 @@ export async function relayComment(step: Step, { run: source, head, from }: Fini
   const run = withAcceptance(found, thread);
   const card = buildScorecard(run);
   print(card.headline);
-  await post(step, thread, { run, card, reportUrl: runUrl(source) });
+  await postComment(step, thread, { run, card, reportUrl: runUrl(source) });
   return EXIT.pass;
 }
 
-async function readReport({ dirs }: Step, report: Part, findBy: NonNullable<FindOptions["findBy"]>): Promise<Run> {
+async function readReport({ dirs }: ActionStep, report: ArtifactPart, findBy: NonNullable<FindOptions["findBy"]>): Promise<Run> {
   if (report.size > LARGEST.zip) throw new InputError(`That run's report is over ${LARGEST.zip / MEGABYTE} MB.`);
   const [zipped, dir] = [join(dirs.inbox, "zip"), join(dirs.inbox, "run")];
   await download(report, zipped, { findBy, skipDecompress: true });

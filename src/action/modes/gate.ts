@@ -2,14 +2,14 @@ import { EXIT } from "../../commands/shared/exit.ts";
 import { pullBaseline } from "../baseline.ts";
 import { commitsToCompare } from "../commits.ts";
 import { conclude } from "../conclude.ts";
-import { type Change, thisRun } from "../event.ts";
+import { type ChangeTrigger, thisRun } from "../event.ts";
 import { gateChange } from "../gate-change.ts";
 import { isNotice, outcomeOf } from "../outcome.ts";
-import type { Step } from "../step.ts";
-import { post, readThread, withAcceptance } from "../thread.ts";
+import type { ActionStep } from "../step.ts";
+import { postComment, readThread, withAcceptance } from "../thread.ts";
 
 /** Decides on a change, alone or from its shards' logs, and tells its pull request. */
-export async function gate(step: Step, trigger: Change): Promise<number> {
+export async function gate(step: ActionStep, trigger: ChangeTrigger): Promise<number> {
   const { results, acceptLabel } = step.inputs;
   let tip = trigger.kind === "pull" ? trigger.head : undefined;
   const outcome = await outcomeOf(step, async () => {
@@ -32,6 +32,6 @@ export async function gate(step: Step, trigger: Change): Promise<number> {
   if (trigger.kind === "queue" && (exitCode === EXIT.pass || step.context.signal.aborted)) return exitCode;
   // An upload takes long enough for a label to be set, or for a later run to comment.
   const latest = reportUrl ? await readThread(step, subject) : thread;
-  await post(step, latest, { run, card, reportUrl });
+  await postComment(step, latest, { run, card, reportUrl });
   return exitCode;
 }

@@ -3,10 +3,10 @@ import { historyJob } from "../../commands/history.ts";
 import { EXIT } from "../../commands/shared/exit.ts";
 import { pullStore } from "../../store/branch.ts";
 import { print } from "../log.ts";
-import type { Step } from "../step.ts";
+import type { ActionStep } from "../step.ts";
 
 /** Draws the history site from the store, for a later step to publish. */
-export async function drawHistory({ inputs, trigger, remotes, dirs, context }: Step): Promise<number> {
+export async function drawHistory({ inputs, trigger, remotes, dirs, context }: ActionStep): Promise<number> {
   await pullStore({ ...remotes.store, dir: dirs.store, depth: "all", signal: context.signal });
   const branch = "branch" in trigger ? trigger.branch : undefined;
   await historyJob({ store: dirs.store, out: dirs.site, cache: dirs.cache, suite: inputs.suite, branch }, context);

@@ -1,13 +1,13 @@
 import { context } from "@actions/github";
 import { InputError } from "../../lib/input/errors.ts";
 import { skip } from "../conclude.ts";
-import type { Step } from "../step.ts";
+import type { ActionStep } from "../step.ts";
 import { gate } from "./gate.ts";
 import { record } from "./record.ts";
 import { screenShard } from "./shard.ts";
 
 /** Does what the event and the `mode` input call for, and gives the exit code. */
-export async function runMode(step: Step): Promise<number> {
+export async function runMode(step: ActionStep): Promise<number> {
   const { trigger, inputs } = step;
   const { mode, shard } = inputs;
   if (mode === "history") return (await import("./history.ts")).drawHistory(step);

@@ -1,18 +1,18 @@
 import { context } from "@actions/github";
 import { recordJob } from "../../commands/record.ts";
-import { withProject } from "../../commands/shared/project.ts";
+import { withRunContext } from "../../commands/shared/run-context.ts";
 import type { Run } from "../../results/model.ts";
 import { pullStore, pushStore } from "../../store/branch.ts";
 import { acceptedSinceLastRecord } from "../accepted.ts";
 import { conclude } from "../conclude.ts";
 import { trackDrift } from "../drift.ts";
-import type { Branch } from "../event.ts";
+import type { BranchTrigger } from "../event.ts";
 import { outcomeOf } from "../outcome.ts";
 import { resuming } from "../resume.ts";
-import type { Step } from "../step.ts";
+import type { ActionStep } from "../step.ts";
 
 /** Brings a branch's stored baseline up to date. */
-export async function record(step: Step, { branch }: Branch): Promise<number> {
+export async function record(step: ActionStep, { branch }: BranchTrigger): Promise<number> {
   const store = { ...step.remotes.store, dir: step.dirs.store, signal: step.context.signal };
   const outcome = await outcomeOf(step, async () => {
     await pullStore({ ...store, branch, depth: "record" });
@@ -28,11 +28,11 @@ export async function record(step: Step, { branch }: Branch): Promise<number> {
   return conclusion.exitCode;
 }
 
-function recordSuite(step: Step, branch: string): Promise<Run> {
+function recordSuite(step: ActionStep, branch: string): Promise<Run> {
   const ref = context.sha;
   return resuming(step, async (options) => {
     const name = (): Promise<string> =>
-      withProject(options, step.context, async (project) => (await project.versionAt(ref)).suite.name);
+      withRunContext(options, step.context, async (context) => (await context.versionAt(ref)).suite.name);
     const accepted = await acceptedSinceLastRecord(step, branch, name);
     return recordJob({ ...options, ...accepted, branch, ref }, step.context);
   });

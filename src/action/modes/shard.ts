@@ -2,18 +2,19 @@ import { setOutput } from "@actions/core";
 import { EXIT } from "../../commands/shared/exit.ts";
 import type { Shard } from "../../decide/plans/shard.ts";
 import { plural } from "../../lib/text/format.ts";
+import { publish } from "../../report/publish.ts";
 import { insist } from "../api/client.ts";
 import { requireArtifacts, upload } from "../artifacts.ts";
 import { commitsToCompare } from "../commits.ts";
 import { conclude } from "../conclude.ts";
-import type { Change } from "../event.ts";
+import type { ChangeTrigger } from "../event.ts";
 import { gateChange } from "../gate-change.ts";
 import { print } from "../log.ts";
 import { isNotice, outcomeOf } from "../outcome.ts";
-import type { Step } from "../step.ts";
+import type { ActionStep } from "../step.ts";
 
 /** Screens a share of the tasks and hands the log on. The verdict and the report are the merging job's. */
-export async function screenShard(step: Step, trigger: Change, { index, count }: Shard): Promise<number> {
+export async function screenShard(step: ActionStep, trigger: ChangeTrigger, { index, count }: Shard): Promise<number> {
   const outcome = await outcomeOf(step, async () => {
     requireArtifacts();
     const run = await gateChange(step, trigger, await commitsToCompare(step, trigger));
@@ -23,6 +24,7 @@ export async function screenShard(step: Step, trigger: Change, { index, count }:
   if (isNotice(outcome.run)) {
     return (await conclude({ ...step, inputs: { ...step.inputs, artifact: false } }, outcome)).exitCode;
   }
+  publish(outcome.run);
   print(`Shard ${index}/${count} has ${plural(outcome.run.trials.length, "trial")}. The merging job decides.`);
   setOutput("out-dir", outcome.dir);
   return EXIT.pass;

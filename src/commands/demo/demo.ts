@@ -2,13 +2,13 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { InputError } from "../../lib/input/errors.ts";
 import { makeScratch } from "../../lib/process/scratch.ts";
-import type { Published } from "../../report/publish.ts";
+import { type Published, publish } from "../../report/publish.ts";
 import { makeFolder } from "../../results/files.ts";
 import { gateJob } from "../gate/gate.ts";
 import { recordJob } from "../record.ts";
 import { Interrupted } from "../shared/exit.ts";
 import type { JobContext } from "../shared/options.ts";
-import { type Change, CHANGES, EXAMPLE_SUITE, makeExample } from "./example.ts";
+import { type ExampleChange, CHANGES, EXAMPLE_SUITE, makeExample } from "./example.ts";
 
 export interface DemoOptions {
   /** Where the repository is made, and stays. */
@@ -19,7 +19,7 @@ export interface DemoOptions {
 }
 
 export interface Gated {
-  change: Change;
+  change: ExampleChange;
   /** It has a `dir` only where its files are kept. */
   run: Published;
 }
@@ -40,12 +40,12 @@ export async function demoJob({ keep, out, concurrency }: DemoOptions, given: Jo
     // The control decides nothing, and would add half as many trials again.
     await makeExample(cwd, CHANGES, { control: false });
     context.reporter.status("Recording the baseline of main");
-    await recordJob({ ...options, out: ".benchgate/out", ref: "main" }, context);
+    publish(await recordJob({ ...options, out: ".benchgate/out", ref: "main" }, context));
     const gated: Gated[] = [];
     for (const change of CHANGES) {
       context.reporter.status(`Gating the ${change.branch} change`);
       const flags = { base: "main", head: change.branch, out: join(outputs, change.branch) };
-      const run = await gateJob({ ...options, ...flags }, context);
+      const run = publish(await gateJob({ ...options, ...flags }, context));
       gated.push({ change, run: (keep ?? out) === undefined ? { ...run, dir: undefined } : run });
     }
     return gated;

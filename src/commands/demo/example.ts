@@ -25,12 +25,12 @@ export const CHANGES = [
   },
 ] as const;
 
-export type Change = (typeof CHANGES)[number];
+export type ExampleChange = (typeof CHANGES)[number];
 
 /** Makes `dir` a git repository with the bundled example as the one commit of `main`, and a branch for each change. */
 export async function makeExample(
   dir: string,
-  changes: readonly Change[] = CHANGES,
+  changes: readonly ExampleChange[] = CHANGES,
   { control = true }: { control?: boolean } = {},
 ): Promise<void> {
   mkdirSync(dir, { recursive: true });

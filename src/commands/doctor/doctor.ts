@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { readRuns } from "../../store/folder.ts";
 import type { JobContext, TrialOptions } from "../shared/options.ts";
-import { withSuite } from "../shared/project.ts";
+import { withSuite } from "../shared/run-context.ts";
 import { type Diagnosis, diagnose } from "./diagnose.ts";
 
 export type DoctorOptions = Pick<TrialOptions, "suite" | "store" | "branch" | "cache">;

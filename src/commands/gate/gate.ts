@@ -1,38 +1,30 @@
-import type { Published } from "../../report/publish.ts";
+import type { Run } from "../../results/model.ts";
 import { beginRun } from "../shared/open-run.ts";
-import type { JobContext } from "../shared/options.ts";
-import { type Session, withSession } from "../shared/session.ts";
-import { type Contest, contestOf, withSecretsExplained } from "./contest.ts";
-import { NEW_SUITE, brokenBase, decisionOf, unchanged } from "./decision.ts";
+import type { GateOptions, JobContext } from "../shared/options.ts";
+import { type RunContext, withOutputLocked } from "../shared/run-context.ts";
 import { gateHeader } from "./header.ts";
-import type { GateOptions } from "./options.ts";
-import { type Sides, readSides } from "./sides.ts";
-
-export type { GateOptions };
+import { decisionOf, unchanged } from "./reasons.ts";
+import { type GateSetup, readGateSetup, withSecretsExplained } from "./setup.ts";
 
 /**
  * Did this change make agents worse at the base's tasks? Most pull requests change nothing that matters, so what runs
  * trials is only loaded for those that do.
  */
-export function gateJob(options: GateOptions, context: JobContext): Promise<Published> {
-  return withSession(options, context, async (session) => {
-    const sides = await readSides(session, options);
-    const contest = contestOf(sides, options);
-    if (!contest) {
-      const why = sides.baseError ? brokenBase("The base's suite does not load.", sides.baseError.message) : NEW_SUITE;
-      return (await import("./alone.ts")).runAlone(session, options, sides, why);
-    }
-    if (contest.baseline.fingerprint === contest.candidate.fingerprint) return skip(session, options, sides, contest);
+export function gateJob(options: GateOptions, caller: JobContext): Promise<Run> {
+  return withOutputLocked(options, caller, async (context) => {
+    const setup = await readGateSetup(context);
+    if ("noBase" in setup) return (await import("./candidate-only.ts")).runCandidateOnly(context, setup, setup.noBase);
+    if (setup.baseline.fingerprint === setup.candidate.fingerprint) return skip(context, setup);
 
-    const { contend } = await import("./contend.ts");
-    return contend(session, options, sides, contest).catch((error: unknown) => {
-      throw withSecretsExplained(error, contest);
+    const { compareArms } = await import("./compare-arms.ts");
+    return compareArms(context, setup).catch((error: unknown) => {
+      throw withSecretsExplained(error, setup);
     });
   });
 }
 
-async function skip(session: Session, options: GateOptions, sides: Sides, contest: Contest): Promise<Published> {
-  const running = await beginRun(session, contest.suite, gateHeader(session, options, sides, contest));
-  const remarks = contest.preview ? await (await import("./extras.ts")).runPreviews(session, running, contest) : [];
-  return running.end({ decision: decisionOf(running, "ok", [unchanged(contest.change.ignored.length), ...remarks]) });
+async function skip(context: RunContext<GateOptions>, setup: GateSetup): Promise<Run> {
+  const run = await beginRun(context, setup.suite, gateHeader(context, setup));
+  const remarks = setup.preview ? await (await import("./previews-and-control.ts")).runPreviews(context, run, setup) : [];
+  return run.end({ decision: decisionOf(run, "ok", [unchanged(setup.change.ignored.length), ...remarks]) });
 }

@@ -1,41 +1,32 @@
-import type { Flags } from "../../lib/text/command-line.ts";
 import { taskInfoOf } from "../../results/header.ts";
 import type { Header } from "../../results/model.ts";
 import { readStored } from "../../store/read.ts";
 import { armInfoOf, headerOf } from "../shared/header.ts";
-import type { Session } from "../shared/session.ts";
-import type { Stage } from "../shared/stage.ts";
-import type { Contest } from "./contest.ts";
-import type { GateOptions } from "./options.ts";
-import type { Sides } from "./sides.ts";
+import type { RunContext } from "../shared/run-context.ts";
+import type { PreparedArms } from "../shared/prepare-arms.ts";
+import type { GateOptions } from "../shared/options.ts";
+import type { GateSetup } from "./setup.ts";
 
-const SHORT_HASH = 10;
-
-export function gateHeader(
-  session: Session,
-  options: GateOptions,
-  sides: Sides,
-  contest: Contest,
-  stage?: Stage,
-): Header {
-  const { suite, baseline, candidate, control, preview, change } = contest;
-  const header = headerOf(session, {
+export function gateHeader(context: RunContext<GateOptions>, setup: GateSetup, prepared?: PreparedArms): Header {
+  const { options } = context;
+  const { suite, baseline, candidate, control, preview, change, flags } = setup;
+  const header = headerOf(context, {
     kind: "gate",
     suite,
     arms: [baseline, candidate],
-    stage,
-    flags: flagsOf(options, sides),
+    prepared,
+    flags,
   });
   const stored = readStored({
-    ...session.options,
-    dir: session.options.store,
+    ...options,
+    dir: options.store,
     suite: suite.name,
-    branch: sides.branch,
-    arms: { baseline: baseline.fingerprint, candidate: candidate.fingerprint, baseCommittedAt: sides.baseCommittedAt },
+    branch: setup.branch,
+    arms: { baseline: baseline.fingerprint, candidate: candidate.fingerprint, baseCommittedAt: setup.baseCommittedAt },
   });
   return {
     ...header,
-    arms: { ...header.arms, ...(control && stage ? { control: armInfoOf(control) } : {}) },
+    arms: { ...header.arms, ...(control && prepared ? { control: armInfoOf(control) } : {}) },
     tasks: suite.tasks.map((task, index) => ({
       ...header.tasks[index]!,
       stored: stored.of(baseline.treatment.name, task),
@@ -44,19 +35,7 @@ export function gateHeader(
     previews: preview?.tasks.map(taskInfoOf) ?? [],
     change,
     shard: options.shard,
-    warnings: [...new Set([...header.warnings, ...contest.warnings, ...(preview?.warnings ?? []), ...stored.warnings])],
+    warnings: [...new Set([...header.warnings, ...setup.warnings, ...(preview?.warnings ?? []), ...stored.warnings])],
     alerts: stored.alerts,
-  };
-}
-
-export function flagsOf(options: GateOptions, { baseSnapshot, head }: Sides): Flags {
-  const { commit } = head.snapshot;
-  return {
-    base: baseSnapshot.commit?.slice(0, SHORT_HASH),
-    // A commit that was named in full may be a test merge, which only its full name can fetch.
-    head: commit === options.head ? commit : commit?.slice(0, SHORT_HASH),
-    baseline: options.baseline,
-    candidate: options.candidate,
-    "suite-from": options.suiteFrom === "head" ? "head" : undefined,
   };
 }

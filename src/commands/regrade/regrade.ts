@@ -6,14 +6,13 @@ import { type Check, needOf } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { commandLine } from "../../lib/text/command-line.ts";
-import type { Published } from "../../report/publish.ts";
 import { reportOf } from "../../results/figures.ts";
 import { blankHeader } from "../../results/header.ts";
 import type { Header, Run, TrialRecord } from "../../results/model.ts";
 import type { Suite, Task } from "../../suite/model.ts";
-import { detailIn, outBeside, publishDerived, readInput } from "../shared/derived-run.ts";
+import { detailIn, outBeside, saveDerived, readInput } from "../shared/derived-run.ts";
 import type { JobContext, TrialOptions } from "../shared/options.ts";
-import { withSuite } from "../shared/project.ts";
+import { withSuite } from "../shared/run-context.ts";
 import { type Grader, openGrader } from "../shared/saved-trial-grader.ts";
 import { type Regraded, notRedone, regradeNotes, regradedInfo, tasksToRegrade } from "./trial.ts";
 
@@ -23,7 +22,7 @@ export interface RegradeOptions extends Pick<TrialOptions, "suite" | "out" | "ca
 }
 
 /** Applies the suite's rubrics, as they are now, to a run's saved trials. `inFull` is false where a pass lacks a check. */
-export function regradeJob(options: RegradeOptions, context: JobContext): Promise<{ run: Published; inFull: boolean }> {
+export function regradeJob(options: RegradeOptions, context: JobContext): Promise<{ run: Run; inFull: boolean }> {
   return withSuite(options, context, async ({ suite }) => {
     const saved = await readInput(options.run, {}, context);
     const refuse = (problem: string): InputError => new InputError(problem, { file: options.run });
@@ -57,7 +56,7 @@ export function regradeJob(options: RegradeOptions, context: JobContext): Promis
     const after = trials.map((trial) => trial.after);
     const run = { header, trials: after, ending: { decision: null, seconds: null, undone: lostOf(after).length } };
     const out = outBeside(options.out, [options.run], "regrade", context.cwd);
-    return { run: publishDerived(run, out, (trial) => detailIn(saved, trial)), inFull: left.unproven.size === 0 };
+    return { run: saveDerived(run, out, (trial) => detailIn(saved, trial)), inFull: left.unproven.size === 0 };
   });
 }
 

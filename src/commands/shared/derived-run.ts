@@ -1,6 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Published, publish } from "../../report/publish.ts";
 import { FILES } from "../../results/files.ts";
 import { type ImportedRun, readTrials } from "../../results/importers/index.ts";
 import type { ScoreOptions } from "../../results/importers/model.ts";
@@ -10,7 +9,7 @@ import { type Detail, readDetail, writeDetail } from "../../results/transcript.t
 import { saveRun } from "../../results/write.ts";
 import type { JobContext } from "./options.ts";
 
-// What the jobs share that make a run out of trials that already exist.
+// What the commands share that make a run out of trials that already exist.
 
 export function readInput(path: string, { score, passAt }: ScoreOptions, context: JobContext): Promise<ImportedRun> {
   return readTrials(resolve(context.cwd, path), { shownAs: path, score, passAt });
@@ -27,8 +26,8 @@ export function outBeside(out: string, inputs: readonly string[], name: string, 
   return existsSync(dir) && inputs.some(holdsInput) ? outBeside(join(dir, name), inputs, name, cwd) : dir;
 }
 
-/** Takes over a folder and writes every output there, with a copy of each transcript, so that the run stands alone. */
-export function publishDerived(run: Run, dir: string, detailOf: (trial: TrialRecord) => Detail | undefined): Published {
+/** Takes over a folder and saves a run there, with a copy of each transcript, so that the run stands alone. */
+export function saveDerived(run: Run, dir: string, detailOf: (trial: TrialRecord) => Detail | undefined): Run {
   const unlock = lockFolder(dir);
   try {
     saveRun({ ...run, dir: undefined, trials: [] }, dir);
@@ -38,7 +37,7 @@ export function publishDerived(run: Run, dir: string, detailOf: (trial: TrialRec
     });
     const whole = { ...run, trials, dir };
     saveRun(whole, dir);
-    return publish(whole, dir);
+    return whole;
   } finally {
     unlock();
   }

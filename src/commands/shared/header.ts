@@ -3,23 +3,23 @@ import { blankHeader, runKeyOf, taskInfoOf } from "../../results/header.ts";
 import type { ArmInfo, Header } from "../../results/model.ts";
 import type { Arm } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
-import type { Session } from "./session.ts";
-import type { Stage } from "./stage.ts";
+import type { RunContext } from "./run-context.ts";
+import type { PreparedArms } from "./prepare-arms.ts";
 
 export interface HeaderParts {
   kind: "gate" | "run" | "record";
   suite: Suite;
   arms: Arm[];
   /** Unset where no trial will run. */
-  stage?: Stage;
+  prepared?: PreparedArms;
   /** What follows the suite on the command line that reproduces the run. */
   flags: Flags;
 }
 
-export function headerOf(session: Session, { kind, suite, arms, stage, flags }: HeaderParts): Header {
+export function headerOf(context: RunContext, { kind, suite, arms, prepared, flags }: HeaderParts): Header {
   const { name, version, path, library, judge, policy, run } = suite;
   const tasks = suite.tasks.map(taskInfoOf);
-  const infos = Object.fromEntries(arms.map((arm) => [arm.name, armInfoOf(arm, stage)]));
+  const infos = Object.fromEntries(arms.map((arm) => [arm.name, armInfoOf(arm, prepared)]));
   return {
     ...blankHeader(kind, name),
     key: runKeyOf({ kind, suite, arms: infos, tasks, policy }),
@@ -31,16 +31,16 @@ export function headerOf(session: Session, { kind, suite, arms, stage, flags }: 
       library: library ? { repo: library.repo, commit: library.commit, fingerprint: library.fingerprint } : null,
       judge: judge?.model ?? null,
       timeoutMs: run.timeoutMs,
-      concurrency: session.options.concurrency ?? run.concurrency,
-      sandbox: stage?.sandbox ?? null,
+      concurrency: context.options.concurrency ?? run.concurrency,
+      sandbox: prepared?.runner.host.status ?? null,
     },
     warnings: [...new Set([...suite.warnings, ...arms.flatMap(({ snapshot }) => snapshot.warnings)])],
-    reproduce: commandLine([kind, session.path], flags),
+    reproduce: commandLine([kind, context.path], flags),
   };
 }
 
-export function armInfoOf({ name, treatment, snapshot, fingerprint }: Arm, stage?: Stage): ArmInfo {
-  const agent = stage?.ready.get(name)?.agent;
+export function armInfoOf({ name, treatment, snapshot, fingerprint }: Arm, prepared?: PreparedArms): ArmInfo {
+  const agent = prepared?.ready.get(name)?.agent;
   return {
     treatment: treatment.name,
     commit: snapshot.commit,

@@ -2,32 +2,31 @@ import { attemptsOf } from "../../decide/attempts.ts";
 import type { LogEntry } from "../../decide/model.ts";
 import type { Budget } from "../../decide/policy.ts";
 import { seedOf } from "../../lib/input/hash.ts";
-import { type Published, publish } from "../../report/publish.ts";
-import type { Ending, Header, TrialReport } from "../../results/model.ts";
+import type { Ending, Header, Run, TrialReport } from "../../results/model.ts";
 import { startLog } from "../../results/write.ts";
 import type { RunnerOptions } from "../../scheduler/options.ts";
 import type { Suite } from "../../suite/model.ts";
 import type { Logged } from "./resume.ts";
-import type { Session } from "./session.ts";
-import type { Stage } from "./stage.ts";
+import type { RunContext } from "./run-context.ts";
+import type { PreparedArms } from "./prepare-arms.ts";
 
 /** A run whose log is open. */
-export interface Running {
+export interface OpenRun {
   /** A resumed run keeps the stored counts that it began with, so plan from these tasks. */
   header: Header;
   /** For `runGate`, `runFixed` or `drive`: the log so far, and a runner that appends to it. */
-  on(stage: Stage): RunnerOptions<TrialReport>;
+  on(prepared: PreparedArms): RunnerOptions<TrialReport>;
   /** The policy's budget, less the time that has gone. The log accounts for dollars and trials. */
   budget(): Budget;
   entries(): readonly LogEntry<TrialReport>[];
-  /** Writes every output. A shard has seen only part of the suite, so its decision is dropped. */
-  end(ending: Partial<Omit<Ending, "seconds">>): Published;
+  /** A shard has seen only part of the suite, so its decision is dropped. */
+  end(ending: Partial<Omit<Ending, "seconds">>): Run;
 }
 
 /** Opens the log in `--out`: afresh, or from what `--resume` finds there and what these shards ran. */
-export async function beginRun(session: Session, suite: Suite, fresh: Header, shards?: Logged[]): Promise<Running> {
-  const { options, context } = session;
-  const from = options.resume || shards ? (await import("./resume.ts")).goOnFrom(session, fresh, shards) : undefined;
+export async function beginRun(context: RunContext, suite: Suite, fresh: Header, shards?: Logged[]): Promise<OpenRun> {
+  const { options } = context;
+  const from = options.resume || shards ? (await import("./resume.ts")).goOnFrom(context, fresh, shards) : undefined;
   const { header, entries }: Logged = from ?? { header: fresh, entries: [] };
   const write = startLog(options.out, header, entries, { keepDetails: from !== undefined });
   const append = (entry: LogEntry<TrialReport>): void => {
@@ -54,7 +53,7 @@ export async function beginRun(session: Session, suite: Suite, fresh: Header, sh
     end({ decision = null, undone = 0, ...rest }) {
       const seconds = (performance.now() - started) / 1000;
       const ending = { decision: header.shard ? null : decision, undone, ...rest, seconds };
-      return publish({ header, trials: attemptsOf(entries), ending, dir: options.out }, options.out);
+      return { header, trials: attemptsOf(entries), ending, dir: options.out };
     },
   };
 }

@@ -1,12 +1,13 @@
+import type { Shard } from "../../decide/plans/shard.ts";
 import type { Progress } from "../../decide/model.ts";
 import type { Credential } from "../../git/git.ts";
 
-/** What a door hands to every job. */
+/** What an entry point hands to every command. */
 export interface JobContext {
   cwd: string;
   /** Where secrets are read from. */
   env: NodeJS.ProcessEnv;
-  /** Ends the job early; finished trials stay in the log. */
+  /** Ends the command early; finished trials stay in the log. */
   signal: AbortSignal;
   reporter: Reporter;
   /** For fetching commits, the library and shared tasks. They reach no agent. */
@@ -19,7 +20,7 @@ export interface Reporter {
   progress(progress: Progress): void;
 }
 
-/** For jobs that run trials. Paths start at `cwd`. */
+/** For commands that run trials. Paths start at `cwd`. */
 export interface TrialOptions {
   /** A suite file or its folder. */
   suite: string;
@@ -34,4 +35,18 @@ export interface TrialOptions {
   concurrency?: number;
   /** Go on from the log in `out`. `if-same` starts afresh where that log is of another run, and `true` refuses. */
   resume?: boolean | "if-same";
+}
+
+export interface GateOptions extends TrialOptions {
+  base: string;
+  /** Unset for the working tree. */
+  head?: string;
+  /** Treatments for the arms, where they are not the suite's gated one. */
+  baseline?: string;
+  candidate?: string;
+  suiteFrom?: "base" | "head";
+  /** Only screen this share of the tasks. */
+  shard?: Shard;
+  /** The output folders of every shard, to join and confirm. */
+  merge?: string[];
 }

@@ -7,7 +7,7 @@ import { InputError } from "../../lib/input/errors.ts";
 import { FILES } from "../../results/files.ts";
 import type { Header, TrialReport } from "../../results/model.ts";
 import { readHeader, readLog } from "../../results/read.ts";
-import type { Session } from "./session.ts";
+import type { RunContext } from "./run-context.ts";
 
 /** A header and the log that goes with it. */
 export interface Logged {
@@ -16,8 +16,8 @@ export interface Logged {
 }
 
 /** What a run goes on from: its own log where `--resume` asks, joined with its shards'. Undefined where there is none. */
-export function goOnFrom(session: Session, fresh: Header, shards?: Logged[]): Logged | undefined {
-  const own = resumed(session, fresh);
+export function goOnFrom(context: RunContext, fresh: Header, shards?: Logged[]): Logged | undefined {
+  const own = resumed(context, fresh);
   const logs = [own ?? [], shards ?? []].flat();
   const from = shards && logs.length > 0 ? joinLogs(logs) : own;
   if (!from) return undefined;
@@ -26,12 +26,12 @@ export function goOnFrom(session: Session, fresh: Header, shards?: Logged[]): Lo
 }
 
 /** What `--resume` finds in `--out`. With no log there yet, there is simply nothing to go on from. */
-function resumed({ options, context }: Session, fresh: Header): Logged | undefined {
+function resumed({ options, reporter }: RunContext, fresh: Header): Logged | undefined {
   if (!options.resume || !existsSync(join(options.out, FILES.header))) return undefined;
   const header = readHeader(options.out);
   if (header.key === fresh.key && isDeepStrictEqual(header.shard, fresh.shard)) {
     const entries = readLog(join(options.out, FILES.log)).filter(stillHolds(header, fresh));
-    context.reporter.status(`Going on from ${attemptsOf(entries).length} finished trials`);
+    reporter.status(`Going on from ${attemptsOf(entries).length} finished trials`);
     return { header, entries };
   }
   if (options.resume === "if-same") return undefined;

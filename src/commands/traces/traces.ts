@@ -10,9 +10,10 @@ import { type Trace, type TraceFile, findTraces, noTraces, readTrace } from "../
 import { readStored } from "../../store/read.ts";
 import type { Suite, Task } from "../../suite/model.ts";
 import { redactTrajectory } from "../../trial/redact.ts";
-import { publishDerived } from "../shared/derived-run.ts";
+import { publish } from "../../report/publish.ts";
+import { saveDerived } from "../shared/derived-run.ts";
 import type { JobContext, TrialOptions } from "../shared/options.ts";
-import { withSuite } from "../shared/project.ts";
+import { withSuite } from "../shared/run-context.ts";
 import { openGrader } from "../shared/saved-trial-grader.ts";
 import { draftTasks } from "./drafts.ts";
 import { type TracesResult, liveFigures, storedFigures, storedWords } from "./result.ts";
@@ -67,7 +68,7 @@ export function tracesJob(options: TracesOptions, context: JobContext): Promise<
     run.header.conditions.judge = suite.judge?.model ?? null;
     if (baseline) run.header.alerts = [storedWords(baseline)];
     const sources = new Map(run.trials.map((trial, index) => [trial, scored[index]!.source]));
-    publishDerived(run, out, (trial) => ({ trajectory: load(sources.get(trial)!).trajectory, diff: null }));
+    publish(saveDerived(run, out, (trial) => ({ trajectory: load(sources.get(trial)!).trajectory, diff: null })));
 
     const shown = (name: string): string => relative(context.cwd, join(out, name));
     const drafts = draftTasks(

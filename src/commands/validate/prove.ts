@@ -1,6 +1,4 @@
-import { resolve } from "node:path";
 import pMap from "p-map";
-import type { Grade } from "../../grading/grade.ts";
 import { needsWorkspace } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { terminalText } from "../../lib/text/escape.ts";
@@ -8,11 +6,16 @@ import { plural } from "../../lib/text/format.ts";
 import { armOf } from "../../suite/arm.ts";
 import type { Task } from "../../suite/model.ts";
 import { secretsOf } from "../../suite/secrets.ts";
-import type { Rehearsal } from "../../trial/harness.ts";
+import { type Grade, grade } from "../../grading/grade.ts";
+import { idleEvidence } from "../../trial/evidence.ts";
+import type { PreparedArm } from "../../trial/model.ts";
+import { buildArm } from "../../trial/prepare-arm.ts";
+import { redactedError } from "../../trial/runner.ts";
+import { startForTask } from "../../trial/task-environment.ts";
 import { EXIT } from "../shared/exit.ts";
-import { harnessOf, specOf } from "../shared/harness.ts";
+import { openRunner } from "../shared/prepare-arms.ts";
 import type { JobContext } from "../shared/options.ts";
-import { type ProjectOptions, withSuite } from "../shared/project.ts";
+import { type SuiteOptions, withSuite } from "../shared/run-context.ts";
 
 const LINES_SHOWN = 8;
 
@@ -30,15 +33,13 @@ export interface Proof {
 }
 
 /** Tests the rubrics, with no agent: doing nothing must fail each task, and its `solution` must pass. */
-export function prove(options: ProjectOptions, context: JobContext): Promise<Proof> {
-  return withSuite(options, context, async ({ suite, snapshot }, project) => {
+export function prove(options: SuiteOptions, caller: JobContext): Promise<Proof> {
+  return withSuite(options, caller, async ({ suite, snapshot }, context) => {
     const treatments = Object.values(suite.treatments);
     const treatment = treatments.find(({ name }) => name === suite.treatment) ?? treatments[0]!;
-    const settings = { secrets: secretsOf(suite, treatments), cache: resolve(context.cwd, options.cache) };
-    const harness = await harnessOf(project, context, suite, settings);
+    const runner = await openRunner(context, suite, secretsOf(suite, treatments));
     try {
-      const spec = await specOf(project, armOf(treatment.name, treatment, snapshot, suite.withheld), suite);
-      const arm = await harness.rehearse(spec);
+      const arm = await buildArm(runner, armOf(treatment.name, treatment, snapshot, suite.withheld));
       if (!arm.ready) throw new InputError(`${arm.problem}\n${arm.output}`.trim());
       // A task that `perturb` derived has its original's rubric.
       const tasks = suite.tasks.filter(({ derivedFrom }) => derivedFrom === undefined);
@@ -48,9 +49,7 @@ export function prove(options: ProjectOptions, context: JobContext): Promise<Pro
       const proofs = await pMap(tasks, (task) => proveTask(arm, task), { concurrency, stopOnError: false });
       return joined(proofs);
     } catch (error) {
-      throw error instanceof AggregateError ? error.errors[0] : error;
-    } finally {
-      await harness.close();
+      throw redactedError(runner, error instanceof AggregateError ? error.errors[0] : error);
     }
   });
 }
@@ -74,11 +73,11 @@ export function describeProof({ passesIdle, solutionFails, unsure, proven, solve
   return terminalText(lines.join("\n"));
 }
 
-async function proveTask(arm: Rehearsal, task: Task): Promise<Proof> {
-  const idle = await arm.grade(task);
+async function proveTask(arm: Omit<PreparedArm, "agent">, task: Task): Promise<Proof> {
+  const idle = await gradeIdle(arm, task);
   // A solution is files. It has no answer, steps or figures for the other checks to look at.
   const rubric = task.rubric.filter(needsWorkspace);
-  const solution = task.solution && rubric.length > 0 ? await arm.grade({ ...task, rubric }, task.solution) : undefined;
+  const solution = task.solution && rubric.length > 0 ? await gradeIdle(arm, { ...task, rubric }, task.solution) : undefined;
 
   const cause = doubtOf(idle) ?? (solution && doubtOf(solution));
   const passesIdle = idle.outcome === "pass" && doubtOf(idle) === undefined;
@@ -91,6 +90,17 @@ async function proveTask(arm: Rehearsal, task: Task): Promise<Proof> {
     proven: Number(isProven),
     solved: Number(isProven && solution !== undefined),
   };
+}
+
+/** Grades an agent that does nothing but leave the files of that folder, if one is given. */
+async function gradeIdle(arm: Omit<PreparedArm, "agent">, task: Task, left?: string): Promise<Grade> {
+  const environment = await startForTask(arm, task, { index: 0, seed: 0, signal: arm.runner.signal });
+  try {
+    if (left) await environment.copyIn(left);
+    return await grade(task.rubric, await idleEvidence(arm.runner, environment, task));
+  } finally {
+    await environment.stop();
+  }
 }
 
 function doubtOf({ outcome, cause, checks }: Grade): string | undefined {

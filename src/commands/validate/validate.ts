@@ -8,7 +8,7 @@ import { idlePaths, pathsNamedBy } from "../../suite/arm.ts";
 import type { Treatment } from "../../suite/model.ts";
 import { secretsOf, unsetIn } from "../../suite/secrets.ts";
 import type { JobContext } from "../shared/options.ts";
-import { type ProjectOptions, type Version, withSuite } from "../shared/project.ts";
+import { type SuiteOptions, type Version, withSuite } from "../shared/run-context.ts";
 
 export interface Validated {
   name: string;
@@ -20,7 +20,7 @@ export interface Validated {
 }
 
 /** Loads the working tree's suite and says what would stop a run. It runs nothing. */
-export function validateJob(options: ProjectOptions, context: JobContext): Promise<Validated> {
+export function validateJob(options: SuiteOptions, context: JobContext): Promise<Validated> {
   return withSuite(options, context, async (version) => {
     const { suite, snapshot } = version;
     await refuseBadRubrics(suite.tasks);

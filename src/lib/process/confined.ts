@@ -13,6 +13,12 @@ export interface Unreadable {
   missing: boolean;
 }
 
+/** A path with its links followed. */
+export interface Found {
+  path: string;
+  stats: Stats;
+}
+
 /** Reads a file in a folder that an agent could write to. No link leads it outside, and no pipe holds it up. */
 export function readInside(root: string, path: string, maxBytes: number): { bytes: Buffer } | Unreadable {
   const found = findInside(root, path);
@@ -31,7 +37,7 @@ export function readInside(root: string, path: string, maxBytes: number): { byte
 }
 
 /** Follows a relative path one name at a time, through those links that stay under `root`. */
-export function findInside(root: string, path: string): { path: string; stats: Stats } | Unreadable {
+export function findInside(root: string, path: string): Found | Unreadable {
   const ahead = path.split("/");
   let behind: string[] = [];
   let links = 0;

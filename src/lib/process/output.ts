@@ -7,7 +7,6 @@ const LONGEST_LINE_BYTES = 16 * MEGABYTE;
 const NEWLINE = 0x0a;
 
 export interface Output {
-  /** Takes the chunk over: it may be empty afterwards. */
   add(chunk: Buffer): void;
   end(): string;
 }
@@ -30,7 +29,6 @@ export function collectOutput(onLine?: (line: string) => void): Output {
         from += copied;
         size += copied;
       }
-      if (room === 0) release(chunk);
     },
     end() {
       lines?.end();
@@ -73,19 +71,4 @@ function splitLines(onLine: (line: string) => void): { add(chunk: Buffer): void;
       if (size > 0) flush();
     },
   };
-}
-
-let closedPort: MessagePort | undefined;
-
-/**
- * Frees a chunk now. Left to the garbage collector, a flood holds some 70 MB of them at a time.
- * Node 20 has no `ArrayBuffer.transfer`, but sending a buffer to a closed port does the same.
- */
-function release(chunk: Buffer): void {
-  if (chunk.length !== chunk.buffer.byteLength) return;
-  if (!closedPort) {
-    closedPort = new MessageChannel().port1;
-    closedPort.close();
-  }
-  closedPort.postMessage(null, [chunk.buffer]);
 }

@@ -2,8 +2,6 @@ import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { isWithin } from "../input/paths.ts";
 
 const HAS_PROC = existsSync("/proc/self/environ");
-/** Up to here it is quicker to try each new process id than to list them all. */
-const FEW_IDS = 24;
 /** Each round finds what was forked during the one before. */
 const MOST_ROUNDS = 20;
 
@@ -34,36 +32,27 @@ export function descendantsOf(root: number): number[] {
 
 /**
  * Kills daemons, which have left their parent and its group. They are known by their HOME, which benchgate made and
- * gave to no other process. `since` is the id of the process that they came from.
+ * gave to no other process.
  */
-export function endDaemons(homesUnder: string, since?: number): void {
+export function endDaemons(homesUnder: string): void {
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const daemons = processesWith("HOME", (home) => isWithin(homesUnder, home), since);
+    const daemons = processesWith("HOME", (home) => isWithin(homesUnder, home));
     if (daemons.length === 0) return;
     for (const pid of daemons) sendSignal(pid, "SIGKILL");
   }
 }
 
 /** The processes in whose environment this variable has a value that is ours. */
-export function processesWith(variable: string, isOurs: (value: string) => boolean, since?: number): number[] {
+export function processesWith(variable: string, isOurs: (value: string) => boolean): number[] {
   const setting = new RegExp(`(?:^|\0)${variable}=([^\0]*)`);
-  return processIds(since).filter((pid) => {
+  return processIds().filter((pid) => {
     const value = setting.exec(readProc(`${pid}/environ`))?.[1];
     return value !== undefined && isOurs(value);
   });
 }
 
-function processIds(since = 0): number[] {
-  if (!HAS_PROC) return [];
-  // Ids count up, and start again from the bottom at the system's limit.
-  const made = Number(readProc("loadavg").split(" ").at(-1)) - since;
-  if (made >= 0 && made <= FEW_IDS) {
-    return Array.from({ length: made }, (_, index) => since + 1 + index).filter((pid) => existsSync(`/proc/${pid}`));
-  }
-  const lowest = made > 0 ? since : 0;
-  return readdirSync("/proc")
-    .map(Number)
-    .filter((pid) => pid > lowest);
+function processIds(): number[] {
+  return HAS_PROC ? readdirSync("/proc").map(Number).filter(Boolean) : [];
 }
 
 function readProc(path: string): string {

@@ -1,0 +1,42 @@
+import type { Run } from "../../results/model.ts";
+import type { Reason } from "../../decide/model.ts";
+import { runFixed } from "../../scheduler/run-fixed.ts";
+import { headerOf } from "../shared/header.ts";
+import { beginRun } from "../shared/open-run.ts";
+import type { RunContext } from "../shared/run-context.ts";
+import { type PreparedArms, prepareOrReuse } from "../shared/prepare-arms.ts";
+import type { HeadSetup } from "./setup.ts";
+import { buildReason, decisionOf } from "./reasons.ts";
+import type { GateOptions } from "../shared/options.ts";
+
+/** Runs the head by its own suite, once a task, where there is no working base to compare it with. */
+export async function runCandidateOnly(
+  context: RunContext<GateOptions>,
+  { headSuite: suite, headArm, change, warnings, flags }: HeadSetup,
+  why: Reason,
+  built?: PreparedArms,
+): Promise<Run> {
+  const { shard } = context.options;
+  const prepared = shard ? undefined : await prepareOrReuse(context, suite, headArm, built);
+  const header = headerOf(context, { kind: "gate", suite, arms: [headArm], prepared, flags });
+  header.warnings.push(...warnings);
+  const run = await beginRun(context, suite, { ...header, change, shard });
+  if (!prepared) return run.end({});
+
+  const status = why.kind === "new-suite" ? "new" : "undecided";
+  const broken = prepared.broken.get("candidate");
+  if (broken) return run.end({ decision: decisionOf(run, status, [buildReason(broken, "inconclusive"), why]) });
+
+  const { tasks, policy } = run.header;
+  const { undone } = await runFixed({
+    ...run.on(prepared),
+    tasks,
+    arms: ["candidate"],
+    trials: 1,
+    phase: "screen",
+    budget: policy.budget,
+  });
+  const text = `Errors or the budget left ${undone} of ${tasks.length} tasks without an outcome.`;
+  const errors: Reason[] = undone > 0 ? [{ kind: "errors", verdict: "inconclusive", text }] : [];
+  return run.end({ decision: decisionOf(run, status, [...errors, why]), undone });
+}

@@ -1,0 +1,137 @@
+import { mayWithhold, withTrustedKeys } from "./head-trust.ts";
+import type { Suite, Treatment } from "../../suite/model.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import type { Change } from "../../results/model.ts";
+import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
+import { newAndEdited } from "../../suite/edits.ts";
+import type { Reason } from "../../decide/model.ts";
+import type { Flags } from "../../lib/text/command-line.ts";
+import type { GateOptions } from "../shared/options.ts";
+import type { RunContext } from "../shared/run-context.ts";
+import { NEW_SUITE, brokenBase } from "./reasons.ts";
+import { type SuiteVersions, readSuites } from "./read-suites.ts";
+
+/** The part of a gate's set-up that needs no base. */
+export interface HeadSetup {
+  /** As much of the head's suite as may run before it is merged. */
+  headSuite: Suite;
+  /** The candidate as the head's own tasks must see it. Usually the very same arm. */
+  headArm: Arm;
+  change: Change | null;
+  warnings: string[];
+  /** For the command that reproduces the run. */
+  flags: Flags;
+}
+
+/** What a gate compares, and by which rules. */
+export interface GateSetup extends HeadSetup, Pick<SuiteVersions, "branch" | "baseCommittedAt"> {
+  /** Its tasks, library, judge and policy decide. */
+  suite: Suite;
+  baseline: Arm;
+  candidate: Arm;
+  control?: Arm;
+  /** The head's suite, cut down to the tasks that it adds or edits. */
+  preview?: Suite;
+  change: Change;
+  /** Secrets that only the head names, and that the candidate therefore lacks. */
+  refusedSecrets: string[];
+}
+
+const SHORT_HASH = 10;
+
+/** Reads the suite at both commits. Where the base has none that loads, `noBase` says so. */
+export async function readGateSetup(context: RunContext<GateOptions>): Promise<GateSetup | (HeadSetup & { noBase: Reason })> {
+  const { options } = context;
+  const versions = await readSuites(context);
+  const { base, head, baseError } = versions;
+  const suite = options.suiteFrom === "head" ? head.suite : base;
+  if (suite) return setupOf(suite, versions, options);
+  return {
+    noBase: baseError ? brokenBase("The base's suite does not load.", baseError.message) : NEW_SUITE,
+    headSuite: head.suite,
+    headArm: armOf("candidate", treatmentOf(head.suite, options.candidate), head.snapshot, head.suite.withheld),
+    change: null,
+    warnings: [],
+    flags: flagsOf(options, versions),
+  };
+}
+
+function setupOf(suite: Suite, versions: SuiteVersions, options: GateOptions): GateSetup {
+  const { base, baseSnapshot, head, edits, branch, baseCommittedAt } = versions;
+  const fromHead = options.suiteFrom === "head";
+  const baselineName = options.baseline ?? treatmentOf(suite).name;
+  const candidateName = options.candidate ?? suite.treatment ?? baselineName;
+  const before = treatmentOf(base && (has(base, baselineName) || !fromHead) ? base : suite, baselineName);
+  // A change may rename the gated treatment, but one that keeps it cannot point the gate at another.
+  const after = treatmentOf(head.suite, has(head.suite, candidateName) ? candidateName : options.candidate);
+  const warnings = new Set(
+    fromHead && edits.length > 0 ? [`The change sets its own tasks and policy. ${edits.slice(0, 10).join(" ")}`] : [],
+  );
+  const ruled = (treatment: Treatment): Treatment => {
+    const { secrets, paths, ignore } = has(suite, treatment.name) ? suite.treatments[treatment.name]! : before;
+    const idle = idlePaths({ ...treatment, paths }, [baseSnapshot, head.snapshot]);
+    const blind = idle.length > 0 && idle.length === paths?.filter((pattern) => !pattern.startsWith("!")).length;
+    for (const pattern of idle)
+      warnings.add(`\`${pattern}\` in \`paths\` matches no file${blind ? ", so every file counts" : ""}.`);
+    return { ...treatment, secrets, paths: blind ? undefined : paths, ignore };
+  };
+
+  const withheld = [...(base?.withheld ?? []), ...suite.withheld];
+  const baseline = armOf("baseline", ruled(before), baseSnapshot, withheld);
+  const added = head.suite.withheld.filter((path) => !withheld.includes(path));
+  const granted = added.filter(mayWithhold(baseSnapshot, suite, head.suite));
+  const candidate = armOf("candidate", ruled(after), head.snapshot, [...withheld, ...granted]);
+  const headArm =
+    granted.length === added.length
+      ? candidate
+      : armOf("candidate", ruled(after), head.snapshot, [...withheld, ...added]);
+  const headSuite = withTrustedKeys(suite, head.suite, candidate.treatment.secrets);
+  if (headSuite.tasks.length < head.suite.tasks.length) {
+    warnings.add(
+      "The change's judge would send a key where the base's does not, so it grades nothing until it is merged.",
+    );
+  }
+  // The head's own tasks run anyway, unless the gate is skipped.
+  const edited = newAndEdited(base && baseline.fingerprint === candidate.fingerprint ? base : suite, headSuite);
+  const refused = after.secrets.filter((name) => !candidate.treatment.secrets.includes(name));
+  const controlled = suite.control !== undefined && suite.control !== baselineName;
+  return {
+    suite,
+    baseline,
+    candidate,
+    headArm,
+    headSuite,
+    control: controlled ? armOf("control", treatmentOf(suite, suite.control), baseSnapshot, withheld) : undefined,
+    preview: edited.length > 0 ? { ...headSuite, tasks: edited, run: suite.run, policy: suite.policy } : undefined,
+    change: { ...changedFiles(baseline, candidate), edits: fromHead ? [] : edits },
+    warnings: [...warnings],
+    refusedSecrets: refused,
+    flags: flagsOf(options, versions),
+    branch,
+    baseCommittedAt,
+  };
+}
+
+/** A candidate that lacks a secret fails in words that tell its author to do what they have already done. */
+export function withSecretsExplained(error: unknown, { refusedSecrets }: GateSetup): unknown {
+  if (error instanceof InputError && refusedSecrets.length > 0) {
+    error.message += `\nThe names in \`secrets\` come from the base commit, which lacks ${refusedSecrets.join(", ")}. Merge that addition first, or pass --suite-from head.`;
+  }
+  return error;
+}
+
+function has(suite: Suite, name: string): boolean {
+  return Object.hasOwn(suite.treatments, name);
+}
+
+function flagsOf(options: GateOptions, { baseSnapshot, head }: SuiteVersions): Flags {
+  const { commit } = head.snapshot;
+  return {
+    base: baseSnapshot.commit?.slice(0, SHORT_HASH),
+    // A commit that was named in full may be a test merge, which only its full name can fetch.
+    head: commit === options.head ? commit : commit?.slice(0, SHORT_HASH),
+    baseline: options.baseline,
+    candidate: options.candidate,
+    "suite-from": options.suiteFrom === "head" ? "head" : undefined,
+  };
+}

@@ -1,0 +1,93 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { TrialRequest } from "../../decide/model.ts";
+import { allEnded, known } from "../../lib/collections.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import type { TrialReport } from "../../results/model.ts";
+import type { Arm } from "../../suite/arm.ts";
+import type { Suite } from "../../suite/model.ts";
+import { MissingSecrets, isJudged, secretsOf, unsetIn } from "../../suite/secrets.ts";
+import type { BrokenArm, PreparedArm } from "../../trial/model.ts";
+import { prepareArm } from "../../trial/prepare-arm.ts";
+import { runTrial } from "../../trial/run-trial.ts";
+import { type TrialRunner, openTrialRunner } from "../../trial/runner.ts";
+import type { RunContext, SuiteOptions } from "./run-context.ts";
+
+/** The arms of a run, by name. */
+export interface PreparedArms {
+  runner: TrialRunner;
+  /** What they were made from. */
+  arms: Arm[];
+  ready: Map<string, PreparedArm>;
+  broken: Map<string, BrokenArm>;
+  runTrial: (request: TrialRequest) => Promise<TrialReport>;
+}
+
+/** Does all that can fail for free: secrets, builds, set-up, and whether each treatment loads. */
+export async function prepareArms(context: RunContext, suite: Suite, arms: Arm[]): Promise<PreparedArms> {
+  const treatments = arms.map(({ treatment }) => treatment);
+  const secrets = secretsOf(suite, treatments);
+  const unset = unsetIn(context.env, secrets);
+  if (unset.length > 0) throw new MissingSecrets(unset);
+
+  const runner = await openRunner(context, suite, secrets);
+  const [ready, broken] = [new Map<string, PreparedArm>(), new Map<string, BrokenArm>()];
+  for (const [index, result] of (await allEnded(arms.map((arm) => prepareArm(runner, arm)))).entries()) {
+    if (result.ready) ready.set(result.name, result);
+    else broken.set(arms[index]!.name, result);
+  }
+  refuseUnknownCosts(suite, ready);
+  return { runner, arms, ready, broken, runTrial: trialsOf(suite, (name) => ready.get(name)!) };
+}
+
+/** One arm for another suite's tasks. It is built again only where they need another library, judge or prices. */
+export async function prepareOrReuse(context: RunContext, suite: Suite, arm: Arm, built?: PreparedArms): Promise<PreparedArms> {
+  const setting = (each: Suite): unknown[] => [each.library?.fingerprint, each.judge, each.fallback, each.prices, isJudged(each)];
+  const fits = built?.arms.includes(arm) && isDeepStrictEqual(setting(built.runner.suite), setting(suite));
+  const prepared = built && fits ? built : await prepareArms(context, suite, [arm]);
+  return {
+    ...prepared,
+    broken: new Map([...prepared.broken].filter(([name]) => name === arm.name)),
+    runTrial: trialsOf(suite, () => prepared.ready.get(arm.name)!),
+  };
+}
+
+/** Its agents can read nothing of the project but their own source. It closes when the command ends. */
+export async function openRunner(context: RunContext<SuiteOptions>, suite: Suite, secrets: string[]): Promise<TrialRunner> {
+  const { options, env, signal } = context;
+  const scratchDir = mkdtempSync(join(context.scratchDir, "trials-"));
+  const runner = await openTrialRunner({
+    suite,
+    secrets,
+    env,
+    outDir: options.out ?? scratchDir,
+    cacheDir: options.cache,
+    scratchDir,
+    hide: known([context.root, context.repository?.gitDir, options.store, context.scratchDir]),
+    signal,
+    onStatus: (text) => context.reporter.status(text),
+  });
+  context.defer(() => runner.host.close());
+  return runner;
+}
+
+/** For commands that have nothing to say about an arm that cannot run. */
+export function refuseBroken({ broken }: PreparedArms): void {
+  for (const [name, { problem, output }] of broken)
+    throw new InputError(`${name} cannot run. ${problem}\n${output}`.trim());
+}
+
+function trialsOf(suite: Suite, armNamed: (name: string) => PreparedArm): PreparedArms["runTrial"] {
+  const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
+  return (request) => runTrial(armNamed(request.arm), tasks.get(request.task)!, request);
+}
+
+function refuseUnknownCosts({ policy, path }: Suite, ready: Map<string, PreparedArm>): void {
+  const unpriced = [...ready.values()].find(({ agent }) => agent.knowsCost === false)?.agent;
+  if (!unpriced || policy.budget.costUsd === undefined) return;
+  throw new InputError(
+    `\`budget.costUsd\` cannot be kept: the cost of ${unpriced.model ?? unpriced.name} is unknown. Add it under \`prices\`, or budget in \`trials\` or \`time\`.`,
+    { file: path },
+  );
+}

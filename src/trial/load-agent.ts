@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import type { Agent } from "../agents/agent.ts";
+import { createAgent } from "../agents/index.ts";
+import { findInside } from "../lib/process/confined.ts";
+import { pathsNamedBy } from "../suite/arm.ts";
+import { startEnvironment } from "./environment/start.ts";
+import type { BrokenArm, PreparedArm } from "./model.ts";
+
+/** Installs an arm's agent and asks whether its treatment loads, before any trial is paid for. */
+export async function loadAgent(arm: Omit<PreparedArm, "agent">): Promise<Agent | BrokenArm> {
+  const { runner, source, treatment } = arm;
+  const { instructions, skills, mcp } = treatment;
+  const broken = (problems: string[]): BrokenArm => {
+    const [first, ...others] = runner.redact(problems.join("\n")).split("\n");
+    const problem = `The treatment of ${arm.name} did not load. ${first}`;
+    return { ready: false, stage: "load", problem, output: others.join("\n") };
+  };
+
+  // These are read outside the sandbox, so a link among them could fetch what it hides.
+  const astray = pathsNamedBy(treatment).filter((path) => {
+    const found = findInside(source, path);
+    return "problem" in found && !found.missing;
+  });
+  if (astray.length > 0) return broken(astray.map((path) => `\`${path}\` does not lead to a file within the source.`));
+
+  const agent = await createAgent({
+    spec: treatment.agent,
+    source,
+    instructions: instructions && resolve(source, instructions),
+    skills: skills.map((path) => resolve(source, path)),
+    mcp,
+    env: arm.variables,
+    prices: runner.suite.prices,
+    cacheDir: runner.cacheDir,
+    signal: runner.signal,
+    onStatus: runner.onStatus,
+  });
+  const problems = await probe({ ...arm, agent });
+  runner.signal.throwIfAborted();
+  return problems.length > 0 ? { ...broken(problems), temporary: agent.metOutage() } : agent;
+}
+
+async function probe({ runner, treatment, template, variables, readable, agent }: PreparedArm): Promise<string[]> {
+  const environment = await startEnvironment(runner.host, {
+    // Only a server could need the library, which may be slow to copy.
+    workspace: Object.keys(treatment.mcp).length > 0 ? { template } : {},
+    variables: () => variables,
+    readable: [...readable, ...agent.readable],
+    signal: runner.signal,
+  });
+  try {
+    return await agent.probe(environment);
+  } finally {
+    await environment.stop();
+  }
+}

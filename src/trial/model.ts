@@ -1,0 +1,34 @@
+import type { Agent } from "../agents/agent.ts";
+import type { Treatment } from "../suite/model.ts";
+import type { Variables } from "./environment/variables.ts";
+import type { Template } from "./environment/workspace/workspace.ts";
+import type { TrialRunner } from "./runner.ts";
+import type { SourceWatch } from "./source-watch.ts";
+
+/** An arm after its `build` and `setup`, with its agent installed. */
+export interface PreparedArm {
+  ready: true;
+  name: string;
+  runner: TrialRunner;
+  treatment: Treatment;
+  /** Its own copy of the source. */
+  source: string;
+  /** The treatment's `env`, its secrets and `BENCHGATE_SOURCE`. */
+  variables: Variables;
+  /** What its workspaces start from. */
+  template?: Template;
+  /** What the sandbox lets its programs read. */
+  readable: string[];
+  watch?: SourceWatch;
+  agent: Agent;
+}
+
+/** An arm that cannot run, and why. */
+export interface BrokenArm {
+  ready: false;
+  stage: "library" | "build" | "setup" | "load";
+  problem: string;
+  output: string;
+  /** It exited 75 on every try: the trouble is not the change's doing. */
+  temporary?: boolean;
+}

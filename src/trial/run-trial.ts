@@ -1,0 +1,85 @@
+import type { Agent, AgentJob, AgentRun } from "../agents/agent.ts";
+import type { TrialRequest } from "../decide/model.ts";
+import type { Evidence } from "../grading/evidence.ts";
+import { type Crash, type Grade, grade } from "../grading/grade.ts";
+import { InputError, codeOf, isDiskFull, messageOf } from "../lib/input/errors.ts";
+import type { Environment } from "../lib/process/environment.ts";
+import { MachineError } from "../lib/process/system.ts";
+import { reportOf } from "../results/figures.ts";
+import type { TrialReport } from "../results/model.ts";
+import { writeDetail } from "../results/transcript.ts";
+import type { Task } from "../suite/model.ts";
+import { refuseFullDisk } from "./environment/disk.ts";
+import type { StartedEnvironment } from "./environment/start.ts";
+import { evidenceOf, idleEvidence } from "./evidence.ts";
+import { startForTask } from "./task-environment.ts";
+import type { PreparedArm } from "./model.ts";
+import { redactTrajectory } from "./redact.ts";
+import { redactedError } from "./runner.ts";
+import { changedSource } from "./source-watch.ts";
+
+/** The machine is short of processes, files or memory, which may pass. */
+const SHORTAGES = ["EAGAIN", "EMFILE", "ENFILE", "ENOMEM"];
+
+/** One attempt: a fresh environment, the agent, the rubric, and its transcript and diff on disk. */
+export async function runTrial(arm: PreparedArm, task: Task, request: TrialRequest): Promise<TrialReport> {
+  const { runner } = arm;
+  const { redact } = runner;
+  const started: StartedEnvironment[] = [];
+  const start = async (): Promise<StartedEnvironment> => started[started.push(await startForTask(arm, task, request)) - 1]!;
+  let figures: Omit<TrialReport, "outcome"> = {};
+  try {
+    const environment = await start();
+    const job = { task: task.id, prompt: task.prompt, timeoutMs: task.timeoutMs, index: request.index, seed: request.seed };
+    const run = await runAgent(arm.agent, environment, job);
+    request.signal.throwIfAborted();
+    const trajectory = redactTrajectory(run.trajectory, redact);
+    figures = reportOf(trajectory, { seconds: run.seconds, fallback: runner.suite.fallback });
+    if (run.warning) figures.warning = redact(run.warning);
+    if (figures.warning) runner.warn(figures.warning);
+
+    const evidence = await evidenceOf(runner, environment, task, { trajectory: run.trajectory, figures });
+    let idle: Promise<Evidence> | undefined;
+    const crash = { idle: () => (idle ??= start().then((untouched) => idleEvidence(runner, untouched, task))) };
+    const graded = await gradeRun(run, task, evidence, crash);
+    request.signal.throwIfAborted();
+
+    const cause = graded.cause ?? (run.cause && redact(run.cause));
+    if (graded.outcome !== "pass") refuseFullDisk(runner.scratchDir, [cause, ...graded.checks.map(({ output }) => output)].join("\n"));
+    const changed = arm.watch?.("if-due");
+    if (changed) throw new InputError(changedSource(`A trial of ${arm.name}`, changed));
+    const detail = writeDetail(runner.outDir, request, { trajectory, diff: evidence.diff });
+    return { ...graded, ...figures, cause, throttled: graded.throttled ?? run.throttled, detail };
+  } catch (error) {
+    request.signal.throwIfAborted();
+    if (!isWorthRetrying(error)) throw redactedError(runner, error);
+    return { outcome: "error", ...figures, cause: redact(messageOf(error)) };
+  } finally {
+    for (const environment of started) await environment.stop();
+  }
+}
+
+/** The time is that of the agent's own programs where it has any, without the work of setting them up. */
+async function runAgent(agent: Agent, environment: Environment, job: AgentJob): Promise<AgentRun & { seconds: number }> {
+  let inPrograms: number | undefined;
+  const exec: Environment["exec"] = async (command, options) => {
+    const finished = await environment.exec(command, options);
+    inPrograms = (inPrograms ?? 0) + finished.seconds;
+    return finished;
+  };
+  const startedAt = performance.now();
+  const run = await agent.run({ ...environment, exec }, job);
+  return { ...run, seconds: inPrograms ?? Math.round(performance.now() - startedAt) / 1000 };
+}
+
+/** An error is retried and forgotten, so a breach that came before it must count now. No judge is paid to look. */
+async function gradeRun({ ending }: AgentRun, { rubric }: Task, evidence: Evidence, crash: Crash): Promise<Grade> {
+  if (ending !== "error") return grade(rubric, evidence, ending === "fail" ? crash : undefined);
+  const seen = await grade(rubric, { ...evidence, judge: undefined }, crash);
+  return seen.breach ? seen : { outcome: "error", checks: [] };
+}
+
+/** Trouble of the machine's may pass. A full disk will not: it stops the run. */
+function isWorthRetrying(error: unknown): boolean {
+  return error instanceof MachineError ? !isDiskFull(error) : SHORTAGES.includes(codeOf(error) ?? "");
+}

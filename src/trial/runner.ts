@@ -1,0 +1,56 @@
+import { redactorOf, redactTrajectory, type Redact, secretValues } from "./redact.ts";
+import { type Judge, createJudge, judgeSecrets } from "../grading/judge/index.ts";
+import { refuseBadRubrics } from "../grading/ready.ts";
+import { InputError } from "../lib/input/errors.ts";
+import type { Suite } from "../suite/model.ts";
+import { type Host, openHost } from "./environment/host.ts";
+
+export interface TrialRunnerOptions {
+  suite: Suite;
+  /** The job's whole environment, of which programs get only a part. */
+  env: NodeJS.ProcessEnv;
+  /** The names of every arm's secrets, and the judge's. */
+  secrets: string[];
+  outDir: string;
+  cacheDir: string;
+  scratchDir: string;
+  /** Folders that no agent may read, besides those above. */
+  hide: string[];
+  signal: AbortSignal;
+  onStatus: (text: string) => void;
+}
+
+/** What all the arms and trials of one suite share. `prepareArm` and `runTrial` work with one. */
+export interface TrialRunner extends TrialRunnerOptions {
+  host: Host;
+  judge?: Judge;
+  redact: Redact;
+  /** Says a thing once, however many trials find it. */
+  warn(text: string): void;
+}
+
+/** Close its `host` when the run ends. */
+export async function openTrialRunner(options: TrialRunnerOptions): Promise<TrialRunner> {
+  const { suite, env, hide, outDir, cacheDir, scratchDir } = options;
+  await refuseBadRubrics(suite.tasks);
+  const host = await openHost(scratchDir, { mode: suite.run.sandbox, env, hide: [...hide, outDir, cacheDir] });
+  const redact = redactorOf(secretValues(env, options.secrets));
+  const onStatus = (text: string): void => options.onStatus(redact(text));
+  const warned = new Set<string>();
+  const warn = (text: string): void => {
+    if (warned.size < warned.add(text).size) onStatus(`Warning: ${text}`);
+  };
+  return { ...options, host, judge: judgeOf(options, redact), redact, onStatus, warn };
+}
+
+/** An agent's or a server's words may be quoted in an error, and a secret with them. */
+export function redactedError({ redact }: TrialRunner, error: unknown): unknown {
+  return error instanceof InputError ? new InputError(redact(error.problem), error.place) : error;
+}
+
+/** The judge is another company's model, so it too gets no secret. Without its key there is no judge. */
+function judgeOf({ suite, env }: TrialRunnerOptions, redact: Redact): Judge | undefined {
+  if (!suite.judge || judgeSecrets(suite.judge).some((name) => !env[name])) return undefined;
+  const judge = createJudge(suite.judge, env, suite.prices);
+  return (question) => judge({ ...question, trajectory: redactTrajectory(question.trajectory, redact) });
+}
