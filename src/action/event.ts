@@ -111,7 +111,9 @@ export function runUrl({ id }: RunId): string {
   return `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}/actions/runs/${id}`;
 }
 
-function pullOf({ pull_request: { number, merged_at, base, head } }: z.output<typeof pullEvent>): PullTrigger | IdleTrigger {
+function pullOf({
+  pull_request: { number, merged_at, base, head },
+}: z.output<typeof pullEvent>): PullTrigger | IdleTrigger {
   // One that is merely closed is still gated: a check belongs to the commit, which an open pull request may share.
   if (merged_at) return { kind: "idle", why: "The pull request is already merged." };
   // A fork that has been deleted has no repository.

@@ -8,7 +8,10 @@ import { thisRun } from "./event.ts";
 import type { ActionStep } from "./step.ts";
 
 /** Runs a job so that nothing is paid for twice: it starts from what earlier jobs left, and leaves its own. */
-export async function resuming<Result>(step: ActionStep, job: (options: TrialOptions) => Promise<Result>): Promise<Result> {
+export async function resuming<Result>(
+  step: ActionStep,
+  job: (options: TrialOptions) => Promise<Result>,
+): Promise<Result> {
   const { inputs, dirs } = step;
   const { suite, concurrency } = inputs;
   const options = {

@@ -49,7 +49,9 @@ export async function openStep(signal: AbortSignal): Promise<ActionStep> {
 
 function freshFolders({ slug }: Identity): ActionStep["dirs"] {
   const temp = process.env["RUNNER_TEMP"] || mkdtempSync(join(tmpdir(), "benchgate-action-"));
-  const dirs = Object.fromEntries(FOLDERS.map((name) => [name, join(temp, "benchgate", slug, name)])) as ActionStep["dirs"];
+  const dirs = Object.fromEntries(
+    FOLDERS.map((name) => [name, join(temp, "benchgate", slug, name)]),
+  ) as ActionStep["dirs"];
   // An earlier step of this job may have used them. Its runs must not be pushed to another store.
   for (const dir of [dirs.store, dirs.inbox]) rmSync(dir, { recursive: true, force: true });
   return dirs;

@@ -1,10 +1,13 @@
-import type { Shell } from "../lib/process/finished.ts";
+import type { Environment } from "../lib/process/environment.ts";
 import type { AgentSpec, McpServer } from "./schema.ts";
 import type { Trajectory } from "./trajectory/model.ts";
 import type { Prices } from "./trajectory/schema.ts";
 
 /** How long an MCP server may take to start, for the probe and for every agent alike. */
 export const MCP_START_MS = 60_000;
+
+/** `BENCHGATE_REPORT`, in the exchange folder. */
+export const REPORT_FILE = "report.json";
 
 /** The parts of a treatment that concern its agent. */
 export interface Offer<Spec extends AgentSpec = AgentSpec> {
@@ -39,28 +42,11 @@ export interface Agent {
   /** The MCP servers' tools, as `server.tool`, once `probe` has run. */
   tools: string[];
   /** Why the treatment would not load, a sentence for each cause. It asks no model, so it costs nothing. */
-  probe(site: AgentSite): Promise<string[]>;
+  probe(environment: Environment): Promise<string[]>;
   /** Whether all that `probe` found was a server's 429 or 5xx, which is no proof against the treatment. */
   metOutage(): boolean;
   /** Throws `InputError` for what no retry can mend: a bad key, an unknown model, an empty balance. */
-  run(site: AgentSite, job: AgentJob): Promise<AgentRun>;
-}
-
-/** A fresh workspace and HOME. The paths are the same inside and outside the sandbox. */
-export interface AgentSite {
-  workspace: string;
-  home: string;
-  shell: Shell;
-  /** The arguments that start a long-lived program as `shell` would, for clients that spawn their own. */
-  launch(command: readonly [string, ...string[]], env?: Record<string, string>): Launch;
-  signal: AbortSignal;
-}
-
-export interface Launch {
-  command: string;
-  args: string[];
-  env: Record<string, string>;
-  cwd: string;
+  run(environment: Environment, job: AgentJob): Promise<AgentRun>;
 }
 
 export interface AgentJob {
@@ -69,8 +55,6 @@ export interface AgentJob {
   index: number;
   seed: number;
   timeoutMs: number;
-  /** `BENCHGATE_REPORT`. */
-  reportPath: string;
 }
 
 export interface AgentRun {

@@ -1,9 +1,8 @@
-import { writeFileSync } from "node:fs";
-import { basename, delimiter, dirname, join } from "node:path";
-import { readInside } from "../lib/process/confined.ts";
+import { delimiter, join } from "node:path";
+import type { Environment } from "../lib/process/environment.ts";
 import { EXIT_ERROR } from "../lib/process/finished.ts";
 import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
-import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "./agent.ts";
+import { type Agent, type AgentJob, type AgentOptions, type AgentRun, REPORT_FILE } from "./agent.ts";
 import { customAgent } from "./custom.ts";
 import { expandServers } from "./expand-variables.ts";
 import { crashMessage, timeoutMessage } from "./failure-messages.ts";
@@ -11,14 +10,18 @@ import type { CommandSpec } from "./schema.ts";
 
 /** Any program as an agent: the prompt goes in, the answer comes out, and the exit code says how it went. */
 export function commandAgent(options: AgentOptions<CommandSpec>): Agent {
-  return customAgent("command", options, (site, job) => run(options, site, job));
+  return customAgent("command", options, (environment, job) => run(options, environment, job));
 }
 
-async function run(options: AgentOptions<CommandSpec>, site: AgentSite, job: AgentJob): Promise<AgentRun> {
+async function run(options: AgentOptions<CommandSpec>, environment: Environment, job: AgentJob): Promise<AgentRun> {
   const { spec, prices } = options;
   const { prompt, timeoutMs } = job;
-  const finished = await site.shell(spec.command, { stdin: prompt, timeoutMs, env: offerOf(options, site.home) });
-  const report = readReport(job.reportPath);
+  const finished = await environment.exec(spec.command, {
+    stdin: prompt,
+    timeoutMs,
+    env: await offerOf(options, environment),
+  });
+  const report = readReport(environment);
   const trajectory = await trajectoryOf({ ...report, answer: finished.stdout }, { name: "command", prompt, prices });
   const seen = { trajectory, warning: warningOf(report) };
   if (finished.timedOut) return { ...seen, ending: "fail", cause: timeoutMessage(timeoutMs) };
@@ -29,21 +32,20 @@ async function run(options: AgentOptions<CommandSpec>, site: AgentSite, job: Age
 }
 
 /** Tells the program what the treatment offers, so that one wrapper can serve several treatments. */
-function offerOf(options: AgentOptions, home: string): Record<string, string> {
+async function offerOf(options: AgentOptions, environment: Environment): Promise<Record<string, string>> {
   const { instructions, skills, mcp } = options;
   const env: Record<string, string> = {};
   if (instructions !== undefined) env["BENCHGATE_INSTRUCTIONS"] = instructions;
   if (skills.length > 0) env["BENCHGATE_SKILLS"] = skills.join(delimiter);
   if (Object.keys(mcp).length > 0) {
-    const path = join(home, "mcp.json");
-    writeFileSync(path, JSON.stringify({ mcpServers: expandServers(options) }), { mode: 0o600 });
-    env["BENCHGATE_MCP"] = path;
+    const config = JSON.stringify({ mcpServers: expandServers(options) });
+    env["BENCHGATE_MCP"] = await environment.writeFile("home", "mcp.json", config);
   }
   return env;
 }
 
-function readReport(path: string): AgentReport {
-  const file = readInside(dirname(path), basename(path), LARGEST_REPORT);
+function readReport(environment: Environment): AgentReport {
+  const file = environment.readFile("exchange", REPORT_FILE, LARGEST_REPORT);
   if ("bytes" in file) return file.bytes.length > 0 ? parseReport(file.bytes) : {};
   return file.missing ? {} : { problem: `BENCHGATE_REPORT ${file.problem}.` };
 }

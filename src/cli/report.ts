@@ -12,7 +12,10 @@ export function registerReport(program: Command): void {
     .option("--public", "leave out prompts, rubrics, transcripts and paths, so that the tasks do not leak");
   withOutput(withScores(command)).action(
     async (path: string, flags: Omit<ReportOptions, "path"> & { json?: boolean }) => {
-      const [{ reportJob }, { printed, publish }] = await Promise.all([import("../commands/report.ts"), import("./print.ts")]);
+      const [{ reportJob }, { printed, publish }] = await Promise.all([
+        import("../commands/report.ts"),
+        import("./print.ts"),
+      ]);
       const { run, out } = await inTerminal((context) => reportJob({ ...flags, path }, context));
       // Drawing a regression is not one, so the exit code stays 0.
       process.stdout.write(printed(publish(run, out), flags.json ?? false));

@@ -1,9 +1,9 @@
-import type { Run } from "../results/model.ts";
 import { attemptsOf } from "../decide/attempts.ts";
 import type { Reason, Stop } from "../decide/model.ts";
 import { recordPlanner } from "../decide/plans/record.ts";
 import { seedOf } from "../lib/input/hash.ts";
 import { suggest } from "../lib/input/names.ts";
+import type { Run } from "../results/model.ts";
 import type { Header } from "../results/model.ts";
 import { runPlan } from "../scheduler/run-plan.ts";
 import { recordPlanOf } from "../store/advance.ts";
@@ -17,8 +17,8 @@ import { headerOf } from "./shared/header.ts";
 import { beginRun } from "./shared/open-run.ts";
 import type { JobContext, TrialOptions } from "./shared/options.ts";
 import { originOf } from "./shared/origin.ts";
-import { withOutputLocked } from "./shared/run-context.ts";
 import { type PreparedArms, refuseBroken, prepareArms } from "./shared/prepare-arms.ts";
+import { withOutputLocked } from "./shared/run-context.ts";
 
 export interface RecordOptions extends TrialOptions, AcceptOptions {
   /** Without it, the working tree is recorded. */

@@ -1,6 +1,6 @@
-import type { Run } from "../results/model.ts";
 import { certify } from "../decide/certify.ts";
 import { InputError } from "../lib/input/errors.ts";
+import type { Run } from "../results/model.ts";
 import { runFixed } from "../scheduler/run-fixed.ts";
 import { type Arm, armOf, treatmentOf } from "../suite/arm.ts";
 import { suiteAt, suiteNamed } from "../suite/locate.ts";
@@ -8,8 +8,8 @@ import type { Suite } from "../suite/model.ts";
 import { headerOf } from "./shared/header.ts";
 import { beginRun } from "./shared/open-run.ts";
 import type { JobContext, TrialOptions } from "./shared/options.ts";
-import { type RunContext, withOutputLocked } from "./shared/run-context.ts";
 import { refuseBroken, prepareArms } from "./shared/prepare-arms.ts";
+import { type RunContext, withOutputLocked } from "./shared/run-context.ts";
 
 export interface RunOptions extends TrialOptions {
   treatment?: string[];

@@ -1,5 +1,6 @@
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import type { TrialResult } from "../decide/model.ts";
+import type { Unreadable, Found } from "../lib/process/confined.ts";
 import type { Finished } from "../lib/process/finished.ts";
 import type { Judge } from "./judge/index.ts";
 import type { CheckResult } from "./result.ts";
@@ -21,10 +22,13 @@ export type Figures = Pick<TrialResult, "costUsd" | "tokens" | "seconds" | "step
 
 /** What the agent left behind. */
 export interface GradedWorkspace {
+  /** As checks see it. */
   dir: string;
+  find(path: string): Found | Unreadable;
+  readFile(path: string, maxBytes: number): { bytes: Buffer } | Unreadable;
   /** One path, at or below this one, that the agent added, changed or removed. */
   changeAt(path: string): string | undefined;
-  /** Lays `hidden` over it. Only the first call does anything. */
+  /** Copies `hidden` into it. Only the first call does anything. */
   reveal(): Promise<void>;
   /** Without a limit of its own, a command gets the task's. */
   run(command: string, timeoutMs?: number): Promise<Finished>;

@@ -20,11 +20,11 @@ export function publish(run: Run, dir: string = run.dir!): Published {
   const card = buildScorecard(run);
   const unlock = lockFolder(dir);
   try {
-  writeJson(join(dir, FILES.ending), run.ending);
-  writeWhole(join(dir, FILES.result), `${jsonText(resultOf(card), 2)}\n`);
-  writeWhole(join(dir, FILES.summary), renderMarkdown(card, {}));
-  writeWhole(join(dir, FILES.junit), renderJunit(card));
-  writeWhole(join(dir, FILES.report), renderReport(run, card));
+    writeJson(join(dir, FILES.ending), run.ending);
+    writeWhole(join(dir, FILES.result), `${jsonText(resultOf(card), 2)}\n`);
+    writeWhole(join(dir, FILES.summary), renderMarkdown(card, {}));
+    writeWhole(join(dir, FILES.junit), renderJunit(card));
+    writeWhole(join(dir, FILES.report), renderReport(run, card));
   } finally {
     unlock();
   }

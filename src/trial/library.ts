@@ -1,11 +1,11 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
+import { judgeSecrets } from "../grading/judge/index.ts";
+import { once } from "../lib/collections.ts";
 import { codeOf } from "../lib/input/errors.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import { removeAbandoned, removeTrees } from "../lib/process/remove.ts";
 import { makeFolder } from "../results/files.ts";
-import { judgeSecrets } from "../grading/judge/index.ts";
-import { once } from "../lib/collections.ts";
 import type { Library, Treatment } from "../suite/model.ts";
 import { type Variables, pick } from "./environment/variables.ts";
 import { copyWithout } from "./environment/workspace/copy-over.ts";

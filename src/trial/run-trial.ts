@@ -12,11 +12,11 @@ import type { Task } from "../suite/model.ts";
 import { refuseFullDisk } from "./environment/disk.ts";
 import type { StartedEnvironment } from "./environment/start.ts";
 import { evidenceOf, idleEvidence } from "./evidence.ts";
-import { startForTask } from "./task-environment.ts";
 import type { PreparedArm } from "./model.ts";
 import { redactTrajectory } from "./redact.ts";
 import { redactedError } from "./runner.ts";
 import { changedSource } from "./source-watch.ts";
+import { startForTask } from "./task-environment.ts";
 
 /** The machine is short of processes, files or memory, which may pass. */
 const SHORTAGES = ["EAGAIN", "EMFILE", "ENFILE", "ENOMEM"];
@@ -26,11 +26,18 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
   const { runner } = arm;
   const { redact } = runner;
   const started: StartedEnvironment[] = [];
-  const start = async (): Promise<StartedEnvironment> => started[started.push(await startForTask(arm, task, request)) - 1]!;
+  const start = async (): Promise<StartedEnvironment> =>
+    started[started.push(await startForTask(arm, task, request)) - 1]!;
   let figures: Omit<TrialReport, "outcome"> = {};
   try {
     const environment = await start();
-    const job = { task: task.id, prompt: task.prompt, timeoutMs: task.timeoutMs, index: request.index, seed: request.seed };
+    const job = {
+      task: task.id,
+      prompt: task.prompt,
+      timeoutMs: task.timeoutMs,
+      index: request.index,
+      seed: request.seed,
+    };
     const run = await runAgent(arm.agent, environment, job);
     request.signal.throwIfAborted();
     const trajectory = redactTrajectory(run.trajectory, redact);
@@ -45,7 +52,8 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
     request.signal.throwIfAborted();
 
     const cause = graded.cause ?? (run.cause && redact(run.cause));
-    if (graded.outcome !== "pass") refuseFullDisk(runner.scratchDir, [cause, ...graded.checks.map(({ output }) => output)].join("\n"));
+    if (graded.outcome !== "pass")
+      refuseFullDisk(runner.scratchDir, [cause, ...graded.checks.map(({ output }) => output)].join("\n"));
     const changed = arm.watch?.("if-due");
     if (changed) throw new InputError(changedSource(`A trial of ${arm.name}`, changed));
     const detail = writeDetail(runner.outDir, request, { trajectory, diff: evidence.diff });
@@ -60,7 +68,11 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
 }
 
 /** The time is that of the agent's own programs where it has any, without the work of setting them up. */
-async function runAgent(agent: Agent, environment: Environment, job: AgentJob): Promise<AgentRun & { seconds: number }> {
+async function runAgent(
+  agent: Agent,
+  environment: Environment,
+  job: AgentJob,
+): Promise<AgentRun & { seconds: number }> {
   let inPrograms: number | undefined;
   const exec: Environment["exec"] = async (command, options) => {
     const finished = await environment.exec(command, options);

@@ -1,9 +1,9 @@
-import { redactorOf, redactTrajectory, type Redact, secretValues } from "./redact.ts";
 import { type Judge, createJudge, judgeSecrets } from "../grading/judge/index.ts";
 import { refuseBadRubrics } from "../grading/ready.ts";
 import { InputError } from "../lib/input/errors.ts";
 import type { Suite } from "../suite/model.ts";
 import { type Host, openHost } from "./environment/host.ts";
+import { redactorOf, redactTrajectory, type Redact, secretValues } from "./redact.ts";
 
 export interface TrialRunnerOptions {
   suite: Suite;

@@ -1,9 +1,9 @@
-import { retryWhile } from "../lib/process/retry.ts";
 import { EXIT_ERROR, type Finished, endingOf, outputOf } from "../lib/process/finished.ts";
+import { retryWhile } from "../lib/process/retry.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import { refuseFullDisk } from "./environment/disk.ts";
-import type { Variables } from "./environment/variables.ts";
 import { startEnvironment } from "./environment/start.ts";
+import type { Variables } from "./environment/variables.ts";
 import type { BrokenArm } from "./model.ts";
 import type { TrialRunner } from "./runner.ts";
 
@@ -42,8 +42,16 @@ export async function runSetupCommand(runner: TrialRunner, step: SetupCommand): 
   };
 }
 
-async function runOnce({ host, signal }: TrialRunner, { command, dir, variables, readable }: SetupCommand): Promise<Finished> {
-  const environment = await startEnvironment(host, { workspace: { inPlace: dir }, variables: () => variables, readable, signal });
+async function runOnce(
+  { host, signal }: TrialRunner,
+  { command, dir, variables, readable }: SetupCommand,
+): Promise<Finished> {
+  const environment = await startEnvironment(host, {
+    workspace: { inPlace: dir },
+    variables: () => variables,
+    readable,
+    signal,
+  });
   try {
     return await environment.exec(command, { timeoutMs: TIMEOUT_MS });
   } finally {

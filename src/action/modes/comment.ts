@@ -51,7 +51,11 @@ export async function relayComment(step: ActionStep, { run: source, head, from }
   return EXIT.pass;
 }
 
-async function readReport({ dirs }: ActionStep, report: ArtifactPart, findBy: NonNullable<FindOptions["findBy"]>): Promise<Run> {
+async function readReport(
+  { dirs }: ActionStep,
+  report: ArtifactPart,
+  findBy: NonNullable<FindOptions["findBy"]>,
+): Promise<Run> {
   if (report.size > LARGEST.zip) throw new InputError(`That run's report is over ${LARGEST.zip / MEGABYTE} MB.`);
   const [zipped, dir] = [join(dirs.inbox, "zip"), join(dirs.inbox, "run")];
   await download(report, zipped, { findBy, skipDecompress: true });

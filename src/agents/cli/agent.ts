@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../../lib/input/errors.ts";
-import type { Agent, AgentJob, AgentOptions, AgentRun, AgentSite } from "../agent.ts";
+import type { Environment } from "../../lib/process/environment.ts";
+import type { Agent, AgentJob, AgentOptions, AgentRun } from "../agent.ts";
 import { expand, expandServers } from "../expand-variables.ts";
 import { stderrTail } from "../failure-messages.ts";
 import { probeOffer } from "../probe/index.ts";
@@ -44,12 +45,12 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
     knowsCost: hasPrice || (adapter.statesCost ? null : false),
     readable: [installed.dir],
     ...offer,
-    async probe(site) {
-      await refuseBrokenInstall(cli, site);
-      const problems = await offer.probe(site);
-      return problems.length > 0 ? problems : [await populateHome(cli, site, {})].filter(Boolean);
+    async probe(environment) {
+      await refuseBrokenInstall(cli, environment);
+      const problems = await offer.probe(environment);
+      return problems.length > 0 ? problems : [await populateHome(cli, environment, {})].filter(Boolean);
     },
-    run: (site, job) => run(cli, site, job),
+    run: (environment, job) => run(cli, environment, job),
   };
 }
 
@@ -58,9 +59,9 @@ function programOf({ installed, adapter }: Cli): string {
 }
 
 /** A CLI that cannot start on this machine is no regression, and would fail every trial. */
-async function refuseBrokenInstall(cli: Cli, site: AgentSite): Promise<void> {
-  const { exitCode, stderr } = await site.shell([programOf(cli), "--version"], { timeoutMs: 120_000 });
-  site.signal.throwIfAborted();
+async function refuseBrokenInstall(cli: Cli, environment: Environment): Promise<void> {
+  const { exitCode, stderr } = await environment.exec([programOf(cli), "--version"], { timeoutMs: 120_000 });
+  environment.signal.throwIfAborted();
   if (exitCode === 0) return;
   throw new InputError(
     `${cli.adapter.package} ${cli.installed.version} does not start: ${stderrTail(stderr)}\n` +
@@ -68,15 +69,15 @@ async function refuseBrokenInstall(cli: Cli, site: AgentSite): Promise<void> {
   );
 }
 
-async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> {
+async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<AgentRun> {
   const { adapter, setup } = cli;
   const account = new StreamState(Object.keys(setup.mcp));
-  const start = adapter.start({ ...setup, home: site.home });
-  const problem = await populateHome(cli, site, start.files);
+  const start = adapter.start({ ...setup, home: environment.paths.home });
+  const problem = await populateHome(cli, environment, start.files);
   if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, account, job) };
 
   const hopeless = new AbortController();
-  const finished = await site.shell([programOf(cli), ...start.args], {
+  const finished = await environment.exec([programOf(cli), ...start.args], {
     stdin: job.prompt,
     env: { ...start.env, ...setup.env },
     timeoutMs: job.timeoutMs,
@@ -89,7 +90,7 @@ async function run(cli: Cli, site: AgentSite, job: AgentJob): Promise<AgentRun> 
       if (lost || account.trouble?.kind === "lasting") hopeless.abort();
     },
   });
-  await readLogs(adapter, site.home, account);
+  await readLogs(adapter, environment, account);
   if (finished.exitCode !== 0 || finished.timedOut || hopeless.signal.aborted) account.brokeOff();
   const ending = classifyEnding(account, finished, {
     ...setup,

@@ -1,9 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { glob } from "tinyglobby";
 import { MEGABYTE } from "../../lib/input/text.ts";
-import { readInside } from "../../lib/process/confined.ts";
-import type { AgentSite } from "../agent.ts";
+import type { Environment } from "../../lib/process/environment.ts";
 import { stderrTail } from "../failure-messages.ts";
 import type { ProbedSkill } from "../probe/skill.ts";
 import type { Adapter } from "./adapter.ts";
@@ -22,30 +20,27 @@ export interface HomeContents {
 /** Fills the fresh HOME, so that the workspace's diff is the agent's alone. Gives what went wrong, if anything. */
 export async function populateHome(
   { adapter, instructions, skills }: HomeContents,
-  site: AgentSite,
+  environment: Environment,
   files: Record<string, string>,
 ): Promise<string> {
-  const place = (path: string): string => {
-    mkdirSync(dirname(join(site.home, path)), { recursive: true });
-    return join(site.home, path);
-  };
-  for (const [path, text] of Object.entries(files)) writeFileSync(place(path), text, { mode: 0o600 });
+  const place = (path: string): string => join(environment.paths.home, path);
+  for (const [path, text] of Object.entries(files)) await environment.writeFile("home", path, text);
   const copies = skills.flatMap(({ dir, name }) => [dir, place(join(adapter.skills.dir, name))]);
   if (instructions !== undefined) copies.push(instructions, place(adapter.instructionsFile));
   if (copies.length === 0) return "";
   // Links in a skill are followed inside the sandbox, where they reach only what the agent could.
-  const script = 'while [ $# -gt 0 ]; do cp -RL "$1" "$2" || exit; shift 2; done';
-  const { exitCode, stderr } = await site.shell(["sh", "-c", script, "sh", ...copies], { timeoutMs: 60_000 });
+  const script = 'while [ $# -gt 0 ]; do mkdir -p "${2%/*}" && cp -RL "$1" "$2" || exit; shift 2; done';
+  const { exitCode, stderr } = await environment.exec(["sh", "-c", script, "sh", ...copies], { timeoutMs: 60_000 });
   return exitCode === 0 ? "" : `The skills and instructions could not be copied: ${stderrTail(stderr)}`;
 }
 
 /** Adds what a CLI wrote only to its own session logs. */
-export async function readLogs({ log }: Adapter, home: string, account: StreamState): Promise<void> {
+export async function readLogs({ log }: Adapter, environment: Environment, account: StreamState): Promise<void> {
   if (!log) return;
   const read = log.reader(account);
-  const paths = await glob(log.glob, { cwd: home, followSymbolicLinks: false, expandDirectories: false });
+  const paths = await environment.glob("home", log.glob);
   for (const path of paths.toSorted().slice(0, MOST_LOGS)) {
-    const file = readInside(home, path, LARGEST_LOG);
+    const file = environment.readFile("home", path, LARGEST_LOG);
     if ("bytes" in file) for (const line of file.bytes.toString().split("\n")) read(parseLine(line));
   }
 }

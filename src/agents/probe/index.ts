@@ -18,11 +18,11 @@ export function probeOffer(
     metOutage: () => outages > 0 && outages === found,
     skills: skills.map((skill) => skill.name),
     tools,
-    async probe(site) {
+    async probe(environment) {
       const problems = [instructionsProblem(options), ...skills.map((skill) => skill.problem)];
       if (servers.length > 0) {
         const { askServer } = await import("./mcp.ts");
-        const answers = await Promise.all(servers.map(([name, server]) => askServer(name, server, site)));
+        const answers = await Promise.all(servers.map(([name, server]) => askServer(name, server, environment)));
         tools.splice(0, tools.length, ...answers.flatMap((answer) => answer.tools));
         problems.push(...answers.map((answer) => answer.problem));
         outages = answers.filter((answer) => answer.outage).length;

@@ -4,10 +4,11 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import retry from "p-retry";
 import { codeOf, messageOf } from "../../lib/input/errors.ts";
+import type { Environment } from "../../lib/process/environment.ts";
 import { collectOutput } from "../../lib/process/output.ts";
 import { excerpt } from "../../lib/text/cut.ts";
 import { VERSION } from "../../version.ts";
-import { type AgentSite, MCP_START_MS } from "../agent.ts";
+import { MCP_START_MS } from "../agent.ts";
 import { stderrTail } from "../failure-messages.ts";
 import type { McpServer } from "../schema.ts";
 
@@ -17,7 +18,7 @@ const MOST_PAGES = 100;
 export async function askServer(
   name: string,
   server: McpServer,
-  site: AgentSite,
+  environment: Environment,
 ): Promise<{ tools: string[]; problem?: string; outage?: boolean }> {
   let stderr = collectOutput();
   const transport = (): Transport => {
@@ -25,7 +26,7 @@ export async function askServer(
       return new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } });
     }
     const stdio = new StdioClientTransport({
-      ...site.launch([server.command, ...server.args], server.env),
+      ...environment.launch([server.command, ...server.args], server.env),
       stderr: "pipe",
     });
     stderr = collectOutput();
@@ -34,15 +35,15 @@ export async function askServer(
   };
   try {
     // A hiccup of the network in one arm must not read as a regression, and `npx` needs the network too.
-    const tools = await retry(() => listTools(transport(), site.signal), {
+    const tools = await retry(() => listTools(transport(), environment.signal), {
       retries: 2,
       minTimeout: 500,
       shouldRetry: ({ error }) => !timedOut(error),
-      signal: site.signal,
+      signal: environment.signal,
     });
     return { tools: tools.map((tool) => `${name}.${tool}`) };
   } catch (error) {
-    site.signal.throwIfAborted();
+    environment.signal.throwIfAborted();
     const cause = telling(stderr.end()) || causeOf(error);
     const status = "url" in server ? Number(codeOf(error)) : 0;
     const outage = status === 429 || status >= 500;

@@ -1,13 +1,13 @@
-import type { Run } from "../../results/model.ts";
 import type { Reason } from "../../decide/model.ts";
+import type { Run } from "../../results/model.ts";
 import { runFixed } from "../../scheduler/run-fixed.ts";
 import { headerOf } from "../shared/header.ts";
 import { beginRun } from "../shared/open-run.ts";
-import type { RunContext } from "../shared/run-context.ts";
-import { type PreparedArms, prepareOrReuse } from "../shared/prepare-arms.ts";
-import type { HeadSetup } from "./setup.ts";
-import { buildReason, decisionOf } from "./reasons.ts";
 import type { GateOptions } from "../shared/options.ts";
+import { type PreparedArms, prepareOrReuse } from "../shared/prepare-arms.ts";
+import type { RunContext } from "../shared/run-context.ts";
+import { buildReason, decisionOf } from "./reasons.ts";
+import type { HeadSetup } from "./setup.ts";
 
 /** Runs the head by its own suite, once a task, where there is no working base to compare it with. */
 export async function runCandidateOnly(

@@ -1,15 +1,15 @@
-import type { Run } from "../../results/model.ts";
 import { catchRate } from "../../decide/simulate/catch-rate.ts";
+import type { Run } from "../../results/model.ts";
 import { runGate } from "../../scheduler/run-gate.ts";
 import { beginRun } from "../shared/open-run.ts";
-import type { RunContext } from "../shared/run-context.ts";
-import { prepareArms } from "../shared/prepare-arms.ts";
-import { runCandidateOnly } from "./candidate-only.ts";
-import type { GateSetup } from "./setup.ts";
-import { brokenBase, buildReason, decisionOf, nothingStored } from "./reasons.ts";
-import { runControl, runPreviews } from "./previews-and-control.ts";
-import { gateHeader } from "./header.ts";
 import type { GateOptions } from "../shared/options.ts";
+import { prepareArms } from "../shared/prepare-arms.ts";
+import type { RunContext } from "../shared/run-context.ts";
+import { runCandidateOnly } from "./candidate-only.ts";
+import { gateHeader } from "./header.ts";
+import { runControl, runPreviews } from "./previews-and-control.ts";
+import { brokenBase, buildReason, decisionOf, nothingStored } from "./reasons.ts";
+import type { GateSetup } from "./setup.ts";
 import { gatherDetails, missingShards, readShards } from "./shards.ts";
 
 /** Builds both arms and runs the trials that decide. A shard only screens, and leaves the decision to the merge. */

@@ -25,6 +25,8 @@ export function gateJob(options: GateOptions, caller: JobContext): Promise<Run> 
 
 async function skip(context: RunContext<GateOptions>, setup: GateSetup): Promise<Run> {
   const run = await beginRun(context, setup.suite, gateHeader(context, setup));
-  const remarks = setup.preview ? await (await import("./previews-and-control.ts")).runPreviews(context, run, setup) : [];
+  const remarks = setup.preview
+    ? await (await import("./previews-and-control.ts")).runPreviews(context, run, setup)
+    : [];
   return run.end({ decision: decisionOf(run, "ok", [unchanged(setup.change.ignored.length), ...remarks]) });
 }

@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Snapshot } from "../../git/snapshot.ts";
 import { judgeSecrets } from "../../grading/judge/index.ts";
 import { isWithin } from "../../lib/input/paths.ts";
-import { needsJudge } from "../../suite/secrets.ts";
 import type { Suite } from "../../suite/model.ts";
+import { needsJudge } from "../../suite/secrets.ts";
 
 // How far the head's own suite is followed, given that the change under test wrote it.
 

@@ -2,9 +2,9 @@ import { taskInfoOf } from "../../results/header.ts";
 import type { Header } from "../../results/model.ts";
 import { readStored } from "../../store/read.ts";
 import { armInfoOf, headerOf } from "../shared/header.ts";
-import type { RunContext } from "../shared/run-context.ts";
-import type { PreparedArms } from "../shared/prepare-arms.ts";
 import type { GateOptions } from "../shared/options.ts";
+import type { PreparedArms } from "../shared/prepare-arms.ts";
+import type { RunContext } from "../shared/run-context.ts";
 import type { GateSetup } from "./setup.ts";
 
 export function gateHeader(context: RunContext<GateOptions>, setup: GateSetup, prepared?: PreparedArms): Header {

@@ -3,8 +3,8 @@ import { InputError } from "../../lib/input/errors.ts";
 import type { TaskInfo } from "../../results/model.ts";
 import { runFixed } from "../../scheduler/run-fixed.ts";
 import type { OpenRun } from "../shared/open-run.ts";
-import type { RunContext } from "../shared/run-context.ts";
 import { type PreparedArms, refuseBroken, prepareOrReuse, prepareArms } from "../shared/prepare-arms.ts";
+import type { RunContext } from "../shared/run-context.ts";
 import type { GateSetup } from "./setup.ts";
 
 // These trials are only shown. They run after the verdict's own, so not in a shard, and their trouble is a remark.

@@ -4,9 +4,9 @@ import { treatmentOf } from "../../suite/arm.ts";
 import { editsOf } from "../../suite/edits.ts";
 import { noSuite, removedSuites, suiteAt, suiteNamed } from "../../suite/locate.ts";
 import type { Suite } from "../../suite/model.ts";
+import type { GateOptions } from "../shared/options.ts";
 import { branchNamed } from "../shared/origin.ts";
 import type { RunContext, Version } from "../shared/run-context.ts";
-import type { GateOptions } from "../shared/options.ts";
 
 /** The two commits of a change, and the suite in each. */
 export interface SuiteVersions {
@@ -62,7 +62,11 @@ async function baseOf(context: RunContext, snapshot: Snapshot, head: Version): P
 }
 
 /** The head has no suite at the path that was asked for. Removing a suite is no way past it. */
-async function afterRemoval(context: RunContext, baseSnapshot: Snapshot, headSnapshot: Snapshot): Promise<SuiteVersions> {
+async function afterRemoval(
+  context: RunContext,
+  baseSnapshot: Snapshot,
+  headSnapshot: Snapshot,
+): Promise<SuiteVersions> {
   const basePath = suiteAt(baseSnapshot, context.path);
   if (basePath === undefined) throw noSuite(headSnapshot, context.path);
   const { suite: base } = await context.load(baseSnapshot, basePath);

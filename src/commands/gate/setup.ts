@@ -1,15 +1,15 @@
-import { mayWithhold, withTrustedKeys } from "./head-trust.ts";
-import type { Suite, Treatment } from "../../suite/model.ts";
+import type { Reason } from "../../decide/model.ts";
 import { InputError } from "../../lib/input/errors.ts";
+import type { Flags } from "../../lib/text/command-line.ts";
 import type { Change } from "../../results/model.ts";
 import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
-import type { Reason } from "../../decide/model.ts";
-import type { Flags } from "../../lib/text/command-line.ts";
+import type { Suite, Treatment } from "../../suite/model.ts";
 import type { GateOptions } from "../shared/options.ts";
 import type { RunContext } from "../shared/run-context.ts";
-import { NEW_SUITE, brokenBase } from "./reasons.ts";
+import { mayWithhold, withTrustedKeys } from "./head-trust.ts";
 import { type SuiteVersions, readSuites } from "./read-suites.ts";
+import { NEW_SUITE, brokenBase } from "./reasons.ts";
 
 /** The part of a gate's set-up that needs no base. */
 export interface HeadSetup {
@@ -40,7 +40,9 @@ export interface GateSetup extends HeadSetup, Pick<SuiteVersions, "branch" | "ba
 const SHORT_HASH = 10;
 
 /** Reads the suite at both commits. Where the base has none that loads, `noBase` says so. */
-export async function readGateSetup(context: RunContext<GateOptions>): Promise<GateSetup | (HeadSetup & { noBase: Reason })> {
+export async function readGateSetup(
+  context: RunContext<GateOptions>,
+): Promise<GateSetup | (HeadSetup & { noBase: Reason })> {
   const { options } = context;
   const versions = await readSuites(context);
   const { base, head, baseError } = versions;

@@ -3,8 +3,8 @@ import { blankHeader, runKeyOf, taskInfoOf } from "../../results/header.ts";
 import type { ArmInfo, Header } from "../../results/model.ts";
 import type { Arm } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
-import type { RunContext } from "./run-context.ts";
 import type { PreparedArms } from "./prepare-arms.ts";
+import type { RunContext } from "./run-context.ts";
 
 export interface HeaderParts {
   kind: "gate" | "run" | "record";

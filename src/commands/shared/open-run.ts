@@ -6,9 +6,9 @@ import type { Ending, Header, Run, TrialReport } from "../../results/model.ts";
 import { startLog } from "../../results/write.ts";
 import type { RunnerOptions } from "../../scheduler/options.ts";
 import type { Suite } from "../../suite/model.ts";
+import type { PreparedArms } from "./prepare-arms.ts";
 import type { Logged } from "./resume.ts";
 import type { RunContext } from "./run-context.ts";
-import type { PreparedArms } from "./prepare-arms.ts";
 
 /** A run whose log is open. */
 export interface OpenRun {

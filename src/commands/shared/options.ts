@@ -1,5 +1,5 @@
-import type { Shard } from "../../decide/plans/shard.ts";
 import type { Progress } from "../../decide/model.ts";
+import type { Shard } from "../../decide/plans/shard.ts";
 import type { Credential } from "../../git/git.ts";
 
 /** What an entry point hands to every command. */

@@ -42,8 +42,19 @@ export async function prepareArms(context: RunContext, suite: Suite, arms: Arm[]
 }
 
 /** One arm for another suite's tasks. It is built again only where they need another library, judge or prices. */
-export async function prepareOrReuse(context: RunContext, suite: Suite, arm: Arm, built?: PreparedArms): Promise<PreparedArms> {
-  const setting = (each: Suite): unknown[] => [each.library?.fingerprint, each.judge, each.fallback, each.prices, isJudged(each)];
+export async function prepareOrReuse(
+  context: RunContext,
+  suite: Suite,
+  arm: Arm,
+  built?: PreparedArms,
+): Promise<PreparedArms> {
+  const setting = (each: Suite): unknown[] => [
+    each.library?.fingerprint,
+    each.judge,
+    each.fallback,
+    each.prices,
+    isJudged(each),
+  ];
   const fits = built?.arms.includes(arm) && isDeepStrictEqual(setting(built.runner.suite), setting(suite));
   const prepared = built && fits ? built : await prepareArms(context, suite, [arm]);
   return {
@@ -54,7 +65,11 @@ export async function prepareOrReuse(context: RunContext, suite: Suite, arm: Arm
 }
 
 /** Its agents can read nothing of the project but their own source. It closes when the command ends. */
-export async function openRunner(context: RunContext<SuiteOptions>, suite: Suite, secrets: string[]): Promise<TrialRunner> {
+export async function openRunner(
+  context: RunContext<SuiteOptions>,
+  suite: Suite,
+  secrets: string[],
+): Promise<TrialRunner> {
   const { options, env, signal } = context;
   const scratchDir = mkdtempSync(join(context.scratchDir, "trials-"));
   const runner = await openTrialRunner({

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { type Grade, grade } from "../../grading/grade.ts";
 import { needsWorkspace } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { terminalText } from "../../lib/text/escape.ts";
@@ -6,15 +7,14 @@ import { plural } from "../../lib/text/format.ts";
 import { armOf } from "../../suite/arm.ts";
 import type { Task } from "../../suite/model.ts";
 import { secretsOf } from "../../suite/secrets.ts";
-import { type Grade, grade } from "../../grading/grade.ts";
 import { idleEvidence } from "../../trial/evidence.ts";
 import type { PreparedArm } from "../../trial/model.ts";
 import { buildArm } from "../../trial/prepare-arm.ts";
 import { redactedError } from "../../trial/runner.ts";
 import { startForTask } from "../../trial/task-environment.ts";
 import { EXIT } from "../shared/exit.ts";
-import { openRunner } from "../shared/prepare-arms.ts";
 import type { JobContext } from "../shared/options.ts";
+import { openRunner } from "../shared/prepare-arms.ts";
 import { type SuiteOptions, withSuite } from "../shared/run-context.ts";
 
 const LINES_SHOWN = 8;
@@ -77,7 +77,8 @@ async function proveTask(arm: Omit<PreparedArm, "agent">, task: Task): Promise<P
   const idle = await gradeIdle(arm, task);
   // A solution is files. It has no answer, steps or figures for the other checks to look at.
   const rubric = task.rubric.filter(needsWorkspace);
-  const solution = task.solution && rubric.length > 0 ? await gradeIdle(arm, { ...task, rubric }, task.solution) : undefined;
+  const solution =
+    task.solution && rubric.length > 0 ? await gradeIdle(arm, { ...task, rubric }, task.solution) : undefined;
 
   const cause = doubtOf(idle) ?? (solution && doubtOf(solution));
   const passesIdle = idle.outcome === "pass" && doubtOf(idle) === undefined;

@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { leaves } from "../../lib/input/paths.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
-import { findInside, readInside } from "../../lib/process/confined.ts";
 import type { GradedWorkspace } from "../evidence.ts";
 import { type Finding, HELD, commonKeys, defineKind } from "../kind.ts";
 import { describeTests, testText, textKeys } from "../text.ts";
@@ -45,7 +44,7 @@ export const fileCheck = defineKind({
 
 function testFile(check: z.output<typeof schema>, workspace: GradedWorkspace): Finding {
   const { file, absent, unchanged } = check;
-  const found = findInside(workspace.dir, file);
+  const found = workspace.find(file);
   if (absent) return "problem" in found && found.missing ? HELD : { is: "failed", output: `${file} exists.` };
 
   if (unchanged !== undefined) {
@@ -59,7 +58,7 @@ function testFile(check: z.output<typeof schema>, workspace: GradedWorkspace): F
   }
   if (describeTests(check).length === 0) return HELD;
 
-  const read = readInside(workspace.dir, file, LARGEST_FILE);
+  const read = workspace.readFile(file, LARGEST_FILE);
   if ("problem" in read) return { is: "failed", output: `${file} ${read.problem}.` };
   const finding = testText(check, new TextDecoder().decode(read.bytes), file);
   // The file may have been so before the agent came.

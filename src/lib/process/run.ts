@@ -33,11 +33,22 @@ const running = new Set<() => void>();
 process.on("exit", () => running.forEach((kill) => kill()));
 
 /** Runs a program to its end. However it ends, nothing that it started is left running. */
-export async function runProgram({ command, args, env, cwd }: Program, options: ProgramOptions = {}): Promise<Finished> {
+export async function runProgram(
+  { command, args, env, cwd }: Program,
+  options: ProgramOptions = {},
+): Promise<Finished> {
   const { stdin, timeoutMs, onLine, signal, home } = options;
   const startedAt = performance.now();
   const input = stdin ? { input: stdin } : ({ stdin: "ignore" } as const);
-  const child = execa(command, args, { ...input, env, extendEnv: false, cwd, detached: true, buffer: false, reject: false });
+  const child = execa(command, args, {
+    ...input,
+    env,
+    extendEnv: false,
+    cwd,
+    detached: true,
+    buffer: false,
+    reject: false,
+  });
   const { pid } = child;
   if (pid === undefined) {
     const failure = await child;

@@ -8,7 +8,7 @@ import type { Command, Environment, ExecOptions } from "../../lib/process/enviro
 import { type Program, runProgram } from "../../lib/process/run.ts";
 import { MachineError } from "../../lib/process/system.ts";
 import { endDaemons } from "../../lib/process/tree.ts";
-import type { Fault } from "../../suite/fault-schema.ts";
+import type { Fault } from "../../suite/task-schema.ts";
 import { installFaults } from "./faults.ts";
 import type { Host } from "./host.ts";
 import { sandboxFailure } from "./sandbox/bubblewrap.ts";

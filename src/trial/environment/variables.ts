@@ -1,7 +1,7 @@
 import { delimiter, isAbsolute } from "node:path";
 import { expandValues } from "../../agents/expand-variables.ts";
-import type { Treatment } from "../../suite/model.ts";
 import { InputError } from "../../lib/input/errors.ts";
+import type { Treatment } from "../../suite/model.ts";
 
 export type Variables = Record<string, string>;
 

@@ -27,7 +27,12 @@ export function changesIn(comparison: WorkspaceComparison): Generator<FileChange
   return compare(comparison, "", comparison.layers, comparison.dir);
 }
 
-function* compare(comparison: WorkspaceComparison, folder: string, layers: string[], now?: string): Generator<FileChange> {
+function* compare(
+  comparison: WorkspaceComparison,
+  folder: string,
+  layers: string[],
+  now?: string,
+): Generator<FileChange> {
   const before = originalsIn(layers);
   let after: Map<string, Dirent>;
   try {

@@ -7,8 +7,8 @@ import type { Redact } from "../../redact.ts";
 import type { Host } from "../host.ts";
 import { canOverlay, mountOverlay, type Overlay } from "../sandbox/overlay.ts";
 import { changesIn } from "./changes.ts";
-import { diffOf } from "./diff.ts";
 import { copyOver, reclaimFolder } from "./copy-over.ts";
+import { diffOf } from "./diff.ts";
 
 /** Below this a copy is about as quick as a mount, and behaves more like the disk. */
 const FILES_WORTH_AN_OVERLAY = 1000;
@@ -48,7 +48,11 @@ export async function templateOf(host: Host, dir: string): Promise<Template> {
 }
 
 /** Makes a workspace in `root`, a private folder that goes when it is closed. */
-export async function openWorkspace(host: Host, root: string, { template, files, inPlace }: WorkspaceSpec): Promise<Workspace> {
+export async function openWorkspace(
+  host: Host,
+  root: string,
+  { template, files, inPlace }: WorkspaceSpec,
+): Promise<Workspace> {
   const dir = inPlace ?? join(root, "workspace");
   let overlay: Overlay | undefined;
   const close = async (): Promise<void> => {
@@ -56,7 +60,8 @@ export async function openWorkspace(host: Host, root: string, { template, files,
     await host.trash.discard(root, inPlace || (template && !overlay) ? "large" : "small");
   };
   try {
-    if (template?.method === "overlay") overlay = await mountOverlay(host.sandbox!, template.dir, join(root, "overlay"));
+    if (template?.method === "overlay")
+      overlay = await mountOverlay(host.sandbox!, template.dir, join(root, "overlay"));
     // The link gives it the same path outside the sandbox as inside.
     if (overlay) symlinkSync(overlay.outside, dir);
     else if (template) await (template.method === "copy" ? copyTree : copyLargeTree)(template.dir, dir);
