@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { glob } from "tinyglobby";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import type { Environment } from "../../lib/process/environment.ts";
 import { stderrTail } from "../failure-messages.ts";
