@@ -6,17 +6,23 @@ import * as rolldown from "rolldown";
 import { suiteJsonSchema } from "../src/suite/json-schema.ts";
 import { noticesOf } from "./notices.ts";
 
+const CLI = resolve("src/cli/main.ts");
+
 /** Left alone, a gate's code would lie in some 90 chunks, and opening them would take a fifth of a skipped run. */
 const CHUNKS: rolldown.CodeSplittingGroup[] = [
-  // What the entry points import at once stays apart, so that `--help` does not load the gate.
-  { name: "start", tags: ["$initial"], entriesAware: true, priority: 1 },
-  // With all that it imports.
+  // What the command line imports at once stays apart, so that `--help` does not load the gate.
+  {
+    debugName: "start",
+    name: (id, graph) => (graph.getModuleInfo(id)?.importers.includes(CLI) ? "start" : null),
+    priority: 1,
+  },
+  // A group takes all that its files import.
   { name: "gate", test: /src\/commands\/gate\/gate\.ts$/ },
 ];
 
 rmSync("dist", { recursive: true, force: true });
 const [programs, library, report, history] = await Promise.all([
-  bundleForNode({ cli: "src/cli/main.ts", action: "src/action/main.ts" }, { groups: CHUNKS }),
+  bundleForNode({ cli: CLI, action: "src/action/main.ts" }, { groups: CHUNKS }),
   // On its own, so that importing it loads nothing of the command line's.
   bundleForNode({ index: "src/index.ts" }, false),
   bundlePage("report", "src/report/html/browser/main.tsx"),

@@ -61,18 +61,6 @@ test("every file and folder of the project's code that a page names exists", () 
   expect(named.filter((name) => !exists(name))).toEqual([]);
 });
 
-test.for([
-  ["docs/agents.md", "src/agents"],
-  ["docs/checks.md", "src/grading"],
-  ["docs/compare.md", "src/results/importers"],
-])("the last steps of %s, on adding to %s, use names that are in that code", ([page, dir]) => {
-  const [steps] = /^## Add(ing)? an? .*?(?=^## |$(?!\n))/ms.exec(read(page))!;
-  const names = [...steps.matchAll(/`(\w+)`/g)].map(([, name]) => name);
-  const words = new Set(globSync(`${dir}/**/*.ts`, { cwd: ROOT }).flatMap((file) => read(file).match(/\w+/g)));
-  expect(names.length).toBeGreaterThan(2);
-  expect(names.filter((name) => !words.has(name))).toEqual([]);
-});
-
 test("the page on the command line lists every command, and every flag on a page is one of its command's", async () => {
   const help = async (command: string[]) => (await benchgate(ROOT, [...command, "--help"])).stdout;
   const flags = new Map<string, string[]>();

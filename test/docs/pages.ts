@@ -4,7 +4,7 @@ import { type Tokens, marked } from "marked";
 import { globSync } from "tinyglobby";
 import { ROOT } from "../support/cli.ts";
 
-export const PAGES = ["README.md", ...globSync("docs/**/*.md", { cwd: ROOT }).sort()];
+export const PAGES = ["README.md", "CONTRIBUTING.md", "SECURITY.md", ...globSync("docs/**/*.md", { cwd: ROOT }).sort()];
 
 /** The one block of a page that holds `part`. docs.test.ts finds these calls, so give both as plain strings. */
 export function example(page: string, part: string) {

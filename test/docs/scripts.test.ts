@@ -10,6 +10,7 @@ import { cloneOfProject, shellIn } from "./shell.ts";
 /** The commands of contributors that no test runs as they are written, and why. */
 const NOT_RUN: [command: RegExp, why: string][] = [
   [/^npm ci && npm test$/, "it is what runs this test"],
+  [/^npm run test:fast$/, "it is a part of what runs this test"],
   [/^npm run (lint|typecheck)$/, ".ci/run runs them before the tests"],
   [/^npm run format$/, "it rewrites the checkout, and lint runs the same program"],
   [/^npx tsx scripts\/install-agents.ts$/, "it needs npm's registry, and .ci/run runs it before the tests"],

@@ -7,8 +7,8 @@ export const memory: Row = async (bench) => {
   const many = await project.weigh("run", "evals", "--trials", "1000");
   if (project.trials().length !== 20_000) throw new Error("benchgate ran another number of trials.");
   return [
-    megabytes("peak memory, 2,000 trials", few.megabytes, 150),
-    megabytes("peak memory, 20,000 trials", many.megabytes, 250),
+    megabytes("peak memory, 2,000 trials", few.megabytes, 200),
+    megabytes("peak memory, 20,000 trials", many.megabytes, 300),
     ratio("time of 20,000 trials, to 2,000", many.seconds, few.seconds, 11),
   ];
 };

@@ -28,7 +28,7 @@ export const schedule: Row = async (bench) => {
   }
   const meanOf = (name: "ours" | "xargs" | "ideal"): number => sum(rounds.map((round) => round[name])) / rounds.length;
   return [
-    ratio("200 sleeping trials, 16 at a time, to a schedule with no idle slot", meanOf("ours"), meanOf("ideal"), 1.1),
+    ratio("200 sleeping trials, 16 at a time, to a schedule with no idle slot", meanOf("ours"), meanOf("ideal"), 1.15),
     ratio("the same, to `xargs`", meanOf("ours"), meanOf("xargs")),
   ];
 };

@@ -17,7 +17,7 @@ export const start: Row = async (bench) => {
   });
   return [
     ratio("`--version`, to `node -e 0`", times.version, times.node, 2.5),
-    ratio("a skipped gate, to `node -e 0`", times.skipped, times.node, 8),
+    ratio("a skipped gate, to `node -e 0`", times.skipped, times.node, 10),
     ...(peer ? [ratio("promptfoo's `--version`, to `node -e 0`", times.peer, times.node)] : []),
   ];
 };

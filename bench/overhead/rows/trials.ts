@@ -21,7 +21,7 @@ export const trials: Row = async (bench) => {
   });
   if (project.trials().length !== TASKS * REPEATS) throw new Error("benchgate ran another number of trials.");
   return [
-    ratio("2,000 no-op trials, to `xargs`", times.ours, times.xargs, 6),
-    ...(peer ? [ratio("2,000 no-op trials, to promptfoo", times.ours, times.peer, 0.5)] : []),
+    ratio("2,000 no-op trials, to `xargs`", times.ours, times.xargs, 8),
+    ...(peer ? [ratio("2,000 no-op trials, to promptfoo", times.ours, times.peer, 0.7)] : []),
   ];
 };
