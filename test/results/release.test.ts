@@ -27,6 +27,9 @@ test("its tasks keep their fingerprints, so their stored trials still count", as
 test("its run's folder opens whole, and gives every field that it gave then", async () => {
   const out = copyOf("out");
   const { stdout } = await benchgate(folder(), ["report", out, "--out", out, "--json"]);
-  expect(JSON.parse(stdout)).toMatchObject(JSON.parse(readFileSync(join(RELEASE, "out/result.json"), "utf8")));
+  // Intervals are computed again, and the release found its quantiles to only about eight decimals.
+  const parse = (json: string) =>
+    JSON.parse(json, (key, value) => (["low", "high"].includes(key) && value ? Number(value.toFixed(8)) : value));
+  expect(parse(stdout)).toMatchObject(parse(readFileSync(join(RELEASE, "out/result.json"), "utf8")));
   expect(JSON.parse(stdout).verdict).toBe("regression");
 });
