@@ -1,4 +1,4 @@
-import { METRICS } from "../../src/decide/model.ts";
+import { METRICS } from "../../src/decide/metrics.ts";
 import { type Random, normal } from "../../src/decide/stats/random.ts";
 import { mean } from "../../src/decide/stats/sums.ts";
 import type { GateOptions, Metric, PolicyInput, TrialResult } from "../../src/index.ts";

@@ -1,3 +1,4 @@
+import { METRIC_TABLE } from "./metrics.ts";
 import type { Metric } from "./model.ts";
 import { quantile, sum } from "./stats/sums.ts";
 
@@ -6,8 +7,6 @@ export interface MetricPair {
   to: number;
 }
 
-/** Counts and rates are often zero, so they are compared by differences. */
-const BY_RATIO: ReadonlySet<Metric> = new Set(["costUsd", "tokens", "seconds"]);
 /** A log ratio this far past the limit counts in full, and one further no more: a limit is about the typical trial. */
 const CLIP = 0.5;
 
@@ -16,24 +15,26 @@ const CLIP = 0.5;
  * them mirrors it but for the limit. `usual` must not come from the pair itself.
  */
 export function excessOf(metric: Metric, limit: number, { from, to }: MetricPair, usual: number): number {
-  const excess = BY_RATIO.has(metric)
-    ? Math.log((from === to ? 1 : to / from) / (1 + limit)) / CLIP
-    : (to - from * (1 + limit)) / Math.max(1, CLIP * usual);
+  const excess =
+    METRIC_TABLE[metric].scale === "amount"
+      ? Math.log((from === to ? 1 : to / from) / (1 + limit)) / CLIP
+      : (to - from * (1 + limit)) / Math.max(1, CLIP * usual);
   return Math.max(-1, Math.min(1, excess));
 }
 
 /** The rise as it is put to people: the median ratio, or for counts the two means. */
 export function describeIncrease(metric: Metric, figures: readonly MetricPair[]): string {
+  const { scale } = METRIC_TABLE[metric];
   const ratio = quantile(
     figures.map(({ from, to }) => (from === to ? 1 : to / from)),
     0.5,
   );
-  if (BY_RATIO.has(metric) && ratio !== null && Number.isFinite(ratio)) {
+  if (scale === "amount" && ratio !== null && Number.isFinite(ratio)) {
     return `rose by ${Math.round((ratio - 1) * 100)}% in a typical trial`;
   }
   const [from, to] = (["from", "to"] as const).map((side) => {
     const mean = sum(figures.map((pair) => pair[side])) / figures.length;
-    return metric === "fallback" ? `${Math.round(mean * 100)}%` : Number(mean.toPrecision(2));
+    return scale === "rate" ? `${Math.round(mean * 100)}%` : Number(mean.toPrecision(2));
   });
-  return `rose from ${from} to ${to}${metric === "fallback" ? "" : " a trial"}`;
+  return `rose from ${from} to ${to}${scale === "rate" ? "" : " a trial"}`;
 }

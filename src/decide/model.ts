@@ -1,4 +1,5 @@
 // Plain types, because the package's declarations are made from them and must not need zod.
+import type { Measured, Metric, MetricValues } from "./metrics.ts";
 import type { Counts } from "./stats/counts.ts";
 
 export const OUTCOMES = ["pass", "fail", "error"] as const;
@@ -7,18 +8,11 @@ export type Outcome = (typeof OUTCOMES)[number];
 export const DIFFICULTIES = ["easy", "medium", "hard"] as const;
 export type Difficulty = (typeof DIFFICULTIES)[number];
 
-export const METRICS = ["costUsd", "tokens", "seconds", "steps", "friction", "fallback"] as const;
-export type Metric = (typeof METRICS)[number];
-
-/** What is kept of each trial: the metrics, and the cost that arms are compared by. */
-export const FIGURES = [...METRICS, "uncachedCostUsd"] as const;
-export type Measured = (typeof FIGURES)[number];
-
-export type { Counts };
+export type { Counts, Metric };
+export { METRICS } from "./metrics.ts";
 
 /** A task's recent trials on the base branch. Each figure is the mean for one trial, where known. */
-export interface Stored extends Counts, Partial<Record<Metric, number | null>> {
-  uncachedCostUsd?: number | null;
+export interface Stored extends Counts, Partial<Record<Measured, number | null>> {
   /** Names of the critical checks that those trials breached. */
   breached?: string[];
 }
@@ -33,23 +27,16 @@ export interface GateTask {
 }
 
 /** What the verdict needs of a trial. A figure that is missing or null is unknown. */
-export interface TrialResult {
+export interface TrialResult extends MetricValues {
   outcome: Outcome;
   /** A critical check did not hold. */
   breach?: boolean;
   /** Which ones, so that a new breach is told from one that the base shares. */
   breached?: string[];
-  /** What the agent cost. */
-  costUsd?: number | null;
-  /** The same at uncached prices, which is what arms are compared by. */
+  /** `costUsd` at uncached prices, which is what arms are compared by. */
   uncachedCostUsd?: number | null;
   /** What grading cost: spent, but not the agent's doing. Missing where no judge ran, null where unknown. */
   judgeCostUsd?: number | null;
-  tokens?: number | null;
-  seconds?: number | null;
-  steps?: number | null;
-  friction?: number | null;
-  fallback?: boolean | null;
   /** Why it ended in `error`, or failed before its checks. */
   cause?: string;
   /** The provider asked for less traffic. */

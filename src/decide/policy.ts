@@ -1,5 +1,7 @@
 import * as z from "zod";
+import { recordOf } from "../lib/collections.ts";
 import { durationSchema, shareSchema } from "../lib/input/quantities.ts";
+import { METRICS } from "./metrics.ts";
 import { DIFFICULTIES } from "./model.ts";
 import type { PolicyInput } from "./policy-input.ts";
 
@@ -37,14 +39,7 @@ export const policySchema = z.strictObject({
     .default([])
     .describe("Pass rates that the suite, a tag or a difficulty must not fall under."),
   maxIncrease: z
-    .strictObject({
-      costUsd: increase,
-      tokens: increase,
-      seconds: increase,
-      steps: increase,
-      friction: increase,
-      fallback: increase,
-    })
+    .strictObject(recordOf(METRICS, () => increase))
     .default({})
     .describe("How much more than the base a typical trial may use."),
   budget: z

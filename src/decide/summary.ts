@@ -1,5 +1,6 @@
 import { known, recordOf } from "../lib/collections.ts";
-import { type Attempt, FIGURES, type Measured, type Metric, type Stored, type TrialResult } from "./model.ts";
+import { FIGURES, type Measured } from "./metrics.ts";
+import type { Attempt, Metric, Stored, TrialResult } from "./model.ts";
 import { countsOf } from "./stats/counts.ts";
 import { mean } from "./stats/sums.ts";
 

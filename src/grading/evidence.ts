@@ -1,5 +1,5 @@
 import type { Trajectory } from "../agents/trajectory/model.ts";
-import type { TrialResult } from "../decide/model.ts";
+import type { MetricValues } from "../decide/metrics.ts";
 import type { Unreadable, Found } from "../lib/process/confined.ts";
 import type { Finished } from "../lib/process/finished.ts";
 import type { Judge } from "./judge/index.ts";
@@ -8,7 +8,7 @@ import type { CheckResult } from "./result.ts";
 /** What a rubric is applied to. Checks that need a part which is missing here are skipped. */
 export interface Evidence {
   trajectory: Trajectory;
-  figures: Figures;
+  figures: MetricValues;
   diff: string | null;
   workspace?: GradedWorkspace;
   judge?: Judge;
@@ -17,8 +17,6 @@ export interface Evidence {
   redact?: (text: string) => string;
   signal: AbortSignal;
 }
-
-export type Figures = Pick<TrialResult, "costUsd" | "tokens" | "seconds" | "steps" | "friction" | "fallback">;
 
 /** What the agent left behind. */
 export interface GradedWorkspace {

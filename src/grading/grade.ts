@@ -4,7 +4,7 @@ import { sumIfKnown } from "../decide/stats/sums.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import type { Evidence } from "./evidence.ts";
 import { fingerprintOfCheck } from "./fingerprint.ts";
-import { type Finding, NEEDS } from "./kind.ts";
+import { type CheckFinding, NEEDS } from "./kind.ts";
 import type { CheckResult } from "./result.ts";
 import { type Check, kindOf, nameOf, needOf } from "./schema.ts";
 
@@ -28,7 +28,7 @@ export interface Crash {
 interface Graded {
   result: CheckResult;
   breach: boolean;
-  findings: Finding[];
+  findings: CheckFinding[];
 }
 
 /** Applies a rubric, cheapest check first. A crash fails whatever the rubric says, so it only looks for breaches. */
@@ -94,7 +94,7 @@ async function apply(check: Check, evidence: Evidence, crash?: Crash): Promise<G
   }
 }
 
-async function find(check: Check, evidence: Evidence): Promise<Finding> {
+async function find(check: Check, evidence: Evidence): Promise<CheckFinding> {
   if (needOf(check) === "files" || needOf(check) === "shell") await evidence.workspace?.reveal();
   try {
     return await kindOf(check).test(check, evidence);

@@ -5,16 +5,19 @@ import { withinPatternTime } from "../agents/trajectory/pattern.ts";
 import { once } from "../lib/collections.ts";
 import { InputError, messageOf } from "../lib/input/errors.ts";
 import { parseJson } from "../lib/input/json.ts";
-import { type Finding, HELD } from "./kind.ts";
+import { type CheckFinding, HELD } from "./kind.ts";
 
 // An unknown keyword stays an error: a misspelt `required` would let every answer through.
 const OPTIONS: Options = { strictTypes: false, strictTuples: false, logger: false };
 
 const validators = new Map<string, ValidateFunction>();
 
-export function testJson(schema: Record<string, unknown>, answer: string): Finding {
+export function testJson(schema: Record<string, unknown>, answer: string): CheckFinding {
   const validate = compileSchema(schema);
-  const missed = (problem: string): Finding => ({ is: "missed", output: `${problem}. It reads:\n${answer.trim()}` });
+  const missed = (problem: string): CheckFinding => ({
+    is: "missed",
+    output: `${problem}. It reads:\n${answer.trim()}`,
+  });
   let json: unknown;
   try {
     json = parseJson(unfenced(answer), { file: "answer" });

@@ -6,16 +6,16 @@ export const NEEDS = ["trajectory", "changes", "files", "shell", "judge"] as con
 export type Need = (typeof NEEDS)[number];
 
 /** One kind of check. `key` is the key that marks it in a rubric. */
-export interface Kind<Schema extends z.ZodType = z.ZodType> {
+export interface CheckKind<Schema extends z.ZodType = z.ZodType> {
   key: string;
   schema: Schema;
   needs(check: z.output<Schema>): Need;
   /** A short form, for a check that has no `name`. */
   label(check: z.output<Schema>): string;
-  test(check: z.output<Schema>, evidence: Evidence): Finding | Promise<Finding>;
+  test(check: z.output<Schema>, evidence: Evidence): CheckFinding | Promise<CheckFinding>;
 }
 
-export interface Finding {
+export interface CheckFinding {
   /**
    * - `missed`: the agent did not do what it should, which a crash would explain.
    * - `violated`: it did what it should not.
@@ -30,9 +30,9 @@ export interface Finding {
   throttled?: boolean;
 }
 
-export const HELD: Finding = { is: "held", output: "" };
+export const HELD: CheckFinding = { is: "held", output: "" };
 
-export const NO_STEPS: Finding = {
+export const NO_STEPS: CheckFinding = {
   is: "unknown",
   output: "The agent reported no steps, so this cannot hold. Have it list `steps` in its report.",
 };
@@ -42,6 +42,6 @@ export const commonKeys = {
   critical: z.boolean().default(false).describe("One new breach by the candidate blocks, whatever the pass rate."),
 };
 
-export function defineKind<Schema extends z.ZodType>(kind: Kind<Schema>): Kind<Schema> {
+export function defineKind<Schema extends z.ZodType>(kind: CheckKind<Schema>): CheckKind<Schema> {
   return kind;
 }

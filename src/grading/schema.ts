@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { clip } from "../lib/text/cut.ts";
 import { answerCheck } from "./checks/answer.ts";
 import { fallbackCheck } from "./checks/fallback.ts";
 import { fileCheck } from "./checks/file.ts";
@@ -7,7 +8,7 @@ import { maxCheck } from "./checks/max.ts";
 import { runCheck } from "./checks/run.ts";
 import { skillCheck } from "./checks/skill.ts";
 import { toolCheck } from "./checks/tool.ts";
-import type { Kind, Need } from "./kind.ts";
+import type { CheckKind, Need } from "./kind.ts";
 
 const KINDS = [runCheck, fileCheck, answerCheck, toolCheck, skillCheck, maxCheck, fallbackCheck, judgeCheck];
 
@@ -17,7 +18,7 @@ export const checkSchema = z.union(KINDS.map(({ schema }) => schema));
 
 export type Check = z.output<typeof checkSchema>;
 
-export function kindOf(check: Check): Kind {
+export function kindOf(check: Check): CheckKind {
   return KINDS.find(({ key }) => key in check)!;
 }
 
@@ -33,7 +34,5 @@ export function needsWorkspace(check: Check): boolean {
 /** Its `name`, or else the check itself on one short line. Stored breaches are known by it. */
 export function nameOf(check: Check): string {
   if (check.name !== undefined) return check.name;
-  const label = kindOf(check).label(check).replaceAll(/\s+/g, " ").trim();
-  // Not `clip`, which may cut elsewhere than the name that is stored.
-  return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
+  return clip(kindOf(check).label(check).replaceAll(/\s+/g, " ").trim(), LONGEST_LABEL);
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { findPattern, isPattern } from "../agents/trajectory/pattern.ts";
 import { wasCut } from "../lib/text/cut.ts";
-import { type Finding, HELD } from "./kind.ts";
+import { type CheckFinding, HELD } from "./kind.ts";
 
 export const patternSchema = z.string().min(1).refine(isPattern, "expected a regular expression");
 
@@ -34,10 +34,17 @@ export function describeTests({ equals, contains, lacks, matches }: TextTests): 
 }
 
 /** `subject` names the text in a finding: "the answer". */
-export function testText({ equals, contains, lacks, matches }: TextTests, given: string, subject: string): Finding {
+export function testText(
+  { equals, contains, lacks, matches }: TextTests,
+  given: string,
+  subject: string,
+): CheckFinding {
   const text = plain(given);
   const found = text.trim() === "" ? "which is empty." : `which reads:\n${given.trim()}`;
-  const missed = (expected: string): Finding => ({ is: "missed", output: `Expected ${expected} ${subject}, ${found}` });
+  const missed = (expected: string): CheckFinding => ({
+    is: "missed",
+    output: `Expected ${expected} ${subject}, ${found}`,
+  });
 
   const forbidden = listOf(lacks).find((part) => text.includes(plain(part)));
   if (forbidden !== undefined) return { is: "violated", output: `Found "${forbidden}" in ${subject}, ${found}` };

@@ -4,7 +4,7 @@ import { frictionOf } from "../agents/trajectory/friction.ts";
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import { SlowPattern } from "../agents/trajectory/pattern.ts";
 import type { FallbackRule } from "../agents/trajectory/schema.ts";
-import { sumIfKnown } from "../decide/stats/sums.ts";
+import { measure } from "../decide/metrics.ts";
 import type { TrialReport } from "./model.ts";
 
 /** A line of the log lists this many; `friction` counts them all. */
@@ -17,36 +17,28 @@ export function reportOf(
   trajectory: Trajectory,
   { seconds = null, fallback }: { seconds?: number | null; fallback?: FallbackRule } = {},
 ): ReportFigures {
-  const { inputTokens, outputTokens } = trajectory.usage;
-  const tokens = sumIfKnown([inputTokens, outputTokens]);
-  const figures = {
-    model: trajectory.model,
-    ...trajectory.usage,
-    tokens,
-    seconds,
-    ...handOverOf(trajectory, fallback),
-  };
-  const calls = callsOf(trajectory);
-  if (!calls) return { ...figures, steps: null, friction: null };
+  const { model, usage } = trajectory;
+  const { handedOver, ...warning } = handOverOf(trajectory, fallback);
+  const calls = callsOf(trajectory) ?? null;
+  const frictions = calls && frictionOf(trajectory);
+  const figures = { model, ...usage, ...measure({ usage, seconds, calls, frictions, handedOver }), ...warning };
+  if (!calls || !frictions) return figures;
 
-  const frictions = frictionOf(trajectory);
   const tools = new Map<string, number>();
   for (const { tool } of calls) tools.set(tool, (tools.get(tool) ?? 0) + 1);
   return {
     ...figures,
-    steps: calls.length,
-    friction: frictions.length,
     frictions: frictions.slice(0, MOST_FRICTIONS),
     tools: Object.fromEntries(tools),
     skills: [...new Set(calls.flatMap(({ skill }) => skill ?? []))],
   };
 }
 
-function handOverOf(trajectory: Trajectory, rule?: FallbackRule): { fallback: boolean | null; warning?: string } {
+function handOverOf(trajectory: Trajectory, rule?: FallbackRule): { handedOver: boolean | null; warning?: string } {
   try {
-    return { fallback: fallbackOf(trajectory, rule) };
+    return { handedOver: fallbackOf(trajectory, rule) };
   } catch (error) {
-    if (error instanceof SlowPattern) return { fallback: null, warning: `In \`fallback\`, ${error.message}` };
+    if (error instanceof SlowPattern) return { handedOver: null, warning: `In \`fallback\`, ${error.message}` };
     throw error;
   }
 }

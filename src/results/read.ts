@@ -7,8 +7,17 @@ import { InputError, type Place } from "../lib/input/errors.ts";
 import { isObject, parseJson } from "../lib/input/json.ts";
 import { MEGABYTE, readBytes, readText } from "../lib/input/text.ts";
 import { FILES } from "./files.ts";
-import type { Ending, Header, Run, TrialReport } from "./model.ts";
-import { FORMAT, endingSchema, headerSchema, stopSchema, trialSchema } from "./schema.ts";
+import {
+  type Ending,
+  FORMAT,
+  type Header,
+  type Run,
+  type TrialReport,
+  endingSchema,
+  headerSchema,
+  stopSchema,
+  trialSchema,
+} from "./model.ts";
 
 const LIMITS = { json: 64 * MEGABYTE, log: 256 * MEGABYTE };
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { covers, floorName } from "../decide/floors.ts";
-import { DIFFICULTIES, FIGURES, OUTCOMES } from "../decide/model.ts";
+import { FIGURES } from "../decide/metrics.ts";
+import { DIFFICULTIES, OUTCOMES } from "../decide/model.ts";
 import { type Policy, policySchema } from "../decide/policy.ts";
 import { recordOf } from "../lib/collections.ts";
 import { InputError } from "../lib/input/errors.ts";

@@ -1,18 +1,19 @@
-import { type Counts, FIGURES, type Stored } from "../decide/model.ts";
+import { FIGURES } from "../decide/metrics.ts";
+import type { Counts, Stored } from "../decide/model.ts";
 import { totalOf } from "../decide/stats/counts.ts";
 import { sortedSet, once } from "../lib/collections.ts";
 import type { Acceptance, Break, Decay, Means, StoredRun, StoredTask } from "./format.ts";
 
 /** How much of the past a baseline holds. A task's window closes once it has `trials`; the spare runs allow for errors. */
-export interface Span {
+export interface WindowSize {
   runs: number;
   trials: number;
 }
 
 /** Short, so that the gate follows the branch. */
-export const GATE_SPAN: Span = { runs: 16, trials: 10 };
+export const GATE_SPAN: WindowSize = { runs: 16, trials: 10 };
 /** Longer, so that `record` does not take the end of a lucky streak for a break. */
-export const RECORD_SPAN: Span = { runs: 40, trials: 30 };
+export const RECORD_SPAN: WindowSize = { runs: 40, trials: 30 };
 
 export interface TaskKey {
   id: string;
@@ -94,7 +95,7 @@ function entriesOf(runs: readonly StoredRun[]): Map<string, Entry[]> {
 }
 
 /** The newest run says when the task last changed, so an older run's finding cannot override it. */
-function windowOf(entries: readonly Entry[], span: Span): StoredTask[] {
+function windowOf(entries: readonly Entry[], span: WindowSize): StoredTask[] {
   const since = entries[0]?.task.since ?? null;
   const window: StoredTask[] = [];
   let trials = 0;

@@ -6,10 +6,10 @@ import { GATE_SPAN } from "./baseline.ts";
 import { DECAY_RUNS } from "./decay.ts";
 import { allRunPaths, checkStore, readStoredRun, writeFile } from "./folder.ts";
 import { type BranchChoice, chooseBranch, currentPaths } from "./layout.ts";
-import { type Mirror, type Remote, withMirror } from "./mirror.ts";
+import { type Mirror, type StoreRemote, withMirror } from "./mirror.ts";
 import { explainRefusal, isFinal } from "./refusal.ts";
 
-export interface SyncOptions extends Remote {
+export interface SyncOptions extends StoreRemote {
   /** The store's folder. */
   dir: string;
 }
@@ -65,7 +65,7 @@ export async function pushStore(options: SyncOptions): Promise<number> {
   });
 }
 
-async function sync<T>(remote: Remote, access: "read" | "write", use: (mirror: Mirror) => Promise<T>): Promise<T> {
+async function sync<T>(remote: StoreRemote, access: "read" | "write", use: (mirror: Mirror) => Promise<T>): Promise<T> {
   const { signal } = remote;
   try {
     return await pRetry(() => withMirror(remote, use), {

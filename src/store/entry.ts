@@ -1,5 +1,5 @@
 import { outcomesOf } from "../decide/attempts.ts";
-import { FIGURES } from "../decide/model.ts";
+import { FIGURES } from "../decide/metrics.ts";
 import { PHASES, hasChanged } from "../decide/plans/record.ts";
 import { countsOf } from "../decide/stats/counts.ts";
 import { rounded } from "../decide/stats/sums.ts";

@@ -11,7 +11,7 @@ import { accepts } from "./baseline.ts";
 import type { StoredRun, StoredTask } from "./format.ts";
 import type { Position } from "./position.ts";
 
-export interface Findings {
+export interface RecordVerdict {
   decision: Decision;
   /** False for an outage and for a collapse, either of which would leave the gate with nothing to guard. */
   keep: boolean;
@@ -27,7 +27,7 @@ const NOTHING_GUARDED = "No task passes reliably, so the gate can guard none of 
 const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
 
 /** What a recorded run has to say, and whether it belongs in the store. */
-export function findingsOf(run: StoredRun, { past }: Position, recording: Recording): Findings {
+export function findingsOf(run: StoredRun, { past }: Position, recording: Recording): RecordVerdict {
   const undone = new Set(recording.undone);
   const rows = run.arm.tasks.map((task): Row => {
     const was = past.counts(run.arm.treatment, task);

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { FIGURES } from "../decide/model.ts";
+import { FIGURES } from "../decide/metrics.ts";
+import { storedCheckNameSchema } from "../grading/result.ts";
 import { recordOf } from "../lib/collections.ts";
 
 /** Raised only for a change that an older release would misread. Readers pass over keys that they do not know. */
@@ -47,7 +48,7 @@ const taskSchema = z.object({
   broken: breakSchema.nullable().default(null),
   /** For one kept trial. */
   means: meansSchema,
-  breached: names,
+  breached: z.array(storedCheckNameSchema).default([]),
   /** Null where the agent does not tell. */
   used: z.object({ tools: names, skills: names }).nullable().default(null),
 });

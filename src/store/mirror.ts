@@ -7,7 +7,7 @@ import { makeScratch } from "../lib/process/scratch.ts";
 import { MARKER_TEXT, checkStore } from "./folder.ts";
 import { MARKER, RUNS } from "./layout.ts";
 
-export interface Remote {
+export interface StoreRemote {
   /** A git URL or an absolute path. */
   remote: string;
   storeBranch: string;
@@ -45,7 +45,7 @@ const AUTHOR = { GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL, GIT_COMMITTER_N
 const FETCH = ["fetch", "--no-tags", "--no-recurse-submodules"];
 const NO_BLOBS = "--filter=blob:none";
 
-export async function withMirror<T>(remote: Remote, use: (mirror: Mirror) => Promise<T>): Promise<T> {
+export async function withMirror<T>(remote: StoreRemote, use: (mirror: Mirror) => Promise<T>): Promise<T> {
   checkRef(remote.storeBranch);
   const scratch = makeScratch();
   try {
@@ -57,11 +57,11 @@ export async function withMirror<T>(remote: Remote, use: (mirror: Mirror) => Pro
   }
 }
 
-export function describeRemote({ remote, storeBranch }: Remote): string {
+export function describeRemote({ remote, storeBranch }: StoreRemote): string {
   return `the branch ${storeBranch} of ${withoutUser(remote)}`;
 }
 
-function mirrorIn(root: string, remote: Remote, call: Call): Mirror {
+function mirrorIn(root: string, remote: StoreRemote, call: Call): Mirror {
   const ref = `refs/heads/${remote.storeBranch}`;
   const stage = (entries: string[][]): Promise<string> =>
     call(
@@ -119,7 +119,7 @@ function mirrorIn(root: string, remote: Remote, call: Call): Mirror {
   };
 }
 
-function caller(dir: string, { remote, credentials, signal }: Remote): Call {
+function caller(dir: string, { remote, credentials, signal }: StoreRemote): Call {
   const config = { "remote.origin.url": remote, "core.autocrlf": "false", "fetch.negotiationAlgorithm": "noop" };
   return async (args, lines) => {
     const input = lines?.map((line) => `${line}\n`).join("");
@@ -132,7 +132,7 @@ function caller(dir: string, { remote, credentials, signal }: Remote): Call {
 }
 
 /** A branch that someone began with a README is welcome. One that holds code was named by mistake. */
-function checkIsStore(files: Map<string, string>, remote: Remote): Map<string, string> {
+function checkIsStore(files: Map<string, string>, remote: StoreRemote): Map<string, string> {
   const stranger = [...files.keys()].find(
     (path) => !path.startsWith(`${RUNS}/`) && !/^(readme|license|\.git\w+$)/i.test(path),
   );

@@ -1,6 +1,6 @@
 import { reasonOf } from "../git/git.ts";
 import { InputError } from "../lib/input/errors.ts";
-import { GitFailure, type Remote, describeRemote } from "./mirror.ts";
+import { GitFailure, type StoreRemote, describeRemote } from "./mirror.ts";
 
 const PROTECTED = /protected branch|GH006|GH013|rule violation|hook declined|not allowed to (push|create)/i;
 const DENIED =
@@ -12,7 +12,7 @@ export function isFinal(error: unknown): boolean {
 }
 
 /** Git's failure as advice that names the permission to add. */
-export function explainRefusal(error: unknown, remote: Remote, access: "read" | "write"): unknown {
+export function explainRefusal(error: unknown, remote: StoreRemote, access: "read" | "write"): unknown {
   if (!(error instanceof GitFailure)) return error;
   const said = /^remote: +(?:error: )?(\S.*?)\.?\s*$/m.exec(error.message)?.[1];
   const rejected = /\[remote rejected\].*\((.*)\)/.exec(error.message)?.[1];
@@ -22,7 +22,7 @@ export function explainRefusal(error: unknown, remote: Remote, access: "read" | 
   );
 }
 
-function adviceFor(message: string, { storeBranch }: Remote, access: "read" | "write"): string {
+function adviceFor(message: string, { storeBranch }: StoreRemote, access: "read" | "write"): string {
   if (PROTECTED.test(message)) {
     return `The branch is protected. Exclude ${storeBranch} from the protection rule or ruleset, or use a token that may bypass it and has "contents: write".`;
   }

@@ -2,18 +2,18 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { InputError, type Place } from "../lib/input/errors.ts";
 import { isObject } from "../lib/input/json.ts";
-import { type Part, parsePart, refuse } from "./parse.ts";
+import { type SuitePart, parsePart, refuse } from "./parse.ts";
 import { type RawTask, includeSchema, taskSchema } from "./task-schema.ts";
 import { Tree } from "./tree.ts";
-import { type Path, type YamlFile, readYaml } from "./yaml.ts";
+import { type YamlPath, type YamlFile, readYaml } from "./yaml.ts";
 
 const MOST_INCLUDE_DEPTH = 16;
 const MOST_INCLUDED_FILES = 5000;
 
 /** A task as written, with the tree that its paths are in. */
-export interface Entry {
+export interface TaskEntry {
   task: RawTask;
-  part: Part;
+  part: SuitePart;
   tree: Tree;
 }
 
@@ -28,7 +28,7 @@ type FetchRemote = (remote: RemoteName, place: Place) => Promise<Tree>;
 interface Listing {
   items: unknown[];
   file: YamlFile;
-  pathOf(index: number): Path;
+  pathOf(index: number): YamlPath;
   tree: Tree;
   /** The files that led here, this one last. */
   chain: string[];
@@ -39,20 +39,20 @@ export async function* entriesOf(
   suite: { tasks: unknown[]; file: YamlFile; path: string; tree: Tree },
   fetchRemote: FetchRemote,
   onFile: (tree: Tree, path: string) => void,
-): AsyncGenerator<Entry> {
+): AsyncGenerator<TaskEntry> {
   const seen = new Set<string>();
 
-  async function* walk(listing: Listing): AsyncGenerator<Entry> {
+  async function* walk(listing: Listing): AsyncGenerator<TaskEntry> {
     for (const [index, item] of listing.items.entries()) {
       const path = listing.pathOf(index);
       const id = isObject(item) ? listing.file.spellingOf([...path, "id"]) : undefined;
-      const part: Part = { file: listing.file, path, label: id ? `task "${id}"` : `task ${index + 1}` };
+      const part: SuitePart = { file: listing.file, path, label: id ? `task "${id}"` : `task ${index + 1}` };
       if (isObject(item) && "include" in item) yield* include(item, { ...part, label: "an include" }, listing);
       else yield { task: parsePart(taskSchema, item, part), part, tree: listing.tree };
     }
   }
 
-  async function* include(item: unknown, part: Part, from: Listing): AsyncGenerator<Entry> {
+  async function* include(item: unknown, part: SuitePart, from: Listing): AsyncGenerator<TaskEntry> {
     const place = part.file.placeOf([...part.path, "include"]);
     const target = parsePart(includeSchema, item, part).include;
     const { tree, pattern } =

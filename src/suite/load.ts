@@ -12,26 +12,26 @@ import { shortCommit } from "../lib/text/format.ts";
 import { type RemoteName, entriesOf } from "./entries.ts";
 import { fingerprintOfLibrary, fingerprintWithLibrary } from "./fingerprint.ts";
 import type { Library, Suite } from "./model.ts";
-import { type Part, parsePart, refuse } from "./parse.ts";
+import { type SuitePart, parsePart, refuse } from "./parse.ts";
 import { type RawSuite, suiteSchema } from "./schema.ts";
 import { loadTasks } from "./tasks.ts";
 import { loadTreatments } from "./treatments.ts";
 import { Tree } from "./tree.ts";
 import { readYaml } from "./yaml.ts";
 
-export interface Remote {
+export interface FetchedRepository {
   tree: Tree;
   commit: string;
   warnings: string[];
 }
 
 /** `folder` is the suite's, where a repository that is named by a relative path is looked for. */
-export type Remotes = (remote: RemoteName, folder: string) => Promise<Remote>;
+export type RepositoryFetcher = (remote: RemoteName, folder: string) => Promise<FetchedRepository>;
 
 /** Fetches each repository once, so that a branch which moves cannot give the base and the head different commits. */
-export function openRemotes(root: string, options: RemoteOptions): Remotes {
-  const fetched = new Map<string, Promise<Remote>>();
-  const fetch: Remotes = async (remote, folder) => {
+export function openRemotes(root: string, options: RemoteOptions): RepositoryFetcher {
+  const fetched = new Map<string, Promise<FetchedRepository>>();
+  const fetch: RepositoryFetcher = async (remote, folder) => {
     const { dir, commit, warnings } = await fetchRemote(remote, { ...options, baseDir: join(root, folder) });
     return { tree: new Tree({ dir, files: hashFiles(dir) }, ".", `${shortCommit(commit)}:`), commit, warnings };
   };
@@ -39,12 +39,12 @@ export function openRemotes(root: string, options: RemoteOptions): Remotes {
 }
 
 /** Loads the suite file at `path`, from the snapshot's root, with all that it includes. */
-export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remotes): Promise<Suite> {
+export async function loadSuite(snapshot: Snapshot, path: string, remotes: RepositoryFetcher): Promise<Suite> {
   const root = new Tree(snapshot, ".");
   const tree = new Tree(snapshot, posix.dirname(path));
   const real = root.find(path, "file", { file: path });
   const file = readYaml(root.absolute(real), path);
-  const part: Part = { file, path: [], label: "the suite" };
+  const part: SuitePart = { file, path: [], label: "the suite" };
   const raw = parsePart(suiteSchema, file.data, part);
   const treatments = loadTreatments(raw.treatments, file, root);
   const { treatment = onlyOne(raw), control, ...policy } = raw.gate;
@@ -55,7 +55,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Remot
   const withhold = (from: Tree, found: string): void => void withheld.add(from.absolute(found));
   const withheldIn = (dir: string): string[] =>
     [...withheld].filter((each) => isWithin(dir, each)).map((each) => posix.relative(dir, each) || ".");
-  const fetch = async (remote: RemoteName, place: Place): Promise<Remote> => {
+  const fetch = async (remote: RemoteName, place: Place): Promise<FetchedRepository> => {
     const fetched = await remotes(remote, tree.start).catch((error: unknown) => {
       throw placed(error, place);
     });
@@ -104,7 +104,7 @@ async function libraryOf(
   {
     fetch,
     withheldIn,
-  }: { fetch: (remote: RemoteName, place: Place) => Promise<Remote>; withheldIn: (dir: string) => string[] },
+  }: { fetch: (remote: RemoteName, place: Place) => Promise<FetchedRepository>; withheldIn: (dir: string) => string[] },
 ): Promise<Library | undefined> {
   if (!library) return undefined;
   const { repo, ref, path = ".", setup } = library;
@@ -131,7 +131,7 @@ function onlyOne({ treatments, gate }: RawSuite): string | undefined {
   return others.length === 0 ? only : undefined;
 }
 
-function refuseUnknownTreatments({ treatments, gate }: RawSuite, part: Part): void {
+function refuseUnknownTreatments({ treatments, gate }: RawSuite, part: SuitePart): void {
   for (const key of ["treatment", "control"] as const) {
     const name = gate[key];
     if (name !== undefined && !Object.hasOwn(treatments, name)) {
@@ -144,7 +144,7 @@ function refuseUnknownTreatments({ treatments, gate }: RawSuite, part: Part): vo
 }
 
 /** A floor that covers no task could never block, which is not what its author believes. */
-function refuseEmptyFloors({ policy, tasks }: Suite, part: Part): void {
+function refuseEmptyFloors({ policy, tasks }: Suite, part: SuitePart): void {
   const tags = [...new Set(tasks.flatMap((task) => task.tags))];
   for (const [index, floor] of policy.floors.entries()) {
     if (tasks.some((task) => covers(floor, task))) continue;

@@ -2,20 +2,20 @@ import type * as z from "zod";
 import { InputError, formatPlace } from "../lib/input/errors.ts";
 import { isObject } from "../lib/input/json.ts";
 import { type Problem, describe, problemsOf, recordKnownKeys } from "./problems.ts";
-import type { Path, YamlFile } from "./yaml.ts";
+import type { YamlPath, YamlFile } from "./yaml.ts";
 
 const MOST_SHOWN = 5;
 
 /** A part of a YAML file. */
-export interface Part {
+export interface SuitePart {
   file: YamlFile;
-  path: Path;
+  path: YamlPath;
   /** For messages: `task "greet"`. */
   label: string;
 }
 
 /** Checks a part of a suite against its schema. It mends `value` in place where YAML misread what was meant. */
-export function parsePart<Schema extends z.ZodType>(schema: Schema, value: unknown, part: Part): z.output<Schema> {
+export function parsePart<Schema extends z.ZodType>(schema: Schema, value: unknown, part: SuitePart): z.output<Schema> {
   for (;;) {
     const result = schema.safeParse(value, { jitless: true, reportInput: true, error: recordKnownKeys });
     if (result.success) return result.data;
@@ -24,12 +24,12 @@ export function parsePart<Schema extends z.ZodType>(schema: Schema, value: unkno
   }
 }
 
-export function refuse(part: Part, path: Path, problem: string): InputError {
+export function refuse(part: SuitePart, path: YamlPath, problem: string): InputError {
   return new InputError(problem, part.file.placeOf([...part.path, ...path]));
 }
 
 /** `id: 007` means the text that was typed, and a key with nothing after it means no key. */
-function mend(root: unknown, { path, expected }: Problem, part: Part): boolean {
+function mend(root: unknown, { path, expected }: Problem, part: SuitePart): boolean {
   const key = path.at(-1);
   const holder = path.slice(0, -1).reduce<unknown>((value, step) => Object(value)[step], root);
   if (key === undefined || expected === undefined || typeof holder !== "object" || holder === null) return false;
@@ -39,7 +39,7 @@ function mend(root: unknown, { path, expected }: Problem, part: Part): boolean {
   return Reflect.set(holder, key, part.file.spellingOf([...part.path, ...path]) ?? String(value));
 }
 
-function errorOf(problems: Problem[], part: Part): InputError {
+function errorOf(problems: Problem[], part: SuitePart): InputError {
   const [first, ...others] = problems
     .slice(0, MOST_SHOWN)
     .map((problem) => refuse(part, problem.path, describe(problem, part.label)));

@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import { suggest } from "../lib/input/names.ts";
-import type { Path } from "./yaml.ts";
+import type { YamlPath } from "./yaml.ts";
 
 /** One thing that is wrong, after each union has been narrowed to the form that the user most likely meant. */
 export interface Problem {
-  path: Path;
+  path: YamlPath;
   input?: unknown;
   /** Set for an unknown key: the keys that may stand there. */
   known?: string[];

@@ -1,7 +1,7 @@
 import { formatPlace, placed } from "../lib/input/errors.ts";
 import { isWithin } from "../lib/input/paths.ts";
 import { MOST_TASKS, expandDataset } from "./dataset/expand.ts";
-import type { Entry } from "./entries.ts";
+import type { TaskEntry } from "./entries.ts";
 import { fingerprintOfTask } from "./fingerprint.ts";
 import type { Task } from "./model.ts";
 import { refuse } from "./parse.ts";
@@ -17,7 +17,7 @@ export interface Surroundings extends RawSuite {
 }
 
 /** The fingerprints lack the library, which is only known once the tasks have said what it must not hold. */
-export async function loadTasks(entries: AsyncIterable<Entry>, around: Surroundings): Promise<Task[]> {
+export async function loadTasks(entries: AsyncIterable<TaskEntry>, around: Surroundings): Promise<Task[]> {
   const tasks = new Map<string, Task>();
   for await (const entry of entries) {
     refuseUnanswerable(entry, around);
@@ -35,7 +35,7 @@ export async function loadTasks(entries: AsyncIterable<Entry>, around: Surroundi
   return [...tasks.values()];
 }
 
-function refuseUnanswerable({ task, part }: Entry, { judge }: Surroundings): void {
+function refuseUnanswerable({ task, part }: TaskEntry, { judge }: Surroundings): void {
   const judged = task.rubric.findIndex((check) => "judge" in check);
   if (judged >= 0 && !judge) {
     throw refuse(
@@ -46,7 +46,7 @@ function refuseUnanswerable({ task, part }: Entry, { judge }: Surroundings): voi
   }
 }
 
-async function expand({ task, part, tree }: Entry, around: Surroundings): Promise<RawTask[]> {
+async function expand({ task, part, tree }: TaskEntry, around: Surroundings): Promise<RawTask[]> {
   let rows = [task];
   if (task.dataset) {
     const file = tree.find(task.dataset.file, "file", part.file.placeOf([...part.path, "dataset"]));
@@ -60,7 +60,7 @@ async function expand({ task, part, tree }: Entry, around: Surroundings): Promis
   }
 }
 
-function taskOf(raw: RawTask, { part, tree }: Entry, around: Surroundings): Task {
+function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): Task {
   const [files, hidden, solution] = (["files", "hidden", "solution"] as const).map((key) => {
     const path = raw[key];
     if (path === undefined) return undefined;

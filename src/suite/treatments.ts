@@ -2,10 +2,10 @@ import { checkAgent, defaultSecrets } from "../agents/index.ts";
 import { isObject } from "../lib/input/json.ts";
 import { suggest } from "../lib/input/names.ts";
 import type { Treatment } from "./model.ts";
-import { type Part, parsePart, refuse } from "./parse.ts";
+import { type SuitePart, parsePart, refuse } from "./parse.ts";
 import { treatmentSchema } from "./schema.ts";
 import type { Tree } from "./tree.ts";
-import type { Path, YamlFile } from "./yaml.ts";
+import type { YamlPath, YamlFile } from "./yaml.ts";
 
 const MOST_EXTENDS = 32;
 
@@ -22,7 +22,7 @@ export function loadTreatments(
   const load = (name: string, chain: string[]): { merged: Mapping; treatment: Treatment } => {
     const known = loaded.get(name);
     if (known) return known;
-    const part: Part = { file, path: ["treatments", name], label: `treatment "${name}"` };
+    const part: SuitePart = { file, path: ["treatments", name], label: `treatment "${name}"` };
     const own = written[name]!;
     const parent = parsePart(treatmentSchema.pick({ extends: true }), { extends: own["extends"] }, part).extends;
     const fault = (problem: string): Error => refuse(part, ["extends"], problem);
@@ -42,9 +42,9 @@ export function loadTreatments(
   return Object.fromEntries(Object.keys(written).map((name) => [name, load(name, [name]).treatment]));
 }
 
-function treatmentOf(name: string, merged: Mapping, part: Part, root: Tree): Treatment {
+function treatmentOf(name: string, merged: Mapping, part: SuitePart, root: Tree): Treatment {
   const { extends: _, secrets, instructions, skills, ...rest } = parsePart(treatmentSchema, merged, part);
-  const inside = (path: string, at: Path): string => root.inside(path, part.file.placeOf([...part.path, ...at]));
+  const inside = (path: string, at: YamlPath): string => root.inside(path, part.file.placeOf([...part.path, ...at]));
   const treatment: Treatment = {
     ...rest,
     name,

@@ -20,15 +20,15 @@ import { MEGABYTE, readText } from "../lib/input/text.ts";
 
 export const YAML_LIMITS = { bytes: 2 * MEGABYTE, tokens: 400_000, depth: 64, aliases: 5000, expanded: 32 * MEGABYTE };
 
-export type Path = readonly PropertyKey[];
+export type YamlPath = readonly PropertyKey[];
 
 /** A YAML file's data, with the way back from any part of it to the text. */
 export interface YamlFile {
   data: unknown;
   /** Of the key or item at this path, or of the nearest one above it that was written. */
-  placeOf(path: Path): Place;
+  placeOf(path: YamlPath): Place;
   /** A number or a boolean as it was typed: `007`, `1.10`. */
-  spellingOf(path: Path): string | undefined;
+  spellingOf(path: YamlPath): string | undefined;
 }
 
 type Refuse = (offset: number, problem: string) => InputError;
@@ -54,7 +54,7 @@ function parseYaml(text: string, shownAs: string): () => YamlFile {
   const document = compose(text, lines, refuse);
   const anchored = inspect(document, refuse);
 
-  const find = (keys: Path): { offset: number; node: unknown } => {
+  const find = (keys: YamlPath): { offset: number; node: unknown } => {
     let node: unknown = document.contents;
     let offset = startOf(node) ?? 0;
     for (const key of keys) {

@@ -1,3 +1,6 @@
+import type * as z from "zod";
+import type { frictionSchema } from "./schema.ts";
+
 /** What an agent did in one trial, in the same terms for every agent. */
 export interface Trajectory {
   agent: { name: string; version: string | null };
@@ -44,12 +47,4 @@ export interface Usage {
   uncachedCostUsd: number | null;
 }
 
-export interface Friction {
-  kind: "failed" | "repeat" | "refused";
-  /** Its position in `events`. */
-  event: number;
-  /** The tool, or for a shell call the start of its command: `acme login`. */
-  tool: string;
-  /** One short line, the same across trials for the same trouble. */
-  message: string;
-}
+export type Friction = z.output<typeof frictionSchema>;

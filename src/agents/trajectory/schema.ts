@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { openObject } from "../../lib/input/open-object.ts";
 import { isPattern } from "./pattern.ts";
 
 const dollars = z.number().min(0, "expected dollars for a million tokens, zero or more");
@@ -27,3 +28,13 @@ export const fallbackSchema = z
   .refine(({ tool, matches }) => tool !== undefined || matches !== undefined, "expected tool, matches or both");
 
 export type FallbackRule = z.output<typeof fallbackSchema>;
+
+export const frictionSchema = openObject({
+  kind: z.enum(["failed", "repeat", "refused"]),
+  /** Its position in `events`. */
+  event: z.int().min(0),
+  /** The tool, or for a shell call the start of its command: `acme login`. */
+  tool: z.string(),
+  /** One short line, the same across trials for the same trouble. */
+  message: z.string(),
+});

@@ -1,7 +1,7 @@
 import type { Reason } from "../../decide/model.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import type { Flags } from "../../lib/text/command-line.ts";
-import type { Change } from "../../results/model.ts";
+import type { ChangeSummary } from "../../results/model.ts";
 import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
 import type { Suite, Treatment } from "../../suite/model.ts";
@@ -17,7 +17,7 @@ export interface HeadSetup {
   headSuite: Suite;
   /** The candidate as the head's own tasks must see it. Usually the very same arm. */
   headArm: Arm;
-  change: Change | null;
+  change: ChangeSummary | null;
   warnings: string[];
   /** For the command that reproduces the run. */
   flags: Flags;
@@ -32,7 +32,7 @@ export interface GateSetup extends HeadSetup, Pick<SuiteVersions, "branch" | "ba
   control?: Arm;
   /** The head's suite, cut down to the tasks that it adds or edits. */
   preview?: Suite;
-  change: Change;
+  change: ChangeSummary;
   /** Secrets that only the head names, and that the candidate therefore lacks. */
   refusedSecrets: string[];
 }

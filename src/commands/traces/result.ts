@@ -1,11 +1,12 @@
-import { type Counts, METRICS, type Metric, type Stored } from "../../decide/model.ts";
+import { METRICS, METRIC_TABLE } from "../../decide/metrics.ts";
+import type { Counts, Metric, Stored } from "../../decide/model.ts";
 import { countsOf, rateOf } from "../../decide/stats/counts.ts";
 import { type Interval, meanRate, wilson } from "../../decide/stats/intervals.ts";
 import { quantile, sumIfKnown } from "../../decide/stats/sums.ts";
 import { meansOf } from "../../decide/summary.ts";
 import { dollars, duration, percent, plural, range, whole } from "../../lib/text/format.ts";
 import { type Block, type Line, code, line, paragraph, sentence, table } from "../../report/scorecard/document.ts";
-import { METRIC_WORDS, SHOWN_METRICS } from "../../report/scorecard/metrics.ts";
+import { SHOWN_METRICS } from "../../report/scorecard/metrics.ts";
 import type { TrialRecord } from "../../results/model.ts";
 
 /** Means for one trial. Null is unknown. */
@@ -62,7 +63,7 @@ export function storedFigures(tasks: readonly Stored[]): SideFigures | null {
 /** For the report, which has a row for the traces alone. */
 export function storedWords(stored: SideFigures): string {
   const figures = SHOWN_METRICS.filter((metric) => stored[metric] !== null).map(
-    (metric) => `${METRIC_WORDS[metric].title} ${METRIC_WORDS[metric].format(stored[metric])}`,
+    (metric) => `${METRIC_TABLE[metric].title} ${METRIC_TABLE[metric].format(stored[metric])}`,
   );
   const all = [`pass rate ${percent(stored.passRate)}`, ...figures].join(", ");
   return `These are live traces. The suite's own ${plural(stored.trials, "stored trial")} had: ${all}.`;
@@ -88,9 +89,9 @@ export function tracesBlocks({
       name,
       whole(side.trials),
       `${percent(side.passRate)}${side.passInterval ? ` (${range(side.passInterval, percent)})` : ""}`,
-      ...SHOWN_METRICS.map((metric) => METRIC_WORDS[metric].format(side[metric])),
+      ...SHOWN_METRICS.map((metric) => METRIC_TABLE[metric].format(side[metric])),
     ].map((text) => [text]);
-  const titles = ["trials", "pass rate", ...SHOWN_METRICS.map((metric) => METRIC_WORDS[metric].title)];
+  const titles = ["trials", "pass rate", ...SHOWN_METRICS.map((metric) => METRIC_TABLE[metric].title)];
   const notes = [
     ...(live.medianSeconds === null
       ? []

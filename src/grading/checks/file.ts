@@ -3,7 +3,7 @@ import * as z from "zod";
 import { leaves } from "../../lib/input/paths.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import type { GradedWorkspace } from "../evidence.ts";
-import { type Finding, HELD, commonKeys, defineKind } from "../kind.ts";
+import { type CheckFinding, HELD, commonKeys, defineKind } from "../kind.ts";
 import { describeTests, testText, textKeys } from "../text.ts";
 
 const LARGEST_FILE = 16 * MEGABYTE;
@@ -42,7 +42,7 @@ export const fileCheck = defineKind({
   test: (check, { workspace }) => testFile(check, workspace!),
 });
 
-function testFile(check: z.output<typeof schema>, workspace: GradedWorkspace): Finding {
+function testFile(check: z.output<typeof schema>, workspace: GradedWorkspace): CheckFinding {
   const { file, absent, unchanged } = check;
   const found = workspace.find(file);
   if (absent) return "problem" in found && found.missing ? HELD : { is: "failed", output: `${file} exists.` };

@@ -1,15 +1,14 @@
 import * as z from "zod";
+import { METRIC_TABLE, isNumeric, metricsStartingWith } from "../../decide/metrics.ts";
+import { recordOf } from "../../lib/collections.ts";
 import { HELD, commonKeys, defineKind } from "../kind.ts";
 
-const limit = z.number().min(0).optional();
+/** In the order of a check's name, by which stored breaches are known. */
+const LIMITED = metricsStartingWith("tokens", "steps").filter(isNumeric);
 
-const limitsSchema = z.strictObject({
-  tokens: limit.describe("Input and output tokens."),
-  steps: limit.describe("Tool calls."),
-  costUsd: limit.describe("Dollars, without the judge's."),
-  seconds: limit.describe("The agent's own time."),
-  friction: limit.describe("Failed, repeated and refused calls."),
-});
+const limitsSchema = z.strictObject(
+  recordOf(LIMITED, (metric) => z.number().min(0).optional().describe(METRIC_TABLE[metric].description!)),
+);
 
 type Limits = z.output<typeof limitsSchema>;
 
@@ -19,7 +18,7 @@ export const maxCheck = defineKind({
     max: limitsSchema
       .refine(
         (limits) => Object.keys(limits).length > 0,
-        "A `max` check needs one of tokens, steps, costUsd, seconds or friction.",
+        `A \`max\` check needs one of ${LIMITED.slice(0, -1).join(", ")} or ${LIMITED.at(-1)}.`,
       )
       .describe("Limits for one trial. A figure that is unknown does not keep its limit."),
     ...commonKeys,
@@ -41,5 +40,5 @@ export const maxCheck = defineKind({
 });
 
 function namesIn(limits: Limits): (keyof Limits)[] {
-  return limitsSchema.keyof().options.filter((name) => limits[name] !== undefined);
+  return LIMITED.filter((name) => limits[name] !== undefined);
 }

@@ -3,7 +3,7 @@ import { callsOf, isTool } from "../../agents/trajectory/calls.ts";
 import type { ToolCall } from "../../agents/trajectory/model.ts";
 import { findPattern } from "../../agents/trajectory/pattern.ts";
 import { isObject, textsIn } from "../../lib/input/json.ts";
-import { type Finding, HELD, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
+import { type CheckFinding, HELD, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
 import { listOf, oneOrMore, patternSchema } from "../text.ts";
 
 const toolName = z.string().min(1);
@@ -48,11 +48,11 @@ export const toolCheck = defineKind({
   },
 });
 
-function testCalls(tests: Tests, calls: ToolCall[]): Finding {
+function testCalls(tests: Tests, calls: ToolCall[]): CheckFinding {
   const { called, never, order = [], input, max = Infinity, min = Math.min(1, max) } = tests;
   const callsTo = (name: string): ToolCall[] =>
     calls.filter((call) => isTool(name, call.tool) && (input === undefined || fits(input, call.input)));
-  const missed = (expected: string): Finding => ({
+  const missed = (expected: string): CheckFinding => ({
     is: "missed",
     output: `Expected ${expected}. The agent called ${calls.map(({ tool }) => tool).join(", ") || "no tool"}.`,
   });

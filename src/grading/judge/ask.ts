@@ -5,8 +5,7 @@ import type { Prices } from "../../agents/trajectory/schema.ts";
 import { troubleOf } from "../../agents/trajectory/trouble.ts";
 import { InputError, messageOf } from "../../lib/input/errors.ts";
 import { excerpt } from "../../lib/text/cut.ts";
-import { INSTRUCTIONS, promptOf } from "./evidence.ts";
-import type { Judgement, Question } from "./index.ts";
+import { INSTRUCTIONS, type JudgeQuestion, promptOf } from "./evidence.ts";
 import { connect } from "./providers.ts";
 import type { JudgeSpec } from "./schema.ts";
 
@@ -14,6 +13,15 @@ export interface JudgeSettings {
   spec: JudgeSpec;
   apiKey?: string;
   prices?: Prices;
+}
+
+export interface Judgement {
+  /** Null where the judge gave no verdict. `reason` then says what went wrong. */
+  holds: boolean | null;
+  reason: string;
+  costUsd: number | null;
+  /** The judge's provider asked for less traffic. */
+  throttled?: boolean;
 }
 
 const TIMEOUT_MS = 3 * 60_000;
@@ -25,7 +33,7 @@ const verdictSchema = z.object({ reason: z.string(), holds: z.boolean() });
 // Otherwise the library prints its warnings to standard output, which `--json` owns.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 
-export async function ask(settings: JudgeSettings, question: Question): Promise<Judgement> {
+export async function ask(settings: JudgeSettings, question: JudgeQuestion): Promise<Judgement> {
   let usage: LanguageModelUsage | undefined;
   try {
     const result = await generateText({

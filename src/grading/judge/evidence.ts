@@ -1,7 +1,13 @@
 import { clipData } from "../../agents/trajectory/clip.ts";
-import type { TrajectoryEvent } from "../../agents/trajectory/model.ts";
+import type { TrajectoryEvent, Trajectory } from "../../agents/trajectory/model.ts";
 import { excerpt } from "../../lib/text/cut.ts";
-import type { Question } from "./index.ts";
+
+export interface JudgeQuestion {
+  criterion: string;
+  trajectory: Trajectory;
+  diff: string | null;
+  signal: AbortSignal;
+}
 
 /** Characters of each part. Together they are about 45,000 tokens at most. */
 const ROOM = { task: 20_000, answer: 30_000, diff: 60_000, steps: 60_000 };
@@ -19,7 +25,7 @@ Judge the criterion alone, not the work's other merits. Reply with a JSON object
 that cite the evidence, and then "holds", true or false.`;
 
 /** The judge's prompt. JSON quotes the evidence so that nothing in it can end the quotation. */
-export function promptOf({ criterion, trajectory, diff }: Question): string {
+export function promptOf({ criterion, trajectory, diff }: JudgeQuestion): string {
   const evidence = {
     task: excerpt(trajectory.prompt, ROOM.task),
     answer: excerpt(trajectory.answer, ROOM.answer),

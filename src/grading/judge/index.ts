@@ -1,29 +1,14 @@
-import type { Trajectory } from "../../agents/trajectory/model.ts";
 import type { Prices } from "../../agents/trajectory/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
+import type { Judgement } from "./ask.ts";
+import type { JudgeQuestion } from "./evidence.ts";
 import { judgeSecrets } from "./providers.ts";
 import type { JudgeSpec } from "./schema.ts";
 
 export { judgeSecrets };
 
 /** Throws `InputError` for what no retry can mend: a bad key, an unknown model, an empty balance. */
-export type Judge = (question: Question) => Promise<Judgement>;
-
-export interface Question {
-  criterion: string;
-  trajectory: Trajectory;
-  diff: string | null;
-  signal: AbortSignal;
-}
-
-export interface Judgement {
-  /** Null where the judge gave no verdict. `reason` then says what went wrong. */
-  holds: boolean | null;
-  reason: string;
-  costUsd: number | null;
-  /** The judge's provider asked for less traffic. */
-  throttled?: boolean;
-}
+export type Judge = (question: JudgeQuestion) => Promise<Judgement>;
 
 export function createJudge(spec: JudgeSpec, env: NodeJS.ProcessEnv, prices?: Prices): Judge {
   const [secret] = judgeSecrets(spec);

@@ -1,24 +1,13 @@
+import { METRIC_TABLE, metricsStartingWith } from "../../decide/metrics.ts";
 import type { Metric, Status, Verdict } from "../../decide/model.ts";
-import { change, compact, decimal, dollars, duration, percent, points } from "../../lib/text/format.ts";
+import { change, points } from "../../lib/text/format.ts";
 import type { Tone } from "./document.ts";
 import type { MetricShift } from "./model.ts";
 
-interface Wording {
-  title: string;
-  format: (value: number | null | undefined) => string;
-}
+export const METRIC_WORDS = METRIC_TABLE;
 
 /** In the order that tables show them. */
-export const METRIC_WORDS: Record<Metric, Wording> = {
-  tokens: { title: "tokens", format: compact },
-  costUsd: { title: "cost a task", format: dollars },
-  seconds: { title: "time", format: duration },
-  steps: { title: "steps", format: decimal },
-  friction: { title: "friction", format: decimal },
-  fallback: { title: "fallback", format: percent },
-};
-
-export const SHOWN_METRICS = Object.keys(METRIC_WORDS) as Metric[];
+export const SHOWN_METRICS = metricsStartingWith("tokens");
 
 export const VERDICT_TONES: Record<Verdict, Tone> = {
   pass: "good",
@@ -41,7 +30,8 @@ export const STATUS_WORDS: Record<Status, { tone: Tone; meaning: string }> = {
 
 /** `+6%`, or for a rate `+4` points. Empty where nothing moved, or a ratio would mislead. */
 export function shiftText(metric: Metric, shift: MetricShift | null | undefined): string {
-  if (!shift || (metric !== "fallback" && (shift.from === 0 || metric === "friction"))) return "";
-  const text = metric === "fallback" ? points(shift.to - shift.from) : change(shift.to / shift.from);
+  const { scale, nearZero } = METRIC_TABLE[metric];
+  if (!shift || (scale !== "rate" && (shift.from === 0 || nearZero))) return "";
+  const text = scale === "rate" ? points(shift.to - shift.from) : change(shift.to / shift.from);
   return text.startsWith("±") ? "" : text;
 }

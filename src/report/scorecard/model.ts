@@ -1,7 +1,8 @@
 import type { Friction } from "../../agents/trajectory/model.ts";
-import type { Counts, Difficulty, Measured, Metric, Reason, Status, Verdict } from "../../decide/model.ts";
+import type { Measured } from "../../decide/metrics.ts";
+import type { Counts, Difficulty, Metric, Reason, Status, Verdict } from "../../decide/model.ts";
 import type { Shard } from "../../decide/plans/shard.ts";
-import type { ArmInfo, Certificate, Change, Conditions, Header } from "../../results/model.ts";
+import type { ArmInfo, Certificate, ChangeSummary, Conditions, Header } from "../../results/model.ts";
 
 /**
  * Every figure of a run, worked out once for the comment, the terminal, the report, JUnit and `result.json`.
@@ -32,7 +33,7 @@ export interface ScorecardData {
   frictions: FrictionGroup[];
   certificates: Certificate[];
   catchRate: number | null;
-  change: Change | null;
+  change: ChangeSummary | null;
   alerts: string[];
   warnings: string[];
   conditions: Conditions & {

@@ -4,6 +4,7 @@ import { InputError } from "../../lib/input/errors.ts";
 import { type NumberColumn, numberReader, truthOf, wordOf } from "../../lib/input/table/cells.ts";
 import { type Row, readTable } from "../../lib/input/table/read.ts";
 import { firstLine } from "../../lib/text/cut.ts";
+import { parseTags } from "../../lib/text/tags.ts";
 import type { TaskInfo, TrialReport } from "../model.ts";
 import { tokenFigures } from "./fields.ts";
 import type { Imported, ImportedTrial } from "./model.ts";
@@ -101,14 +102,12 @@ function truth({ cells, line }: Row, column: string, file: string): boolean | nu
 }
 
 function taskOf(id: string, { cells, line }: Row, file: string): TaskInfo {
-  const { tags = "", fingerprint, difficulty: given = "" } = cells;
+  const { tags, fingerprint, difficulty: given = "" } = cells;
   const difficulty = DIFFICULTIES.find((each) => each === wordOf(given));
   if (!difficulty && truthOf(given) !== null) {
     throw new InputError(`"${given.slice(0, 40)}" in column difficulty is not easy, medium or hard.`, { file, line });
   }
-  // A list comes from JSON Lines, so unlike in a dataset its items are kept as they are.
-  const names = tags.split(tags.startsWith("[") ? /[[\]",]/ : /[|,;]/).map((tag) => tag.trim());
-  return { id, fingerprint: fingerprint || null, tags: names.filter(Boolean), difficulty };
+  return { id, fingerprint: fingerprint || null, tags: parseTags(tags), difficulty };
 }
 
 /** Two spellings of one name would split its trials without a word. */

@@ -4,8 +4,9 @@ import { InputError, type Place } from "../../lib/input/errors.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { suggest } from "../../lib/input/names.ts";
 import type { Row } from "../../lib/input/table/read.ts";
+import { parseTags } from "../../lib/text/tags.ts";
 import type { RawTask } from "../task-schema.ts";
-import { type Case, sampleOf } from "./sample.ts";
+import { type DatasetRow, sampleOf } from "./sample.ts";
 import { type RowTask, columnsOf, taskOf, variablesOf } from "./task.ts";
 
 export const MOST_TASKS = 20_000;
@@ -40,7 +41,7 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
       `task "${template.id}" uses no column, so all rows would give one task. Put {{column}} in its prompt.`,
     );
   }
-  const caseOf = ({ line, cells }: Row): Case => {
+  const caseOf = ({ line, cells }: Row): DatasetRow => {
     const place = { file: file.shownAs, line };
     const key = cells[id]?.trim() ?? fingerprintOf(used.map((name) => cells[name])).slice(0, 10);
     if (key === "") throw new InputError(`this row has nothing under "${id}". Give it an id of its own.`, place);
@@ -48,7 +49,7 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
       key,
       cells,
       place,
-      tags: tagsOf(cells[tags]),
+      tags: sortedSet(parseTags(cells[tags])),
       difficulty: difficultyOf(cells[difficulty], place),
     };
   };
@@ -75,8 +76,8 @@ function limited(
 }
 
 /** Logs of past cases repeat themselves, so a row that gives the same task again is passed over. */
-function distinct(cases: Case[], columns: string[]): Case[] {
-  const byKey = new Map<string, Case>();
+function distinct(cases: DatasetRow[], columns: string[]): DatasetRow[] {
+  const byKey = new Map<string, DatasetRow>();
   for (const each of cases) {
     const first = byKey.get(each.key);
     if (!first) byKey.set(each.key, each);
@@ -89,17 +90,6 @@ function distinct(cases: Case[], columns: string[]): Case[] {
     } else first.tags = sortedSet([...first.tags, ...each.tags]);
   }
   return [...byKey.values()];
-}
-
-/** `a, b`, `a; b`, `a|b`, or a list as JSON or Python writes it. */
-function tagsOf(cell = ""): string[] {
-  const list = cell.trim().startsWith("[") ? cell.replaceAll(/[[\]"']/g, "") : cell;
-  return sortedSet(
-    list
-      .split(/[,;|\n]/)
-      .map((tag) => tag.trim())
-      .filter(Boolean),
-  );
 }
 
 function difficultyOf(cell: string | undefined, place: Place): Difficulty | undefined {

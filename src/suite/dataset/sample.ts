@@ -6,7 +6,7 @@ import { suggest } from "../../lib/input/names.ts";
 import type { Dataset } from "./schema.ts";
 
 /** One row of a dataset. */
-export interface Case {
+export interface DatasetRow {
   /** The row's own id, or a hash of the cells that its task uses. */
   key: string;
   cells: Record<string, string>;
@@ -16,7 +16,11 @@ export interface Case {
 }
 
 /** Rows are drawn in the order of a hash of their keys, so a new or moved row leaves the others' chances alone. */
-export function sampleOf(cases: Case[], sample: Dataset["sample"], refuse: (problem: string) => Error): Case[] {
+export function sampleOf(
+  cases: DatasetRow[],
+  sample: Dataset["sample"],
+  refuse: (problem: string) => Error,
+): DatasetRow[] {
   if (sample === undefined) return cases;
   const { size, perTag, tags, seed = 0 } = typeof sample === "number" ? { size: sample } : sample;
   const known = new Set(cases.flatMap((each) => each.tags));
@@ -42,7 +46,7 @@ export function sampleOf(cases: Case[], sample: Dataset["sample"], refuse: (prob
 }
 
 interface Drawn {
-  row: Case;
+  row: DatasetRow;
   lot: string;
 }
 

@@ -26,4 +26,4 @@ export const datasetSchema = z
   .describe("Makes a task of each row of a file. {{column}} stands for a cell in the prompt and the rubric");
 
 export type Dataset = z.output<typeof settingsSchema>;
-export type Sample = z.output<typeof sampleSchema>;
+export type SampleSettings = z.output<typeof sampleSchema>;

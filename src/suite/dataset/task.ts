@@ -5,7 +5,7 @@ import { textsIn } from "../../lib/input/json.ts";
 import { suggest } from "../../lib/input/names.ts";
 import { type RawTask, nameSchema } from "../task-schema.ts";
 import { fill, mapTexts, placeholdersIn } from "./placeholders.ts";
-import type { Case } from "./sample.ts";
+import type { DatasetRow } from "./sample.ts";
 
 /** Linux refuses to start a program with a variable of 128 KB. */
 const LARGEST_VARIABLE = 100_000;
@@ -54,7 +54,7 @@ export function variablesOf(
 /** The template, filled in from one row. `spend` hears of each text's length before the text is put together. */
 export function taskOf(
   template: RawTask,
-  row: Case,
+  row: DatasetRow,
   variables: Map<string, string>,
   spend: (characters: number) => void,
 ): RowTask {

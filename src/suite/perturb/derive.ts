@@ -1,22 +1,13 @@
-import { type Random, seededRandom } from "../../decide/stats/random.ts";
+import { seededRandom } from "../../decide/stats/random.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { seedOf } from "../../lib/input/hash.ts";
 import { textsIn } from "../../lib/input/json.ts";
 import type { RowTask } from "../dataset/task.ts";
 import { withFieldMissing, withFieldsReformatted } from "./fields.ts";
-import type { Perturb, PerturbKind } from "./schema.ts";
-import { withCaseChanged, withLayoutChanged, withTypos, wordsOf } from "./text.ts";
+import type { PerturbKind } from "./schema.ts";
+import { type PerturbInput, withCaseChanged, withLayoutChanged, withTypos, wordsOf } from "./text.ts";
 
-/** What one kind of change works from. */
-export interface Subject {
-  task: RowTask;
-  settings: Perturb;
-  /** The words that the rubric looks for, in lower case. Spoiling one would make the task impossible, not rough. */
-  needed: Set<string>;
-  random: Random;
-}
-
-const KINDS: Record<PerturbKind, { change(subject: Subject): string; needs: string }> = {
+const KINDS: Record<PerturbKind, { change(subject: PerturbInput): string; needs: string }> = {
   typos: { change: withTypos, needs: "a plain word of four letters or more" },
   case: { change: withCaseChanged, needs: "a plain word in a script that has capitals" },
   layout: { change: withLayoutChanged, needs: "some text outside code and quotes" },

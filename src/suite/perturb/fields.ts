@@ -2,13 +2,12 @@ import type { Random } from "../../decide/stats/random.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { suggest } from "../../lib/input/names.ts";
 import { fill } from "../dataset/placeholders.ts";
-import type { Subject } from "./derive.ts";
-import { FENCE, outside, outsideLiterals, pick, wordsOf } from "./text.ts";
+import { FENCE, type PerturbInput, outside, outsideLiterals, pick, wordsOf } from "./text.ts";
 
 /** `Label: value`, with a label of up to three words, alone on its line or in a list. */
 const LABELLED = /^([ \t]{0,8}(?:[-*] )?)(\p{L}[\p{L}\p{N}_-]{0,30}(?: [\p{L}\p{N}_-]{1,30}){0,2})(: +|：)(\S.*\n?)/gmu;
 
-export function withFieldMissing(subject: Subject): string {
+export function withFieldMissing(subject: PerturbInput): string {
   const { task, settings, needed, random } = subject;
   const fields = fieldsOf(subject);
   // Unless told which, spare the longest field, which is the request itself where it stands alone.
@@ -24,7 +23,7 @@ export function withFieldMissing(subject: Subject): string {
   );
 }
 
-export function withFieldsReformatted(subject: Subject): string {
+export function withFieldsReformatted(subject: PerturbInput): string {
   const { settings, random } = subject;
   const names = fieldsOf(subject).map(({ name }) => name);
   const isChosen = (name: string): boolean => !settings.fields || names.some((each) => isSame(each, name));
@@ -47,7 +46,7 @@ interface Field {
 }
 
 /** The prompt's dataset cells and labelled lines, or those of them that `fields` names. */
-function fieldsOf({ task, settings }: Subject): Field[] {
+function fieldsOf({ task, settings }: PerturbInput): Field[] {
   const cells = Object.entries(task.fields ?? {}).map(([name, value]) => ({ name, value }));
   const lines: Field[] = [];
   outside(FENCE, task.prompt, (part) => {
@@ -66,7 +65,7 @@ function fieldsOf({ task, settings }: Subject): Field[] {
   return (named ?? all).filter(({ value }) => value.trim() !== "");
 }
 
-function withCells({ task }: Subject, change: (column: string, cell: string) => string): string {
+function withCells({ task }: PerturbInput, change: (column: string, cell: string) => string): string {
   const { template, fields = {} } = task;
   return template === undefined ? task.prompt : fill(template, ({ column }) => change(column, fields[column] ?? ""));
 }

@@ -1,6 +1,16 @@
 import escapeRegExp from "escape-string-regexp";
 import { type Random, shuffled } from "../../decide/stats/random.ts";
-import type { Subject } from "./derive.ts";
+import type { RowTask } from "../dataset/task.ts";
+import type { Perturb } from "./schema.ts";
+
+/** What one kind of change works from. */
+export interface PerturbInput {
+  task: RowTask;
+  settings: Perturb;
+  /** The words that the rubric looks for, in lower case. Spoiling one would make the task impossible, not rough. */
+  needed: Set<string>;
+  random: Random;
+}
 
 export const FENCE = /```[^]*?(?:```|$)/.source;
 const QUOTED = /`[^`\n]{0,500}`|"[^"\n]{0,500}"|“[^”\n]{0,500}”|(?<!\w)'[^'\n]{0,500}'(?!\w)/.source;
@@ -8,7 +18,7 @@ const QUOTED = /`[^`\n]{0,500}`|"[^"\n]{0,500}"|“[^”\n]{0,500}”|(?<!\w)'[^
 const WORD = /(?<![^\s(¿¡])\p{Lu}?\p{Ll}+(?=[,.;:!?)]{0,3}(?:\s|$))/gu;
 const KEYBOARD = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 
-export function withTypos(subject: Subject): string {
+export function withTypos(subject: PerturbInput): string {
   const { random, settings } = subject;
   const isLong = (word: string): boolean => word.length >= 4;
   let count = 0;
@@ -19,7 +29,7 @@ export function withTypos(subject: Subject): string {
   return changeWords(subject, (word) => (isLong(word) && chosen.has(place++) ? mistype(word, random) : word));
 }
 
-export function withCaseChanged(subject: Subject): string {
+export function withCaseChanged(subject: PerturbInput): string {
   const styles = [
     (word: string): string => word.toUpperCase(),
     (word: string): string => word.toLowerCase(),
@@ -28,7 +38,7 @@ export function withCaseChanged(subject: Subject): string {
   return changeWords(subject, pick(styles, subject.random));
 }
 
-export function withLayoutChanged({ task, settings, random }: Subject): string {
+export function withLayoutChanged({ task, settings, random }: PerturbInput): string {
   const width = 30 + Math.floor(random() * 30);
   const styles = [
     // Pasted into a field of one line; wrapped by a mail program; typed with stray spaces; a line for each sentence.
@@ -63,7 +73,7 @@ export function pick<T>(choices: readonly T[], random: Random): T {
   return choices[Math.floor(random() * choices.length)]!;
 }
 
-function changeWords({ task, settings, needed }: Subject, change: (word: string) => string): string {
+function changeWords({ task, settings, needed }: PerturbInput, change: (word: string) => string): string {
   return outsideLiterals(task.prompt, settings.keep, (part) =>
     part.replaceAll(WORD, (word) => (needed.has(word.toLowerCase()) ? word : change(word))),
   );

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { RULE } from "../../../src/decide/constants.ts";
 import { excessOf } from "../../../src/decide/metric-increase.ts";
-import { METRICS } from "../../../src/decide/model.ts";
+import { METRICS } from "../../../src/decide/metrics.ts";
 import { floorFactor, pairFactor } from "../../../src/decide/stats/evalues.ts";
 import { chanceOfPasses, oddsOfFall } from "../../../src/decide/stats/odds.ts";
 import { sum } from "../../../src/decide/stats/sums.ts";

@@ -7,7 +7,7 @@ import { compareImportedArms } from "../../../src/results/importers/comparison.t
 import { readTrials } from "../../../src/results/importers/index.ts";
 import { selectArm } from "../../../src/results/importers/select-arm.ts";
 import { readTrace } from "../../../src/results/importers/traces.ts";
-import { headerSchema, trialSchema } from "../../../src/results/schema.ts";
+import { headerSchema, trialSchema } from "../../../src/results/model.ts";
 import { damaged, mutatedJson, mutatedLines, readsOrRefuses } from "../../support/damage.ts";
 import { folder, writeFiles } from "../../support/folders.ts";
 import { zip } from "../../support/zip.ts";

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
+import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { UNKNOWN, chance, dollars, duration, percent, plural, range, whole } from "../../../lib/text/format.ts";
 import { comparisonOf, isPaired } from "../../scorecard/arms.ts";
-import { METRIC_WORDS } from "../../scorecard/metrics.ts";
 import type { Figure, ArmFigures } from "../../scorecard/model.ts";
 import { liftWords, faultWords } from "../../scorecard/wording/findings.ts";
 import { ArmName, Scroll, Section, Words, usePages } from "./components.tsx";
@@ -21,14 +21,14 @@ interface Row {
 
 const FIGURES: [Exclude<keyof ArmFigures, "passK">, string, Format][] = [
   ["passRate", "pass rate", percent],
-  ["tokens", "tokens", METRIC_WORDS.tokens.format],
+  ["tokens", "tokens", METRIC_TABLE.tokens.format],
   ["costUsd", "cost a task", dollars],
   ["costPerSuccessUsd", "cost a success", dollars],
   ["seconds", "time, mean", duration],
   ["medianSeconds", "time, median", duration],
   ["p95Seconds", "time, 95th percentile", duration],
-  ["steps", "steps", METRIC_WORDS.steps.format],
-  ["friction", "friction", METRIC_WORDS.friction.format],
+  ["steps", "steps", METRIC_TABLE.steps.format],
+  ["friction", "friction", METRIC_TABLE.friction.format],
   ["fallback", "fallback rate", percent],
   ["errorRate", "error rate", percent],
 ];

@@ -1,5 +1,5 @@
 import { outcomesOf } from "../../../decide/attempts.ts";
-import { FIGURES, type Measured } from "../../../decide/model.ts";
+import { FIGURES, type Measured, isNumeric } from "../../../decide/metrics.ts";
 import { meanInterval, meanRate, quantileInterval } from "../../../decide/stats/intervals.ts";
 import { mean, quantile, sum } from "../../../decide/stats/sums.ts";
 import { known, recordOf } from "../../../lib/collections.ts";
@@ -35,8 +35,8 @@ function meanOf(metric: Measured, samples: CellSample[], planned: TrialRecord[])
   if (value === null) return null;
   const fresh = valuesOf(planned, metric);
   const n = fresh.length + sum(measured.filter(({ from }) => from === "stored").map(({ trials }) => trials));
-  if (metric === "fallback") {
-    return meanRate(measured.map(({ fallback, trials }) => ({ passed: (fallback ?? 0) * trials, trials })));
+  if (metric !== "uncachedCostUsd" && !isNumeric(metric)) {
+    return meanRate(measured.map(({ [metric]: rate, trials }) => ({ passed: (rate ?? 0) * trials, trials })));
   }
   const interval = meanInterval(means.length > 1 ? means : fresh);
   return { value, low: interval && Math.max(0, interval.low), high: interval && interval.high, n };

@@ -1,5 +1,6 @@
 import { outcomesOf } from "../../../decide/attempts.ts";
-import { FIGURES, type Measured, type Stored } from "../../../decide/model.ts";
+import { FIGURES, type Measured } from "../../../decide/metrics.ts";
+import type { Stored } from "../../../decide/model.ts";
 import { countsOf } from "../../../decide/stats/counts.ts";
 import { mean } from "../../../decide/stats/sums.ts";
 import { known, largestGroup, recordOf } from "../../../lib/collections.ts";

@@ -1,19 +1,12 @@
-import { METRICS, type Measured, type Metric } from "../../../decide/model.ts";
+import { METRICS, METRIC_TABLE, type Measured } from "../../../decide/metrics.ts";
+import type { Metric } from "../../../decide/model.ts";
 import { bare, rateOf } from "../../../decide/stats/counts.ts";
 import { meanInterval, pairedDifference } from "../../../decide/stats/intervals.ts";
 import { sum } from "../../../decide/stats/sums.ts";
 import { recordOf } from "../../../lib/collections.ts";
 import type { ArmComparison, ScorecardData, TaskDifference, CellSample, MetricShift } from "../model.ts";
 
-/** A rise is clear when the whole of its interval is above a tenth, and it is at least this large. */
-const SMALLEST_RISE: Record<Metric, number> = {
-  costUsd: 0,
-  tokens: 0,
-  seconds: 1,
-  steps: 0.5,
-  friction: 0.25,
-  fallback: 0.05,
-};
+/** A rise is clear when the whole of its interval is above a tenth, and it is at least the metric's `smallestRise`. */
 const MARGIN = 1.1;
 
 interface Pair {
@@ -53,7 +46,7 @@ function shiftOf(metric: Metric, pairs: Pair[]): MetricShift | null {
   const to = sum(values.map(([, after]) => after)) / values.length;
   // A warm prompt cache favours one arm, so a rise in cost must hold at uncached prices too.
   const holds = metric !== "costUsd" || rose(valuesOf("uncachedCostUsd", pairs));
-  const clearRise = to - from >= SMALLEST_RISE[metric] && rose(values) && holds;
+  const clearRise = to - from >= METRIC_TABLE[metric].smallestRise && rose(values) && holds;
   return { from, to, tasks: values.length, clearRise };
 }
 

@@ -1,6 +1,7 @@
+import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import { plural, whole } from "../../../lib/text/format.ts";
 import { isImported, isPaired, labelOf, leadArm } from "../arms.ts";
-import { METRIC_WORDS, SHOWN_METRICS } from "../metrics.ts";
+import { SHOWN_METRICS } from "../metrics.ts";
 import type { ScorecardData } from "../model.ts";
 
 /** What the score does not cover. */
@@ -24,7 +25,7 @@ export function caveatsOf(card: ScorecardData): string[] {
       `Not every arm has all ${whole(card.tasks.length)} tasks. Differences are over the tasks that both arms have.`,
     card.arms.some(({ figures }) => (figures.errorRate?.value ?? 0) > 0) &&
       "Attempts that ended in an error are neither passes nor fails.",
-    unknown.length > 0 && `Not reported: ${unknown.map((metric) => METRIC_WORDS[metric].title).join(", ")}.`,
+    unknown.length > 0 && `Not reported: ${unknown.map((metric) => METRIC_TABLE[metric].title).join(", ")}.`,
     card.conditions.judge !== null && "A model graded some checks, and it can be wrong.",
     !isImported(card) && !card.tasks.some(({ rough }) => rough) && "No task ran with typos or failing commands.",
   ].filter((caveat) => caveat !== false);
