@@ -14,18 +14,31 @@ const LAYERS = [
   ["cli", "action"],
 ];
 
-function importRules(folder: string, row: number) {
-  const notYet = LAYERS.slice(row)
+/** The same order within a folder: each part may import only the parts before it. */
+const PARTS: Record<string, string[]> = {
+  lib: ["text", "input", "process"],
+  report: ["scorecard", "html", "history"],
+};
+
+function importRules(folder: string, part?: string) {
+  const row = LAYERS.findIndex((folders) => folders.includes(folder));
+  const laterFolders = LAYERS.slice(row)
     .flat()
     .filter((other) => other !== folder);
-  return [
+  const parts = PARTS[folder] ?? [];
+  const laterParts = part === undefined ? [] : parts.slice(parts.indexOf(part) + 1);
+  const patterns = [
     {
-      regex: `^(\\.\\./)+(${notYet.join("|")})/`,
+      regex: `^(\\.\\./)+(${[...laterFolders, ...laterParts].join("|")})/`,
       message: "Imports run one way: see docs/architecture.md.",
     },
     ...(folder === "action" ? [] : [{ regex: "^@(actions|octokit)/", message: "Only src/action knows of GitHub." }]),
-    ...(folder === "decide" ? [{ regex: "^node:", message: "src/decide does no I/O." }] : []),
+    ...(folder === "decide" ? [{ regex: "^(node:|execa$)|/lib/process/", message: "src/decide does no I/O." }] : []),
   ];
+  return {
+    files: [part === undefined ? `src/${folder}/**` : `src/${folder}/${part}/**`],
+    rules: { "no-restricted-imports": ["error", { patterns }] as ["error", object] },
+  };
 }
 
 export default defineConfig({
@@ -34,7 +47,7 @@ export default defineConfig({
   ignorePatterns: ["dist"],
   rules: {
     eqeqeq: ["error", "always", { null: "ignore" }],
-    "import/no-cycle": "error",
+    "import/no-cycle": ["error", { ignoreTypes: false }],
     "typescript/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
   },
   overrides: [
@@ -46,11 +59,14 @@ export default defineConfig({
         "typescript/no-misused-promises": "error",
       },
     },
-    ...LAYERS.flatMap((folders, row) =>
-      folders.map((folder) => ({
-        files: [`src/${folder}/**`],
-        rules: { "no-restricted-imports": ["error", { patterns: importRules(folder, row) }] as ["error", object] },
-      })),
-    ),
+    ...LAYERS.flat().map((folder) => importRules(folder)),
+    ...Object.entries(PARTS).flatMap(([folder, parts]) => parts.map((part) => importRules(folder, part))),
+    {
+      files: ["src/decide/**"],
+      rules: {
+        "no-restricted-globals": ["error", "process", "fetch", "Date", "performance", "setTimeout", "console"],
+        "no-restricted-properties": ["error", { object: "Math", property: "random" }],
+      },
+    },
   ],
 });

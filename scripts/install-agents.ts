@@ -1,7 +1,8 @@
 // Installs the agent CLIs that the tests run, through benchgate's own installer.
 import { join } from "node:path";
-import { ADAPTERS, CLI_NAMES } from "../src/agents/cli/adapters.ts";
+import { ADAPTERS } from "../src/agents/cli/adapters.ts";
 import { install } from "../src/agents/cli/install.ts";
+import { CLI_NAMES } from "../src/agents/schema.ts";
 import { TESTED_VERSIONS, TEST_CACHE_HOME } from "../test/support/agent-versions.ts";
 
 const options = {

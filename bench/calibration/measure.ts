@@ -36,13 +36,13 @@ export async function measure({ name, world, size, change, adjust }: Cell, { run
   const seen: Seen[] = [];
   for (let run = 0; run < runs; run++) {
     const pull = drawPullRequest(world, size, change, random);
-    seen.push(await play(pull, random, adjust?.(pull, random)));
+    seen.push(await runGateOn(pull, random, adjust?.(pull, random)));
   }
   return seen;
 }
 
 /** One pull request through the exported `gate()`. */
-export async function play(pull: PullRequest, random: Random, options: Partial<GateOptions> = {}): Promise<Seen> {
+export async function runGateOn(pull: PullRequest, random: Random, options: Partial<GateOptions> = {}): Promise<Seen> {
   const log: Attempt[] = [];
   const { verdict, tasks, rounds } = await gate({
     tasks: pull.tasks,

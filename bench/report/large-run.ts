@@ -11,7 +11,7 @@ import { decided, firstAttempt, regressed, saveEnded } from "./synthetic-run.ts"
 const ARM = blankArm({ treatment: "current", agent: "made-up" });
 const OUTPUT = "    at <anonymous> (src/orders.ts:14:5) 订单\n".repeat(30);
 
-/** Writes a made-up gate into a folder. Each trial has 20 steps and 40 kB of text, and the last task regressed. */
+/** Writes a synthetic gate into a folder. Each trial has 20 steps and 40 kB of text, and the last task regressed. */
 export function largeRun(dir: string, size: { tasks: number; trials: number }): void {
   const ids = Array.from({ length: size.tasks }, (_, index) => `task-${index}`);
   const broken = ids.at(-1) ?? "";

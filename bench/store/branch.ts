@@ -41,7 +41,7 @@ const START = Date.UTC(2026, 0, 1);
 const HOUR_MS = 3600 * 1000;
 const BLANK = blankHeader("record", "");
 
-/** A base branch with a made-up agent, recorded by the real planner and the real store's rules, but in memory. */
+/** A base branch with a simulated agent, recorded by the real planner and the real store's rules, but in memory. */
 export class SimulatedBranch {
   readonly runs: StoredRun[] = [];
   #merges = 0;

@@ -11,7 +11,7 @@ export interface Sample {
 export const WORLDS = { mature, flaky };
 export const TASKS = 20;
 
-/** Lives through many histories of one world. Each starts from a fresh suite that has been recorded once. */
+/** Simulates many histories of one world. Each starts from a fresh suite that has been recorded once. */
 export function histories<Seen>(
   sample: Sample,
   cell: string,

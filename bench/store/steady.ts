@@ -7,25 +7,27 @@ const MERGES = 100;
 
 /** A hundred harmless merges, and then one that breaks a task. */
 export function steady(sample: Sample): void {
-  const seen = Object.entries(WORLDS).map(([name, world]) => histories(sample, `steady ${name}`, world, live));
-  const row = (title: string, cell: (lives: Life[]) => string): void => printRow([title, ...seen.map(cell)]);
+  const seen = Object.entries(WORLDS).map(([name, world]) => histories(sample, `steady ${name}`, world, runHistory));
+  const row = (title: string, cell: (results: HistoryResult[]) => string): void => printRow([title, ...seen.map(cell)]);
   printHead(`${MERGES} harmless merges, then a broken task`, ["", ...Object.keys(WORLDS)]);
-  row("trials a task for a harmless merge (target ≤ 2)", (lives) => {
-    const figure = average(lives.map(({ trials }) => trials));
+  row("trials a task for a harmless merge (target ≤ 2)", (results) => {
+    const figure = average(results.map(({ trials }) => trials));
     return checked(shown(figure), figure.value <= 2);
   });
-  row("false breaks in 1,000 records", (lives) => shown(average(lives.map(({ breaks }) => 1000 * breaks))));
-  row("records that exit 1, in 1,000", (lives) => shown(average(lives.map(({ red }) => 1000 * red))));
-  row("stored rate less true rate, in points", (lives) => shown(average(lives.map(({ bias }) => 100 * bias))));
-  row("histories with a false decay warning, % (target < 5)", (lives) => {
-    const figure = share(lives.map(({ decay }) => decay));
+  row("false breaks in 1,000 records", (results) => shown(average(results.map(({ breaks }) => 1000 * breaks))));
+  row("records that exit 1, in 1,000", (results) => shown(average(results.map(({ red }) => 1000 * red))));
+  row("stored rate less true rate, in points", (results) => shown(average(results.map(({ bias }) => 100 * bias))));
+  row("histories with a false decay warning, % (target < 5)", (results) => {
+    const figure = share(results.map(({ decay }) => decay));
     return checked(shown(figure), figure.value < 5);
   });
-  row("broken task named by the first record, %", (lives) => shown(share(lives.map(({ named }) => named[0] === true))));
-  row("by the third, %", (lives) => shown(share(lives.map(({ named }) => named[2] === true))));
+  row("broken task named by the first record, %", (results) =>
+    shown(share(results.map(({ named }) => named[0] === true))),
+  );
+  row("by the third, %", (results) => shown(share(results.map(({ named }) => named[2] === true))));
 }
 
-interface Life {
+interface HistoryResult {
   trials: number;
   breaks: number;
   red: number;
@@ -34,7 +36,7 @@ interface Life {
   named: boolean[];
 }
 
-function live(branch: SimulatedBranch, tasks: SimulatedTask[]): Life {
+function runHistory(branch: SimulatedBranch, tasks: SimulatedTask[]): HistoryResult {
   const records = times(MERGES, () => branch.record(tasks));
   const perRecord = (count: (record: (typeof records)[number]) => number | boolean): number =>
     mean(records.map((record) => Number(count(record)))) ?? 0;

@@ -22,8 +22,8 @@ interface Service {
 
 type Outcome = Omit<AgentRun, "trajectory"> & { report?: AgentReport };
 
-/** Statuses that say that the suite is wrong about the service, which no retry can mend. */
-const MISTAKES: Record<number, string> = {
+/** Statuses that say that the suite is wrong about the service, which no retry can fix. */
+const STATUS_ADVICE: Record<number, string> = {
   401: "Check agent.headers and the secret.",
   402: "Add credit.",
   403: "Check agent.headers and the secret.",
@@ -77,7 +77,8 @@ async function exchange(service: Service, job: AgentJob, signal: AbortSignal): P
   }
   const said = excerpt(body.toString().trim(), 400);
   const cause = `the service replied with status ${status}${said && `: ${said}`}`;
-  const advice = status < 400 ? "Redirects are not followed. Put the final address in agent.url." : MISTAKES[status];
+  const advice =
+    status < 400 ? "Redirects are not followed. Put the final address in agent.url." : STATUS_ADVICE[status];
   if (advice) throw new InputError(`${cause}\n${advice}`);
   const passing = status >= 500 || status === 408 || status === 429;
   return { ending: passing ? "error" : "fail", cause, throttled: status === 429 || status === 503 };

@@ -23,17 +23,17 @@ export function readStream(text: string, servers: string[] = []): SavedStream | 
   const lines = text.replace(/^\uFEFF/, "").split("\n");
   const [name, adapter] = recognise(lines) ?? [];
   if (name === undefined || !adapter) return undefined;
-  const account = new StreamState(servers);
+  const stream = new StreamState(servers);
   const clock = new Clock();
   for (const line of lines) {
     const event = parseLine(line);
-    adapter.read(event, account);
+    adapter.read(event, stream);
     clock.read(event);
   }
-  if (account.recorder.overflowed) {
+  if (stream.recorder.overflowed) {
     throw new InputError(`this stream is over the limit of ${MOST_EVENTS} steps and messages. Split it.`);
   }
-  return { trajectory: account.trajectory(name), seconds: clock.seconds(), ...endingOf(account) };
+  return { trajectory: stream.trajectory(name), seconds: clock.seconds(), ...endingOf(stream) };
 }
 
 function recognise(lines: string[]): [string, Adapter] | undefined {

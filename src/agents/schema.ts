@@ -1,5 +1,8 @@
 import * as z from "zod";
-import { CLI_NAMES } from "./cli/adapters.ts";
+
+/** The agent CLIs that `agent.use` can name. */
+export const CLI_NAMES = ["claude-code", "codex", "gemini", "opencode"] as const;
+export type CliName = (typeof CLI_NAMES)[number];
 
 const address = z.string().regex(/^(https?:\/\/\S|\$\{)/i, "expected an address that starts with http:// or https://");
 

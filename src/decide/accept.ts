@@ -41,30 +41,30 @@ export function isAcceptable(reason: Reason): boolean {
 }
 
 /** The decision with the reasons that the label covers marked, and the verdict that the others call for. */
-export function accept(decision: Decision, ledger: AcceptState, label: Label | null, candidate: Candidate): Decision {
-  const covered = new Set(coveredBy(label, ledger).filter(holdsFor(candidate)).map(keyOf));
+export function accept(decision: Decision, state: AcceptState, label: Label | null, candidate: Candidate): Decision {
+  const covered = new Set(coveredBy(label, state).filter(holdsFor(candidate)).map(keyOf));
   const reasons = decision.reasons.map(({ acceptedBy: _earlier, ...reason }) =>
     label && isAcceptable(reason) && covered.has(keyOf(reason)) ? { ...reason, acceptedBy: label.by } : reason,
   );
   return { ...decision, reasons, verdict: verdictOf(reasons) };
 }
 
-/** The ledger to leave with the scorecard of this decision. */
+/** The state to leave with the scorecard of this decision. */
 export function nextAcceptState(
   decision: Decision,
-  ledger: AcceptState,
+  state: AcceptState,
   label: Label | null,
   candidate: Candidate,
 ): AcceptState {
-  return { label, shown: findingsOf(decision, candidate), accepted: coveredBy(label, ledger) };
+  return { label, shown: findingsOf(decision, candidate), accepted: coveredBy(label, state) };
 }
 
 /** A label set since the last scorecard covers what that showed. One left on covers what it did before. */
-export function coveredBy(label: Label | null, ledger: AcceptState): BlockingFinding[] {
+export function coveredBy(label: Label | null, state: AcceptState): BlockingFinding[] {
   if (!label) return [];
-  const [before, now] = [ledger.label?.setting ?? null, label.setting];
-  const setSince = !ledger.label || (before !== null && now !== null && before !== now);
-  return setSince ? ledger.shown : ledger.accepted;
+  const [before, now] = [state.label?.setting ?? null, label.setting];
+  const setSince = !state.label || (before !== null && now !== null && before !== now);
+  return setSince ? state.shown : state.accepted;
 }
 
 export function holdsFor(candidate: Candidate): (finding: BlockingFinding) => boolean {

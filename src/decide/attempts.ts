@@ -38,7 +38,7 @@ export function costOf({ costUsd, judgeCostUsd = 0 }: TrialResult): number | nul
   return cost >= 0 && Number.isFinite(cost) ? cost : null;
 }
 
-/** One attempt for each trial that has an outcome. Where a split pair was run again, the later attempt stands. */
+/** One attempt for each trial that has an outcome. Where a split pair was run again, the later attempt counts. */
 export function outcomesOf<Result extends TrialResult>(log: readonly LogEntry<Result>[]): Attempt<Result>[] {
   const trials = new Map<string, Attempt<Result>>();
   for (const attempt of attemptsOf(log)) {
@@ -50,7 +50,7 @@ export function outcomesOf<Result extends TrialResult>(log: readonly LogEntry<Re
 /** One attempt for each trial that ended with no outcome. */
 export function lostOf<Result extends TrialResult>(attempts: readonly Attempt<Result>[]): Attempt<Result>[] {
   const lost = new Map(attempts.filter((each) => each.outcome === "error").map((each) => [trialIdOf(each), each]));
-  if (lost.size > 0) for (const each of attempts) if (each.outcome !== "error") lost.delete(trialIdOf(each));
+  for (const each of attempts) if (each.outcome !== "error") lost.delete(trialIdOf(each));
   return [...lost.values()];
 }
 

@@ -12,7 +12,7 @@ export interface Certificate {
   passRate: number | null;
   lowerBound: number | null;
   met: boolean;
-  /** Further trials a task that would clear it at the rate seen. Null where none would. */
+  /** Further trials per task that would clear it at the rate seen. Null where none would. */
   moreTrials: number | null;
 }
 
@@ -29,7 +29,7 @@ export function certify(
   return policy.floors.map((floor) => {
     const counts = tasks.filter((task) => covers(floor, task)).map(({ id }) => bare(byTask.get(id)));
     const passRate = meanRate(counts)?.value ?? null;
-    // The bound is exact for equal trials a task, so it counts only as many as every task has had.
+    // The bound is exact for equal trials per task, so it counts only as many as every task has had.
     const each = counts.reduce((fewest, { trials }) => Math.min(fewest, trials), Infinity);
     const certificate = { arm, floor: floorName(floor), passRate };
     if (passRate === null) return { ...certificate, lowerBound: null, met: false, moreTrials: null };

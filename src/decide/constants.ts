@@ -1,4 +1,4 @@
-// The rule's constants, tuned with bench/calibration. They decide what is run and what is bet, and so cost and power.
+// The rule's constants, tuned with bench/calibration. They decide what is run and which alternatives are tested, and so cost and power.
 // No value here can raise the ceiling on false blocks, as long as `spend` is under 1 and a list's shares sum to 1.
 
 export const RULE = {
@@ -6,7 +6,7 @@ export const RULE = {
   warmUp: 5,
   /** The least that a task with a critical check runs, and the pairs that look for its breach on the base. */
   criticalTrials: 3,
-  /** The share of alpha for the accounts. Holding the rest back costs almost no power, and keeps drift green. */
+  /** The share of alpha for the tests. Holding the rest back costs almost no power, and keeps drift green. */
   spend: 0.6,
 
   task: {
@@ -17,7 +17,7 @@ export const RULE = {
     suspectAtEnd: 1.5,
     trials: 6,
     pairs: 24,
-    /** Its account closes when the odds, with the pairs counted in, are this low. */
+    /** Its test stops when the odds, with the pairs counted in, are this low. */
     cleared: 0.1,
     /** Or when the base has failed this many pairs and passed none. */
     baseDown: 4,
@@ -28,7 +28,7 @@ export const RULE = {
     /** The broad drop that the screen looks for. */
     drop: 0.25,
     /** One round with a failure in it is let go least easily: a second also finds a broken task that passed by luck. */
-    clear: { first: { spotless: 0.09, marked: 0.04 }, later: { spotless: 0.2, marked: 0.06 } },
+    clear: { first: { noFailure: 0.09, withFailure: 0.04 }, later: { noFailure: 0.2, withFailure: 0.06 } },
     suspect: 20,
     suspectAtEnd: 1.5,
     rounds: 6,
@@ -36,7 +36,7 @@ export const RULE = {
     weakest: 0.62,
     /** Those weak tasks are screened together for this fall, and go to pairs from these odds. */
     collapse: { drop: 0.9, suspect: 12 },
-    bets: [
+    alternatives: [
       { size: 0.25, share: 0.75 },
       { size: 0.55, share: 0.15 },
       { size: 0.9, share: 0.1 },
@@ -45,25 +45,25 @@ export const RULE = {
     batch: 16,
     batchEach: 4,
     pairs: 256,
-    /** Its account closes under this evidence, or under these odds. */
-    hopeless: 0.05,
+    /** Its test stops under this evidence, or under these odds. */
+    futileBelow: 0.05,
     cleared: 0.01,
   },
 
-  /** A bet on the base's rate starts from this share of the stored one, worth so many trials. */
+  /** The estimate of the base's rate starts from this share of the stored one, worth so many trials. */
   trust: { share: 0.92, trials: 6 },
 
   /** A weak task has improved after a run of passes that had this chance, if it takes `fewest` to `most` trials. */
   improved: { chance: 0.035, fewest: 3, most: 6 },
 
-  /** How alpha is divided between the kinds of account that are open. */
+  /** How alpha is divided between the kinds of test that run. */
   shares: { task: 1, suite: 1, floor: 0.5, efficiency: 0.5, errors: 0.5 },
 };
 
 /** What a budget pays for first. Suspect tasks rank between `task` and the next step up, by their odds. */
 export const PRIORITY = { first: 7, screen: 6, critical: 5, task: 3, rounds: 2, group: 1, improvement: 0 } as const;
 
-/** What is left of a task's rate after the fall that the gate looks for. Never 0, or one pass would end all doubt. */
+/** What is left of a task's rate after the fall that the gate looks for. Never 0, or one pass would rule a fall out. */
 export function scaleOf(drop: number): number {
   return Math.max(0.03, 1 - drop);
 }

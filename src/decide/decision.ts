@@ -12,23 +12,23 @@ import { byImportance, verdictOf } from "./verdict.ts";
 /** Evidence of a broad drop that is worth a remark, though it fell short of proof. */
 const NOTABLE = 4;
 
-export function decisionOf(examination: GateState, policy: Policy, trials: TrialLog): Omit<Decision, "rounds"> {
-  const tasks = decideTasks(examination);
+export function decisionOf(state: GateState, policy: Policy, trials: TrialLog): Omit<Decision, "rounds"> {
+  const tasks = decideTasks(state);
   const reasons = byImportance([
-    ...provenReasons(examination, tasks),
-    ...unfinishedReasons(examination, tasks, policy, trials),
-    ...nearMisses(examination),
-    ...limitReasons(examination, policy),
+    ...provenReasons(state, tasks),
+    ...unfinishedReasons(state, tasks, policy, trials),
+    ...nearMisses(state),
+    ...limitReasons(state, policy),
   ]);
   return { verdict: verdictOf(reasons), reasons, tasks };
 }
 
-function nearMisses({ accounts }: GateState): Reason[] {
-  return accounts.suite
-    .filter(({ proven, waiting, wager }) => !proven && !waiting && wager.evidence >= NOTABLE)
-    .map(({ wager }) => {
-      const rates = `${percent(wager.rate("candidate"))} with this change and ${percent(wager.rate("baseline"))} on the base`;
-      const text = `The pass rate looked lower, ${rates}, but ${wager.pairs} pairs of trials did not prove it.`;
+function nearMisses({ confirmations }: GateState): Reason[] {
+  return confirmations.suite
+    .filter(({ proven, waiting, test }) => !proven && !waiting && test.evidence >= NOTABLE)
+    .map(({ test }) => {
+      const rates = `${percent(test.rate("candidate"))} with this change and ${percent(test.rate("baseline"))} on the base`;
+      const text = `The pass rate looked lower, ${rates}, but ${test.pairs} pairs of trials did not prove it.`;
       return { kind: "suspect", verdict: "pass", text };
     });
 }

@@ -7,22 +7,22 @@ import { Confirmation } from "./confirm/sequential-test.ts";
 import { PRIORITY, RULE } from "./constants.ts";
 import { isShared } from "./critical-checks.ts";
 import { type GateTask, METRICS } from "./model.ts";
-import type { PlannedTrial } from "./planner.ts";
+import type { PlannedTrial } from "./planned-trial.ts";
 import type { Floor, Policy } from "./policy.ts";
 import { type GroupScreen, type SuiteScreen, screenFloor, screenSuite } from "./screen/group.ts";
 import { TaskScreen } from "./screen/task.ts";
 import { seededRandom, shuffled } from "./stats/random.ts";
 import type { TrialLog } from "./trial-log.ts";
 
-/** Where a gate stands: what its log shows, and what it still needs. */
+/** The state of a gate: what its log shows, and what it still needs. */
 export interface GateState {
-  want: PlannedTrial[];
+  needed: PlannedTrial[];
   tasks: TaskScreen[];
   /** The screen is over, so the suspects and their weights are fixed. */
   screened: boolean;
   floors: (GroupScreen & { floor: Floor })[];
   pairs: PairReader;
-  accounts: Confirmations;
+  confirmations: Confirmations;
 }
 
 /** Screen, then confirm. The screen chooses the suspects and their weights, and only fresh pairs are evidence. */
@@ -34,31 +34,33 @@ export function gateStateOf(gateTasks: readonly GateTask[], policy: Policy, tria
   const screened = roundsOver && tasks.every((task) => task.settled);
 
   // A suspect's screen is over whatever the other tasks do, so its pairs need not wait for them.
-  const accounts: Confirmations = {
-    task: tasks.filter((task) => task.suspect).map(taskAccount),
-    ...(screened ? groupAccounts(tasks, suite, floors, policy) : { suite: [], floor: [], efficiency: [], errors: [] }),
+  const confirmations: Confirmations = {
+    task: tasks.filter((task) => task.suspect).map(taskConfirmation),
+    ...(screened
+      ? groupConfirmations(tasks, suite, floors, policy)
+      : { suite: [], floor: [], efficiency: [], errors: [] }),
   };
   const pairs = new PairReader();
   for (const task of tasks) if (task.suspect || (roundsOver && task.settled)) askBaseAboutBreach(task, pairs);
-  advanceConfirmations(accounts, { tasks, pairs, screened }, policy);
+  advanceConfirmations(confirmations, { tasks, pairs, screened }, policy);
 
-  const want = [...tasks.flatMap((task) => task.wants()), ...pairs.wants()];
-  return { want, tasks, floors, pairs, accounts, screened };
+  const needed = [...tasks.flatMap((task) => task.neededTrials()), ...pairs.neededTrials()];
+  return { needed, tasks, floors, pairs, confirmations, screened };
 }
 
-function taskAccount(task: TaskScreen): Confirmation<TaskTest> {
+function taskConfirmation(task: TaskScreen): Confirmation<TaskTest> {
   const logOdds = Math.log1p(task.odds);
   return new Confirmation(new TaskTest(task), [task], PRIORITY.task + 1 - 1 / (1 + logOdds));
 }
 
-function groupAccounts(
+function groupConfirmations(
   tasks: TaskScreen[],
   suite: SuiteScreen[],
   floors: GateState["floors"],
   { alpha, maxIncrease }: Policy,
 ): Omit<Confirmations, "task"> {
   const working = tasks.filter((task) => !task.failed);
-  const erring = tasksWithErrors(tasks);
+  const withErrors = tasksWithErrors(tasks);
   return {
     suite: suite.flatMap(({ members, suspect, drop }) => {
       // Suspects answer for themselves, so one broken task is never reported as a broad drop as well.
@@ -77,11 +79,11 @@ function groupAccounts(
       const sample = shuffled(working, seededRandom(working.length));
       return [new Confirmation(new EfficiencyTest(metric, limit), sample, PRIORITY.group)];
     }),
-    errors: erring.length > 0 ? [new Confirmation(new ErrorsTest(), erring, PRIORITY.group)] : [],
+    errors: withErrors.length > 0 ? [new Confirmation(new ErrorsTest(), withErrors, PRIORITY.group)] : [],
   };
 }
 
-/** In a large suite an account reads only some of the tasks, and those that failed in the screen have most to tell. */
+/** In a large suite a test reads only some of the tasks, and those that failed in the screen have most to tell. */
 function worstFirst(tasks: readonly TaskScreen[]): TaskScreen[] {
   return [
     ...tasks.filter(({ seen }) => seen[0]?.outcome === "fail"),

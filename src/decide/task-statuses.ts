@@ -12,24 +12,24 @@ const STILL_WORSE = 3;
 /** Later pairs can show that an opening run of passes was luck. */
 const LEAST_IMPROVED = 0.75;
 
-export function decideTasks({ tasks, accounts, pairs }: GateState): TaskDecision[] {
-  const own = new Map(accounts.task.map((account) => [account.wager.task, account]));
+export function decideTasks({ tasks, confirmations, pairs }: GateState): TaskDecision[] {
+  const own = new Map(confirmations.task.map((confirmation) => [confirmation.test.task, confirmation]));
   return tasks.map((task) => {
     const { id, guarded, trials, warmUp, base } = task;
     const [baseline, candidate] = [trials.counts(id, "baseline"), trials.counts(id, "candidate")];
-    const account = own.get(task);
-    const cut = task.failed || pairs.failed.has(task) || !task.settled || account?.waiting;
-    const status = account?.proven ? "regressed" : cut ? "undecided" : statusOf(task, candidate, account);
+    const confirmation = own.get(task);
+    const cut = task.failed || pairs.failed.has(task) || !task.settled || confirmation?.waiting;
+    const status = confirmation?.proven ? "regressed" : cut ? "undecided" : statusOf(task, candidate, confirmation);
     const stored = warmUp === 0 && base ? bare(base) : null;
     return { id, status, guarded, stored, baseline, candidate };
   });
 }
 
-function statusOf(task: TaskScreen, candidate: Counts, account: Confirmation<TaskTest> | undefined): Status {
+function statusOf(task: TaskScreen, candidate: Counts, confirmation: Confirmation<TaskTest> | undefined): Status {
   if (!task.guarded) return task.improved && rateOf(candidate) >= LEAST_IMPROVED ? "improved" : "unguarded";
-  if (!account) return "ok";
-  const { wager } = account;
-  const down = Math.max(rateOf(wager.baseline), rateOf(wager.candidate)) < DRIFTED_TO * rateOf(bare(task.base));
-  if (down && wager.evidence < STILL_WORSE) return "drifted";
-  return wager.evidence > 1 || wager.candidate.passed === 0 ? "suspect" : "ok";
+  if (!confirmation) return "ok";
+  const { test } = confirmation;
+  const down = Math.max(rateOf(test.baseline), rateOf(test.candidate)) < DRIFTED_TO * rateOf(bare(task.base));
+  if (down && test.evidence < STILL_WORSE) return "drifted";
+  return test.evidence > 1 || test.candidate.passed === 0 ? "suspect" : "ok";
 }

@@ -1,6 +1,6 @@
 import { sortedSet, once } from "../lib/collections.ts";
 import type { Attempt, Counts, LogEntry, Stop } from "./model.ts";
-import { type PlannedTrial, slotsOf } from "./planner.ts";
+import { type PlannedTrial, slotsOf } from "./planned-trial.ts";
 import { breachesOf } from "./summary.ts";
 
 interface Trial {
@@ -30,8 +30,8 @@ export class TrialLog {
   }
 
   /** Its retries are used up. A log does not record this, which is why a resumed run tries its errors again. */
-  giveUp(want: PlannedTrial): void {
-    for (const { arm, index } of slotsOf(want)) this.#make(want.task, arm, index).givenUp = true;
+  giveUp(trial: PlannedTrial): void {
+    for (const { arm, index } of slotsOf(trial)) this.#make(trial.task, arm, index).givenUp = true;
   }
 
   /** A trial's outcome; `error` once it is given up, and undefined while it is still to be run. */
@@ -47,7 +47,7 @@ export class TrialLog {
     return this.#find(task, arm, index)?.attempts ?? [];
   }
 
-  /** Errors are neither passes nor fails. Where a split pair was run again, the later attempt stands. */
+  /** Errors are neither passes nor fails. Where a split pair was run again, the later attempt counts. */
   counts(task: string, arm: string): Counts {
     const counts = { passed: 0, trials: 0 };
     this.#tasks
@@ -75,8 +75,8 @@ export class TrialLog {
   }
 
   /** The number for the next attempt, which both halves of a pair take. */
-  nextAttempt(want: PlannedTrial): number {
-    const last = slotsOf(want).map(({ arm, index }) => this.attempts(want.task, arm, index).at(-1)?.attempt ?? -1);
+  nextAttempt(trial: PlannedTrial): number {
+    const last = slotsOf(trial).map(({ arm, index }) => this.attempts(trial.task, arm, index).at(-1)?.attempt ?? -1);
     return Math.max(...last) + 1;
   }
 

@@ -13,13 +13,13 @@ interface Commit {
 }
 
 /**
- * Finds a clone's commits. Those it lacks are fetched into an annex: a temporary repository that borrows the
+ * Finds a clone's commits. Those it lacks are fetched into a temporary repository that borrows the
  * clone's objects and settings. A fetch into the clone itself would change its objects and its shallow boundary.
  */
 export class Commits {
   readonly #known = new Map<string, Promise<Commit>>();
-  #annex?: Promise<GitOptions>;
-  #spare?: GitOptions;
+  #tempRepo?: Promise<GitOptions>;
+  #tempObjects?: GitOptions;
   #fetching: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -30,8 +30,8 @@ export class Commits {
 
   /** Options under which git sees every commit that `resolve` has given. */
   async access(): Promise<GitOptions> {
-    if (this.#annex) return this.#annex;
-    return isPartial(this.gitDir) ? (this.#spare ??= this.#spareObjects()) : this.options;
+    if (this.#tempRepo) return this.#tempRepo;
+    return isPartial(this.gitDir) ? (this.#tempObjects ??= this.#makeTempObjects()) : this.options;
   }
 
   async resolve(ref: string): Promise<string> {
@@ -62,7 +62,7 @@ export class Commits {
     if (start) return this.#walk(ref, start, step === "~", Number(digits || 1));
     const tracked = isCommitHash(ref) ? undefined : await this.#lookUp(`refs/remotes/origin/${ref}`);
     if (tracked) return tracked;
-    // One at a time: fetches share the annex's FETCH_HEAD and its shallow boundary.
+    // One at a time: fetches share the temporary repository's FETCH_HEAD and its shallow boundary.
     const fetched = this.#fetching.then(() => this.#fetch(ref));
     this.#fetching = fetched.catch(() => undefined);
     return fetched;
@@ -99,11 +99,11 @@ export class Commits {
     if (ref === "HEAD") throw new InputError(`${this.root} has no commit yet. Make one first.`);
     if (!remote) throw new InputError(`${unknown}. "git branch --all" lists the branches.`);
 
-    const annex = await (this.#annex ??= this.#makeAnnex());
+    const tempRepo = await (this.#tempRepo ??= this.#makeTempRepo());
     const wanted = named ? short.slice(named.length + 1) : ref;
     try {
-      await git(this.root, annex).raw("fetch", "--depth=1", "--no-tags", "--no-recurse-submodules", remote, wanted);
-      const fetched = await this.#lookUp("FETCH_HEAD", annex);
+      await git(this.root, tempRepo).raw("fetch", "--depth=1", "--no-tags", "--no-recurse-submodules", remote, wanted);
+      const fetched = await this.#lookUp("FETCH_HEAD", tempRepo);
       if (!fetched) throw new Error("what came is not a commit");
       return fetched;
     } catch (error) {
@@ -116,7 +116,7 @@ export class Commits {
   }
 
   /** A partial clone fetches files as they are read. This keeps them out of it, and its own settings in force. */
-  #spareObjects(): GitOptions {
+  #makeTempObjects(): GitOptions {
     const { dir } = makeScratch();
     this.#borrowObjects(dir);
     return { ...this.options, env: { ...this.options.env, GIT_OBJECT_DIRECTORY: dir } };
@@ -127,7 +127,7 @@ export class Commits {
     writeFileSync(join(objects, "info/alternates"), `${join(this.gitDir, "objects")}\n`);
   }
 
-  async #makeAnnex(): Promise<GitOptions> {
+  async #makeTempRepo(): Promise<GitOptions> {
     // It goes when the process ends.
     const { dir } = makeScratch();
     const format = await git(this.root, this.options).revparse(["--show-object-format"]);

@@ -45,12 +45,12 @@ export function git(dir: string, { credentials = [], env, config, input, signal 
     .env(environment)
     .outputHandler((_command, stdout, stderr) => {
       // A transport outlives an interrupted git. It would hold these open, and the call with them.
-      const letGo = (): void => {
+      const closePipes = (): void => {
         for (const pid of processesWith(MARK, (value) => value === mark)) sendSignal(pid, "SIGTERM");
         for (const stream of [stdout, stderr]) (stream as NodeJS.ReadStream).destroy();
       };
-      signal?.addEventListener("abort", letGo);
-      stdout.on("close", () => signal?.removeEventListener("abort", letGo));
+      signal?.addEventListener("abort", closePipes);
+      stdout.on("close", () => signal?.removeEventListener("abort", closePipes));
     });
 }
 

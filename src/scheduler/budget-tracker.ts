@@ -1,6 +1,6 @@
 import { costOf } from "../decide/attempts.ts";
 import type { Attempt, GateTask, Stop } from "../decide/model.ts";
-import { type PlannedTrial, slotsOf } from "../decide/planner.ts";
+import { type PlannedTrial, slotsOf } from "../decide/planned-trial.ts";
 import type { Budget } from "../decide/policy.ts";
 import { InputError } from "../lib/input/errors.ts";
 
@@ -14,13 +14,13 @@ export class BudgetTracker {
   #trials = 0;
   #costUsd = 0;
   #reported = false;
-  #dearest: number | undefined;
+  #highestPrice: number | undefined;
   readonly #prices = new Map<string, number>();
   #unpricedTrials = 0;
   #unpricedPass: Attempt | undefined;
   readonly #pricedArms = new Set<string>();
   /** The task of each trial in flight, with how many there are. */
-  readonly #held = new Map<string, number>();
+  readonly #reserved = new Map<string, number>();
 
   constructor(
     readonly budget: Budget,
@@ -38,18 +38,18 @@ export class BudgetTracker {
   }
 
   /** Under a dollar budget nothing runs beside the first trial until some trial's cost is known. */
-  get blind(): boolean {
-    return this.budget.costUsd !== undefined && this.#dearest === undefined;
+  get awaitsFirstCost(): boolean {
+    return this.budget.costUsd !== undefined && this.#highestPrice === undefined;
   }
 
-  hold(want: PlannedTrial): void {
-    this.#held.set(want.task, (this.#held.get(want.task) ?? 0) + slotsOf(want).length);
+  reserve(trial: PlannedTrial): void {
+    this.#reserved.set(trial.task, (this.#reserved.get(trial.task) ?? 0) + slotsOf(trial).length);
   }
 
   release(task: string): void {
-    const left = (this.#held.get(task) ?? 0) - 1;
-    if (left > 0) this.#held.set(task, left);
-    else this.#held.delete(task);
+    const left = (this.#reserved.get(task) ?? 0) - 1;
+    if (left > 0) this.#reserved.set(task, left);
+    else this.#reserved.delete(task);
   }
 
   charge(attempt: Attempt): void {
@@ -72,7 +72,7 @@ export class BudgetTracker {
   refuseUnknownCosts(): void {
     if (this.budget.costUsd === undefined) return;
     const silent = this.#unpricedPass && !this.#pricedArms.has(this.#unpricedPass.arm);
-    if (!silent && !(this.blind && this.#unpricedTrials >= MOST_UNPRICED_FAILS)) return;
+    if (!silent && !(this.awaitsFirstCost && this.#unpricedTrials >= MOST_UNPRICED_FAILS)) return;
     throw new InputError(
       `The budget of $${this.budget.costUsd} cannot be kept, because the cost of a trial is unknown. ` +
         "Have the agent report costUsd, give the prices of its model and the judge's, or budget in trials or time.",
@@ -80,7 +80,7 @@ export class BudgetTracker {
   }
 
   /** The limit that these trials would break, `times` over, on top of those in flight. */
-  exceeded(wants: readonly PlannedTrial[], times = 1): Stop["stop"] | undefined {
+  exceeded(planned: readonly PlannedTrial[], times = 1): Stop["stop"] | undefined {
     const { trials = Infinity, costUsd = Infinity } = this.budget;
     if (trials === Infinity && costUsd === Infinity) return undefined;
     let count = 0;
@@ -89,19 +89,19 @@ export class BudgetTracker {
       count += more;
       price += more * this.#priceOf(task);
     };
-    for (const [task, held] of this.#held) add(task, held);
-    for (const want of wants) add(want.task, slotsOf(want).length);
+    for (const [task, reserved] of this.#reserved) add(task, reserved);
+    for (const trial of planned) add(trial.task, slotsOf(trial).length);
     if (this.#trials + count * times > trials) return "trials";
     return this.#costUsd + price * times > costUsd + ROUNDING_USD ? "costUsd" : undefined;
   }
 
   #priceOf(task: string): number {
-    return this.#prices.get(task) ?? this.#dearest ?? 0;
+    return this.#prices.get(task) ?? this.#highestPrice ?? 0;
   }
 
-  /** The dearest trial seen is the estimate, so that the budget errs on the safe side. */
+  /** The most expensive trial seen is the estimate, so that the budget errs on the safe side. */
   #notePrice(task: string, cost: number): void {
     this.#prices.set(task, Math.max(cost, this.#prices.get(task) ?? 0));
-    this.#dearest = Math.max(cost, this.#dearest ?? 0);
+    this.#highestPrice = Math.max(cost, this.#highestPrice ?? 0);
   }
 }

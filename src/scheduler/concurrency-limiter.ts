@@ -5,23 +5,23 @@ const LONGEST_WAIT_MS = 60_000;
 export class ConcurrencyLimiter {
   limit: number;
   /** Rises with each cut, so that a burst of refusals to trials that started together cuts only once. */
-  era = 0;
-  #calm = 0;
+  generation = 0;
+  #successes = 0;
 
   constructor(readonly most: number) {
     this.limit = most;
   }
 
   throttled(startedIn: number, running: number): void {
-    this.#calm = 0;
-    if (startedIn !== this.era) return;
-    this.era++;
+    this.#successes = 0;
+    if (startedIn !== this.generation) return;
+    this.generation++;
     this.limit = Math.ceil(Math.min(this.limit, running) / 2);
   }
 
   succeeded(): void {
-    if (this.limit >= this.most || ++this.#calm < this.limit) return;
-    this.#calm = 0;
+    if (this.limit >= this.most || ++this.#successes < this.limit) return;
+    this.#successes = 0;
     this.limit++;
   }
 }

@@ -1,6 +1,6 @@
 import { trialIdOf } from "../decide/attempts.ts";
 import { type Attempt, OUTCOMES, type Progress, type Stop, type TrialKey, type TrialResult } from "../decide/model.ts";
-import { type PlannedTrial, slotsOf } from "../decide/planner.ts";
+import { type PlannedTrial, slotsOf } from "../decide/planned-trial.ts";
 import type { TrialLog } from "../decide/trial-log.ts";
 import { InputError } from "../lib/input/errors.ts";
 import { seedOf } from "../lib/input/hash.ts";
@@ -11,19 +11,19 @@ import type { TrialQueue } from "./trial-queue.ts";
 
 interface Shared {
   trials: TrialLog;
-  purse: BudgetTracker;
+  spending: BudgetTracker;
   queue: TrialQueue;
-  /** Cuts the trials that are running. */
+  /** Aborts the running trials. */
   signal: AbortSignal;
 }
 
 /** A trial or a pair, from its first start until it has an outcome or is given up. */
-interface Flight {
-  want: PlannedTrial;
+interface InFlight {
+  trial: PlannedTrial;
   retry: number;
   /** Halves of the current attempt that have not ended. */
   open: number;
-  /** Set once a half has erred. */
+  /** Set once a half has ended in an error. */
   backoffMs?: number;
   timer?: NodeJS.Timeout;
 }
@@ -31,14 +31,14 @@ interface Flight {
 /** The trials in flight: their slots, their pairing and their retries. */
 export class InFlightTrials<Result extends TrialResult> {
   running = 0;
-  /** InFlightTrials that have ended. */
+  /** Trials and pairs that have ended. */
   finished = 0;
   timedOut = false;
-  readonly #pace: ConcurrencyLimiter;
-  readonly #flights = new Map<string, Flight>();
+  readonly #limiter: ConcurrencyLimiter;
+  readonly #inFlight = new Map<string, InFlight>();
   /** Halves whose attempt has begun, so that they get the very next slot. */
-  readonly #halves: { flight: Flight; key: TrialKey }[] = [];
-  readonly #retries: Flight[] = [];
+  readonly #halves: { entry: InFlight; key: TrialKey }[] = [];
+  readonly #retries: InFlight[] = [];
   #took = { attempts: 0, ms: 0 };
   #failure: { error: unknown } | undefined;
   #wake: (() => void) | undefined;
@@ -47,35 +47,35 @@ export class InFlightTrials<Result extends TrialResult> {
     readonly options: RunnerOptions<Result>,
     readonly shared: Shared,
   ) {
-    this.#pace = new ConcurrencyLimiter(options.concurrency ?? DEFAULT_CONCURRENCY);
+    this.#limiter = new ConcurrencyLimiter(options.concurrency ?? DEFAULT_CONCURRENCY);
   }
 
   get busy(): boolean {
-    return this.#flights.size > 0;
+    return this.#inFlight.size > 0;
   }
 
   get hasRoom(): boolean {
-    return this.running < this.#pace.limit && !this.#failure && !this.timedOut;
+    return this.running < this.#limiter.limit && !this.#failure && !this.timedOut;
   }
 
-  has(want: PlannedTrial): boolean {
-    return this.busy && this.#flights.has(trialIdOf(want));
+  has(trial: PlannedTrial): boolean {
+    return this.#inFlight.has(trialIdOf(trial));
   }
 
-  start(want: PlannedTrial): void {
-    const flight = { want, retry: 0, open: 0 };
-    this.#flights.set(trialIdOf(want), flight);
-    this.#attempt(flight);
+  start(trial: PlannedTrial): void {
+    const entry = { trial, retry: 0, open: 0 };
+    this.#inFlight.set(trialIdOf(trial), entry);
+    this.#attempt(entry);
   }
 
   /** Gives free slots to the second halves of pairs and to retries. Returns the limit that holds a retry back. */
   resume(): Stop["stop"] | undefined {
     this.#launch();
-    for (let flight = this.#retries[0]; flight && this.hasRoom; flight = this.#retries[0]) {
-      const limit = this.shared.purse.exceeded([flight.want]);
+    for (let entry = this.#retries[0]; entry && this.hasRoom; entry = this.#retries[0]) {
+      const limit = this.shared.spending.exceeded([entry.trial]);
       if (limit) return limit;
       this.#retries.shift();
-      this.#attempt(flight);
+      this.#attempt(entry);
     }
     return undefined;
   }
@@ -84,9 +84,9 @@ export class InFlightTrials<Result extends TrialResult> {
     return this.#failure || this.timedOut ? Promise.resolve() : this.#nextEvent();
   }
 
-  async landed(): Promise<void> {
+  async drain(): Promise<void> {
     while (this.running > 0) await this.#nextEvent();
-    for (const { timer } of this.#flights.values()) clearTimeout(timer);
+    for (const { timer } of this.#inFlight.values()) clearTimeout(timer);
   }
 
   fail(error: unknown): void {
@@ -104,30 +104,30 @@ export class InFlightTrials<Result extends TrialResult> {
   }
 
   progress(): Progress {
-    const { purse, queue } = this.shared;
+    const { spending, queue } = this.shared;
     const waiting = queue.size + this.#halves.length + this.#retries.length;
     const left = waiting + this.running;
-    const turns = left === 0 ? 0 : (waiting + this.running / 2) / Math.min(left, this.#pace.limit);
+    const turns = left === 0 ? 0 : (waiting + this.running / 2) / Math.min(left, this.#limiter.limit);
     const secondsLeft = this.#took.attempts === 0 ? null : (turns * this.#took.ms) / this.#took.attempts / 1000;
-    return { done: purse.done, running: this.running, waiting, costUsd: purse.costUsd, secondsLeft };
+    return { done: spending.done, running: this.running, waiting, costUsd: spending.costUsd, secondsLeft };
   }
 
   #nextEvent(): Promise<void> {
     return new Promise((resolve) => (this.#wake = resolve));
   }
 
-  #attempt(flight: Flight): void {
-    const { task, phase, planned, index: place } = flight.want;
+  #attempt(entry: InFlight): void {
+    const { task, phase, planned, index: place } = entry.trial;
     const seed = seedOf(this.options.seed ?? 0, task, phase, place);
-    const attempt = this.shared.trials.nextAttempt(flight.want);
-    const slots = slotsOf(flight.want);
+    const attempt = this.shared.trials.nextAttempt(entry.trial);
+    const slots = slotsOf(entry.trial);
     // Neither arm always goes first, or trouble that comes and goes would favour one.
     if (seed % 2 === 1) slots.reverse();
-    flight.open = slots.length;
-    flight.backoffMs = undefined;
-    this.shared.purse.hold(flight.want);
+    entry.open = slots.length;
+    entry.backoffMs = undefined;
+    this.shared.spending.reserve(entry.trial);
     for (const { arm, index } of slots) {
-      this.#halves.push({ flight, key: { task, arm, phase, index, attempt, seed, planned } });
+      this.#halves.push({ entry, key: { task, arm, phase, index, attempt, seed, planned } });
     }
     this.#launch();
   }
@@ -135,24 +135,24 @@ export class InFlightTrials<Result extends TrialResult> {
   #launch(): void {
     for (let half = this.#halves[0]; half && this.hasRoom; half = this.#halves[0]) {
       this.#halves.shift();
-      void this.#run(half.flight, half.key);
+      void this.#run(half.entry, half.key);
     }
   }
 
-  async #run(flight: Flight, key: TrialKey): Promise<void> {
+  async #run(entry: InFlight, key: TrialKey): Promise<void> {
     const { signal } = this.shared;
-    const [era, began] = [this.#pace.era, performance.now()];
+    const [generation, began] = [this.#limiter.generation, performance.now()];
     this.running++;
     try {
       const result = await this.options.runTrial({ ...key, signal });
-      // What a trial says once it has been cut is not the agent's doing.
+      // The result of an aborted trial says nothing about the agent.
       if (signal.aborted || this.options.signal?.aborted) return;
       const attempt = attemptOf(key, result);
       const tookMs = performance.now() - began;
       const saving = this.options.onTrial?.(attempt);
       if (saving instanceof Promise) await saving;
-      if (attempt.throttled) this.#pace.throttled(era, this.running);
-      this.#log(flight, attempt, tookMs);
+      if (attempt.throttled) this.#limiter.throttled(generation, this.running);
+      this.#log(entry, attempt, tookMs);
     } catch (error) {
       if (!signal.aborted) this.fail(error);
     } finally {
@@ -161,33 +161,33 @@ export class InFlightTrials<Result extends TrialResult> {
     }
   }
 
-  #log(flight: Flight, attempt: Attempt, tookMs: number): void {
-    const { trials, purse, queue } = this.shared;
+  #log(entry: InFlight, attempt: Attempt, tookMs: number): void {
+    const { trials, spending, queue } = this.shared;
     trials.add(attempt);
-    purse.release(attempt.task);
-    purse.charge(attempt);
+    spending.release(attempt.task);
+    spending.charge(attempt);
     queue.learn(attempt);
     if (attempt.outcome === "error") {
-      flight.backoffMs = backoffMs(flight.retry, tookMs, attempt.throttled ?? false, attempt.seed);
+      entry.backoffMs = backoffMs(entry.retry, tookMs, attempt.throttled ?? false, attempt.seed);
     } else {
-      if (!attempt.throttled) this.#pace.succeeded();
+      if (!attempt.throttled) this.#limiter.succeeded();
       this.#took = { attempts: this.#took.attempts + 1, ms: this.#took.ms + tookMs };
     }
-    if (--flight.open === 0) this.#end(flight);
+    if (--entry.open === 0) this.#end(entry);
   }
 
-  #end(flight: Flight): void {
-    if (flight.backoffMs !== undefined && flight.retry++ < (this.options.retries ?? DEFAULT_RETRIES)) {
+  #end(entry: InFlight): void {
+    if (entry.backoffMs !== undefined && entry.retry++ < (this.options.retries ?? DEFAULT_RETRIES)) {
       const ready = (): void => {
-        this.#retries.push(flight);
+        this.#retries.push(entry);
         this.#wake?.();
       };
-      if (flight.backoffMs === 0) ready();
-      else flight.timer = setTimeout(ready, flight.backoffMs);
+      if (entry.backoffMs === 0) ready();
+      else entry.timer = setTimeout(ready, entry.backoffMs);
       return;
     }
-    if (flight.backoffMs !== undefined) this.shared.trials.giveUp(flight.want);
-    this.#flights.delete(trialIdOf(flight.want));
+    if (entry.backoffMs !== undefined) this.shared.trials.giveUp(entry.trial);
+    this.#inFlight.delete(trialIdOf(entry.trial));
     this.finished++;
   }
 }
@@ -200,7 +200,5 @@ function attemptOf<Result extends TrialResult>(key: TrialKey, result: Result): A
     );
   }
   // The key comes first for people who read the log, and last so that a result cannot overwrite it.
-  const attempt = Object.assign({}, key, result, key);
-  // V8 keeps that object as a 1.6 KB table and its copy at a fifth of it. The heap's size slows every spawn.
-  return Object.fromEntries(Object.entries(attempt)) as typeof attempt;
+  return Object.assign({}, key, result, key);
 }

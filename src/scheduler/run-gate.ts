@@ -13,7 +13,7 @@ export interface RunGateOptions<Result extends TrialResult> extends RunnerOption
   shard?: Shard;
 }
 
-/** The gate behind every door, for arguments that are already checked. */
+/** The gate behind every entry point, for arguments that are already checked. */
 export async function runGate<Result extends TrialResult>(options: RunGateOptions<Result>): Promise<Decision> {
   const { tasks, policy, shard } = options;
   if (!shard) return runPlan(withRounds(plannerFor(tasks, policy)), { ...options, budget: policy.budget });
@@ -23,7 +23,7 @@ export async function runGate<Result extends TrialResult>(options: RunGateOption
   return shardDecision(await runPlan(withRounds(planner), { ...options, budget }), shard);
 }
 
-/** Shards cannot see each other's spending. What they leave undone, the merge runs from what is left. */
+/** Shards cannot see each other's spending. What they do not get to, the merge runs from what is left. */
 function partOf({ costUsd, trials, time }: Budget, share: number): Budget {
   return { costUsd: costUsd && costUsd * share, trials: trials && Math.floor(trials * share), time };
 }

@@ -1,15 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { GateTask, Stop, TrialResult } from "../decide/model.ts";
-import type { Planner, PlanStep, PlannedTrial } from "../decide/planner.ts";
+import type { PlannedTrial } from "../decide/planned-trial.ts";
+import type { Planner, PlanStep } from "../decide/planner.ts";
 import { type Budget, hasBudget } from "../decide/policy.ts";
 import { TrialLog } from "../decide/trial-log.ts";
 import { BudgetTracker } from "./budget-tracker.ts";
 import { InFlightTrials } from "./in-flight-trials.ts";
 import type { RunnerOptions } from "./options.ts";
 import { TrialQueue } from "./trial-queue.ts";
-
-export type { RunnerOptions };
 
 export interface RunPlanOptions<Result extends TrialResult> extends RunnerOptions<Result> {
   budget?: Budget;
@@ -32,85 +31,85 @@ export async function runPlan<End, Result extends TrialResult>(
   const { budget = {}, tasks = [], signal } = options;
   signal?.throwIfAborted();
   const trials = new TrialLog(options.log);
-  const purse = new BudgetTracker(budget, tasks);
+  const spending = new BudgetTracker(budget, tasks);
   const queue = new TrialQueue(tasks, hasBudget(budget));
   for (const attempt of trials.entries) {
-    purse.charge(attempt);
+    spending.charge(attempt);
     queue.learn(attempt);
   }
 
-  const cut = new AbortController();
-  setMaxListeners(0, cut.signal);
-  const flights = new InFlightTrials(options, { trials, purse, queue, signal: cut.signal });
-  const interrupt = (): void => flights.fail(signal?.reason);
+  const abort = new AbortController();
+  setMaxListeners(0, abort.signal);
+  const inFlight = new InFlightTrials(options, { trials, spending, queue, signal: abort.signal });
+  const interrupt = (): void => inFlight.fail(signal?.reason);
   signal?.addEventListener("abort", interrupt);
-  const timer = budget.time === undefined ? undefined : setTimeout(() => flights.timeOut(), budget.time);
+  const timer = budget.time === undefined ? undefined : setTimeout(() => inFlight.timeOut(), budget.time);
 
   try {
-    trials.stop = await fly(planner, flights, options);
+    trials.stop = await schedule(planner, inFlight, options);
   } catch (error) {
-    cut.abort(error);
+    abort.abort(error);
     throw error;
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener("abort", interrupt);
-    if (flights.busy) cut.abort();
-    await flights.landed();
+    if (inFlight.busy) abort.abort();
+    await inFlight.drain();
   }
   const step = planner.next(trials);
-  if (step.want.length === 0) trials.stop = undefined;
+  if (step.needed.length === 0) trials.stop = undefined;
   if (trials.stop) await options.onStop?.({ stop: trials.stop });
   return step.end();
 }
 
-async function fly<End, Result extends TrialResult>(
+async function schedule<End, Result extends TrialResult>(
   planner: Planner<End>,
-  flights: InFlightTrials<Result>,
+  inFlight: InFlightTrials<Result>,
   { onProgress }: RunnerOptions<Result>,
 ): Promise<Stop["stop"] | undefined> {
-  const { trials, purse, queue } = flights.shared;
+  const { trials, spending, queue } = inFlight.shared;
   let plannedAt = -Infinity;
   let tight = false;
   let top = 0;
-  const replan = ({ want }: PlanStep<End>): void => {
-    queue.replace(want.filter((each) => !flights.has(each)));
-    tight = purse.exceeded(queue.wants, HEADROOM) !== undefined;
-    top = want.reduce((most, each) => Math.max(most, urgency(each)), 0);
-    plannedAt = flights.finished;
+  const replan = ({ needed }: PlanStep<End>): void => {
+    queue.replace(needed.filter((each) => !inFlight.has(each)));
+    tight = spending.exceeded(queue.trials, HEADROOM) !== undefined;
+    top = needed.reduce((most, each) => Math.max(most, urgency(each)), 0);
+    plannedAt = inFlight.finished;
   };
   // Under a tight budget, what is running may call for more trials that matter more than this one.
-  const outranked = (want: PlannedTrial | undefined): boolean => tight && urgency(want) < top;
-  const mustWait = (want: PlannedTrial): boolean => outranked(want) || (flights.busy && purse.blind);
+  const outranked = (trial: PlannedTrial | undefined): boolean => tight && urgency(trial) < top;
+  const mustWait = (trial: PlannedTrial): boolean => outranked(trial) || (inFlight.busy && spending.awaitsFirstCost);
 
   for (;;) {
-    flights.throwIfFailed();
-    if (flights.timedOut) return "time";
-    const news = flights.finished - plannedAt;
-    const stale = news >= (trials.entries.length + queue.size) * REPLAN_SHARE;
-    if (news > 0 && (stale || queue.size === 0 || outranked(queue.peek()))) {
+    inFlight.throwIfFailed();
+    if (inFlight.timedOut) return "time";
+    const newlyFinished = inFlight.finished - plannedAt;
+    const stale = newlyFinished >= (trials.entries.length + queue.size) * REPLAN_SHARE;
+    if (newlyFinished > 0 && (stale || queue.size === 0 || outranked(queue.peek()))) {
       if (trials.entries.length > LARGE_LOG) await setImmediate();
       replan(planner.next(trials));
     }
 
-    let limit = flights.resume();
-    for (let want = queue.peek(); want && !limit && flights.hasRoom && !mustWait(want); want = queue.peek()) {
-      purse.refuseUnknownCosts();
-      limit = purse.exceeded([want]);
+    let limit = inFlight.resume();
+    for (let trial = queue.peek(); trial && !limit && inFlight.hasRoom && !mustWait(trial); trial = queue.peek()) {
+      spending.refuseUnknownCosts();
+      limit = spending.exceeded([trial]);
       if (limit) break;
       queue.take();
-      flights.start(want);
+      inFlight.start(trial);
     }
-    onProgress?.(flights.progress());
+    onProgress?.(inFlight.progress());
 
-    if (limit && flights.running === 0) return limit;
+    if (limit && inFlight.running === 0) return limit;
     // What has ended since the last plan may call for trials that a free slot could take.
-    if (flights.finished > plannedAt && flights.hasRoom && queue.size === 0) continue;
-    if (flights.busy || !flights.hasRoom) await flights.changed();
-    else if (flights.finished === plannedAt) return undefined;
+    if (inFlight.finished > plannedAt && inFlight.hasRoom && queue.size === 0) continue;
+    if (inFlight.busy || !inFlight.hasRoom) await inFlight.changed();
+    else if (inFlight.finished === plannedAt) return undefined;
     else plannedAt = -Infinity;
   }
 }
 
-function urgency(want: PlannedTrial | undefined): number {
-  return Math.max(0, want?.priority ?? 0);
+function urgency(trial: PlannedTrial | undefined): number {
+  return Math.max(0, trial?.priority ?? 0);
 }

@@ -1,10 +1,10 @@
 import type { Attempt, GateTask } from "../decide/model.ts";
-import { type PlannedTrial, slotsOf } from "../decide/planner.ts";
+import { type PlannedTrial, slotsOf } from "../decide/planned-trial.ts";
 
 /** The trials that wait for a slot: longest first, so that no long one is left to run alone at the end. */
 export class TrialQueue {
   /** The next to start is last. */
-  wants: PlannedTrial[] = [];
+  trials: PlannedTrial[] = [];
   /** Trials, where a pair is two. */
   size = 0;
   readonly #seconds = new Map<string, number>();
@@ -22,20 +22,20 @@ export class TrialQueue {
       this.#seconds.set(task, ((this.#seconds.get(task) ?? seconds) + seconds) / 2);
   }
 
-  replace(wants: PlannedTrial[]): void {
+  replace(trials: PlannedTrial[]): void {
     // A task of unknown length might be the longest.
-    const length = (want: PlannedTrial): number => this.#seconds.get(want.task) ?? Number.MAX_VALUE;
-    const rank = (want: PlannedTrial): number => (this.byPriority ? (want.priority ?? 0) : 0);
-    this.wants = wants.sort((a, b) => rank(b) - rank(a) || length(b) - length(a)).reverse();
-    this.size = wants.reduce((total, want) => total + slotsOf(want).length, 0);
+    const length = (trial: PlannedTrial): number => this.#seconds.get(trial.task) ?? Number.MAX_VALUE;
+    const rank = (trial: PlannedTrial): number => (this.byPriority ? (trial.priority ?? 0) : 0);
+    this.trials = trials.sort((a, b) => rank(b) - rank(a) || length(b) - length(a)).reverse();
+    this.size = trials.reduce((total, trial) => total + slotsOf(trial).length, 0);
   }
 
   peek(): PlannedTrial | undefined {
-    return this.wants.at(-1);
+    return this.trials.at(-1);
   }
 
   take(): void {
-    const want = this.wants.pop();
-    if (want) this.size -= slotsOf(want).length;
+    const trial = this.trials.pop();
+    if (trial) this.size -= slotsOf(trial).length;
   }
 }

@@ -46,23 +46,23 @@ test("an accepted regression leaves an unfinished plan inconclusive, and another
 });
 
 test("a label whose event cannot be found is not taken to have been set again", () => {
-  const ledger = nextAcceptState(decisionOf([regressed("a")]), EMPTY_ACCEPT_STATE, { setting: null, by: "" }, FIRST);
-  expect(accept(decisionOf([regressed("a")]), ledger, LABEL, FIRST).verdict).toBe("regression");
+  const state = nextAcceptState(decisionOf([regressed("a")]), EMPTY_ACCEPT_STATE, { setting: null, by: "" }, FIRST);
+  expect(accept(decisionOf([regressed("a")]), state, LABEL, FIRST).verdict).toBe("regression");
 });
 
 test("in any order of runs and labellings, exactly the tasks shown when the label was last set are accepted", () => {
   const move = fc.oneof(fc.constantFrom("set", "remove"), fc.subarray(["a", "b", "c"]));
   const property = fc.property(fc.array(move, { maxLength: 30 }), (moves) => {
-    let [ledger, label, shown, covered] = [EMPTY_ACCEPT_STATE, null as Label | null, [] as string[], [] as string[]];
+    let [state, label, shown, covered] = [EMPTY_ACCEPT_STATE, null as Label | null, [] as string[], [] as string[]];
     for (const [setting, each] of moves.entries()) {
       if (each === "set") [label, covered] = [{ setting, by: "maintainer" }, shown];
       else if (each === "remove") [label, covered] = [null, []];
       else {
         const candidate = { fingerprint: `f${setting}`, commit: `c${setting}` };
-        const decision = accept(decisionOf(each.map(regressed)), ledger, label, candidate);
+        const decision = accept(decisionOf(each.map(regressed)), state, label, candidate);
         const accepted = decision.reasons.filter(({ acceptedBy }) => acceptedBy).map(({ task }) => task);
         expect(accepted).toEqual(each.filter((task) => covered.includes(task)));
-        [ledger, shown] = [nextAcceptState(decision, ledger, label, candidate), each];
+        [state, shown] = [nextAcceptState(decision, state, label, candidate), each];
       }
     }
   });

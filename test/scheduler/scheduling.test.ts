@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { slotsOf } from "../../src/decide/planner.ts";
+import { slotsOf } from "../../src/decide/planned-trial.ts";
 import { plannerFor } from "../../src/decide/plans/gate.ts";
 import { policySchema } from "../../src/decide/policy.ts";
 import { TrialLog } from "../../src/decide/trial-log.ts";
@@ -35,13 +35,13 @@ test("no slot idles while a trial that is sure to be needed waits", async () => 
       const running = spans.filter(({ start, end }) => start <= now && now < end);
       if (running.length === 8) continue;
       const ended = log.filter(({ task, arm, index }) => endOf.get(`${task} ${arm} ${index}`)! <= now);
-      const { want } = planner.next(new TrialLog(ended));
+      const { needed } = planner.next(new TrialLog(ended));
       const isRunning = (trial) =>
         running.some(
           ({ task, arm, index }) =>
             task === trial.task && slotsOf(trial).some((slot) => slot.arm === arm && slot.index === index),
         );
-      expect(want.filter((trial) => !isRunning(trial))).toEqual([]);
+      expect(needed.filter((trial) => !isRunning(trial))).toEqual([]);
     }
   }
 });

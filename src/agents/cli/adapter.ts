@@ -21,11 +21,11 @@ export interface Adapter {
   /** Whether an event is one that only this CLI prints, which is how saved streams are told apart. */
   prints(event: unknown): boolean;
   /** Takes in one line of its standard output, parsed. */
-  read(event: unknown, account: StreamState): void;
+  read(event: unknown, stream: StreamState): void;
   /** Takes in one line of its standard error. */
-  readError?(line: string, account: StreamState): void;
+  readError?(line: string, stream: StreamState): void;
   /** For what its stream leaves out and its own session log has. Each line is read after the run, parsed. */
-  log?: { glob: string; reader(account: StreamState): (entry: unknown) => void };
+  log?: { glob: string; reader(stream: StreamState): (entry: unknown) => void };
 }
 
 export interface CliSettings {

@@ -71,43 +71,43 @@ async function refuseBrokenInstall(cli: Cli, environment: Environment): Promise<
 
 async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<AgentRun> {
   const { adapter, setup } = cli;
-  const account = new StreamState(Object.keys(setup.mcp));
+  const stream = new StreamState(Object.keys(setup.mcp));
   const start = adapter.start({ ...setup, home: environment.paths.home });
   const problem = await populateHome(cli, environment, start.files);
-  if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, account, job) };
+  if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, stream, job) };
 
-  const hopeless = new AbortController();
+  const abort = new AbortController();
   const finished = await environment.exec([programOf(cli), ...start.args], {
     stdin: job.prompt,
     env: { ...start.env, ...setup.env },
     timeoutMs: job.timeoutMs,
-    signal: hopeless.signal,
-    onLine(line, stream) {
-      if (stream === "stdout") adapter.read(parseLine(line), account);
-      else adapter.readError?.(line.slice(0, 4000), account);
+    signal: abort.signal,
+    onLine(line, channel) {
+      if (channel === "stdout") adapter.read(parseLine(line), stream);
+      else adapter.readError?.(line.slice(0, 4000), stream);
       // The CLIs retry even a bad key, and go on without a server that they were meant to have.
-      const lost = account.deadServer !== undefined || account.recorder.overflowed;
-      if (lost || account.trouble?.kind === "lasting") hopeless.abort();
+      const lost = stream.deadServer !== undefined || stream.recorder.overflowed;
+      if (lost || stream.trouble?.kind === "lasting") abort.abort();
     },
   });
-  await readLogs(adapter, environment, account);
-  if (finished.exitCode !== 0 || finished.timedOut || hopeless.signal.aborted) account.brokeOff();
-  const ending = classifyEnding(account, finished, {
+  await readLogs(adapter, environment, stream);
+  if (finished.exitCode !== 0 || finished.timedOut || abort.signal.aborted) stream.brokeOff();
+  const ending = classifyEnding(stream, finished, {
     ...setup,
     key: adapter.keyOf(setup.model),
     timeoutMs: job.timeoutMs,
   });
-  return { ...ending, throttled: account.throttled, trajectory: await trajectoryOf(cli, account, job) };
+  return { ...ending, throttled: stream.throttled, trajectory: await trajectoryOf(cli, stream, job) };
 }
 
-async function trajectoryOf(cli: Cli, account: StreamState, { prompt }: AgentJob): Promise<Trajectory> {
+async function trajectoryOf(cli: Cli, stream: StreamState, { prompt }: AgentJob): Promise<Trajectory> {
   const { spec, prices } = cli.options;
-  const trajectory = account.trajectory(spec.use);
+  const trajectory = stream.trajectory(spec.use);
   for (const event of trajectory.events ?? []) {
     if (event.kind !== "call" || event.skill === undefined) continue;
     event.skill = cli.skills.find(({ declaredName }) => declaredName === event.skill)?.name ?? event.skill;
   }
   const model = trajectory.model ?? spec.model;
-  const usage = await priced(account.used(), model, prices);
+  const usage = await priced(stream.used(), model, prices);
   return { ...trajectory, agent: { name: spec.use, version: cli.installed.version }, model, prompt, usage };
 }

@@ -6,7 +6,7 @@ import { crashMessage, timeoutMessage } from "../failure-messages.ts";
 import { MOST_EVENTS } from "../trajectory/recorder.ts";
 import type { StreamState } from "./stream-state.ts";
 
-interface Circumstances {
+interface RunSettings {
   model: string;
   /** The variable that usually holds the provider's key. */
   key: string | undefined;
@@ -14,11 +14,11 @@ interface Circumstances {
   timeoutMs: number;
 }
 
-/** Whose doing the end of a CLI's run was. Exit codes alone cannot tell: each CLI uses them in its own way. */
+/** Whether a CLI's run finished, failed or ended in an error. Exit codes alone cannot tell: each CLI uses them in its own way. */
 export function classifyEnding(
   { trouble, deadServer, gaveUp, replied, completed, recorder }: StreamState,
   finished: Finished,
-  { model, key, env, timeoutMs }: Circumstances,
+  { model, key, env, timeoutMs }: RunSettings,
 ): Pick<AgentRun, "ending" | "cause"> {
   const fail = (cause: string): ReturnType<typeof classifyEnding> => ({ ending: "fail", cause });
   const error = (cause: string): ReturnType<typeof classifyEnding> => ({ ending: "error", cause });

@@ -51,85 +51,85 @@ export const claudeCode: Adapter = {
     (at(event, "type") === "assistant" && Array.isArray(at(event, "message.content"))) ||
     (at(event, "type") === "result" && at(event, "num_turns") !== undefined),
 
-  read(event, account) {
+  read(event, stream) {
     const type = at(event, "type");
-    if (type === "system") readSystem(event, account);
-    else if (type === "assistant") readReply(event, account);
-    else if (type === "user") readResults(event, account);
-    else if (type === "result") readEnd(event, account);
+    if (type === "system") readSystem(event, stream);
+    else if (type === "assistant") readReply(event, stream);
+    else if (type === "user") readResults(event, stream);
+    else if (type === "result") readEnd(event, stream);
   },
 };
 
-function readSystem(event: unknown, account: StreamState): void {
+function readSystem(event: unknown, stream: StreamState): void {
   const subtype = at(event, "subtype");
   if (subtype === "api_retry") {
-    account.complain(textAt(event, "error") ?? "a failed request", numberAt(event, "error_status"));
+    stream.complain(textAt(event, "error") ?? "a failed request", numberAt(event, "error_status"));
   } else if (subtype === "permission_denied") {
     const error = `Permission to use ${textAt(event, "tool_name")} was denied`;
-    account.end(textAt(event, "tool_use_id") ?? "", { error, refused: true });
+    stream.end(textAt(event, "tool_use_id") ?? "", { error, refused: true });
   } else if (subtype === "init") {
-    account.model = textAt(event, "model") ?? null;
-    account.version = textAt(event, "claude_code_version") ?? null;
+    stream.model = textAt(event, "model") ?? null;
+    stream.version = textAt(event, "claude_code_version") ?? null;
     const servers = itemsAt(event, "mcp_servers");
-    account.nameServers(servers.flatMap((server) => textAt(server, "name") ?? []));
+    stream.nameServers(servers.flatMap((server) => textAt(server, "name") ?? []));
     const dead = servers.find((server) => at(server, "status") === "failed");
-    if (dead) account.deadServer = textAt(dead, "name");
+    if (dead) stream.deadServer = textAt(dead, "name");
   }
 }
 
 /** Each block of a message is an event of its own, and repeats the message's usage. */
 const lastMessage = new WeakMap<StreamState, unknown>();
 
-function readReply(event: unknown, account: StreamState): void {
+function readReply(event: unknown, stream: StreamState): void {
   // Its own note of a failed request, which the result repeats.
   if (at(event, "message.model") === "<synthetic>") return;
-  account.hear();
-  account.model ??= textAt(event, "message.model") ?? null;
+  stream.hear();
+  stream.model ??= textAt(event, "message.model") ?? null;
   for (const block of itemsAt(event, "message.content")) {
     const type = at(block, "type");
-    if (type === "text") account.say(textAt(block, "text") ?? "");
-    if (type === "tool_use") account.begin(textAt(block, "id") ?? "", textAt(block, "name") ?? "", at(block, "input"));
+    if (type === "text") stream.say(textAt(block, "text") ?? "");
+    if (type === "tool_use") stream.begin(textAt(block, "id") ?? "", textAt(block, "name") ?? "", at(block, "input"));
   }
   const id = at(event, "message.id");
   const usage = at(event, "message.usage");
-  if (id === lastMessage.get(account) || !usage) return;
-  lastMessage.set(account, id);
-  account.addTokens(tokensOf(usage, API_NAMES));
+  if (id === lastMessage.get(stream) || !usage) return;
+  lastMessage.set(stream, id);
+  stream.addTokens(tokensOf(usage, API_NAMES));
 }
 
-function readResults(event: unknown, account: StreamState): void {
-  if (!account.replied && account.prompt === "") account.prompt = contentAt(event, "message.content");
+function readResults(event: unknown, stream: StreamState): void {
+  if (!stream.replied && stream.prompt === "") stream.prompt = contentAt(event, "message.content");
   for (const block of itemsAt(event, "message.content")) {
     const id = textAt(block, "tool_use_id");
     if (id === undefined) continue;
     const text = contentAt(block, "content").replaceAll(/<\/?tool_use_error>/g, "");
     const refused = /^(Permission to use |Claude requested permissions )/.test(text);
-    account.end(id, at(block, "is_error") === true ? { error: text, refused } : { output: text });
+    stream.end(id, at(block, "is_error") === true ? { error: text, refused } : { output: text });
   }
 }
 
-function readEnd(event: unknown, account: StreamState): void {
-  account.completed = true;
+function readEnd(event: unknown, stream: StreamState): void {
+  stream.completed = true;
   // `usage` leaves out subagents, and `modelUsage` does not.
   const models = itemsAt(event, "modelUsage");
-  if (models.length > 0) account.setTokens(...models.map((model) => tokensOf(model, MODEL_NAMES)));
-  else if (at(event, "usage")) account.setTokens(tokensOf(at(event, "usage"), API_NAMES));
+  if (models.length > 0) stream.setTokens(...models.map((model) => tokensOf(model, MODEL_NAMES)));
+  else if (at(event, "usage")) stream.setTokens(tokensOf(at(event, "usage"), API_NAMES));
   // It makes up a price for a model that it does not know.
   const guessed = models.some((model) => at(model, "costBasis") === "unknown");
-  if (!guessed) account.addTokens({ costUsd: numberAt(event, "total_cost_usd") });
+  if (!guessed) stream.addTokens({ costUsd: numberAt(event, "total_cost_usd") });
 
   const text = textAt(event, "result");
   const status = numberAt(event, "api_error_status");
   const reason = textAt(event, "terminal_reason");
   const failed = at(event, "is_error") === true;
-  if (at(event, "stop_reason") === "refusal") account.gaveUp = "the model refused";
+  if (at(event, "stop_reason") === "refusal") stream.gaveUp = "the model refused";
   else if (failed && (reason === "api_error" || status !== undefined || (!reason && text?.startsWith("API Error")))) {
-    account.complain(text ?? "a failed request", status);
+    stream.complain(text ?? "a failed request", status);
   } else if (failed || at(event, "subtype") !== "success") {
-    account.gaveUp = text ?? reason ?? textAt(event, "subtype") ?? "an error";
+    stream.gaveUp = text ?? reason ?? textAt(event, "subtype") ?? "an error";
   } else {
-    account.trouble = undefined;
-    if (text !== undefined) account.answer(text);
+    stream.trouble = undefined;
+    if (text !== undefined) stream.answer(text);
   }
 }
 

@@ -36,31 +36,31 @@ export const codex: Adapter = {
 
   prints: (event) => /^(thread\.started|(turn|item)\.\w+)$/.test(textAt(event, "type") ?? ""),
 
-  read(event, account) {
+  read(event, stream) {
     const type = at(event, "type");
     if (type === "item.started" || type === "item.completed") {
-      readItem(at(event, "item"), type === "item.completed", account);
+      readItem(at(event, "item"), type === "item.completed", stream);
     } else if (type === "turn.completed") {
-      account.completed = true;
-      account.trouble = undefined;
-      account.setTokens(tokensOf(at(event, "usage")));
+      stream.completed = true;
+      stream.trouble = undefined;
+      stream.setTokens(tokensOf(at(event, "usage")));
     } else if (type === "error" || type === "turn.failed") {
       const message = textAt(event, "message") ?? textAt(event, "error.message") ?? "a failed request";
       const status = /status:? (\d{3})\b/.exec(message)?.[1];
-      account.complain(message, status === undefined ? undefined : Number(status));
+      stream.complain(message, status === undefined ? undefined : Number(status));
     }
   },
 
-  readError(line, account) {
-    account.deadServer ??= /required MCP servers failed to initialize: ([\w-]+)/.exec(line)?.[1];
+  readError(line, stream) {
+    stream.deadServer ??= /required MCP servers failed to initialize: ([\w-]+)/.exec(line)?.[1];
   },
 
   // A turn that fails or is cut short states no usage.
   log: {
     glob: ".codex/sessions/*/*/*/*.jsonl",
-    reader: (account) => (entry) => {
+    reader: (stream) => (entry) => {
       const total = at(entry, "payload.info.total_token_usage");
-      if (total && !account.completed) account.setTokens(tokensOf(total));
+      if (total && !stream.completed) stream.setTokens(tokensOf(total));
     },
   },
 };
@@ -95,20 +95,20 @@ function configOf({ baseUrl = "https://api.openai.com/v1", mcp, env }: CliSettin
   };
 }
 
-function readItem(item: unknown, completed: boolean, account: StreamState): void {
+function readItem(item: unknown, completed: boolean, stream: StreamState): void {
   const id = textAt(item, "id") ?? "";
   const type = textAt(item, "type") ?? "error";
   const status = at(item, "status");
   const failed = status === "failed" || status === "declined";
   const call = (callId: string, name: string, input: unknown, text: string): void => {
-    account.begin(callId, name, input);
+    stream.begin(callId, name, input);
     const result = failed ? { error: text || "failed", refused: status === "declined" } : { output: text };
-    if (completed) account.end(callId, result);
+    if (completed) stream.end(callId, result);
   };
 
-  if (type === "reasoning") account.hear();
+  if (type === "reasoning") stream.hear();
   else if (type === "agent_message") {
-    if (completed) account.say(textAt(item, "text") ?? "");
+    if (completed) stream.say(textAt(item, "text") ?? "");
   } else if (type === "command_execution") {
     const output = textAt(item, "aggregated_output") ?? "";
     const { error = output } = commandResult(output, numberAt(item, "exit_code"));

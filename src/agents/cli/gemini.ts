@@ -35,41 +35,41 @@ export const gemini: Adapter = {
   prints: (event) =>
     (at(event, "type") === "init" && at(event, "session_id") !== undefined) || at(event, "tool_id") !== undefined,
 
-  read(event, account) {
+  read(event, stream) {
     const type = at(event, "type");
     const id = textAt(event, "tool_id") ?? "";
-    if (type === "init") account.model = textAt(event, "model") ?? null;
-    else if (type === "tool_use") account.begin(id, textAt(event, "tool_name") ?? "", at(event, "parameters"));
-    else if (type === "tool_result") account.end(id, resultOf(event));
-    else if (type === "result") readEnd(event, account);
+    if (type === "init") stream.model = textAt(event, "model") ?? null;
+    else if (type === "tool_use") stream.begin(id, textAt(event, "tool_name") ?? "", at(event, "parameters"));
+    else if (type === "tool_result") stream.end(id, resultOf(event));
+    else if (type === "result") readEnd(event, stream);
     else if (type === "message") {
       const text = textAt(event, "content") ?? "";
-      if (at(event, "role") === "assistant") account.sayPart(text);
-      else account.prompt ||= text;
+      if (at(event, "role") === "assistant") stream.sayPart(text);
+      else stream.prompt ||= text;
     }
   },
 
   // Its stream has neither retries nor statuses.
-  readError(line, account) {
+  readError(line, stream) {
     const [, kind = "", body] =
       /^(?:Attempt \d+ failed|Error when talking to Gemini).*?(\w*)Error: (.*)/.exec(line) ?? [];
     if (body !== undefined) {
       const json = parseLine(body);
       const status = numberAt(json, "error.code") ?? (kind.endsWith("Quota") ? 429 : undefined);
-      account.complain(textAt(json, "error.message") ?? body, status);
-    } else if (/^Attempt \d+ failed/.test(line) && !account.trouble) account.complain(line);
-    else if (line.includes("must specify the GEMINI_API_KEY")) account.complain(line, 401);
+      stream.complain(textAt(json, "error.message") ?? body, status);
+    } else if (/^Attempt \d+ failed/.test(line) && !stream.trouble) stream.complain(line);
+    else if (line.includes("must specify the GEMINI_API_KEY")) stream.complain(line, 401);
   },
 
   // Its stream shows a failed command as a success, and has no usage where the run is cut short.
   log: {
     glob: ".gemini/tmp/*/chats/*.jsonl",
-    reader(account) {
+    reader(stream) {
       let counted: unknown;
       return (entry) => {
-        if (!account.completed && at(entry, "tokens") && at(entry, "id") !== counted) {
+        if (!stream.completed && at(entry, "tokens") && at(entry, "id") !== counted) {
           counted = at(entry, "id");
-          account.addTokens(tokensOf(at(entry, "tokens"), ["total", "input", "cached"]));
+          stream.addTokens(tokensOf(at(entry, "tokens"), ["total", "input", "cached"]));
         }
         for (const call of itemsAt(entry, "toolCalls")) {
           if (at(call, "name") !== "run_shell_command") continue;
@@ -78,7 +78,7 @@ export const gemini: Adapter = {
             told,
           )?.[1];
           if (code === undefined) continue;
-          account.recorder.amend(textAt(call, "id") ?? "", (output) => commandResult(output, Number(code)));
+          stream.recorder.amend(textAt(call, "id") ?? "", (output) => commandResult(output, Number(code)));
         }
       };
     },
@@ -99,14 +99,14 @@ function resultOf(event: unknown): CallResult {
   return { error, refused: at(event, "error.type") === "policy_violation" };
 }
 
-function readEnd(event: unknown, account: StreamState): void {
-  account.completed = true;
-  if (at(event, "stats")) account.setTokens(tokensOf(at(event, "stats"), ["total_tokens", "input_tokens", "cached"]));
+function readEnd(event: unknown, stream: StreamState): void {
+  stream.completed = true;
+  if (at(event, "stats")) stream.setTokens(tokensOf(at(event, "stats"), ["total_tokens", "input_tokens", "cached"]));
   const message = textAt(event, "error.message") ?? textAt(event, "error.type") ?? "an error";
-  if (at(event, "status") !== "error") account.trouble = undefined;
-  else if (!message.startsWith("[API Error")) account.gaveUp = message;
+  if (at(event, "status") !== "error") stream.trouble = undefined;
+  else if (!message.startsWith("[API Error")) stream.gaveUp = message;
   // Standard error says the same with its status, and may come first.
-  else if (!account.trouble) account.complain(message);
+  else if (!stream.trouble) stream.complain(message);
 }
 
 /** Its own count of output leaves out thinking, which is paid for. */

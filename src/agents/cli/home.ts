@@ -34,9 +34,9 @@ export async function populateHome(
 }
 
 /** Adds what a CLI wrote only to its own session logs. */
-export async function readLogs({ log }: Adapter, environment: Environment, account: StreamState): Promise<void> {
+export async function readLogs({ log }: Adapter, environment: Environment, stream: StreamState): Promise<void> {
   if (!log) return;
-  const read = log.reader(account);
+  const read = log.reader(stream);
   const paths = await environment.glob("home", log.glob);
   for (const path of paths.toSorted().slice(0, MOST_LOGS)) {
     const file = environment.readFile("home", path, LARGEST_LOG);

@@ -53,9 +53,9 @@ async function latest(name: string, root: string, signal: AbortSignal): Promise<
     .filter((entry) => !/(_partial|\.lock)$/.test(entry))
     .toSorted(naturalOrder)
     .at(-1);
-  const impatient = cached === undefined ? [] : ["--fetch-retries=0", "--fetch-timeout=10000"];
+  const failFast = cached === undefined ? [] : ["--fetch-retries=0", "--fetch-timeout=10000"];
   try {
-    return await npm(["view", name, "version", ...impatient], root, signal, `cannot find the latest ${name}`);
+    return await npm(["view", name, "version", ...failFast], root, signal, `cannot find the latest ${name}`);
   } catch (error) {
     if (cached === undefined || signal.aborted) throw error;
     return cached;

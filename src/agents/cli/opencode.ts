@@ -42,23 +42,23 @@ export const opencode: Adapter = {
 
   prints: (event) => at(event, "sessionID") !== undefined && at(event, "type") !== undefined,
 
-  read(event, account) {
+  read(event, stream) {
     const type = at(event, "type");
     const part = at(event, "part");
-    if (type === "step_start") account.hear();
-    else if (type === "text") account.say(textAt(part, "text") ?? "");
-    else if (type === "tool_use") readCall(part, account);
-    else if (type === "step_finish") readStep(part, account);
-    else if (type === "error") readFailure(at(event, "error"), account);
+    if (type === "step_start") stream.hear();
+    else if (type === "text") stream.say(textAt(part, "text") ?? "");
+    else if (type === "tool_use") readCall(part, stream);
+    else if (type === "step_finish") readStep(part, stream);
+    else if (type === "error") readFailure(at(event, "error"), stream);
   },
 
-  readError(line, account) {
+  readError(line, stream) {
     const retried = / message="stream error" .*? small=false .*?error\.error="(?:AI_\w+: )?([^"]*)/.exec(line)?.[1];
     const unknown = /ProviderModelNotFoundError: ([^"\\]*)/.exec(line)?.[1];
-    if (unknown !== undefined) account.complain(unknown);
+    if (unknown !== undefined) stream.complain(unknown);
     // The stream's last word on a failure has the status, and may come first.
-    else if (retried !== undefined && !account.completed) account.complain(retried);
-    account.deadServer ??= / message="server unavailable" key=([\w-]+)/.exec(line)?.[1];
+    else if (retried !== undefined && !stream.completed) stream.complain(retried);
+    stream.deadServer ??= / message="server unavailable" key=([\w-]+)/.exec(line)?.[1];
   },
 };
 
@@ -86,17 +86,17 @@ function configOf({ model, baseUrl, mcp, env }: CliSettings): object {
   };
 }
 
-function readCall(part: unknown, account: StreamState): void {
+function readCall(part: unknown, stream: StreamState): void {
   const id = textAt(part, "callID") ?? "";
   const tool = textAt(part, "tool") ?? "";
   const state = at(part, "state");
   // A call of an unknown tool, or with unfit arguments, shows as a successful call of `invalid`.
   if (tool === "invalid") {
-    account.begin(id, textAt(state, "input.tool") ?? tool, {});
-    account.end(id, { error: textAt(state, "input.error") ?? "invalid call" });
+    stream.begin(id, textAt(state, "input.tool") ?? tool, {});
+    stream.end(id, { error: textAt(state, "input.error") ?? "invalid call" });
   } else {
-    account.begin(id, tool, at(state, "input"));
-    account.end(id, resultOf(state));
+    stream.begin(id, tool, at(state, "input"));
+    stream.end(id, resultOf(state));
   }
 }
 
@@ -108,29 +108,28 @@ function resultOf(state: unknown): CallResult {
   return { error, refused: /^The user (rejected permission|has specified a rule)/.test(error) };
 }
 
-function readStep(part: unknown, account: StreamState): void {
+function readStep(part: unknown, stream: StreamState): void {
   const count = (name: string): number => numberAt(part, `tokens.${name}`) ?? 0;
   const [cached, written] = [count("cache.read"), count("cache.write")];
   if (at(part, "tokens")) {
     const output = count("output") + count("reasoning");
     // It gives a cost of zero for a model whose price it does not know.
     const costUsd = numberAt(part, "cost") || undefined;
-    account.addTokens({ input: count("input") + cached + written, cached, written, output, costUsd });
+    stream.addTokens({ input: count("input") + cached + written, cached, written, output, costUsd });
   }
   const reason = at(part, "reason");
-  account.completed = reason !== "tool-calls";
-  if (reason === "stop") account.trouble = undefined;
-  account.gaveUp = reason === "content-filter" ? "the model refused" : undefined;
+  stream.completed = reason !== "tool-calls";
+  if (reason === "stop") stream.trouble = undefined;
+  stream.gaveUp = reason === "content-filter" ? "the model refused" : undefined;
 }
 
-function readFailure(error: unknown, account: StreamState): void {
-  account.completed = true;
+function readFailure(error: unknown, stream: StreamState): void {
+  stream.completed = true;
   const name = textAt(error, "name");
   const message = textAt(error, "data.message") ?? name ?? "an error";
   const code = /"code": ?"(\w+)"/.exec(textAt(error, "data.responseBody") ?? "")?.[1];
-  if (name === "APIError")
-    account.complain(code ? `${message} (${code})` : message, numberAt(error, "data.statusCode"));
-  else if (name === "ProviderAuthError") account.complain(message, 401);
-  else if (name !== "UnknownError") account.gaveUp = message;
-  else if (!account.trouble) account.complain(message);
+  if (name === "APIError") stream.complain(code ? `${message} (${code})` : message, numberAt(error, "data.statusCode"));
+  else if (name === "ProviderAuthError") stream.complain(message, 401);
+  else if (name !== "UnknownError") stream.gaveUp = message;
+  else if (!stream.trouble) stream.complain(message);
 }

@@ -36,7 +36,7 @@ export class StreamState {
   throttled = false;
   #servers: string[];
   #answer = "";
-  #unsaid = "";
+  #pendingText = "";
   #tokens?: Tokens;
 
   constructor(servers: string[] = []) {
@@ -63,8 +63,8 @@ export class StreamState {
   /** A message that comes in pieces. */
   sayPart(text: string): void {
     this.hear();
-    this.#unsaid += text;
-    if (this.#unsaid.length > 2 * LONGEST_ANSWER) this.#unsaid = excerpt(this.#unsaid, LONGEST_ANSWER);
+    this.#pendingText += text;
+    if (this.#pendingText.length > 2 * LONGEST_ANSWER) this.#pendingText = excerpt(this.#pendingText, LONGEST_ANSWER);
   }
 
   answer(text: string): void {
@@ -131,10 +131,10 @@ export class StreamState {
   }
 
   #flush(): void {
-    if (this.#unsaid === "") return;
-    this.recorder.message(this.#unsaid);
-    this.answer(this.#unsaid);
-    this.#unsaid = "";
+    if (this.#pendingText === "") return;
+    this.recorder.message(this.#pendingText);
+    this.answer(this.#pendingText);
+    this.#pendingText = "";
   }
 }
 

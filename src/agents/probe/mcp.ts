@@ -44,7 +44,7 @@ export async function askServer(
     return { tools: tools.map((tool) => `${name}.${tool}`) };
   } catch (error) {
     environment.signal.throwIfAborted();
-    const cause = telling(stderr.end()) || causeOf(error);
+    const cause = errorOutputOf(stderr.end()) || causeOf(error);
     const status = "url" in server ? Number(codeOf(error)) : 0;
     const outage = status === 429 || status >= 500;
     return { tools: [], problem: `The MCP server \`${name}\` failed to start: ${cause}`, outage };
@@ -72,7 +72,7 @@ async function listTools(transport: Transport, signal: AbortSignal): Promise<str
 }
 
 /** A crash report names its error on one line, among code and stack frames. */
-function telling(stderr: string): string {
+function errorOutputOf(stderr: string): string {
   const line = stderr.split("\n").findLast((each) => /^[\w.]*(Error|Exception)\b.*:/.test(each));
   return line === undefined ? stderrTail(stderr) : excerpt(line, 400);
 }

@@ -18,7 +18,7 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
   const cases = casesOf(suite, runs);
   const unused = unusedOffers(treatment, cases, runs.at(-1)?.arm);
   const gap = overfitting(cases);
-  // Holdout tasks that fall behind are the overfitting itself, and mending them one by one would hide it.
+  // Holdout tasks that fall behind are the overfitting itself, and fixing them one by one would hide it.
   const behind = new Set(gap.length > 0 ? suite.tasks.filter(({ holdout }) => holdout).map(({ id }) => id) : []);
   const explained = ({ kind, task = "" }: DoctorFinding): boolean =>
     behind.has(task) && ["flaky", "never-passes"].includes(kind);
@@ -28,15 +28,15 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
     ...taskFindings(cases).filter((finding) => !explained(finding)),
     ...(unused ?? []),
   ];
-  const young = cases.filter((each) => !hasEnoughTrials(each)).map(({ task }) => task);
+  const tooFewTrials = cases.filter((each) => !hasEnoughTrials(each)).map(({ task }) => task);
   const notes =
     runs.length === 0
       ? [
           "No run is stored, so only leaked answers were looked for. Run `benchgate record`, or `benchgate store pull --all`.",
         ]
       : [
-          young.length > 0 &&
-            `Not judged, with under ${LEAST_TRIALS} stored trials in their present form: ${listTasks(young)}.`,
+          tooFewTrials.length > 0 &&
+            `Not judged, with under ${LEAST_TRIALS} stored trials in their present form: ${listTasks(tooFewTrials)}.`,
           suite.control === undefined && "Set `gate.control` to a plain treatment to learn which tasks are too easy.",
           unused === undefined && "Unused skills and tools were not looked for: some tasks have no stored steps.",
         ];
@@ -46,7 +46,7 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
     branch: runs[0]?.branch ?? null,
     runs: runs.length,
     tasks: suite.tasks.length,
-    judged: cases.length - young.length,
+    judged: cases.length - tooFewTrials.length,
     findings: findings.sort((one, other) => FINDING_KINDS.indexOf(one.kind) - FINDING_KINDS.indexOf(other.kind)),
     notes: [...notes.filter((note) => note !== false), ...warnings],
   };

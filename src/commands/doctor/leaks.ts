@@ -50,7 +50,7 @@ export function leakedAnswers(suite: Suite, treatment: Treatment, source: string
 
 function expectedOf(task: Task): Expected[] {
   const texts = (values: (string | string[] | undefined)[]): string[] =>
-    values.flatMap((each) => each ?? []).map(squeezed);
+    values.flatMap((each) => each ?? []).map(normalised);
   const answers = texts(
     task.rubric.flatMap((check) => ("answer" in check ? [check.answer.equals, check.answer.contains] : [])),
   );
@@ -63,7 +63,7 @@ function expectedOf(task: Task): Expected[] {
       ? []
       : listFiles(solution).map((file) => ({ text: textOf(join(solution, file)), file }))),
   ];
-  const prompt = squeezed(task.prompt);
+  const prompt = normalised(task.prompt);
   return [
     ...answers
       .filter((text) => text.length >= (/\d/.test(text) ? SHORTEST.number : SHORTEST.answer))
@@ -85,9 +85,9 @@ function readable({ library }: Suite, treatment: Treatment, source: string): Rea
     lstatSync(join(source, path), { throwIfNoEntry: false })?.isDirectory()
       ? listFiles(join(source, path)).map((file) => posix.join(path, file))
       : [path];
-  const taught = pathsNamedBy(treatment).flatMap(filesAt);
+  const offered = pathsNamedBy(treatment).flatMap(filesAt);
   return [
-    ...taught.map((file) => ({ path: join(source, file), shown: file })),
+    ...offered.map((file) => ({ path: join(source, file), shown: file })),
     ...(library
       ? listFiles(library.dir).map((file) => ({ path: join(library.dir, file), shown: file, inLibrary: file }))
       : []),
@@ -106,9 +106,9 @@ function holds(content: string, text: string): boolean {
 /** Empty for links and large files. */
 function textOf(path: string): string {
   const stats = lstatSync(path, { throwIfNoEntry: false });
-  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? squeezed(readFileSync(path, "utf8")) : "";
+  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? normalised(readFileSync(path, "utf8")) : "";
 }
 
-function squeezed(text: string): string {
+function normalised(text: string): string {
   return text.replaceAll(/\s+/g, " ").trim().toLowerCase();
 }

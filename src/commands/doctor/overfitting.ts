@@ -29,8 +29,8 @@ export function overfitting(cases: readonly TaskHistory[]): DoctorFinding[] {
 
   const margin = Math.hypot(heldGain.high - heldGain.value, seenGain.value - seenGain.low);
   if (seenGain.value - heldGain.value <= margin || rateIn(seen, "candidate") <= rateIn(held, "candidate")) return [];
-  const course = (group: TwoArms[]): string =>
+  const trend = (group: TwoArms[]): string =>
     `from ${percent(rateIn(group, "baseline"))} to ${percent(rateIn(group, "candidate"))}`;
-  const text = `Over the last ${ids.length} runs the holdout tasks went ${course(held)}, and the rest ${course(seen)}.`;
+  const text = `Over the last ${ids.length} runs the holdout tasks went ${trend(held)}, and the rest ${trend(seen)}.`;
   return [{ kind: "overfitting", text }];
 }

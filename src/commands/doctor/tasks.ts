@@ -9,8 +9,8 @@ import { comparableCost, meanOver } from "../../store/baseline.ts";
 import type { Means, StoredTask } from "../../store/format.ts";
 import { type TaskHistory, type DoctorFinding, LEAST_TRIALS, RECENT_RUNS } from "./model.ts";
 
-/** Flaky is a rate that is shown to be under `reliable`, and is not under `hopeless`. */
-const RATES = { hopeless: 0.1, reliable: 0.9 };
+/** Flaky is a rate that is shown to be under `reliable`, and is not under `neverPasses`. */
+const RATES = { neverPasses: 0.1, reliable: 0.9 };
 /** Times the median task: for one trial, and for one pass. */
 const COSTLY = { trial: 2, pass: 5 };
 const STALE = { days: 90, changes: 10 };
@@ -30,7 +30,7 @@ export function hasEnoughTrials(each: TaskHistory): boolean {
   return keptIn(current(each)).trials >= LEAST_TRIALS;
 }
 
-/** Since the task last changed: one that was broken and then mended is not flaky. */
+/** Since the task last changed: one that was broken and then fixed is not flaky. */
 function current({ entries }: TaskHistory): StoredTask[] {
   const recent = entries.slice(-RECENT_RUNS).map(({ entry }) => entry);
   return recent.filter(({ since }) => since === recent.at(-1)?.since);
@@ -46,7 +46,7 @@ function rateFinding(each: TaskHistory): DoctorFinding[] {
   const found = (kind: DoctorFinding["kind"], more = ""): DoctorFinding[] => [
     { kind, task: task.id, text: `${listTasks([task])} passed ${passCount(own)}${more}.` },
   ];
-  if (rateOf(own) < RATES.hopeless) return found("never-passes");
+  if (rateOf(own) < RATES.neverPasses) return found("never-passes");
   if (wilson(own).high < RATES.reliable) return found("flaky");
   const always = [own, control].every(({ passed, trials }) => passed === trials && trials >= LEAST_TRIALS);
   // A critical check is there to never fail.

@@ -1,10 +1,10 @@
-import { ADAPTERS, CLI_NAMES, type CliName } from "../../agents/cli/adapters.ts";
+import { ADAPTERS } from "../../agents/cli/adapters.ts";
 import { checkAgent, defaultSecrets } from "../../agents/index.ts";
-import { type AgentSpec, agentSchema } from "../../agents/schema.ts";
+import { CLI_NAMES, type CliName, type AgentSpec, agentSchema } from "../../agents/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { suggest } from "../../lib/input/names.ts";
 
-/** Stands in the workflow until the user names the repository that they take the Action from. */
+/** Appears in the workflow until the user names the repository that they take the Action from. */
 export const NO_ACTION = "OWNER/benchgate@v1";
 
 export interface InitQuestion {
@@ -37,14 +37,14 @@ export async function choose(
   env: NodeJS.ProcessEnv,
   ask?: (question: InitQuestion) => Promise<string>,
 ): Promise<Choices> {
-  const settle: Settle = async (key, question) => {
+  const resolve: Resolve = async (key, question) => {
     const value = flags[key] ?? (await ask?.(question)) ?? question.usual ?? "";
     const problem = question.problem(value);
     if (problem) throw new InputError(`--${key}: ${problem}`);
     return value;
   };
 
-  const name = await settle("name", {
+  const name = await resolve("name", {
     text: "Name of the suite",
     usual: usualName,
     problem: expecting(/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u, "letters, digits, dots and dashes"),
@@ -53,14 +53,14 @@ export async function choose(
   const kind =
     flags.command !== undefined
       ? "command"
-      : await settle("agent", {
+      : await resolve("agent", {
           text: `Agent (${kinds.join(", ")})`,
           usual: CLI_NAMES.find((use) => hasKey(use, env)) ?? "claude-code",
           problem: (reply) => (kinds.includes(reply) ? undefined : `No agent "${reply}". ${suggest(reply, kinds)}`),
         });
   const use = CLI_NAMES.find((each) => each === kind);
-  const agent = await (use ? cliAgent(use, flags.baseUrl, settle) : commandAgent(settle));
-  const action = await settle("action", {
+  const agent = await (use ? cliAgent(use, flags.baseUrl, resolve) : commandAgent(resolve));
+  const action = await resolve("action", {
     text: "Where the Action is published",
     usual: NO_ACTION,
     problem: expecting(
@@ -71,23 +71,23 @@ export async function choose(
   return { name, agent, action };
 }
 
-type Settle = (flag: keyof InitFlags, question: InitQuestion) => Promise<string>;
+type Resolve = (flag: keyof InitFlags, question: InitQuestion) => Promise<string>;
 
-async function cliAgent(use: CliName, baseUrl: string | undefined, settle: Settle): Promise<AgentSpec> {
+async function cliAgent(use: CliName, baseUrl: string | undefined, resolve: Resolve): Promise<AgentSpec> {
   const problem = (model: string): string | undefined => {
     const { data: agent } = agentSchema.safeParse({ use, model });
     return agent ? checkAgent({ agent, skills: [], mcp: {} })[0] : "Expected a model's name.";
   };
-  const model = await settle("model", { text: "Model", usual: ADAPTERS[use].usualModel, problem });
+  const model = await resolve("model", { text: "Model", usual: ADAPTERS[use].usualModel, problem });
   const { data: agent } = agentSchema.safeParse({ use, model, baseUrl });
   if (!agent) throw new InputError("--base-url: Expected an address that starts with http:// or https://.");
   return agent;
 }
 
-async function commandAgent(settle: Settle): Promise<AgentSpec> {
+async function commandAgent(resolve: Resolve): Promise<AgentSpec> {
   const text = "Shell command that reads the prompt and prints the answer";
   const problem = expecting(/\S/, "the shell command that runs your agent");
-  return { command: await settle("command", { text, problem }) };
+  return { command: await resolve("command", { text, problem }) };
 }
 
 function expecting(pattern: RegExp, what: string): InitQuestion["problem"] {

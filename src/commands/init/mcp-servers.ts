@@ -4,7 +4,15 @@ import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
 import type { McpServer } from "../../agents/schema.ts";
 import { mapValues } from "../../lib/collections.ts";
-import type { Package, Reader } from "./scan-repository.ts";
+
+/** Reads a file, or gives nothing and leaves a note where it cannot be used. */
+export type Reader = <T>(path: string, parse: (text: string) => T) => T | undefined;
+
+/** The program of a package that is built on an MCP library. */
+export interface PackageServer {
+  name: string;
+  file: string;
+}
 
 export interface Server {
   name: string;
@@ -16,7 +24,7 @@ export interface Server {
 }
 
 /** The MCP servers in the agents' and editors' own configuration files, or else the package itself, if it is one. */
-export function findServers(read: Reader, files: Set<string>, pack: Package | undefined): Server[] {
+export function findServers(read: Reader, files: Set<string>, own: PackageServer | undefined): Server[] {
   const found = CONFIGURATIONS.flatMap((from) => {
     const entries = read(from, (text) => {
       const all = configurationSchema.parse(from.endsWith(".toml") ? parseToml(text) : JSON5.parse(text));
@@ -24,7 +32,6 @@ export function findServers(read: Reader, files: Set<string>, pack: Package | un
     });
     return (entries ?? []).flatMap(([name, entry]) => serverOf(name, from, entry, files));
   });
-  const own = pack?.server;
   if (own && !found.some(({ local }) => local)) {
     const spec = { command: "node", args: [inSource(own.file)], env: {} };
     found.push({ name: nameOf(own.name), from: "package.json", spec, local: true });

@@ -6,7 +6,7 @@ import { git } from "../../git/git.ts";
 import { InputError, messageOf } from "../../lib/input/errors.ts";
 import { parseJson } from "../../lib/input/json.ts";
 import { MEGABYTE, readText } from "../../lib/input/text.ts";
-import { type Server, findServers } from "./mcp-servers.ts";
+import { type PackageServer, type Reader, type Server, findServers } from "./mcp-servers.ts";
 
 /** What a repository offers to agents. Paths start at its root. */
 export interface RepositoryScan {
@@ -28,14 +28,10 @@ export interface FoundSkill {
 export interface Package {
   /** For people and agents to run. */
   commands: string[];
-  /** Its program, where it is built on an MCP library. */
-  server?: { name: string; file: string };
+  server?: PackageServer;
   /** Installs its dependencies and builds it. */
   build?: string;
 }
-
-/** Reads a file, or gives nothing and leaves a note where it cannot be used. */
-export type Reader = <T>(path: string, parse: (text: string) => T) => T | undefined;
 
 export async function scanRepository(root: string): Promise<RepositoryScan> {
   // A source holds no file that git ignores, so a suite must name none.
@@ -63,7 +59,7 @@ export async function scanRepository(root: string): Promise<RepositoryScan> {
     // Repositories often keep a copy of one skill for each agent.
     skills: [...new Map(skills.map((skill) => [skill.name, skill])).values()],
     instructions,
-    servers: findServers(read, files, pack),
+    servers: findServers(read, files, pack?.server),
     package: pack,
     notes,
   };

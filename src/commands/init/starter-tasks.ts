@@ -93,7 +93,7 @@ const FIRST_TASK: StarterTask = {
 function recallTasks(markdown: string, owner: string, where: string, tag: string): StarterTask[] {
   const tasks: StarterTask[] = [];
   for (const { topic, command } of recipesIn(markdown)) {
-    const expected = essenceOf(command);
+    const expected = keyWordsOf(command);
     const prompt = `${where}, what is the exact command for this: ${topic}? Do not run it, only tell me.`;
     // A prompt that holds its own answer would test nothing.
     if (expected.every((part) => prompt.includes(part))) continue;
@@ -124,7 +124,7 @@ function recipesIn(markdown: string): { topic: string; command: string }[] {
 }
 
 /** What every right answer holds: the program with its subcommand, and the first long flag. Arguments vary. */
-function essenceOf(command: string): string[] {
+function keyWordsOf(command: string): string[] {
   const [program = "", ...words] = command.split(/ [#|&;]/, 1)[0]!.split(/\s+/);
   const isRunner = /^(npx|uvx|python3?|node|bash|sh)$/.test(program);
   const script = isRunner ? words.find((word) => /^[\w@./][\w@./-]*$/.test(word)) : undefined;

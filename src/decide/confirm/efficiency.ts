@@ -8,7 +8,7 @@ import { shiftOf } from "../summary.ts";
 import type { TrialPair } from "./pairs.ts";
 import type { SequentialTest } from "./sequential-test.ts";
 
-const STAKES = [
+const BET_SIZES = [
   { size: 0.25, share: 0.25 },
   { size: 0.55, share: 0.4 },
   { size: 0.9, share: 0.35 },
@@ -18,7 +18,7 @@ const MOST_PAIRS = 180;
 /** A mean excess under this could not be proven within `MOST_PAIRS`. */
 const LEAST_EXCESS = 0.04;
 /** In standard errors. */
-const BENEFIT_OF_DOUBT = 1.3;
+const ERROR_MARGIN = 1.3;
 
 /** Whether the screen's figures call for pairs. Without stored figures to compare with, only pairs can tell. */
 export function mayHaveRisen(metric: Metric, limit: number, tasks: readonly TaskScreen[]): boolean {
@@ -27,14 +27,14 @@ export function mayHaveRisen(metric: Metric, limit: number, tasks: readonly Task
     const figures = base && first && shiftOf(metric, base, first);
     return figures ? [excessOf(metric, limit, figures, figures.from)] : [];
   });
-  return excesses.length * 2 < reporting.length || promising(excesses);
+  return excesses.length * 2 < reporting.length || looksRaised(excesses);
 }
 
 /** That a figure rose past its limit. */
 export class EfficiencyTest implements SequentialTest {
   readonly figures: MetricPair[] = [];
   readonly #excesses: number[] = [];
-  readonly #risen = new Mixture(STAKES);
+  readonly #risen = new Mixture(BET_SIZES);
 
   constructor(
     readonly metric: Metric,
@@ -57,11 +57,11 @@ export class EfficiencyTest implements SequentialTest {
 
   more(read: number): number {
     const outage = this.figures.length * 4 < read;
-    return read === 0 || (read < MOST_PAIRS && !outage && promising(this.#excesses)) ? BATCH : 0;
+    return read === 0 || (read < MOST_PAIRS && !outage && looksRaised(this.#excesses)) ? BATCH : 0;
   }
 }
 
-function promising(excesses: readonly number[]): boolean {
+function looksRaised(excesses: readonly number[]): boolean {
   if (excesses.length === 0) return false;
-  return sum(excesses) / excesses.length + BENEFIT_OF_DOUBT * standardError(excesses) >= LEAST_EXCESS;
+  return sum(excesses) / excesses.length + ERROR_MARGIN * standardError(excesses) >= LEAST_EXCESS;
 }

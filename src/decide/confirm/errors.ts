@@ -3,7 +3,7 @@ import { Mixture, pairFactor } from "../stats/evalues.ts";
 import { type TrialPair, attemptsAt } from "./pairs.ts";
 import type { SequentialTest } from "./sequential-test.ts";
 
-/** The bet is that so many of the base's attempts end without an error, and one of these shares of the candidate's. */
+/** The alternative is that so many of the base's attempts end without an error, and one of these shares of the candidate's. */
 const BASE_RATE = 0.95;
 const CANDIDATE_RATES = [
   { size: 0.65, share: 0.4 },
@@ -13,14 +13,14 @@ const CANDIDATE_RATES = [
 const FIRST_BATCH = 3;
 const LARGEST_BATCH = 12;
 const MOST_PAIRS = 60;
-const HOPELESS = 0.12;
-/** Errors that retries mended are looked into from this many, if they are also this many for each trial. */
+const FUTILE_BELOW = 0.12;
+/** Errors that retries fixed are looked into from this many, if they are also this many for each trial. */
 const FEWEST_ERRORS = 2;
 const LEAST_SHARE = 0.2;
 
 /** The tasks to run pairs on, if the candidate erred enough in the screen to ask whether the change is the cause. */
 export function tasksWithErrors(tasks: readonly TaskScreen[]): TaskScreen[] {
-  const erring: TaskScreen[] = [];
+  const withErrors: TaskScreen[] = [];
   let [errors, trials, givenUp] = [0, 0, false];
   for (const task of tasks) {
     const before = errors;
@@ -31,9 +31,9 @@ export function tasksWithErrors(tasks: readonly TaskScreen[]): TaskScreen[] {
     }
     trials += task.length;
     givenUp ||= task.seen.length < task.length;
-    if (errors > before) erring.push(task);
+    if (errors > before) withErrors.push(task);
   }
-  return givenUp || errors >= Math.max(FEWEST_ERRORS, LEAST_SHARE * trials) ? erring : [];
+  return givenUp || errors >= Math.max(FEWEST_ERRORS, LEAST_SHARE * trials) ? withErrors : [];
 }
 
 /** That the change causes errors. An outage hits both halves of a pair, and so counts against it. */
@@ -60,7 +60,7 @@ export class ErrorsTest implements SequentialTest {
   }
 
   more(read: number): number {
-    if (read >= MOST_PAIRS || this.evidence < HOPELESS) return 0;
+    if (read >= MOST_PAIRS || this.evidence < FUTILE_BELOW) return 0;
     return Math.min(LARGEST_BATCH, Math.max(FIRST_BATCH, read));
   }
 }

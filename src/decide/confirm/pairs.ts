@@ -1,6 +1,6 @@
 import { once } from "../../lib/collections.ts";
 import type { Attempt } from "../model.ts";
-import type { PlannedTrial } from "../planner.ts";
+import type { PlannedTrial } from "../planned-trial.ts";
 import type { TaskScreen } from "../screen/task.ts";
 
 export interface TrialPair {
@@ -8,11 +8,11 @@ export interface TrialPair {
   candidate: Attempt;
 }
 
-/** Each task's pairs, numbered from 0. Accounts that read the same pair share it, so it is run once. */
+/** Each task's pairs, numbered from 0. Tests that read the same pair share it, so it is run once. */
 export class PairReader {
   /** Tasks with a pair that is needed and has not ended. */
-  readonly #wanted = new Map<TaskScreen, Map<number, PlannedTrial>>();
-  /** Tasks with a pair that still erred after its retries. */
+  readonly #neededPairs = new Map<TaskScreen, Map<number, PlannedTrial>>();
+  /** Tasks with a pair that still ended in an error after its retries. */
   readonly failed = new Set<TaskScreen>();
 
   /** A pair that is missing, or that an error or a restart has split, is asked for whole. */
@@ -27,20 +27,20 @@ export class PairReader {
       }
       if (baseline && candidate && ranTogether(baseline, candidate)) return { baseline, candidate };
     }
-    const wanted = once(this.#wanted, task, () => new Map());
-    if (pairsFrom !== undefined && priority > (wanted.get(place)?.priority ?? -Infinity)) {
+    const neededPairs = once(this.#neededPairs, task, () => new Map());
+    if (pairsFrom !== undefined && priority > (neededPairs.get(place)?.priority ?? -Infinity)) {
       const [index, beside] = [pairsFrom + place, { arm: "baseline", index: warmUp + place }];
-      wanted.set(place, { task: id, arm: "candidate", index, beside, phase: "confirm", planned: false, priority });
+      neededPairs.set(place, { task: id, arm: "candidate", index, beside, phase: "confirm", planned: false, priority });
     }
     return undefined;
   }
 
   waitsFor(task: TaskScreen): boolean {
-    return this.#wanted.has(task);
+    return this.#neededPairs.has(task);
   }
 
-  wants(): PlannedTrial[] {
-    return [...this.#wanted.values()].flatMap((places) => [...places.values()]);
+  neededTrials(): PlannedTrial[] {
+    return [...this.#neededPairs.values()].flatMap((places) => [...places.values()]);
   }
 }
 

@@ -25,7 +25,7 @@ export class TaskTest implements SequentialTest {
 
   add(pair: TrialPair | undefined): void {
     if (!pair) return;
-    const a = meanOf(betOnBase(this.task, this.baseline));
+    const a = meanOf(baseBelief(this.task, this.baseline));
     this.evidence *= pairFactor(
       a,
       a * this.#scale,
@@ -41,7 +41,7 @@ export class TaskTest implements SequentialTest {
     if (erred || (baseline.passed === 0 && read >= RULE.task.baseDown)) return 0;
     if (read > 0 && oddsNow(task, this, this.#scale) < RULE.task.cleared) return 0;
     // Pairs that cannot yet reach the target may as well run together.
-    const a = meanOf(betOnBase(task, baseline));
+    const a = meanOf(baseBelief(task, baseline));
     const fewest = Math.ceil(Math.log(target / this.evidence) / Math.log(pairFactor(a, a * this.#scale, true, false)));
     const untilDown = baseline.passed === 0 ? RULE.task.baseDown - read : Infinity;
     return read + fewest > capFor(RULE.task.pairs, task.drop) && read > 0 ? 0 : Math.min(fewest, untilDown);
@@ -50,7 +50,7 @@ export class TaskTest implements SequentialTest {
 
 /** That several tasks fell together, by one of a few sizes. */
 export class GroupTest implements SequentialTest {
-  readonly #worse = new Mixture(RULE.group.bets);
+  readonly #worse = new Mixture(RULE.group.alternatives);
   readonly #tasks = new Map<TaskScreen, TwoArms>();
   #pairs = 0;
   #basePasses = 0;
@@ -81,7 +81,7 @@ export class GroupTest implements SequentialTest {
   add(pair: TrialPair | undefined, task: TaskScreen): void {
     if (!pair) return;
     const seen = once(this.#tasks, task, () => ({ baseline: bare(), candidate: bare() }));
-    const a = meanOf(betOnBase(task, seen.baseline));
+    const a = meanOf(baseBelief(task, seen.baseline));
     const [base, candidate] = [pair.baseline.outcome === "pass", pair.candidate.outcome === "pass"];
     this.#worse.multiply((drop) => pairFactor(a, a * (1 - drop), base, candidate));
     count(seen, pair);
@@ -90,17 +90,17 @@ export class GroupTest implements SequentialTest {
   }
 
   more(read: number): number {
-    const { batch, batchEach, pairs, hopeless, cleared } = RULE.group;
+    const { batch, batchEach, pairs, futileBelow, cleared } = RULE.group;
     const outage = this.#pairs * 2 < read || (this.#basePasses === 0 && read >= batch);
-    if (outage || read >= pairs || this.#worse.value < hopeless) return 0;
+    if (outage || read >= pairs || this.#worse.value < futileBelow) return 0;
     // Pairs in which both pass hardly move the evidence, but they do show that nothing fell.
     const logOdds = sum([...this.#tasks].map(([task, seen]) => Math.log(oddsNow(task, seen, 1 - this.mildest))));
     return Math.exp(logOdds) < cleared ? 0 : Math.min(batch, batchEach * this.members);
   }
 }
 
-/** The rates bet on, as shares of the floor. */
-const UNDER_BETS = [
+/** The alternative rates, as shares of the floor. */
+const UNDER_FLOOR_RATES = [
   { size: 0.92, share: 0.35 },
   { size: 0.8, share: 0.35 },
   { size: 0.5, share: 0.3 },
@@ -115,7 +115,7 @@ const HIGHEST_FLOOR = 0.999;
  */
 export class FloorTest implements SequentialTest {
   readonly worse: GroupTest;
-  readonly #under = new Mixture(UNDER_BETS);
+  readonly #under = new Mixture(UNDER_FLOOR_RATES);
 
   constructor(
     readonly floor: Floor,
@@ -139,7 +139,7 @@ export class FloorTest implements SequentialTest {
 
   /** Whole rounds, because the floor is about the mean over all of its tasks. */
   more(read: number): number {
-    if (this.worse.pairs < read || this.#under.value < RULE.group.hopeless) return 0;
+    if (this.worse.pairs < read || this.#under.value < RULE.group.futileBelow) return 0;
     const batch = this.worse.more(read);
     return batch === 0 ? 0 : Math.max(1, Math.floor(batch / this.tasks)) * this.tasks;
   }
@@ -149,11 +149,11 @@ export class FloorTest implements SequentialTest {
 function oddsNow(task: TaskScreen, { baseline, candidate }: TwoArms, scale: number): number {
   const screened = countsOf(task.seen.slice(0, task.length));
   const passed = screened.passed + candidate.passed;
-  return oddsOfFall(betOnBase(task, baseline), passed, screened.trials + candidate.trials - passed, scale);
+  return oddsOfFall(baseBelief(task, baseline), passed, screened.trials + candidate.trials - passed, scale);
 }
 
 /** Today may be a bad day, so the stored rate is marked down and soon gives way to the fresh baseline trials. */
-function betOnBase(task: TaskScreen, fresh: Counts): Belief {
+function baseBelief(task: TaskScreen, fresh: Counts): Belief {
   const { share, trials } = RULE.trust;
   const passes = trials * share * meanOf(task.belief);
   return { passes: passes + fresh.passed, fails: trials - passes + fresh.trials - fresh.passed };

@@ -1,17 +1,17 @@
 import type { TaskScreen } from "../screen/task.ts";
 import type { TrialPair, PairReader } from "./pairs.ts";
 
-/** A running bet against "the candidate is no worse", settled on fresh pairs. */
+/** A sequential test of the null hypothesis "the candidate is no worse", on fresh pairs. */
 export interface SequentialTest {
   /** An e-value: it starts at 1, and is not expected to grow unless the candidate is worse. */
   readonly evidence: number;
-  /** `pair` is missing where it still erred after its retries. */
+  /** `pair` is missing where it still ended in an error after its retries. */
   add(pair: TrialPair | undefined, task: TaskScreen, place: number): void;
-  /** How many pairs to run next, after `read` of them. None closes the account. */
+  /** How many pairs to run next, after `read` of them. Zero stops the test. */
   more(read: number, target: number): number;
 }
 
-/** Feeds a wager with pairs in planned order: the first of each member, then the second of each, and so on. */
+/** Feeds a test with pairs in planned order: the first of each member, then the second of each, and so on. */
 export class Confirmation<Kind extends SequentialTest = SequentialTest> {
   /** It has asked for pairs that have not all ended. */
   waiting = false;
@@ -20,15 +20,15 @@ export class Confirmation<Kind extends SequentialTest = SequentialTest> {
   #read = 0;
 
   constructor(
-    readonly wager: Kind,
+    readonly test: Kind,
     readonly members: readonly TaskScreen[],
     readonly priority: number,
   ) {}
 
-  /** Reads on until the evidence reaches `target`, the wager gives up, or pairs are missing. */
+  /** Reads on until the evidence reaches `target`, the test gives up, or pairs are missing. */
   advance(pairs: PairReader, target: number): void {
-    while (!this.waiting && this.wager.evidence < target) {
-      const size = this.wager.more(this.#read, target);
+    while (!this.waiting && this.test.evidence < target) {
+      const size = this.test.more(this.#read, target);
       if (size <= 0) return;
       const batch: { pair: TrialPair | "error"; task: TaskScreen; place: number }[] = [];
       for (let turn = this.#read; turn < this.#read + size; turn++) {
@@ -40,7 +40,7 @@ export class Confirmation<Kind extends SequentialTest = SequentialTest> {
       // Part of a batch is not evidence: failures and passes take different times to end.
       this.waiting = batch.length < size;
       if (this.waiting) return;
-      for (const { pair, task, place } of batch) this.wager.add(pair === "error" ? undefined : pair, task, place);
+      for (const { pair, task, place } of batch) this.test.add(pair === "error" ? undefined : pair, task, place);
       this.#read += size;
     }
   }

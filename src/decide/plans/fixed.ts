@@ -1,4 +1,5 @@
-import type { Planner, PlannedTrial } from "../planner.ts";
+import type { PlannedTrial } from "../planned-trial.ts";
+import type { Planner } from "../planner.ts";
 import type { TrialLog } from "../trial-log.ts";
 
 export interface FixedPlan {
@@ -13,19 +14,19 @@ export interface FixedPlan {
 export function fixedPlanner(plan: FixedPlan): Planner<string[]> {
   return {
     next(trials: TrialLog) {
-      const want: PlannedTrial[] = [];
-      const undone: string[] = [];
+      const needed: PlannedTrial[] = [];
+      const notRun: string[] = [];
       for (const { id: task, trials: count = plan.trials } of plan.tasks) {
         for (let index = 0; index < count; index++) {
           for (const arm of plan.arms) {
             const trial = trials.get(task, arm, index);
-            if (typeof trial !== "object") undone.push(task);
+            if (typeof trial !== "object") notRun.push(task);
             // A budget that ends early then leaves every task with about as many trials.
-            if (!trial) want.push({ task, arm, index, phase: plan.phase, planned: true, priority: -index });
+            if (!trial) needed.push({ task, arm, index, phase: plan.phase, planned: true, priority: -index });
           }
         }
       }
-      return { want, end: () => undone };
+      return { needed, end: () => notRun };
     },
   };
 }

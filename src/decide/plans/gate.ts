@@ -1,7 +1,8 @@
 import { decisionOf } from "../decision.ts";
 import { gateStateOf } from "../gate-state.ts";
 import type { Decision, GateTask } from "../model.ts";
-import { type Planner, slotsOf } from "../planner.ts";
+import { slotsOf } from "../planned-trial.ts";
+import type { Planner } from "../planner.ts";
 import type { Policy } from "../policy.ts";
 import { TrialLog } from "../trial-log.ts";
 import { storedPlanner } from "./stored.ts";
@@ -11,8 +12,8 @@ export function plannerFor(tasks: readonly GateTask[], policy: Policy): Planner<
   if (!policy.confirm) return storedPlanner(tasks, policy);
   return {
     next(trials) {
-      const examination = gateStateOf(tasks, policy, trials);
-      return { want: examination.want, end: () => decisionOf(examination, policy, trials) };
+      const state = gateStateOf(tasks, policy, trials);
+      return { needed: state.needed, end: () => decisionOf(state, policy, trials) };
     },
   };
 }
@@ -22,7 +23,7 @@ export function withRounds(planner: Planner<Omit<Decision, "rounds">>): Planner<
   return {
     next(trials) {
       const step = planner.next(trials);
-      return { want: step.want, end: () => ({ ...step.end(), rounds: roundsOf(planner, trials) }) };
+      return { needed: step.needed, end: () => ({ ...step.end(), rounds: roundsOf(planner, trials) }) };
     },
   };
 }
@@ -32,13 +33,13 @@ function roundsOf(planner: Planner<unknown>, trials: TrialLog): number {
   const copied = new Set<unknown>();
   for (let rounds = 0; ; rounds++) {
     const before = copied.size;
-    for (const want of planner.next(replay).want) {
-      for (const { arm, index } of slotsOf(want)) {
-        const attempts = trials.attempts(want.task, arm, index);
+    for (const trial of planner.next(replay).needed) {
+      for (const { arm, index } of slotsOf(trial)) {
+        const attempts = trials.attempts(trial.task, arm, index);
         if (attempts.length === 0 || copied.has(attempts)) continue;
         copied.add(attempts);
         for (const attempt of attempts) replay.add(attempt);
-        if (trials.get(want.task, arm, index) === "error") replay.giveUp(want);
+        if (trials.get(trial.task, arm, index) === "error") replay.giveUp(trial);
       }
     }
     if (copied.size === before) return rounds;

@@ -1,6 +1,7 @@
 import { isGuarded } from "../guarded.ts";
 import type { Attempt, Counts } from "../model.ts";
-import type { Planner, PlannedTrial } from "../planner.ts";
+import type { PlannedTrial } from "../planned-trial.ts";
+import type { Planner } from "../planner.ts";
 import { countsOf, rateOf } from "../stats/counts.ts";
 import { beliefOf, meanOf } from "../stats/odds.ts";
 import type { TrialLog } from "../trial-log.ts";
@@ -33,29 +34,29 @@ const FIRST_TRIALS = 5;
 /** A task that changed is taken to have fallen to this rate, or risen to one less it. */
 const CHANGED_RATE = 0.05;
 /** A break needs far more than a change: a false alarm costs people's trust, and a false change only trials. */
-const ODDS = { surprise: 2, dismissed: 0.25, changed: 200, doubtful: 20, broken: 5000 };
+const ODDS = { surprise: 2, dismissed: 0.25, changed: 200, unclear: 20, broken: 5000 };
 const TRIALS = { leastToChange: 3, mostToChange: 10, mostToBreak: 20 };
 
 /**
- * One trial a task, and more only while they surprise its stored rate. A task that has changed gets fresh trials for
- * its new window, because those that showed the change were chosen by their outcomes. Ends with the undone trials' tasks.
+ * One trial per task, and more only while they surprise its stored rate. A task that has changed gets fresh trials for
+ * its new window, because those that showed the change were chosen by their outcomes. Ends with the task of each trial not run.
  */
 export function recordPlanner({ tasks, arm, control, late = false }: RecordPlan): Planner<string[]> {
   return {
     next(trials) {
-      const want: PlannedTrial[] = [];
-      const undone: string[] = [];
+      const needed: PlannedTrial[] = [];
+      const notRun: string[] = [];
       for (const { id, stored, storedControl, accepted } of tasks) {
         const known = accepted ? undefined : stored;
         const first = { task: id, phase: PHASES.upkeep, planned: true, from: 0 };
-        const read = reader(trials, want, () => undone.push(id));
+        const read = reader(trials, needed, () => notRun.push(id));
         const planned = read({ ...first, arm, count: late ? 1 : plannedTrials(known), priority: 1 });
         if (planned && known && !late) follow({ task: id, arm }, known, planned, read);
         // The control never decides, so it comes last and is never missed.
         const last = { ...first, count: late ? 1 : plannedTrials(storedControl), priority: 0 };
-        if (control !== undefined) want.push(...readRange(trials, { ...last, arm: control }).want);
+        if (control !== undefined) needed.push(...readRange(trials, { ...last, arm: control }).needed);
       }
-      return { want, end: () => undone };
+      return { needed, end: () => notRun };
     },
   };
 }
@@ -68,7 +69,7 @@ export function hasBroken(stored: Counts, seen: Counts): boolean {
   return isGuarded(stored) && fell(stored, seen) && changeOdds(stored, seen) >= ODDS.broken;
 }
 
-/** A break stands until the task is guarded again, or its trials look more like the old rate than like a break. */
+/** A break lasts until the task is guarded again, or its trials look more like the old rate than like a break. */
 export function staysBroken(was: Counts, now: Counts | undefined): boolean {
   return !now || (!isGuarded(now) && fell(was, now) && changeOdds(was, now) >= 1);
 }
@@ -77,17 +78,17 @@ export function fell(stored: Counts, seen: Counts): boolean {
   return rateOf(seen) < meanOf(beliefOf(stored));
 }
 
-/** A lane's trials once all have an outcome. */
-type Read = (lane: TrialRange) => Attempt[] | undefined;
+/** A range's trials once all have an outcome. */
+type Read = (range: TrialRange) => Attempt[] | undefined;
 
-function reader(trials: TrialLog, want: PlannedTrial[], onUndone: () => void): Read {
-  return (lane) => {
-    const state = readRange(trials, lane);
-    want.push(...state.want);
-    for (let index = lane.from; index < lane.from + lane.count; index++) {
-      if (typeof trials.get(lane.task, lane.arm, index) !== "object") onUndone();
+function reader(trials: TrialLog, needed: PlannedTrial[], onNotRun: () => void): Read {
+  return (range) => {
+    const state = readRange(trials, range);
+    needed.push(...state.needed);
+    for (let index = range.from; index < range.from + range.count; index++) {
+      if (typeof trials.get(range.task, range.arm, index) !== "object") onNotRun();
     }
-    return state.done.length === lane.count ? state.done : undefined;
+    return state.done.length === range.count ? state.done : undefined;
   };
 }
 
@@ -108,7 +109,7 @@ function follow(place: Pick<TrialRange, "task" | "arm">, stored: Counts, planned
     if (seen.length >= TRIALS.mostToChange || odds() < ODDS.dismissed || !more(PHASES.probe)) return;
   }
   if (!more(PHASES.renew, FIRST_TRIALS) || !isGuarded(stored) || !fell(stored, countsOf(seen))) return;
-  while (seen.length < TRIALS.mostToBreak && odds() >= ODDS.doubtful && odds() < ODDS.broken) {
+  while (seen.length < TRIALS.mostToBreak && odds() >= ODDS.unclear && odds() < ODDS.broken) {
     if (!more(PHASES.verify)) return;
   }
 }

@@ -19,20 +19,20 @@ export function shareOf(tasks: readonly GateTask[], { index, count }: Shard): Ga
   const loadOf = ({ stored, critical }: GateTask): number =>
     (stored?.seconds || usual) * ((critical ? RULE.criticalTrials : 1) + (stored?.trials ? 0 : RULE.warmUp));
   const loads = Array.from({ length: Math.min(count, tasks.length) }, () => 0);
-  const mine = new Set<GateTask>();
+  const own = new Set<GateTask>();
   for (const task of tasks.toSorted((a, b) => loadOf(b) - loadOf(a))) {
     const least = loads.indexOf(Math.min(...loads));
     loads[least] = (loads[least] ?? 0) + loadOf(task);
-    if (least === index - 1) mine.add(task);
+    if (least === index - 1) own.add(task);
   }
-  return tasks.filter((task) => mine.has(task));
+  return tasks.filter((task) => own.has(task));
 }
 
 /** Only what each task's own odds call for. The whole gate would run those very trials, so merging changes nothing. */
 export function screenPlanner(tasks: readonly GateTask[], policy: Policy): Planner<Omit<Decision, "rounds">> {
   return {
     next: (trials) => ({
-      want: tasks.flatMap((task) => new TaskScreen(task, trials, policy.drop).wants()),
+      needed: tasks.flatMap((task) => new TaskScreen(task, trials, policy.drop).neededTrials()),
       end: () => decisionOf(gateStateOf(tasks, policy, trials), policy, trials),
     }),
   };

@@ -23,7 +23,7 @@ export function storedPlanner(gateTasks: readonly GateTask[], policy: Policy): P
   return {
     next(trials) {
       const step = fixed.next(trials);
-      return { want: step.want, end: () => decide(tasks, policy, trials, step) };
+      return { needed: step.needed, end: () => decide(tasks, policy, trials, step) };
     },
   };
 }
@@ -42,9 +42,9 @@ function decide(
     })),
     policy,
   );
-  const [undone, unpaid] = [new Set(step.end()), new Set(step.want.map(({ task }) => task))];
-  const erred = tasks.filter(({ id }) => undone.has(id) && !unpaid.has(id));
-  const open = tasks.filter(({ id }) => unpaid.has(id));
+  const [notRun, overBudget] = [new Set(step.end()), new Set(step.needed.map(({ task }) => task))];
+  const erred = tasks.filter(({ id }) => notRun.has(id) && !overBudget.has(id));
+  const open = tasks.filter(({ id }) => overBudget.has(id));
   const unrecorded = tasks.filter(({ stored }) => !stored?.trials);
   const reasons = byImportance([
     ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
@@ -54,7 +54,7 @@ function decide(
     ...decision.reasons.filter(({ kind }) => kind !== "missing" && (kind !== "base" || unrecorded.length === 0)),
   ]);
   const decided = decision.tasks.map(againstStored).map((task): TaskDecision => {
-    const cut = !task.stored || (undone.has(task.id) && task.status !== "regressed");
+    const cut = !task.stored || (notRun.has(task.id) && task.status !== "regressed");
     return cut ? { ...task, status: "undecided" } : task;
   });
   return { verdict: verdictOf(reasons), reasons, tasks: decided };

@@ -8,8 +8,8 @@ import type { TaskScreen } from "../screen/task.ts";
 import { METRIC_NAMES, exactPercent } from "./text.ts";
 
 /** What people should know of floors and figures that did not block. */
-export function limitReasons({ tasks, floors, accounts }: GateState, { maxIncrease }: Policy): Reason[] {
-  const blocking = new Set(accounts.floor.filter(({ proven }) => proven).map(({ wager }) => wager.floor));
+export function limitReasons({ tasks, floors, confirmations }: GateState, { maxIncrease }: Policy): Reason[] {
+  const blocking = new Set(confirmations.floor.filter(({ proven }) => proven).map(({ test }) => test.floor));
   return [
     ...floors.flatMap(({ floor, members }): Reason[] => {
       const rate = baseRate(members);

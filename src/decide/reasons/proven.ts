@@ -9,7 +9,7 @@ import type { TaskScreen } from "../screen/task.ts";
 import { METRIC_NAMES, capitalised, causeOf, exactPercent, passCount } from "./text.ts";
 
 /** What the pairs proved, and the breaches, which need no proof. */
-export function provenReasons({ tasks, accounts }: GateState, decided: readonly TaskDecision[]): Reason[] {
+export function provenReasons({ tasks, confirmations }: GateState, decided: readonly TaskDecision[]): Reason[] {
   const verdict = "regression";
   return [
     ...tasks.flatMap(breachReasons),
@@ -19,17 +19,17 @@ export function provenReasons({ tasks, accounts }: GateState, decided: readonly 
         const text = `\`${id}\` passed ${passCount(candidate)} trials with this change, and ${passCount(baseline)} on the base.`;
         return { kind: "task", verdict, task: id, text };
       }),
-    ...proven(accounts.suite).map((wager): Reason => {
-      const fall = `from ${percent(wager.rate("baseline"))} on the base to ${percent(wager.rate("candidate"))}`;
-      const text = `The pass rate across ${plural(wager.tasks, "task")} fell ${fall}, in ${wager.pairs} pairs of trials.`;
+    ...proven(confirmations.suite).map((test): Reason => {
+      const fall = `from ${percent(test.rate("baseline"))} on the base to ${percent(test.rate("candidate"))}`;
+      const text = `The pass rate across ${plural(test.tasks, "task")} fell ${fall}, in ${test.pairs} pairs of trials.`;
       return { kind: "suite", verdict, text };
     }),
-    ...proven(accounts.floor).map(({ floor, worse }): Reason => {
+    ...proven(confirmations.floor).map(({ floor, worse }): Reason => {
       const fall = `from ${percent(worse.rate("baseline"))} to ${percent(worse.rate("candidate"))} in ${worse.pairs} pairs`;
       const text = `The pass rate of ${floorTasks(floor)} fell ${fall}, under the floor of ${exactPercent(floor.passRate)}.`;
       return { kind: "floor", verdict, subject: floorName(floor), text };
     }),
-    ...proven(accounts.efficiency).map(({ metric, limit, figures }): Reason => {
+    ...proven(confirmations.efficiency).map(({ metric, limit, figures }): Reason => {
       const rise = `${capitalised(METRIC_NAMES[metric])} ${describeIncrease(metric, figures)}`;
       return {
         kind: "efficiency",
@@ -38,15 +38,15 @@ export function provenReasons({ tasks, accounts }: GateState, decided: readonly 
         text: `${rise}, past the limit of +${exactPercent(limit)}.`,
       };
     }),
-    ...proven(accounts.errors).map(({ errors, attempts, cause }): Reason => {
+    ...proven(confirmations.errors).map(({ errors, attempts, cause }): Reason => {
       const counts = `${errors.candidate} of ${attempts} attempts, against ${errors.baseline} on the base beside them`;
       return { kind: "errors", verdict, text: `This change causes errors: ${counts}${causeOf(cause)}.` };
     }),
   ];
 }
 
-function proven<Kind extends SequentialTest>(accounts: readonly Confirmation<Kind>[]): Kind[] {
-  return accounts.filter((account) => account.proven).map(({ wager }) => wager);
+function proven<Kind extends SequentialTest>(confirmations: readonly Confirmation<Kind>[]): Kind[] {
+  return confirmations.filter((confirmation) => confirmation.proven).map(({ test }) => test);
 }
 
 function breachReasons({ id, trials, base }: TaskScreen): Reason[] {

@@ -11,17 +11,19 @@ import { METRIC_NAMES, causeOf, listTasks } from "./text.ts";
 
 export const MIN_TESTABLE_PASS_RATE = 0.1;
 
-/** Why a run may not be a pass though it proved nothing. They stand beside a regression too, which may be accepted. */
+/** Why a run may not be a pass though it proved nothing. They are shown beside a regression too, which may be accepted. */
 export function unfinishedReasons(
-  examination: GateState,
+  state: GateState,
   decided: readonly TaskDecision[],
   { budget }: Policy,
   trials: TrialLog,
 ): Reason[] {
-  const { tasks, pairs, accounts } = examination;
-  const proven = [...accounts.task, ...accounts.suite, ...accounts.floor].some((account) => account.proven);
+  const { tasks, pairs, confirmations } = state;
+  const proven = [...confirmations.task, ...confirmations.suite, ...confirmations.floor].some(
+    (confirmation) => confirmation.proven,
+  );
   const erred = tasks.filter((task) => task.failed || pairs.failed.has(task));
-  const open = stillOpen(examination);
+  const open = stillOpen(state);
   return [
     ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
     ...(open.length > 0 ? [budgetReason(open, budget, trials.stop)] : []),
@@ -45,19 +47,19 @@ export function budgetReason(open: readonly string[], budget: Budget, stop: Stop
   return { kind: "budget", verdict: "inconclusive", subject: stop, text: `${ended}. Still open: ${open.join("; ")}.` };
 }
 
-function stillOpen({ tasks, accounts, screened, pairs }: GateState): string[] {
+function stillOpen({ tasks, confirmations, screened, pairs }: GateState): string[] {
   const waiting = <Kind extends { waiting: boolean }>(kind: Kind[]): Kind[] => kind.filter((each) => each.waiting);
-  const suspects = waiting(accounts.task)
+  const suspects = waiting(confirmations.task)
     .filter(({ proven }) => !proven)
-    .map(({ wager }) => wager.task);
+    .map(({ test }) => test.task);
   const unscreened = tasks.filter((task) => !task.settled);
   const open = [
     ...(suspects.length > 0 ? [`whether ${listTasks(suspects)} regressed`] : []),
     ...(screened ? [] : [`the screen of ${listTasks(unscreened)}`]),
-    ...(waiting(accounts.suite).length > 0 ? ["whether the pass rate fell broadly"] : []),
-    ...waiting(accounts.floor).map(({ wager }) => `the floor for ${floorTasks(wager.floor)}`),
-    ...waiting(accounts.efficiency).map(({ wager }) => `the limit on ${METRIC_NAMES[wager.metric]}`),
-    ...waiting(accounts.errors).map(() => "whether this change causes errors"),
+    ...(waiting(confirmations.suite).length > 0 ? ["whether the pass rate fell broadly"] : []),
+    ...waiting(confirmations.floor).map(({ test }) => `the floor for ${floorTasks(test.floor)}`),
+    ...waiting(confirmations.efficiency).map(({ test }) => `the limit on ${METRIC_NAMES[test.metric]}`),
+    ...waiting(confirmations.errors).map(() => "whether this change causes errors"),
   ];
   const asked = tasks.filter((task) => pairs.waitsFor(task) && task.trials.breaches(task.id, "candidate").length > 0);
   return open.length === 0 && asked.length > 0 ? [`whether the base shares the breach in ${listTasks(asked)}`] : open;

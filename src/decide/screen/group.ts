@@ -20,8 +20,8 @@ export interface SuiteScreen extends GroupScreen {
 
 type Round = Record<"odds" | "failures" | "untried", number>;
 
-/** Ten stored trials a task cannot tell a base that just meets a floor from one that just misses it. */
-const FLOOR_DOUBT = 0.05;
+/** Ten stored trials per task cannot tell a base that just meets a floor from one that just misses it. */
+const FLOOR_MARGIN = 0.05;
 /** The screen looks for a fall to this share of a floor, and for none smaller than to `MILDEST` of the base's rate. */
 const UNDER_FLOOR = 0.9;
 const MILDEST = 0.85;
@@ -46,7 +46,7 @@ export function screenFloor(floor: Floor, tasks: readonly TaskScreen[]): GroupSc
   const members = tasks.filter(({ task }) => covers(floor, task));
   if (!members.every((task) => task.warm)) return { members, suspect: undefined };
   const base = baseRate(members);
-  if (!base || floor.passRate === 0 || base < floor.passRate - FLOOR_DOUBT) return { members, suspect: false };
+  if (!base || floor.passRate === 0 || base < floor.passRate - FLOOR_MARGIN) return { members, suspect: false };
   return {
     members,
     suspect: screenGroup(members, Math.min(MILDEST, (UNDER_FLOOR * floor.passRate) / base), "counted"),
@@ -58,7 +58,7 @@ export function baseRate(tasks: readonly TaskScreen[]): number | null {
   return mean(tasks.flatMap(({ base }) => (base ? [rateOf(base)] : [])));
 }
 
-/** Gives every member one more trial a round, until the odds that all rates fell to `scale` of themselves are plain. */
+/** Gives every member one more trial per round, until the odds that all rates fell to `scale` of themselves are plain. */
 function screenGroup(
   members: readonly TaskScreen[],
   scale: number,
@@ -73,7 +73,7 @@ function screenGroup(
     const seen = roundOf(counted, round, scale);
     if (!seen) return undefined;
     const { odds, failures, untried } = seen;
-    const clear = RULE.group.clear[round === 1 ? "first" : "later"][failures === 0 ? "spotless" : "marked"];
+    const clear = RULE.group.clear[round === 1 ? "first" : "later"][failures === 0 ? "noFailure" : "withFailure"];
     if (round === rounds) return odds >= suspectAtEnd;
     if (odds < clear || odds >= suspect) return odds >= suspect;
     // More rounds in an outage would only meet more errors.

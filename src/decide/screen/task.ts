@@ -1,7 +1,7 @@
 import { PRIORITY, RULE, capFor, scaleOf } from "../constants.ts";
 import { isGuarded } from "../guarded.ts";
 import type { Attempt, Counts, GateTask, Stored } from "../model.ts";
-import type { PlannedTrial } from "../planner.ts";
+import type { PlannedTrial } from "../planned-trial.ts";
 import { bare, countsOf } from "../stats/counts.ts";
 import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../stats/odds.ts";
 import { summarise } from "../summary.ts";
@@ -27,10 +27,10 @@ export class TaskScreen {
   /** That the task fell by `drop`. */
   odds = 1;
   suspect = false;
-  /** A trial that the verdict needs still erred after its retries. */
+  /** A trial that the verdict needs still ended in an error after its retries. */
   failed = false;
   readonly #planned: number;
-  readonly #warmUpWant: PlannedTrial[] = [];
+  readonly #warmUpNeeded: PlannedTrial[] = [];
   /** The length at which `odds` was last judged. */
   #judged = 0;
   /** Of the trials that were last added to `length`. */
@@ -46,9 +46,9 @@ export class TaskScreen {
     this.warmUp = task.stored?.trials ? 0 : RULE.warmUp;
     this.base = this.warmUp === 0 ? task.stored : undefined;
     if (this.warmUp > 0) {
-      const lane = { task: this.id, arm: "baseline", phase: "warm-up", planned: true, priority: PRIORITY.first };
-      const { done, want, failed } = readRange(trials, { ...lane, from: 0, count: this.warmUp });
-      [this.#warmUpWant, this.failed] = [want, failed];
+      const range = { task: this.id, arm: "baseline", phase: "warm-up", planned: true, priority: PRIORITY.first };
+      const { done, needed, failed } = readRange(trials, { ...range, from: 0, count: this.warmUp });
+      [this.#warmUpNeeded, this.failed] = [needed, failed];
       if (done.length === this.warmUp) this.base = summarise(done);
     }
     this.belief = beliefOf(bare(this.base));
@@ -60,7 +60,7 @@ export class TaskScreen {
   }
 
   get warm(): boolean {
-    return this.#warmUpWant.length === 0;
+    return this.#warmUpNeeded.length === 0;
   }
 
   /** Every trial that the verdict needs so far has ended. */
@@ -96,16 +96,16 @@ export class TaskScreen {
     return this.warm && this.#ended(count) ? countsOf(this.seen.slice(0, count)) : undefined;
   }
 
-  wants(): PlannedTrial[] {
-    const want = [...this.#warmUpWant];
+  neededTrials(): PlannedTrial[] {
+    const needed = [...this.#warmUpNeeded];
     const end = Math.max(this.length, this.#improvementLength());
     for (let index = this.seen.length; index < end; index++) {
       if (this.#trial(index)) continue;
       const planned = index < this.#planned;
       const priority = planned ? PRIORITY.first : index < this.length ? this.#priority : PRIORITY.improvement;
-      want.push({ task: this.id, arm: "candidate", index, phase: "screen", planned, priority });
+      needed.push({ task: this.id, arm: "candidate", index, phase: "screen", planned, priority });
     }
-    return want;
+    return needed;
   }
 
   /** Returns how many more trials the odds call for. */

@@ -22,9 +22,9 @@ const HALVED_WORTH = 0.1;
 const FEW_TASKS = 20;
 
 /** What would help most, first. Where it names a gain, that comes from simulating the alternative. */
-export function adviceFor(setup: ForecastInput, forecast: Forecast): Advice[] {
-  return [record, budget, unguarded, confirm, moreTasks, smallerDrop, dearest]
-    .flatMap((advise) => advise(setup, forecast) ?? [])
+export function adviceFor(input: ForecastInput, forecast: Forecast): Advice[] {
+  return [record, budget, unguarded, confirm, moreTasks, smallerDrop, mostExpensiveTask]
+    .flatMap((advise) => advise(input, forecast) ?? [])
     .filter(({ kind, gain }) => gain >= LEAST_GAIN || kind === "record" || kind === "unguarded")
     .sort((a, b) => b.gain - a.gain)
     .map(({ kind, text }) => ({ kind, text }));
@@ -62,33 +62,33 @@ function unguarded({ tasks }: ForecastInput): Ranked | undefined {
   return { kind: "unguarded", text, gain: weak.length / tasks.length };
 }
 
-function confirm(setup: ForecastInput, { broken }: Forecast): Ranked | undefined {
-  if (setup.policy.confirm) return undefined;
-  const outlookOn = forecaster({ ...setup, policy: { ...setup.policy, confirm: true } }, EFFORT);
-  const [caught, trials] = [outlookOn(CHANGES.broken).blocked, outlookOn(CHANGES.harmless).expected.trials];
+function confirm(input: ForecastInput, { broken }: Forecast): Ranked | undefined {
+  if (input.policy.confirm) return undefined;
+  const forecastFor = forecaster({ ...input, policy: { ...input.policy, confirm: true } }, EFFORT);
+  const [caught, trials] = [forecastFor(CHANGES.broken).blocked, forecastFor(CHANGES.harmless).expected.trials];
   const text = `Remove \`confirm: false\`. The gate could then tell drift from a regression, and would catch ${percent(caught)} of broken tasks, for about ${plural(Math.round(trials), "trial")} on a harmless change.`;
   return { kind: "confirm", text, gain: Math.max(LEAST_GAIN, caught - broken.blocked) };
 }
 
-function moreTasks(setup: ForecastInput, { broad }: Forecast): Ranked | undefined {
-  const { tasks } = setup;
+function moreTasks(input: ForecastInput, { broad }: Forecast): Ranked | undefined {
+  const { tasks } = input;
   if (tasks.length >= FEW_TASKS) return undefined;
   const doubled = [...tasks, ...tasks].map((task, index): GateTask => ({ ...task, id: String(index) }));
-  const { blocked } = forecaster({ ...setup, tasks: doubled }, EFFORT)(CHANGES.broad);
+  const { blocked } = forecaster({ ...input, tasks: doubled }, EFFORT)(CHANGES.broad);
   const text = `Add tasks. With ${doubled.length} like these, a broad drop would be caught ${percent(blocked)} of the time, up from ${percent(broad.blocked)}.`;
   return { kind: "tasks", text, gain: (blocked - broad.blocked) / 2 };
 }
 
-function smallerDrop(setup: ForecastInput, { halved, harmless }: Forecast): Ranked | undefined {
-  if (!setup.policy.confirm || setup.policy.drop <= 0.5) return undefined;
-  const outlookOn = forecaster({ ...setup, policy: { ...setup.policy, drop: 0.5 } }, EFFORT);
-  const { blocked } = outlookOn(CHANGES.halved);
-  const times = outlookOn(CHANGES.harmless).expected.trials / harmless.expected.trials;
+function smallerDrop(input: ForecastInput, { halved, harmless }: Forecast): Ranked | undefined {
+  if (!input.policy.confirm || input.policy.drop <= 0.5) return undefined;
+  const forecastFor = forecaster({ ...input, policy: { ...input.policy, drop: 0.5 } }, EFFORT);
+  const { blocked } = forecastFor(CHANGES.halved);
+  const times = forecastFor(CHANGES.harmless).expected.trials / harmless.expected.trials;
   const text = `Set \`gate.drop: 0.5\` to catch a halved task ${percent(blocked)} of the time, up from ${percent(halved.blocked)}. A harmless change would take ${times.toFixed(1)} times the trials.`;
   return { kind: "drop", text, gain: (blocked - halved.blocked) * HALVED_WORTH };
 }
 
-function dearest({ tasks }: ForecastInput): Ranked | undefined {
+function mostExpensiveTask({ tasks }: ForecastInput): Ranked | undefined {
   const costOf = ({ stored }: GateTask): number => stored?.costUsd ?? 0;
   const [top] = tasks.toSorted((a, b) => costOf(b) - costOf(a));
   const share = top ? costOf(top) / sum(tasks.map(costOf)) : 0;

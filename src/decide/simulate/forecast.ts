@@ -35,21 +35,21 @@ const TASK_RUNS = 15_000;
 const FEWEST_RUNS = 40;
 const WORST = 0.99;
 
-export function forecast(setup: ForecastInput): Forecast {
-  const outlookOn = forecaster(setup);
+export function forecast(input: ForecastInput): Forecast {
+  const forecastFor = forecaster(input);
   return {
-    harmless: outlookOn(CHANGES.harmless),
-    broken: outlookOn(CHANGES.broken),
-    halved: outlookOn(CHANGES.halved),
-    broad: outlookOn(CHANGES.broad),
+    harmless: forecastFor(CHANGES.harmless),
+    broken: forecastFor(CHANGES.broken),
+    halved: forecastFor(CHANGES.halved),
+    broad: forecastFor(CHANGES.broad),
   };
 }
 
 /** `effort` scales the number of runs. */
-export function forecaster(setup: ForecastInput, effort = 1): (change: SimulatedChange) => ChangeForecast {
-  const { tasks, policy } = setup;
+export function forecaster(input: ForecastInput, effort = 1): (change: SimulatedChange) => ChangeForecast {
+  const { tasks, policy } = input;
   const simulate = simulator(tasks, policy);
-  const spendingOf = meter(setup);
+  const spendingOf = meter(input);
   const { trials = Infinity, costUsd = Infinity, time = Infinity } = policy.budget;
   const fits = (spent: Spending): boolean =>
     spent.trials <= trials && (spent.costUsd ?? 0) <= costUsd && (spent.seconds ?? 0) * 1000 <= time;

@@ -17,9 +17,9 @@ export interface Plan {
   warnings: string[];
 }
 
-export function planOf(suite: string, setup: ForecastInput, warnings: readonly string[]): Plan {
-  const { tasks, policy, concurrency } = setup;
-  const changes = forecast(setup);
+export function planOf(suite: string, input: ForecastInput, warnings: readonly string[]): Plan {
+  const { tasks, policy, concurrency } = input;
+  const changes = forecast(input);
   const unpriced = policy.budget.costUsd !== undefined && changes.harmless.expected.costUsd === null;
   const recorded = tasks.some(({ stored }) => stored?.trials);
   return {
@@ -34,7 +34,7 @@ export function planOf(suite: string, setup: ForecastInput, warnings: readonly s
       unrecorded: tasks.filter(({ stored }) => !stored?.trials).map(({ id }) => id),
     },
     changes,
-    advice: adviceFor(setup, changes),
+    advice: adviceFor(input, changes),
     warnings: [
       ...warnings,
       ...(unpriced && recorded ? ["The agent reports no cost, so the gate will refuse `budget.costUsd`."] : []),

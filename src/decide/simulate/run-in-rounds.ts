@@ -1,8 +1,9 @@
 import type { TrialResult } from "../model.ts";
-import { type Planner, slotsOf } from "../planner.ts";
+import { slotsOf } from "../planned-trial.ts";
+import type { Planner } from "../planner.ts";
 import { TrialLog } from "../trial-log.ts";
 
-/** A made-up agent. It never errs. */
+/** A simulated agent. It never ends in an error. */
 export type SimulatedAgent = (task: string, arm: string) => TrialResult;
 
 export interface Simulated<End> {
@@ -12,17 +13,17 @@ export interface Simulated<End> {
 }
 
 /** Drives a planner without a clock: each round runs all that it asks for. No budget applies. */
-export function runInRounds<End>(planner: Planner<End>, pretend: SimulatedAgent): Simulated<End> {
+export function runInRounds<End>(planner: Planner<End>, agent: SimulatedAgent): Simulated<End> {
   const trials = new TrialLog();
   const rounds: string[][] = [];
   for (;;) {
     const step = planner.next(trials);
-    if (step.want.length === 0) return { end: step.end(), rounds };
+    if (step.needed.length === 0) return { end: step.end(), rounds };
     const round: string[] = [];
-    for (const want of step.want) {
-      const { task, phase, planned } = want;
-      for (const { arm, index } of slotsOf(want)) {
-        trials.add({ task, arm, phase, index, attempt: 0, seed: 0, planned, ...pretend(task, arm) });
+    for (const trial of step.needed) {
+      const { task, phase, planned } = trial;
+      for (const { arm, index } of slotsOf(trial)) {
+        trials.add({ task, arm, phase, index, attempt: 0, seed: 0, planned, ...agent(task, arm) });
         round.push(task);
       }
     }

@@ -33,13 +33,13 @@ export function simulator(tasks: readonly GateTask[], policy: Policy): Simulate 
   const prior = priorOf(tasks.flatMap(({ stored }) => stored ?? []));
   const planner = plannerFor(tasks, policy);
   const guarded = tasks.filter(({ stored }) => isGuarded(stored));
-  const victims = guarded.length > 0 ? guarded : tasks;
+  const affectable = guarded.length > 0 ? guarded : tasks;
   return (change, runs, keep) => {
     const random = seededRandom(1);
     return Array.from({ length: runs }, (_, run) => {
-      const victim = change.one === undefined ? undefined : victims[Math.floor(random() * victims.length)];
-      const pretend = agentOf({ tasks, prior, policy, change, victim, random, luck: (run + 0.5) / runs });
-      return keep(runInRounds(planner, pretend));
+      const affected = change.one === undefined ? undefined : affectable[Math.floor(random() * affectable.length)];
+      const agent = agentOf({ tasks, prior, policy, change, affected, random, firstDraw: (run + 0.5) / runs });
+      return keep(runInRounds(planner, agent));
     });
   };
 }
@@ -49,13 +49,13 @@ interface Setting {
   prior: Belief;
   policy: Policy;
   change: SimulatedChange;
-  victim: GateTask | undefined;
+  affected: GateTask | undefined;
   random: Random;
   /** Decides the victim's first trial, on which most misses turn. Spread evenly over the runs, it steadies the figure. */
-  luck: number;
+  firstDraw: number;
 }
 
-function agentOf({ tasks, prior, policy, change, victim, random, luck }: Setting): SimulatedAgent {
+function agentOf({ tasks, prior, policy, change, affected, random, firstDraw }: Setting): SimulatedAgent {
   const limited = METRICS.filter((metric) => policy.maxIncrease[metric] !== undefined);
   const urns = new Map(
     tasks.map(({ id, stored = { passed: 0, trials: 0 } }) => [
@@ -70,9 +70,9 @@ function agentOf({ tasks, prior, policy, change, victim, random, luck }: Setting
     // Pólya's urn: putting each draw back with a copy is the same as drawing a rate from the belief and keeping it.
     const able = random() * urn.all++ < urn.passes;
     if (able) urn.passes++;
-    const hit = arm === "candidate" && task === victim?.id;
+    const hit = arm === "candidate" && task === affected?.id;
     const left = (hit ? change.one : arm === "candidate" ? change.all : 1) ?? 1;
-    const spared = left === 1 || (hit && first ? luck : random()) < left;
+    const spared = left === 1 || (hit && first ? firstDraw : random()) < left;
     if (hit) first = false;
 
     const result: TrialResult = { outcome: able && spared ? "pass" : "fail" };

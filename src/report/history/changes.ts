@@ -27,17 +27,17 @@ export function changesOf(before: StoredRun | undefined, run: StoredRun): string
   ];
 }
 
-/** `before` is the last run that was held against the baseline, which a late one is not. */
+/** `before` is the last run that was compared with the baseline, which a late one is not. */
 export function eventsOf(before: StoredRun | undefined, { arm, accepted, late }: StoredRun): string[] {
   if (late) return ["recorded late"];
   const wasBroken = new Set(before?.arm.tasks.flatMap(({ id, broken }) => (broken ? id : [])));
   const broke = arm.tasks.filter(({ id, broken }) => broken && !wasBroken.has(id));
-  const mended = arm.tasks.filter(({ id, broken }) => !broken && wasBroken.has(id) && !accepts(accepted, id));
+  const fixed = arm.tasks.filter(({ id, broken }) => !broken && wasBroken.has(id) && !accepts(accepted, id));
   const unfinished = arm.tasks.filter(({ planned }) => planned.trials === 0);
   const by = accepted?.by ? ` by ${accepted.by}` : "";
   return [
     ...named(broke, "broke"),
-    ...named(mended, "mended"),
+    ...named(fixed, "mended"),
     ...(accepted?.all ? [`all accepted${by}`] : named(accepted?.tasks.map((id) => ({ id })) ?? [], `accepted${by}`)),
     ...named(unfinished, "unfinished"),
   ];

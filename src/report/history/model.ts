@@ -38,7 +38,7 @@ export interface Point {
   spent: { trials: number; costUsd: number | null };
   /** What differs from the run before: the suite's version, its tasks, the model. */
   changes: string[];
-  /** Tasks that broke, were mended or were accepted. */
+  /** Tasks that broke, were fixed or were accepted. */
   events: string[];
 }
 
@@ -55,5 +55,5 @@ export interface TaskTrend {
 /** A position in `runs`, a number that changes where the task's scores stop being comparable, and the counts. */
 export type TaskPoint = [run: number, segment: number, passed: number, trials: number];
 
-/** One trial a task is too noisy to read, so trends pool this many runs. */
+/** One trial per task is too noisy to read, so trends pool this many runs. */
 export const TREND_RUNS = 10;

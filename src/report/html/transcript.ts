@@ -28,11 +28,11 @@ export function transcriptOf({ trajectory, diff }: Detail, changedFiles: string[
 }
 
 export function shown(text: string, limit: number): string {
-  return printable(clipMiddle(placeless(text), limit));
+  return printable(clipMiddle(withoutTrialPaths(text), limit));
 }
 
 /** Every trial has its own temporary folders. They are noise to a reader, and no difference between two trials. */
-function placeless(text: string): string {
+function withoutTrialPaths(text: string): string {
   return text.includes("/benchgate-") ? text.replace(SCRATCH, "…/") : text;
 }
 
@@ -49,8 +49,9 @@ function callOf({ tool, input, output, error }: ToolCall, friction: Friction["ki
   const fields = typeof input === "object" && input !== null ? (input as Record<string, unknown>) : {};
   const whole = typeof input === "string" ? input : (JSON.stringify(input, null, 2) ?? "");
   const main = GIST_KEYS.map((key) => fields[key]).find((value) => typeof value === "string");
-  const gist = oneLine(placeless(main ?? whole).slice(0, 4 * LONGEST.gist), LONGEST.gist);
-  const isAll = gist === placeless(whole) || (gist === placeless(main ?? "") && Object.keys(fields).length === 1);
+  const gist = oneLine(withoutTrialPaths(main ?? whole).slice(0, 4 * LONGEST.gist), LONGEST.gist);
+  const isAll =
+    gist === withoutTrialPaths(whole) || (gist === withoutTrialPaths(main ?? "") && Object.keys(fields).length === 1);
   return {
     tool: oneLine(tool, LONGEST.gist),
     gist,

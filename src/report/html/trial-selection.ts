@@ -31,7 +31,7 @@ export function examplePairs(card: Scorecard, trials: TrialRecord[]): ExamplePai
   });
 }
 
-/** Who gets room first: regressions, then examples that the page points to, other failures, errors, and passes. */
+/** What is kept first: regressions, then examples that the page points to, other failures, errors, and passes. */
 export function byDisplayPriority(card: Scorecard, trials: TrialRecord[], pairs: ExamplePair[]): TrialRecord[] {
   const regressed = new Set(card.tasks.filter(({ status }) => status === "regressed").map(({ id }) => id));
   const trialsOf = (some: ExamplePair[]): TrialRecord[] =>

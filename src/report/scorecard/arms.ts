@@ -26,7 +26,7 @@ export function leadArm(card: ScorecardData): ArmCard | undefined {
   return card.kind === "record" ? card.arms[0] : ranked(card.arms)[0];
 }
 
-/** Where the lead arm's cell stands in a task's row. */
+/** Where the lead arm's cell is in a task's row. */
 export function leadIndex(card: ScorecardData): number {
   const lead = leadArm(card);
   return lead ? card.arms.indexOf(lead) : -1;

@@ -42,7 +42,7 @@ export function paragraph(words: Line): Block {
   return { kind: "text", line: words };
 }
 
-/** A plain sentence, where names may stand between backticks. */
+/** A plain sentence, where names may appear between backticks. */
 export function sentence(text: string, limit = 1000): Line {
   return oneLine(text, limit)
     .split(/`([^`]+)`/)

@@ -18,23 +18,23 @@ const GENERAL_WORDS = new Map([
 ]);
 
 /** Enough of a cause to know it again in a reason that cut it short. */
-const TELLING_START = 40;
+const CAUSE_PREFIX_LENGTH = 40;
 
 /** Rewords each reason that is about a holdout task, or that quotes an error which only such tasks met. */
 export function withoutHoldouts(reasons: Reason[], trials: TrialRecord[], holdouts: Set<string>): Reason[] {
   if (holdouts.size === 0) return reasons;
   const causes = (ofHoldouts: boolean): string[] =>
     known(trials.filter(({ task }) => holdouts.has(task) === ofHoldouts).map(({ cause }) => cause || null)).map(
-      (cause) => oneLine(cause.split("\n", 1).join("")).slice(0, TELLING_START),
+      (cause) => oneLine(cause.split("\n", 1).join("")).slice(0, CAUSE_PREFIX_LENGTH),
     );
   const open = new Set(causes(false));
   const hidden = [...new Set(causes(true))].filter((cause) => cause !== "" && !open.has(cause));
-  const tells = ({ task, text, output = "" }: Reason): boolean => {
+  const revealsHoldout = ({ task, text, output = "" }: Reason): boolean => {
     if (task !== undefined) return holdouts.has(task);
     const words = oneLine(`${text} ${output}`);
     return hidden.some((cause) => words.includes(cause));
   };
-  return reasons.map((reason) => (tells(reason) ? withoutDetails(reason) : reason));
+  return reasons.map((reason) => (revealsHoldout(reason) ? withoutDetails(reason) : reason));
 }
 
 /** The same reason in words that name no check and quote no output. */

@@ -10,14 +10,14 @@ import { type Links, type Outline, foldTitle, isCleanPass, outlineOf } from "./w
 const DEFAULT_LIMIT = 64_000;
 
 /** What gives way, in order: the table of all tasks, then detail, and last the names of what regressed. */
-const ROOMS: DisplayLimits[] = [
+const SHRINKING_LIMITS: DisplayLimits[] = [
   { items: 20, names: Infinity, tasks: 300, output: 4000 },
   { items: 20, names: Infinity, tasks: 100, output: 2000 },
   { items: 10, names: Infinity, tasks: 20, output: 1000 },
   { items: 3, names: Infinity, tasks: 0, output: 400 },
   ...[2000, 1000, 500, 200, 50, 10].map((names) => ({ items: 3, names, tasks: 0, output: 400 })),
 ];
-const NO_ROOM: DisplayLimits = { items: 1, names: 3, tasks: 0, output: 200 };
+const SMALLEST_LIMITS: DisplayLimits = { items: 1, names: 3, tasks: 0, output: 200 };
 
 const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", neutral: "⚪" };
 
@@ -25,12 +25,12 @@ const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", n
 export function renderMarkdown(card: Scorecard, options: Links & { limit?: number } = {}): string {
   const { limit = DEFAULT_LIMIT } = options;
   const fits = (text: string): boolean => Buffer.byteLength(text) <= limit;
-  const blocksIn = (room: DisplayLimits): Block[] => arrange(card, outlineOf(card, room, options));
-  for (const room of ROOMS) {
-    const text = markdownOf(blocksIn(room));
+  const blocksIn = (limits: DisplayLimits): Block[] => arrange(card, outlineOf(card, limits, options));
+  for (const limits of SHRINKING_LIMITS) {
+    const text = markdownOf(blocksIn(limits));
     if (fits(text)) return text;
   }
-  const blocks = blocksIn(NO_ROOM);
+  const blocks = blocksIn(SMALLEST_LIMITS);
   while (blocks.length > 1 && !fits(markdownOf(blocks))) blocks.pop();
   return markdownOf(blocks);
 }

@@ -6,7 +6,7 @@ import { withoutDetails } from "./hide-holdouts.ts";
 const NOT_A_NAME = /: |:\/\/|\\|(^|[\s:])[.~]{0,2}\/|^exec:/;
 
 // A live trace is known by the path of its file.
-const A_TRACE = /^\.{0,2}\/|\.(json|jsonl|ndjson|log|txt)\b/i;
+const TRACE_PATH = /^\.{0,2}\/|\.(json|jsonl|ndjson|log|txt)\b/i;
 
 export interface PublicRun extends Run {
   isPublic: true;
@@ -20,7 +20,7 @@ export function publicRun({ header, trials, ending }: Run): PublicRun {
   const nameOf = aliasing(
     "task",
     header.tasks
-      .filter((task) => task.holdout || (isImported(header) && (A_TRACE.test(task.id) || quotesPrompt(task))))
+      .filter((task) => task.holdout || (isImported(header) && (TRACE_PATH.test(task.id) || quotesPrompt(task))))
       .map(({ id }) => id),
   );
   const treatments = Object.values(header.arms).map(({ treatment }) => treatment);

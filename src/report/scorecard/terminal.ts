@@ -24,7 +24,7 @@ export interface Screen {
 
 type Style = (text: string) => string;
 
-const ROOM: DisplayLimits = { items: 20, names: 100, tasks: 30, output: 4000 };
+const LIMITS: DisplayLimits = { items: 20, names: 100, tasks: 30, output: 4000 };
 const TONES: Record<Tone, { mark: string; style: Style }> = {
   good: { mark: "✔", style: green },
   bad: { mark: "✘", style: red },
@@ -36,7 +36,7 @@ const NARROWEST_TEXT = 28;
 
 /** As in the comment, a verdict shows the tasks that changed. A run with none shows them all. */
 export function renderTerminal(card: Scorecard, screen: Screen): string {
-  const { heading, lead, changed, findings, figures, notes, tasks, closing } = outlineOf(card, ROOM);
+  const { heading, lead, changed, findings, figures, notes, tasks, closing } = outlineOf(card, LIMITS);
   const all = card.verdict === null ? tasks : [];
   return terminalOf([heading, ...lead, ...changed, ...findings, ...figures, ...all, ...notes, ...closing], screen);
 }
@@ -83,8 +83,8 @@ function tableOf({ columns, rows }: TableBlock, screen: Screen): string {
   const wraps = columns.length > 1 && !columns.at(-1)?.numeric;
   const fixed = wraps ? widths.slice(0, -1) : widths;
   const indent = sum(fixed) + fixed.length * GAP.length;
-  const room = screen.width - indent;
-  const under = room < Math.min(NARROWEST_TEXT, widths.at(-1) ?? 0);
+  const limits = screen.width - indent;
+  const under = limits < Math.min(NARROWEST_TEXT, widths.at(-1) ?? 0);
 
   const rowOf = (cells: string[]): string => {
     const padded = fixed.map((width, column) => {
@@ -94,12 +94,12 @@ function tableOf({ columns, rows }: TableBlock, screen: Screen): string {
     const words = wraps ? (cells.at(-1) ?? "") : "";
     if (words === "" || (under && cells === head)) return padded.join(GAP).trimEnd();
     if (under) return `${padded.join(GAP).trimEnd()}\n${wrapWords(words, screen.width - 4).replace(/^/gm, "    ")}`;
-    return [...padded, wrapWords(words, room).replaceAll("\n", `\n${" ".repeat(indent)}`)].join(GAP);
+    return [...padded, wrapWords(words, limits).replaceAll("\n", `\n${" ".repeat(indent)}`)].join(GAP);
   };
   return [head, ...body].map(rowOf).join("\n");
 }
 
-/** Parts a table of figures that is too wide. Both halves have the first column. */
+/** Splits a table of figures that is too wide. Both halves have the first column. */
 function halves(table: TableBlock, at: number): TableBlock[] {
   const sides = [(column: number) => column < at, (column: number) => column === 0 || column >= at];
   return sides.map((keeps) => ({

@@ -96,7 +96,7 @@ export function blankArm(known: Pick<ArmInfo, "treatment"> & Partial<ArmInfo>): 
 }
 
 /** A folder such as Inspect's `logs` gathers runs of many commits, and the old passes would hide a new failure. */
-export function pooledRuns(parts: readonly Imported[]): string[] {
+function pooledRuns(parts: readonly Imported[]): string[] {
   const firsts = new Map<string, string>();
   const pooled = new Map<string, { id: string }>();
   for (const { runId, trials } of parts) {
@@ -114,7 +114,7 @@ export function pooledRuns(parts: readonly Imported[]): string[] {
 }
 
 /** A job that was killed leaves no file for the trials that it never finished. */
-export function missingTrials(parts: readonly Imported[], found: number): string[] {
+function missingTrials(parts: readonly Imported[], found: number): string[] {
   const planned = sum(parts.map((part) => part.planned ?? 0));
   return found < planned ? [`The job has results for only ${whole(found)} of its ${plural(planned, "trial")}.`] : [];
 }

@@ -40,7 +40,7 @@ type Trial = z.output<typeof trialSchema>;
 
 /** Harbor grades the workspace even after these, and the zero that it then gives says nothing of the agent. */
 const PROVIDER_TROUBLE = /^(Api\w*|UnknownApi|AgentAuthentication|ModelNotFound|NetworkConnection)Error$/;
-const AGENTS_DOING = /^(AgentTimeout|NonZeroAgentExitCode|AgentSafetyRefusal|\w+Exceeded)Error$/;
+const AGENT_ERRORS = /^(AgentTimeout|NonZeroAgentExitCode|AgentSafetyRefusal|\w+Exceeded)Error$/;
 
 /** A trial's `result.json`, or a job's, which may hold the trials or leave them to its folders. */
 export const harbor: Importer = {
@@ -97,7 +97,7 @@ function outcomeOf(trial: Trial, scoring: Scoring): TrialReport {
   const cause = firstLine(message ? `${type}: ${message}` : type);
   if (PROVIDER_TROUBLE.test(type)) return { outcome: "error", cause };
   // The same exceptions come from installing the agent, before it has started.
-  const failed = graded !== undefined || (AGENTS_DOING.test(type) && Boolean(trial.agent_execution?.started_at));
+  const failed = graded !== undefined || (AGENT_ERRORS.test(type) && Boolean(trial.agent_execution?.started_at));
   return { ...graded, outcome: failed ? "fail" : "error", cause };
 }
 

@@ -85,7 +85,7 @@ async function readFile(path: string, file: string, options: ScoreOptions): Prom
   return readTrialTable(path, file);
 }
 
-/** A `trials.jsonl` that has been parted from its `run.json` and its transcripts. */
+/** A `trials.jsonl` that has been separated from its `run.json` and its transcripts. */
 function readLoneLog(path: string): Imported {
   const trials = attemptsOf(readLog(path)).map(
     ({ task, arm, index, attempt: _attempt, detail: _detail, ...report }) => ({

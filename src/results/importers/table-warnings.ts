@@ -6,7 +6,7 @@ const SYSTEM_LIKE = /^(agent|arm|branch|condition|config|model|provider|treatmen
 
 /** Where a table can be read, but perhaps not as its author meant. */
 export function tableWarnings(rows: readonly Row[]): string[] {
-  return [pooledSystems(rows), failuresAsErrors(rows)].filter((doubt) => doubt !== undefined);
+  return [pooledSystems(rows), failuresAsErrors(rows)].filter((warning) => warning !== undefined);
 }
 
 /** An ignored column that looks as if it tells systems apart, and differs within the trials of one task. */

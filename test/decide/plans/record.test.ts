@@ -8,8 +8,8 @@ import { TrialLog } from "../../../src/decide/trial-log.ts";
 function phases(stored: Counts | undefined, passes: boolean[], plan = {}) {
   const planner = recordPlanner({ tasks: [{ id: "a", stored }], arm: "current", ...plan });
   const log = new TrialLog();
-  for (let want = planner.next(log).want.at(-1); want; want = planner.next(log).want.at(-1)) {
-    log.add({ ...want, attempt: 0, seed: 0, outcome: (passes[want.index] ?? passes.at(-1)) ? "pass" : "fail" });
+  for (let next = planner.next(log).needed.at(-1); next; next = planner.next(log).needed.at(-1)) {
+    log.add({ ...next, attempt: 0, seed: 0, outcome: (passes[next.index] ?? passes.at(-1)) ? "pass" : "fail" });
   }
   expect(planner.next(log).end()).toEqual([]);
   return log.entries.map(({ phase }) => phase[0]).join("");

@@ -8,16 +8,20 @@ import { Blocks, Section, Words, usePages } from "./components.tsx";
 import { arms, card, isPublic, leftOut } from "./report-data.ts";
 
 export function SkillsAndTools(): JSX.Element | null {
-  const told = arms.flatMap(({ name, use }) => (use ? { name, use } : []));
+  const reporting = arms.flatMap(({ name, use }) => (use ? { name, use } : []));
   const rowsOf = (kind: "skills" | "tools", word: string): { word: string; name: string; kind: typeof kind }[] =>
-    [...new Set(told.flatMap(({ use }) => use[kind].map(({ name }) => name)))].map((name) => ({ word, name, kind }));
+    [...new Set(reporting.flatMap(({ use }) => use[kind].map(({ name }) => name)))].map((name) => ({
+      word,
+      name,
+      kind,
+    }));
   const [rows, more] = usePages([...rowsOf("skills", "skill "), ...rowsOf("tools", "")], 12);
   if (rows.length === 0) return null;
   const usage = table(
-    [{ title: "skill or tool" }, ...told.map(({ name }) => ({ title: labelOf(card, name), numeric: true }))],
+    [{ title: "skill or tool" }, ...reporting.map(({ name }) => ({ title: labelOf(card, name), numeric: true }))],
     rows.map(({ word, name, kind }) => [
       [word, code(name)],
-      ...told.map(({ use }) => [`${use[kind].find((each) => each.name === name)?.trials ?? 0} of ${use.trials}`]),
+      ...reporting.map(({ use }) => [`${use[kind].find((each) => each.name === name)?.trials ?? 0} of ${use.trials}`]),
     ]),
   );
   return (

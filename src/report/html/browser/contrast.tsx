@@ -7,14 +7,14 @@ import { type Trial, card, part, trials } from "./report-data.ts";
 import { trialHref } from "./route.ts";
 import { OutcomePill, TrialParts, trialFigures, trialName } from "./trial-view.tsx";
 
-/** A passing trial beside a failing one, with the first step where they part. */
+/** A passing trial beside a failing one, with the first step where they differ. */
 export function Contrast({ task }: { task: string }): JSX.Element | null {
   const [transcripts, grades] = [part("transcripts"), part("grades")];
   const contrast = part("contrasts").find((each) => each.task === task);
   const [pass, fail] = [trials[contrast?.pass ?? -1], trials[contrast?.fail ?? -1]];
   if (!fail || !(transcripts[fail.position] ?? grades[fail.position])) return null;
   const [left, right] = [transcripts[pass?.position ?? -1], transcripts[fail.position]];
-  const parting = left?.steps && right?.steps ? firstDivergence(left.steps, right.steps) : undefined;
+  const divergence = left?.steps && right?.steps ? firstDivergence(left.steps, right.steps) : undefined;
   const read = [...new Set([...(right?.read ?? []), ...(left?.read ?? [])])];
 
   return (
@@ -22,9 +22,9 @@ export function Contrast({ task }: { task: string }): JSX.Element | null {
       title={pass ? "A pass beside a failure" : "A failure"}
       note={pass ? undefined : "No trial of this task passed in this run, so there is none to set beside it."}
     >
-      {parting !== undefined && (
+      {divergence !== undefined && (
         <div class="notice warn">
-          <Blocks blocks={partingWords(parting)} />
+          <Blocks blocks={divergenceWords(divergence)} />
         </div>
       )}
       {card.change && card.change.files.length > 0 && (
@@ -33,8 +33,8 @@ export function Contrast({ task }: { task: string }): JSX.Element | null {
         </p>
       )}
       <div class="columns contrast">
-        {pass && <Side trial={pass} call={parting?.pass} />}
-        <Side trial={fail} call={parting?.fail} />
+        {pass && <Side trial={pass} call={divergence?.pass} />}
+        <Side trial={fail} call={divergence?.fail} />
       </div>
     </Section>
   );
@@ -52,9 +52,9 @@ function Side({ trial, call }: { trial: Trial; call: Call | undefined }): JSX.El
   );
 }
 
-function partingWords(parting: Divergence | null): Block[] {
-  if (!parting) return [paragraph(["Both trials made the same calls. Look at their results, answers and diffs."])];
-  const { step, pass, fail, otherResult } = parting;
+function divergenceWords(divergence: Divergence | null): Block[] {
+  if (!divergence) return [paragraph(["Both trials made the same calls. Look at their results, answers and diffs."])];
+  const { step, pass, fail, otherResult } = divergence;
   const did = (call: Call | undefined): Line =>
     call
       ? line`called ${call.tool}: ${code(call.gist, 200)}${call.error === undefined ? "" : ", which failed"}`

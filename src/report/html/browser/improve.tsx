@@ -24,8 +24,8 @@ export function WhereToImprove(): JSX.Element | null {
   if (card.spent.trials === 0) return null;
   const lists = [
     { title: "Lowest pass rates", items: weakest(arm), none: "No trial failed." },
-    { title: "Most tokens", items: hungriest(arm), none: "Tokens were not reported." },
-    { title: "Costliest friction", items: roughest(arm), none: "None was recorded." },
+    { title: "Most tokens", items: mostTokens(arm), none: "Tokens were not reported." },
+    { title: "Costliest friction", items: costliestFriction(arm), none: "None was recorded." },
   ];
   return (
     <Section title="Where to improve">
@@ -84,7 +84,7 @@ function weakest(arm: string): Item[] {
     });
 }
 
-function hungriest(arm: string): Item[] {
+function mostTokens(arm: string): Item[] {
   return card.tasks
     .flatMap((task) => {
       const sample = cellIn(card, task, arm)?.sample;
@@ -107,7 +107,7 @@ function hungriest(arm: string): Item[] {
     });
 }
 
-function roughest(arm: string): Item[] {
+function costliestFriction(arm: string): Item[] {
   return card.frictions
     .filter((group) => group.arm === arm)
     .slice(0, MOST)

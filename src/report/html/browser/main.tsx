@@ -21,7 +21,7 @@ function App(): JSX.Element {
   // Once drawn, the overview stays while a task is open, so that its filters do too.
   const overview = useRef<JSX.Element | null>(null);
   if (isHome) overview.current ??= <Overview />;
-  usePlace(route);
+  useScrollAndFocus(route);
 
   return (
     <main>
@@ -56,7 +56,7 @@ function Overview(): JSX.Element {
 }
 
 /** Moves the keys, the focus and the scroll along with the route. */
-function usePlace(route: Route): void {
+function useScrollAndFocus(route: Route): void {
   const homeScroll = useRef(0);
   const first = useRef(route);
   useLayoutEffect(() => {

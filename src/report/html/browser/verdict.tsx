@@ -11,10 +11,10 @@ import { failureWords } from "../../scorecard/wording/tables.ts";
 import { Blocks, TaskLink, Words } from "./components.tsx";
 import { arms, card, tasksInOrder } from "./report-data.ts";
 
-const ROOM: DisplayLimits = { items: 50, names: 0, tasks: 0, output: 20_000 };
+const LIMITS: DisplayLimits = { items: 50, names: 0, tasks: 0, output: 20_000 };
 const MOST_REGRESSIONS = 5;
 
-const outline = outlineOf(card, ROOM);
+const outline = outlineOf(card, LIMITS);
 
 export function Verdict(): JSX.Element {
   const tone = toneOf(card);

@@ -6,7 +6,7 @@ import type { FrictionGroup } from "../model.ts";
 
 const MOST_FOR_AN_ARM = 25;
 
-interface Meeting {
+interface Occurrence {
   friction: Friction;
   trial: TrialRecord;
 }
@@ -18,7 +18,7 @@ export function frictionsOf(arms: string[], trials: TrialRecord[], tasks: TaskIn
     ({ arm }) => arm,
   );
   const baseline = byArm.get("baseline") ?? [];
-  const metByBaseline = new Set(meetingsOf(baseline).map(keyOf));
+  const inBaseline = new Set(occurrencesOf(baseline).map(keyOf));
   const seenOnBase = new Set([
     ...baseline.map(({ task }) => task),
     ...tasks.filter(({ stored }) => stored?.friction === 0).map(({ id }) => id),
@@ -27,11 +27,11 @@ export function frictionsOf(arms: string[], trials: TrialRecord[], tasks: TaskIn
   return arms.flatMap((arm) => {
     const own = byArm.get(arm) ?? [];
     const byTask = groupBy(own, ({ task }) => task);
-    const groups = [...groupBy(meetingsOf(own), keyOf)].map(([key, meetings]) => {
-      const group = groupOf(arm, meetings, byTask);
-      if (!group || arm !== "candidate" || metByBaseline.has(key)) return group;
-      const telling = new Set(meetings.map(({ trial }) => trial).filter(({ task }) => seenOnBase.has(task)));
-      return { ...group, isNew: telling.size >= 2 && group.trials * 2 >= group.outOf };
+    const groups = [...groupBy(occurrencesOf(own), keyOf)].map(([key, occurrences]) => {
+      const group = groupOf(arm, occurrences, byTask);
+      if (!group || arm !== "candidate" || inBaseline.has(key)) return group;
+      const comparable = new Set(occurrences.map(({ trial }) => trial).filter(({ task }) => seenOnBase.has(task)));
+      return { ...group, isNew: comparable.size >= 2 && group.trials * 2 >= group.outOf };
     });
     return known(groups)
       .toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0) || b.calls - a.calls)
@@ -39,18 +39,18 @@ export function frictionsOf(arms: string[], trials: TrialRecord[], tasks: TaskIn
   });
 }
 
-function groupOf(arm: string, meetings: Meeting[], byTask: Map<string, TrialRecord[]>): FrictionGroup | null {
-  const example = meetings.find(({ trial }) => trial.outcome === "fail") ?? meetings[0];
+function groupOf(arm: string, occurrences: Occurrence[], byTask: Map<string, TrialRecord[]>): FrictionGroup | null {
+  const example = occurrences.find(({ trial }) => trial.outcome === "fail") ?? occurrences[0];
   if (!example) return null;
   const { event, ...friction } = example.friction;
   const { task, index, attempt } = example.trial;
-  const trials = [...new Set(meetings.map(({ trial }) => trial))];
+  const trials = [...new Set(occurrences.map(({ trial }) => trial))];
   const tasks = [...new Set(trials.map((trial) => trial.task))];
-  const shares = meetings.map(({ trial: { tokens, steps } }) => (tokens != null && steps ? tokens / steps : null));
+  const shares = occurrences.map(({ trial: { tokens, steps } }) => (tokens != null && steps ? tokens / steps : null));
   return {
     ...friction,
     arm,
-    calls: meetings.length,
+    calls: occurrences.length,
     trials: trials.length,
     outOf: sum(tasks.map((id) => byTask.get(id)?.length ?? 0)),
     failedTrials: trials.filter(({ outcome }) => outcome === "fail").length,
@@ -61,10 +61,10 @@ function groupOf(arm: string, meetings: Meeting[], byTask: Map<string, TrialReco
   };
 }
 
-function meetingsOf(trials: TrialRecord[]): Meeting[] {
+function occurrencesOf(trials: TrialRecord[]): Occurrence[] {
   return trials.flatMap((trial) => (trial.frictions ?? []).map((friction) => ({ friction, trial })));
 }
 
-function keyOf({ friction: { kind, tool, message } }: Meeting): string {
+function keyOf({ friction: { kind, tool, message } }: Occurrence): string {
   return `${kind}\n${tool}\n${message}`;
 }

@@ -5,11 +5,11 @@ import type { SkillAndToolUse } from "../model.ts";
 
 /** How often each skill and tool was used. What the treatment offers is listed even where it never was. */
 export function useOf(arm: ArmInfo, trials: TrialRecord[]): SkillAndToolUse | null {
-  const told = trials.filter(({ tools, skills }) => tools !== undefined || skills !== undefined);
-  if (told.length === 0) return null;
+  const reporting = trials.filter(({ tools, skills }) => tools !== undefined || skills !== undefined);
+  if (reporting.length === 0) return null;
 
   const loads = groupBy(
-    told.flatMap(({ skills }) => [...new Set(skills)]),
+    reporting.flatMap(({ skills }) => [...new Set(skills)]),
     (name) => name,
   );
   const skills = [...new Set([...arm.skills, ...loads.keys()])].map((name) => ({
@@ -18,7 +18,7 @@ export function useOf(arm: ArmInfo, trials: TrialRecord[]): SkillAndToolUse | nu
   }));
 
   const calls = groupBy(
-    told.flatMap(({ tools = {} }) => Object.entries(tools)),
+    reporting.flatMap(({ tools = {} }) => Object.entries(tools)),
     ([name]) => name,
   );
   const called = [...calls].map(([name, each]) => ({ name, trials: each.length, calls: sum(each.map(([, n]) => n)) }));
@@ -26,5 +26,5 @@ export function useOf(arm: ArmInfo, trials: TrialRecord[]): SkillAndToolUse | nu
     .filter((server) => !called.some(({ name }) => name.startsWith(`${server}.`)))
     .map((server) => ({ name: `${server}.*`, trials: 0, calls: 0 }));
 
-  return { trials: told.length, skills, tools: [...idle, ...called.toSorted((a, b) => b.calls - a.calls)] };
+  return { trials: reporting.length, skills, tools: [...idle, ...called.toSorted((a, b) => b.calls - a.calls)] };
 }

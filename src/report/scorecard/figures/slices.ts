@@ -17,7 +17,7 @@ export function slicesOf(tasks: TaskRow[]): Slice[] {
 
 type Test = (task: TaskRow) => boolean;
 
-/** Derived tasks stand against their own clean twins, since other tasks may be harder or easier. */
+/** Derived tasks are compared with the tasks that they derive from, since other tasks may be harder or easier. */
 function conditionsIn(tasks: TaskRow[]): Record<string, Test> {
   const isDerived: Test = ({ rough, derivedFrom }) => rough && derivedFrom !== null;
   const twins = new Set(tasks.filter(isDerived).map(({ derivedFrom }) => derivedFrom));

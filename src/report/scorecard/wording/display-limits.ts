@@ -14,16 +14,16 @@ export interface DisplayLimits {
   output: number;
 }
 
-export function output(text: string, room: DisplayLimits): Block {
-  return { kind: "output", text: clipMiddle(text, room.output) };
+export function output(text: string, limits: DisplayLimits): Block {
+  return { kind: "output", text: clipMiddle(text, limits.output) };
 }
 
-export function titled(title: Line, items: Line[], room: DisplayLimits): Block[] {
-  return items.length > 0 ? [paragraph(title), list(items, room)] : [];
+export function titled(title: Line, items: Line[], limits: DisplayLimits): Block[] {
+  return items.length > 0 ? [paragraph(title), list(items, limits)] : [];
 }
 
-export function list(items: Line[], room: DisplayLimits): Block {
-  return { kind: "list", items: truncated(items, room) };
+export function list(items: Line[], limits: DisplayLimits): Block {
+  return { kind: "list", items: truncated(items, limits) };
 }
 
 export function truncated(lines: Line[], { items }: DisplayLimits): Line[] {

@@ -90,9 +90,9 @@ export function clearRises(card: ScorecardData): Line[] {
 
 export function liftWords(card: ScorecardData, { arm, against, lift }: ArmComparison): Line[] {
   if (!lift) return [];
-  const doubt = lift.low !== null && lift.high !== null && lift.low <= 0 && lift.high >= 0;
-  const size = strong(`${points(lift.value)} points`, doubt ? undefined : lift.value > 0 ? "good" : "bad");
-  const interval = `95% interval ${range(lift, points)}${doubt ? ", so it may be chance" : ""}`;
+  const mayBeChance = lift.low !== null && lift.high !== null && lift.low <= 0 && lift.high >= 0;
+  const size = strong(`${points(lift.value)} points`, mayBeChance ? undefined : lift.value > 0 ? "good" : "bad");
+  const interval = `95% interval ${range(lift, points)}${mayBeChance ? ", so it may be chance" : ""}`;
   if (isPaired(card))
     return [line`Lift over ${code(armNamed(card, against)?.treatment ?? against)}: ${size} (${interval}).`];
   return [line`${code(arm)} against ${code(against)}: ${size} (${interval}).`];

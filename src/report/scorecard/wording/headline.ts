@@ -106,12 +106,12 @@ function scored(card: ScorecardData): Line {
     return line`${names(tied, MOST_NAMED)} tie at ${percent(rateOf(best))}${cheapest}`;
   }
   const { lift } = armComparisonOf(card, best.name, second.name);
-  const doubt = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
+  const mayBeChance = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
   if (arms.length === 2) {
-    return line`${code(best.name)} passes ${percent(rateOf(best))}, ${code(second.name)} ${percent(rateOf(second))}${doubt}`;
+    return line`${code(best.name)} passes ${percent(rateOf(best))}, ${code(second.name)} ${percent(rateOf(second))}${mayBeChance}`;
   }
   const cost = isCheapest ? ` and cheapest (${dollars(costOf(best))} a task)` : "";
-  return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${arms.length} treatments${doubt}`;
+  return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${arms.length} treatments${mayBeChance}`;
 }
 
 function rateOf({ figures }: ArmCard): number {

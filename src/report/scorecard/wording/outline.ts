@@ -38,35 +38,35 @@ export interface Outline {
 const CHANGED: (Status | null)[] = ["regressed", "suspect", "undecided", "drifted", "improved"];
 const MOST_OUTPUTS = 3;
 
-export function outlineOf(card: Scorecard, room: DisplayLimits, links: Links = {}): Outline {
+export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links = {}): Outline {
   return {
     heading: { kind: "heading", line: headlineOf(card), tone: toneOf(card) },
-    lead: leadOf(card, room, links),
-    changed: changedTasks(card, room),
+    lead: leadOf(card, limits, links),
+    changed: changedTasks(card, limits),
     findings: [
       ...[findings.lostSkills, findings.newFriction, findings.clearRises].flatMap((find) => find(card)).map(paragraph),
-      ...changeOf(card, room),
+      ...changeOf(card, limits),
     ],
-    figures: figuresOf(card, room),
-    notes: [...findings.sandboxWords(card), ...truncated(card.warnings.map(warning), room)].map(paragraph),
-    tasks: allTasks(card, room),
-    breakdown: breakdownOf(card, room),
+    figures: figuresOf(card, limits),
+    notes: [...findings.sandboxWords(card), ...truncated(card.warnings.map(warning), limits)].map(paragraph),
+    tasks: allTasks(card, limits),
+    breakdown: breakdownOf(card, limits),
     conditions: [
       list(
         conditionsOf(card).map(({ name, value }) => line`${name}: ${value}`),
-        { ...room, items: room.items + 10 },
+        { ...limits, items: limits.items + 10 },
       ),
       ...titled(
         ["What the score does not cover:"],
         card.caveats.map((caveat) => [caveat]),
-        room,
+        limits,
       ),
     ],
     closing: closingOf(card, links),
   };
 }
 
-/** Nothing blocks, and nothing was waved through. */
+/** Nothing blocks, and nothing was accepted. */
 export function isCleanPass(card: Scorecard): boolean {
   return isPaired(card) && card.verdict === "pass" && card.reasons.every(({ acceptedBy }) => acceptedBy === undefined);
 }
@@ -82,7 +82,7 @@ export function foldTitle(card: Scorecard): string {
   return `Scorecard: ${known(parts).join(", ")}`;
 }
 
-function leadOf(card: Scorecard, room: DisplayLimits, links: Links): Block[] {
+function leadOf(card: Scorecard, limits: DisplayLimits, links: Links): Block[] {
   const said = reasonInHeadline(card);
   // A task's own row says what its reason would.
   const inTable = ({ kind, acceptedBy }: Reason): boolean => kind === "task" && acceptedBy === undefined;
@@ -95,85 +95,88 @@ function leadOf(card: Scorecard, room: DisplayLimits, links: Links): Block[] {
   const outputs = known(card.reasons.map(({ output }) => output?.trim() || null)).slice(0, MOST_OUTPUTS);
   const lines = [
     ...(isCleanPass(card) ? [joined([findings.whatPassRulesOut(card), ...reportLink(links)], " ")] : []),
-    ...truncated(reasons.map(findings.reasonWords), room),
-    ...truncated(card.alerts.map(warning), room),
+    ...truncated(reasons.map(findings.reasonWords), limits),
+    ...truncated(card.alerts.map(warning), limits),
     ...findings.notRunWords(card),
     ...truncated(
       card.certificates.map((each) => findings.certificateWords(card, each)),
-      room,
+      limits,
     ),
   ];
-  return [...lines.map(paragraph), ...outputs.map((text) => output(text, room))];
+  return [...lines.map(paragraph), ...outputs.map((text) => output(text, limits))];
 }
 
-function changedTasks(card: Scorecard, room: DisplayLimits): Block[] {
+function changedTasks(card: Scorecard, limits: DisplayLimits): Block[] {
   const shown: (Status | null)[] = isCleanPass(card) ? ["improved"] : CHANGED;
   const tasks = card.spent.trials > 0 ? byUrgency(card).filter(({ status }) => shown.includes(status)) : [];
   if (tasks.length === 0) return [];
-  const rest = { ...card, tasks: tasks.slice(room.items) };
+  const rest = { ...card, tasks: tasks.slice(limits.items) };
   const unlisted = known(CHANGED).flatMap((status) => {
     const ids = idsWith(rest, status);
     if (ids.length === 0) return [];
-    return [paragraph(line`Also ${status}: ${names(ids, status === "regressed" ? room.names : room.items)}.`)];
+    return [paragraph(line`Also ${status}: ${names(ids, status === "regressed" ? limits.names : limits.items)}.`)];
   });
   const outputs = tasks
     .filter(({ status }) => status === "regressed")
-    .slice(0, Math.min(MOST_OUTPUTS, room.items))
+    .slice(0, Math.min(MOST_OUTPUTS, limits.items))
     .flatMap((task): Block[] => {
       const text = cellIn(card, task, leadArm(card)?.name)?.failure?.output ?? "";
       if (errorLineOf(text) === oneLine(text)) return [];
-      return [{ kind: "fold", title: `Output for ${oneLine(task.id, 80)}`, blocks: [output(text, room)] }];
+      return [{ kind: "fold", title: `Output for ${oneLine(task.id, 80)}`, blocks: [output(text, limits)] }];
     });
-  return [taskTable(card, tasks.slice(0, room.items)), ...unlisted, ...outputs];
+  return [taskTable(card, tasks.slice(0, limits.items)), ...unlisted, ...outputs];
 }
 
-function changeOf({ change, previews, verdict }: Scorecard, room: DisplayLimits): Block[] {
+function changeOf({ change, previews, verdict }: Scorecard, limits: DisplayLimits): Block[] {
   const edits = (change?.edits ?? []).map((edit) => sentence(edit));
   return [
-    ...titled(line`${strong("This change edits the suite.")} The edits apply once it is merged:`, edits, room),
+    ...titled(line`${strong("This change edits the suite.")} The edits apply once it is merged:`, edits, limits),
     ...(previews.length > 0
       ? [
           paragraph(line`${strong("New and edited tasks")}, in their new form. They do not decide the verdict.`),
-          previewTable(previews.slice(0, room.items)),
-          ...leftOut(previews.length - room.items, "task"),
+          previewTable(previews.slice(0, limits.items)),
+          ...leftOut(previews.length - limits.items, "task"),
         ]
       : []),
-    ...(verdict === "skipped" ? ignoredFiles(change?.ignored ?? [], room) : []),
+    ...(verdict === "skipped" ? ignoredFiles(change?.ignored ?? [], limits) : []),
   ];
 }
 
-function figuresOf(card: Scorecard, room: DisplayLimits): Block[] {
+function figuresOf(card: Scorecard, limits: DisplayLimits): Block[] {
   if (!leadArm(card)?.figures.passRate) return [];
   const control = comparisonOf(card, "candidate", "control");
-  const lifts = hasManyArms(card) ? [] : liftsOf(card, isPaired(card) ? known([control]) : card.comparisons, room);
+  const lifts = hasManyArms(card) ? [] : liftsOf(card, isPaired(card) ? known([control]) : card.comparisons, limits);
   const passK = isPaired(card) ? null : passKTable(card);
   return known([figureTable(card), passK, ...lifts, ...findings.faultWords(card).map(paragraph)]);
 }
 
-function liftsOf(card: Scorecard, comparisons: ArmComparison[], room: DisplayLimits): Block[] {
+function liftsOf(card: Scorecard, comparisons: ArmComparison[], limits: DisplayLimits): Block[] {
   const listsMoves = card.kind === "run" || card.kind === "table";
   return comparisons
-    .slice(0, room.items)
+    .slice(0, limits.items)
     .flatMap((each) => [
       ...findings.liftWords(card, each).map(paragraph),
-      list(listsMoves ? findings.differenceWords(each) : [], room),
+      list(listsMoves ? findings.differenceWords(each) : [], limits),
     ]);
 }
 
-function allTasks(card: Scorecard, room: DisplayLimits): Block[] {
+function allTasks(card: Scorecard, limits: DisplayLimits): Block[] {
   if (card.tasks.every(({ cells }) => cells.every(({ trials, errors }) => trials + errors === 0))) return [];
   const tasks = byUrgency(card);
-  return [taskTable(card, tasks.slice(0, room.tasks), { wide: true }), ...leftOut(tasks.length - room.tasks, "task")];
+  return [
+    taskTable(card, tasks.slice(0, limits.tasks), { wide: true }),
+    ...leftOut(tasks.length - limits.tasks, "task"),
+  ];
 }
 
-function breakdownOf(card: Scorecard, room: DisplayLimits): Block[] {
+function breakdownOf(card: Scorecard, limits: DisplayLimits): Block[] {
   const slices = card.spent.trials > 0 ? card.slices : [];
   return [
-    ...(hasManyArms(card) ? liftsOf(card, card.comparisons, room) : []),
-    sliceTable(card, slices.slice(0, room.items)),
-    ...leftOut(slices.length - room.items, "part"),
-    ...titled(["Skills and tools used:"], findings.useWords(card), room),
-    ...(card.verdict === "skipped" ? [] : ignoredFiles(card.change?.ignored ?? [], room)),
+    ...(hasManyArms(card) ? liftsOf(card, card.comparisons, limits) : []),
+    sliceTable(card, slices.slice(0, limits.items)),
+    ...leftOut(slices.length - limits.items, "part"),
+    ...titled(["Skills and tools used:"], findings.useWords(card), limits),
+    ...(card.verdict === "skipped" ? [] : ignoredFiles(card.change?.ignored ?? [], limits)),
   ];
 }
 
@@ -188,8 +191,8 @@ function closingOf(card: Scorecard, links: Links): Block[] {
   return [{ kind: "small", line: spendingOf(card) }, ...(steps.length > 0 ? [paragraph(joined(steps, " · "))] : [])];
 }
 
-function ignoredFiles(files: string[], room: DisplayLimits): Block[] {
-  return files.length > 0 ? [paragraph(line`Changed, but ignored: ${names(files, room.items)}.`)] : [];
+function ignoredFiles(files: string[], limits: DisplayLimits): Block[] {
+  return files.length > 0 ? [paragraph(line`Changed, but ignored: ${names(files, limits.items)}.`)] : [];
 }
 
 function reportLink({ reportUrl }: Links): Line[] {

@@ -20,7 +20,7 @@ import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics
 import type { Cell, ScorecardData, CommonFailure, Preview, Slice, TaskRow } from "../model.ts";
 
 const STATUS_ORDER = Object.keys(STATUS_WORDS);
-const TELLING = /\b(expected|error|assert\w*|fail(ed|ure|s)?|cannot|missing|not ok|not found)\b/i;
+const ERROR_WORDS = /\b(expected|error|assert\w*|fail(ed|ure|s)?|cannot|missing|not ok|not found)\b/i;
 
 /** The most pressing first, and among equals the weakest. */
 export function byUrgency(card: ScorecardData): TaskRow[] {
@@ -141,10 +141,10 @@ export function failureWords({ check, output }: Pick<CommonFailure, "check" | "o
 /** The line of an output that most likely says what went wrong. */
 export function errorLineOf(output: string): string {
   const lines = output.split("\n").filter((each) => each.trim() !== "");
-  const telling = output.length <= 100 ? -1 : lines.findIndex((each) => TELLING.test(each));
+  const errorAt = output.length <= 100 ? -1 : lines.findIndex((each) => ERROR_WORDS.test(each));
   // A line that ends in a colon only announces the next ones.
-  const stands = telling >= 0 && !lines[telling]?.trimEnd().endsWith(":");
-  return oneLine(lines.slice(Math.max(0, telling), stands ? telling + 1 : undefined).join(" "), 140);
+  const isComplete = errorAt >= 0 && !lines[errorAt]?.trimEnd().endsWith(":");
+  return oneLine(lines.slice(Math.max(0, errorAt), isComplete ? errorAt + 1 : undefined).join(" "), 140);
 }
 
 function whyWords({ holdout, status }: TaskRow, cell: Cell | undefined): Line {
