@@ -2,18 +2,10 @@ import { percent } from "../lib/text/format.ts";
 import { breachReason } from "./critical-checks.ts";
 import { covers, floorName, floorTasks, meets } from "./floors.ts";
 import { excessOf, describeIncrease } from "./metric-increase.ts";
-import {
-  METRICS,
-  type Metric,
-  type Reason,
-  type Decision,
-  type GateTask,
-  type Status,
-  type Stored,
-  type TaskDecision,
-} from "./model.ts";
+import { METRICS, METRIC_TABLE } from "./metrics.ts";
+import type { Metric, Reason, Decision, GateTask, Status, Stored, TaskDecision } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
-import { METRIC_NAMES, capitalised, exactPercent, listTasks, passCount } from "./reasons/text.ts";
+import { capitalised, exactPercent, listTasks, passCount } from "./reasons/text.ts";
 import { MIN_TESTABLE_PASS_RATE } from "./reasons/unfinished.ts";
 import { type TwoArms, bare, rateOf } from "./stats/counts.ts";
 import { fisher, minP, stratified } from "./stats/exact.ts";
@@ -186,12 +178,12 @@ function riseReasons(tasks: readonly FixedTask[], metric: Metric, limit: number,
   const pairs = tasks.flatMap(({ baseline, candidate }) => shiftOf(metric, baseline, candidate) ?? []);
   const reason = { kind: "efficiency", subject: metric };
   if (pairs.length === 0) {
-    const text = `The limit on ${METRIC_NAMES[metric]} could not be checked, as an arm does not report it.`;
+    const text = `The limit on ${METRIC_TABLE[metric].name} could not be checked, as an arm does not report it.`;
     return [{ ...reason, verdict: "pass", text }];
   }
   const excess = pairs.map((pair) => excessOf(metric, limit, pair, (pair.from + pair.to) / 2));
   // An extra task that is just at the limit keeps a few tasks that happen to agree from counting as certain.
   if ((meanInterval([...excess, 0], confidence)?.low ?? 0) <= 0) return [];
-  const text = `${capitalised(METRIC_NAMES[metric])} ${describeIncrease(metric, pairs)}, past its limit of ${exactPercent(limit)}.`;
+  const text = `${capitalised(METRIC_TABLE[metric].name)} ${describeIncrease(metric, pairs)}, past its limit of ${exactPercent(limit)}.`;
   return [{ ...reason, verdict: "regression", text }];
 }

@@ -9,7 +9,6 @@ export const DIFFICULTIES = ["easy", "medium", "hard"] as const;
 export type Difficulty = (typeof DIFFICULTIES)[number];
 
 export type { Counts, Metric };
-export { METRICS } from "./metrics.ts";
 
 /** A task's recent trials on the base branch. Each figure is the mean for one trial, where known. */
 export interface Stored extends Counts, Partial<Record<Measured, number | null>> {

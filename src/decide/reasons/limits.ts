@@ -1,11 +1,12 @@
 import { percent } from "../../lib/text/format.ts";
 import { floorName, floorTasks, meets } from "../floors.ts";
 import type { GateState } from "../gate-state.ts";
-import { METRICS, type Metric, type Reason } from "../model.ts";
+import { METRICS, METRIC_TABLE } from "../metrics.ts";
+import type { Metric, Reason } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { baseRate } from "../screen/group.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { METRIC_NAMES, exactPercent } from "./text.ts";
+import { exactPercent } from "./text.ts";
 
 /** What people should know of floors and figures that did not block. */
 export function limitReasons({ tasks, floors, confirmations }: GateState, { maxIncrease }: Policy): Reason[] {
@@ -28,6 +29,6 @@ function unknown(metric: Metric, tasks: readonly TaskScreen[]): Reason[] {
   if (!ran.some(({ outcome }) => outcome === "pass") || ran.some((trial) => trial[metric] != null)) return [];
   const lost = tasks.some(({ base }) => base?.[metric] != null);
   const why = lost ? "the base reports it and this change does not" : "the agent does not report it";
-  const text = `The limit on ${METRIC_NAMES[metric]} could not be checked: ${why}.`;
+  const text = `The limit on ${METRIC_TABLE[metric].name} could not be checked: ${why}.`;
   return [{ kind: "efficiency", verdict: lost ? "inconclusive" : "pass", subject: metric, text }];
 }

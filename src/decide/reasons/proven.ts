@@ -4,9 +4,10 @@ import { breachReason } from "../critical-checks.ts";
 import { floorName, floorTasks } from "../floors.ts";
 import type { GateState } from "../gate-state.ts";
 import { describeIncrease } from "../metric-increase.ts";
+import { METRIC_TABLE } from "../metrics.ts";
 import type { Reason, TaskDecision } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { METRIC_NAMES, capitalised, causeOf, exactPercent, passCount } from "./text.ts";
+import { capitalised, causeOf, exactPercent, passCount } from "./text.ts";
 
 /** What the pairs proved, and the breaches, which need no proof. */
 export function provenReasons({ tasks, confirmations }: GateState, decided: readonly TaskDecision[]): Reason[] {
@@ -30,7 +31,7 @@ export function provenReasons({ tasks, confirmations }: GateState, decided: read
       return { kind: "floor", verdict, subject: floorName(floor), text };
     }),
     ...proven(confirmations.efficiency).map(({ metric, limit, figures }): Reason => {
-      const rise = `${capitalised(METRIC_NAMES[metric])} ${describeIncrease(metric, figures)}`;
+      const rise = `${capitalised(METRIC_TABLE[metric].name)} ${describeIncrease(metric, figures)}`;
       return {
         kind: "efficiency",
         verdict,

@@ -1,11 +1,7 @@
-import { recordOf } from "../../lib/collections.ts";
 import { firstLine } from "../../lib/text/cut.ts";
-import { METRICS, METRIC_TABLE } from "../metrics.ts";
 import type { Counts } from "../model.ts";
 
 const MOST_NAMED = 5;
-
-export const METRIC_NAMES = recordOf(METRICS, (metric) => METRIC_TABLE[metric].name);
 
 /** Task ids for a reason's text, where backticks show as code. */
 export function listTasks(tasks: readonly { id: string }[]): string {

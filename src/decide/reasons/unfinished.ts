@@ -2,12 +2,13 @@ import prettyMs from "pretty-ms";
 import { percent, plural } from "../../lib/text/format.ts";
 import { floorTasks } from "../floors.ts";
 import type { GateState } from "../gate-state.ts";
+import { METRIC_TABLE } from "../metrics.ts";
 import type { Reason, Stop, TaskDecision } from "../model.ts";
 import type { Budget, Policy } from "../policy.ts";
 import { rateOf } from "../stats/counts.ts";
 import { mean } from "../stats/sums.ts";
 import type { TrialLog } from "../trial-log.ts";
-import { METRIC_NAMES, causeOf, listTasks } from "./text.ts";
+import { causeOf, listTasks } from "./text.ts";
 
 export const MIN_TESTABLE_PASS_RATE = 0.1;
 
@@ -58,7 +59,7 @@ function stillOpen({ tasks, confirmations, screened, pairs }: GateState): string
     ...(screened ? [] : [`the screen of ${listTasks(unscreened)}`]),
     ...(waiting(confirmations.suite).length > 0 ? ["whether the pass rate fell broadly"] : []),
     ...waiting(confirmations.floor).map(({ test }) => `the floor for ${floorTasks(test.floor)}`),
-    ...waiting(confirmations.efficiency).map(({ test }) => `the limit on ${METRIC_NAMES[test.metric]}`),
+    ...waiting(confirmations.efficiency).map(({ test }) => `the limit on ${METRIC_TABLE[test.metric].name}`),
     ...waiting(confirmations.errors).map(() => "whether this change causes errors"),
   ];
   const asked = tasks.filter((task) => pairs.waitsFor(task) && task.trials.breaches(task.id, "candidate").length > 0);

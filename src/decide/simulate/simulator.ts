@@ -1,5 +1,6 @@
 import { isGuarded } from "../guarded.ts";
-import { type Decision, type GateTask, METRICS, type TrialResult } from "../model.ts";
+import { METRICS, isNumeric } from "../metrics.ts";
+import type { Decision, GateTask, TrialResult } from "../model.ts";
 import { plannerFor } from "../plans/gate.ts";
 import type { Policy } from "../policy.ts";
 import type { Belief } from "../stats/odds.ts";
@@ -79,7 +80,7 @@ function agentOf({ tasks, prior, policy, change, affected, random, firstDraw }: 
     for (const metric of limited) {
       const usual = urn.stored[metric];
       if (usual == null) continue;
-      if (metric === "fallback") result.fallback = random() < usual;
+      if (!isNumeric(metric)) result[metric] = random() < usual;
       else result[metric] = usual * Math.exp(NOISE * normal(random) - NOISE ** 2 / 2);
     }
     return result;

@@ -4,8 +4,6 @@ import { change, points } from "../../lib/text/format.ts";
 import type { Tone } from "./document.ts";
 import type { MetricShift } from "./model.ts";
 
-export const METRIC_WORDS = METRIC_TABLE;
-
 /** In the order that tables show them. */
 export const SHOWN_METRICS = metricsStartingWith("tokens");
 

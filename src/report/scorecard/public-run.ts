@@ -1,3 +1,4 @@
+import { metricsOf } from "../../decide/metrics.ts";
 import type { ArmInfo, Run, TaskInfo, TrialRecord } from "../../results/model.ts";
 import { isImported } from "./arms.ts";
 import { withoutDetails } from "./hide-holdouts.ts";
@@ -117,9 +118,7 @@ function publicTask(task: TaskInfo, nameOf: (id: string) => string): TaskInfo {
 }
 
 function publicTrial(trial: TrialRecord): TrialRecord {
-  const { task, arm, phase, index, attempt, seed, planned, outcome, tokens, seconds, steps, friction, fallback } =
-    trial;
-  const { costUsd, uncachedCostUsd, judgeCostUsd } = trial;
+  const { task, arm, phase, index, attempt, seed, planned, outcome, uncachedCostUsd, judgeCostUsd } = trial;
   const key = { task, arm, phase, index, attempt, seed, planned };
-  return { ...key, outcome, costUsd, uncachedCostUsd, judgeCostUsd, tokens, seconds, steps, friction, fallback };
+  return { ...key, outcome, uncachedCostUsd, judgeCostUsd, ...metricsOf(trial) };
 }

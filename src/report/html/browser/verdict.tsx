@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
+import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { percent, plural, points, range } from "../../../lib/text/format.ts";
 import { armNamed, cellIn, comparisonOf, isPaired, labelOf, leadArm } from "../../scorecard/arms.ts";
-import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../../scorecard/metrics.ts";
+import { SHOWN_METRICS, shiftText } from "../../scorecard/metrics.ts";
 import { spendingOf } from "../../scorecard/wording/conditions.ts";
 import type { DisplayLimits } from "../../scorecard/wording/display-limits.ts";
 import { headlineOf, toneOf } from "../../scorecard/wording/headline.ts";
@@ -62,7 +63,7 @@ function Tiles(): JSX.Element | null {
         note={lift ? before(percent(other?.figures.passRate?.value)) : range(rate, percent)}
       />
       {SHOWN_METRICS.map((metric) => {
-        const { title, format } = METRIC_WORDS[metric];
+        const { title, format } = METRIC_TABLE[metric];
         const [own, theirs] = [lead.figures[metric], other?.figures[metric]];
         const note = theirs ? before(format(theirs.value)) : plural(own?.n ?? 0, "trial");
         return (

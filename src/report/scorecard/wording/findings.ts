@@ -1,9 +1,10 @@
+import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import type { Reason } from "../../../decide/model.ts";
 import { fraction, percent, plural, points, range } from "../../../lib/text/format.ts";
 import type { Certificate } from "../../../results/model.ts";
 import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadIndex } from "../arms.ts";
 import { type Line, code, line, listed, names, sentence, strong } from "../document.ts";
-import { METRIC_WORDS, SHOWN_METRICS, shiftText } from "../metrics.ts";
+import { SHOWN_METRICS, shiftText } from "../metrics.ts";
 import type { ArmComparison, ScorecardData, FrictionGroup, TaskDifference } from "../model.ts";
 import { idsWith } from "./headline.ts";
 
@@ -78,7 +79,7 @@ export function clearRises(card: ScorecardData): Line[] {
   const rises = SHOWN_METRICS.flatMap((metric) => {
     const shift = shifts?.[metric];
     if (!shift?.clearRise || decided.includes(metric)) return [];
-    const { title, format } = METRIC_WORDS[metric];
+    const { title, format } = METRIC_TABLE[metric];
     const size = shiftText(metric, shift);
     return [`${title} ${format(shift.from)} → ${format(shift.to)}${size && ` (${size})`}`];
   });

@@ -1,3 +1,4 @@
+import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import type { Status } from "../../../decide/model.ts";
 import { rateOf } from "../../../decide/stats/counts.ts";
 import { sum } from "../../../decide/stats/sums.ts";
@@ -16,7 +17,7 @@ import {
   ranked,
 } from "../arms.ts";
 import { type Line, type TableBlock, code, line, strong, table } from "../document.ts";
-import { METRIC_WORDS, SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
+import { SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
 import type { Cell, ScorecardData, CommonFailure, Preview, Slice, TaskRow } from "../model.ts";
 
 const STATUS_ORDER = Object.keys(STATUS_WORDS);
@@ -86,7 +87,7 @@ export function figureTable(card: ScorecardData): TableBlock {
       { title: "pass rate", numeric: true },
       { title: "95% interval", numeric: true },
       { title: `lift over ${card.comparisons[0]?.against}`, numeric: true },
-      ...SHOWN_METRICS.map((metric) => ({ title: METRIC_WORDS[metric].title, numeric: true })),
+      ...SHOWN_METRICS.map((metric) => ({ title: METRIC_TABLE[metric].title, numeric: true })),
       { title: "errors", numeric: true },
     ],
     arms.map(({ name, from, figures }) => {
@@ -98,7 +99,7 @@ export function figureTable(card: ScorecardData): TableBlock {
         lift && hasManyArms(card) ? [`${points(lift.value)} (${range(lift, points)})`] : [],
         ...SHOWN_METRICS.map((metric): Line => {
           const moved = hasManyArms(card) ? "" : shiftText(metric, shifts?.[metric]);
-          return [METRIC_WORDS[metric].format(figures[metric]?.value), moved && ` (${moved})`];
+          return [METRIC_TABLE[metric].format(figures[metric]?.value), moved && ` (${moved})`];
         }),
         anyErrors ? [percent(figures.errorRate?.value)] : [],
       ];
