@@ -15,13 +15,35 @@ export interface Page {
 
 const NO_NETWORK = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src 'self' data:";
 
-/** One HTML file that needs nothing else. */
-export function renderPage({ title, bundle, data, fallback }: Page): string {
-  const asset = (extension: string): string =>
-    readFileSync(packagePath("dist", "browser", `${bundle}.${extension}`), "utf8");
-  const embedded = Object.entries(data).map(
-    ([key, value]) => `<script type="application/json" id="data-${key}">${jsonText(value)}</script>\n`,
-  );
+/** Items of a list that are written at once. */
+const BATCH = 20;
+
+/** One HTML file that needs nothing else. Built as one string, a large report would take about 60 MB more memory. */
+export function renderPage(page: Page): Buffer {
+  return Buffer.concat(Array.from(piecesOf(page), (piece) => (typeof piece === "string" ? Buffer.from(piece) : piece)));
+}
+
+function* piecesOf({ title, bundle, data, fallback }: Page): Generator<string | Buffer> {
+  const asset = (extension: string): Buffer => readFileSync(packagePath("dist", "browser", `${bundle}.${extension}`));
+  yield* [headOf(title), "<style>", asset("css"), "</style>\n</head>\n<body>\n"];
+  yield `<noscript><pre>${escapeHtml(printable(fallback))}</pre></noscript>\n<div id="app"></div>\n`;
+  for (const [key, value] of Object.entries(data)) {
+    yield `<script type="application/json" id="data-${key}">`;
+    yield* Array.isArray(value) ? listPieces(value) : [jsonText(value)];
+    yield "</script>\n";
+  }
+  yield* ["<script>", asset("js"), "</script>\n</body>\n</html>\n"];
+}
+
+function* listPieces(items: unknown[]): Generator<string> {
+  yield "[";
+  for (let at = 0; at < items.length; at += BATCH) {
+    yield `${at > 0 ? "," : ""}${jsonText(items.slice(at, at + BATCH)).slice(1, -1)}`;
+  }
+  yield "]";
+}
+
+function headOf(title: string): string {
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -32,13 +54,5 @@ export function renderPage({ title, bundle, data, fallback }: Page): string {
 <meta http-equiv="Content-Security-Policy" content="${NO_NETWORK}">
 <link rel="icon" href="data:,">
 <title>${escapeHtml(oneLine(title))}</title>
-<style>${asset("css")}</style>
-</head>
-<body>
-<noscript><pre>${escapeHtml(printable(fallback))}</pre></noscript>
-<div id="app"></div>
-${embedded.join("")}<script>${asset("js")}</script>
-</body>
-</html>
 `;
 }

@@ -10,7 +10,7 @@ import { shown, transcriptOf } from "./transcript.ts";
 import { byDisplayPriority, examplePairs } from "./trial-selection.ts";
 
 /** `report.html`: the prebuilt page, joined with this run's data. */
-export function renderReport(run: Run, card: Scorecard): string {
+export function renderReport(run: Run, card: Scorecard): Buffer {
   return renderPage({
     title: card.headline,
     bundle: "report",
