@@ -1,5 +1,5 @@
 import { recordPlanner } from "../../src/decide/plans/record.ts";
-import { runInRounds } from "../../src/decide/simulate/run-in-rounds.ts";
+import { runInRounds } from "../../src/decide/simulate/simulator.ts";
 import { seededRandom } from "../../src/decide/stats/random.ts";
 import { seedOf } from "../../src/lib/input/hash.ts";
 import { type Figure, average, checked, printHead, printRow, shown } from "../figures.ts";

@@ -1,6 +1,6 @@
 import type { Decision } from "../../src/decide/model.ts";
 import { recordPlanner } from "../../src/decide/plans/record.ts";
-import { runInRounds } from "../../src/decide/simulate/run-in-rounds.ts";
+import { runInRounds } from "../../src/decide/simulate/simulator.ts";
 import type { Random } from "../../src/decide/stats/random.ts";
 import type { TrialLog } from "../../src/decide/trial-log.ts";
 import { fingerprintOf } from "../../src/lib/input/hash.ts";

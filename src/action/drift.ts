@@ -3,13 +3,13 @@ import { EMPTY_ACCEPT_STATE } from "../decide/accept.ts";
 import { unaccepted } from "../decide/verdict.ts";
 import { markdownCode, oneLine } from "../lib/text/escape.ts";
 import { renderMarkdown } from "../report/scorecard/markdown.ts";
-import { needs, tolerate } from "./api/client.ts";
+import { ownPosts } from "./api/authors.ts";
+import { type Api, PAGE, needs, tolerate } from "./api/client.ts";
 import { LONGEST_BODY, isOlder } from "./api/comment.ts";
-import { findIssue } from "./api/issue.ts";
 import type { Conclusion } from "./conclude.ts";
 import { runUrl, thisRun } from "./event.ts";
 import { isAbout } from "./identity.ts";
-import { writeMarker } from "./marker.ts";
+import { type Marker, readMarker, writeMarker } from "./marker.ts";
 import type { ActionStep } from "./step.ts";
 
 /** Keeps one issue open for as long as a suite is proven worse on a branch whose code has not changed. */
@@ -50,4 +50,21 @@ export async function trackDrift(
       await api.rest.issues.update({ ...context.repo, issue_number: issue.number, body, ...closing });
     }
   });
+}
+
+/** The open issue that a workflow wrote with such a marker. */
+export async function findIssue(
+  api: Api,
+  wanted: (marker: Marker) => boolean,
+): Promise<{ number: number; marker: Marker } | undefined> {
+  const marked = await api.paginate(
+    api.rest.issues.listForRepo,
+    { ...context.repo, state: "open", ...PAGE },
+    ({ data }) =>
+      data.flatMap(({ number, user, body, pull_request }) => {
+        const marker = readMarker(body);
+        return marker && !pull_request && wanted(marker) ? [{ number, user, marker }] : [];
+      }),
+  );
+  return (await ownPosts(api, marked))[0];
 }

@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { JobContext } from "../commands/shared/options.ts";
-import { refuseUnsupported } from "../commands/shared/platform.ts";
+import { refuseUnsupported } from "../commands/shared/exit.ts";
+import type { CommandContext } from "../commands/shared/options.ts";
 import { lineReporter } from "../commands/shared/reporter.ts";
 import { type Api, openApi } from "./api/client.ts";
 import { type Trigger, readTrigger } from "./event.ts";
@@ -20,7 +20,7 @@ export interface ActionStep {
   identity: Identity;
   api: Api;
   remotes: GitAccess;
-  context: JobContext;
+  context: CommandContext;
   /** Outside the checkout, and emptied by the runner after the job. */
   dirs: Record<(typeof FOLDERS)[number], string>;
 }

@@ -1,3 +1,5 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import {
   type Candidate,
   EMPTY_ACCEPT_STATE,
@@ -14,10 +16,10 @@ import type { Run } from "../results/model.ts";
 import { needs, tolerate } from "./api/client.ts";
 import { type Comment, LONGEST_BODY, findComments, isOlder, writeComment } from "./api/comment.ts";
 import { readLabel } from "./api/label.ts";
+import { type CacheEntry, restore, save } from "./cache.ts";
 import { type RunId, outsiderOf } from "./event.ts";
 import { print } from "./log.ts";
-import { cacheMarker, cachedMarker } from "./marker-cache.ts";
-import { type Marker, writeMarker } from "./marker.ts";
+import { type Marker, readMarker, writeMarker } from "./marker.ts";
 import { isNotice } from "./outcome.ts";
 import type { ActionStep } from "./step.ts";
 
@@ -113,4 +115,25 @@ function ledgerOf({ last }: Thread): AcceptState {
 
 function candidateOf({ header }: Run, { subject, last }: Thread): Candidate {
   return { fingerprint: header.arms["candidate"]?.fingerprint ?? null, commit: subject.tip ?? last?.head ?? "" };
+}
+
+// Where no comment can hold the marker, the job summary is the scorecard and the cache remembers what it showed.
+
+export async function cachedMarker(step: ActionStep, number: number): Promise<Marker | undefined> {
+  const { entry, file } = markerCache(step, number);
+  if (step.inputs.cache) await restore(entry);
+  return existsSync(file) ? readMarker(readFileSync(file, "utf8")) : undefined;
+}
+
+export async function cacheMarker(step: ActionStep, number: number, line: string): Promise<void> {
+  if (!step.inputs.cache) return;
+  const { entry, file } = markerCache(step, number);
+  mkdirSync(entry.dir, { recursive: true });
+  writeFileSync(file, line);
+  await save(entry);
+}
+
+function markerCache({ dirs, identity }: ActionStep, number: number): { entry: CacheEntry; file: string } {
+  const entry: CacheEntry = { dir: dirs.ledger, prefixes: [`benchgate-shown-${identity.slug}-pr${number}-`] };
+  return { entry, file: join(dirs.ledger, `pr${number}`) };
 }

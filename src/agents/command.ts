@@ -1,11 +1,11 @@
 import { delimiter } from "node:path";
 import type { Environment } from "../lib/process/environment.ts";
-import { EXIT_ERROR } from "../lib/process/finished.ts";
+import { EXIT_ERROR } from "../lib/process/run.ts";
 import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
 import { type Agent, type AgentJob, type AgentOptions, type AgentRun, REPORT_FILE } from "./agent.ts";
-import { customAgent } from "./custom.ts";
 import { expandServers } from "./expand-variables.ts";
 import { crashMessage, timeoutMessage } from "./failure-messages.ts";
+import { customAgent } from "./probe/index.ts";
 import type { CommandSpec } from "./schema.ts";
 
 /** Any program as an agent: the prompt goes in, the answer comes out, and the exit code says how it went. */

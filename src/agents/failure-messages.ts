@@ -1,5 +1,5 @@
 import prettyMs from "pretty-ms";
-import { type Finished, endingOf } from "../lib/process/finished.ts";
+import { type Finished, endingOf } from "../lib/process/run.ts";
 import { excerpt } from "../lib/text/cut.ts";
 
 export function timeoutMessage(timeoutMs: number): string {

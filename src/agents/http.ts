@@ -8,9 +8,9 @@ import { readInside } from "../lib/process/confined.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun } from "./agent.ts";
-import { customAgent } from "./custom.ts";
 import { expand, expandValues } from "./expand-variables.ts";
 import { timeoutMessage } from "./failure-messages.ts";
+import { customAgent } from "./probe/index.ts";
 import { LARGEST_SKILL } from "./probe/skill.ts";
 import type { HttpSpec } from "./schema.ts";
 

@@ -1,21 +1,15 @@
 import type { Command } from "commander";
-import { registerCompare } from "./compare.ts";
+import { registerDoctor, registerHistory, registerPlan } from "./analysis.ts";
 import { registerDemo } from "./demo.ts";
-import { registerDoctor } from "./doctor.ts";
-import { registerGate } from "./gate.ts";
-import { registerHistory } from "./history.ts";
 import { registerImport } from "./import.ts";
 import { registerInit } from "./init.ts";
-import { registerPlan } from "./plan.ts";
-import { registerRecord } from "./record.ts";
-import { registerRegrade } from "./regrade.ts";
-import { registerReport } from "./report.ts";
 import { registerReview } from "./review.ts";
-import { registerRun } from "./run.ts";
+import { registerCompare, registerRegrade, registerReport } from "./saved-trials.ts";
 import { registerStore } from "./store.ts";
+import { registerGate, registerRecord, registerRun } from "./trials.ts";
 import { registerValidate } from "./validate.ts";
 
-/** Each command imports its job only when it runs, so that `--help` and `--version` start fast. */
+/** Each command imports its code only when it runs, so that `--help` and `--version` start fast. */
 export const COMMANDS: ((program: Command) => void)[] = [
   registerGate,
   registerRecord,

@@ -17,13 +17,13 @@ export function registerDemo(program: Command): void {
     .addOption(concurrencyOf("trials"))
     .option("--json", "print both results as JSON, by branch")
     .action(async ({ json = false, ...options }: DemoOptions & { json?: boolean }) => {
-      const [{ demoJob }, { printed }, { resultOf }] = await Promise.all([
+      const [{ demoCommand }, { printed }, { resultOf }] = await Promise.all([
         import("../commands/demo/demo.ts"),
         import("./print.ts"),
         import("../report/scorecard/result.ts"),
       ]);
       if (!json) console.log(OPENING);
-      const gated = await inTerminal((context) => demoJob(options, context));
+      const gated = await inTerminal((context) => demoCommand(options, context));
       if (json) {
         const results = gated.map(({ change, run }) => [change.branch, resultOf(run.card)]);
         console.log(jsonText(Object.fromEntries(results), 2));

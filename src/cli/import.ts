@@ -10,8 +10,8 @@ import {
   withOutput,
   withStore,
   withSuiteArgument,
+  withScores,
 } from "./flags.ts";
-import { withScores } from "./score-flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
 export function registerImport(program: Command): void {
@@ -32,10 +32,10 @@ function registerTraces(parent: Command): void {
     .option("--json", "print the figures as JSON");
   withCache(withStore(command)).action(
     async (suite: string, paths: string[], flags: Omit<TracesOptions, "suite" | "paths"> & { json?: boolean }) => {
-      const { tracesJob } = await import("../commands/traces/traces.ts");
+      const { tracesCommand } = await import("../commands/traces/traces.ts");
       const { tracesBlocks } = await import("../commands/traces/result.ts");
-      const { printBlocks } = await import("./blocks.ts");
-      const result = await inTerminal((context) => tracesJob({ ...flags, suite, paths }, context));
+      const { printBlocks } = await import("./print.ts");
+      const result = await inTerminal((context) => tracesCommand({ ...flags, suite, paths }, context));
       printBlocks(result, tracesBlocks(result), flags);
       if (result.scored.trials < result.traces) process.exitCode = EXIT.inconclusive;
     },
@@ -54,8 +54,8 @@ function registerResults(parent: Command): void {
     .option("--accept-all", "start every task's baseline afresh");
   withStore(withOutput(withScores(command))).action(
     async (file: string, flags: Omit<ImportResultsOptions, "file"> & { json?: boolean }) => {
-      const { importResultsJob } = await import("../commands/import-results.ts");
-      await show(await inTerminal((context) => importResultsJob({ ...flags, file }, context)), flags);
+      const { importResultsCommand } = await import("../commands/import-results.ts");
+      await show(await inTerminal((context) => importResultsCommand({ ...flags, file }, context)), flags);
     },
   );
 }

@@ -15,11 +15,11 @@ export function registerInit(program: Command): void {
     .option("--no-workflow", "write only the suite")
     .option("-y, --yes", "ask nothing, and take the defaults")
     .action(async ({ yes, ...options }: InitOptions & { yes?: boolean }) => {
-      const [{ initJob }, { askAtTerminal, describeFound, describeInitialised }] = await Promise.all([
+      const [{ initCommand }, { askAtTerminal, describeFound, describeInitialised }] = await Promise.all([
         import("../commands/init/init.ts"),
         import("./init-dialogue.ts"),
       ]);
-      const done = await initJob(options, {
+      const done = await initCommand(options, {
         cwd: process.cwd(),
         env: process.env,
         onFound: (found) => console.log(describeFound(found)),

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { EXIT, explain } from "../commands/shared/exit.ts";
-import { refuseUnsupported } from "../commands/shared/platform.ts";
+import { EXIT, explain, refuseUnsupported } from "../commands/shared/exit.ts";
 import { terminalText } from "../lib/text/escape.ts";
 import { VERSION } from "../version.ts";
 import { COMMANDS } from "./commands.ts";

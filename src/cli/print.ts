@@ -2,8 +2,9 @@ import { join, relative } from "node:path";
 import { leaves } from "../lib/input/paths.ts";
 import { jsonText } from "../lib/text/escape.ts";
 import type { Published } from "../report/publish.ts";
+import type { Block } from "../report/scorecard/document.ts";
 import { resultOf } from "../report/scorecard/result.ts";
-import { type Screen, renderTerminal } from "../report/scorecard/terminal.ts";
+import { terminalOf, type Screen, renderTerminal } from "../report/scorecard/terminal.ts";
 import { FILES } from "../results/files.ts";
 
 export { publish } from "../report/publish.ts";
@@ -22,4 +23,9 @@ export function printed({ card, dir }: Published, json: boolean): string {
 export function screen(): Screen {
   const { isTTY, columns } = process.stdout;
   return { color: isTTY && process.stdout.hasColors(), width: columns || PLAIN_WIDTH };
+}
+
+/** Prints a result for people, or with `--json` its data. */
+export function printBlocks(data: unknown, blocks: Block[], { json }: { json?: boolean }): void {
+  process.stdout.write(json ? `${jsonText(data, 2)}\n` : terminalOf(blocks, screen()));
 }

@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
 import type { DrawOptions } from "../commands/review/review.ts";
 import { InputError } from "../lib/input/errors.ts";
-import { wholeNumber } from "./flags.ts";
-import { numberIn, withScores } from "./score-flags.ts";
+import { wholeNumber, numberIn, withScores } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
 type Flags = Omit<DrawOptions, "path"> & { marked?: string; json?: boolean };
@@ -25,15 +24,15 @@ export function registerReview(program: Command): void {
     .option("--json", "print JSON");
   withScores(command).action(async (path: string | undefined, flags: Flags) => {
     const { marked, population } = flags;
-    const { drawJob, markedJob } = await import("../commands/review/review.ts");
+    const { drawSample, readMarks } = await import("../commands/review/review.ts");
     const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../commands/review/text.ts");
     const { sampleSize } = await import("../commands/review/sample.ts");
-    const { printBlocks } = await import("./blocks.ts");
+    const { printBlocks } = await import("./print.ts");
     if (marked !== undefined) {
-      const result = await inTerminal((context) => markedJob({ ...flags, marked, path }, context));
+      const result = await inTerminal((context) => readMarks({ ...flags, marked, path }, context));
       printBlocks(result, reviewBlocks(result), flags);
     } else if (path !== undefined) {
-      const drawn = await inTerminal((context) => drawJob({ ...flags, path }, context));
+      const drawn = await inTerminal((context) => drawSample({ ...flags, path }, context));
       printBlocks(drawn, drawnBlocks(drawn, flags), flags);
     } else if (population !== undefined) {
       const needed = sampleSize(flags, population);

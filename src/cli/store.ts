@@ -10,15 +10,15 @@ export function registerStore(program: Command): void {
     .description("add the branch's newest runs to the store's folder")
     .option("--all", "fetch every run of every branch, for history and doctor")
     .action(async (flags: StoreSyncOptions) => {
-      const { pullJob } = await import("../commands/store.ts");
-      await say("Pulled", await inTerminal((context) => pullJob(flags, context)));
+      const { pullCommand } = await import("../commands/store.ts");
+      await say("Pulled", await inTerminal((context) => pullCommand(flags, context)));
     });
 
   withRemote(withStoreFolder(store.command("push")))
     .description("add the folder's runs to the branch")
     .action(async (flags: StoreSyncOptions) => {
-      const { pushJob } = await import("../commands/store.ts");
-      await say("Pushed", await inTerminal((context) => pushJob(flags, context)));
+      const { pushCommand } = await import("../commands/store.ts");
+      await say("Pushed", await inTerminal((context) => pushCommand(flags, context)));
     });
 }
 

@@ -1,11 +1,11 @@
 import { Interrupted, exitOf } from "../commands/shared/exit.ts";
-import type { JobContext } from "../commands/shared/options.ts";
+import type { CommandContext } from "../commands/shared/options.ts";
 import type { Run } from "../results/model.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Runs a job with live progress on standard error. A signal ends it cleanly. */
-export async function inTerminal<T>(job: (context: JobContext) => Promise<T>): Promise<T> {
+export async function inTerminal<T>(job: (context: CommandContext) => Promise<T>): Promise<T> {
   const { terminalReporter } = await import("./progress.ts");
   const reporter = terminalReporter(process.stderr);
   const controller = new AbortController();

@@ -13,9 +13,9 @@ export function registerValidate(program: Command): void {
     .option("--prove", "test the rubrics: doing nothing must fail each task, and its solution must pass")
     .option("--json", "print the findings as JSON")
     .action(async (suite: string, flags: Flags) => {
-      const { describeValidated, validateJob } = await import("../commands/validate/validate.ts");
+      const { describeValidated, validateCommand } = await import("../commands/validate/validate.ts");
       const options = { ...flags, suite };
-      const validated = await inTerminal((context) => validateJob(options, context));
+      const validated = await inTerminal((context) => validateCommand(options, context));
       if (!flags.json) print(describeValidated(validated));
       const proof = flags.prove ? await proveRubrics(options) : undefined;
       if (flags.json) print(jsonText({ ...validated, proof }, 2));

@@ -15,7 +15,7 @@ import {
 import type { Run } from "../results/model.ts";
 import { readStored } from "../store/read.ts";
 import { detailIn, outBeside, saveDerived, readInput } from "./shared/derived-run.ts";
-import type { JobContext } from "./shared/options.ts";
+import type { CommandContext } from "./shared/options.ts";
 
 export interface CompareOptions extends ScoreOptions {
   /** The baseline's trials and the candidate's; or one file with both; or with `stored`, the candidate's alone. */
@@ -42,7 +42,7 @@ interface Sides {
 }
 
 /** The verdict on trials that already exist. */
-export async function compareJob(options: CompareOptions, context: JobContext): Promise<Run> {
+export async function compareCommand(options: CompareOptions, context: CommandContext): Promise<Run> {
   const { stored, name, alpha } = options;
   const { baseline, candidate } = await (stored ? fromStore(options, stored, context) : fromFiles(options, context));
   // A run of benchgate's brings its suite's policy, and the baseline's counts, as in a gate.
@@ -58,7 +58,7 @@ export async function compareJob(options: CompareOptions, context: JobContext): 
   );
 }
 
-async function fromFiles(options: CompareOptions, context: JobContext): Promise<Sides> {
+async function fromFiles(options: CompareOptions, context: CommandContext): Promise<Sides> {
   const [first, second] = options.files;
   const before = await readInput(first, options, context);
   const after = second === undefined ? before : await readInput(second, options, context);
@@ -101,7 +101,7 @@ function orStored(side: ImportedArm): BaselineArm {
   return tasks.length > 0 ? { info: side.info, tasks: new Map(tasks), warnings: [], alerts: [] } : side;
 }
 
-async function fromStore(options: CompareOptions, store: StoreChoice, context: JobContext): Promise<Sides> {
+async function fromStore(options: CompareOptions, store: StoreChoice, context: CommandContext): Promise<Sides> {
   const [file, second] = options.files;
   if (second !== undefined) throw new InputError("with --stored, give only the candidate's trials.");
   const candidate = selectArm(await readInput(file, options, context), options.candidate, {

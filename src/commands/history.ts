@@ -6,7 +6,7 @@ import { buildHistory } from "../report/history/build.ts";
 import type { History } from "../report/history/model.ts";
 import { writeSite } from "../report/history/site.ts";
 import { readNewestRuns, readRuns } from "../store/folder.ts";
-import type { JobContext } from "./shared/options.ts";
+import type { CommandContext } from "./shared/options.ts";
 
 export interface HistoryOptions {
   /** A suite's name, file or folder. It may be left out where the store has one. */
@@ -19,9 +19,9 @@ export interface HistoryOptions {
 }
 
 /** Writes the site for one suite and branch. */
-export async function historyJob(
+export async function historyCommand(
   options: HistoryOptions,
-  context: JobContext,
+  context: CommandContext,
 ): Promise<{ history: History; page: string }> {
   const dir = resolve(context.cwd, options.store);
   const newest = readNewestRuns(dir);
@@ -40,7 +40,7 @@ export async function historyJob(
   return { history, page: writeSite(history, resolve(context.cwd, options.out)) };
 }
 
-async function suiteOf(options: HistoryOptions, stored: string[], context: JobContext): Promise<string> {
+async function suiteOf(options: HistoryOptions, stored: string[], context: CommandContext): Promise<string> {
   const { suite: given = stored.length === 1 ? stored[0] : undefined, cache } = options;
   if (given === undefined) throw new InputError(`The store has several suites. Name one of: ${stored.join(", ")}.`);
   if (stored.includes(given)) return given;

@@ -3,10 +3,9 @@ import { findRepository } from "../git/repository.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
 import { selectArm, storedTreatment } from "../results/importers/select-arm.ts";
 import type { Run } from "../results/model.ts";
-import { recordTrials } from "../store/imported-trials.ts";
-import type { AcceptOptions } from "../store/record.ts";
+import { recordTrials, type AcceptOptions } from "../store/record.ts";
 import { detailIn, outBeside, saveDerived, readInput } from "./shared/derived-run.ts";
-import type { JobContext } from "./shared/options.ts";
+import type { CommandContext } from "./shared/options.ts";
 import { originOf } from "./shared/origin.ts";
 
 export interface ImportResultsOptions extends ScoreOptions, AcceptOptions {
@@ -23,7 +22,7 @@ export interface ImportResultsOptions extends ScoreOptions, AcceptOptions {
 }
 
 /** Makes trials that already exist part of the stored baseline, as `record` does with its own. */
-export async function importResultsJob(options: ImportResultsOptions, context: JobContext): Promise<Run> {
+export async function importResultsCommand(options: ImportResultsOptions, context: CommandContext): Promise<Run> {
   const { file, system } = options;
   const { cwd, credentials, signal } = context;
   const side = selectArm(await readInput(file, options, context), system, { file, flag: "--system" });

@@ -15,7 +15,7 @@ import { type AcceptOptions, acceptanceOf, readRecent, storeRun } from "../store
 import { armOf, treatmentOf } from "../suite/arm.ts";
 import { headerOf } from "./shared/header.ts";
 import { beginRun } from "./shared/open-run.ts";
-import type { JobContext, TrialOptions } from "./shared/options.ts";
+import type { CommandContext, TrialOptions } from "./shared/options.ts";
 import { originOf } from "./shared/origin.ts";
 import { type PreparedArms, refuseBroken, prepareArms } from "./shared/prepare-arms.ts";
 import { withOutputLocked } from "./shared/run-context.ts";
@@ -26,7 +26,7 @@ export interface RecordOptions extends TrialOptions, AcceptOptions {
 }
 
 /** Brings the stored baseline up to date, as cheaply as its trials allow, and says which guarded tasks are broken. */
-export function recordJob(options: RecordOptions, caller: JobContext): Promise<Run> {
+export function recordCommand(options: RecordOptions, caller: CommandContext): Promise<Run> {
   return withOutputLocked(options, caller, async (context) => {
     const { store } = context.options;
     const { suite, snapshot } = await context.versionAt(options.ref);

@@ -5,7 +5,7 @@ import { FILES } from "../results/files.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
 import type { Run } from "../results/model.ts";
 import { outBeside, readInput } from "./shared/derived-run.ts";
-import type { JobContext } from "./shared/options.ts";
+import type { CommandContext } from "./shared/options.ts";
 
 export interface ReportOptions extends ScoreOptions {
   path: string;
@@ -14,7 +14,10 @@ export interface ReportOptions extends ScoreOptions {
 }
 
 /** Reads trials that exist, to be drawn in `out`. */
-export async function reportJob(options: ReportOptions, context: JobContext): Promise<{ run: Run; out: string }> {
+export async function reportCommand(
+  options: ReportOptions,
+  context: CommandContext,
+): Promise<{ run: Run; out: string }> {
   const run = await readInput(options.path, options, context);
   return { run: options.public ? publicRun(run) : run, out: folderFor(run, options, context.cwd) };
 }

@@ -7,7 +7,7 @@ import { suiteAt, suiteNamed } from "../suite/locate.ts";
 import type { Suite } from "../suite/model.ts";
 import { headerOf } from "./shared/header.ts";
 import { beginRun } from "./shared/open-run.ts";
-import type { JobContext, TrialOptions } from "./shared/options.ts";
+import type { CommandContext, TrialOptions } from "./shared/options.ts";
 import { refuseBroken, prepareArms } from "./shared/prepare-arms.ts";
 import { type RunContext, withOutputLocked } from "./shared/run-context.ts";
 
@@ -19,7 +19,7 @@ export interface RunOptions extends TrialOptions {
 }
 
 /** Runs treatments or versions side by side, the same number of trials for each. */
-export function runJob(options: RunOptions, caller: JobContext): Promise<Run> {
+export function runCommand(options: RunOptions, caller: CommandContext): Promise<Run> {
   return withOutputLocked(options, caller, async (context) => {
     const refs = [...new Set(options.ref)];
     const suite = await tasksFrom(context, refs);

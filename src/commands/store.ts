@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { checkRef, git } from "../git/git.ts";
 import { InputError } from "../lib/input/errors.ts";
 import { type SyncOptions, pullStore, pushStore } from "../store/branch.ts";
-import type { JobContext } from "./shared/options.ts";
+import type { CommandContext } from "./shared/options.ts";
 
 export interface StoreSyncOptions {
   store: string;
@@ -13,22 +13,22 @@ export interface StoreSyncOptions {
 }
 
 /** Gives the number of runs that came. */
-export async function pullJob(
+export async function pullCommand(
   options: StoreSyncOptions & { branch?: string; all?: boolean },
-  context: JobContext,
+  context: CommandContext,
 ): Promise<number> {
   const depth = options.all ? "all" : "record";
   return pullStore({ ...(await syncOptions(options, context)), branch: options.branch, depth });
 }
 
 /** Gives the number of runs that went. */
-export async function pushJob(options: StoreSyncOptions, context: JobContext): Promise<number> {
+export async function pushCommand(options: StoreSyncOptions, context: CommandContext): Promise<number> {
   return pushStore(await syncOptions(options, context));
 }
 
 async function syncOptions(
   { store, remote, storeBranch }: StoreSyncOptions,
-  context: JobContext,
+  context: CommandContext,
 ): Promise<SyncOptions> {
   const { cwd, credentials, signal } = context;
   return { dir: resolve(cwd, store), remote: await addressOf(remote, cwd), storeBranch, credentials, signal };

@@ -1,7 +1,7 @@
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import type { MetricValues } from "../decide/metrics.ts";
 import type { Unreadable, Found } from "../lib/process/confined.ts";
-import type { Finished } from "../lib/process/finished.ts";
+import type { Finished } from "../lib/process/run.ts";
 import type { Judge } from "./judge/index.ts";
 import type { CheckResult } from "./result.ts";
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { InputError, type Place } from "../lib/input/errors.ts";
 import { clip } from "../lib/text/cut.ts";
 import { answerCheck } from "./checks/answer.ts";
 import { fallbackCheck } from "./checks/fallback.ts";
@@ -35,4 +36,19 @@ export function needsWorkspace(check: Check): boolean {
 export function nameOf(check: Check): string {
   if (check.name !== undefined) return check.name;
   return clip(kindOf(check).label(check).replaceAll(/\s+/g, " ").trim(), LONGEST_LABEL);
+}
+
+/** Finds the mistakes that take a heavy library to see, so that it is loaded only for rubrics which need it. */
+export async function refuseBadRubrics(tasks: { id: string; rubric: Check[]; place: Place }[]): Promise<void> {
+  for (const { id, rubric, place } of tasks) {
+    for (const check of rubric) {
+      if (!("answer" in check && check.answer.schema)) continue;
+      const { compileSchema } = await import("./json-schema.ts");
+      try {
+        compileSchema(check.answer.schema);
+      } catch (error) {
+        throw error instanceof InputError ? new InputError(`in task "${id}": ${error.problem}`, place) : error;
+      }
+    }
+  }
 }

@@ -1,5 +1,4 @@
-import { callsOf } from "../agents/trajectory/calls.ts";
-import { fallbackOf } from "../agents/trajectory/fallback.ts";
+import { callsOf, fallbackOf } from "../agents/trajectory/calls.ts";
 import { frictionOf } from "../agents/trajectory/friction.ts";
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import { SlowPattern } from "../agents/trajectory/pattern.ts";

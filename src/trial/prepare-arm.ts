@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { copyTree } from "../lib/process/copy.ts";
+import { copyTree } from "../lib/process/system.ts";
 import type { Arm } from "../suite/arm.ts";
 import { treatmentVariables } from "./environment/variables.ts";
 import { copyWithout } from "./environment/workspace/copy-over.ts";

@@ -9,7 +9,7 @@ import { reportOf } from "../results/figures.ts";
 import type { TrialReport } from "../results/model.ts";
 import { writeDetail } from "../results/transcript.ts";
 import type { Task } from "../suite/model.ts";
-import { refuseFullDisk } from "./environment/disk.ts";
+import { refuseFullDisk } from "./environment/host.ts";
 import type { StartedEnvironment } from "./environment/start.ts";
 import { evidenceOf, idleEvidence } from "./evidence.ts";
 import type { PreparedArm } from "./model.ts";

@@ -1,5 +1,5 @@
 import { type Judge, createJudge, judgeSecrets } from "../grading/judge/index.ts";
-import { refuseBadRubrics } from "../grading/ready.ts";
+import { refuseBadRubrics } from "../grading/schema.ts";
 import { InputError } from "../lib/input/errors.ts";
 import type { Suite } from "../suite/model.ts";
 import { type Host, openHost } from "./environment/host.ts";

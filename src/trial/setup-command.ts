@@ -1,7 +1,7 @@
-import { EXIT_ERROR, type Finished, endingOf, outputOf } from "../lib/process/finished.ts";
 import { retryWhile } from "../lib/process/retry.ts";
+import { EXIT_ERROR, type Finished, endingOf, outputOf } from "../lib/process/run.ts";
 import { excerpt } from "../lib/text/cut.ts";
-import { refuseFullDisk } from "./environment/disk.ts";
+import { refuseFullDisk } from "./environment/host.ts";
 import { startEnvironment } from "./environment/start.ts";
 import type { Variables } from "./environment/variables.ts";
 import type { BrokenArm } from "./model.ts";

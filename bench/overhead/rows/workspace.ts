@@ -31,7 +31,7 @@ export const workspace: Row = async (bench) => {
     if (!opened.diff(String).includes("+edited")) throw new Error("The diff missed the edit.");
     await opened.close();
     const seconds = (performance.now() - startedAt) / 1000;
-    await host.trash.empty();
+    await host.discard(host.newFolder());
     return seconds;
   };
   const times = await interleaved(bench.rounds * 3, {

@@ -1,9 +1,8 @@
 import { EXIT } from "../../commands/shared/exit.ts";
-import { pullBaseline } from "../baseline.ts";
 import { commitsToCompare } from "../commits.ts";
 import { conclude } from "../conclude.ts";
 import { type ChangeTrigger, thisRun } from "../event.ts";
-import { gateChange } from "../gate-change.ts";
+import { pullBaseline, gateChange } from "../gate-change.ts";
 import { isNotice, outcomeOf } from "../outcome.ts";
 import type { ActionStep } from "../step.ts";
 import { postComment, readThread, withAcceptance } from "../thread.ts";

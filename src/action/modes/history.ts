@@ -1,5 +1,5 @@
 import { setOutput } from "@actions/core";
-import { historyJob } from "../../commands/history.ts";
+import { historyCommand } from "../../commands/history.ts";
 import { EXIT } from "../../commands/shared/exit.ts";
 import { pullStore } from "../../store/branch.ts";
 import { print } from "../log.ts";
@@ -9,7 +9,7 @@ import type { ActionStep } from "../step.ts";
 export async function drawHistory({ inputs, trigger, remotes, dirs, context }: ActionStep): Promise<number> {
   await pullStore({ ...remotes.store, dir: dirs.store, depth: "all", signal: context.signal });
   const branch = "branch" in trigger ? trigger.branch : undefined;
-  await historyJob({ store: dirs.store, out: dirs.site, cache: dirs.cache, suite: inputs.suite, branch }, context);
+  await historyCommand({ store: dirs.store, out: dirs.site, cache: dirs.cache, suite: inputs.suite, branch }, context);
   print(`The site is in ${dirs.site}`);
   setOutput("out-dir", dirs.site);
   return EXIT.pass;

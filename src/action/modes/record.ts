@@ -1,5 +1,5 @@
 import { context } from "@actions/github";
-import { recordJob } from "../../commands/record.ts";
+import { recordCommand } from "../../commands/record.ts";
 import { withRunContext } from "../../commands/shared/run-context.ts";
 import type { Run } from "../../results/model.ts";
 import { pullStore, pushStore } from "../../store/branch.ts";
@@ -34,6 +34,6 @@ function recordSuite(step: ActionStep, branch: string): Promise<Run> {
     const name = (): Promise<string> =>
       withRunContext(options, step.context, async (context) => (await context.versionAt(ref)).suite.name);
     const accepted = await acceptedSinceLastRecord(step, branch, name);
-    return recordJob({ ...options, ...accepted, branch, ref }, step.context);
+    return recordCommand({ ...options, ...accepted, branch, ref }, step.context);
   });
 }

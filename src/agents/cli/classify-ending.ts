@@ -1,5 +1,5 @@
 import { InputError } from "../../lib/input/errors.ts";
-import type { Finished } from "../../lib/process/finished.ts";
+import type { Finished } from "../../lib/process/run.ts";
 import { excerpt } from "../../lib/text/cut.ts";
 import type { AgentRun } from "../agent.ts";
 import { crashMessage, timeoutMessage } from "../failure-messages.ts";

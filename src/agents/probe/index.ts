@@ -40,3 +40,10 @@ function instructionsProblem({ source, instructions }: AgentOptions): string | u
   const file = readInside(source, path, LARGEST_SKILL);
   return "problem" in file ? `The instructions file \`${path}\` ${file.problem}.` : undefined;
 }
+
+/** A team's own program or service, of which nothing is known until it has run. */
+export function customAgent(name: string, options: AgentOptions, run: Agent["run"]): Agent {
+  // How it finds skills is unknown, so only what would trouble any reader of a skill is reported.
+  const offer = probeOffer(options, { required: [] });
+  return { name, version: null, model: null, knowsCost: null, readable: [], ...offer, run };
+}

@@ -1,6 +1,7 @@
+import { mapValues } from "../../lib/collections.ts";
+import { isObject } from "../../lib/input/json.ts";
 import { excerpt } from "../../lib/text/cut.ts";
 import { skillOf } from "./calls.ts";
-import { clipData } from "./clip.ts";
 import type { ToolCall, TrajectoryEvent } from "./model.ts";
 
 export const MOST_EVENTS = 20_000;
@@ -89,4 +90,15 @@ export class Recorder {
 
 function keyOf(id: string): string {
   return excerpt(id, SHORT);
+}
+
+const DEEPEST = 32;
+
+/** JSON data with its texts clipped and its nesting bounded, so that any later step can walk it. */
+export function clipData(value: unknown, length: number, depth = 0): unknown {
+  if (typeof value === "string") return excerpt(value, length);
+  if (!Array.isArray(value) && !isObject(value)) return value;
+  if (depth >= DEEPEST) return "[nested too deeply]";
+  if (Array.isArray(value)) return value.map((item) => clipData(item, length, depth + 1));
+  return mapValues(value, (item) => clipData(item, length, depth + 1));
 }

@@ -4,10 +4,10 @@ import { InputError } from "../../lib/input/errors.ts";
 import { makeScratch } from "../../lib/process/scratch.ts";
 import { type Published, publish } from "../../report/publish.ts";
 import { makeFolder } from "../../results/files.ts";
-import { gateJob } from "../gate/gate.ts";
-import { recordJob } from "../record.ts";
+import { gateCommand } from "../gate/gate.ts";
+import { recordCommand } from "../record.ts";
 import { Interrupted } from "../shared/exit.ts";
-import type { JobContext } from "../shared/options.ts";
+import type { CommandContext } from "../shared/options.ts";
 import { type ExampleChange, CHANGES, EXAMPLE_SUITE, makeExample } from "./example.ts";
 
 export interface DemoOptions {
@@ -25,7 +25,7 @@ export interface Gated {
 }
 
 /** Records the example's baseline, then gates a harmless and a harmful change to its skill. */
-export async function demoJob({ keep, out, concurrency }: DemoOptions, given: JobContext): Promise<Gated[]> {
+export async function demoCommand({ keep, out, concurrency }: DemoOptions, given: CommandContext): Promise<Gated[]> {
   if (keep !== undefined) claim(resolve(given.cwd, keep), keep);
   const scratch = makeScratch();
   const cwd = keep === undefined ? join(scratch.dir, "example") : resolve(given.cwd, keep);
@@ -40,12 +40,12 @@ export async function demoJob({ keep, out, concurrency }: DemoOptions, given: Jo
     // The control decides nothing, and would add half as many trials again.
     await makeExample(cwd, CHANGES, { control: false });
     context.reporter.status("Recording the baseline of main");
-    publish(await recordJob({ ...options, out: ".benchgate/out", ref: "main" }, context));
+    publish(await recordCommand({ ...options, out: ".benchgate/out", ref: "main" }, context));
     const gated: Gated[] = [];
     for (const change of CHANGES) {
       context.reporter.status(`Gating the ${change.branch} change`);
       const flags = { base: "main", head: change.branch, out: join(outputs, change.branch) };
-      const run = publish(await gateJob({ ...options, ...flags }, context));
+      const run = publish(await gateCommand({ ...options, ...flags }, context));
       gated.push({ change, run: (keep ?? out) === undefined ? { ...run, dir: undefined } : run });
     }
     return gated;

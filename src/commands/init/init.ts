@@ -39,7 +39,7 @@ export interface Initialised {
 }
 
 /** Writes a suite and a workflow for what the repository offers to agents. A file that exists stays as it is. */
-export async function initJob(options: InitOptions, { cwd, env, onFound, ask }: InitContext): Promise<Initialised> {
+export async function initCommand(options: InitOptions, { cwd, env, onFound, ask }: InitContext): Promise<Initialised> {
   const repository = await findRepository(cwd);
   if (!repository)
     throw new InputError('This folder is in no git repository. Run "git init" at your project\'s root first.');

@@ -1,8 +1,7 @@
 import { lostOf, outcomesOf } from "../../decide/attempts.ts";
 import { fingerprintOfCheck } from "../../grading/fingerprint.ts";
-import { refuseBadRubrics } from "../../grading/ready.ts";
 import type { CheckResult } from "../../grading/result.ts";
-import { type Check, needOf } from "../../grading/schema.ts";
+import { refuseBadRubrics, type Check, needOf } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { commandLine } from "../../lib/text/command-line.ts";
@@ -11,7 +10,7 @@ import { blankHeader } from "../../results/header.ts";
 import type { Header, Run, TrialRecord } from "../../results/model.ts";
 import type { Suite, Task } from "../../suite/model.ts";
 import { detailIn, outBeside, saveDerived, readInput } from "../shared/derived-run.ts";
-import type { JobContext, TrialOptions } from "../shared/options.ts";
+import type { CommandContext, TrialOptions } from "../shared/options.ts";
 import { withSuite } from "../shared/run-context.ts";
 import { type Grader, openGrader } from "../shared/saved-trial-grader.ts";
 import { type Regraded, notRedone, regradeNotes, regradedInfo, tasksToRegrade } from "./trial.ts";
@@ -22,7 +21,10 @@ export interface RegradeOptions extends Pick<TrialOptions, "suite" | "out" | "ca
 }
 
 /** Applies the suite's rubrics, as they are now, to a run's saved trials. `inFull` is false where a pass lacks a check. */
-export function regradeJob(options: RegradeOptions, context: JobContext): Promise<{ run: Run; inFull: boolean }> {
+export function regradeCommand(
+  options: RegradeOptions,
+  context: CommandContext,
+): Promise<{ run: Run; inFull: boolean }> {
   return withSuite(options, context, async ({ suite }) => {
     const saved = await readInput(options.run, {}, context);
     const refuse = (problem: string): InputError => new InputError(problem, { file: options.run });

@@ -9,7 +9,7 @@ import type { ScoreOptions } from "../../results/importers/model.ts";
 import { selectArm } from "../../results/importers/select-arm.ts";
 import type { TrialRecord } from "../../results/model.ts";
 import { detailIn, readInput } from "../shared/derived-run.ts";
-import type { JobContext } from "../shared/options.ts";
+import type { CommandContext } from "../shared/options.ts";
 import { type ReviewResult, reviewResult } from "./result.ts";
 import { type Accuracy, type Drawn, sampleSize } from "./sample.ts";
 import { type Mark, type SheetEntry, judgeChecks, readSheet, referenceOf, writeSheet } from "./sheet.ts";
@@ -26,7 +26,7 @@ export interface DrawOptions extends Accuracy, ScoreOptions {
 }
 
 /** Writes a random sample of trials as a sheet for people to mark. */
-export async function drawJob(options: DrawOptions, context: JobContext): Promise<Drawn> {
+export async function drawSample(options: DrawOptions, context: CommandContext): Promise<Drawn> {
   const { path: file, system } = options;
   const sheet = resolve(context.cwd, options.sheet);
   if (extname(sheet).toLowerCase() !== ".csv") {
@@ -66,7 +66,7 @@ export interface MarkedOptions extends ScoreOptions {
   path?: string;
 }
 
-export async function markedJob(options: MarkedOptions, context: JobContext): Promise<ReviewResult> {
+export async function readMarks(options: MarkedOptions, context: CommandContext): Promise<ReviewResult> {
   const sheet = await readSheet(resolve(context.cwd, options.marked), options.marked);
   const run = options.path === undefined ? undefined : await readInput(options.path, options, context);
   const trials = new Map(outcomesOf(run?.trials ?? []).map((trial) => [referenceOf(trial), trial]));

@@ -7,11 +7,15 @@ import { lockFolder } from "../../results/lock.ts";
 import type { Run, TrialRecord } from "../../results/model.ts";
 import { type Detail, readDetail, writeDetail } from "../../results/transcript.ts";
 import { saveRun } from "../../results/write.ts";
-import type { JobContext } from "./options.ts";
+import type { CommandContext } from "./options.ts";
 
 // What the commands share that make a run out of trials that already exist.
 
-export function readInput(path: string, { score, passAt }: ScoreOptions, context: JobContext): Promise<ImportedRun> {
+export function readInput(
+  path: string,
+  { score, passAt }: ScoreOptions,
+  context: CommandContext,
+): Promise<ImportedRun> {
   return readTrials(resolve(context.cwd, path), { shownAs: path, score, passAt });
 }
 

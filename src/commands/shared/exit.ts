@@ -29,3 +29,11 @@ export function explain(error: unknown): { code: number; message: string } {
   const detail = (error instanceof Error && error.stack) || messageOf(error);
   return { code: EXIT.fault, message: `This is a fault in benchgate, not a verdict. Please report it.\n${detail}` };
 }
+
+/** Trials need a POSIX shell and process groups. */
+export function refuseUnsupported(): void {
+  const { platform } = process;
+  if (platform === "linux" || platform === "darwin") return;
+  const advice = platform === "win32" ? "Run it in WSL, or on a Linux runner." : "Run it on Linux.";
+  throw new InputError(`benchgate runs on Linux and macOS, and this is ${platform}. ${advice}`);
+}

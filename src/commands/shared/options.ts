@@ -3,7 +3,7 @@ import type { Shard } from "../../decide/plans/shard.ts";
 import type { Credential } from "../../git/git.ts";
 
 /** What an entry point hands to every command. */
-export interface JobContext {
+export interface CommandContext {
   cwd: string;
   /** Where secrets are read from. */
   env: NodeJS.ProcessEnv;

@@ -13,7 +13,7 @@ import { MARKER } from "../../store/layout.ts";
 import { loadSuite, openRemotes } from "../../suite/load.ts";
 import { noSuite, suiteAt } from "../../suite/locate.ts";
 import type { Suite } from "../../suite/model.ts";
-import type { JobContext, TrialOptions } from "./options.ts";
+import type { CommandContext, TrialOptions } from "./options.ts";
 
 /** A suite and the files that it was loaded from. */
 export interface Version {
@@ -24,7 +24,7 @@ export interface Version {
 export type SuiteOptions = Pick<TrialOptions, "suite" | "cache"> & Partial<Pick<TrialOptions, "out" | "store">>;
 
 /** All that a command works with: its options, and the repository around its suite. */
-export interface RunContext<Options extends SuiteOptions = TrialOptions> extends JobContext {
+export interface RunContext<Options extends SuiteOptions = TrialOptions> extends CommandContext {
   /** `out`, `store` and `cache` are absolute. */
   options: Options;
   /** Without one, the suite's own folder stands for it. */
@@ -44,7 +44,7 @@ export interface RunContext<Options extends SuiteOptions = TrialOptions> extends
 
 export async function withRunContext<Options extends SuiteOptions, T>(
   given: Options,
-  caller: JobContext,
+  caller: CommandContext,
   use: (context: RunContext<Options>) => Promise<T>,
 ): Promise<T> {
   const { cwd, credentials, signal } = caller;
@@ -109,7 +109,7 @@ export async function withRunContext<Options extends SuiteOptions, T>(
 /** For commands that only read the working tree's suite. Its files last until `use` returns. */
 export function withSuite<T>(
   options: SuiteOptions,
-  caller: JobContext,
+  caller: CommandContext,
   use: (version: Version, context: RunContext<SuiteOptions>) => Promise<T> | T,
 ): Promise<T> {
   return withRunContext(options, caller, async (context) => use(await context.versionAt(), context));
@@ -125,7 +125,7 @@ function anchor(path: string): { folder: string; wanted: string } {
 /** For commands that run trials, which have `--out` to themselves. */
 export function withOutputLocked<Options extends TrialOptions, T>(
   options: Options,
-  caller: JobContext,
+  caller: CommandContext,
   use: (context: RunContext<Options>) => Promise<T>,
 ): Promise<T> {
   return withRunContext(options, caller, async (context) => {

@@ -10,7 +10,7 @@ import { reportOf } from "../../results/figures.ts";
 import type { Suite } from "../../suite/model.ts";
 import { type Redact, redactorOf, secretValues } from "../../trial/redact.ts";
 import { Interrupted } from "./exit.ts";
-import type { JobContext } from "./options.ts";
+import type { CommandContext } from "./options.ts";
 
 /** Applies rubrics to what agents did earlier, with no workspace. */
 export interface Grader {
@@ -25,7 +25,7 @@ export type SavedEvidence = Pick<Evidence, "trajectory" | "figures" | "diff" | "
 /** The judge's key is asked for only when a check first needs the judge. */
 export function openGrader(
   suite: Suite,
-  { env, signal, reporter }: JobContext,
+  { env, signal, reporter }: CommandContext,
   concurrency = suite.run.concurrency,
 ): Grader {
   const names = [

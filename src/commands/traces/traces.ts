@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { seededRandom, shuffled } from "../../decide/stats/random.ts";
-import { refuseBadRubrics } from "../../grading/ready.ts";
+import { refuseBadRubrics } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { suggest } from "../../lib/input/names.ts";
 import { publish } from "../../report/publish.ts";
@@ -12,7 +12,7 @@ import { readStored } from "../../store/read.ts";
 import type { Suite, Task } from "../../suite/model.ts";
 import { redactTrajectory } from "../../trial/redact.ts";
 import { saveDerived } from "../shared/derived-run.ts";
-import type { JobContext, TrialOptions } from "../shared/options.ts";
+import type { CommandContext, TrialOptions } from "../shared/options.ts";
 import { withSuite } from "../shared/run-context.ts";
 import { openGrader } from "../shared/saved-trial-grader.ts";
 import { draftTasks } from "./drafts.ts";
@@ -34,7 +34,7 @@ const DRAFTS = "drafts.yaml";
 const RESULT = "traces.json";
 
 /** Scores what agents did in production with the suite's judge and checks, and drafts tasks from the failures. */
-export function tracesJob(options: TracesOptions, context: JobContext): Promise<TracesResult> {
+export function tracesCommand(options: TracesOptions, context: CommandContext): Promise<TracesResult> {
   return withSuite(options, context, async ({ suite }) => {
     const out = resolve(context.cwd, options.out);
     const chosen = await prepare(suite, options);

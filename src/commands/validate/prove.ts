@@ -13,7 +13,7 @@ import { buildArm } from "../../trial/prepare-arm.ts";
 import { redactedError } from "../../trial/runner.ts";
 import { startForTask } from "../../trial/task-environment.ts";
 import { EXIT } from "../shared/exit.ts";
-import type { JobContext } from "../shared/options.ts";
+import type { CommandContext } from "../shared/options.ts";
 import { openRunner } from "../shared/prepare-arms.ts";
 import { type SuiteOptions, withSuite } from "../shared/run-context.ts";
 
@@ -33,7 +33,7 @@ export interface Proof {
 }
 
 /** Tests the rubrics, with no agent: doing nothing must fail each task, and its `solution` must pass. */
-export function prove(options: SuiteOptions, caller: JobContext): Promise<Proof> {
+export function prove(options: SuiteOptions, caller: CommandContext): Promise<Proof> {
   return withSuite(options, caller, async ({ suite, snapshot }, context) => {
     const treatments = Object.values(suite.treatments);
     const treatment = treatments.find(({ name }) => name === suite.treatment) ?? treatments[0]!;

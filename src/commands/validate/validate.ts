@@ -1,13 +1,13 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { refuseBadRubrics } from "../../grading/ready.ts";
+import { refuseBadRubrics } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { terminalText } from "../../lib/text/escape.ts";
 import { plural } from "../../lib/text/format.ts";
 import { idlePaths, pathsNamedBy } from "../../suite/arm.ts";
 import type { Treatment } from "../../suite/model.ts";
 import { secretsOf, unsetIn } from "../../suite/secrets.ts";
-import type { JobContext } from "../shared/options.ts";
+import type { CommandContext } from "../shared/options.ts";
 import { type SuiteOptions, type Version, withSuite } from "../shared/run-context.ts";
 
 export interface Validated {
@@ -20,7 +20,7 @@ export interface Validated {
 }
 
 /** Loads the working tree's suite and says what would stop a run. It runs nothing. */
-export function validateJob(options: SuiteOptions, context: JobContext): Promise<Validated> {
+export function validateCommand(options: SuiteOptions, context: CommandContext): Promise<Validated> {
   return withSuite(options, context, async (version) => {
     const { suite, snapshot } = version;
     await refuseBadRubrics(suite.tasks);

@@ -1,12 +1,15 @@
+import gammaln from "@stdlib/math-base-special-gammaln";
 import { isGuarded } from "../guarded.ts";
 import { METRICS, isNumeric } from "../metrics.ts";
-import type { Decision, GateTask, TrialResult } from "../model.ts";
+import type { TrialResult, Counts, Decision, GateTask } from "../model.ts";
+import { slotsOf } from "../planned-trial.ts";
+import type { Planner } from "../planner.ts";
 import { plannerFor } from "../plans/gate.ts";
 import type { Policy } from "../policy.ts";
 import type { Belief } from "../stats/odds.ts";
 import { type Random, normal, seededRandom } from "../stats/random.ts";
-import { priorOf } from "./prior.ts";
-import { type SimulatedAgent, type Simulated, runInRounds } from "./run-in-rounds.ts";
+import { sum } from "../stats/sums.ts";
+import { TrialLog } from "../trial-log.ts";
 
 /** What a made-up change leaves of the candidate's pass rates: of one guarded task's, and of all the others'. */
 export interface SimulatedChange {
@@ -85,4 +88,55 @@ function agentOf({ tasks, prior, policy, change, affected, random, firstDraw }: 
     }
     return result;
   };
+}
+
+const WEIGHTS = [0.03, 0.06, 0.12, 0.25, 0.5, 1, 2, 4, 8, 16];
+/** A suite of mostly reliable tasks, which a few stored trials are enough to overrule. */
+const USUAL: Belief = { passes: 1.5, fails: 0.4 };
+const SPREAD = 1.5;
+
+/**
+ * The spread of pass rates that best explains a suite's stored trials. A task at 10 of 10 is more reliable among others
+ * like it than among flaky ones, and a forecast that ignored this would overstate what a steady suite costs.
+ */
+export function priorOf(stored: readonly Counts[]): Belief {
+  const fit = ({ passes, fails }: Belief): number =>
+    sum(stored.map(({ passed, trials }) => logBeta(passes + passed, fails + trials - passed))) -
+    stored.length * logBeta(passes, fails) -
+    (Math.log(passes / USUAL.passes) ** 2 + Math.log(fails / USUAL.fails) ** 2) / (2 * SPREAD ** 2);
+  const priors = WEIGHTS.flatMap((passes) => WEIGHTS.map((fails) => ({ passes, fails })));
+  const fits = priors.map(fit);
+  return priors[fits.indexOf(Math.max(...fits))] ?? USUAL;
+}
+
+function logBeta(a: number, b: number): number {
+  return gammaln(a) + gammaln(b) - gammaln(a + b);
+}
+
+/** A simulated agent. It never ends in an error. */
+export type SimulatedAgent = (task: string, arm: string) => TrialResult;
+
+export interface Simulated<End> {
+  end: End;
+  /** The task of each trial, round by round. */
+  rounds: string[][];
+}
+
+/** Drives a planner without a clock: each round runs all that it asks for. No budget applies. */
+export function runInRounds<End>(planner: Planner<End>, agent: SimulatedAgent): Simulated<End> {
+  const trials = new TrialLog();
+  const rounds: string[][] = [];
+  for (;;) {
+    const step = planner.next(trials);
+    if (step.needed.length === 0) return { end: step.end(), rounds };
+    const round: string[] = [];
+    for (const trial of step.needed) {
+      const { task, phase, planned } = trial;
+      for (const { arm, index } of slotsOf(trial)) {
+        trials.add({ task, arm, phase, index, attempt: 0, seed: 0, planned, ...agent(task, arm) });
+        round.push(task);
+      }
+    }
+    rounds.push(round);
+  }
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { durationSchema } from "../../lib/input/quantities.ts";
-import { EXIT_ERROR, endingOf, outputOf } from "../../lib/process/finished.ts";
+import { EXIT_ERROR, endingOf, outputOf } from "../../lib/process/run.ts";
 import { HELD, commonKeys, defineKind } from "../kind.ts";
 
 export const runCheck = defineKind({

@@ -1,5 +1,5 @@
-import { clipData } from "../../agents/trajectory/clip.ts";
 import type { TrajectoryEvent, Trajectory } from "../../agents/trajectory/model.ts";
+import { clipData } from "../../agents/trajectory/recorder.ts";
 import { excerpt } from "../../lib/text/cut.ts";
 
 export interface JudgeQuestion {

@@ -1,6 +1,5 @@
 import type { Found, Unreadable } from "./confined.ts";
-import type { Finished } from "./finished.ts";
-import type { Program, ProgramOptions } from "./run.ts";
+import type { Finished, Program, ProgramOptions } from "./run.ts";
 
 /** The folders of an environment. `exchange` holds the files that pass between benchgate and a trial's programs. */
 export type Folder = "workspace" | "home" | "exchange";

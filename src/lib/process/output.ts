@@ -14,61 +14,45 @@ export interface Output {
 /** Collects a stream in fixed memory. */
 export function collectOutput(onLine?: (line: string) => void): Output {
   const lines = onLine && splitLines(onLine);
-  const start: Buffer[] = [];
-  let size = 0;
-  let ring: Buffer | undefined;
+  const [start, last]: [Buffer[], Buffer[]] = [[], []];
+  let [size, lastSize] = [0, 0];
   return {
     add(chunk) {
       lines?.add(chunk);
-      const room = Math.min(Math.max(KEPT_BYTES - size, 0), chunk.length);
-      if (room > 0) start.push(chunk.subarray(0, room));
-      size += room;
-      for (let from = room; from < chunk.length;) {
-        ring ??= Buffer.allocUnsafeSlow(KEPT_BYTES);
-        const copied = chunk.copy(ring, size % KEPT_BYTES, from);
-        from += copied;
-        size += copied;
-      }
+      if (size < 2 * KEPT_BYTES) start.push(chunk);
+      size += chunk.length;
+      last.push(chunk);
+      for (lastSize += chunk.length; lastSize - last[0]!.length >= KEPT_BYTES;) lastSize -= last.shift()!.length;
     },
     end() {
       lines?.end();
-      if (!ring) return Buffer.concat(start).toString();
-      if (size <= 2 * KEPT_BYTES) return Buffer.concat([...start, ring.subarray(0, size - KEPT_BYTES)]).toString();
-      const oldest = size % KEPT_BYTES;
-      const last = Buffer.concat([ring.subarray(oldest), ring.subarray(0, oldest)]);
-      return joinEnds(Buffer.concat(start).toString(), last.toString());
+      const first = Buffer.concat(start);
+      if (size <= 2 * KEPT_BYTES) return first.toString();
+      return joinEnds(first.toString("utf8", 0, KEPT_BYTES), Buffer.concat(last).subarray(-KEPT_BYTES).toString());
     },
   };
 }
 
 /** `readline` would hold a line of any length. Of a line over the limit, this passes on nothing. */
-function splitLines(onLine: (line: string) => void): { add(chunk: Buffer): void; end(): void } {
-  // One buffer serves every line: spent ones would pile up outside the heap, where they prompt no collection.
-  let line = Buffer.alloc(0);
-  let size = 0;
+function splitLines(onLine: (line: string) => void): Pick<Output, "add"> & { end(): void } {
+  let [parts, size]: [Buffer[], number] = [[], 0];
   const keep = (part: Buffer): void => {
-    const from = size;
     size += part.length;
-    if (size > LONGEST_LINE_BYTES) return;
-    if (size > line.length) line = Buffer.concat([line.subarray(0, from)], Math.min(2 * size, LONGEST_LINE_BYTES));
-    part.copy(line, from);
+    if (size <= LONGEST_LINE_BYTES) parts.push(part);
   };
   const flush = (): void => {
-    if (size <= LONGEST_LINE_BYTES) onLine(line.toString("utf8", 0, size).replace(/\r$/, ""));
-    size = 0;
+    if (size <= LONGEST_LINE_BYTES) onLine(Buffer.concat(parts).toString().replace(/\r$/, ""));
+    [parts, size] = [[], 0];
   };
   return {
     add(chunk) {
       let from = 0;
-      for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, from)) {
+      for (let end; (end = chunk.indexOf(NEWLINE, from)) !== -1; from = end + 1) {
         keep(chunk.subarray(from, end));
         flush();
-        from = end + 1;
       }
       keep(chunk.subarray(from));
     },
-    end() {
-      if (size > 0) flush();
-    },
+    end: () => (size > 0 ? flush() : undefined),
   };
 }

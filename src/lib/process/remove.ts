@@ -1,6 +1,5 @@
-import { lstatSync, readdirSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
-import { holdsAtLeast } from "./folder-size.ts";
+import { readdirSync, lstatSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { runSystemTool } from "./system.ts";
 
 /** Below this, starting `rm` takes longer than the removal. */
@@ -29,4 +28,17 @@ export async function removeAbandoned(dir: string, prefix = ""): Promise<void> {
     .map((name) => resolve(dir, name))
     .filter((path) => Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > ABANDONED_MS);
   if (abandoned.length > 0) await removeTrees(...abandoned);
+}
+
+/** Counts files and folders, and stops as soon as it has enough. */
+export function holdsAtLeast(dir: string, files: number): boolean {
+  const folders = [dir];
+  let count = 0;
+  for (const folder of folders) {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (++count >= files) return true;
+      if (entry.isDirectory()) folders.push(join(folder, entry.name));
+    }
+  }
+  return false;
 }

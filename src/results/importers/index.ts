@@ -69,7 +69,7 @@ async function readFile(path: string, file: string, options: ScoreOptions): Prom
   const text = (): string => readText(path, { maxBytes: MOST_JSON_BYTES, shownAs: file });
   switch (extname(path).toLowerCase()) {
     case ".eval":
-      return imported(await (await import("./inspect-zip.ts")).unpackInspectLog(path, file));
+      return imported(await (await import("./inspect.ts")).unpackInspectLog(path, file));
     case ".json":
       return imported(parseJson(text(), { file }));
     case ".jsonl":

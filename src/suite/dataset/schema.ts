@@ -26,4 +26,3 @@ export const datasetSchema = z
   .describe("Makes a task of each row of a file. {{column}} stands for a cell in the prompt and the rubric");
 
 export type Dataset = z.output<typeof settingsSchema>;
-export type SampleSettings = z.output<typeof sampleSchema>;

@@ -15,8 +15,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { copyTree } from "../../../lib/process/copy.ts";
 import { removeTrees } from "../../../lib/process/remove.ts";
+import { copyTree } from "../../../lib/process/system.ts";
 
 /** Copies one folder's files into another. What is in the way is replaced, and never written through as `cp` would. */
 export async function copyOver(from: string, to: string): Promise<void> {

@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isWithin } from "../../../lib/input/paths.ts";
-import { copyLargeTree, copyTree } from "../../../lib/process/copy.ts";
-import { holdsAtLeast } from "../../../lib/process/folder-size.ts";
+import { holdsAtLeast } from "../../../lib/process/remove.ts";
+import { copyLargeTree, copyTree } from "../../../lib/process/system.ts";
 import type { Redact } from "../../redact.ts";
 import type { Host } from "../host.ts";
 import { canOverlay, mountOverlay, type Overlay } from "../sandbox/overlay.ts";
@@ -57,7 +57,7 @@ export async function openWorkspace(
   let overlay: Overlay | undefined;
   const close = async (): Promise<void> => {
     await overlay?.close();
-    await host.trash.discard(root, inPlace || (template && !overlay) ? "large" : "small");
+    await host.discard(root);
   };
   try {
     if (template?.method === "overlay")

@@ -1,0 +1,72 @@
+import { relative } from "node:path";
+import type { Command } from "commander";
+import type { DoctorOptions } from "../commands/doctor/doctor.ts";
+import type { HistoryOptions } from "../commands/history.ts";
+import type { PlanOptions } from "../commands/plan.ts";
+import { concurrencyOf, withCache, withStore, withSuiteArgument, wholeNumber } from "./flags.ts";
+import { inTerminal } from "./terminal.ts";
+
+export function registerDoctor(program: Command): void {
+  const command = program
+    .command("doctor")
+    .description("name the tasks that no longer earn their place, and what the suite misses")
+    .option("--json", "print the findings as JSON");
+  withCache(withStore(withSuiteArgument(command))).action(
+    async (suite: string, flags: DoctorOptions & { json?: boolean }) => {
+      const [{ doctorCommand }, { doctorBlocks }, { printBlocks }] = await Promise.all([
+        import("../commands/doctor/doctor.ts"),
+        import("../commands/doctor/text.ts"),
+        import("./print.ts"),
+      ]);
+      const diagnosis = await inTerminal((context) => doctorCommand({ ...flags, suite }, context));
+      printBlocks(diagnosis, doctorBlocks(diagnosis), flags);
+    },
+  );
+}
+
+export function registerHistory(program: Command): void {
+  const command = program
+    .command("history")
+    .description("show trends by commit, and write them as a site, a badge and CSV")
+    .argument("[suite]", "a suite's name, file or folder, where the store has several")
+    .option("--out <dir>", "where the site goes", ".benchgate/history")
+    .option("--last <n>", "runs to show in the terminal", wholeNumber, 20)
+    .option("--json", "print the whole history as JSON instead of the table");
+  withCache(withStore(command)).action(
+    async (suite: string | undefined, flags: HistoryOptions & { last: number; json?: boolean }) => {
+      const [{ historyCommand }, { historyBlocks }, { printBlocks }] = await Promise.all([
+        import("../commands/history.ts"),
+        import("../report/history/terminal.ts"),
+        import("./print.ts"),
+      ]);
+      const { history, page } = await inTerminal((context) => historyCommand({ ...flags, suite }, context));
+      printBlocks(
+        history,
+        [
+          ...historyBlocks(history, flags.last),
+          { kind: "text", line: ["Site: ", { code: relative(process.cwd(), page) }] },
+        ],
+        flags,
+      );
+    },
+  );
+}
+
+export function registerPlan(program: Command): void {
+  const command = program
+    .command("plan")
+    .description("forecast what the gate can catch and what it will cost, with no trial run")
+    .addOption(concurrencyOf("trials"))
+    .option("--json", "print the forecast as JSON");
+  withCache(withStore(withSuiteArgument(command))).action(
+    async (suite: string, flags: PlanOptions & { json?: boolean }) => {
+      const [{ planCommand }, { planBlocks }, { printBlocks }] = await Promise.all([
+        import("../commands/plan.ts"),
+        import("./plan-text.ts"),
+        import("./print.ts"),
+      ]);
+      const plan = await inTerminal((context) => planCommand({ ...flags, suite }, context));
+      printBlocks(plan, planBlocks(plan), flags);
+    },
+  );
+}

@@ -1,0 +1,75 @@
+import type { Command } from "commander";
+import type { CompareOptions } from "../commands/compare.ts";
+import type { RegradeOptions } from "../commands/regrade/regrade.ts";
+import type { ReportOptions } from "../commands/report.ts";
+import { EXIT } from "../commands/shared/exit.ts";
+import {
+  withOutput,
+  withScores,
+  DEFAULT_OUT,
+  concurrencyOf,
+  withCache,
+  withSuiteArgument,
+  withStore,
+  numberIn,
+} from "./flags.ts";
+import { inTerminal, show } from "./terminal.ts";
+
+type Flags = Omit<CompareOptions, "files" | "stored"> & {
+  stored?: boolean;
+  store: string;
+  branch?: string;
+  json?: boolean;
+};
+
+export function registerCompare(program: Command): void {
+  const command = program
+    .command("compare")
+    .description("give the verdict on trials that already exist")
+    .argument("<a>", "the baseline's trials, or a file with both systems: a run, a table, or another tool's results")
+    .argument("[b]", "the candidate's trials")
+    .option("--baseline <name>", "the system that is the baseline")
+    .option("--candidate <name>", "the system that is the candidate")
+    .option("--stored", "take <a> as the candidate, and compare it with the stored baseline")
+    .option("--name <suite>", "the suite's name in the store and on the scorecard (default: from the file)")
+    .option("--alpha <share>", "the ceiling on false blocks (default: 0.05)", numberIn(0, 0.5));
+  withStore(withOutput(withScores(command))).action(async (a: string, b: string | undefined, flags: Flags) => {
+    const { compareCommand } = await import("../commands/compare.ts");
+    const stored = flags.stored ? { dir: flags.store, branch: flags.branch } : undefined;
+    await show(await inTerminal((context) => compareCommand({ ...flags, files: [a, b], stored }, context)), flags);
+  });
+}
+
+export function registerRegrade(program: Command): void {
+  const command = withSuiteArgument(program.command("regrade"))
+    .description("apply a changed rubric to saved trials, with no agent run")
+    .argument("[run]", "the run's folder", DEFAULT_OUT)
+    .addOption(concurrencyOf("trials graded"));
+  withCache(withOutput(command)).action(
+    async (suite: string, folder: string, flags: Omit<RegradeOptions, "suite" | "run"> & { json?: boolean }) => {
+      const { regradeCommand } = await import("../commands/regrade/regrade.ts");
+      const { run, inFull } = await inTerminal((context) => regradeCommand({ ...flags, suite, run: folder }, context));
+      await show(run, flags);
+      if (!inFull) process.exitCode = EXIT.inconclusive;
+    },
+  );
+}
+
+export function registerReport(program: Command): void {
+  const command = program
+    .command("report")
+    .description("redraw the scorecard and the report of trials that already exist")
+    .argument("<path>", "a run's folder, a table of trials, or another tool's results")
+    .option("--public", "leave out prompts, rubrics, transcripts and paths, so that the tasks do not leak");
+  withOutput(withScores(command)).action(
+    async (path: string, flags: Omit<ReportOptions, "path"> & { json?: boolean }) => {
+      const [{ reportCommand }, { printed, publish }] = await Promise.all([
+        import("../commands/report.ts"),
+        import("./print.ts"),
+      ]);
+      const { run, out } = await inTerminal((context) => reportCommand({ ...flags, path }, context));
+      // Drawing a regression is not one, so the exit code stays 0.
+      process.stdout.write(printed(publish(run, out), flags.json ?? false));
+    },
+  );
+}
