@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { RecordOptions } from "../commands/record.ts";
 import type { RunOptions } from "../commands/run.ts";
-import type { GateOptions } from "../commands/shared/options.ts";
+import type { GateCommandOptions } from "../commands/shared/options.ts";
 import { parseShard } from "../results/shard.ts";
 import { repeatable, wholeNumber, withTrialFlags } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
@@ -21,10 +21,12 @@ export function registerGate(program: Command): void {
       new Option("--shard <k/n>", "only screen this share of the tasks").argParser(parseShard).conflicts("merge"),
     )
     .option("--merge <dirs...>", "join the --out folders of every shard, confirm and decide");
-  withTrialFlags(command).action(async (suite: string, flags: Omit<GateOptions, "suite"> & { json?: boolean }) => {
-    const { gateCommand } = await import("../commands/gate/gate.ts");
-    await show(await inTerminal((context) => gateCommand({ ...flags, suite }, context)), flags);
-  });
+  withTrialFlags(command).action(
+    async (suite: string, flags: Omit<GateCommandOptions, "suite"> & { json?: boolean }) => {
+      const { gateCommand } = await import("../commands/gate/gate.ts");
+      await show(await inTerminal((context) => gateCommand({ ...flags, suite }, context)), flags);
+    },
+  );
 }
 
 export function registerRecord(program: Command): void {

@@ -26,8 +26,10 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
   const { runner } = arm;
   const { redact } = runner;
   const started: StartedEnvironment[] = [];
-  const start = async (): Promise<StartedEnvironment> =>
-    started[started.push(await startForTask(arm, task, request)) - 1]!;
+  const start = async (): Promise<StartedEnvironment> => {
+    started.push(await startForTask(arm, task, request));
+    return started.at(-1)!;
+  };
   let figures: Omit<TrialReport, "outcome"> = {};
   try {
     const environment = await start();
@@ -46,6 +48,7 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
     if (figures.warning) runner.warn(figures.warning);
 
     const evidence = await evidenceOf(runner, environment, task, { trajectory: run.trajectory, figures });
+    // After a crash, a second, untouched environment shows which failures the agent caused.
     let idle: Promise<Evidence> | undefined;
     const crash = { idle: () => (idle ??= start().then((untouched) => idleEvidence(runner, untouched, task))) };
     const graded = await gradeRun(run, task, evidence, crash);

@@ -3,7 +3,7 @@ import type { Run } from "../../results/model.ts";
 import { runFixed } from "../../scheduler/run-fixed.ts";
 import { headerOf } from "../shared/header.ts";
 import { beginRun } from "../shared/open-run.ts";
-import type { GateOptions } from "../shared/options.ts";
+import type { GateCommandOptions } from "../shared/options.ts";
 import { type PreparedArms, prepareOrReuse } from "../shared/prepare-arms.ts";
 import type { RunContext } from "../shared/run-context.ts";
 import { buildReason, decisionOf } from "./reasons.ts";
@@ -11,7 +11,7 @@ import type { HeadSetup } from "./setup.ts";
 
 /** Runs the head by its own suite, once a task, where there is no working base to compare it with. */
 export async function runCandidateOnly(
-  context: RunContext<GateOptions>,
+  context: RunContext<GateCommandOptions>,
   { headSuite: suite, headArm, change, warnings, flags }: HeadSetup,
   why: Reason,
   built?: PreparedArms,

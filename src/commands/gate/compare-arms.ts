@@ -2,7 +2,7 @@ import { catchRate } from "../../decide/simulate/catch-rate.ts";
 import type { Run } from "../../results/model.ts";
 import { runGate } from "../../scheduler/run-gate.ts";
 import { beginRun } from "../shared/open-run.ts";
-import type { GateOptions } from "../shared/options.ts";
+import type { GateCommandOptions } from "../shared/options.ts";
 import { prepareArms } from "../shared/prepare-arms.ts";
 import type { RunContext } from "../shared/run-context.ts";
 import { runCandidateOnly } from "./candidate-only.ts";
@@ -13,7 +13,7 @@ import type { GateSetup } from "./setup.ts";
 import { gatherDetails, missingShards, readShards } from "./shards.ts";
 
 /** Builds both arms and runs the trials that decide. A shard only screens, and leaves the decision to the merge. */
-export async function compareArms(context: RunContext<GateOptions>, setup: GateSetup): Promise<Run> {
+export async function compareArms(context: RunContext<GateCommandOptions>, setup: GateSetup): Promise<Run> {
   const { options } = context;
   const prepared = await prepareArms(context, setup.suite, [setup.baseline, setup.candidate]);
   const base = prepared.broken.get("baseline");

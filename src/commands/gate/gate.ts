@@ -1,6 +1,6 @@
 import type { Run } from "../../results/model.ts";
 import { beginRun } from "../shared/open-run.ts";
-import type { GateOptions, CommandContext } from "../shared/options.ts";
+import type { GateCommandOptions, CommandContext } from "../shared/options.ts";
 import { type RunContext, withOutputLocked } from "../shared/run-context.ts";
 import { gateHeader } from "./header.ts";
 import { decisionOf, unchanged } from "./reasons.ts";
@@ -10,7 +10,7 @@ import { type GateSetup, readGateSetup, withSecretsExplained } from "./setup.ts"
  * Did this change make agents worse at the base's tasks? Most pull requests change nothing that matters, so what runs
  * trials is only loaded for those that do.
  */
-export function gateCommand(options: GateOptions, caller: CommandContext): Promise<Run> {
+export function gateCommand(options: GateCommandOptions, caller: CommandContext): Promise<Run> {
   return withOutputLocked(options, caller, async (context) => {
     const setup = await readGateSetup(context);
     if ("noBase" in setup) return (await import("./candidate-only.ts")).runCandidateOnly(context, setup, setup.noBase);
@@ -23,7 +23,7 @@ export function gateCommand(options: GateOptions, caller: CommandContext): Promi
   });
 }
 
-async function skip(context: RunContext<GateOptions>, setup: GateSetup): Promise<Run> {
+async function skip(context: RunContext<GateCommandOptions>, setup: GateSetup): Promise<Run> {
   const run = await beginRun(context, setup.suite, gateHeader(context, setup));
   const remarks = setup.preview
     ? await (await import("./previews-and-control.ts")).runPreviews(context, run, setup)

@@ -2,12 +2,12 @@ import { taskInfoOf } from "../../results/header.ts";
 import type { Header } from "../../results/model.ts";
 import { readStored } from "../../store/read.ts";
 import { armInfoOf, headerOf } from "../shared/header.ts";
-import type { GateOptions } from "../shared/options.ts";
+import type { GateCommandOptions } from "../shared/options.ts";
 import type { PreparedArms } from "../shared/prepare-arms.ts";
 import type { RunContext } from "../shared/run-context.ts";
 import type { GateSetup } from "./setup.ts";
 
-export function gateHeader(context: RunContext<GateOptions>, setup: GateSetup, prepared?: PreparedArms): Header {
+export function gateHeader(context: RunContext<GateCommandOptions>, setup: GateSetup, prepared?: PreparedArms): Header {
   const { options } = context;
   const { suite, baseline, candidate, control, preview, change, flags } = setup;
   const header = headerOf(context, {

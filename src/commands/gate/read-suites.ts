@@ -4,7 +4,7 @@ import { treatmentOf } from "../../suite/arm.ts";
 import { editsOf } from "../../suite/edits.ts";
 import { noSuite, removedSuites, suiteAt, suiteNamed } from "../../suite/locate.ts";
 import type { Suite } from "../../suite/model.ts";
-import type { GateOptions } from "../shared/options.ts";
+import type { GateCommandOptions } from "../shared/options.ts";
 import { branchNamed } from "../shared/origin.ts";
 import type { RunContext, Version } from "../shared/run-context.ts";
 
@@ -21,7 +21,7 @@ export interface SuiteVersions {
   edits: string[];
 }
 
-export async function readSuites(context: RunContext<GateOptions>): Promise<SuiteVersions> {
+export async function readSuites(context: RunContext<GateCommandOptions>): Promise<SuiteVersions> {
   const { options } = context;
   const [baseSnapshot, headSnapshot, branch, baseCommittedAt] = await Promise.all([
     context.snapshot(options.base),
@@ -33,7 +33,7 @@ export async function readSuites(context: RunContext<GateOptions>): Promise<Suit
 }
 
 async function suitesOf(
-  context: RunContext<GateOptions>,
+  context: RunContext<GateCommandOptions>,
   baseSnapshot: Snapshot,
   headSnapshot: Snapshot,
 ): Promise<SuiteVersions> {

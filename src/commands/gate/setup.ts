@@ -5,7 +5,7 @@ import type { ChangeSummary } from "../../results/model.ts";
 import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
 import type { Suite, Treatment } from "../../suite/model.ts";
-import type { GateOptions } from "../shared/options.ts";
+import type { GateCommandOptions } from "../shared/options.ts";
 import type { RunContext } from "../shared/run-context.ts";
 import { mayWithhold, withTrustedKeys } from "./head-trust.ts";
 import { type SuiteVersions, readSuites } from "./read-suites.ts";
@@ -41,7 +41,7 @@ const SHORT_HASH = 10;
 
 /** Reads the suite at both commits. Where the base has none that loads, `noBase` says so. */
 export async function readGateSetup(
-  context: RunContext<GateOptions>,
+  context: RunContext<GateCommandOptions>,
 ): Promise<GateSetup | (HeadSetup & { noBase: Reason })> {
   const { options } = context;
   const versions = await readSuites(context);
@@ -58,7 +58,7 @@ export async function readGateSetup(
   };
 }
 
-function setupOf(suite: Suite, versions: SuiteVersions, options: GateOptions): GateSetup {
+function setupOf(suite: Suite, versions: SuiteVersions, options: GateCommandOptions): GateSetup {
   const { base, baseSnapshot, head, edits, branch, baseCommittedAt } = versions;
   const fromHead = options.suiteFrom === "head";
   const baselineName = options.baseline ?? treatmentOf(suite).name;
@@ -126,7 +126,7 @@ function has(suite: Suite, name: string): boolean {
   return Object.hasOwn(suite.treatments, name);
 }
 
-function flagsOf(options: GateOptions, { baseSnapshot, head }: SuiteVersions): Flags {
+function flagsOf(options: GateCommandOptions, { baseSnapshot, head }: SuiteVersions): Flags {
   const { commit } = head.snapshot;
   return {
     base: baseSnapshot.commit?.slice(0, SHORT_HASH),

@@ -37,7 +37,7 @@ export interface TrialOptions {
   resume?: boolean | "if-same";
 }
 
-export interface GateOptions extends TrialOptions {
+export interface GateCommandOptions extends TrialOptions {
   base: string;
   /** Unset for the working tree. */
   head?: string;

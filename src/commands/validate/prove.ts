@@ -80,8 +80,8 @@ async function proveTask(arm: Omit<PreparedArm, "agent">, task: Task): Promise<P
   const solution =
     task.solution && rubric.length > 0 ? await gradeIdle(arm, { ...task, rubric }, task.solution) : undefined;
 
-  const cause = doubtOf(idle) ?? (solution && doubtOf(solution));
-  const passesIdle = idle.outcome === "pass" && doubtOf(idle) === undefined;
+  const cause = whyUnproven(idle) ?? (solution && whyUnproven(solution));
+  const passesIdle = idle.outcome === "pass" && whyUnproven(idle) === undefined;
   const failed = solution?.checks.filter(({ status }) => status === "failed") ?? [];
   const isProven = !passesIdle && failed.length === 0 && cause === undefined;
   return {
@@ -104,7 +104,7 @@ async function gradeIdle(arm: Omit<PreparedArm, "agent">, task: Task, left?: str
   }
 }
 
-function doubtOf({ outcome, cause, checks }: Grade): string | undefined {
+function whyUnproven({ outcome, cause, checks }: Grade): string | undefined {
   if (outcome === "fail") return undefined;
   if (checks.some(({ status }) => status === "skipped"))
     return "only its judge could fail it, and the judge's key is not set.";
