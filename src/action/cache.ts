@@ -45,15 +45,11 @@ export async function saveLeftovers(): Promise<void> {
   if (entry) await save(entry);
 }
 
-function canUseCache(): boolean {
-  return Boolean(process.env["ACTIONS_RESULTS_URL"] || process.env["ACTIONS_CACHE_URL"]);
-}
-
 /** The cache only saves money, so its failure is a warning. */
 async function withCache<Result>(
   use: (cache: typeof import("@actions/cache")) => Promise<Result>,
 ): Promise<Result | undefined> {
-  if (!canUseCache()) return undefined;
+  if (!process.env["ACTIONS_RESULTS_URL"] && !process.env["ACTIONS_CACHE_URL"]) return undefined;
   const cache = await import("@actions/cache");
   if (!cache.isFeatureAvailable()) return undefined;
   // An entry is only found under the very path that it was saved with, and RUNNER_TEMP differs between runners.

@@ -8,7 +8,7 @@ import { type Api, PAGE, needs, tolerate } from "./api/client.ts";
 import { LONGEST_BODY, isOlder } from "./api/comment.ts";
 import type { Conclusion } from "./conclude.ts";
 import { runUrl, thisRun } from "./event.ts";
-import { isAbout } from "./identity.ts";
+import { isAbout, markerOf } from "./identity.ts";
 import { type Marker, readMarker, writeMarker } from "./marker.ts";
 import type { ActionStep } from "./step.ts";
 
@@ -25,14 +25,7 @@ export async function trackDrift(
   );
   if (!drifted && unproven) return;
   const { name } = card.suite;
-  const marker = {
-    path: identity.path,
-    variant: identity.variant,
-    name,
-    run: thisRun(),
-    head: branch,
-    ledger: EMPTY_ACCEPT_STATE,
-  };
+  const marker = markerOf(identity, { name, run: thisRun(), head: branch, ledger: EMPTY_ACCEPT_STATE });
   const lead = drifted
     ? `Agents do worse on ${markdownCode(branch)} although nothing that they are given has changed, so the model or a ` +
       "service has. This issue closes when they recover, or when the fall is accepted."

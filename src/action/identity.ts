@@ -25,6 +25,10 @@ export function identityOf({ suite, baseline = "", candidate = "" }: Inputs, wor
   };
 }
 
+export function markerOf({ path, variant }: Identity, rest: Omit<Marker, "path" | "variant">): Marker {
+  return { path, variant, ...rest };
+}
+
 /** A suite keeps its comment when it is renamed or moved. A copy that kept the name gets its own. */
 export function isAbout({ workspace, path, variant }: Identity, name: string | null, marker: Marker): boolean {
   const moved = (): boolean => name !== null && marker.name === name && !existsSync(resolve(workspace, marker.path));

@@ -14,14 +14,8 @@ export async function resuming<Result>(
 ): Promise<Result> {
   const { inputs, dirs } = step;
   const { suite, concurrency } = inputs;
-  const options = {
-    suite,
-    concurrency,
-    out: dirs.out,
-    store: dirs.store,
-    cache: dirs.cache,
-    resume: "if-same",
-  } as const;
+  const { out, store, cache } = dirs;
+  const options = { suite, concurrency, out, store, cache, resume: "if-same" } as const;
   // A log that an earlier step left here is no new measurement.
   if (step.trigger.kind === "branch") rmSync(dirs.out, { recursive: true, force: true });
   if (!inputs.cache) return job(options);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { refuseUnsupported } from "../commands/shared/exit.ts";
 import type { CommandContext } from "../commands/shared/options.ts";
 import { lineReporter } from "../commands/shared/reporter.ts";
+import { recordOf } from "../lib/collections.ts";
 import { type Api, openApi } from "./api/client.ts";
 import { type Trigger, readTrigger } from "./event.ts";
 import { type Identity, identityOf } from "./identity.ts";
@@ -49,9 +50,7 @@ export async function openStep(signal: AbortSignal): Promise<ActionStep> {
 
 function freshFolders({ slug }: Identity): ActionStep["dirs"] {
   const temp = process.env["RUNNER_TEMP"] || mkdtempSync(join(tmpdir(), "benchgate-action-"));
-  const dirs = Object.fromEntries(
-    FOLDERS.map((name) => [name, join(temp, "benchgate", slug, name)]),
-  ) as ActionStep["dirs"];
+  const dirs = recordOf(FOLDERS, (name) => join(temp, "benchgate", slug, name));
   // An earlier step of this job may have used them. Its runs must not be pushed to another store.
   for (const dir of [dirs.store, dirs.inbox]) rmSync(dir, { recursive: true, force: true });
   return dirs;

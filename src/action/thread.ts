@@ -18,6 +18,7 @@ import { type Comment, LONGEST_BODY, findComments, isOlder, writeComment } from 
 import { readLabel } from "./api/label.ts";
 import { type CacheEntry, restore, save } from "./cache.ts";
 import { type RunId, outsiderOf } from "./event.ts";
+import { markerOf } from "./identity.ts";
 import { print } from "./log.ts";
 import { type Marker, readMarker, writeMarker } from "./marker.ts";
 import { isNotice } from "./outcome.ts";
@@ -77,18 +78,12 @@ export async function postComment(step: ActionStep, thread: Thread, { run, card,
   const { subject, comments, label, last } = thread;
   const { decision } = run.ending;
   const candidate = candidateOf(run, thread);
-  const { path, variant } = step.identity;
+
   // After a notice, what was shown before it can still be accepted.
   const unchanged = isNotice(run) || !decision || label === undefined;
   const ledger = unchanged ? ledgerOf(thread) : nextAcceptState(decision, ledgerOf(thread), label, candidate);
-  const marker = {
-    path,
-    variant,
-    name: subject.name ?? last?.name ?? null,
-    run: subject.run,
-    head: candidate.commit,
-    ledger,
-  };
+  const name = subject.name ?? last?.name ?? null;
+  const marker = markerOf(step.identity, { name, run: subject.run, head: candidate.commit, ledger });
   if (last && isOlder(marker, last)) return print("A later run has written the comment, so this one leaves it alone.");
 
   const line = writeMarker(marker);

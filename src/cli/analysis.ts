@@ -3,25 +3,21 @@ import type { Command } from "commander";
 import type { DoctorOptions } from "../commands/doctor/doctor.ts";
 import type { HistoryOptions } from "../commands/history.ts";
 import type { PlanOptions } from "../commands/plan.ts";
-import { concurrencyOf, withCache, withStore, withSuiteArgument, wholeNumber } from "./flags.ts";
-import { inTerminal } from "./terminal.ts";
+import type { Block } from "../report/scorecard/document.ts";
+import { type Flags, concurrencyOf, withCache, withStore, withSuiteArgument, wholeNumber } from "./flags.ts";
+import { inTerminal, showBlocks } from "./terminal.ts";
 
 export function registerDoctor(program: Command): void {
   const command = program
     .command("doctor")
     .description("name the tasks that no longer earn their place, and what the suite misses")
     .option("--json", "print the findings as JSON");
-  withCache(withStore(withSuiteArgument(command))).action(
-    async (suite: string, flags: DoctorOptions & { json?: boolean }) => {
-      const [{ doctorCommand }, { doctorBlocks }, { printBlocks }] = await Promise.all([
-        import("../commands/doctor/doctor.ts"),
-        import("../commands/doctor/text.ts"),
-        import("./print.ts"),
-      ]);
-      const diagnosis = await inTerminal((context) => doctorCommand({ ...flags, suite }, context));
-      printBlocks(diagnosis, doctorBlocks(diagnosis), flags);
-    },
-  );
+  withCache(withStore(withSuiteArgument(command))).action(async (suite: string, flags: Flags<DoctorOptions>) => {
+    const { doctorCommand } = await import("../commands/doctor/doctor.ts");
+    const { doctorBlocks } = await import("../commands/doctor/text.ts");
+    const diagnosis = await inTerminal((context) => doctorCommand({ ...flags, suite }, context));
+    await showBlocks(diagnosis, doctorBlocks(diagnosis), flags);
+  });
 }
 
 export function registerHistory(program: Command): void {
@@ -33,21 +29,12 @@ export function registerHistory(program: Command): void {
     .option("--last <n>", "runs to show in the terminal", wholeNumber, 20)
     .option("--json", "print the whole history as JSON instead of the table");
   withCache(withStore(command)).action(
-    async (suite: string | undefined, flags: HistoryOptions & { last: number; json?: boolean }) => {
-      const [{ historyCommand }, { historyBlocks }, { printBlocks }] = await Promise.all([
-        import("../commands/history.ts"),
-        import("../report/history/terminal.ts"),
-        import("./print.ts"),
-      ]);
+    async (suite: string | undefined, flags: Flags<HistoryOptions> & { last: number }) => {
+      const { historyCommand } = await import("../commands/history.ts");
+      const { historyBlocks } = await import("../report/history/terminal.ts");
       const { history, page } = await inTerminal((context) => historyCommand({ ...flags, suite }, context));
-      printBlocks(
-        history,
-        [
-          ...historyBlocks(history, flags.last),
-          { kind: "text", line: ["Site: ", { code: relative(process.cwd(), page) }] },
-        ],
-        flags,
-      );
+      const site: Block = { kind: "text", line: ["Site: ", { code: relative(process.cwd(), page) }] };
+      await showBlocks(history, [...historyBlocks(history, flags.last), site], flags);
     },
   );
 }
@@ -58,15 +45,10 @@ export function registerPlan(program: Command): void {
     .description("forecast what the gate can catch and what it will cost, with no trial run")
     .addOption(concurrencyOf("trials"))
     .option("--json", "print the forecast as JSON");
-  withCache(withStore(withSuiteArgument(command))).action(
-    async (suite: string, flags: PlanOptions & { json?: boolean }) => {
-      const [{ planCommand }, { planBlocks }, { printBlocks }] = await Promise.all([
-        import("../commands/plan.ts"),
-        import("./plan-text.ts"),
-        import("./print.ts"),
-      ]);
-      const plan = await inTerminal((context) => planCommand({ ...flags, suite }, context));
-      printBlocks(plan, planBlocks(plan), flags);
-    },
-  );
+  withCache(withStore(withSuiteArgument(command))).action(async (suite: string, flags: Flags<PlanOptions>) => {
+    const { planCommand } = await import("../commands/plan.ts");
+    const { planBlocks } = await import("./plan-text.ts");
+    const plan = await inTerminal((context) => planCommand({ ...flags, suite }, context));
+    await showBlocks(plan, planBlocks(plan), flags);
+  });
 }

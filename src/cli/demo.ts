@@ -17,11 +17,9 @@ export function registerDemo(program: Command): void {
     .addOption(concurrencyOf("trials"))
     .option("--json", "print both results as JSON, by branch")
     .action(async ({ json = false, ...options }: DemoOptions & { json?: boolean }) => {
-      const [{ demoCommand }, { printed }, { resultOf }] = await Promise.all([
-        import("../commands/demo/demo.ts"),
-        import("./print.ts"),
-        import("../report/scorecard/result.ts"),
-      ]);
+      const { demoCommand } = await import("../commands/demo/demo.ts");
+      const { printed } = await import("./print.ts");
+      const { resultOf } = await import("../report/scorecard/result.ts");
       if (!json) console.log(OPENING);
       const gated = await inTerminal((context) => demoCommand(options, context));
       if (json) {

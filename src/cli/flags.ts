@@ -2,6 +2,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
+/** What commander hands to an action: the command's options, less those that come as arguments. */
+export type Flags<Options> = Omit<Options, "suite" | "path" | "paths" | "file" | "run"> & { json?: boolean };
+
 export const DEFAULT_OUT = ".benchgate/out";
 
 export function withSuiteArgument(command: Command): Command {

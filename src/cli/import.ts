@@ -3,6 +3,7 @@ import type { ImportResultsOptions } from "../commands/import-results.ts";
 import { EXIT } from "../commands/shared/exit.ts";
 import type { TracesOptions } from "../commands/traces/traces.ts";
 import {
+  type Flags,
   concurrencyOf,
   repeatable,
   wholeNumber,
@@ -12,7 +13,7 @@ import {
   withSuiteArgument,
   withScores,
 } from "./flags.ts";
-import { inTerminal, show } from "./terminal.ts";
+import { inTerminal, show, showBlocks } from "./terminal.ts";
 
 export function registerImport(program: Command): void {
   const parent = program.command("import").description("score live traces, or store another tool's results");
@@ -30,16 +31,13 @@ function registerTraces(parent: Command): void {
     .addOption(concurrencyOf("traces judged"))
     .option("--out <dir>", "where the report and the drafts go", ".benchgate/traces")
     .option("--json", "print the figures as JSON");
-  withCache(withStore(command)).action(
-    async (suite: string, paths: string[], flags: Omit<TracesOptions, "suite" | "paths"> & { json?: boolean }) => {
-      const { tracesCommand } = await import("../commands/traces/traces.ts");
-      const { tracesBlocks } = await import("../commands/traces/result.ts");
-      const { printBlocks } = await import("./print.ts");
-      const result = await inTerminal((context) => tracesCommand({ ...flags, suite, paths }, context));
-      printBlocks(result, tracesBlocks(result), flags);
-      if (result.scored.trials < result.traces) process.exitCode = EXIT.inconclusive;
-    },
-  );
+  withCache(withStore(command)).action(async (suite: string, paths: string[], flags: Flags<TracesOptions>) => {
+    const { tracesCommand } = await import("../commands/traces/traces.ts");
+    const { tracesBlocks } = await import("../commands/traces/result.ts");
+    const result = await inTerminal((context) => tracesCommand({ ...flags, suite, paths }, context));
+    await showBlocks(result, tracesBlocks(result), flags);
+    if (result.scored.trials < result.traces) process.exitCode = EXIT.inconclusive;
+  });
 }
 
 function registerResults(parent: Command): void {
@@ -52,10 +50,8 @@ function registerResults(parent: Command): void {
     .option("--ref <ref>", "the commit that the results are of (default: the working tree)")
     .option("--accept <task>", "store this task's fall as its new level; may be repeated", repeatable)
     .option("--accept-all", "start every task's baseline afresh");
-  withStore(withOutput(withScores(command))).action(
-    async (file: string, flags: Omit<ImportResultsOptions, "file"> & { json?: boolean }) => {
-      const { importResultsCommand } = await import("../commands/import-results.ts");
-      await show(await inTerminal((context) => importResultsCommand({ ...flags, file }, context)), flags);
-    },
-  );
+  withStore(withOutput(withScores(command))).action(async (file: string, flags: Flags<ImportResultsOptions>) => {
+    const { importResultsCommand } = await import("../commands/import-results.ts");
+    await show(await inTerminal((context) => importResultsCommand({ ...flags, file }, context)), flags);
+  });
 }

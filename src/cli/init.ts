@@ -15,10 +15,8 @@ export function registerInit(program: Command): void {
     .option("--no-workflow", "write only the suite")
     .option("-y, --yes", "ask nothing, and take the defaults")
     .action(async ({ yes, ...options }: InitOptions & { yes?: boolean }) => {
-      const [{ initCommand }, { askAtTerminal, describeFound, describeInitialised }] = await Promise.all([
-        import("../commands/init/init.ts"),
-        import("./init-dialogue.ts"),
-      ]);
+      const { initCommand } = await import("../commands/init/init.ts");
+      const { askAtTerminal, describeFound, describeInitialised } = await import("./init-dialogue.ts");
       const done = await initCommand(options, {
         cwd: process.cwd(),
         env: process.env,

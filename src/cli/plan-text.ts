@@ -29,19 +29,17 @@ export function planBlocks(plan: Plan): Block[] {
       ? "no stored baseline, so this is a guess"
       : `${guarded.length} of ${plural(all, "task")} guarded`;
   const changes = Object.entries(plan.changes) as [keyof Plan["changes"], ChangeForecast][];
-  const rows = (cells: (outlook: ChangeForecast) => string[]): Line[][] =>
-    changes.map(([change, outlook]) => [CHANGE_NAMES[change], ...cells(outlook)].map((cell) => [cell]));
+  const rows = changes.map(([change, outlook]) => [
+    [CHANGE_NAMES[change]],
+    [chanceOf(outlook.blocked)],
+    ...spent(outlook),
+  ]);
   const columns = ["a change that", "blocked", "trials (worst)", "cost (worst)", "time (worst)"];
   return [
     { kind: "heading", line: [`${plan.suite}: ${headline}`], tone: guarded.length === all ? "good" : "warn" },
     table(
       columns.map((title, index) => ({ title, numeric: index > 0 })),
-      rows((outlook) => [
-        chanceOf(outlook.blocked),
-        spent(outlook, "trials", whole),
-        spent(outlook, "costUsd", dollars),
-        spent(outlook, "seconds", duration),
-      ]),
+      rows,
     ),
     ...(unguarded.length > 0 ? [paragraph(line`${strong("Unguarded:")} ${names(unguarded, MOST_NAMED)}`)] : []),
     ...plan.warnings.map((warning) => paragraph(sentence(warning))),
@@ -62,10 +60,9 @@ function chanceOf(share: number): string {
   return percent(Math.min(0.999, Math.max(0.001, share)));
 }
 
-function spent(
-  { expected, worst }: ChangeForecast,
-  figure: keyof Spending,
-  format: (value: number | null) => string,
-): string {
-  return expected[figure] === null ? format(null) : `${format(expected[figure])} (${format(worst[figure])})`;
+function spent({ expected, worst }: ChangeForecast): Line[] {
+  const cell = (figure: keyof Spending, format: (value: number | null) => string): Line => [
+    expected[figure] === null ? format(null) : `${format(expected[figure])} (${format(worst[figure])})`,
+  ];
+  return [cell("trials", whole), cell("costUsd", dollars), cell("seconds", duration)];
 }

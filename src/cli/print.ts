@@ -20,12 +20,11 @@ export function printed({ card, dir }: Published, json: boolean): string {
   return `${text.trimEnd()}\nReport: ${leaves(near) ? report : near}\n`;
 }
 
-export function screen(): Screen {
+function screen(): Screen {
   const { isTTY, columns } = process.stdout;
   return { color: isTTY && process.stdout.hasColors(), width: columns || PLAIN_WIDTH };
 }
 
-/** Prints a result for people, or with `--json` its data. */
-export function printBlocks(data: unknown, blocks: Block[], { json }: { json?: boolean }): void {
-  process.stdout.write(json ? `${jsonText(data, 2)}\n` : terminalOf(blocks, screen()));
+export function printedBlocks(data: unknown, blocks: Block[], json?: boolean): string {
+  return json ? `${jsonText(data, 2)}\n` : terminalOf(blocks, screen());
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { DrawOptions } from "../commands/review/review.ts";
 import { InputError } from "../lib/input/errors.ts";
 import { wholeNumber, numberIn, withScores } from "./flags.ts";
-import { inTerminal } from "./terminal.ts";
+import { inTerminal, showBlocks } from "./terminal.ts";
 
 type Flags = Omit<DrawOptions, "path"> & { marked?: string; json?: boolean };
 
@@ -27,16 +27,15 @@ export function registerReview(program: Command): void {
     const { drawSample, readMarks } = await import("../commands/review/review.ts");
     const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../commands/review/text.ts");
     const { sampleSize } = await import("../commands/review/sample.ts");
-    const { printBlocks } = await import("./print.ts");
     if (marked !== undefined) {
       const result = await inTerminal((context) => readMarks({ ...flags, marked, path }, context));
-      printBlocks(result, reviewBlocks(result), flags);
+      await showBlocks(result, reviewBlocks(result), flags);
     } else if (path !== undefined) {
       const drawn = await inTerminal((context) => drawSample({ ...flags, path }, context));
-      printBlocks(drawn, drawnBlocks(drawn, flags), flags);
+      await showBlocks(drawn, drawnBlocks(drawn, flags), flags);
     } else if (population !== undefined) {
       const needed = sampleSize(flags, population);
-      printBlocks({ format: 1, needed }, sizeBlocks(needed, flags), flags);
+      await showBlocks({ format: 1, needed }, sizeBlocks(needed, flags), flags);
     } else
       throw new InputError(
         "give the trials to draw from, such as .benchgate/out, a sheet with --marked, or --population for the size alone.",

@@ -4,6 +4,7 @@ import type { RegradeOptions } from "../commands/regrade/regrade.ts";
 import type { ReportOptions } from "../commands/report.ts";
 import { EXIT } from "../commands/shared/exit.ts";
 import {
+  type Flags,
   withOutput,
   withScores,
   DEFAULT_OUT,
@@ -15,11 +16,10 @@ import {
 } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
-type Flags = Omit<CompareOptions, "files" | "stored"> & {
+type CompareFlags = Flags<Omit<CompareOptions, "files" | "stored">> & {
   stored?: boolean;
   store: string;
   branch?: string;
-  json?: boolean;
 };
 
 export function registerCompare(program: Command): void {
@@ -33,7 +33,7 @@ export function registerCompare(program: Command): void {
     .option("--stored", "take <a> as the candidate, and compare it with the stored baseline")
     .option("--name <suite>", "the suite's name in the store and on the scorecard (default: from the file)")
     .option("--alpha <share>", "the ceiling on false blocks (default: 0.05)", numberIn(0, 0.5));
-  withStore(withOutput(withScores(command))).action(async (a: string, b: string | undefined, flags: Flags) => {
+  withStore(withOutput(withScores(command))).action(async (a: string, b: string | undefined, flags: CompareFlags) => {
     const { compareCommand } = await import("../commands/compare.ts");
     const stored = flags.stored ? { dir: flags.store, branch: flags.branch } : undefined;
     await show(await inTerminal((context) => compareCommand({ ...flags, files: [a, b], stored }, context)), flags);
@@ -45,14 +45,12 @@ export function registerRegrade(program: Command): void {
     .description("apply a changed rubric to saved trials, with no agent run")
     .argument("[run]", "the run's folder", DEFAULT_OUT)
     .addOption(concurrencyOf("trials graded"));
-  withCache(withOutput(command)).action(
-    async (suite: string, folder: string, flags: Omit<RegradeOptions, "suite" | "run"> & { json?: boolean }) => {
-      const { regradeCommand } = await import("../commands/regrade/regrade.ts");
-      const { run, inFull } = await inTerminal((context) => regradeCommand({ ...flags, suite, run: folder }, context));
-      await show(run, flags);
-      if (!inFull) process.exitCode = EXIT.inconclusive;
-    },
-  );
+  withCache(withOutput(command)).action(async (suite: string, folder: string, flags: Flags<RegradeOptions>) => {
+    const { regradeCommand } = await import("../commands/regrade/regrade.ts");
+    const { run, inFull } = await inTerminal((context) => regradeCommand({ ...flags, suite, run: folder }, context));
+    await show(run, flags);
+    if (!inFull) process.exitCode = EXIT.inconclusive;
+  });
 }
 
 export function registerReport(program: Command): void {
@@ -61,15 +59,11 @@ export function registerReport(program: Command): void {
     .description("redraw the scorecard and the report of trials that already exist")
     .argument("<path>", "a run's folder, a table of trials, or another tool's results")
     .option("--public", "leave out prompts, rubrics, transcripts and paths, so that the tasks do not leak");
-  withOutput(withScores(command)).action(
-    async (path: string, flags: Omit<ReportOptions, "path"> & { json?: boolean }) => {
-      const [{ reportCommand }, { printed, publish }] = await Promise.all([
-        import("../commands/report.ts"),
-        import("./print.ts"),
-      ]);
-      const { run, out } = await inTerminal((context) => reportCommand({ ...flags, path }, context));
-      // Drawing a regression is not one, so the exit code stays 0.
-      process.stdout.write(printed(publish(run, out), flags.json ?? false));
-    },
-  );
+  withOutput(withScores(command)).action(async (path: string, flags: Flags<ReportOptions>) => {
+    const { reportCommand } = await import("../commands/report.ts");
+    const { printed, publish } = await import("./print.ts");
+    const { run, out } = await inTerminal((context) => reportCommand({ ...flags, path }, context));
+    // Drawing a regression is not one, so the exit code stays 0.
+    process.stdout.write(printed(publish(run, out), flags.json ?? false));
+  });
 }

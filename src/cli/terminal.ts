@@ -1,5 +1,6 @@
 import { Interrupted, exitOf } from "../commands/shared/exit.ts";
 import type { CommandContext } from "../commands/shared/options.ts";
+import type { Block } from "../report/scorecard/document.ts";
 import type { Run } from "../results/model.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -25,4 +26,9 @@ export async function show(run: Run, { json }: { json?: boolean }): Promise<void
   const { printed, publish } = await import("./print.ts");
   process.stdout.write(printed(publish(run), json ?? false));
   process.exitCode = exitOf(run);
+}
+
+/** Prints a result for people, or with `--json` its data. */
+export async function showBlocks(data: unknown, blocks: Block[], { json }: { json?: boolean }): Promise<void> {
+  process.stdout.write((await import("./print.ts")).printedBlocks(data, blocks, json));
 }

@@ -16,20 +16,16 @@ export function registerValidate(program: Command): void {
       const { describeValidated, validateCommand } = await import("../commands/validate/validate.ts");
       const options = { ...flags, suite };
       const validated = await inTerminal((context) => validateCommand(options, context));
-      if (!flags.json) print(describeValidated(validated));
+      if (!flags.json) console.log(describeValidated(validated));
       const proof = flags.prove ? await proveRubrics(options) : undefined;
-      if (flags.json) print(jsonText({ ...validated, proof }, 2));
+      if (flags.json) console.log(jsonText({ ...validated, proof }, 2));
     });
 }
 
 async function proveRubrics(options: SuiteOptions & Flags): Promise<Proof> {
   const { describeProof, exitOfProof, prove } = await import("../commands/validate/prove.ts");
   const proof = await inTerminal((context) => prove(options, context));
-  if (!options.json) print(describeProof(proof));
+  if (!options.json) console.log(describeProof(proof));
   process.exitCode = exitOfProof(proof);
   return proof;
-}
-
-function print(text: string): void {
-  process.stdout.write(`${text}\n`);
 }

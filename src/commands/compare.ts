@@ -51,7 +51,7 @@ export async function compareCommand(options: CompareOptions, context: CommandCo
   const run = compareImportedArms(baseline, candidate, { ...policy, alpha: alpha ?? policy.alpha });
   const suite = { ...run.header.suite, name: name ?? run.header.suite.name };
   const header = { ...run.header, suite, reproduce: commandOf(options) };
-  const inputs = options.files.filter((file) => file !== undefined);
+  const inputs = known(options.files);
   const out = outBeside(options.out, inputs, "compare", context.cwd);
   return saveDerived({ ...run, header }, out, (trial) =>
     detailIn(trial.arm === "baseline" ? before : candidate.run, trial),
@@ -64,15 +64,10 @@ async function fromFiles(options: CompareOptions, context: CommandContext): Prom
   const after = second === undefined ? before : await readInput(second, options, context);
   const names = second === undefined ? namesInOne(armNames(before), options) : options;
   // Two files that both hold several systems are most often compared on the same one.
-  const shared = (run: Run, name?: string): string | undefined => armNames(run).find((each) => each === name);
-  const baseline = selectArm(before, names.baseline ?? shared(before, names.candidate), {
-    file: first,
-    flag: "--baseline",
-  });
-  const candidate = selectArm(after, names.candidate ?? shared(after, names.baseline), {
-    file: second ?? first,
-    flag: "--candidate",
-  });
+  const pick = (run: Run, file: string, side: keyof Sides, other?: string): ImportedArm =>
+    selectArm(run, names[side] ?? armNames(run).find((each) => each === other), { file, flag: `--${side}` });
+  const baseline = pick(before, first, "baseline", names.candidate);
+  const candidate = pick(after, second ?? first, "candidate", names.baseline);
   return { baseline: baseline.name === "baseline" ? orStored(baseline) : baseline, candidate };
 }
 

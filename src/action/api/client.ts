@@ -17,10 +17,8 @@ export function openApi(token: string): Api {
     if (wait) print(`GitHub's rate limit was reached. Trying again in ${seconds} s.`);
     return wait;
   };
-  const options = {
-    throttle: { onRateLimit, onSecondaryRateLimit: onRateLimit },
-  };
-  const api = getOctokit(token, options, retry, throttling);
+  const throttle = { onRateLimit, onSecondaryRateLimit: onRateLimit };
+  const api = getOctokit(token, { throttle }, retry, throttling);
   // Later versions of the API drop `merge_commit_sha`.
   api.hook.before("request", ({ headers }) => void (headers["x-github-api-version"] = "2022-11-28"));
   return api;

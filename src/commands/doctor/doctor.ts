@@ -22,8 +22,6 @@ export function doctorCommand(options: DoctorOptions, context: CommandContext): 
   });
 }
 
-export type { Diagnosis };
-
 /** `source` is the folder that the treatment's paths start at. */
 export function diagnose(suite: Suite, source: string, { runs: stored, warnings }: Runs): Diagnosis {
   const treatment = treatmentOf(suite);

@@ -62,13 +62,9 @@ function costly(cases: readonly TaskHistory[]): DoctorFinding[] {
     const [trial, counts] = [meanOver(current(each), unit.of) ?? 0, keptIn(current(each))];
     return { task: each.task, counts, trial, pass: trial / meanOf(beliefOf(counts)) };
   });
-  const [trial = 0, pass = 0] = (["trial", "pass"] as const).map(
-    (key) =>
-      quantile(
-        costs.map((cost) => cost[key]),
-        0.5,
-      ) ?? 0,
-  );
+  const median = (values: number[]): number => quantile(values, 0.5) ?? 0;
+  const trial = median(costs.map((cost) => cost.trial));
+  const pass = median(costs.map((cost) => cost.pass));
   return costs
     .filter((cost) => trial > 0 && cost.trial >= COSTLY.trial * trial && cost.pass >= COSTLY.pass * pass)
     .sort((one, other) => other.pass - one.pass)

@@ -29,17 +29,13 @@ export function doctorBlocks({ suite, branch, runs, tasks, judged, findings, not
   const tone = findings.length > 0 ? "warn" : notes.length > 0 ? "neutral" : "good";
   return [
     { kind: "heading", line: [`${suite}: ${found}${judged < tasks ? " so far" : ""} in ${basis}${pending}`], tone },
-    ...FINDING_KINDS.flatMap((kind) =>
-      section(
-        kind,
-        findings.filter((finding) => finding.kind === kind),
-      ),
-    ),
+    ...FINDING_KINDS.flatMap((kind) => section(kind, findings)),
     ...notes.map((note) => paragraph(sentence(note))),
   ];
 }
 
-function section(kind: DoctorFinding["kind"], findings: readonly DoctorFinding[]): Block[] {
+function section(kind: DoctorFinding["kind"], all: readonly DoctorFinding[]): Block[] {
+  const findings = all.filter((finding) => finding.kind === kind);
   if (findings.length === 0) return [];
   const [title, advice] = ADVICE[kind];
   const items = findings.slice(0, MOST_LISTED).map(({ text }) => sentence(text));

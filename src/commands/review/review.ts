@@ -29,16 +29,11 @@ export interface DrawOptions extends Accuracy, ScoreOptions {
 export async function drawSample(options: DrawOptions, context: CommandContext): Promise<Drawn> {
   const { path: file, system } = options;
   const sheet = resolve(context.cwd, options.sheet);
-  if (extname(sheet).toLowerCase() !== ".csv") {
-    throw new InputError("a sheet is CSV, which any spreadsheet opens. End its name with .csv.", {
-      file: options.sheet,
-    });
-  }
-  if (existsSync(sheet)) {
-    throw new InputError("this sheet exists, and may hold marks. Read it with --marked, or choose another --sheet.", {
-      file: options.sheet,
-    });
-  }
+  const refuse = (problem: string): InputError => new InputError(problem, { file: options.sheet });
+  if (extname(sheet).toLowerCase() !== ".csv")
+    throw refuse("a sheet is CSV, which any spreadsheet opens. End its name with .csv.");
+  if (existsSync(sheet))
+    throw refuse("this sheet exists, and may hold marks. Read it with --marked, or choose another --sheet.");
   const run = await readInput(file, options, context);
   const chosen = system === undefined ? run.trials : selectArm(run, system, { file, flag: "--system" }).trials;
   const trials = outcomesOf(chosen).filter((trial) => !options.passes || trial.outcome === "pass");

@@ -1,15 +1,7 @@
 import { Document, YAMLSeq } from "yaml";
-import type { Check } from "../../grading/schema.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { oneLine } from "../../lib/text/escape.ts";
-import type { TrialReport } from "../../results/model.ts";
-
-export interface Failure {
-  file: string;
-  prompt: string;
-  rubric: Check[];
-  report: TrialReport;
-}
+import type { Scored } from "./score.ts";
 
 const PREAMBLE = ` Drafted from live traces that failed. Before a task joins the suite, take out personal data,
  give it the files that it needs, and add a check of what a good answer holds.`;
@@ -18,17 +10,17 @@ const PREAMBLE = ` Drafted from live traces that failed. Before a task joins the
 const ANSWERS = { name: "gives an answer", answer: { matches: String.raw`\S` } };
 
 /** A file that a suite can `include`, with a task for each prompt that failed. */
-export function draftTasks(failures: readonly Failure[]): { text: string; count: number } {
+export function draftTasks(failures: readonly Scored[]): { text: string; count: number } {
   const document = new Document();
   const tasks = new YAMLSeq();
-  for (const { file, prompt, rubric, report } of new Map(failures.map((each) => [each.prompt, each])).values()) {
+  for (const { source, prompt, rubric, report } of new Map(failures.map((each) => [each.prompt, each])).values()) {
     const checks = rubric.map(({ critical, ...check }) => (critical ? { ...check, critical } : check));
     const task = document.createNode(
       { id: idOf(prompt), prompt, tags: ["live"], rubric: checks.length > 0 ? checks : [ANSWERS] },
       { aliasDuplicateObjects: false },
     );
     const failed = report.checks?.find(({ status }) => status === "failed");
-    task.commentBefore = ` ${oneLine(`${file}: ${failed ? `${failed.name} ${failed.output}` : report.cause}`, 300)}`;
+    task.commentBefore = ` ${oneLine(`${source.file}: ${failed ? `${failed.name} ${failed.output}` : report.cause}`, 300)}`;
     task.spaceBefore = tasks.items.length > 0;
     tasks.add(task);
   }

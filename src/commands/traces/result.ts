@@ -69,17 +69,8 @@ export function storedWords(stored: SideFigures): string {
   return `These are live traces. The suite's own ${plural(stored.trials, "stored trial")} had: ${all}.`;
 }
 
-export function tracesBlocks({
-  suite,
-  traces,
-  scored,
-  live,
-  stored,
-  judgeCostUsd,
-  drafts,
-  warnings,
-  report,
-}: TracesResult): Block[] {
+export function tracesBlocks(result: TracesResult): Block[] {
+  const { suite, traces, scored, live, stored, judgeCostUsd, drafts, warnings, report } = result;
   const headline =
     scored.trials > 0
       ? `${whole(scored.passed)} of ${plural(scored.trials, "scored trace")} passed`

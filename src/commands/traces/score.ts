@@ -60,9 +60,9 @@ export function warningsOf(scored: readonly Scored[], passedOver: number): strin
   const partly = count(
     ({ report }) => report.outcome === "pass" && report.checks?.some(({ status }) => status === "skipped"),
   );
-  const unjudged = scored.filter(
+  const unjudged = count(
     ({ report, known }) => report.outcome === "pass" && !known && !report.checks?.some(({ kind }) => kind === "judge"),
-  ).length;
+  );
   const unasked = count(({ prompt }) => prompt === "");
   const notes: [number, string][] = [
     [

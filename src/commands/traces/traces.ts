@@ -72,9 +72,7 @@ export function tracesCommand(options: TracesOptions, context: CommandContext): 
 
     const shown = (name: string): string => relative(context.cwd, join(out, name));
     const drafts = draftTasks(
-      scored
-        .filter(({ report, known, prompt }) => report.outcome === "fail" && !known && prompt.trim() !== "")
-        .map((each) => ({ ...each, file: each.source.file })),
+      scored.filter(({ report, known, prompt }) => report.outcome === "fail" && !known && prompt.trim() !== ""),
     );
     if (drafts.count > 0) writeWhole(join(out, DRAFTS), drafts.text);
     else rmSync(join(out, DRAFTS), { force: true });
@@ -105,11 +103,6 @@ async function prepare(suite: Suite, { task, judge = [] }: TracesOptions): Promi
     throw new InputError("--judge needs a sentence for the judge to hold the trace to.");
   const chosen = suite.tasks.find(({ id }) => id === task);
   if (task === undefined || chosen) return chosen;
-  throw new InputError(
-    `there is no task "${task}". ${suggest(
-      task,
-      suite.tasks.map(({ id }) => id),
-    )}`,
-    { file: suite.path },
-  );
+  const ids = suite.tasks.map(({ id }) => id);
+  throw new InputError(`there is no task "${task}". ${suggest(task, ids)}`, { file: suite.path });
 }

@@ -1,6 +1,6 @@
 import { fraction, plural } from "../../lib/text/format.ts";
 import { type Block, type Line, code, paragraph, sentence, strong, table } from "../scorecard/document.ts";
-import type { History, TaskPoint, TaskTrend } from "./model.ts";
+import type { History, Point, TaskPoint, TaskTrend } from "./model.ts";
 import { TASK_TONES, basisOf, commitOf, dayOf, columnsOf, headlineOf, notesOf, toneOf, worstFirst } from "./wording.ts";
 
 const MOST_TASKS = 40;
@@ -11,28 +11,20 @@ export function historyBlocks(history: History, last: number): Block[] {
   const from = Math.max(0, runs.length - last);
   const tasks = worstFirst(history.tasks).filter(({ status }) => status !== "removed");
   const figures = columnsOf(runs);
-  const runRows = runs
-    .slice(from)
-    .map((run): Line[] => [
-      [dayOf(run)],
-      [code(commitOf(run))],
-      ...figures.map(({ cell }) => [cell(run)]),
-      [notesOf(run)],
-    ]);
+  const rowOf = (run: Point): Line[] => [
+    [dayOf(run)],
+    [code(commitOf(run))],
+    ...figures.map(({ cell }) => [cell(run)]),
+    [notesOf(run)],
+  ];
+  const runRows = runs.slice(from).map(rowOf);
+  const numbers = figures.map(({ title }) => ({ title, numeric: true }));
   const more = tasks.length > MOST_TASKS ? ` The site has all ${plural(tasks.length, "task")}.` : "";
   return [
     { kind: "heading", line: [headlineOf(history)], tone: toneOf(history) },
     paragraph([basisOf(history)]),
     { kind: "list", items: [...alerts, ...warnings].map((text) => sentence(text)) },
-    table(
-      [
-        { title: "recorded" },
-        { title: "commit" },
-        ...figures.map(({ title }) => ({ title, numeric: true })),
-        { title: "" },
-      ],
-      runRows,
-    ),
+    table([{ title: "recorded" }, { title: "commit" }, ...numbers, { title: "" }], runRows),
     table(
       [{ title: "task" }, { title: "stored", numeric: true }, { title: "status" }, { title: "runs" }],
       tasks.slice(0, MOST_TASKS).map((task) => taskRow(task, from)),

@@ -1,6 +1,6 @@
 import type { Friction } from "../../agents/trajectory/model.ts";
-import type { Outcome } from "../../decide/model.ts";
 import type { CheckResult } from "../../grading/result.ts";
+import type { TrialRecord } from "../../results/model.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 
 /** What a report holds. The page parses each part when it first needs it. */
@@ -20,13 +20,7 @@ export interface ReportData {
   contrasts: Contrast[];
 }
 
-export interface TrialRow {
-  task: string;
-  arm: string;
-  phase: string;
-  index: number;
-  attempt: number;
-  outcome: Outcome;
+export interface TrialRow extends Pick<TrialRecord, "task" | "arm" | "phase" | "index" | "attempt" | "outcome"> {
   /** These are missing where unknown. */
   tokens?: number;
   costUsd?: number;

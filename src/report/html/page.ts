@@ -15,9 +15,6 @@ export interface Page {
 
 const NO_NETWORK = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src 'self' data:";
 
-/** Items of a list that are written at once. */
-const BATCH = 20;
-
 /** One HTML file that needs nothing else. Built as one string, a large report would take about 60 MB more memory. */
 export function renderPage(page: Page): Buffer {
   return Buffer.concat(Array.from(piecesOf(page), (piece) => (typeof piece === "string" ? Buffer.from(piece) : piece)));
@@ -37,9 +34,7 @@ function* piecesOf({ title, bundle, data, fallback }: Page): Generator<string | 
 
 function* listPieces(items: unknown[]): Generator<string> {
   yield "[";
-  for (let at = 0; at < items.length; at += BATCH) {
-    yield `${at > 0 ? "," : ""}${jsonText(items.slice(at, at + BATCH)).slice(1, -1)}`;
-  }
+  for (const [index, item] of items.entries()) yield `${index > 0 ? "," : ""}${jsonText(item)}`;
   yield "]";
 }
 

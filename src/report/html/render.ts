@@ -1,4 +1,5 @@
 import { rounded } from "../../decide/stats/sums.ts";
+import { recordOf } from "../../lib/collections.ts";
 import { jsonText } from "../../lib/text/escape.ts";
 import type { Run, TrialRecord } from "../../results/model.ts";
 import { readDetail } from "../../results/transcript.ts";
@@ -28,6 +29,7 @@ const LIMITS = {
   transcriptBytes: 6e6,
   withRestBytes: 9e6,
 };
+const ROW_FIGURES = ["tokens", "costUsd", "seconds", "steps", "friction"] as const;
 const LONGEST = { prompt: 8000, output: 2000 };
 
 function reportData(run: Run, card: Scorecard): ReportData {
@@ -69,7 +71,7 @@ function transcriptsOf({ dir }: Run, trials: TrialRecord[], card: Scorecard): Pa
   // Thousands of tasks or trials make the rest large, and transcripts are what gives way.
   const rest = 1000 * card.tasks.length + 300 * trials.length;
   const bytes = Math.min(LIMITS.transcriptBytes, Math.max(1e6, LIMITS.withRestBytes - rest));
-  return pack(trials, bytes, LIMITS.transcripts, hasDetail, read);
+  return pack(trials, bytes, LIMITS.transcripts, ({ detail }) => detail !== undefined, read);
 }
 
 /** Makes a part for each trial that has one, in order, until the room is used up. Later ones are never read. */
@@ -97,10 +99,6 @@ function pack<Part>(
   return packed;
 }
 
-function hasDetail({ detail }: TrialRecord): boolean {
-  return detail !== undefined;
-}
-
 function isGraded({ checks, cause }: TrialRecord): boolean {
   return Boolean(checks?.length || cause);
 }
@@ -114,20 +112,6 @@ function gradeOf({ checks = [], cause }: TrialRecord): TrialChecks {
 
 function rowOf(trial: TrialRecord): TrialRow {
   const { task, arm, phase, index, attempt, outcome, detail } = trial;
-  const brief = (value: number | null | undefined): number | undefined => (value == null ? undefined : rounded(value));
-  return {
-    task,
-    arm,
-    phase,
-    index,
-    attempt,
-    outcome,
-    tokens: brief(trial.tokens),
-    costUsd: brief(trial.costUsd),
-    seconds: brief(trial.seconds),
-    steps: brief(trial.steps),
-    friction: brief(trial.friction),
-    fallback: trial.fallback ?? undefined,
-    detail,
-  };
+  const figures = recordOf(ROW_FIGURES, (name) => (trial[name] == null ? undefined : rounded(trial[name])));
+  return { task, arm, phase, index, attempt, outcome, ...figures, fallback: trial.fallback ?? undefined, detail };
 }

@@ -1,41 +1,23 @@
-import type { Counts, Reason, Status, Verdict } from "../../decide/model.ts";
+import type { Counts } from "../../decide/model.ts";
 import { bare } from "../../decide/stats/counts.ts";
 import { cellIn, isPaired } from "./arms.ts";
-import type { ArmCard, CommonFailure, ArmFigures, Scorecard, TaskRow, TaskTraits, SkillAndToolUse } from "./model.ts";
+import type { ArmCard, CommonFailure, ArmFigures, Scorecard, TaskRow, TaskTraits } from "./model.ts";
+
+type Reshaped = "suite" | "arms" | "tasks" | "previews" | "slices";
 
 /** `result.json`. Fields may be added, and none is ever renamed or removed. */
-export interface Result extends Pick<
-  Scorecard,
-  | "kind"
-  | "headline"
-  | "comparisons"
-  | "frictions"
-  | "certificates"
-  | "catchRate"
-  | "change"
-  | "alerts"
-  | "warnings"
-  | "caveats"
-  | "conditions"
-  | "spent"
-  | "undone"
-  | "reproduce"
-> {
+export interface Result extends Omit<Scorecard, Reshaped | "shard" | "spentIsPartial"> {
   format: 1;
   suite: string;
   suiteVersion: string | null;
-  verdict: Verdict | null;
-  reasons: Reason[];
+
   arms: Record<string, ArmResult>;
   tasks: TaskResult[];
   previews: (Counts & { id: string; added: boolean; failure: CommonFailure | null })[];
   slices: { by: string; name: string; tasks: number; arms: Record<string, ArmFigures["passRate"]> }[];
 }
 
-export interface ArmResult extends Pick<
-  ArmCard,
-  "from" | "treatment" | "commit" | "fingerprint" | "agent" | "agentVersion" | "model" | "tasks"
-> {
+export interface ArmResult extends Omit<ArmCard, "name" | "workingTree" | "skills" | "mcpServers"> {
   passRate: number | null;
   meanTokens: number | null;
   meanCostUsd: number | null;
@@ -44,15 +26,9 @@ export interface ArmResult extends Pick<
   meanFriction: number | null;
   fallbackRate: number | null;
   errorRate: number | null;
-  /** The same figures and more, each with its interval and sample size. */
-  figures: ArmFigures;
-  use: SkillAndToolUse | null;
 }
 
-export interface TaskResult extends TaskTraits {
-  guarded: boolean | null;
-  status: Status | null;
-  stored: Counts | null;
+export interface TaskResult extends TaskTraits, Pick<TaskRow, "guarded" | "status" | "stored"> {
   /** These two are for a gate and a comparison. */
   baseline?: Counts;
   candidate?: Counts;
@@ -130,17 +106,8 @@ function taskResult(card: Scorecard, task: TaskRow): TaskResult {
 function addedTasks({ previews }: Scorecard): TaskResult[] {
   return previews
     .filter(({ added }) => added)
-    .map(({ id, cell, tags, difficulty, holdout, rough }) => ({
-      id,
-      status: "new",
-      stored: null,
-      baseline: bare(),
-      candidate: bare(cell),
-      guarded: false,
-      tags,
-      difficulty,
-      holdout,
-      rough,
-      arms: {},
-    }));
+    .map(({ id, cell, tags, difficulty, holdout, rough }) => {
+      const counts = { stored: null, baseline: bare(), candidate: bare(cell) };
+      return { id, status: "new", ...counts, guarded: false, tags, difficulty, holdout, rough, arms: {} };
+    });
 }

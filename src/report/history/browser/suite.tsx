@@ -9,6 +9,8 @@ import { RATE_AXIS, dotRadius, plotRuns } from "./plot-runs.ts";
 type Row = Point & { x: number };
 
 const [CONTROL, TREND] = [seriesColor(0), seriesColor(1)];
+/** Lines and areas break between segments. */
+const BY_SEGMENT = { x: "x", z: "segment" };
 const MOST_LISTED = 8;
 const FIGURES = [
   { key: "costUsd", title: "Cost a task", format: dollars },
@@ -21,6 +23,7 @@ export function PassRate({ history }: { history: History }): JSX.Element {
   const marked = rows.filter(({ changes }) => changes.length > 0);
   const listed = marked.slice(-MOST_LISTED);
   const control = rows.findLast((row) => row.control)?.control?.treatment;
+  const justBefore = ({ x }: Row): number => x - 0.5;
   const draw = (width: number): Element =>
     plotRuns(history.runs, width, {
       height: width < 500 ? 240 : 320,
@@ -28,30 +31,18 @@ export function PassRate({ history }: { history: History }): JSX.Element {
       y: RATE_AXIS,
       marks: [
         decayMarks(history),
-        Plot.ruleX(marked, {
-          x: ({ x }: Row) => x - 0.5,
-          stroke: "var(--muted)",
-          strokeDasharray: "3 3",
-          strokeOpacity: 0.7,
-        }),
-        Plot.text(listed, { x: ({ x }: Row) => x - 0.5, text: (_, index) => index + 1, frameAnchor: "top", dy: -16 }),
+        Plot.ruleX(marked, { x: justBefore, stroke: "var(--muted)", strokeDasharray: "3 3", strokeOpacity: 0.7 }),
+        Plot.text(listed, { x: justBefore, text: (_, index) => index + 1, frameAnchor: "top", dy: -16 }),
         Plot.areaY(rows, {
-          x: "x",
+          ...BY_SEGMENT,
           y1: (row: Row) => row.trend?.low,
           y2: (row: Row) => row.trend?.high,
-          z: "segment",
           fill: TREND,
           fillOpacity: 0.12,
         }),
         Plot.dot(rows, { x: "x", y: "passRate", r: dotRadius(rows.length, width), fill: TREND, fillOpacity: 0.5 }),
-        Plot.lineY(rows, {
-          x: "x",
-          y: (row: Row) => row.control?.trend,
-          z: "segment",
-          stroke: CONTROL,
-          strokeWidth: 2,
-        }),
-        Plot.lineY(rows, { x: "x", y: (row: Row) => row.trend?.value, z: "segment", stroke: TREND, strokeWidth: 2 }),
+        Plot.lineY(rows, { ...BY_SEGMENT, y: (row: Row) => row.control?.trend, stroke: CONTROL, strokeWidth: 2 }),
+        Plot.lineY(rows, { ...BY_SEGMENT, y: (row: Row) => row.trend?.value, stroke: TREND, strokeWidth: 2 }),
         Plot.tip(rows, Plot.pointerX({ x: "x", y: (row: Row) => row.trend?.value, title: describe })),
       ],
     });
@@ -99,7 +90,7 @@ export function Figures({ history }: { history: History }): JSX.Element | null {
                 height: 150,
                 y: { zero: true, nice: true, ticks: 3, tickFormat: (value: number) => format(value) },
                 marks: [
-                  Plot.lineY(rows, { x: "x", y: key, z: "segment", stroke: TREND, strokeWidth: 1.2 }),
+                  Plot.lineY(rows, { ...BY_SEGMENT, y: key, stroke: TREND, strokeWidth: 1.2 }),
                   Plot.dot(rows, { x: "x", y: key, r: dotRadius(rows.length, width) / 1.5, fill: TREND }),
                 ],
               })

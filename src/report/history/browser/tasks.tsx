@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
-import { rateOf } from "../../../decide/stats/counts.ts";
+import { rateOf, totalOf } from "../../../decide/stats/counts.ts";
 import { fraction, percent, plural } from "../../../lib/text/format.ts";
 import { Chart, seriesColor } from "../../html/browser/chart.tsx";
 import type { History, TaskTrend } from "../model.ts";
@@ -9,13 +9,7 @@ import { rolling } from "../rolling-window.ts";
 import { TASK_TONES, commitOf, dayOf, worstFirst } from "../wording.ts";
 import { RATE_AXIS, dotRadius, plotRuns } from "./plot-runs.ts";
 
-interface Row {
-  x: number;
-  segment: number;
-  passed: number;
-  trials: number;
-  trend: number;
-}
+type Row = Record<"x" | "segment" | "passed" | "trials" | "trend", number>;
 
 const PAGE = 30;
 const COLOR = seriesColor(1);
@@ -57,21 +51,13 @@ function Task({ task, history: { runs } }: { task: TaskTrend; history: History }
   const small = useCallback(
     (width: number): Element => {
       const rows = rowsOf(task);
-      const y = { domain: [0, 1] };
+      const scales = { x: { domain: [-0.5, runs.length - 0.5] }, y: { domain: [0, 1] } };
       const marks = [
         Plot.ruleY([0, 1], { stroke: "var(--line)" }),
         trendOf(rows),
         Plot.dot(rows.slice(-1), { x: "x", y: "trend", r: 2.5, fill: COLOR }),
       ];
-      return Plot.plot({
-        width,
-        height: 30,
-        margin: 3,
-        axis: null,
-        x: { domain: [-0.5, runs.length - 0.5] },
-        y,
-        marks,
-      });
+      return Plot.plot({ width, height: 30, margin: 3, axis: null, ...scales, marks });
     },
     [task, runs],
   );
@@ -116,13 +102,8 @@ function trendOf(rows: Row[]): Plot.Markish {
 function rowsOf({ points }: TaskTrend): Row[] {
   const tried = points.filter(([, , , trials]) => trials > 0);
   const windows = rolling(tried, ([, segment]) => segment);
-  const total = (index: number, part: 2 | 3): number =>
-    (windows[index] ?? []).reduce((sum, point) => sum + point[part], 0);
-  return tried.map(([x, segment, passed, trials], index) => ({
-    x,
-    segment,
-    passed,
-    trials,
-    trend: total(index, 2) / total(index, 3),
-  }));
+  return tried.map(([x, segment, passed, trials], index) => {
+    const pooled = totalOf((windows[index] ?? []).map(([, , passed, trials]) => ({ passed, trials })));
+    return { x, segment, passed, trials, trend: rateOf(pooled) };
+  });
 }

@@ -2,31 +2,24 @@ import type { JSX } from "preact";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { plural } from "../../../lib/text/format.ts";
 import { labelOf } from "../../scorecard/arms.ts";
-import { code, table } from "../../scorecard/document.ts";
+import { type Line, code, table } from "../../scorecard/document.ts";
 import { conditionsOf } from "../../scorecard/wording/conditions.ts";
 import { Blocks, Section, Words, usePages } from "./components.tsx";
 import { arms, card, isPublic, leftOut } from "./report-data.ts";
 
 export function SkillsAndTools(): JSX.Element | null {
   const reporting = arms.flatMap(({ name, use }) => (use ? { name, use } : []));
-  const rowsOf = (kind: "skills" | "tools", word: string): { word: string; name: string; kind: typeof kind }[] =>
-    [...new Set(reporting.flatMap(({ use }) => use[kind].map(({ name }) => name)))].map((name) => ({
-      word,
-      name,
-      kind,
-    }));
+  const rowsOf = (kind: "skills" | "tools", prefix: string): Line[][] =>
+    [...new Set(reporting.flatMap(({ use }) => use[kind].map(({ name }) => name)))].map((name) => [
+      [prefix, code(name)],
+      ...reporting.map(({ use }) => [`${use[kind].find((each) => each.name === name)?.trials ?? 0} of ${use.trials}`]),
+    ]);
   const [rows, more] = usePages([...rowsOf("skills", "skill "), ...rowsOf("tools", "")], 12);
   if (rows.length === 0) return null;
-  const usage = table(
-    [{ title: "skill or tool" }, ...reporting.map(({ name }) => ({ title: labelOf(card, name), numeric: true }))],
-    rows.map(({ word, name, kind }) => [
-      [word, code(name)],
-      ...reporting.map(({ use }) => [`${use[kind].find((each) => each.name === name)?.trials ?? 0} of ${use.trials}`]),
-    ]),
-  );
+  const columns = reporting.map(({ name }) => ({ title: labelOf(card, name), numeric: true }));
   return (
     <Section title="Skills and tools" note="Trials that used each.">
-      <Blocks blocks={[usage]} />
+      <Blocks blocks={[table([{ title: "skill or tool" }, ...columns], rows)]} />
       {more}
     </Section>
   );

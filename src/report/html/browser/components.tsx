@@ -8,6 +8,7 @@ import { type Block, type Line, type TextSpan, type TableBlock, isEmpty } from "
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import { card, colorOf, taskIds } from "./report-data.ts";
 import { hrefOf } from "./route.ts";
+import { Table } from "./table.tsx";
 
 export function Words({ line }: { line: Line }): JSX.Element {
   return <>{line.map(spanOf)}</>;
@@ -17,15 +18,9 @@ export function Blocks({ blocks }: { blocks: Block[] }): JSX.Element {
   return <>{blocks.filter((block) => !isEmpty(block)).map(blockOf)}</>;
 }
 
-export function Section({
-  title,
-  note,
-  children,
-}: {
-  title: string;
-  note?: ComponentChildren;
-  children: ComponentChildren;
-}): JSX.Element {
+type SectionProps = { title: string; note?: ComponentChildren; children: ComponentChildren };
+
+export function Section({ title, note, children }: SectionProps): JSX.Element {
   return (
     <section class="card">
       <header>
@@ -34,14 +29,6 @@ export function Section({
       </header>
       {children}
     </section>
-  );
-}
-
-export function Scroll({ children }: { children: ComponentChildren }): JSX.Element {
-  return (
-    <div class="scroll" tabIndex={0}>
-      {children}
-    </div>
   );
 }
 
@@ -134,27 +121,16 @@ function blockOf(block: Block): JSX.Element {
 function tableOf({ columns, rows }: TableBlock): JSX.Element {
   const classOf = (column: number): string | undefined => (columns[column]?.numeric ? "number" : undefined);
   return (
-    <Scroll>
-      <table>
-        <thead>
-          <tr>
-            {columns.map(({ title }, column) => (
-              <th class={classOf(column)}>{oneLine(title)}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row) => (
-            <tr>
-              {row.map((cell, column) => (
-                <td class={classOf(column)}>
-                  <Words line={cell} />
-                </td>
-              ))}
-            </tr>
+    <Table columns={columns.map(({ title }, column) => ({ title: oneLine(title), class: classOf(column) }))}>
+      {rows.map((row) => (
+        <tr>
+          {row.map((cell, column) => (
+            <td class={classOf(column)}>
+              <Words line={cell} />
+            </td>
           ))}
-        </tbody>
-      </table>
-    </Scroll>
+        </tr>
+      ))}
+    </Table>
   );
 }

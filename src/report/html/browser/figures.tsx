@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
 import { METRIC_TABLE } from "../../../decide/metrics.ts";
-import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { UNKNOWN, chance, dollars, duration, percent, plural, range, whole } from "../../../lib/text/format.ts";
 import { comparisonOf, isPaired } from "../../scorecard/arms.ts";
+import { paragraph } from "../../scorecard/document.ts";
 import type { Figure, ArmFigures } from "../../scorecard/model.ts";
 import { liftWords, faultWords } from "../../scorecard/wording/findings.ts";
-import { ArmName, Scroll, Section, Words, usePages } from "./components.tsx";
+import { ArmName, Blocks, Section, usePages } from "./components.tsx";
 import { PassKChart } from "./plots.tsx";
 import { arms, card } from "./report-data.ts";
+import { Table } from "./table.tsx";
 
 type Format = (value: number | null | undefined) => string;
 
@@ -39,13 +40,7 @@ export function AllFigures(): JSX.Element | null {
   if (card.spent.trials === 0) return null;
   return (
     <Section title="Figures" note="Each with its 95% interval and its number of trials.">
-      {known([control])
-        .flatMap((each) => liftWords(card, each))
-        .map((line) => (
-          <p>
-            <Words line={line} />
-          </p>
-        ))}
+      {control && <Blocks blocks={liftWords(card, control).map(paragraph)} />}
       <FigureTable title="figure" rows={rows} />
     </Section>
   );
@@ -79,11 +74,7 @@ export function Slices(): JSX.Element | null {
   }));
   return (
     <Section title="Parts of the suite" note="Pass rates by conditions, difficulty and tag.">
-      {faultWords(card).map((line) => (
-        <p>
-          <Words line={line} />
-        </p>
-      ))}
+      <Blocks blocks={faultWords(card).map(paragraph)} />
       <FigureTable title="part" rows={rows} />
       {more}
     </Section>
@@ -91,34 +82,20 @@ export function Slices(): JSX.Element | null {
 }
 
 function FigureTable({ title, rows }: { title: string; rows: Row[] }): JSX.Element {
+  const columns = arms.map(({ name, from }) => ({ title: [<ArmName name={name} />, from === "stored" && ", stored"] }));
   return (
-    <Scroll>
-      <table class={arms.length > 2 ? "figures many" : "figures"}>
-        <thead>
+    <Table class={arms.length > 2 ? "figures many" : "figures"} columns={[{ title }, ...columns]}>
+      {rows
+        .filter(({ figures }) => figures.some(Boolean))
+        .map((row) => (
           <tr>
-            <th>{title}</th>
-            {arms.map(({ name, from }) => (
-              <th>
-                <ArmName name={name} />
-                {from === "stored" && ", stored"}
-              </th>
+            <th scope="row">{row.title}</th>
+            {row.figures.map((figure) => (
+              <FigureCell figure={figure} format={row.format} />
             ))}
           </tr>
-        </thead>
-        <tbody>
-          {rows
-            .filter(({ figures }) => figures.some(Boolean))
-            .map((row) => (
-              <tr>
-                <th scope="row">{row.title}</th>
-                {row.figures.map((figure) => (
-                  <FigureCell figure={figure} format={row.format} />
-                ))}
-              </tr>
-            ))}
-        </tbody>
-      </table>
-    </Scroll>
+        ))}
+    </Table>
   );
 }
 

@@ -14,6 +14,7 @@ const MOST = 5;
 
 interface Item {
   title: ComponentChildren;
+  figure: ComponentChildren;
   note: ComponentChildren;
   example: string | undefined;
 }
@@ -51,10 +52,12 @@ export function WhereToImprove(): JSX.Element | null {
   );
 }
 
-function itemOf({ title, note, example }: Item): JSX.Element {
+function itemOf({ title, figure, note, example }: Item): JSX.Element {
   return (
     <li>
-      <div>{title}</div>
+      <div>
+        {title} {figure}
+      </div>
       <div class="small muted">
         {note} {example && <a href={example}>Example</a>}
       </div>
@@ -73,11 +76,8 @@ function weakest(arm: string): Item[] {
     .map(({ id, cell }) => {
       const failed = trialsOf(id).find((trial) => trial.arm === arm && trial.outcome === "fail");
       return {
-        title: (
-          <>
-            <TaskLink id={id} /> <b>{fraction(cell)}</b>
-          </>
-        ),
+        title: <TaskLink id={id} />,
+        figure: <b>{fraction(cell)}</b>,
         note: cell.failure && <Words line={failureWords(cell.failure)} />,
         example: failed && trialHref(failed),
       };
@@ -96,11 +96,8 @@ function mostTokens(arm: string): Item[] {
       const own = trialsOf(id).filter((trial) => trial.arm === arm);
       const [largest] = own.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0));
       return {
-        title: (
-          <>
-            <TaskLink id={id} /> <b>{compact(tokens)}</b>
-          </>
-        ),
+        title: <TaskLink id={id} />,
+        figure: <b>{compact(tokens)}</b>,
         note: costUsd !== null && `${dollars(costUsd)} a trial.`,
         example: largest && trialHref(largest),
       };
@@ -115,11 +112,8 @@ function costliestFriction(arm: string): Item[] {
       const { task, index, attempt, event } = group.example;
       const cost = group.tokens === null ? "" : `, about ${compact(group.tokens)} tokens`;
       return {
-        title: (
-          <>
-            <Words line={frictionWords(group)} /> {group.isNew && <span class="pill warn">new</span>}
-          </>
-        ),
+        title: <Words line={frictionWords(group)} />,
+        figure: group.isNew && <span class="pill warn">new</span>,
         note: <Words line={[`${plural(group.calls, "call")} `, ...frictionExtent(group), `${cost}.`]} />,
         example: hrefOf({ task, trial: { arm, index, attempt }, step: event }),
       };

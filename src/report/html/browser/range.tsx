@@ -36,15 +36,8 @@ export function Range({ marks }: { marks: RangeMark[] }): JSX.Element {
   );
 }
 
-export function RangeAxis(): JSX.Element {
-  return (
-    <div class="axis">
-      <span>0%</span>
-      <span>pass rate</span>
-      <span>100%</span>
-    </div>
-  );
-}
+const AXIS = ["0%", "pass rate", "100%"].map((text) => <span>{text}</span>);
+export const RANGE_COLUMN = { title: <div class="axis">{AXIS}</div>, class: "plot" };
 
 export function estimateOf(counts: Counts | null | undefined): Figure | null {
   return counts?.trials ? { value: rateOf(counts), ...wilson(counts), n: counts.trials } : null;

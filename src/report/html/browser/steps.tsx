@@ -30,13 +30,11 @@ export function Checks({ grade }: { grade: TrialChecks }): JSX.Element {
   );
 }
 
-interface StepsProps {
-  transcript: Transcript;
-  /** The step to open and point at, and why. */
-  mark?: { call: Call | undefined; label: string };
-}
+/** The step to open and point at, and why. */
+export type Mark = { call: Call | undefined; label: string };
 
-export function Steps({ transcript: { steps, moreSteps }, mark }: StepsProps): JSX.Element {
+export function Steps({ transcript, mark }: { transcript: Transcript; mark?: Mark }): JSX.Element {
+  const { steps, moreSteps } = transcript;
   if (steps === null) return <p class="muted small">The agent did not report its steps.</p>;
   if (steps.length === 0) return <p class="muted small">The agent took no steps.</p>;
   return (

@@ -6,9 +6,10 @@ import { oneLine } from "../../../lib/text/escape.ts";
 import { fraction, plural } from "../../../lib/text/format.ts";
 import { cellIn, hasColumn, labelOf } from "../../scorecard/arms.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
-import { ArmName, Scroll, Section, StatusPill, TaskLink, usePages } from "./components.tsx";
-import { type RangeMark, Range, RangeAxis, estimateOf } from "./range.tsx";
+import { ArmName, Section, StatusPill, TaskLink, usePages } from "./components.tsx";
+import { type RangeMark, RANGE_COLUMN, Range, estimateOf } from "./range.tsx";
 import { arms, card, colorOf, tasksInOrder } from "./report-data.ts";
+import { Table } from "./table.tsx";
 
 const PAGE = 40;
 
@@ -37,6 +38,9 @@ export function TaskList(): JSX.Element | null {
   const [shown, more] = usePages(matching, PAGE);
   if (charted.length === 0) return null;
 
+  const style = isGrid ? `width: ${70 / charted.length}%` : undefined;
+  const counts = charted.map(({ name }) => ({ title: <ArmName name={name} />, class: "count", style }));
+  const columns = [{ title: "task" }, ...counts, !isGrid && RANGE_COLUMN];
   const note = isGrid
     ? "Passes out of trials. Open a task to see its trials."
     : `Each dot is a pass rate, and its line the 95% interval.${charted.some(({ from }) => from !== "run") ? " A hollow dot is from stored trials." : ""} Open a task to see its trials.`;
@@ -57,30 +61,11 @@ export function TaskList(): JSX.Element | null {
           {plural(matching.length, "task")}
         </span>
       </div>
-      <Scroll>
-        <table class={isGrid ? "tasks grid" : "tasks"}>
-          <thead>
-            <tr>
-              <th>task</th>
-              {charted.map(({ name }) => (
-                <th class="count" style={isGrid ? { width: `${70 / charted.length}%` } : undefined}>
-                  <ArmName name={name} />
-                </th>
-              ))}
-              {!isGrid && (
-                <th class="plot">
-                  <RangeAxis />
-                </th>
-              )}
-            </tr>
-          </thead>
-          <tbody>
-            {shown.map((task) => (
-              <Row key={task.id} task={task} />
-            ))}
-          </tbody>
-        </table>
-      </Scroll>
+      <Table class={isGrid ? "tasks grid" : "tasks"} columns={columns}>
+        {shown.map((task) => (
+          <Row key={task.id} task={task} />
+        ))}
+      </Table>
       {more}
     </Section>
   );

@@ -8,10 +8,11 @@ import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
 import { reasonWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
-import { ArmName, Scroll, Section, StatusPill, Words, usePages } from "./components.tsx";
+import { ArmName, Section, StatusPill, Words, usePages } from "./components.tsx";
 import { Contrast } from "./contrast.tsx";
 import { type Trial, arms, card, part, trialsOf } from "./report-data.ts";
 import { type Route, hrefOf, trialHref } from "./route.ts";
+import { Table } from "./table.tsx";
 import { OutcomePill, TrialView, trialName } from "./trial-view.tsx";
 
 const FIGURES = [
@@ -103,46 +104,38 @@ function Trials({ trials, current }: { trials: Trial[]; current: Trial | undefin
   const failureIn = ({ outcome, position }: Trial): ReturnType<typeof failureOf> =>
     outcome === "pass" ? null : failureOf(part("grades")[position] ?? {});
   const explains = trials.some(failureIn);
+  const columns = [
+    { title: "trial" },
+    { title: "outcome" },
+    hasPhases && { title: "phase" },
+    ...figures.map(([, title]) => ({ title, class: "number" })),
+    explains && { title: "why" },
+  ];
   return (
     <Section title="Trials">
-      <Scroll>
-        <table class="trials">
-          <thead>
-            <tr>
-              <th>trial</th>
-              <th>outcome</th>
-              {hasPhases && <th>phase</th>}
-              {figures.map(([, title]) => (
-                <th class="number">{title}</th>
-              ))}
-              {explains && <th>why</th>}
-            </tr>
-          </thead>
-          <tbody>
-            {shown.map((trial) => (
-              <tr>
-                <th scope="row">
-                  <a href={trialHref(trial)} aria-current={trial === current ? "page" : undefined}>
-                    {trialName(trial)}
-                  </a>
-                </th>
-                <td>
-                  <OutcomePill trial={trial} />
-                </td>
-                {hasPhases && <td>{oneLine(trial.phase, 40)}</td>}
-                {figures.map(([key, , format]) => (
-                  <td class="number">{format(trial[key])}</td>
-                ))}
-                {explains && (
-                  <td class="why small">
-                    <Words line={known([failureIn(trial)]).flatMap(failureWords)} />
-                  </td>
-                )}
-              </tr>
+      <Table class="trials" columns={columns}>
+        {shown.map((trial) => (
+          <tr>
+            <th scope="row">
+              <a href={trialHref(trial)} aria-current={trial === current ? "page" : undefined}>
+                {trialName(trial)}
+              </a>
+            </th>
+            <td>
+              <OutcomePill trial={trial} />
+            </td>
+            {hasPhases && <td>{oneLine(trial.phase, 40)}</td>}
+            {figures.map(([key, , format]) => (
+              <td class="number">{format(trial[key])}</td>
             ))}
-          </tbody>
-        </table>
-      </Scroll>
+            {explains && (
+              <td class="why small">
+                <Words line={known([failureIn(trial)]).flatMap(failureWords)} />
+              </td>
+            )}
+          </tr>
+        ))}
+      </Table>
       {more}
     </Section>
   );

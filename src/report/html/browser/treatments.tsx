@@ -8,10 +8,11 @@ import { plainText } from "../../scorecard/document.ts";
 import { armComparisonOf } from "../../scorecard/figures/comparison.ts";
 import type { ArmCard, Figure } from "../../scorecard/model.ts";
 import { liftWords, differenceWords } from "../../scorecard/wording/findings.ts";
-import { ArmName, Scroll, Section, Words } from "./components.tsx";
+import { ArmName, Blocks, Section } from "./components.tsx";
 import { CostChart } from "./plots.tsx";
-import { Range, RangeAxis } from "./range.tsx";
+import { RANGE_COLUMN, Range } from "./range.tsx";
 import { arms, card, colorOf } from "./report-data.ts";
+import { Table } from "./table.tsx";
 
 /** Cost is in dollars where every treatment tells it, and else in tokens. */
 const price = [
@@ -19,46 +20,34 @@ const price = [
   { key: "tokens", title: "tokens a task", least: "fewest", format: compact } as const,
 ].find(({ key }) => arms.every(({ figures }) => figures[key]));
 
+const COLUMNS = [{ title: "treatment" }, { title: "passes", class: "number" }, RANGE_COLUMN, price];
+
 export function Treatments(): JSX.Element | null {
   const [against, setAgainst] = useState(card.comparisons[0]?.against ?? "");
   if (isPaired(card) || arms.length < 2) return null;
   const others = arms.filter(({ name }) => name !== against);
   const comparisons = new Map(others.map(({ name }) => [name, armComparisonOf(card, name, against)]));
+  const liftTitle = (
+    <label>
+      lift over{" "}
+      <select value={against} onChange={(event) => setAgainst(event.currentTarget.value)}>
+        {arms.map(({ name }) => (
+          <option value={name}>{oneLine(name, 40)}</option>
+        ))}
+      </select>
+    </label>
+  );
 
   return (
     <Section
       title="Treatments side by side"
       note="Lift is the difference in pass rate, in points, on the tasks that both ran. Intervals are 95%."
     >
-      <Scroll>
-        <table class="board">
-          <thead>
-            <tr>
-              <th>treatment</th>
-              <th class="number">passes</th>
-              <th class="plot">
-                <RangeAxis />
-              </th>
-              {price && <th>{price.title}</th>}
-              <th class="number">
-                <label>
-                  lift over{" "}
-                  <select value={against} onChange={(event) => setAgainst(event.currentTarget.value)}>
-                    {arms.map(({ name }) => (
-                      <option value={name}>{oneLine(name, 40)}</option>
-                    ))}
-                  </select>
-                </label>
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {arms.map((arm) => (
-              <Row arm={arm} lift={comparisons.get(arm.name)?.lift} />
-            ))}
-          </tbody>
-        </table>
-      </Scroll>
+      <Table class="board" columns={[...COLUMNS, { title: liftTitle, class: "number" }]}>
+        {arms.map((arm) => (
+          <Row arm={arm} lift={comparisons.get(arm.name)?.lift} />
+        ))}
+      </Table>
       <div class="columns">
         {price && (
           <div class="stack">
@@ -74,13 +63,9 @@ export function Treatments(): JSX.Element | null {
                 {liftWords(card, comparison).map((line) => plainText(line))[0] ??
                   `${comparison.arm}: no task in common`}
               </summary>
-              <ul>
-                {differenceWords(comparison, comparisons.size === 1 ? 30 : 5).map((line) => (
-                  <li>
-                    <Words line={line} />
-                  </li>
-                ))}
-              </ul>
+              <Blocks
+                blocks={[{ kind: "list", items: differenceWords(comparison, comparisons.size === 1 ? 30 : 5) }]}
+              />
             </details>
           ))}
         </div>

@@ -3,10 +3,9 @@ import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, duration, plural } from "../../../lib/text/format.ts";
 import { labelOf } from "../../scorecard/arms.ts";
-import type { Call } from "../model.ts";
 import { Section } from "./components.tsx";
 import { type Trial, card, part, isPublic } from "./report-data.ts";
-import { Checks, Diff, Steps } from "./steps.tsx";
+import { type Mark, Checks, Diff, Steps } from "./steps.tsx";
 
 const OUTCOME_TONES = { pass: "good", fail: "bad", error: "warn" };
 
@@ -27,13 +26,7 @@ export function TrialView({ trial, step }: { trial: Trial; step: number | undefi
 }
 
 /** Each check, the steps, the answer and the diff. */
-export function TrialParts({
-  trial,
-  mark,
-}: {
-  trial: Trial;
-  mark?: { call: Call | undefined; label: string };
-}): JSX.Element {
+export function TrialParts({ trial, mark }: { trial: Trial; mark?: Mark }): JSX.Element {
   const grade = part("grades")[trial.position];
   const transcript = part("transcripts")[trial.position];
   return (

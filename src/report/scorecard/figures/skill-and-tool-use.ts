@@ -8,14 +8,10 @@ export function useOf(arm: ArmInfo, trials: TrialRecord[]): SkillAndToolUse | nu
   const reporting = trials.filter(({ tools, skills }) => tools !== undefined || skills !== undefined);
   if (reporting.length === 0) return null;
 
-  const loads = groupBy(
-    reporting.flatMap(({ skills }) => [...new Set(skills)]),
-    (name) => name,
-  );
-  const skills = [...new Set([...arm.skills, ...loads.keys()])].map((name) => ({
-    name,
-    trials: loads.get(name)?.length ?? 0,
-  }));
+  const loaded = reporting.flatMap(({ skills }) => [...new Set(skills)]);
+  const loads = groupBy(loaded, (name) => name);
+  const names = [...new Set([...arm.skills, ...loaded])];
+  const skills = names.map((name) => ({ name, trials: loads.get(name)?.length ?? 0 }));
 
   const calls = groupBy(
     reporting.flatMap(({ tools = {} }) => Object.entries(tools)),

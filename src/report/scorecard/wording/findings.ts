@@ -136,11 +136,8 @@ export function certificateWords(
 
 export function notRunWords({ conditions, undone, verdict }: ScorecardData): Line[] {
   if (undone === 0 || verdict !== null) return [];
-  return [
-    [
-      `${conditions.hasBudget ? "Errors or the budget" : "Errors"} left ${plural(undone, "trial")} undone. They count as neither passes nor fails.`,
-    ],
-  ];
+  const cause = conditions.hasBudget ? "Errors or the budget" : "Errors";
+  return [[`${cause} left ${plural(undone, "trial")} undone. They count as neither passes nor fails.`]];
 }
 
 export function sandboxWords({ conditions: { sandbox }, spent }: ScorecardData): Line[] {

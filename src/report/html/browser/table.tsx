@@ -1,0 +1,32 @@
+import type { ComponentChildren, JSX } from "preact";
+
+interface Props {
+  /** A column that is not shown may stay in the list as false or undefined. */
+  columns: ({ title: ComponentChildren; class?: string; style?: string } | false | undefined)[];
+  class?: string;
+  label?: string;
+  /** The rows. */
+  children: ComponentChildren;
+}
+
+/** A table that scrolls sideways where it is too wide, by keyboard too. */
+export function Table({ columns, class: name, label, children }: Props): JSX.Element {
+  const head = columns.map(
+    (column) =>
+      column && (
+        <th class={column.class} style={column.style}>
+          {column.title}
+        </th>
+      ),
+  );
+  return (
+    <div class="scroll" tabIndex={0} role={label ? "group" : undefined} aria-label={label}>
+      <table class={name}>
+        <thead>
+          <tr>{head}</tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
