@@ -94,15 +94,13 @@ function eventsOf(steps: z.output<typeof stepSchema>[]): TrajectoryEvent[] {
   const recorder = new Recorder();
   const text = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
   for (const { tool, input, output, error, refused, skill } of steps) {
-    recorder.call(
-      { tool, input },
-      {
-        output: output == null ? undefined : text(output),
-        error: error ? text(error === true ? "failed" : error) : undefined,
-        refused: refused ?? undefined,
-        skill: skill ?? undefined,
-      },
-    );
+    recorder.begin("", { tool, input });
+    recorder.end("", {
+      output: output == null ? undefined : text(output),
+      error: error ? text(error === true ? "failed" : error) : undefined,
+      refused: refused ?? undefined,
+      skill: skill ?? undefined,
+    });
   }
   return recorder.events;
 }

@@ -9,16 +9,12 @@ export const MCP_START_MS = 60_000;
 /** `BENCHGATE_REPORT`, in the exchange folder. */
 export const REPORT_FILE = "report.json";
 
-/** The parts of a treatment that concern its agent. */
-export interface Offer<Spec extends AgentSpec = AgentSpec> {
+/** The parts of a treatment that concern its agent, for one arm. Paths are absolute. */
+export interface AgentOptions<Spec extends AgentSpec = AgentSpec> {
   spec: Spec;
   instructions?: string;
   skills: string[];
   mcp: Record<string, McpServer>;
-}
-
-/** An offer for one arm. Paths are absolute. */
-export interface AgentOptions<Spec extends AgentSpec = AgentSpec> extends Offer<Spec> {
   source: string;
   /** The treatment's `env` and secrets. */
   env: Record<string, string>;

@@ -12,11 +12,8 @@ export async function createAgent(options: AgentOptions): Promise<Agent> {
 }
 
 /** What this treatment asks for and its agent cannot do, a sentence each. */
-export function checkAgent({
-  agent,
-  skills,
-  mcp,
-}: Pick<AgentOptions, "skills" | "mcp"> & { agent: AgentSpec }): string[] {
+export function checkAgent(treatment: Pick<AgentOptions, "skills" | "mcp"> & { agent: AgentSpec }): string[] {
+  const { agent, skills, mcp } = treatment;
   const servers = Object.keys(mcp);
   if ("command" in agent) return [];
   if (agent.use === "http") {

@@ -24,16 +24,20 @@ export function readStream(text: string, servers: string[] = []): SavedStream | 
   const [name, adapter] = recognise(lines) ?? [];
   if (name === undefined || !adapter) return undefined;
   const stream = new StreamState(servers);
-  const clock = new Clock();
+  let [first, last] = [Infinity, -Infinity];
+  let stated: number | undefined;
   for (const line of lines) {
     const event = parseLine(line);
     adapter.read(event, stream);
-    clock.read(event);
+    stated = numberAt(event, "duration_ms") ?? stated;
+    const time = timeOf(event);
+    if (!Number.isNaN(time)) [first, last] = [Math.min(first, time), Math.max(last, time)];
   }
   if (stream.recorder.overflowed) {
     throw new InputError(`this stream is over the limit of ${MOST_EVENTS} steps and messages. Split it.`);
   }
-  return { trajectory: stream.trajectory(name), seconds: clock.seconds(), ...endingOf(stream) };
+  const ms = stated ?? last - first;
+  return { trajectory: stream.trajectory(name), seconds: ms > 0 ? ms / 1000 : null, ...endingOf(stream) };
 }
 
 function recognise(lines: string[]): [string, Adapter] | undefined {
@@ -51,22 +55,7 @@ function endingOf({ gaveUp, trouble, completed }: StreamState): Pick<SavedStream
   return completed ? { ending: "finished" } : { ending: "error", cause: "the stream is cut short" };
 }
 
-class Clock {
-  #first = Infinity;
-  #last = -Infinity;
-  #stated?: number;
-
-  read(event: unknown): void {
-    this.#stated = numberAt(event, "duration_ms") ?? this.#stated;
-    const stamp = at(event, "timestamp");
-    const time = typeof stamp === "string" || typeof stamp === "number" ? new Date(stamp).getTime() : NaN;
-    if (Number.isNaN(time)) return;
-    this.#first = Math.min(this.#first, time);
-    this.#last = Math.max(this.#last, time);
-  }
-
-  seconds(): number | null {
-    const ms = this.#stated ?? this.#last - this.#first;
-    return ms > 0 ? ms / 1000 : null;
-  }
+function timeOf(event: unknown): number {
+  const stamp = at(event, "timestamp");
+  return typeof stamp === "string" || typeof stamp === "number" ? new Date(stamp).getTime() : NaN;
 }

@@ -10,11 +10,7 @@ export interface Spent {
 }
 
 /** Passes and trials of one arm, by task. Errors are neither, and a task with nothing else is left out. */
-export function countsByTask(
-  log: readonly LogEntry[],
-  arm: string,
-  { plannedOnly = false }: { plannedOnly?: boolean } = {},
-): Map<string, Counts> {
+export function countsByTask(log: readonly LogEntry[], arm: string, { plannedOnly = false } = {}): Map<string, Counts> {
   const counted = outcomesOf(log).filter((trial) => trial.arm === arm && (trial.planned || !plannedOnly));
   return new Map([...groupBy(counted, ({ task }) => task)].map(([task, trials]) => [task, countsOf(trials)]));
 }

@@ -35,6 +35,7 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
   const decided = tasks.map((task) => decideTask(task, { worse, better, level }));
   const regressed = tasks.filter((_, index) => decided[index]?.status === "regressed");
   const blamed = new Set(regressed);
+  const others = both.filter((task) => !blamed.has(task));
   const undecided = tasks.filter((_, index) => decided[index]?.status === "undecided");
 
   const reasons: Reason[] = [
@@ -42,11 +43,7 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
       (candidate.breached ?? []).map((check) => breachReason(id, check, baseline.breached)),
     ),
     ...regressed.map((task) => taskReason(task, worse(fisher(task)))),
-    ...suiteReasons(
-      both.filter((task) => !blamed.has(task)),
-      regressed,
-      level,
-    ),
+    ...suiteReasons(others, regressed, level),
     ...fixedLimitReasons(both, policy, (policy.alpha * LIMITS_SHARE) / limits),
     ...undecidedReasons(undecided),
     ...powerReasons(both, level),
@@ -120,15 +117,12 @@ function undecidedReasons(tasks: readonly FixedTask[]): Reason[] {
   const lost = tasks.filter(({ errors }) => errors?.baseline || errors?.candidate);
   const missing = tasks.filter(({ errors }) => !errors?.baseline && !errors?.candidate);
   return [
-    { kind: "errors", tasks: lost, text: `Errors left too few trials to decide ${listTasks(lost)}.` },
-    { kind: "missing", tasks: missing, text: `The candidate has no trials of ${listTasks(missing)}.` },
-  ]
-    .filter((reason) => reason.tasks.length > 0)
-    .map(({ kind, text }) => ({ kind, verdict: "inconclusive", text }));
+    ...(lost.length > 0 ? because("errors", `Errors left too few trials to decide ${listTasks(lost)}.`) : []),
+    ...(missing.length > 0 ? because("missing", `The candidate has no trials of ${listTasks(missing)}.`) : []),
+  ];
 }
 
 function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
-  const because = (kind: string, text: string): Reason[] => [{ kind, verdict: "inconclusive", text }];
   if (both.length === 0) return because("base", "No task has comparable trials in both arms.");
   // A repair of a base on which everything fails could never have blocked, but it is proof all the same.
   if (stratified(both.map(swapped)) <= level) return [];
@@ -139,6 +133,7 @@ function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
   return because("power", "Too few trials: even failing them all would prove nothing.");
 }
 
+const because = (kind: string, text: string): Reason[] => [{ kind, verdict: "inconclusive", text }];
 const swapped = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline: candidate, candidate: baseline });
 const broken = ({ baseline, candidate }: TwoArms): TwoArms => ({ baseline, candidate: { ...candidate, passed: 0 } });
 const pValue = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);

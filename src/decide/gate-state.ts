@@ -86,10 +86,8 @@ function groupConfirmations(
 
 /** In a large suite a test reads only some of the tasks, and those that failed in the screen have most to tell. */
 function worstFirst(tasks: readonly TaskScreen[]): TaskScreen[] {
-  return [
-    ...tasks.filter(({ seen }) => seen[0]?.outcome === "fail"),
-    ...tasks.filter(({ seen }) => seen[0]?.outcome !== "fail"),
-  ];
+  const failed = ({ seen }: TaskScreen): number => Number(seen[0]?.outcome === "fail");
+  return tasks.toSorted((a, b) => failed(b) - failed(a));
 }
 
 function askBaseAboutBreach(task: TaskScreen, pairs: PairReader): void {

@@ -1,6 +1,7 @@
 import { sortedSet, once } from "../lib/collections.ts";
 import type { Attempt, Counts, LogEntry, Stop } from "./model.ts";
 import { type PlannedTrial, slotsOf } from "./planned-trial.ts";
+import { countsOf } from "./stats/counts.ts";
 import { breachesOf } from "./summary.ts";
 
 interface Trial {
@@ -49,16 +50,8 @@ export class TrialLog {
 
   /** Errors are neither passes nor fails. Where a split pair was run again, the later attempt counts. */
   counts(task: string, arm: string): Counts {
-    const counts = { passed: 0, trials: 0 };
-    this.#tasks
-      .get(task)
-      ?.get(arm)
-      ?.forEach(({ attempts }) => {
-        const last = attempts.findLast(({ outcome }) => outcome !== "error");
-        if (last) counts.trials++;
-        if (last?.outcome === "pass") counts.passed++;
-      });
-    return counts;
+    const trials = this.#tasks.get(task)?.get(arm) ?? [];
+    return countsOf(trials.flatMap(({ attempts }) => attempts.findLast(({ outcome }) => outcome !== "error") ?? []));
   }
 
   /** The critical checks that any attempt at a task breached, by name. */

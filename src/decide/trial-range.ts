@@ -3,14 +3,9 @@ import type { PlannedTrial } from "./planned-trial.ts";
 import type { TrialLog } from "./trial-log.ts";
 
 /** A stretch of one task's trials in one arm. */
-export interface TrialRange {
-  task: string;
-  arm: string;
-  phase: string;
-  planned: boolean;
+export interface TrialRange extends Pick<PlannedTrial, "task" | "arm" | "phase" | "planned" | "priority"> {
   from: number;
   count: number;
-  priority?: number;
 }
 
 export interface TrialRangeState {

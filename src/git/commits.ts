@@ -34,6 +34,7 @@ export class Commits {
     return isPartial(this.gitDir) ? (this.#tempObjects ??= this.#makeTempObjects()) : this.options;
   }
 
+  /** The full hash of a ref's commit, which is fetched where the clone lacks it. */
   async resolve(ref: string): Promise<string> {
     return (await this.#commitAt(ref)).hash;
   }

@@ -6,7 +6,7 @@ import { fingerprintOf } from "../lib/input/hash.ts";
 import { suggest } from "../lib/input/names.ts";
 import { removeAbandoned } from "../lib/process/remove.ts";
 import { shortCommit } from "../lib/text/format.ts";
-import { download, explainRemoteErrors } from "./download.ts";
+import { type Download, download, explainRemoteErrors } from "./download.ts";
 import { type Credential, type GitOptions, checkRef, git, isCommitHash } from "./git.ts";
 import { describePointers } from "./lfs.ts";
 import { addressOf, withoutUser } from "./remote-address.ts";
@@ -20,14 +20,12 @@ export interface RemoteSource {
   path?: string;
 }
 
-export interface RemoteOptions {
+export interface RemoteOptions extends Pick<GitOptions, "credentials" | "signal"> {
   cacheDir: string;
-  credentials?: Credential[];
   /** Where `owner/name` lives. */
   serverUrl?: string;
   /** Where a `repo` such as `../library` starts. */
   baseDir?: string;
-  signal?: AbortSignal;
 }
 
 export interface Fetched {
@@ -71,10 +69,7 @@ export async function fetchRemote({ repo, ref, path = "." }: RemoteSource, optio
   }
 }
 
-interface Target {
-  commit: string;
-  ref?: string;
-}
+type Target = Pick<Download, "commit" | "ref">;
 
 /** Of two tokens for one server, git sends the later. */
 function forLibrary(credentials: Credential[]): Credential[] {

@@ -8,14 +8,10 @@ import { type GitOptions, git, reasonOf } from "./git.ts";
 import type { Snapshot, SnapshotOptions } from "./snapshot.ts";
 
 /** The user's clone. Nothing here writes to its files, index, refs or settings. */
-export interface Repository {
+export interface Repository extends Pick<Commits, "resolve" | "parents" | "committedAt"> {
   root: string;
   /** Where the history is. For a linked worktree that is outside `root`. */
   gitDir: string;
-  /** The full hash of a ref's commit, which is fetched where the clone lacks it. */
-  resolve(ref: string): Promise<string>;
-  parents(commit: string): Promise<string[]>;
-  committedAt(ref: string): Promise<Date>;
   /** Unset where HEAD is detached. */
   branch(): Promise<string | undefined>;
   /** Without a ref, the working tree: what `git add --all` would commit. */

@@ -4,6 +4,7 @@ import type { Trajectory } from "../agents/trajectory/model.ts";
 import { SlowPattern } from "../agents/trajectory/pattern.ts";
 import type { FallbackRule } from "../agents/trajectory/schema.ts";
 import { measure } from "../decide/metrics.ts";
+import { groupBy, mapValues } from "../lib/collections.ts";
 import type { TrialReport } from "./model.ts";
 
 /** A line of the log lists this many; `friction` counts them all. */
@@ -18,17 +19,16 @@ export function reportOf(
 ): ReportFigures {
   const { model, usage } = trajectory;
   const { handedOver, ...warning } = handOverOf(trajectory, fallback);
-  const calls = callsOf(trajectory) ?? null;
+  const calls = callsOf(trajectory);
   const frictions = calls && frictionOf(trajectory);
   const figures = { model, ...usage, ...measure({ usage, seconds, calls, frictions, handedOver }), ...warning };
   if (!calls || !frictions) return figures;
 
-  const tools = new Map<string, number>();
-  for (const { tool } of calls) tools.set(tool, (tools.get(tool) ?? 0) + 1);
+  const byTool = Object.fromEntries(groupBy(calls, ({ tool }) => tool));
   return {
     ...figures,
     frictions: frictions.slice(0, MOST_FRICTIONS),
-    tools: Object.fromEntries(tools),
+    tools: mapValues(byTool, (own) => own.length),
     skills: [...new Set(calls.flatMap(({ skill }) => skill ?? []))],
   };
 }

@@ -42,13 +42,8 @@ const policyFields = pickFields<Policy>({
 });
 
 /** Two runs with one key may share a log. */
-export function runKeyOf({
-  kind,
-  suite,
-  arms,
-  tasks,
-  policy,
-}: Pick<Header, "kind" | "suite" | "arms" | "tasks" | "policy">): string {
+export function runKeyOf(header: Pick<Header, "kind" | "suite" | "arms" | "tasks" | "policy">): string {
+  const { kind, suite, arms, tasks, policy } = header;
   return fingerprintOf({
     kind,
     name: suite.name,

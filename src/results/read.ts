@@ -25,7 +25,7 @@ const LIMITS = { json: 64 * MEGABYTE, log: 256 * MEGABYTE };
 export function readRun(dir: string): Run {
   const header = readHeader(dir);
   const trials = attemptsOf(readLog(join(dir, FILES.log)));
-  return { header, trials, ending: readEnding(dir) ?? { decision: null, seconds: null, undone: 0 }, dir };
+  return { header, trials, ending: readEnding(dir), dir };
 }
 
 export function readHeader(dir: string): Header {
@@ -37,9 +37,9 @@ export function readHeader(dir: string): Header {
   return checked(headerSchema, data, { file });
 }
 
-function readEnding(dir: string): Ending | undefined {
+function readEnding(dir: string): Ending {
   const file = join(dir, FILES.ending);
-  if (!existsSync(file)) return undefined;
+  if (!existsSync(file)) return { decision: null, seconds: null, undone: 0 };
   return checked(endingSchema, parseJson(readText(file, { maxBytes: LIMITS.json }), { file }), { file });
 }
 

@@ -1,11 +1,12 @@
 import { FIGURES } from "../decide/metrics.ts";
 import type { Counts, Stored } from "../decide/model.ts";
 import { totalOf } from "../decide/stats/counts.ts";
+import { sum } from "../decide/stats/sums.ts";
 import { sortedSet, once } from "../lib/collections.ts";
 import type { Acceptance, Break, Decay, Means, StoredRun, StoredTask } from "./format.ts";
 
 /** How much of the past a baseline holds. A task's window closes once it has `trials`; the spare runs allow for errors. */
-export interface WindowSize {
+interface WindowSize {
   runs: number;
   trials: number;
 }
@@ -15,10 +16,7 @@ export const GATE_SPAN: WindowSize = { runs: 16, trials: 10 };
 /** Longer, so that `record` does not take the end of a lucky streak for a break. */
 export const RECORD_SPAN: WindowSize = { runs: 40, trials: 30 };
 
-export interface TaskKey {
-  id: string;
-  fingerprint: string | null;
-}
+export type TaskKey = Pick<StoredTask, "id" | "fingerprint">;
 
 export interface Baseline {
   /** The newest run that counts. */
@@ -72,15 +70,9 @@ export function comparableCost(means: Means): number | null {
 
 /** The mean for one trial over several runs, where any of them knows it. */
 export function meanOver(tasks: readonly StoredTask[], figure: (means: Means) => number | null): number | null {
-  let total = 0;
-  let trials = 0;
-  for (const { means, kept } of tasks) {
-    const value = figure(means);
-    if (value === null) continue;
-    total += value * kept.trials;
-    trials += kept.trials;
-  }
-  return trials > 0 ? total / trials : null;
+  const told = tasks.filter(({ means }) => figure(means) !== null);
+  const trials = sum(told.map(({ kept }) => kept.trials));
+  return trials > 0 ? sum(told.map(({ means, kept }) => figure(means)! * kept.trials)) / trials : null;
 }
 
 /** Each task's entries by its id, the newest first. */

@@ -1,5 +1,5 @@
 import type { Counts } from "../decide/model.ts";
-import { rateOf } from "../decide/stats/counts.ts";
+import { bare, rateOf } from "../decide/stats/counts.ts";
 import { type Residual, type Stretch, findDecline } from "../decide/stats/decline.ts";
 import { mean } from "../decide/stats/sums.ts";
 import { accepts } from "./baseline.ts";
@@ -59,7 +59,7 @@ function scoresOf(runs: readonly StoredRun[]): Score[][] {
     for (const { id, fingerprint, planned, broken } of arm.tasks) {
       let total = totals.get(id);
       if (!total || total.fingerprint !== fingerprint || accepts(accepted, id)) {
-        totals.set(id, (total = { fingerprint, overall: { passed: 0, trials: 0 } }));
+        totals.set(id, (total = { fingerprint, overall: bare() }));
       }
       if (broken || planned.trials === 0) continue;
       total.overall.passed += planned.passed;

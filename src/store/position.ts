@@ -8,7 +8,7 @@ export interface Origin {
   branch: string;
   commit: string | null;
   workingTree: boolean;
-  /** Unset outside git, where the run's own start stands in. */
+  /** Orders the run among the others. Unset outside git, where the run's own start stands in. */
   committedAt?: Date | undefined;
 }
 

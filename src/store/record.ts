@@ -8,7 +8,7 @@ import { DECAY_RUNS } from "./decay.ts";
 import { findingsOf } from "./findings.ts";
 import { type Runs, readRuns, writeRun } from "./folder.ts";
 import type { Acceptance } from "./format.ts";
-import { positionOf, type Position } from "./position.ts";
+import { type Origin, positionOf, type Position } from "./position.ts";
 import { defaultBranch } from "./read.ts";
 
 /** Regressions that were let in on purpose. Their fall is stored as the new level, and raises no alert. */
@@ -40,14 +40,9 @@ export function acceptanceOf(options: AcceptOptions, known: readonly { id: strin
   return all || tasks.length > 0 ? { tasks, all, by: options.acceptedBy ?? null } : null;
 }
 
-export interface RecordTrialsOptions extends AcceptOptions {
+export interface RecordTrialsOptions extends AcceptOptions, Partial<Origin> {
   /** The store's folder. */
   dir: string;
-  branch?: string | undefined;
-  commit?: string | null | undefined;
-  /** Orders the run among the others. Without it, the time at which the run started does. */
-  committedAt?: Date | undefined;
-  workingTree?: boolean;
 }
 
 /** Stores trials that another tool ran, of one system. Gives the run back with what `record` would have said of it. */

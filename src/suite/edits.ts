@@ -6,9 +6,9 @@ export function editsOf(base: Suite, head: Suite): string[] {
   const settings = {
     library: [base.library?.fingerprint, head.library?.fingerprint],
     ...pairs(base, head, ["judge", "fallback", "prices"]),
-    ...prefixed("gate.", pairs(base, head, ["treatment", "control"])),
-    ...prefixed("gate.", pairs(base.policy, head.policy, Object.keys(base.policy))),
-    ...prefixed("run.", pairs(base.run, head.run, ["concurrency", "retries", "sandbox"])),
+    ...pairs(base, head, ["treatment", "control"], "gate."),
+    ...pairs(base.policy, head.policy, Object.keys(base.policy), "gate."),
+    ...pairs(base.run, head.run, ["concurrency", "retries", "sandbox"], "run."),
     "run.timeout": [base.run.timeoutMs, head.run.timeoutMs],
   };
   const treatments = Object.values(base.treatments).flatMap((before) => {
@@ -57,12 +57,8 @@ function taskEdits(base: Task[], head: Task[], changedSettings: string[]): strin
 
 type Pairs = Record<string, unknown[]>;
 
-function pairs(before: object, after: object, keys: string[]): Pairs {
-  return Object.fromEntries(keys.map((key) => [key, [Reflect.get(before, key), Reflect.get(after, key)]]));
-}
-
-function prefixed(prefix: string, all: Pairs): Pairs {
-  return Object.fromEntries(Object.entries(all).map(([key, pair]) => [prefix + key, pair]));
+function pairs(before: object, after: object, keys: string[], prefix = ""): Pairs {
+  return Object.fromEntries(keys.map((key) => [prefix + key, [Reflect.get(before, key), Reflect.get(after, key)]]));
 }
 
 function differing(all: Pairs): string[] {

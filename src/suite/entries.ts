@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import type { RemoteSource } from "../git/remote.ts";
 import { InputError, type Place } from "../lib/input/errors.ts";
 import { isObject } from "../lib/input/json.ts";
 import { type SuitePart, parsePart, refuse } from "./parse.ts";
@@ -17,13 +18,7 @@ export interface TaskEntry {
   tree: Tree;
 }
 
-export interface RemoteName {
-  repo: string;
-  ref?: string;
-  path?: string;
-}
-
-type FetchRemote = (remote: RemoteName, place: Place) => Promise<Tree>;
+type FetchRemote = (remote: RemoteSource, place: Place) => Promise<{ tree: Tree }>;
 
 interface Listing {
   items: unknown[];
@@ -58,7 +53,7 @@ export async function* entriesOf(
     const { tree, pattern } =
       typeof target === "string"
         ? { tree: from.tree, pattern: target }
-        : within(await fetchRemote(target, place), target.path, place);
+        : within((await fetchRemote(target, place)).tree, target.path, place);
     for (const path of tree.match(pattern, place)) {
       const name = tree.prefix + path;
       // `*.yaml` beside the suite file matches that file too, which nobody means.

@@ -3,6 +3,7 @@ import type { AgentSpec, McpServer } from "../agents/schema.ts";
 import type { FallbackRule } from "../agents/trajectory/schema.ts";
 import { checkFields } from "../grading/fingerprint.ts";
 import type { JudgeSpec } from "../grading/judge/schema.ts";
+import { mapValues } from "../lib/collections.ts";
 import { pickFields, whole } from "../lib/input/fields.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import type { Treatment } from "./model.ts";
@@ -27,7 +28,7 @@ const treatmentFields = pickFields<Treatment>({
   setup: true,
   instructions: true,
   skills: true,
-  mcp: (servers) => Object.fromEntries(Object.entries(servers).map(([name, server]) => [name, serverFields(server)])),
+  mcp: (servers) => mapValues(servers, serverFields),
   env: whole,
   name: false,
   // These count through the files that they select.

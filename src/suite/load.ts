@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import { covers } from "../decide/floors.ts";
 import { withoutUser } from "../git/remote-address.ts";
-import { type RemoteOptions, fetchRemote } from "../git/remote.ts";
+import { type RemoteOptions, type RemoteSource, fetchRemote } from "../git/remote.ts";
 import { type Snapshot, hashFiles } from "../git/snapshot.ts";
 import { once } from "../lib/collections.ts";
 import { InputError, type Place, placed } from "../lib/input/errors.ts";
@@ -9,7 +9,7 @@ import { fingerprintOf } from "../lib/input/hash.ts";
 import { suggest } from "../lib/input/names.ts";
 import { isWithin } from "../lib/input/paths.ts";
 import { shortCommit } from "../lib/text/format.ts";
-import { type RemoteName, entriesOf } from "./entries.ts";
+import { entriesOf } from "./entries.ts";
 import { fingerprintOfLibrary, fingerprintWithLibrary } from "./fingerprint.ts";
 import type { Library, Suite } from "./model.ts";
 import { type SuitePart, parsePart, refuse } from "./parse.ts";
@@ -26,7 +26,7 @@ export interface FetchedRepository {
 }
 
 /** `folder` is the suite's, where a repository that is named by a relative path is looked for. */
-export type RepositoryFetcher = (remote: RemoteName, folder: string) => Promise<FetchedRepository>;
+export type RepositoryFetcher = (remote: RemoteSource, folder: string) => Promise<FetchedRepository>;
 
 /** Fetches each repository once, so that a branch which moves cannot give the base and the head different commits. */
 export function openRemotes(root: string, options: RemoteOptions): RepositoryFetcher {
@@ -55,7 +55,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
   const withhold = (from: Tree, found: string): void => void withheld.add(from.absolute(found));
   const withheldIn = (dir: string): string[] =>
     [...withheld].filter((each) => isWithin(dir, each)).map((each) => posix.relative(dir, each) || ".");
-  const fetch = async (remote: RemoteName, place: Place): Promise<FetchedRepository> => {
+  const fetch = async (remote: RemoteSource, place: Place): Promise<FetchedRepository> => {
     const fetched = await remotes(remote, tree.start).catch((error: unknown) => {
       throw placed(error, place);
     });
@@ -63,14 +63,10 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
     return fetched;
   };
 
-  const entries = entriesOf(
-    { tasks: raw.tasks, file, path, tree },
-    async (...args) => (await fetch(...args)).tree,
-    withhold,
-  );
+  const entries = entriesOf({ tasks: raw.tasks, file, path, tree }, fetch, withhold);
   const tasks = await loadTasks(entries, { ...raw, withhold });
   if (tasks.length === 0) throw refuse(part, ["tasks"], "the suite has no tasks: what it includes is empty. Add some.");
-  const library = await libraryOf(raw, tree, file.placeOf(["library"]), { fetch, withheldIn });
+  const library = await libraryOf(raw, tree, file.placeOf(["library"]), fetch, withheldIn);
 
   const { timeout, ...run } = raw.run;
   const suite: Suite = {
@@ -101,10 +97,8 @@ async function libraryOf(
   { library }: RawSuite,
   local: Tree,
   place: Place,
-  {
-    fetch,
-    withheldIn,
-  }: { fetch: (remote: RemoteName, place: Place) => Promise<FetchedRepository>; withheldIn: (dir: string) => string[] },
+  fetch: (remote: RemoteSource, place: Place) => Promise<FetchedRepository>,
+  withheldIn: (dir: string) => string[],
 ): Promise<Library | undefined> {
   if (!library) return undefined;
   const { repo, ref, path = ".", setup } = library;

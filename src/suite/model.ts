@@ -1,24 +1,17 @@
-import type { AgentSpec, McpServer } from "../agents/schema.ts";
-import type { FallbackRule, Prices } from "../agents/trajectory/schema.ts";
-import type { Difficulty } from "../decide/model.ts";
+import type * as z from "zod";
 import type { Policy } from "../decide/policy.ts";
-import type { JudgeSpec } from "../grading/judge/schema.ts";
-import type { Check } from "../grading/schema.ts";
 import type { Place } from "../lib/input/errors.ts";
-import type { Fault } from "./task-schema.ts";
+import type { RawSuite, treatmentSchema } from "./schema.ts";
+import type { RawTask } from "./task-schema.ts";
 
 /** A suite as loaded from one commit. Paths are absolute unless they say otherwise. */
-export interface Suite {
-  name: string;
+export interface Suite extends Pick<RawSuite, "name" | "judge" | "prices" | "fallback"> {
   version: string | null;
   /** The suite file, from the repository's root. */
   path: string;
   library?: Library;
   treatments: Record<string, Treatment>;
   tasks: Task[];
-  judge?: JudgeSpec;
-  prices?: Prices;
-  fallback?: FallbackRule;
   /** The names under `gate`. `treatment` is unset where there are several and none is chosen. */
   treatment?: string;
   control?: string;
@@ -29,12 +22,7 @@ export interface Suite {
   warnings: string[];
 }
 
-export interface RunSettings {
-  concurrency: number;
-  timeoutMs: number;
-  retries: number;
-  sandbox: "auto" | "on" | "off";
-}
+export type RunSettings = Omit<RawSuite["run"], "timeout"> & { timeoutMs: number };
 
 export interface Library {
   dir: string;
@@ -47,36 +35,15 @@ export interface Library {
   fingerprint: string;
 }
 
-export interface Treatment {
+export interface Treatment extends Omit<z.output<typeof treatmentSchema>, "extends"> {
   name: string;
-  agent: AgentSpec;
   secrets: string[];
-  build?: string;
-  setup?: string;
-  /** These two start at the source's root. */
-  instructions?: string;
-  skills: string[];
-  mcp: Record<string, McpServer>;
-  env: Record<string, string>;
-  paths?: string[];
-  ignore: string[];
 }
 
-export interface Task {
-  id: string;
-  prompt: string;
-  tags: string[];
-  difficulty?: Difficulty;
-  holdout: boolean;
-  /** Folders. */
-  files?: string;
-  hidden?: string;
-  solution?: string;
+export interface Task extends Omit<RawTask, "timeout" | "dataset" | "perturb" | "fields"> {
   timeoutMs: number;
-  rubric: Check[];
   /** For its `run` checks: a dataset's cells reach commands this way, never as shell text. */
   checkEnv: Record<string, string>;
-  faults: Fault[];
   /** The clean task that `perturb` derived it from. */
   derivedFrom?: string;
   fingerprint: string;

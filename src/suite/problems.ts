@@ -106,21 +106,17 @@ function likeliest(forms: Problem[][]): Problem[] {
   const distances = forms.map((problems) => problems.reduce((sum, problem) => sum + distanceOf(problem), 0));
   const least = Math.min(...distances);
   const nearest = forms.filter((_, index) => distances[index] === least);
-  const offered = (
-    problem: Problem,
-    field: "known" | "expected" | "choices",
-    among: Problem[][],
-  ): string[] | undefined => {
-    const alike = among
+  const offered = (problem: Problem, field: "known" | "expected" | "choices"): string[] | undefined => {
+    const alike = nearest
       .flat()
       .filter(({ path }) => path.length === problem.path.length && path.at(-1) === problem.path.at(-1));
     return problem[field] && [...new Set(alike.flatMap((each) => each[field] ?? []))];
   };
   return nearest[0]!.map((problem) => ({
     ...problem,
-    known: offered(problem, "known", nearest),
-    expected: offered(problem, "expected", nearest),
-    choices: offered(problem, "choices", nearest),
+    known: offered(problem, "known"),
+    expected: offered(problem, "expected"),
+    choices: offered(problem, "choices"),
   }));
 }
 

@@ -37,13 +37,9 @@ export async function loadTasks(entries: AsyncIterable<TaskEntry>, around: Surro
 
 function refuseUnanswerable({ task, part }: TaskEntry, { judge }: Surroundings): void {
   const judged = task.rubric.findIndex((check) => "judge" in check);
-  if (judged >= 0 && !judge) {
-    throw refuse(
-      part,
-      ["rubric", judged],
-      `${part.label} has a judge check, but the suite has no judge. Add \`judge: { model: provider/name }\`.`,
-    );
-  }
+  if (judged < 0 || judge) return;
+  const advice = "Add `judge: { model: provider/name }`.";
+  throw refuse(part, ["rubric", judged], `${part.label} has a judge check, but the suite has no judge. ${advice}`);
 }
 
 async function expand({ task, part, tree }: TaskEntry, around: Surroundings): Promise<RawTask[]> {

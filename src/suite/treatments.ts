@@ -1,4 +1,5 @@
 import { checkAgent, defaultSecrets } from "../agents/index.ts";
+import { mapValues, once } from "../lib/collections.ts";
 import { isObject } from "../lib/input/json.ts";
 import { suggest } from "../lib/input/names.ts";
 import type { Treatment } from "./model.ts";
@@ -10,6 +11,7 @@ import type { YamlPath, YamlFile } from "./yaml.ts";
 const MOST_EXTENDS = 32;
 
 type Mapping = Record<string, unknown>;
+type Loaded = { merged: Mapping; treatment: Treatment };
 
 /** Follows `extends` and checks each treatment whole. `root` is the repository's root, where their paths start. */
 export function loadTreatments(
@@ -17,11 +19,10 @@ export function loadTreatments(
   file: YamlFile,
   root: Tree,
 ): Record<string, Treatment> {
-  const loaded = new Map<string, { merged: Mapping; treatment: Treatment }>();
+  const loaded = new Map<string, Loaded>();
+  const load = (name: string, chain: string[]): Loaded => once(loaded, name, () => follow(name, chain));
 
-  const load = (name: string, chain: string[]): { merged: Mapping; treatment: Treatment } => {
-    const known = loaded.get(name);
-    if (known) return known;
+  const follow = (name: string, chain: string[]): Loaded => {
     const part: SuitePart = { file, path: ["treatments", name], label: `treatment "${name}"` };
     const own = written[name]!;
     const parent = parsePart(treatmentSchema.pick({ extends: true }), { extends: own["extends"] }, part).extends;
@@ -34,12 +35,10 @@ export function loadTreatments(
     }
     if (chain.length > MOST_EXTENDS) throw fault(`\`extends\` goes more than ${MOST_EXTENDS} treatments deep.`);
     const merged = merge(parent === undefined ? {} : load(parent, [...chain, parent]).merged, own);
-    const result = { merged, treatment: treatmentOf(name, merged, part, root) };
-    loaded.set(name, result);
-    return result;
+    return { merged, treatment: treatmentOf(name, merged, part, root) };
   };
 
-  return Object.fromEntries(Object.keys(written).map((name) => [name, load(name, [name]).treatment]));
+  return mapValues(written, (_, name) => load(name, [name]).treatment);
 }
 
 function treatmentOf(name: string, merged: Mapping, part: SuitePart, root: Tree): Treatment {
@@ -59,11 +58,6 @@ function treatmentOf(name: string, merged: Mapping, part: SuitePart, root: Tree)
 
 /** Maps merge, lists and values replace, and an empty value takes the parent's away. */
 function merge(parent: Mapping, child: Mapping): Mapping {
-  const entries = Object.entries({ ...parent, ...child }).filter(([, value]) => value !== null);
-  return Object.fromEntries(
-    entries.map(([key, value]) => [
-      key,
-      isObject(value) ? merge(isObject(parent[key]) ? parent[key] : {}, value) : value,
-    ]),
-  );
+  const kept = Object.fromEntries(Object.entries({ ...parent, ...child }).filter(([, value]) => value !== null));
+  return mapValues(kept, (own, key) => (isObject(own) ? merge(isObject(parent[key]) ? parent[key] : {}, own) : own));
 }

@@ -14,7 +14,6 @@ import {
   isScalar,
   isSeq,
 } from "yaml";
-import { once } from "../lib/collections.ts";
 import { InputError, type Place, messageOf } from "../lib/input/errors.ts";
 import { MEGABYTE, readText } from "../lib/input/text.ts";
 
@@ -33,18 +32,8 @@ export interface YamlFile {
 
 type Refuse = (offset: number, problem: string) => InputError;
 
-/** Short files by name and text. The base and the head mostly have the same ones, and parsing is slow. */
-const parsed = new Map<string, () => YamlFile>();
-const LONGEST_KEPT = 64 * 1024;
-
 export function readYaml(path: string, shownAs: string): YamlFile {
   const text = readText(path, { maxBytes: YAML_LIMITS.bytes, shownAs }).replaceAll(/\r\n?/g, "\n");
-  const parse = (): (() => YamlFile) => parseYaml(text, shownAs);
-  return (text.length > LONGEST_KEPT ? parse() : once(parsed, `${shownAs}\0${text}`, parse))();
-}
-
-/** Each call of the result gives data of its own, since checking it against a schema mends it in place. */
-function parseYaml(text: string, shownAs: string): () => YamlFile {
   const lines = new LineCounter();
   const at = (offset: number): Place => {
     const { line, col } = lines.linePos(offset);
@@ -66,20 +55,18 @@ function parseYaml(text: string, shownAs: string): () => YamlFile {
     return { offset, node };
   };
 
-  return () => {
-    try {
-      return {
-        data: document.toJS({ maxAliasCount: -1 }),
-        placeOf: (keys) => at(find(keys).offset),
-        spellingOf(keys) {
-          const { node } = find(keys);
-          return isScalar(node) ? node.source : undefined;
-        },
-      };
-    } catch (error) {
-      throw refuse(0, `this is not valid YAML: ${messageOf(error)}.`);
-    }
-  };
+  try {
+    return {
+      data: document.toJS({ maxAliasCount: -1 }),
+      placeOf: (keys) => at(find(keys).offset),
+      spellingOf(keys) {
+        const { node } = find(keys);
+        return isScalar(node) ? node.source : undefined;
+      },
+    };
+  } catch (error) {
+    throw refuse(0, `this is not valid YAML: ${messageOf(error)}.`);
+  }
 }
 
 const USUAL_ADVICE = "Check the indentation, and quote text that holds `: ` or starts with a symbol.";
@@ -144,11 +131,7 @@ function inspect(document: Document, refuse: Refuse): Map<unknown, Node> {
     // YAML reads a lone `!` as a tag, which would turn a shell's negation into its opposite.
     if (node.tag === "!") throw refuse(offset, "YAML drops a `!` at the start of a value. Put the value in quotes.");
     if (node.anchor) anchors.delete(node.anchor);
-    if (isMap(node))
-      refuseRepeats(
-        node.items.map(({ key }) => key),
-        refuse,
-      );
+    if (isMap(node)) refuseRepeats(node.items, refuse);
     const items: unknown[] = isCollection(node) ? node.items : [];
     const size = items.reduce<number>(
       (sum, item) => sum + sizeOf(item),
@@ -165,9 +148,9 @@ function inspect(document: Document, refuse: Refuse): Map<unknown, Node> {
   return anchored;
 }
 
-function refuseRepeats(keys: unknown[], refuse: Refuse): void {
+function refuseRepeats(pairs: { key: unknown }[], refuse: Refuse): void {
   const seen = new Set<unknown>();
-  for (const key of keys.filter(isScalar)) {
+  for (const key of pairs.map((pair) => pair.key).filter(isScalar)) {
     if (seen.has(key.value)) throw refuse(startOf(key) ?? 0, `the key "${key.source}" stands twice. Keep one.`);
     seen.add(key.value);
   }

@@ -17,7 +17,7 @@ export interface Adapter {
   /** Why it could not use this model, a sentence for each cause. */
   refuse?(model: string): string[];
   /** How to start it. The prompt goes to its standard input. */
-  start(setup: CliSettings): CliInvocation;
+  start(setup: CliSettings): { args: string[]; env: Record<string, string>; files: Record<string, string> };
   /** Whether an event is one that only this CLI prints, which is how saved streams are told apart. */
   prints(event: unknown): boolean;
   /** Takes in one line of its standard output, parsed. */
@@ -34,12 +34,6 @@ export interface CliSettings {
   args: string[];
   home: string;
   mcp: Record<string, McpServer>;
-  /** The treatment's env and secrets, which override `Start.env`. */
+  /** The treatment's env and secrets, which override those that `start` gives. */
   env: Record<string, string>;
-}
-
-export interface CliInvocation {
-  args: string[];
-  env: Record<string, string>;
-  files: Record<string, string>;
 }

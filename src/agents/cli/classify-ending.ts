@@ -4,13 +4,12 @@ import { excerpt } from "../../lib/text/cut.ts";
 import type { AgentRun } from "../agent.ts";
 import { crashMessage, timeoutMessage } from "../failure-messages.ts";
 import { MOST_EVENTS } from "../trajectory/recorder.ts";
+import type { CliSettings } from "./adapter.ts";
 import type { StreamState } from "./stream-state.ts";
 
-interface RunSettings {
-  model: string;
+interface RunSettings extends Pick<CliSettings, "model" | "env"> {
   /** The variable that usually holds the provider's key. */
   key: string | undefined;
-  env: Record<string, string>;
   timeoutMs: number;
 }
 

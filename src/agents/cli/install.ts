@@ -1,15 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import retry from "p-retry";
 import { lock } from "proper-lockfile";
 import { naturalOrder, once } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
+import type { AgentOptions } from "../agent.ts";
 
-export interface InstallOptions {
-  cacheDir: string;
-  signal: AbortSignal;
-  onStatus(text: string): void;
-}
+type InstallOptions = Pick<AgentOptions, "cacheDir" | "signal" | "onStatus">;
 
 export interface Installed {
   dir: string;
@@ -63,7 +61,6 @@ async function latest(name: string, root: string, signal: AbortSignal): Promise<
 }
 
 async function lockInstall(dir: string, signal: AbortSignal): Promise<() => Promise<void>> {
-  const { default: retry } = await import("p-retry");
   // A lock that is lost costs a second download at worst, which is no reason to crash.
   const take = (): Promise<() => Promise<void>> => lock(dir, { realpath: false, stale: 30_000, onCompromised() {} });
   return retry(take, { retries: INSTALL_TIMEOUT_MS / 500, factor: 1, minTimeout: 500, signal });

@@ -37,7 +37,7 @@ export class StreamState {
   #servers: string[];
   #answer = "";
   #pendingText = "";
-  #tokens?: Tokens;
+  #tokens: Tokens = {};
 
   constructor(servers: string[] = []) {
     this.#servers = servers;
@@ -91,27 +91,25 @@ export class StreamState {
   }
 
   addTokens(tokens: Tokens): void {
-    const sum = this.#tokens ?? {};
     for (const key of ["input", "cached", "written", "output", "costUsd"] as const) {
       const value = tokens[key];
-      if (value !== undefined) sum[key] = (sum[key] ?? 0) + Math.max(0, value);
+      if (value !== undefined) this.#tokens[key] = (this.#tokens[key] ?? 0) + Math.max(0, value);
     }
-    this.#tokens = sum;
   }
 
   /** A total, in place of all that was added. */
   setTokens(...parts: Tokens[]): void {
-    this.#tokens = undefined;
+    this.#tokens = {};
     for (const part of parts) this.addTokens(part);
   }
 
   /** A run that broke off before any reply cost nothing, which differs from a cost that is unknown. */
   brokeOff(): void {
-    if (!this.replied && !this.#tokens?.input) this.setTokens({ input: 0, cached: 0, output: 0, costUsd: 0 });
+    if (!this.replied && !this.#tokens.input) this.setTokens({ input: 0, cached: 0, output: 0, costUsd: 0 });
   }
 
   used(): Used {
-    const { input = null, cached = null, written, output = null, costUsd = null } = this.#tokens ?? {};
+    const { input = null, cached = null, written, output = null, costUsd = null } = this.#tokens;
     return { inputTokens: input, cachedTokens: cached, cacheWriteTokens: written, outputTokens: output, costUsd };
   }
 

@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { known } from "../../lib/collections.ts";
 import { readInside } from "../../lib/process/confined.ts";
 import type { Agent, AgentOptions } from "../agent.ts";
 import { expandServers } from "../expand-variables.ts";
@@ -12,24 +13,20 @@ export function probeOffer(
   const servers = Object.entries(expandServers(options));
   const skills = options.skills.map((dir) => readSkill(options.source, dir, rules));
   const tools: string[] = [];
-  let outages = 0;
-  let found = 0;
+  let onlyOutages = false;
   return {
-    metOutage: () => outages > 0 && outages === found,
+    metOutage: () => onlyOutages,
     skills: skills.map((skill) => skill.name),
     tools,
     async probe(environment) {
-      const problems = [instructionsProblem(options), ...skills.map((skill) => skill.problem)];
-      if (servers.length > 0) {
-        const { askServer } = await import("./mcp.ts");
-        const answers = await Promise.all(servers.map(([name, server]) => askServer(name, server, environment)));
-        tools.splice(0, tools.length, ...answers.flatMap((answer) => answer.tools));
-        problems.push(...answers.map((answer) => answer.problem));
-        outages = answers.filter((answer) => answer.outage).length;
-      }
-      const causes = problems.filter((problem) => problem !== undefined);
-      found = causes.length;
-      return causes;
+      const problems = known([instructionsProblem(options), ...skills.map((skill) => skill.problem)]);
+      if (servers.length === 0) return problems;
+      const { askServer } = await import("./mcp.ts");
+      const answers = await Promise.all(servers.map(([name, server]) => askServer(name, server, environment)));
+      tools.splice(0, tools.length, ...answers.flatMap((answer) => answer.tools));
+      problems.push(...known(answers.map((answer) => answer.problem)));
+      onlyOutages = problems.length > 0 && problems.length === answers.filter((answer) => answer.outage).length;
+      return problems;
     },
   };
 }

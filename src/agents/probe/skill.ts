@@ -29,15 +29,9 @@ export interface ProbedSkill {
 
 export function readSkill(source: string, dir: string, rules: SkillRules): ProbedSkill {
   const path = relative(source, dir) || ".";
-  const { declaredName, description, cause } = inspect(source, path, rules);
-  const name = path === "." ? (/^\w[\w.-]{0,63}$/.exec(declaredName ?? "")?.[0] ?? "skill") : basename(path);
-  return {
-    dir,
-    name,
-    declaredName,
-    description,
-    problem: cause && `The skill \`${name}\` cannot be discovered: ${cause}`,
-  };
+  const { cause, ...found } = inspect(source, path, rules);
+  const name = path === "." ? (/^\w[\w.-]{0,63}$/.exec(found.declaredName ?? "")?.[0] ?? "skill") : basename(path);
+  return { dir, name, ...found, problem: cause && `The skill \`${name}\` cannot be discovered: ${cause}` };
 }
 
 function inspect(source: string, path: string, rules: SkillRules): Partial<ProbedSkill> & { cause?: string } {

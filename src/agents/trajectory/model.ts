@@ -14,12 +14,7 @@ export interface Trajectory {
   fallback: boolean | null;
 }
 
-export type TrajectoryEvent = Message | ToolCall;
-
-export interface Message {
-  kind: "message";
-  text: string;
-}
+export type TrajectoryEvent = { kind: "message"; text: string } | ToolCall;
 
 /** A step is one tool call. */
 export interface ToolCall {

@@ -1,4 +1,3 @@
-import { once } from "../../lib/collections.ts";
 import type { Usage } from "./model.ts";
 import type { Prices } from "./schema.ts";
 
@@ -9,12 +8,7 @@ export interface Used extends Omit<Usage, "uncachedCostUsd"> {
 }
 
 /** Dollars for a million tokens. */
-interface Rates {
-  input: number;
-  cachedInput: number;
-  cacheWrite: number;
-  output: number;
-}
+type Rates = Record<"input" | "cachedInput" | "cacheWrite" | "output", number>;
 
 /** Fills in the costs: the agent's own figure first, then the suite's prices, then the price table. */
 export async function priced(used: Used, model: string | null, prices?: Prices): Promise<Usage> {
@@ -35,15 +29,13 @@ export async function priced(used: Used, model: string | null, prices?: Prices):
   return { ...usage, uncachedCostUsd: listed > 0 ? (costUsd * uncached) / listed : costUsd };
 }
 
-const listedRates = new Map<string, Promise<Rates | undefined>>();
-
 /** `model` may start with its provider: `anthropic/claude-haiku-4-5`. */
 export async function ratesOf(model: string | null, prices: Prices = {}): Promise<Rates | undefined> {
   if (model === null) return undefined;
   const name = [model, model.slice(model.indexOf("/") + 1)].find((each) => Object.hasOwn(prices, each));
   const own = name === undefined ? undefined : prices[name];
   if (own) return { ...own, cachedInput: own.cachedInput ?? own.input, cacheWrite: own.input };
-  return once(listedRates, model, () => lookUp(model));
+  return lookUp(model);
 }
 
 async function lookUp(model: string): Promise<Rates | undefined> {

@@ -53,11 +53,6 @@ export class Recorder {
     this.#settle(call, result);
   }
 
-  call(call: Pick<ToolCall, "tool" | "input">, result: CallResult): void {
-    this.begin("", call);
-    this.end("", result);
-  }
-
   #settle(call: ToolCall, { output, error, refused, skill }: CallResult): void {
     if (output !== undefined) call.output = this.#keep(output);
     if (error !== undefined) call.error = this.#keep(error);

@@ -20,7 +20,7 @@ const SHARED = new Map(
   Object.entries(SYNONYMS).flatMap(([shared, names]) => [shared, ...names].map((name) => [name, shared] as const)),
 );
 
-const FIELDS: Record<string, string> = { file_path: "path", filePath: "path", cmd: "command", skill: "name" };
+const FIELDS = new Map(Object.entries({ file_path: "path", filePath: "path", cmd: "command", skill: "name" }));
 
 /** A call in the terms that rubrics use. `servers` are the MCP servers' names, which some agents run into the tool's. */
 export function sharedCall(name: string, input: unknown, servers: string[] = []): { tool: string; input: unknown } {
@@ -29,11 +29,7 @@ export function sharedCall(name: string, input: unknown, servers: string[] = [])
   if (!isObject(input)) return { tool, input };
   // A description is the model's own chatter, and would hide that two calls are the same.
   const fields = Object.entries(input).filter(([key]) => tool !== "bash" || key !== "description");
-  return { tool, input: Object.fromEntries(fields.map(([key, value]) => [renamed(key), value])) };
-}
-
-function renamed(field: string): string {
-  return (Object.hasOwn(FIELDS, field) ? FIELDS[field] : undefined) ?? field;
+  return { tool, input: Object.fromEntries(fields.map(([key, value]) => [FIELDS.get(key) ?? key, value])) };
 }
 
 function mcpName(name: string, servers: string[]): string | undefined {

@@ -17,12 +17,6 @@ export interface Confirmations {
   errors: Confirmation<ErrorsTest>[];
 }
 
-interface Progress {
-  tasks: readonly TaskScreen[];
-  pairs: PairReader;
-  screened: boolean;
-}
-
 interface Goal {
   confirmation: Confirmation<TaskTest>;
   evidence: number;
@@ -37,7 +31,7 @@ const HIGHEST_ODDS = 1e6;
  */
 export function advanceConfirmations(
   confirmations: Confirmations,
-  { tasks, pairs, screened }: Progress,
+  { tasks, pairs, screened }: { tasks: readonly TaskScreen[]; pairs: PairReader; screened: boolean },
   { alpha, budget }: Policy,
 ): void {
   const threshold = 1 / (alpha * RULE.spend);

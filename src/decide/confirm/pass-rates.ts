@@ -26,12 +26,7 @@ export class TaskTest implements SequentialTest {
   add(pair: TrialPair | undefined): void {
     if (!pair) return;
     const a = meanOf(baseBelief(this.task, this.baseline));
-    this.evidence *= pairFactor(
-      a,
-      a * this.#scale,
-      pair.baseline.outcome === "pass",
-      pair.candidate.outcome === "pass",
-    );
+    this.evidence *= pairFactor(a, a * this.#scale, ...passesOf(pair));
     count(this, pair);
   }
 
@@ -52,7 +47,7 @@ export class TaskTest implements SequentialTest {
 export class GroupTest implements SequentialTest {
   readonly #worse = new Mixture(RULE.group.alternatives);
   readonly #tasks = new Map<TaskScreen, TwoArms>();
-  #pairs = 0;
+  pairs = 0;
   #basePasses = 0;
 
   /** `mildest` is the smallest fall that is worth going on for. */
@@ -74,24 +69,20 @@ export class GroupTest implements SequentialTest {
     return this.#tasks.size;
   }
 
-  get pairs(): number {
-    return this.#pairs;
-  }
-
   add(pair: TrialPair | undefined, task: TaskScreen): void {
     if (!pair) return;
     const seen = once(this.#tasks, task, () => ({ baseline: bare(), candidate: bare() }));
     const a = meanOf(baseBelief(task, seen.baseline));
-    const [base, candidate] = [pair.baseline.outcome === "pass", pair.candidate.outcome === "pass"];
+    const [base, candidate] = passesOf(pair);
     this.#worse.multiply((drop) => pairFactor(a, a * (1 - drop), base, candidate));
     count(seen, pair);
-    this.#pairs++;
+    this.pairs++;
     this.#basePasses += Number(base);
   }
 
   more(read: number): number {
     const { batch, batchEach, pairs, futileBelow, cleared } = RULE.group;
-    const outage = this.#pairs * 2 < read || (this.#basePasses === 0 && read >= batch);
+    const outage = this.pairs * 2 < read || (this.#basePasses === 0 && read >= batch);
     if (outage || read >= pairs || this.#worse.value < futileBelow) return 0;
     // Pairs in which both pass hardly move the evidence, but they do show that nothing fell.
     const logOdds = sum([...this.#tasks].map(([task, seen]) => Math.log(oddsNow(task, seen, 1 - this.mildest))));
@@ -159,9 +150,13 @@ function baseBelief(task: TaskScreen, fresh: Counts): Belief {
   return { passes: passes + fresh.passed, fails: trials - passes + fresh.trials - fresh.passed };
 }
 
-function count(arms: TwoArms, { baseline, candidate }: TrialPair): void {
-  arms.baseline.trials++;
-  arms.baseline.passed += Number(baseline.outcome === "pass");
-  arms.candidate.trials++;
-  arms.candidate.passed += Number(candidate.outcome === "pass");
+function passesOf({ baseline, candidate }: TrialPair): [boolean, boolean] {
+  return [baseline.outcome === "pass", candidate.outcome === "pass"];
+}
+
+function count(arms: TwoArms, pair: TrialPair): void {
+  for (const arm of ["baseline", "candidate"] as const) {
+    arms[arm].trials++;
+    arms[arm].passed += Number(pair[arm].outcome === "pass");
+  }
 }

@@ -1,3 +1,4 @@
+import { recordOf } from "../../lib/collections.ts";
 import { isGuarded } from "../guarded.ts";
 import type { GateTask } from "../model.ts";
 import type { Policy } from "../policy.ts";
@@ -37,12 +38,7 @@ const WORST = 0.99;
 
 export function forecast(input: ForecastInput): Forecast {
   const forecastFor = forecaster(input);
-  return {
-    harmless: forecastFor(CHANGES.harmless),
-    broken: forecastFor(CHANGES.broken),
-    halved: forecastFor(CHANGES.halved),
-    broad: forecastFor(CHANGES.broad),
-  };
+  return recordOf(["harmless", "broken", "halved", "broad"], (name) => forecastFor(CHANGES[name]));
 }
 
 /** `effort` scales the number of runs. */

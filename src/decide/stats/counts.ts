@@ -1,3 +1,5 @@
+import { sum } from "./sums.ts";
+
 export interface Counts {
   passed: number;
   trials: number;
@@ -20,17 +22,10 @@ export function bare(counts?: Counts): Counts {
 }
 
 export function totalOf(all: readonly Counts[]): Counts {
-  const total = bare();
-  for (const { passed, trials } of all) {
-    total.passed += passed;
-    total.trials += trials;
-  }
-  return total;
+  return { passed: sum(all.map(({ passed }) => passed)), trials: sum(all.map(({ trials }) => trials)) };
 }
 
 /** The passes and trials among attempts that all have an outcome. */
 export function countsOf(done: readonly { outcome: string }[]): Counts {
-  let passed = 0;
-  for (const { outcome } of done) if (outcome === "pass") passed++;
-  return { passed, trials: done.length };
+  return { passed: done.filter(({ outcome }) => outcome === "pass").length, trials: done.length };
 }

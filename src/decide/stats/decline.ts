@@ -14,10 +14,7 @@ export interface Stretch {
   level: number;
 }
 
-export interface Decline {
-  best: Stretch;
-  recent: Stretch;
-}
+type Decline = Record<"best" | "recent", Stretch>;
 
 const LEAST_STEPS = 8;
 const STRETCH = { best: 10, recent: 5 };

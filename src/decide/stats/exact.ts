@@ -1,5 +1,6 @@
 import gammaln from "@stdlib/math-base-special-gammaln";
 import type { TwoArms } from "./counts.ts";
+import { sum } from "./sums.ts";
 
 /** The chance of `first`, `first + 1`, … */
 interface Distribution {
@@ -20,10 +21,7 @@ export function fisher(table: TwoArms): number {
 /** The exact form of the Cochran–Mantel–Haenszel test: the candidate's passes in all, given each table's margins. */
 export function stratified(tables: readonly TwoArms[]): number {
   const total = tables.map(passesUnderNull).reduce(convolve, { first: 0, chances: [1] });
-  return atMost(
-    total,
-    tables.reduce((passes, table) => passes + table.candidate.passed, 0),
-  );
+  return atMost(total, sum(tables.map(({ candidate }) => candidate.passed)));
 }
 
 /**
@@ -61,7 +59,7 @@ function passesUnderNull({ baseline, candidate }: TwoArms): Distribution {
     Math.exp(logChoose(candidate.trials, first + index) + logChoose(baseline.trials, passes - first - index) - logAll),
   );
   // Scaling takes out the error that all the terms share.
-  const total = cumulative(chances).at(-1) ?? 1;
+  const total = sum(chances);
   return { first, chances: chances.map((chance) => chance / total) };
 }
 

@@ -1,6 +1,7 @@
 import { lostOf } from "../../decide/attempts.ts";
 import { listTasks } from "../../decide/reasons/text.ts";
 import { sum } from "../../decide/stats/sums.ts";
+import { once } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { plural, whole } from "../../lib/text/format.ts";
@@ -27,7 +28,7 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
 
   for (const { system, task, report, answer, identity } of parts.flatMap((part) => part.trials)) {
     const arm = system.treatment;
-    if (!arms.has(arm)) arms.set(arm, blankArm(system));
+    once(arms, arm, () => blankArm(system));
     if (!tasks.get(task.id)?.fingerprint) tasks.set(task.id, task.fingerprint ? task : (tasks.get(task.id) ?? task));
     if (task.fingerprint !== null) {
       const own = fingerprints.get(arm) ?? new Map<string, string>();
@@ -103,8 +104,7 @@ function pooledRuns(parts: readonly Imported[]): string[] {
     if (runId === undefined) continue;
     for (const { system, task } of trials) {
       const cell = JSON.stringify([system.treatment, task.id]);
-      if (!firsts.has(cell)) firsts.set(cell, runId);
-      if (firsts.get(cell) !== runId) pooled.set(task.id, task);
+      if (once(firsts, cell, (): string => runId) !== runId) pooled.set(task.id, task);
     }
   }
   if (pooled.size === 0) return [];

@@ -69,7 +69,7 @@ function trialOf(trial: Trial, scoring: Scoring): ImportedTrial {
     ? [trial.agent_result]
     : (trial.step_results ?? []).map((step) => step.agent_result);
   const total = (key: keyof NonNullable<Trial["agent_result"]>): number | null =>
-    sumOfKnown(usages.map((usage) => usage?.[key] ?? null));
+    sumOfKnown(usages.map((usage) => usage?.[key]));
   const { started_at, finished_at } = trial.agent_execution ?? {};
   const seconds = (Date.parse(finished_at ?? "") - Date.parse(started_at ?? "")) / 1000;
   const timeLimit = trial.config?.agent_timeout_multiplier ?? trial.config?.timeout_multiplier ?? 1;

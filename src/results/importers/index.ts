@@ -11,7 +11,7 @@ import { FILES } from "../files.ts";
 import { readLog, readRun } from "../read.ts";
 import { type ImportedRun, assemble } from "./assemble.ts";
 import { harbor } from "./harbor.ts";
-import { inspect } from "./inspect.ts";
+import { inspect, unpackInspectLog } from "./inspect.ts";
 import type { Imported, Importer, ScoreOptions } from "./model.ts";
 import { promptfoo } from "./promptfoo.ts";
 import { readTrialTable } from "./table.ts";
@@ -69,7 +69,7 @@ async function readFile(path: string, file: string, options: ScoreOptions): Prom
   const text = (): string => readText(path, { maxBytes: MOST_JSON_BYTES, shownAs: file });
   switch (extname(path).toLowerCase()) {
     case ".eval":
-      return imported(await (await import("./inspect.ts")).unpackInspectLog(path, file));
+      return imported(await unpackInspectLog(path, file));
     case ".json":
       return imported(parseJson(text(), { file }));
     case ".jsonl":

@@ -65,12 +65,8 @@ export const promptfoo: Importer = {
       ? isObject(data[0]) && "promptIdx" in data[0]
       : isObject(data) && isObject(data["results"]) && "results" in data["results"],
   read(data, file) {
-    const output = parseAs(
-      outputSchema,
-      Array.isArray(data) ? { results: { results: data } } : data,
-      "promptfoo",
-      file,
-    );
+    const whole = Array.isArray(data) ? { results: { results: data } } : data;
+    const output = parseAs(outputSchema, whole, "promptfoo", file);
     const rows = output.results.results;
     const [systemOf, taskOf] = [namer(rows, systemNames), namer(rows, taskNames)];
     const trials = rows.filter((row) => !row.response?.cached).map((row) => trialOf(row, systemOf(row), taskOf(row)));

@@ -1,5 +1,6 @@
 import { parse } from "node:path";
 import { DIFFICULTIES } from "../../decide/model.ts";
+import { once } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { truthOf, wordOf, type NumberColumn, numberReader } from "../../lib/input/table/cells.ts";
 import { type Row, readTable } from "../../lib/input/table/read.ts";
@@ -116,12 +117,11 @@ function nameReader(column: string, file: string): (row: Row) => string {
   return ({ cells, line }) => {
     const name = (cells[column] ?? "").replaceAll("\0", "").trim();
     if (name === "") throw new InputError(`this row has no ${column}. Fill it in, or remove the row.`, { file, line });
-    const first = firsts.get(wordOf(name)) ?? { name, line };
+    const first = once(firsts, wordOf(name), () => ({ name, line }));
     if (first.name !== name) {
       const problem = `the ${column} "${name}" is spelt "${first.name}" on line ${first.line}. Spell them alike, or name them apart.`;
       throw new InputError(problem, { file, line });
     }
-    firsts.set(wordOf(name), first);
     return name;
   };
 }
@@ -139,8 +139,7 @@ export function pooledSystems(rows: readonly Row[]): string | undefined {
     const firsts = new Map<string, string>();
     return rows.some(({ cells }) => {
       const [key, value] = [JSON.stringify([cells["system"], cells["task"]]), wordOf(cells[column] ?? "")];
-      if (value !== "" && !firsts.has(key)) firsts.set(key, value);
-      return value !== "" && firsts.get(key) !== value;
+      return value !== "" && once(firsts, key, () => value) !== value;
     });
   };
   const column = Object.keys(rows[0]?.cells ?? {}).find((name) => SYSTEM_LIKE.test(wordOf(name)) && differs(name));

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import { glob } from "tinyglobby";
+import { textAt } from "../../agents/cli/json-fields.ts";
 import { type SavedStream, readStream } from "../../agents/saved-stream.ts";
 import { fromAtif, isAtif } from "../../agents/trajectory/atif-read.ts";
 import { InputError, placed } from "../../lib/input/errors.ts";
@@ -57,7 +58,13 @@ export async function findTraces(
 /** Undefined for a file in a folder that is no trace. */
 export function readTrace({ path, file, found }: TraceFile, servers: string[]): Trace | undefined {
   const text = readText(path, { maxBytes: MOST_TRACE_BYTES, shownAs: file });
-  const trace = readIn(file, () => readStream(text, servers) ?? readAtif(text, path, file));
+  let trace: Trace | undefined;
+  try {
+    trace = readStream(text, servers) ?? readAtif(text, path, file);
+  } catch (error) {
+    // The parsers are given text, and do not know which file it is from.
+    throw placed(error, { file });
+  }
   if (!trace && !found) throw new InputError(`expected ${EXPECTED}.`, { file });
   if (!trace || trace.trajectory.prompt !== "") return trace;
   // Most streams leave out what the agent was asked.
@@ -74,18 +81,14 @@ function readAtif(text: string, path: string, file: string): Trace | undefined {
   if (!/"schema_version"\s*:\s*"ATIF/.test(text)) return undefined;
   const parts = [parseJson(text, { file })];
   if (!isAtif(parts[0])) return undefined;
-  for (
-    let last = parts[0];
-    isObject(last) && typeof last["continued_trajectory_ref"] === "string";
-    last = parts.at(-1)
-  ) {
+  for (let next; (next = textAt(parts.at(-1), "continued_trajectory_ref")) !== undefined;) {
     if (parts.length > MOST_CONTINUATIONS) {
       throw new InputError(`this trajectory continues in a circle, or in over ${MOST_CONTINUATIONS} files.`, { file });
     }
     // Only a neighbour: a trace must not make benchgate read, and send to a judge, any file that it names.
     // Traces that are gathered into one folder get new names, and still name their old neighbours.
     const renamed = `${parse(path).name}.cont-${parts.length}.json`;
-    const name = existsSync(join(dirname(path), renamed)) ? renamed : basename(last["continued_trajectory_ref"]);
+    const name = existsSync(join(dirname(path), renamed)) ? renamed : basename(next);
     const shownAs = join(dirname(file), name);
     parts.push(
       parseJson(readText(join(dirname(path), name), { maxBytes: MOST_TRACE_BYTES, shownAs }), { file: shownAs }),
@@ -94,22 +97,11 @@ function readAtif(text: string, path: string, file: string): Trace | undefined {
   return { trajectory: fromAtif(parts[0], ...parts.slice(1)), ending: "finished", seconds: spanOf(parts) };
 }
 
-/** The parsers are given text, and do not know which file it is from. */
-function readIn<T>(file: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw placed(error, { file });
-  }
-}
-
 /** From the first step to the last, where they have times. */
 function spanOf(parts: readonly unknown[]): number | null {
   const times = parts
     .flatMap((part): unknown[] => (isObject(part) && Array.isArray(part["steps"]) ? part["steps"] : []))
-    .map((step) =>
-      isObject(step) && typeof step["timestamp"] === "string" ? Date.parse(step["timestamp"]) : Number.NaN,
-    )
+    .map((step) => Date.parse(textAt(step, "timestamp") ?? ""))
     .filter(Number.isFinite)
     .sort((a, b) => a - b);
   return times.length < 2 ? null : ((times.at(-1) ?? 0) - (times[0] ?? 0)) / 1000;

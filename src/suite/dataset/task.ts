@@ -4,7 +4,7 @@ import { InputError } from "../../lib/input/errors.ts";
 import { textsIn } from "../../lib/input/json.ts";
 import { suggest } from "../../lib/input/names.ts";
 import { type RawTask, nameSchema } from "../task-schema.ts";
-import { fill, mapTexts, placeholdersIn } from "./placeholders.ts";
+import { type Placeholder, fill, mapTexts, placeholdersIn } from "./placeholders.ts";
 import type { DatasetRow } from "./sample.ts";
 
 /** Linux refuses to start a program with a variable of 128 KB. */
@@ -67,7 +67,7 @@ export function taskOf(
       return quote(cells[column]!);
     });
   };
-  const blanksIn = (data: unknown): ReturnType<typeof placeholdersIn> =>
+  const blanksIn = (data: unknown): Placeholder[] =>
     textsIn(data)
       .flatMap(placeholdersIn)
       .filter(({ column }) => cells[column]!.trim() === "");

@@ -44,7 +44,7 @@ export function numberReader<Name extends string>(
       if ((point === undefined) !== (comma === undefined)) marks.add(point === undefined ? "comma" : "point");
     }
   }
-  if (table.separator === null || (marks.size === 0 && table.separator === ",")) marks.add("point");
+  if (marks.size === 0 && table.separator === ",") marks.add("point");
   const [mark] = table.separator === null ? (["point"] as const) : marks.size === 1 ? marks : [];
 
   return ({ cells, line }, name) => {

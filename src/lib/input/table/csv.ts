@@ -19,13 +19,6 @@ const MOST_LINES_ABOVE_HEADER = 30;
 const LONGEST_HEADER = 100_000;
 const LENIENT: Options = { trim: true, relax_quotes: true, relax_column_count: true, record_delimiter: "\n" };
 
-interface Header {
-  /** From 0. */
-  index: number;
-  separator: string;
-  columns: string[];
-}
-
 export function readCsv(text: string, names: ColumnNames, file: string): DataTable {
   const lines = text.split("\n", MOST_LINES_ABOVE_HEADER + 1);
   const { index, separator, columns } = findHeader(lines, names);
@@ -71,7 +64,7 @@ export function toCsv(rows: readonly Record<string, string | number | boolean | 
 }
 
 /** The line, and the separator, that give most of the wanted names. A title or a `sep=` line above gives none. */
-function findHeader(lines: string[], names: ColumnNames): Header {
+function findHeader(lines: string[], names: ColumnNames): { index: number; separator: string; columns: string[] } {
   const wanted = new Set([...names.required, ...(names.optional ?? [])]);
   let best = { index: 0, separator: ",", columns: [] as string[], found: 0, width: 0 };
   for (const [index, line] of lines.entries()) {
@@ -103,8 +96,6 @@ function rowOf(values: string[], columns: string[], file: string, line: number):
       { file, line },
     );
   }
-  const cells = columns
-    .map((name, index) => [name, values[index]?.normalize() ?? ""] as const)
-    .filter(([name]) => name !== "");
+  const cells = columns.flatMap((name, index) => (name ? [[name, values[index]?.normalize() ?? ""] as const] : []));
   return { line, cells: Object.fromEntries(cells) };
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { InputError } from "../errors.ts";
-import { MEGABYTE, decodeText, readBytes } from "../text.ts";
+import { MEGABYTE, type ReadOptions, decodeText, readBytes } from "../text.ts";
 import { countOf } from "./count.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLines } from "./json-lines.ts";
@@ -12,10 +12,7 @@ export type { Row, DataTable } from "./model.ts";
 
 const MOST_TABLE_BYTES = 64 * MEGABYTE;
 
-export interface TableOptions extends ColumnNames {
-  /** The name to show in errors, where the path is a temporary copy. */
-  shownAs?: string;
-}
+type TableOptions = ColumnNames & Pick<ReadOptions, "shownAs">;
 
 /** Reads CSV, TSV or JSON Lines (`.jsonl`, `.ndjson`) as people and spreadsheets save them. */
 export async function readTable(path: string, options: TableOptions): Promise<DataTable> {
