@@ -1,17 +1,12 @@
+import type { Measured, Metric, MetricValues } from "./metrics.ts";
 import type { Counts } from "./stats/counts.ts";
 export declare const OUTCOMES: readonly ["pass", "fail", "error"];
 export type Outcome = (typeof OUTCOMES)[number];
 export declare const DIFFICULTIES: readonly ["easy", "medium", "hard"];
 export type Difficulty = (typeof DIFFICULTIES)[number];
-export declare const METRICS: readonly ["costUsd", "tokens", "seconds", "steps", "friction", "fallback"];
-export type Metric = (typeof METRICS)[number];
-/** What is kept of each trial: the metrics, and the cost that arms are compared by. */
-export declare const FIGURES: readonly ["costUsd", "tokens", "seconds", "steps", "friction", "fallback", "uncachedCostUsd"];
-export type Measured = (typeof FIGURES)[number];
-export type { Counts };
+export type { Counts, Metric };
 /** A task's recent trials on the base branch. Each figure is the mean for one trial, where known. */
-export interface Stored extends Counts, Partial<Record<Metric, number | null>> {
-    uncachedCostUsd?: number | null;
+export interface Stored extends Counts, Partial<Record<Measured, number | null>> {
     /** Names of the critical checks that those trials breached. */
     breached?: string[];
 }
@@ -24,23 +19,16 @@ export interface GateTask {
     stored?: Stored;
 }
 /** What the verdict needs of a trial. A figure that is missing or null is unknown. */
-export interface TrialResult {
+export interface TrialResult extends MetricValues {
     outcome: Outcome;
     /** A critical check did not hold. */
     breach?: boolean;
     /** Which ones, so that a new breach is told from one that the base shares. */
     breached?: string[];
-    /** What the agent cost. */
-    costUsd?: number | null;
-    /** The same at uncached prices, which is what arms are compared by. */
+    /** `costUsd` at uncached prices, which is what arms are compared by. */
     uncachedCostUsd?: number | null;
     /** What grading cost: spent, but not the agent's doing. Missing where no judge ran, null where unknown. */
     judgeCostUsd?: number | null;
-    tokens?: number | null;
-    seconds?: number | null;
-    steps?: number | null;
-    friction?: number | null;
-    fallback?: boolean | null;
     /** Why it ended in `error`, or failed before its checks. */
     cause?: string;
     /** The provider asked for less traffic. */

@@ -1,1 +1,0 @@
-export{o as runAlone}from"./trials-qoTA38z6.js";

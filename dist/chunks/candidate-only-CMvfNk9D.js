@@ -1,0 +1,1 @@
+export{t as runCandidateOnly}from"./candidate-only-Dw5qj0LQ.js";

@@ -1,1 +1,0 @@
-import{$r as e,Qr as t,br as n,xr as r}from"./gate-D3OZRDuh.js";function i(t){return e(r,t)}function a(e){return t(n,e)}export{i as n,a as t};

@@ -1,1 +1,0 @@
-export{c as commandAgent}from"./trials-qoTA38z6.js";

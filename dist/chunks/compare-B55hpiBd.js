@@ -1,0 +1,1 @@
+export{t as compareCommand}from"./compare-B7XGYuy_.js";

@@ -1,1 +1,0 @@
-export{t as compareJob}from"./compare-D3JeKdrE.js";

@@ -1,1 +1,0 @@
-export{t as contend}from"./trials-qoTA38z6.js";

@@ -1,1 +1,0 @@
-export{t as execa}from"./execa-B7XRx9IG.js";

@@ -1,1 +1,0 @@
-export{r as runPreviews}from"./trials-qoTA38z6.js";

@@ -1,0 +1,1 @@
+function e(e){return{next(t){let n=[],r=[];for(let{id:i,trials:a=e.trials}of e.tasks)for(let o=0;o<a;o++)for(let a of e.arms){let s=t.get(i,a,o);typeof s!=`object`&&r.push(i),s||n.push({task:i,arm:a,index:o,phase:e.phase,planned:!0,priority:-o})}return{needed:n,end:()=>r}}}}export{e as t};

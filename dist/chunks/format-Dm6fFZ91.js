@@ -1,1 +1,0 @@
-export{Ri as plural}from"./gate-D3OZRDuh.js";

@@ -1,0 +1,1 @@
+export{Nr as plural}from"./gate-DskE1yFP.js";

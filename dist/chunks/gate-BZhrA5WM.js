@@ -1,1 +1,0 @@
-export{a as gateJob}from"./gate-D3OZRDuh.js";

@@ -1,1 +1,0 @@
-export{t as historyJob}from"./history--A2Fe0ay.js";

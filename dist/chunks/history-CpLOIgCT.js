@@ -1,0 +1,1 @@
+export{t as historyCommand}from"./history-NRVSO2NR.js";

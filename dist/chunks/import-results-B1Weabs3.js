@@ -1,1 +1,0 @@
-export{t as importResultsJob}from"./import-results-D0ahWjHV.js";

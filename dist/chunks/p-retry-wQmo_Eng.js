@@ -1,1 +1,0 @@
-export{J as default}from"./trials-qoTA38z6.js";

@@ -1,1 +1,0 @@
-export{n as printed,r as screen}from"./gate-D3OZRDuh.js";

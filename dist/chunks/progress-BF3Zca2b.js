@@ -1,1 +1,0 @@
-export{t as terminalReporter}from"./gate-D3OZRDuh.js";

@@ -1,1 +1,0 @@
-export{B as withSuite}from"./gate-D3OZRDuh.js";

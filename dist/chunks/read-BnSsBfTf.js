@@ -1,0 +1,1 @@
+import"./csv-B0zTAXng.js";export{t as readTable}from"./read-BnL_Iy22.js";

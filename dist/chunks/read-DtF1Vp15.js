@@ -1,1 +1,0 @@
-import"./csv-C1VG4gvw.js";export{t as readTable}from"./read-DmlF8PjV.js";

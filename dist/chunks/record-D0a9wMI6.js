@@ -1,1 +1,0 @@
-export{t as recordJob}from"./record-Bdv3QMEc.js";

@@ -1,0 +1,1 @@
+export{t as resultOf}from"./result-Bk2jkFj1.js";

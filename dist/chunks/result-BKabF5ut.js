@@ -1,1 +1,0 @@
-export{Fn as resultOf}from"./gate-D3OZRDuh.js";

@@ -1,1 +1,0 @@
-export{i as tracesBlocks}from"./result-CyV06yGI.js";

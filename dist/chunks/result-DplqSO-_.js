@@ -1,0 +1,1 @@
+export{i as tracesBlocks}from"./result-j_wZtS8y.js";

@@ -1,0 +1,1 @@
+export{X as withSuite}from"./gate-DskE1yFP.js";
