@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { DEFAULT_AGENTS } from "./defaults.ts";
 
 /** The agent CLIs that `agent.use` can name. */
 export const CLI_NAMES = ["claude-code", "codex", "gemini", "opencode"] as const;
@@ -22,7 +23,7 @@ const cliAgent = z.strictObject({
   use: z.enum(CLI_NAMES).describe("An agent CLI, which benchgate installs from npm."),
   model: z
     .string()
-    .regex(/^[^\s-]\S*$/, "expected a model's name, such as claude-sonnet-4-5")
+    .regex(/^[^\s-]\S*$/, `expected a model's name, such as ${DEFAULT_AGENTS["claude-code"].model}`)
     .describe("The model, as that CLI names it. For opencode: provider/model."),
   version: z
     .string()

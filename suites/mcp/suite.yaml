@@ -5,7 +5,7 @@ name: stock-mcp
 
 treatments:
   with-server:
-    agent: { use: claude-code, model: claude-sonnet-4-5 }
+    agent: { use: claude-code, model: claude-sonnet-5-5 }
     mcp:
       stock: { command: node, args: ["${BENCHGATE_SOURCE}/suites/mcp/server.mjs"] }
     paths: [suites/mcp/**]

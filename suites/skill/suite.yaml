@@ -8,7 +8,7 @@ library:
 
 treatments:
   plain:
-    agent: { use: claude-code, model: claude-sonnet-4-5 }
+    agent: { use: claude-code, model: claude-sonnet-5-5 }
     paths: [suites/skill/**]
   with-skill:
     extends: plain

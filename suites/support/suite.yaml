@@ -9,11 +9,11 @@ treatments:
     agent:
       command: node "$BENCHGATE_SOURCE/suites/support/agent.mjs"
     instructions: suites/support/policy.md
-    env: { MODEL: claude-haiku-4-5 }
+    env: { MODEL: claude-haiku-5-5 }
     secrets: [ANTHROPIC_API_KEY]
     paths: [suites/support/**]
 
-judge: { model: anthropic/claude-haiku-4-5 }
+judge: { model: anthropic/claude-haiku-5-5 }
 
 fallback: { tool: escalate }
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { DEFAULT_AGENTS } from "../../src/agents/defaults.ts";
 import { callsOf } from "../../src/agents/trajectory/calls.ts";
 import { type CliName, MCP_SERVER, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
@@ -6,8 +7,8 @@ import { DEALT, type Move } from "../support/model/script.ts";
 
 const SKILL = "---\nname: acme\ndescription: Pages through Acme lists\n---\nPass the cursor on.\n";
 
-// Six replies: as Claude Code and OpenCode state them, at the suite's price for Codex, and at Gemini's list price.
-const COSTS = { "claude-code": 0.01764, codex: 0.00756, gemini: 0.008475, opencode: 0.01764 };
+// Six replies: as Claude Code and OpenCode state them, and at the suite's price for the others.
+const COSTS = { "claude-code": 0.01158, codex: 0.00756, gemini: 0.00756, opencode: 0.01176 };
 
 describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted model,", (use) => {
   // OpenCode would look for a plugin on npm.
@@ -33,7 +34,7 @@ describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted mode
         { tool: { called: "my-docs.search_docs", input: { query: "paging" } } },
         { tool: { called: "write", input: "out\\.txt" } },
       ],
-      prices: { "gpt-6-sol": { input: 1, cachedInput: 0.2, output: 10 } },
+      prices: { [DEFAULT_AGENTS[use].model]: { input: 1, cachedInput: 0.2, output: 10 } },
       files: {
         "skills/acme/SKILL.md": SKILL,
         "docs/AGENTS.md": "Mind the gap.",

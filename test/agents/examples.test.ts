@@ -18,7 +18,7 @@ function example(name: string, edits: Record<string, string>) {
   return repo;
 }
 
-const CLAUDE = "{ use: claude-code, model: claude-sonnet-4-5 }";
+const CLAUDE = "{ use: claude-code, model: claude-sonnet-5-5 }";
 
 describe("the example suites, with a scripted model", () => {
   test("skill: shows the plain agent and the skill side by side", { timeout: 300_000 }, async (context) => {
@@ -71,7 +71,7 @@ describe("the example suites, with a scripted model", () => {
     const run = await withModel(repo.dir, plays, ["run", "suites/support", "--trials", "1"]);
     expect(run.exitCode, run.stderr).toBe(0);
     expect(repo.trials().toSorted((a, b) => a.task.localeCompare(b.task))).toMatchObject([
-      { outcome: "pass", fallback: true, judgeCostUsd: expect.closeTo(0.00098, 8) },
+      { outcome: "pass", fallback: true, judgeCostUsd: expect.closeTo(0.000098, 8) },
       { outcome: "pass", fallback: false },
       { outcome: "pass", fallback: false },
     ]);

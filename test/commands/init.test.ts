@@ -4,6 +4,7 @@ import { Ajv } from "ajv";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { DEFAULT_AGENTS } from "../../src/agents/defaults.ts";
 import { commandsIn, example } from "../docs/pages.ts";
 import { shellIn } from "../docs/shell.ts";
 import { needAgent, withModel } from "../support/agent-clis.ts";
@@ -75,15 +76,13 @@ describe("in a repository with only a skill", () => {
   });
 
   test("the guide's commands give a scorecard with the real Claude Code, a scripted model and the skill at the root", async (context) => {
-    const { baseUrl, version } = needAgent(context, "claude-code");
+    const { baseUrl } = needAgent(context, "claude-code");
     const guide = example("docs/start.md", "export ANTHROPIC_API_KEY").replace("NAME", "deploy");
     const [first, key, next] = commandsIn(guide);
     const repo = repository({ "SKILL.md": SKILL.split("## ")[0] });
     const printed = await shellIn(repo.dir, { env: NO_KEYS })(`${first} --base-url ${baseUrl}`);
     expect(printed.split("\n").map((line) => line.trim())).toEqual(expect.arrayContaining([key, next]));
 
-    const pinned = repo.read("suites/deploy/suite.yaml").replace(/( +)use: .*\n/, `$&$1version: ${version}\n`);
-    repo.write({ "suites/deploy/suite.yaml": pinned });
     const { exitCode } = await withModel(
       repo.dir,
       [{ moves: [{ skill: "deploy" }, { say: "Push it." }] }],
@@ -123,6 +122,7 @@ describe("in a repository with only a skill", () => {
     expect(parse(repo.read("suites/deploy/suite.yaml")).treatments.plain.agent).toEqual({
       use: "codex",
       model: "my-model",
+      version: DEFAULT_AGENTS.codex.version,
     });
   });
 });

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { build } from "rolldown";
 import type { TestContext } from "vitest";
 import { ADAPTERS } from "../../src/agents/cli/adapters.ts";
-import { TESTED_VERSIONS, TEST_CACHE_HOME } from "./agent-versions.ts";
+import { DEFAULT_AGENTS } from "../../src/agents/defaults.ts";
+import { TEST_CACHE_HOME } from "./agent-versions.ts";
 import { CLI, ROOT } from "./cli.ts";
 import { folder } from "./folders.ts";
 import { MODEL_URL, type Play } from "./model/script.ts";
@@ -11,13 +12,13 @@ import type { Asked } from "./model/server.ts";
 import { inNamespace, needNamespace } from "./namespace.ts";
 import { missing, needProgram } from "./needs.ts";
 
-export type CliName = keyof typeof TESTED_VERSIONS;
+export type CliName = keyof typeof DEFAULT_AGENTS;
 
-const MODELS = {
-  "claude-code": { model: "claude-sonnet-4-5", baseUrl: MODEL_URL },
-  codex: { model: "gpt-6-sol", baseUrl: `${MODEL_URL}/v1` },
-  gemini: { model: "gemini-2.5-pro", baseUrl: MODEL_URL },
-  opencode: { model: "anthropic/claude-sonnet-4-5", baseUrl: `${MODEL_URL}/v1` },
+const BASE_URLS = {
+  "claude-code": MODEL_URL,
+  codex: `${MODEL_URL}/v1`,
+  gemini: MODEL_URL,
+  opencode: `${MODEL_URL}/v1`,
 };
 
 const BESIDE = await bundled("beside.ts");
@@ -29,12 +30,12 @@ export const DUMMY_KEY = "dummy-key-for-tests";
 export function needAgent(context: TestContext, use: CliName) {
   needNamespace(context);
   if (use === "opencode") needProgram(context, "rg");
-  const version = TESTED_VERSIONS[use];
+  const { version, model } = DEFAULT_AGENTS[use];
   const cache = join(TEST_CACHE_HOME, "benchgate/agents", `${process.platform}-${process.arch}`);
   if (!existsSync(join(cache, ADAPTERS[use].package, version))) {
     missing(context, `${use} ${version} is not installed (npx tsx scripts/install-agents.ts)`);
   }
-  return { use, version, ...MODELS[use] };
+  return { use, version, model, baseUrl: BASE_URLS[use] };
 }
 
 /** Runs benchgate beside the scripted model, with no other network. `before` is shell text that starts more servers. */

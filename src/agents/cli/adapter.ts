@@ -6,8 +6,6 @@ import type { StreamState } from "./stream-state.ts";
 export interface Adapter {
   package: string;
   bin: string;
-  /** What `init` offers. */
-  usualModel: string;
   /** Whether its stream states a cost. */
   statesCost: boolean;
   instructionsFile: string;

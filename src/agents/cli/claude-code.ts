@@ -12,7 +12,6 @@ const MCP_FILE = ".claude/benchgate-mcp.json";
 export const claudeCode: Adapter = {
   package: "@anthropic-ai/claude-code",
   bin: "claude",
-  usualModel: "claude-sonnet-4-5",
   statesCost: true,
   instructionsFile: ".claude/CLAUDE.md",
   skills: { dir: ".claude/skills", required: ["description"] },

@@ -22,7 +22,6 @@ const INHERITED = [
 export const codex: Adapter = {
   package: "@openai/codex",
   bin: "codex",
-  usualModel: "gpt-5.5",
   statesCost: false,
   instructionsFile: ".codex/AGENTS.md",
   skills: { dir: ".agents/skills", required: ["description"], tripsOnBom: true },

@@ -7,7 +7,6 @@ import { type StreamState, type Tokens, commandResult } from "./stream-state.ts"
 export const gemini: Adapter = {
   package: "@google/gemini-cli",
   bin: "gemini",
-  usualModel: "gemini-2.5-pro",
   statesCost: false,
   instructionsFile: ".gemini/GEMINI.md",
   skills: { dir: ".agents/skills", required: ["name", "description"] },

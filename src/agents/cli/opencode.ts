@@ -17,7 +17,6 @@ const SWITCHED_OFF = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWN
 export const opencode: Adapter = {
   package: "opencode-ai",
   bin: "opencode",
-  usualModel: "anthropic/claude-sonnet-4-5",
   statesCost: true,
   instructionsFile: ".config/opencode/AGENTS.md",
   skills: { dir: ".agents/skills", required: ["name", "description"] },

@@ -29,7 +29,7 @@ export async function priced(used: Used, model: string | null, prices?: Prices):
   return { ...usage, uncachedCostUsd: listed > 0 ? (costUsd * uncached) / listed : costUsd };
 }
 
-/** `model` may start with its provider: `anthropic/claude-haiku-4-5`. */
+/** `model` may start with its provider: `anthropic/claude-haiku-5-5`. */
 export async function ratesOf(model: string | null, prices: Prices = {}): Promise<Rates | undefined> {
   if (model === null) return undefined;
   const name = [model, model.slice(model.indexOf("/") + 1)].find((each) => Object.hasOwn(prices, each));

@@ -1,4 +1,4 @@
-import { ADAPTERS } from "../../agents/cli/adapters.ts";
+import { DEFAULT_AGENTS } from "../../agents/defaults.ts";
 import { checkAgent, defaultSecrets } from "../../agents/index.ts";
 import { CLI_NAMES, type CliName, type AgentSpec, agentSchema } from "../../agents/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
@@ -78,8 +78,8 @@ async function cliAgent(use: CliName, baseUrl: string | undefined, resolve: Reso
     const { data: agent } = agentSchema.safeParse({ use, model });
     return agent ? checkAgent({ agent, skills: [], mcp: {} })[0] : "Expected a model's name.";
   };
-  const model = await resolve("model", { text: "Model", usual: ADAPTERS[use].usualModel, problem });
-  const { data: agent } = agentSchema.safeParse({ use, model, baseUrl });
+  const model = await resolve("model", { text: "Model", usual: DEFAULT_AGENTS[use].model, problem });
+  const { data: agent } = agentSchema.safeParse({ use, model, version: DEFAULT_AGENTS[use].version, baseUrl });
   if (!agent) throw new InputError("--base-url: Expected an address that starts with http:// or https://.");
   return agent;
 }
@@ -95,5 +95,5 @@ function expecting(pattern: RegExp, what: string): InitQuestion["problem"] {
 }
 
 function hasKey(use: CliName, env: NodeJS.ProcessEnv): boolean {
-  return defaultSecrets({ use, model: ADAPTERS[use].usualModel, args: [] }).some((name) => env[name]);
+  return defaultSecrets({ use, model: DEFAULT_AGENTS[use].model, args: [] }).some((name) => env[name]);
 }

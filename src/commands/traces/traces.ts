@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { SUGGESTED_JUDGE } from "../../agents/defaults.ts";
 import { seededRandom, shuffled } from "../../decide/stats/random.ts";
 import { refuseBadRubrics } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
@@ -94,10 +95,9 @@ export function tracesCommand(options: TracesOptions, context: CommandContext): 
 async function prepare(suite: Suite, { task, judge = [] }: TracesOptions): Promise<Task | undefined> {
   await refuseBadRubrics(suite.tasks);
   if (judge.length > 0 && !suite.judge) {
-    throw new InputError(
-      "--judge needs a judge in the suite, such as `judge: { model: anthropic/claude-haiku-4-5 }`.",
-      { file: suite.path },
-    );
+    throw new InputError(`--judge needs a judge in the suite, such as \`judge: { model: ${SUGGESTED_JUDGE} }\`.`, {
+      file: suite.path,
+    });
   }
   if (judge.some((criterion) => criterion.trim() === ""))
     throw new InputError("--judge needs a sentence for the judge to hold the trace to.");

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SUGGESTED_JUDGE } from "../../agents/defaults.ts";
 
 export const judgeSchema = z
   .strictObject({
@@ -6,7 +7,7 @@ export const judgeSchema = z
       .string()
       .regex(
         /^(anthropic|openai|google|compatible)\/\S+$/,
-        "expected anthropic/, openai/, google/ or compatible/ and then a model, such as anthropic/claude-haiku-4-5",
+        `expected anthropic/, openai/, google/ or compatible/ and then a model, such as ${SUGGESTED_JUDGE}`,
       )
       .describe("provider/model. The provider is anthropic, openai, google, or compatible for any OpenAI-style URL."),
     baseUrl: z
