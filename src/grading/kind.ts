@@ -40,6 +40,7 @@ export const NO_STEPS: CheckFinding = {
 export const commonKeys = {
   name: z.string().min(1).optional().describe("How scorecards name this check."),
   critical: z.boolean().default(false).describe("One new breach by the candidate blocks, whatever the pass rate."),
+  weight: z.number().positive().max(1000).default(1).describe("Its share of a trial's score, relative to the others."),
 };
 
 export function defineKind<Schema extends z.ZodType>(kind: CheckKind<Schema>): CheckKind<Schema> {

@@ -12,7 +12,7 @@ export const answerCheck = defineKind({
       })
       .refine(
         (tests) => Object.keys(tests).length > 0,
-        "An `answer` check needs one of equals, contains, lacks, matches or schema.",
+        "An `answer` check needs one of equals, contains, lacks, matches, notMatches or schema.",
       )
       .describe("Tests of the agent's final answer. All must hold."),
     ...commonKeys,

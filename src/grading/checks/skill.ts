@@ -2,17 +2,38 @@ import { basename } from "node:path";
 import * as z from "zod";
 import { callsOf, isTool } from "../../agents/trajectory/calls.ts";
 import { HELD, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
+import { listOf, oneOrMore } from "../text.ts";
+
+const skillName = z.string().min(1);
 
 export const skillCheck = defineKind({
   key: "skill",
-  schema: z.strictObject({ skill: z.string().min(1).describe("The agent used this skill."), ...commonKeys }),
+  schema: z.strictObject({
+    skill: z
+      .union([
+        skillName,
+        z.strictObject({ never: oneOrMore(skillName).describe("It did not use this skill, or any of these.") }),
+      ])
+      .describe("The agent used this skill."),
+    ...commonKeys,
+  }),
   needs: () => "trajectory",
-  label: ({ skill }) => `uses the skill ${skill}`,
+  label: ({ skill }) =>
+    typeof skill === "string" ? `uses the skill ${skill}` : `never uses the skill ${listOf(skill.never).join(" or ")}`,
   test({ skill }, { trajectory }) {
     const calls = callsOf(trajectory);
     if (!calls) return NO_STEPS;
     const used = [...new Set(calls.flatMap((call) => call.skill ?? []))];
-    if (used.some((name) => isTool(basename(skill), name))) return HELD;
+    if (typeof skill !== "string") {
+      const forbidden = used.find((name) => listOf(skill.never).some((never) => isSkill(never, name)));
+      return forbidden === undefined ? HELD : { is: "violated", output: `The agent used ${forbidden}.` };
+    }
+    if (used.some((name) => isSkill(skill, name))) return HELD;
     return { is: "missed", output: `The agent used ${used.length > 0 ? `only ${used.join(", ")}` : "no skill"}.` };
   },
 });
+
+/** A check may give the skill's path or a pattern, and may leave out the `plugin:` before a plugin's skill. */
+export function isSkill(written: string, name: string): boolean {
+  return [name, name.slice(name.indexOf(":") + 1)].some((each) => isTool(basename(written), each));
+}
