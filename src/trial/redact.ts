@@ -59,12 +59,17 @@ export function redactTrajectory(trajectory: Trajectory, redact: Redact): Trajec
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), data(item)]));
   };
-  const { model, prompt, answer, events } = trajectory;
+  const { model, prompt, answer, events, turns } = trajectory;
   return {
     ...trajectory,
     model: model && redact(model),
     prompt: redact(prompt),
     answer: redact(answer),
+    turns: turns?.map((turn) => ({
+      ...turn,
+      previousAnswer: redact(turn.previousAnswer),
+      prompt: redact(turn.prompt),
+    })),
     events:
       events?.map((event) => {
         if (event.kind === "message") return { ...event, text: redact(event.text) };

@@ -5,6 +5,7 @@ import { isObject } from "../../lib/input/json.ts";
 import { skillOf } from "./calls.ts";
 import type { ToolCall, Trajectory, TrajectoryEvent } from "./model.ts";
 import { sharedCall } from "./tool-names.ts";
+import { conversationOf } from "./turns.ts";
 
 const figure = z.number().min(0).nullish();
 const content = z
@@ -44,6 +45,7 @@ const ownSchema = z.object({
   format: z.literal(1, "expected format 1. A newer benchgate wrote this file"),
   stepsKnown: z.boolean(),
   answerAdded: z.boolean(),
+  earlierAnswersAdded: z.array(z.boolean()).default([]),
   fallback: z.boolean().nullable(),
   uncachedCostUsd: figure,
 });
@@ -81,14 +83,17 @@ export function fromAtif(json: unknown, ...continuations: unknown[]): Trajectory
   const totals = parts.at(-1)?.final_metrics;
   const sum = (name: keyof NonNullable<Step["metrics"]>): number | null =>
     sumOfKnown(steps.map((step) => step.metrics?.[name]));
-  const events = (own?.answerAdded ? steps.slice(0, -1) : steps).flatMap((step) => eventsOf(step, Boolean(own)));
+  const added = own ? [...own.earlierAnswersAdded, own.answerAdded] : [];
+  const turns = splitTurns(all, Boolean(own)).map(({ prompt, replies }, index) => {
+    const events = (added[index] ? replies.slice(0, -1) : replies).flatMap((step) => eventsOf(step, Boolean(own)));
+    const answer = replies.findLast((step) => own ?? step.message)?.message ?? "";
+    return { prompt, events: own?.stepsKnown === false ? null : events, answer };
+  });
   const { name, version, model_name } = first.agent;
   return {
     agent: { name, version: version === "unknown" ? null : (version ?? null) },
     model: model_name ?? steps.find((step) => step.model_name)?.model_name ?? null,
-    prompt: all.find((step) => step.source === "user")?.message ?? "",
-    events: own?.stepsKnown === false ? null : events,
-    answer: steps.findLast((step) => own ?? step.message)?.message ?? "",
+    ...conversationOf(turns),
     usage: {
       inputTokens: totals?.total_prompt_tokens ?? sum("prompt_tokens"),
       cachedTokens: totals?.total_cached_tokens ?? sum("cached_tokens"),
@@ -98,6 +103,22 @@ export function fromAtif(json: unknown, ...continuations: unknown[]): Trajectory
     },
     fallback: own?.fallback ?? null,
   };
+}
+
+/** Messages that the user sends in a row are one turn. Context that was copied from an earlier file is no new turn. */
+function splitTurns(steps: readonly Step[], own: boolean): { prompt: string; replies: Step[] }[] {
+  const turns = [{ prompt: "", replies: [] as Step[] }];
+  for (const step of steps) {
+    const turn = turns.at(-1)!;
+    const unasked = turns.length === 1 && turn.prompt === "";
+    if (step.source === "system" || (step.is_copied_context && !(unasked && step.source === "user"))) continue;
+    if (step.source === "agent") turn.replies.push(step);
+    else if (turn.replies.length === 0) turn.prompt += (turn.prompt && "\n\n") + step.message;
+    // An agent may greet the user before it is asked anything.
+    else if (unasked && !own) turn.prompt = step.message;
+    else turns.push({ prompt: step.message, replies: [] });
+  }
+  return turns;
 }
 
 function parse(json: unknown): z.output<typeof atifSchema> {

@@ -1,21 +1,27 @@
 import { isObject } from "../../lib/input/json.ts";
 import type { ToolCall, Trajectory } from "./model.ts";
+import { turnsOf } from "./turns.ts";
 
 /**
  * Harbor's Agent Trajectory Interchange Format, version 1.7. What it has no field for goes under `extra.benchgate`,
  * from which `fromAtif` gives back the same trajectory.
  */
 export function toAtif(trajectory: Trajectory): object {
-  const { agent, model, prompt, events, answer, usage, fallback } = trajectory;
-  const last = events?.at(-1);
-  const answerAdded = last?.kind !== "message" || last.text !== answer;
-  const steps = [
-    { source: "user", message: prompt },
-    ...(events ?? []).map((event, index) =>
-      event.kind === "message" ? { source: "agent", message: event.text } : callStep(event, `call_${index + 1}`),
-    ),
-    ...(answerAdded ? [{ source: "agent", message: answer }] : []),
-  ];
+  const { agent, model, events, usage, fallback } = trajectory;
+  const turns = turnsOf(trajectory);
+  const added = turns.map((turn) => {
+    const last = turn.events?.at(-1);
+    return last?.kind !== "message" || last.text !== turn.answer;
+  });
+  let position = 0;
+  const steps = turns.flatMap((turn, index) => [
+    { source: "user", message: turn.prompt },
+    ...(turn.events ?? []).map((event) => {
+      position++;
+      return event.kind === "message" ? { source: "agent", message: event.text } : callStep(event, `call_${position}`);
+    }),
+    ...(added[index] ? [{ source: "agent", message: turn.answer }] : []),
+  ]);
   return {
     schema_version: "ATIF-v1.7",
     agent: { name: agent.name, version: agent.version ?? "unknown", model_name: model ?? undefined },
@@ -31,7 +37,8 @@ export function toAtif(trajectory: Trajectory): object {
       benchgate: {
         format: 1,
         stepsKnown: events !== null,
-        answerAdded,
+        answerAdded: added.at(-1),
+        earlierAnswersAdded: turns.length > 1 ? added.slice(0, -1) : undefined,
         fallback,
         uncachedCostUsd: usage.uncachedCostUsd,
       },

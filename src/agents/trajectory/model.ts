@@ -8,10 +8,24 @@ export interface Trajectory {
   prompt: string;
   /** In order. Null where the agent does not tell, which differs from having done nothing. */
   events: TrajectoryEvent[] | null;
+  /** The last turn's. */
   answer: string;
+  /** The turns after the first, where there are any. `turns.ts` splits and joins them. */
+  turns?: LaterTurn[];
   usage: Usage;
   /** The agent's own word that it handed over to a person. */
   fallback: boolean | null;
+}
+
+/** A message of the user's, what the agent then did, and its reply. */
+export type Turn = Pick<Trajectory, "prompt" | "events" | "answer">;
+
+export interface LaterTurn {
+  /** The agent's reply that the user is responding to. */
+  previousAnswer: string;
+  prompt: string;
+  /** Where this turn starts in `events`. */
+  firstEvent: number;
 }
 
 export type TrajectoryEvent = { kind: "message"; text: string } | ToolCall;

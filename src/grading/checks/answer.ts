@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { saidEarlier } from "../../agents/trajectory/turns.ts";
 import { commonKeys, defineKind } from "../kind.ts";
 import { describeTests, testText, textKeys } from "../text.ts";
 
@@ -14,14 +15,19 @@ export const answerCheck = defineKind({
         (tests) => Object.keys(tests).length > 0,
         "An `answer` check needs one of equals, contains, lacks, matches, notMatches or schema.",
       )
-      .describe("Tests of the agent's final answer. All must hold."),
+      .describe("Tests of the agent's final answer. All must hold. In a conversation, `lacks` covers every turn."),
     ...commonKeys,
   }),
   needs: () => "trajectory",
   label: ({ answer }) =>
     `answer ${[...describeTests(answer), ...(answer.schema ? ["fits its schema"] : [])].join(", ")}`,
   async test({ answer }, { trajectory }) {
-    const finding = testText(answer, trajectory.answer, "the answer");
+    const earlier = (answer.lacks === undefined ? [] : saidEarlier(trajectory)).map(({ turn, text }) =>
+      testText({ lacks: answer.lacks }, text, `what the agent said in turn ${turn}`),
+    );
+    const last = testText(answer, trajectory.answer, "the answer");
+    const all = [last, ...earlier];
+    const finding = all.find(({ is }) => is === "violated") ?? all.find(({ is }) => is !== "held") ?? last;
     if (finding.is !== "held" || !answer.schema) return finding;
     const { testJson } = await import("../json-schema.ts");
     return testJson(answer.schema, trajectory.answer);
