@@ -5,7 +5,15 @@ import type { Check } from "./schema.ts";
 
 type TestsOf<Key extends string> = Extract<Check, Record<Key, unknown>>[Key];
 
-const textFields = { equals: true, contains: true, lacks: true, matches: true, notMatches: true } as const;
+const textFields = {
+  equals: whole,
+  contains: true,
+  lacks: true,
+  matches: true,
+  notMatches: true,
+  number: true,
+  tolerance: true,
+} as const;
 
 /** What a check adds to its task's fingerprint. The keys of all kinds are in this one list. */
 export const checkFields = pickFields<Check>({

@@ -4,11 +4,12 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { withinPatternTime } from "../agents/trajectory/pattern.ts";
 import { once } from "../lib/collections.ts";
 import { InputError, messageOf } from "../lib/input/errors.ts";
-import { parseJson } from "../lib/input/json.ts";
+import { jsonIn } from "../lib/input/json.ts";
 import { type CheckFinding, HELD } from "./kind.ts";
 
 // An unknown keyword stays an error: a misspelt `required` would let every answer through.
-const OPTIONS: Options = { strictTypes: false, strictTuples: false, logger: false };
+// In binary, 19.99 is no exact multiple of 0.01.
+const OPTIONS: Options = { strictTypes: false, strictTuples: false, logger: false, multipleOfPrecision: 6 };
 
 const validators = new Map<string, ValidateFunction>();
 
@@ -18,12 +19,8 @@ export function testJson(schema: Record<string, unknown>, answer: string): Check
     is: "missed",
     output: `${problem}. It reads:\n${answer.trim()}`,
   });
-  let json: unknown;
-  try {
-    json = parseJson(unfenced(answer), { file: "answer" });
-  } catch {
-    return missed("The answer is not JSON");
-  }
+  const json = jsonIn(answer);
+  if (json === undefined) return missed("The answer is not JSON");
   if (withinPatternTime("a pattern of the schema", () => validate(json))) return HELD;
   const { instancePath, message, params } = validate.errors![0]!;
   const extra = "additionalProperty" in params ? ` ("${params["additionalProperty"]}")` : "";
@@ -40,10 +37,4 @@ export function compileSchema(schema: Record<string, unknown>): ValidateFunction
       throw new InputError(`\`answer.schema\` is not a valid JSON Schema: ${messageOf(error)}.`);
     }
   });
-}
-
-/** Models wrap JSON in a Markdown fence even when they are told not to. */
-function unfenced(answer: string): string {
-  const text = answer.trim();
-  return text.startsWith("```") && text.endsWith("```") ? text.slice(text.indexOf("\n") + 1, -3) : text;
 }

@@ -1,6 +1,7 @@
 import escapeRegExp from "escape-string-regexp";
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import { isObject } from "../lib/input/json.ts";
+import { GAP } from "../lib/text/cut.ts";
 
 export type Redact = (text: string) => string;
 
@@ -13,10 +14,16 @@ const LONGEST_PIECE = 256;
 
 const LINE_BREAK = /\r?\n|\\n/g;
 
+/** Where a text was cut before it came here, also after it has been quoted as JSON or put on one line. */
+const CUT = new RegExp(String.raw`((?:\s|\\{1,4}n)?${escapeRegExp(GAP.trim())}(?:\s|\\{1,4}n)?)`);
+/** The most characters that one piece takes in any spelling. */
+const LONGEST_SPELLING = 12 * LONGEST_PIECE;
+
 /** One form of a secret. Every spelling of it has `core` in it, which is far quicker to look for. */
 interface Needle {
   core: string;
-  pattern: () => RegExp;
+  /** A pattern for each of its characters. */
+  parts: () => string[];
 }
 
 /** No agent is given these, but without the sandbox one could find them. */
@@ -42,12 +49,45 @@ export function redactorOf(secrets: string[]): Redact {
     ...needlesOf(values.flatMap(hexForms), escapeRegExp),
   ];
   if (needles.length === 0) return (text) => text;
+  const hideHalves = halvesHider(needles);
   return (text) => {
     const unwrapped = text.replaceAll(LINE_BREAK, "");
-    return needles
+    const hidden = needles
       .filter(({ core }) => text.includes(core) || unwrapped.includes(core))
-      .reduce((rest, { pattern }) => rest.replace(pattern(), MARK), text);
+      .reduce((rest, { parts }) => rest.replace(new RegExp(parts().join(""), "g"), MARK), text);
+    return hidden.includes(GAP.trim()) ? hideHalves(hidden) : hidden;
   };
+}
+
+/** Hides the start of a secret where a cut follows it, and the end of one where a cut comes before. */
+function halvesHider(needles: Needle[]): Redact {
+  let halves: { start: RegExp; end: RegExp }[] | undefined;
+  const longest = (text: string, side: "start" | "end"): number => {
+    halves ??= needles.map(({ parts }) => ({
+      start: new RegExp(
+        `${parts()
+          .map((part) => `(?:${part}|$)`)
+          .join("")}$`,
+      ),
+      end: new RegExp(
+        `^${parts()
+          .map((part) => `(?:${part}|^)`)
+          .join("")}`,
+      ),
+    }));
+    const length = Math.max(...halves.map((half) => half[side].exec(text)?.[0].length ?? 0));
+    return length < SHORTEST_SECRET ? 0 : length;
+  };
+  return (text) =>
+    text
+      .split(CUT)
+      .map((part, index, all) => {
+        if (index % 2 === 1) return part;
+        const from = index > 0 ? longest(part.slice(0, LONGEST_SPELLING), "end") : 0;
+        const last = index < all.length - 1 ? longest(part.slice(-LONGEST_SPELLING), "start") : 0;
+        return `${from > 0 ? MARK : ""}${part.slice(from, part.length - last)}${last > 0 ? MARK : ""}`;
+      })
+      .join("");
 }
 
 export function redactTrajectory(trajectory: Trajectory, redact: Redact): Trajectory {
@@ -86,7 +126,7 @@ function needlesOf(forms: string[], spell: (character: string) => string, betwee
     .sort((a, b) => b.length - a.length)
     .map((piece) => ({
       core: piece.split(/[^a-z\d]/i).reduce((longest, run) => (run.length > longest.length ? run : longest)),
-      pattern: () => new RegExp(Array.from(piece, spell).join(between), "g"),
+      parts: () => Array.from(piece, (character, index) => (index > 0 ? between : "") + spell(character)),
     }));
 }
 

@@ -2,6 +2,7 @@ import { execaSync } from "execa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { excerpt } from "../../src/lib/text/cut.ts";
 import { redactorOf } from "../../src/trial/redact.ts";
 import { benchgate } from "../support/cli.ts";
 import { OK, scripted } from "../support/trials.ts";
@@ -83,4 +84,17 @@ test("a change cannot get a secret through the library's setup, by naming it in 
   repo.commit({ "evals/suite.yaml": stringify(suite) });
   await benchgate(repo.dir, ["gate", "evals", "--base", repo.first], { OTHER: "made-up-other-key" });
   expect(repo.answerOf("added")).toBe("got nothing\n");
+});
+
+test("no part of a secret is left where a cut went through it", () => {
+  const secret = 'Tr0ub4dor, "horse" é battery,staple-91';
+  const redact = redactorOf([secret]);
+  for (const spelt of [secret, JSON.stringify(secret), encodeURI(secret)]) {
+    const text = `${". ".repeat(20)}${spelt}${" .".repeat(200)} ${spelt}${" .".repeat(20)}`;
+    for (let most = 70; most < 240; most++) {
+      const cut = excerpt(text, most);
+      for (const shown of [cut, cut.replaceAll("\n", " ")])
+        expect(redact(shown)).not.toMatch(/Tr0ub|horse|batt|staple/);
+    }
+  }
 });

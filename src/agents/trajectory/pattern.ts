@@ -1,5 +1,9 @@
 import { Script, createContext } from "node:vm";
+import * as z from "zod";
+import { messageOf } from "../../lib/input/errors.ts";
 import { isObject } from "../../lib/input/json.ts";
+import { asTyped, normalized } from "../../lib/text/lookalikes.ts";
+import { compilePattern } from "./pattern-syntax.ts";
 
 const LONGEST_MATCH_MS = 1000;
 
@@ -7,12 +11,29 @@ export class SlowPattern extends Error {
   override name = "SlowPattern";
 }
 
+export const patternSchema = z
+  .string()
+  .min(1)
+  .superRefine((input, context) => {
+    try {
+      compilePattern(input);
+    } catch (error) {
+      const message = `expected a regular expression (${messageOf(error).split(": ").at(-1)})`;
+      context.addIssue({ code: "custom", input, message });
+    }
+  });
+
+/** A pattern with a character's code, or the range of ASCII, is about the very characters. */
+const NAMES_CODES = /\\[ux]| -~/;
+
 let matcher: { script: Script; context: object } | undefined;
 
 /** What a user's regular expression first matches, or null. */
 export function findPattern(pattern: string, text: string): string | null {
-  const compiled = compile(pattern);
-  return withinPatternTime(`the pattern ${pattern}`, () => compiled.exec(text)?.[0] ?? null);
+  const compiled = compilePattern(normalized(pattern));
+  const isExact = NAMES_CODES.test(pattern) || asTyped(pattern) !== normalized(pattern);
+  const read = isExact ? normalized(text) : asTyped(text);
+  return withinPatternTime(`the pattern ${pattern}`, () => compiled.exec(read)?.[0] ?? null);
 }
 
 /** Only `vm` can interrupt a regular expression that backtracks for ever. */
@@ -26,16 +47,4 @@ export function withinPatternTime<T>(what: string, match: () => T): T {
     if (!isObject(error) || error["code"] !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     throw new SlowPattern(`${what} was still matching after a second. Simplify its nested repeats.`);
   }
-}
-
-export function isPattern(text: string): boolean {
-  try {
-    return Boolean(compile(text));
-  } catch {
-    return false;
-  }
-}
-
-function compile(pattern: string): RegExp {
-  return pattern.startsWith("(?i)") ? new RegExp(pattern.slice(4), "im") : new RegExp(pattern, "m");
 }

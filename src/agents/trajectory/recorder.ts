@@ -1,15 +1,15 @@
 import { mapValues } from "../../lib/collections.ts";
 import { isObject } from "../../lib/input/json.ts";
-import { excerpt } from "../../lib/text/cut.ts";
+import { GAP, excerpt } from "../../lib/text/cut.ts";
 import { skillOf } from "./calls.ts";
 import type { ToolCall, TrajectoryEvent } from "./model.ts";
 
 export const MOST_EVENTS = 20_000;
 export const LONGEST_ANSWER = 1_000_000;
-const LONGEST_INPUT = 64_000;
-const LONGEST_OUTPUT = 16_000;
-/** Once this many characters of input, or of output, are kept, each further text keeps only `SHORT` of them. */
-const ROOM = 2_000_000;
+/** Checks read inputs, so each is kept whole while it fits in this many characters for them all. */
+const INPUT_ROOM = 16_000_000;
+/** For all outputs and messages. Each may take a sixteenth of what is left, and at least `SHORT`. */
+const OUTPUT_ROOM = 2_000_000;
 const SHORT = 240;
 
 export type CallResult = Pick<ToolCall, "output" | "error" | "refused" | "skill">;
@@ -20,7 +20,6 @@ export class Recorder {
   /** Events were dropped, so a check on the steps could hold by accident. */
   overflowed = false;
   readonly #calls = new Map<string, { call: ToolCall; open: boolean }>();
-  // Checks read inputs, so a flood of output must not use up their room.
   #keptInput = 0;
   #keptOutput = 0;
 
@@ -67,19 +66,17 @@ export class Recorder {
   }
 
   #keep(text: string): string {
-    const kept = excerpt(text, this.#keptOutput < ROOM ? LONGEST_OUTPUT : SHORT);
+    const kept = excerpt(text, Math.max(SHORT, (OUTPUT_ROOM - this.#keptOutput) / 16));
     this.#keptOutput += kept.length;
     return kept;
   }
 
   #keepInput(input: unknown): unknown {
-    const length = this.#keptInput < ROOM ? LONGEST_INPUT : SHORT;
-    const data = clipData(input ?? null, length);
+    const data = clipData(input ?? null, Infinity);
     const text = JSON.stringify(data);
-    // Very many short texts are as large as one long one.
-    const tooWide = text.length > 4 * length;
-    this.#keptInput += tooWide ? length : text.length;
-    return tooWide ? excerpt(text, length) : data;
+    if (this.#keptInput + text.length > INPUT_ROOM) return text.length > SHORT ? excerpt(text, SHORT) : data;
+    this.#keptInput += text.length;
+    return data;
   }
 }
 
@@ -93,7 +90,7 @@ const DEEPEST = 32;
 export function clipData(value: unknown, length: number, depth = 0): unknown {
   if (typeof value === "string") return excerpt(value, length);
   if (!Array.isArray(value) && !isObject(value)) return value;
-  if (depth >= DEEPEST) return "[nested too deeply]";
+  if (depth >= DEEPEST) return GAP;
   if (Array.isArray(value)) return value.map((item) => clipData(item, length, depth + 1));
   return mapValues(value, (item) => clipData(item, length, depth + 1));
 }

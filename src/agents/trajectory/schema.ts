@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { openObject } from "../../lib/input/open-object.ts";
-import { isPattern } from "./pattern.ts";
+import { patternSchema } from "./pattern.ts";
 
 const dollars = z.number().min(0, "expected dollars for a million tokens, zero or more");
 
@@ -18,12 +18,7 @@ export type Prices = z.output<typeof pricesSchema>;
 export const fallbackSchema = z
   .strictObject({
     tool: z.string().min(1).optional().describe("A call of this tool hands the task to a person."),
-    matches: z
-      .string()
-      .min(1)
-      .refine(isPattern, "expected a regular expression")
-      .optional()
-      .describe("So does an answer that matches this regular expression."),
+    matches: patternSchema.optional().describe("So does an answer that matches this regular expression."),
   })
   .refine(({ tool, matches }) => tool !== undefined || matches !== undefined, "expected tool, matches or both");
 

@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import escapeRegExp from "escape-string-regexp";
 import { listTasks } from "../../decide/reasons/text.ts";
 import { listFiles } from "../../git/snapshot.ts";
+import { textsIn } from "../../lib/input/json.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import { pathsNamedBy } from "../../suite/arm.ts";
 import type { Suite, Task, Treatment } from "../../suite/model.ts";
@@ -49,8 +50,7 @@ export function leakedAnswers(suite: Suite, treatment: Treatment, source: string
 }
 
 function expectedOf(task: Task): Expected[] {
-  const texts = (values: (string | string[] | undefined)[]): string[] =>
-    values.flatMap((each) => each ?? []).map(normalised);
+  const texts = (values: unknown[]): string[] => textsIn(values).map(normalised);
   const answers = texts(
     task.rubric.flatMap((check) => ("answer" in check ? [check.answer.equals, check.answer.contains] : [])),
   );

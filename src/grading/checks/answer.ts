@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { saidEarlier } from "../../agents/trajectory/turns.ts";
 import { commonKeys, defineKind } from "../kind.ts";
-import { describeTests, testText, textKeys } from "../text.ts";
+import { NEEDS_NUMBER, describeTests, hasItsNumber, testText, textKeys } from "../text.ts";
 
 export const answerCheck = defineKind({
   key: "answer",
@@ -13,17 +13,21 @@ export const answerCheck = defineKind({
       })
       .refine(
         (tests) => Object.keys(tests).length > 0,
-        "An `answer` check needs one of equals, contains, lacks, matches, notMatches or schema.",
+        "An `answer` check needs one of equals, contains, lacks, matches, notMatches, number or schema.",
       )
-      .describe("Tests of the agent's final answer. All must hold. In a conversation, `lacks` covers every turn."),
+      .refine(hasItsNumber, NEEDS_NUMBER)
+      .describe(
+        "Tests of the agent's final answer. All must hold. In a conversation, `lacks` and `notMatches` cover every turn.",
+      ),
     ...commonKeys,
   }),
   needs: () => "trajectory",
   label: ({ answer }) =>
     `answer ${[...describeTests(answer), ...(answer.schema ? ["fits its schema"] : [])].join(", ")}`,
   async test({ answer }, { trajectory }) {
-    const earlier = (answer.lacks === undefined ? [] : saidEarlier(trajectory)).map(({ turn, text }) =>
-      testText({ lacks: answer.lacks }, text, `what the agent said in turn ${turn}`),
+    const earlier = ((answer.lacks ?? answer.notMatches) === undefined ? [] : saidEarlier(trajectory)).map(
+      ({ turn, text }) =>
+        testText({ lacks: answer.lacks, notMatches: answer.notMatches }, text, `what the agent said in turn ${turn}`),
     );
     const last = testText(answer, trajectory.answer, "the answer");
     const all = [last, ...earlier];

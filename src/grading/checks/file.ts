@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { leaves } from "../../lib/input/paths.ts";
-import { MEGABYTE } from "../../lib/input/text.ts";
+import { MEGABYTE, decodeText } from "../../lib/input/text.ts";
 import type { GradedWorkspace } from "../evidence.ts";
 import { type CheckFinding, HELD, commonKeys, defineKind } from "../kind.ts";
-import { describeTests, testText, textKeys } from "../text.ts";
+import { NEEDS_NUMBER, describeTests, hasItsNumber, testText, textKeys } from "../text.ts";
 
 const LARGEST_FILE = 16 * MEGABYTE;
 
@@ -25,6 +25,7 @@ const schema = z
     unchanged: z.boolean().optional().describe("The agent left it as it was. False: the agent changed it."),
     ...commonKeys,
   })
+  .refine(hasItsNumber, NEEDS_NUMBER)
   .refine(
     (check) => !check.absent || (check.unchanged === undefined && describeTests(check).length === 0),
     "A file that is `absent` cannot pass any other test. Keep one or the other.",
@@ -60,7 +61,7 @@ function testFile(check: z.output<typeof schema>, workspace: GradedWorkspace): C
 
   const read = workspace.readFile(file, LARGEST_FILE);
   if ("problem" in read) return { is: "failed", output: `${file} ${read.problem}.` };
-  const finding = testText(check, new TextDecoder().decode(read.bytes), file);
+  const finding = testText(check, decodeText(read.bytes), file);
   // The file may have been so before the agent came.
   return finding.is === "missed" || finding.is === "violated" ? { ...finding, is: "failed" } : finding;
 }

@@ -1,10 +1,15 @@
 import * as z from "zod";
 import { callsOf, isTool } from "../../agents/trajectory/calls.ts";
 import type { ToolCall } from "../../agents/trajectory/model.ts";
-import { findPattern } from "../../agents/trajectory/pattern.ts";
-import { isObject, textsIn } from "../../lib/input/json.ts";
+import { findPattern, patternSchema } from "../../agents/trajectory/pattern.ts";
+import { isObject, jsonIn, textsIn } from "../../lib/input/json.ts";
+import { excerpt, wasCut } from "../../lib/text/cut.ts";
+import { asTyped } from "../../lib/text/lookalikes.ts";
 import { type CheckFinding, HELD, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
-import { listOf, oneOrMore, patternSchema } from "../text.ts";
+import { listOf, oneOrMore } from "../text.ts";
+
+const MOST_INPUTS_SHOWN = 5;
+const LONGEST_INPUT_SHOWN = 300;
 
 const toolName = z.string().min(1);
 
@@ -52,9 +57,9 @@ function testCalls(tests: Tests, calls: ToolCall[]): CheckFinding {
   const { called, never, order = [], input, max = Infinity, min = Math.min(1, max) } = tests;
   const callsTo = (name: string): ToolCall[] =>
     calls.filter((call) => isTool(name, call.tool) && (input === undefined || fits(input, call.input)));
-  const missed = (expected: string): CheckFinding => ({
+  const missed = (expected: string, seen = calls.map(({ tool }) => tool).join(", ") || "no tool"): CheckFinding => ({
     is: "missed",
-    output: `Expected ${expected}. The agent called ${calls.map(({ tool }) => tool).join(", ") || "no tool"}.`,
+    output: `Expected ${expected}. The agent called ${seen}.`,
   });
 
   const [forbidden] = listOf(never).flatMap(callsTo);
@@ -64,30 +69,63 @@ function testCalls(tests: Tests, calls: ToolCall[]): CheckFinding {
   }
   if (called !== undefined) {
     const count = callsTo(called).length;
-    if (count > max) return { is: "violated", output: `Calls of ${called}: ${count}, above the limit of ${max}.` };
-    if (count < min) return missed(`${min === 1 ? "a call" : `${min} calls`} of ${called}${withInput(tests)}`);
+    if (count > max) {
+      const output = `Calls of ${called}: ${count}, above the limit of ${max}. The agent called ${shown(callsTo(called))}.`;
+      return { is: "violated", output };
+    }
+    if (count < min) {
+      const near = calls.filter((call) => isTool(called, call.tool));
+      const expected = `${min === 1 ? "a call" : `${min} calls`} of ${called}${withInput(tests)}`;
+      return missed(expected, near.length > 0 ? shown(near) : undefined);
+    }
   }
   let reached = 0;
   for (const { tool } of calls) if (reached < order.length && isTool(order[reached]!, tool)) reached++;
-  if (reached === order.length) return HELD;
+  if (reached === order.length) return unseen(tests, calls) ?? HELD;
   // A later step without the one before it is something the agent did, which no crash explains.
   const skipped = calls.some(({ tool }) => isTool(order.at(-1)!, tool)) && new Set(order).size === order.length;
   return { ...missed(order.join(", then ")), is: skipped ? "violated" : "missed" };
 }
 
+/** What was cut from an input may be just what the check forbids. */
+function unseen({ called, never, input, max }: Tests, calls: ToolCall[]): CheckFinding | undefined {
+  if (input === undefined) return undefined;
+  const limited = [...listOf(never), ...listOf(max === undefined ? undefined : called)];
+  const cut = calls.find((call) => limited.some((name) => isTool(name, call.tool)) && textsIn(call.input).some(wasCut));
+  return cut && { is: "unknown", output: `An input of ${cut.tool} was too large to keep whole, so this cannot hold.` };
+}
+
+function shown(calls: ToolCall[]): string {
+  const distinct = [...new Set(calls.map(({ tool, input }) => `${tool} with ${JSON.stringify(input ?? null)}`))];
+  const more = distinct.length - MOST_INPUTS_SHOWN;
+  const listed = distinct.slice(0, MOST_INPUTS_SHOWN).map((call) => excerpt(call, LONGEST_INPUT_SHOWN));
+  return [...listed, ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
+}
+
 function fits(wanted: NonNullable<Tests["input"]>, input: unknown): boolean {
-  if (typeof wanted !== "string") return hasFields(wanted, input);
+  if (typeof wanted !== "string") return hasFields(wanted, typeof input === "string" ? jsonIn(input) : input);
   const whole = typeof input === "string" ? [] : [JSON.stringify(input ?? null)];
   return findPattern(wanted, [...textsIn(input), ...whole].join("\n")) !== null;
 }
 
-/** Values are compared as text, because a dataset's cell cannot say whether 7 is a number. */
 function hasFields(wanted: unknown, given: unknown): boolean {
   if (Array.isArray(wanted)) {
     return Array.isArray(given) && given.length === wanted.length && wanted.every((v, i) => hasFields(v, given[i]));
   }
-  if (!isObject(wanted)) return !isObject(given) && !Array.isArray(given) && String(wanted) === String(given);
+  if (!isObject(wanted)) return isSameValue(wanted, given);
   return isObject(given) && Object.entries(wanted).every(([key, value]) => hasFields(value, given[key]));
+}
+
+/** A dataset's cell cannot say whether 7.50 is a number, so it is read as whatever the agent sent. */
+function isSameValue(wanted: unknown, given: unknown): boolean {
+  if (typeof given === "object" && given !== null) {
+    const data = typeof wanted === "string" ? jsonIn(wanted) : undefined;
+    return typeof data === "object" && hasFields(data, given);
+  }
+  const [a, b] = [asTyped(String(wanted)), asTyped(String(given))];
+  if (typeof wanted === "boolean" || typeof given === "boolean") return a.toLowerCase() === b.toLowerCase();
+  const isNumeric = typeof wanted === "number" || typeof given === "number";
+  return a === b || (isNumeric && typeof jsonIn(a) === "number" && jsonIn(a) === jsonIn(b));
 }
 
 function withInput({ input }: Tests): string {

@@ -29,6 +29,17 @@ export function parseJson(text: string, place: Place, seen: JsonReading = { valu
   }
 }
 
+/** The value of a text that is JSON as a whole, or undefined. Models add a Markdown fence even when told not to. */
+export function jsonIn(given: string): unknown {
+  const text = given.trim();
+  const bare = text.startsWith("```") && text.endsWith("```") ? text.slice(3, -3).replace(/^[a-z]\w*\s/i, "") : text;
+  try {
+    return parseJson(bare, { file: "" });
+  } catch {
+    return undefined;
+  }
+}
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,4 +1,4 @@
-const GAP = "\n[… cut by benchgate …]\n";
+export const GAP = "\n[… cut by benchgate …]\n";
 /** Longer than any one word of a secret, in any encoding. */
 const LONGEST_WORD = 8192;
 
