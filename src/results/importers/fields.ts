@@ -17,3 +17,12 @@ export function tokenFigures(input: number | null, cached: number | null, output
   const tokens = sumIfKnown([input, output]);
   return { inputTokens: input, cachedTokens: cached, outputTokens: output, tokens };
 }
+
+/** For tools that write 0 where they did not count. No request to a model is empty. */
+export function countedTokens(
+  input: number | null,
+  cached: number | null,
+  output: number | null,
+): Partial<TrialReport> {
+  return input || cached ? tokenFigures(input, cached, output) : tokenFigures(null, null, output || null);
+}

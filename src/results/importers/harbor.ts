@@ -4,7 +4,7 @@ import { fingerprintOf } from "../../lib/input/hash.ts";
 import { isObject } from "../../lib/input/json.ts";
 import { firstLine } from "../../lib/text/cut.ts";
 import type { TrialReport } from "../model.ts";
-import { figure, parseAs, tokenFigures } from "./fields.ts";
+import { figure, parseAs, countedTokens } from "./fields.ts";
 import type { ImportedTrial, Importer } from "./model.ts";
 import { type Score, type Scoring, scoringOf } from "./scores.ts";
 
@@ -79,9 +79,9 @@ function trialOf(trial: Trial, scoring: Scoring): ImportedTrial {
     identity: trial.id,
     report: {
       ...outcomeOf(trial, scoring),
-      // Harbor's input count includes the cache, as ours does.
-      ...tokenFigures(total("n_input_tokens"), total("n_cache_tokens"), total("n_output_tokens")),
-      costUsd: total("cost_usd"),
+      ...countedTokens(total("n_input_tokens"), total("n_cache_tokens"), total("n_output_tokens")),
+      // Agents write 0 for a model that they have no price for.
+      costUsd: total("cost_usd") || null,
       seconds: seconds >= 0 ? seconds : null,
       model,
     },

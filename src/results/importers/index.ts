@@ -10,9 +10,12 @@ import { MEGABYTE, readText } from "../../lib/input/text.ts";
 import { FILES } from "../files.ts";
 import { readLog, readRun } from "../read.ts";
 import { type ImportedRun, assemble } from "./assemble.ts";
+import { includeCachedTokens } from "./cached-tokens.ts";
 import { harbor } from "./harbor.ts";
-import { inspect, unpackInspectLog } from "./inspect.ts";
+import { unpackInspectLog } from "./inspect-zip.ts";
+import { inspect } from "./inspect.ts";
 import type { Imported, Importer, ScoreOptions } from "./model.ts";
+import { otherKindError } from "./other-kinds.ts";
 import { promptfoo } from "./promptfoo.ts";
 import { readTrialTable } from "./table.ts";
 
@@ -43,10 +46,10 @@ export async function readTrials(path: string, options: ReadTrialsOptions = {}):
   const ofRun = stats.isDirectory() || Object.values<string>(FILES).includes(basename(path));
   if (ofRun && existsSync(join(dir, FILES.header))) return readRun(dir);
 
-  const parts = stats.isDirectory() ? await readFolder(path, file, options) : [await readFile(path, file, options)];
+  const parts = stats.isDirectory() ? await readFolder(path, file, options) : [await readGiven(path, file, options)];
   const known = parts.filter((part) => part !== undefined);
   if (known.length === 0) throw new InputError(`expected ${EXPECTED}.`, { file });
-  const run = assemble(known, parse(path).name, file);
+  const run = assemble(includeCachedTokens(known), parse(path).name, file);
   if ((options.score ?? options.passAt) !== undefined && !known.some((part) => part.scored)) {
     run.header.warnings.push(
       `\`--score\` and \`--pass-at\` change nothing in \`${file}\`, whose trials already pass or fail.`,
@@ -60,7 +63,23 @@ async function readFolder(dir: string, shownAs: string, options: ScoreOptions): 
   const names = await glob(["*.{eval,json}", "*/result.json", FILES.log], { cwd: dir, caseSensitiveMatch: false });
   const parts = [];
   for (const name of names.sort()) parts.push(await readFile(join(dir, name), join(shownAs, name), options));
+  if (parts.some(Boolean)) return parts;
+  for (const name of (await glob("*", { cwd: dir })).sort().slice(0, 100)) {
+    const error = otherKindError(join(dir, name), join(shownAs, name), "trials");
+    if (error) throw error;
+  }
   return parts;
+}
+
+async function readGiven(path: string, file: string, options: ScoreOptions): Promise<Imported> {
+  try {
+    const imported = await readFile(path, file, options);
+    if (!imported) throw new InputError(`expected ${EXPECTED}.`, { file });
+    return imported;
+  } catch (error) {
+    const isInspectLog = extname(path).toLowerCase() === ".eval";
+    throw (error instanceof InputError && !isInspectLog && otherKindError(path, file, "trials")) || error;
+  }
 }
 
 async function readFile(path: string, file: string, options: ScoreOptions): Promise<Imported | undefined> {

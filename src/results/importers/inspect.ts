@@ -1,27 +1,17 @@
 import * as z from "zod";
 import { sumOfKnown } from "../../decide/stats/sums.ts";
-import { InputError } from "../../lib/input/errors.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
-import { isObject, parseJson } from "../../lib/input/json.ts";
-import { MEGABYTE } from "../../lib/input/text.ts";
-import { readZip } from "../../lib/input/zip/read.ts";
+import { isObject } from "../../lib/input/json.ts";
 import { firstLine } from "../../lib/text/cut.ts";
 import type { TrialReport } from "../model.ts";
-import { parseAs, figure, tokenFigures } from "./fields.ts";
+import { parseAs, figure, countedTokens } from "./fields.ts";
+import { type InspectUsage, agentUsages, eventsSchema, usageSchema } from "./inspect-usage.ts";
 import type { ImportedTrial, Importer } from "./model.ts";
 import { type Score, type Scoring, scoringOf } from "./scores.ts";
 
 const id = z.union([z.string(), z.number()]);
 const content = z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]);
 const scoreSchema = z.object({ value: z.unknown(), explanation: z.string().nullish() });
-
-const usageSchema = z.object({
-  input_tokens: figure,
-  input_tokens_cache_read: figure,
-  input_tokens_cache_write: figure,
-  output_tokens: figure,
-  total_cost: figure,
-});
 
 /** Only what a trial needs, so that parsing a sample with it lets go of the transcript. */
 export const sampleSchema = z.object({
@@ -37,6 +27,7 @@ export const sampleSchema = z.object({
   score: scoreSchema.nullish(),
   scores: z.record(z.string(), scoreSchema).nullish(),
   model_usage: z.record(z.string(), usageSchema).nullish(),
+  events: eventsSchema.nullish(),
   total_time: figure,
   error: z.object({ message: z.string() }).nullish(),
   limit: z.object({ type: z.string() }).nullish(),
@@ -102,8 +93,8 @@ export const inspect: Importer = {
 function trialOf(sample: Sample, spec: Spec, scoring: Scoring): ImportedTrial {
   const { input, target, choices } = sample;
   const prompt = typeof input === "string" ? input : input.map((message) => textOf(message.content)).join("\n\n");
-  const usages = usagesOf(sample, spec.model);
-  const total = (...keys: (keyof z.output<typeof usageSchema>)[]): number | null =>
+  const usages = agentUsages(sample, spec.model);
+  const total = (...keys: (keyof InspectUsage)[]): number | null =>
     sumOfKnown(usages.flatMap((usage) => keys.map((key) => usage[key])));
   // Inspect's input count leaves out the cache, and ours includes it.
   const inputTokens = total("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write");
@@ -121,24 +112,13 @@ function trialOf(sample: Sample, spec: Spec, scoring: Scoring): ImportedTrial {
     answer: textOf(sample.output?.choices?.[0]?.message.content ?? ""),
     report: {
       ...outcomeOf(sample, scoring),
-      ...tokenFigures(inputTokens, total("input_tokens_cache_read"), total("output_tokens")),
+      ...countedTokens(inputTokens, total("input_tokens_cache_read"), total("output_tokens")),
       costUsd: usages.some((usage) => usage.total_cost === null) ? null : total("total_cost"),
       seconds: sample.total_time,
       steps: sample.messages?.length ? sample.messages.filter((message) => message.role === "tool").length : null,
       model: spec.model,
     },
   };
-}
-
-/** Other models are graders. Old logs count only the last reply, which is the whole where there was no other. */
-function usagesOf({ model_usage, messages, output }: Sample, model: string): z.output<typeof usageSchema>[] {
-  if (model_usage && Object.keys(model_usage).length > 0)
-    return Object.entries(model_usage).flatMap(([name, usage]) =>
-      name === model || !(model in model_usage) ? [usage] : [],
-    );
-  return output?.usage && messages?.filter((message) => message.role === "assistant").length === 1
-    ? [output.usage]
-    : [];
 }
 
 function outcomeOf(sample: Sample, scoring: Scoring): TrialReport {
@@ -182,24 +162,4 @@ function numberOf(value: unknown): number | null {
 
 function textOf(parts: z.output<typeof content>): string {
   return typeof parts === "string" ? parts : parts.flatMap((part) => part.text ?? []).join("\n");
-}
-
-const LIMITS = { maxEntryBytes: 128 * MEGABYTE, maxTotalBytes: 4096 * MEGABYTE };
-/** A run that was killed has only the second. */
-const HEADERS = ["header.json", "_journal/start.json"];
-
-/** Unpacks an Inspect `.eval` log into the shape of a `.json` one, holding one transcript at a time. */
-export async function unpackInspectLog(path: string, file: string): Promise<unknown> {
-  const headers = new Map<string, unknown>();
-  const samples: unknown[] = [];
-  const wanted = (name: string): boolean => HEADERS.includes(name) || /^samples\/[^]*\.json$/.test(name);
-  for await (const { name, bytes } of readZip(path, { ...LIMITS, wanted, shownAs: file })) {
-    const entry = `${file}/${name}`;
-    const data = parseJson(bytes.toString(), { file: entry });
-    if (HEADERS.includes(name)) headers.set(name, data);
-    else samples.push(parseAs(sampleSchema, data, "Inspect AI", entry));
-  }
-  const header = HEADERS.map((name) => headers.get(name)).find(isObject);
-  if (!header) throw new InputError("this zip file is not an Inspect AI log: it has no header.json.", { file });
-  return { ...header, samples };
 }

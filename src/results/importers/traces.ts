@@ -9,6 +9,7 @@ import { isObject, parseJson } from "../../lib/input/json.ts";
 import { isFolder, isWithin } from "../../lib/input/paths.ts";
 import { MEGABYTE, readText } from "../../lib/input/text.ts";
 import { whole } from "../../lib/text/format.ts";
+import { otherKindError } from "./other-kinds.ts";
 
 const MOST_TRACE_BYTES = 64 * MEGABYTE;
 const MOST_TRACES = 20_000;
@@ -65,7 +66,7 @@ export function readTrace({ path, file, found }: TraceFile, servers: string[]): 
     // The parsers are given text, and do not know which file it is from.
     throw placed(error, { file });
   }
-  if (!trace && !found) throw new InputError(`expected ${EXPECTED}.`, { file });
+  if (!trace && !found) throw otherKindError(path, file, "traces") ?? new InputError(`expected ${EXPECTED}.`, { file });
   if (!trace || trace.trajectory.prompt !== "") return trace;
   // Most streams leave out what the agent was asked.
   const beside = join(dirname(path), `${parse(path).name}.prompt.txt`);

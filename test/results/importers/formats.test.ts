@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { sum } from "../../../src/decide/stats/sums.ts";
 import { readTrials } from "../../../src/results/importers/index.ts";
@@ -140,6 +141,63 @@ describe("Inspect AI", () => {
     expect(trials[0]).toMatchObject({ inputTokens: 240, cachedTokens: 200, tokens: 245, costUsd: null });
   });
 
+  const used = (input_tokens, more = {}) => ({
+    event: "model",
+    output: { usage: { input_tokens, output_tokens: 1 } },
+    ...more,
+  });
+  const spans = [
+    { event: "span_begin", id: "s", type: "solvers" },
+    used(90, { span_id: "s" }),
+    used(500, { span_id: "s", cache: "read" }),
+    { event: "span_begin", id: "g", type: "scorers" },
+    { event: "span_begin", id: "inner", parent_id: "g", type: "agent" },
+    used(800, { span_id: "inner" }),
+  ];
+  const selfGraded = { model_usage: { "mock/model": { input_tokens: 890, output_tokens: 2 } } };
+
+  test.for<[string, object, number | null]>([
+    ["spans", { events: spans }, 91],
+    ["steps", { events: [used(90), { event: "step", type: "scorer", action: "begin" }, used(800)] }, 91],
+    ["roles", { events: [used(90), used(800, { role: "grader" })] }, 91],
+    ["nothing", { scores: { model_graded_qa: { value: "C" } } }, null],
+  ])("a grader on the agent's own model is not counted, where %s tell them apart", async ([, more, tokens]) => {
+    const { trials } = await read({ "log.json": inspectLog([inspectSample(1, "C", { ...selfGraded, ...more })]) });
+    expect(trials[0].tokens).toBe(tokens);
+  });
+
+  test("a chunked sample gives the same task and trial as a whole one", async () => {
+    const messages = ["user", "assistant", "tool", "assistant"].map((role) => ({ role }));
+    const sample = inspectSample("a/b", "C", selfGraded);
+    const parts = {
+      "attachments/0": ["other"],
+      "attachments/1": ["another", sample.input],
+      sample: {
+        ...sample,
+        input: "attachment://2",
+        message_refs: [
+          [0, 2],
+          [3, 5],
+        ],
+      },
+      metadata: { any: 1 },
+      skeleton: {},
+      "messages/3": messages.slice(2),
+      "messages/0": [...messages.slice(0, 2), { role: "tool" }],
+      "events/10": spans.slice(4),
+      "events/0": spans.slice(0, 2),
+      "events/2": spans.slice(2, 4),
+      "events/stats": {},
+      "events/uuids": ["x"],
+      "calls/0": [{}],
+    };
+    const entries = Object.entries(parts).map(([name, data]) => ({ name: `samples/a/b_epoch_1/${name}.json`, data }));
+    const chunked = await read({ "log.eval": zip([...evalEntries([]), ...entries], 8) });
+    const whole = await read({ "log.eval": zip(evalEntries([{ ...sample, messages, events: spans } as any]), 8) });
+    expect([chunked.header.tasks, chunked.trials]).toEqual([whole.header.tasks, whole.trials]);
+    expect(chunked.trials).toMatchObject([{ tokens: 91, steps: 1 }]);
+  });
+
   test("samples that a cancelled run never reached are errors, until a retry in the same folder makes them good", async () => {
     const cancelled = inspectLog([inspectSample(1, "C")], { status: "cancelled" });
     expect(outcomes(await read({ "a.json": cancelled }))).toEqual(["pass", "error", "error"]);
@@ -203,6 +261,25 @@ describe("Harbor", () => {
     await expect(read({ "result.json": { n_total_trials: 2 } })).rejects.toThrow("Give the job's folder");
   });
 
+  test("an agent that counts its cache apart has it added in every trial, and what it did not count is unknown", async () => {
+    const counts = [
+      [20, 900_000, 1000],
+      [5000, 300, 10],
+      [0, null, 0],
+    ];
+    const files = counts.map(([n_input_tokens, n_cache_tokens, n_output_tokens], at) => [
+      `${at}/result.json`,
+      harborTrial(1, undefined, { agent_result: { n_input_tokens, n_cache_tokens, n_output_tokens, cost_usd: 0 } }),
+    ]);
+    const run = await read(Object.fromEntries(files), {}, ".");
+    expect(run.trials.map(({ tokens, costUsd }) => [tokens, costUsd])).toEqual([
+      [901_020, null],
+      [5310, null],
+      [null, null],
+    ]);
+    expect(run.header.warnings).toEqual([expect.stringContaining("counts cached tokens apart")]);
+  });
+
   test("two versions of a task are not pooled", async () => {
     const files = {
       "a/result.json": harborTrial(1),
@@ -230,4 +307,19 @@ describe("a folder of results", () => {
     expect(await warnings(job(5))).toEqual(["The job has results for only 1 of its 5 trials."]);
     expect(await warnings(job(1))).toEqual([]);
   });
+});
+
+test.for<[string, string | Uint8Array, string]>([
+  ["junit.xml", '<?xml version="1.0"?>\n<testsuites><testsuite name="a"/></testsuites>', "JUnit XML"],
+  ["s.jsonl", '{"parentUuid":null,"sessionId":"1","type":"user","message":{}}', "a Claude Code session log"],
+  ["rollout.jsonl", '{"timestamp":"1","type":"session_meta","payload":{}}', "a Codex session log"],
+  ["out.jsonl", '{"type":"system","subtype":"init"}', "an agent's output stream"],
+  ["spans.json", '{"resourceSpans":[]}', "an OpenTelemetry trace export"],
+  ["jest.json", '{"numTotalTests":1}', "a Jest or Vitest report"],
+  ["report.html", "<!DOCTYPE html><p>", "a web page"],
+  ["trials.xlsx", zip([{ name: "xl/workbook.xml", data: {} }], 8), "a spreadsheet"],
+  ["trials.csv.gz", gzipSync("task,passed"), "a compressed file"],
+])("%s is named for what it is, alone or in a folder", async ([name, content, kind]) => {
+  await expect(read({ [name]: content })).rejects.toThrow(`this is ${kind}`);
+  await expect(read({ [name]: content }, {}, ".")).rejects.toThrow(`this is ${kind}`);
 });
