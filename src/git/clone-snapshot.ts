@@ -1,19 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Commits } from "./commits.ts";
-import { type GitOptions, git } from "./git.ts";
-import { describePointers } from "./lfs.ts";
-import { type Snapshot, copyFiles, hashFiles, leftOutOf, listFiles } from "./snapshot.ts";
+import type { Clone } from "./commits.ts";
+import { git } from "./git.ts";
+import { copyContent, findPointers, storageOf } from "./lfs.ts";
+import { contentsOf } from "./missing.ts";
+import { type Checkout, type Missing, type Snapshot, copyFiles, leftOutOf, listFiles } from "./snapshot.ts";
 import { type Submodule, writeTree } from "./write-tree.ts";
-
-export interface Clone {
-  root: string;
-  gitDir: string;
-  commits: Commits;
-  options: GitOptions;
-  /** Opens a submodule's clone. */
-  open(path: string): Promise<Clone | undefined>;
-}
 
 /** A clone's files at a ref, or in its working tree, with the submodules that it has checked out. */
 export async function takeSnapshot(
@@ -23,50 +15,52 @@ export async function takeSnapshot(
   exclude: string[],
 ): Promise<Snapshot> {
   const commit = ref === undefined ? undefined : await clone.commits.resolve(ref);
-  const absent = await copySource(clone, commit, into, exclude);
-  const files = hashFiles(into);
-  const pointers = describePointers(into, [...files.keys()]);
-  const warnings = pointers ? [`${pointers}. If agents need it, install git-lfs and run "git lfs pull".`] : [];
-  for (const submodule of absent) {
-    // Its commit stands for its files, so that moving it is still a change.
-    files.set(submodule.path, submodule.commit);
-    warnings.push(
-      `The submodule ${submodule.path} is not checked out, so agents find it empty. If they need it, ` +
-        'run "git submodule update --init --recursive", or give actions/checkout "submodules: recursive".',
-    );
-  }
-  return { dir: into, commit: commit ?? null, files, warnings };
+  const missing = await copySource({ clone, commit, dir: into }, exclude);
+  return { dir: into, commit: commit ?? null, ...contentsOf(into, missing) };
 }
 
-/** Gives the submodules that were left empty. */
-async function copySource(
-  clone: Clone,
-  commit: string | undefined,
-  into: string,
-  exclude: string[],
-): Promise<Submodule[]> {
+/** Gives the submodules that were left empty, and the files that were left as pointers. */
+async function copySource(checkout: Checkout, exclude: string[]): Promise<Missing[]> {
+  const { clone, commit, dir: into } = checkout;
   const skip = leftOutOf(clone.root, exclude);
   const submodules = await (commit ? copyCommit(clone, commit, into, skip) : copyWorkingTree(clone, into, skip));
-  const absent: Submodule[] = [];
-  for (const submodule of submodules.filter(({ path }) => !skip(path))) {
-    const dir = join(clone.root, submodule.path);
+  const missing = await fillPointers(checkout);
+  for (const { path, commit: id } of submodules.filter((submodule) => !skip(submodule.path))) {
+    const dir = join(clone.root, path);
     const inner = existsSync(join(dir, ".git")) ? await clone.open(dir) : undefined;
-    mkdirSync(join(into, submodule.path), { recursive: true });
+    mkdirSync(join(into, path), { recursive: true });
     if (inner?.root !== dir) {
-      absent.push(submodule);
+      missing.push({ path, id, checkout });
       continue;
     }
-    const innerCommit = commit && (await inner.commits.resolve(submodule.commit));
-    const deeper = await copySource(inner, innerCommit, join(into, submodule.path), exclude);
-    absent.push(...deeper.map((each) => ({ ...each, path: `${submodule.path}/${each.path}` })));
+    const innerCommit = commit && (await inner.commits.resolve(id));
+    const deeper = await copySource({ clone: inner, commit: innerCommit, dir: join(into, path) }, exclude);
+    missing.push(...deeper.map((each) => ({ ...each, path: `${path}/${each.path}` })));
   }
-  return absent;
+  return missing;
 }
+
+/** Gives Git LFS files the content that the clone already has. */
+async function fillPointers(checkout: Checkout): Promise<Missing[]> {
+  const { clone, dir } = checkout;
+  const pointers = findPointers(dir, listFiles(dir));
+  if (pointers.length === 0) return [];
+  const left = copyContent(pointers, await storageOf(clone.root, clone.gitDir, clone.options), dir);
+  return left.map((pointer) => ({ path: pointer.path, id: pointer.oid, checkout, pointer }));
+}
+
+/** Left to itself, git-lfs would download every file, and into the user's clone. */
+const NO_LFS = {
+  "filter.lfs.process": "",
+  "filter.lfs.smudge": "",
+  "filter.lfs.clean": "",
+  "filter.lfs.required": "false",
+};
 
 type Skip = (path: string) => boolean;
 
 async function copyCommit(clone: Clone, commit: string, into: string, skip: Skip): Promise<Submodule[]> {
-  const submodules = await writeTree(clone.root, commit, into, await clone.commits.access());
+  const submodules = await writeTree(clone.root, commit, into, { ...(await clone.commits.access()), config: NO_LFS });
   for (const path of listFiles(into).filter(skip)) rmSync(join(into, path));
   return submodules;
 }

@@ -4,7 +4,16 @@ import { once } from "../lib/collections.ts";
 import { InputError } from "../lib/input/errors.ts";
 import { makeScratch } from "../lib/process/scratch.ts";
 import { shortCommit } from "../lib/text/format.ts";
-import { type GitOptions, checkRef, git, isCommitHash, reasonOf } from "./git.ts";
+import { type GitOptions, checkRef, git, isCommitHash, reasonOf, throwIfStopped } from "./git.ts";
+
+export interface Clone {
+  root: string;
+  gitDir: string;
+  commits: Commits;
+  options: GitOptions;
+  /** Opens a submodule's clone. */
+  open(path: string): Promise<Clone | undefined>;
+}
 
 interface Commit {
   hash: string;
@@ -108,7 +117,7 @@ export class Commits {
       if (!fetched) throw new Error("what came is not a commit");
       return fetched;
     } catch (error) {
-      this.options.signal?.throwIfAborted();
+      throwIfStopped(error, this.options);
       throw new InputError(
         `${unknown}, and fetching it from ${remote} failed: ${reasonOf(error)}. ` +
           "Check the name (a commit needs its full hash) and that you may read the repository, or fetch it first.",

@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../lib/input/errors.ts";
-import { type GitOptions, git, reasonOf } from "./git.ts";
+import { type GitOptions, git, reasonOf, throwIfStopped } from "./git.ts";
 import { withoutUser, submoduleAddress } from "./remote-address.ts";
 import { writeTree } from "./write-tree.ts";
 
@@ -14,20 +14,23 @@ export interface Download {
   /** The remote's ref that names it, where one does. */
   ref?: string;
   into: string;
+  /** The only folder whose Git LFS files are needed. */
+  part?: string;
   /** For the repositories that the files come through. */
   scratch: string;
 }
 
 /** Writes a remote commit's files, submodules included, and gives its full hash. */
 export async function download(wanted: Download, options: GitOptions, depth = 0): Promise<string> {
-  const { address, into, scratch } = wanted;
+  const { address, into, scratch, part = "" } = wanted;
   if (depth > DEEPEST_SUBMODULE) {
     throw new InputError(`${withoutUser(address)} is over the limit of ${DEEPEST_SUBMODULE} nested submodules.`);
   }
   const dir = mkdtempSync(join(scratch, "clone-"));
   const commit = await fetchCommit(dir, wanted, options);
-  const submodules = await writeTree(dir, commit, into, options);
-  const urls = submodules.length > 0 ? await submoduleUrls(dir, commit, options) : new Map<string, string>();
+  const config = { "lfs.fetchinclude": /^[\w ./-]+$/.test(part) ? `/${part.replace(/\/$/, "")}` : "" };
+  const submodules = await writeTree(dir, commit, into, { ...options, config });
+  const urls = submodules.length > 0 ? await submoduleUrls(into, options) : new Map<string, string>();
   for (const { path, commit: pinned } of submodules) {
     const url = urls.get(path);
     if (!url) continue;
@@ -42,7 +45,7 @@ export async function explainRemoteErrors<T>(address: string, options: GitOption
   try {
     return await call();
   } catch (error) {
-    options.signal?.throwIfAborted();
+    throwIfStopped(error, options);
     const reason = withoutUser(reasonOf(error));
     throw new InputError(`Cannot fetch ${withoutUser(address)}: ${reason}. ${adviceFor(reason)}`);
   }
@@ -64,7 +67,10 @@ async function fetchCommit(dir: string, { address, commit, ref }: Download, opti
     // Git LFS finds its server through this.
     await repo.addRemote("origin", address);
     // No server answers to a short hash, and some not to a full one: then only the whole history has it.
-    await fetch("--depth=1", ref ?? commit).catch(() => fetch("+refs/heads/*:refs/all/*", "+refs/tags/*:refs/tags/*"));
+    await fetch("--depth=1", ref ?? commit).catch((error: unknown) => {
+      throwIfStopped(error, options);
+      return fetch("+refs/heads/*:refs/all/*", "+refs/tags/*:refs/tags/*");
+    });
   });
   return repo.revparse(["--verify", `${commit}^{commit}`]).catch(() => {
     options.signal?.throwIfAborted();
@@ -72,9 +78,9 @@ async function fetchCommit(dir: string, { address, commit, ref }: Download, opti
   });
 }
 
-/** Each submodule's URL by its path. */
-async function submoduleUrls(dir: string, commit: string, options: GitOptions): Promise<Map<string, string>> {
-  const listing = await git(dir, options).raw("config", "-z", "--list", `--blob=${commit}:.gitmodules`);
+/** Each submodule's URL by its path, for a folder of checked-out files. */
+export async function submoduleUrls(dir: string, options: GitOptions): Promise<Map<string, string>> {
+  const listing = await git(dir, options).raw("config", "-z", "--list", "--file=.gitmodules");
   const settings = new Map(listing.split("\0").map((entry) => entry.split("\n", 2) as [string, string]));
   const paths = [...settings].filter(([key]) => key.endsWith(".path"));
   return new Map(paths.map(([key, path]) => [path, settings.get(key.replace(/path$/, "url")) ?? ""]));

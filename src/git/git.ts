@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type SimpleGit, simpleGit } from "simple-git";
-import { InputError, messageOf } from "../lib/input/errors.ts";
+import { DISK_FULL, InputError, isDiskFull, messageOf } from "../lib/input/errors.ts";
+import { MachineError } from "../lib/process/system.ts";
 import { processesWith, sendSignal } from "../lib/process/tree.ts";
 
 export interface Credential {
@@ -60,6 +61,21 @@ export function reasonOf(error: unknown): string {
   if (lines.some((line) => line.includes("spawn git ENOENT"))) return "git is not installed, or not on PATH";
   const reason = lines.find((line) => /^(fatal|error|ssh): /.test(line)) ?? lines[0] ?? "";
   return reason.replace(/^(fatal|error): /, "").replace(/\.?\s*$/, "");
+}
+
+/** For a write that fails, git often leaves out the system's reason. What starts with `remote:` is the server's trouble. */
+const WRITE_FAILED =
+  /unable to write (file|new.index file|loose object)|Out of diskspace|failed to write new configuration/i;
+
+/** Throws where a call failed through no fault of the input: the command was stopped, or the disk is full. */
+export function throwIfStopped(error: unknown, { signal }: Pick<GitOptions, "signal">): void {
+  signal?.throwIfAborted();
+  if (isDiskFull(error)) throw error;
+  const lines = messageOf(error)
+    .split(/[\r\n]+/)
+    .filter((line) => !line.startsWith("remote:"));
+  const full = lines.find((line) => WRITE_FAILED.test(line) || DISK_FULL.test(line) || /no space left/.test(line));
+  if (full) throw new MachineError(reasonOf(full), "ENOSPC");
 }
 
 /** Refuses what git would read as an option or a refspec. */

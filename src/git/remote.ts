@@ -8,7 +8,7 @@ import { removeAbandoned } from "../lib/process/remove.ts";
 import { shortCommit } from "../lib/text/format.ts";
 import { type Download, download, explainRemoteErrors } from "./download.ts";
 import { type Credential, type GitOptions, checkRef, git, isCommitHash } from "./git.ts";
-import { describePointers } from "./lfs.ts";
+import { describePointers, findPointers } from "./lfs.ts";
 import { addressOf, withoutUser } from "./remote-address.ts";
 import { listFiles } from "./snapshot.ts";
 
@@ -55,10 +55,15 @@ export async function fetchRemote({ repo, ref, path = "." }: RemoteSource, optio
   const scratch = mkdtempSync(join(home, "partial-"));
   try {
     const into = join(scratch, "files");
-    const commit = await download({ address, ...target, into, scratch }, access);
-    const pointers = describePointers(into, listFiles(into), part);
-    if (pointers)
-      throw new InputError(`In ${withoutUser(repo)}, ${pointers}. Install git-lfs and run "git lfs install".`);
+    const commit = await download({ address, ...target, into, part, scratch }, access);
+    const pointers = findPointers(into, listFiles(into)).flatMap((file) =>
+      file.path.startsWith(part) ? file.path : [],
+    );
+    if (pointers.length > 0) {
+      throw new InputError(
+        `In ${withoutUser(repo)}, ${describePointers(pointers)}. Install git-lfs and run "git lfs install".`,
+      );
+    }
     // Other runs see the whole tree or none of it. Where one of them got there first, its tree serves.
     await rename(into, dirOf(commit)).catch((error: unknown) => {
       if (!existsSync(dirOf(commit))) throw error;

@@ -2,9 +2,9 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../lib/input/errors.ts";
 import { nearestFolder } from "../lib/input/paths.ts";
-import { type Clone, takeSnapshot } from "./clone-snapshot.ts";
-import { Commits } from "./commits.ts";
-import { type GitOptions, git, reasonOf } from "./git.ts";
+import { takeSnapshot } from "./clone-snapshot.ts";
+import { type Clone, Commits } from "./commits.ts";
+import { type GitOptions, git, reasonOf, throwIfStopped } from "./git.ts";
 import type { Snapshot, SnapshotOptions } from "./snapshot.ts";
 
 /** The user's clone. Nothing here writes to its files, index, refs or settings. */
@@ -42,7 +42,7 @@ async function openClone(path: string, options: GitOptions): Promise<Clone | und
     const commits = new Commits(root, gitDir, options);
     return { root, gitDir, commits, options, open: (inner) => openClone(inner, options) };
   } catch (error) {
-    options.signal?.throwIfAborted();
+    throwIfStopped(error, options);
     const reason = reasonOf(error);
     if (reason.startsWith("not a git repository")) return undefined;
     const advice = reason.includes("dubious ownership") ? " If you trust it, add it to git's safe.directory." : "";

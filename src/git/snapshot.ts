@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { InputError, codeOf, isMissing, messageOf } from "../lib/input/errors.ts";
+import type { Clone } from "./commits.ts";
+import type { Pointer } from "./lfs.ts";
 
 /** A private copy of a tree's files. */
 export interface Snapshot {
@@ -11,7 +13,26 @@ export interface Snapshot {
   /** Each path from the root, with a hash of its content and mode. */
   files: Map<string, string>;
   /** What the copy lacks: submodules that are not checked out, and the content of LFS pointers. */
+  missing?: Missing[];
   warnings: string[];
+}
+
+/** A clone's files in a snapshot. Each submodule that is checked out is one more. */
+export interface Checkout {
+  clone: Clone;
+  /** Unset for a working tree. */
+  commit: string | undefined;
+  dir: string;
+}
+
+export interface Missing {
+  /** From the snapshot's root. */
+  path: string;
+  /** The submodule's commit, or the hash of the file's content. */
+  id: string;
+  checkout: Checkout;
+  /** Unset for a submodule. */
+  pointer?: Pointer;
 }
 
 export interface SnapshotOptions {

@@ -1,10 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { DISK_FULL, InputError, messageOf } from "../lib/input/errors.ts";
+import { InputError } from "../lib/input/errors.ts";
 import { makeScratch } from "../lib/process/scratch.ts";
-import { MachineError } from "../lib/process/system.ts";
 import { shortCommit } from "../lib/text/format.ts";
-import { type GitOptions, git, reasonOf } from "./git.ts";
+import { type GitOptions, git, reasonOf, throwIfStopped } from "./git.ts";
 
 export interface Submodule {
   path: string;
@@ -26,10 +25,15 @@ export async function writeTree(dir: string, commit: string, into: string, optio
     GIT_PROGRESS_DELAY: "0",
   };
   try {
-    await git(dir, { ...options, env, config: WHOLE_TREE }).raw("read-tree", "--reset", "-u", "-v", commit);
+    await git(dir, { ...options, env, config: { ...options.config, ...WHOLE_TREE } }).raw(
+      "read-tree",
+      "--reset",
+      "-u",
+      "-v",
+      commit,
+    );
   } catch (error) {
-    options.signal?.throwIfAborted();
-    if (DISK_FULL.test(messageOf(error))) throw new MachineError(reasonOf(error), "ENOSPC");
+    throwIfStopped(error, options);
     throw new InputError(`Cannot check out ${shortCommit(commit)}: ${reasonOf(error)}.`);
   } finally {
     await scratch.remove();

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type GitOptions, checkRef, git } from "../git/git.ts";
+import { type GitOptions, checkRef, git, throwIfStopped } from "../git/git.ts";
 import { withoutUser } from "../git/remote-address.ts";
 import { InputError, messageOf } from "../lib/input/errors.ts";
 import { makeScratch } from "../lib/process/scratch.ts";
@@ -30,13 +30,22 @@ const [NAME, EMAIL] = ["benchgate", "benchgate@localhost"];
 const AUTHOR = { GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL, GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL };
 const FETCH = ["fetch", "--no-tags", "--no-recurse-submodules"];
 const NO_BLOBS = "--filter=blob:none";
+const OTHER_FORMAT = /mismatched algorithms|does not support this repository's hash algorithm/;
 
 export async function withMirror<T>(remote: StoreRemote, use: (mirror: Mirror) => Promise<T>): Promise<T> {
   checkRef(remote.storeBranch);
+  // The mirror must use the remote's hash algorithm, whatever this machine's git defaults to.
+  return withFormat("sha1", remote, use).catch((error: unknown) => {
+    if (!OTHER_FORMAT.test(messageOf(error))) throw error;
+    return withFormat("sha256", remote, use);
+  });
+}
+
+async function withFormat<T>(format: string, remote: StoreRemote, use: (mirror: Mirror) => Promise<T>): Promise<T> {
   const scratch = makeScratch();
   try {
     const mirror = new Mirror(scratch.dir, remote);
-    await mirror.call(["init"]);
+    await mirror.call(["init", `--object-format=${format}`]);
     return await use(mirror);
   } finally {
     await scratch.remove();
@@ -114,6 +123,7 @@ export class Mirror {
     try {
       return await git(this.root, { credentials, config, env: AUTHOR, input, signal }).raw(args);
     } catch (error) {
+      throwIfStopped(error, this.remote);
       throw new GitFailure(messageOf(error));
     }
   }

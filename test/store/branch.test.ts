@@ -1,6 +1,6 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { pullStore, pushStore } from "../../src/store/branch.ts";
 import { allRunPaths, readRuns } from "../../src/store/folder.ts";
 import { readStored } from "../../src/store/read.ts";
@@ -105,4 +105,18 @@ test("a branch name that git would read as a flag or a refspec is refused", asyn
   for (const name of ["--force", "a:main"]) {
     await expect(pushStore({ ...bareRemote(), storeBranch: name, dir: someRuns() })).rejects.toThrow("is not a ref");
   }
+});
+
+test.for([
+  ["sha256", "sha1"],
+  ["sha1", "sha256"],
+  ["sha256", "sha256"],
+])("where git defaults to %s, a store on a %s remote is begun, added to and read", async ([local, format]) => {
+  const at = { remote: folder(), storeBranch };
+  gitIn(at.remote)("init", "-q", "--bare", `--object-format=${format}`);
+  vi.stubEnv("GIT_DEFAULT_HASH", local);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await pushStore({ ...at, dir: someRuns() })).toBe(1);
+  expect(await pushStore({ ...at, dir: someRuns(1, { branch: "release" }) })).toBe(1);
+  expect(await pullStore({ ...at, dir: folder(), depth: "all" })).toBe(2);
 });

@@ -5,6 +5,7 @@ import type { ChangeSummary } from "../../results/model.ts";
 import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
 import type { Suite, Treatment } from "../../suite/model.ts";
+import { fetchChangedContent } from "../shared/missing-content.ts";
 import type { GateCommandOptions } from "../shared/options.ts";
 import type { RunContext } from "../shared/run-context.ts";
 import { mayWithhold, withTrustedKeys } from "./head-trust.ts";
@@ -47,7 +48,7 @@ export async function readGateSetup(
   const versions = await readSuites(context);
   const { base, head, baseError } = versions;
   const suite = options.suiteFrom === "head" ? head.suite : base;
-  if (suite) return setupOf(suite, versions, options);
+  if (suite) return withChangedContent(() => setupOf(suite, versions, options));
   return {
     noBase: baseError ? brokenBase("The base's suite does not load.", baseError.message) : NEW_SUITE,
     headSuite: head.suite,
@@ -56,6 +57,20 @@ export async function readGateSetup(
     warnings: [],
     flags: flagsOf(options, versions),
   };
+}
+
+/** A change to a submodule or a Git LFS file is only tested where both arms have its content. */
+async function withChangedContent(makeSetup: () => GateSetup): Promise<GateSetup | (HeadSetup & { noBase: Reason })> {
+  const first = makeSetup();
+  const head = await fetchChangedContent(first.candidate, first.baseline);
+  if (head.problem) {
+    throw new InputError(
+      `The change cannot be tested. ${head.problem} If agents do not need it, add it to \`ignore\` first.`,
+    );
+  }
+  const base = await fetchChangedContent(first.baseline, first.candidate);
+  const setup = head.changed || base.changed ? makeSetup() : first;
+  return base.problem ? { ...setup, noBase: brokenBase(base.problem) } : setup;
 }
 
 function setupOf(suite: Suite, versions: SuiteVersions, options: GateCommandOptions): GateSetup {

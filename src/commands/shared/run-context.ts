@@ -13,6 +13,7 @@ import { MARKER } from "../../store/layout.ts";
 import { loadSuite, openRemotes } from "../../suite/load.ts";
 import { noSuite, suiteAt } from "../../suite/locate.ts";
 import type { Suite } from "../../suite/model.ts";
+import { loadWithContent } from "./missing-content.ts";
 import type { CommandContext, TrialOptions } from "./options.ts";
 
 /** A suite and the files that it was loaded from. */
@@ -85,7 +86,7 @@ export async function withRunContext<Options extends SuiteOptions, T>(
     load: (snapshot, file) =>
       once(versions, join(snapshot.dir, file), async () => ({
         snapshot,
-        suite: await loadSuite(snapshot, file, remotes),
+        suite: await loadWithContent(snapshot, file, () => loadSuite(snapshot, file, remotes)),
       })),
     async versionAt(ref) {
       const snapshot = await context.snapshot(ref);
