@@ -2,6 +2,7 @@ import { SlowPattern } from "../agents/trajectory/pattern.ts";
 import type { TrialResult } from "../decide/model.ts";
 import { sumIfKnown } from "../decide/stats/sums.ts";
 import { excerpt } from "../lib/text/cut.ts";
+import { judgeAll } from "./checks/judge.ts";
 import type { Evidence } from "./evidence.ts";
 import { fingerprintOfCheck } from "./fingerprint.ts";
 import { type CheckFinding, NEEDS } from "./kind.ts";
@@ -35,10 +36,22 @@ interface Graded {
 export async function grade(rubric: Check[], evidence: Evidence, crash?: Crash): Promise<Grade> {
   const graded: Graded[] = [];
   const cheapestFirst = [...rubric.entries()].sort(([, a], [, b]) => rankOf(a) - rankOf(b));
+  const forJudge: { index: number; check: Check; statement: string }[] = [];
   for (const [index, check] of cheapestFirst) {
     evidence.signal.throwIfAborted();
-    graded[index] =
-      kept(check, evidence) ?? skipping(check, evidence, crash, graded) ?? (await apply(check, evidence, crash));
+    const settled = kept(check, evidence) ?? skipping(check, evidence, crash, graded);
+    if (!settled && "judge" in check) forJudge.push({ index, check, statement: check.judge });
+    else graded[index] = settled ?? (await weigh(check, await find(check, evidence), evidence, crash));
+  }
+  const findings =
+    forJudge.length > 0
+      ? await judgeAll(
+          forJudge.map(({ statement }) => statement),
+          evidence,
+        )
+      : [];
+  for (const [at, { index, check }] of forJudge.entries()) {
+    graded[index] = await weigh(check, findings[at]!, evidence, crash);
   }
   return sumUp(graded, crash !== undefined);
 }
@@ -60,8 +73,7 @@ function skipping(check: Check, evidence: Evidence, crash: Crash | undefined, so
   return evidence.judge ? undefined : skipped(check, "It needs a judge.");
 }
 
-async function apply(check: Check, evidence: Evidence, crash?: Crash): Promise<Graded> {
-  const finding = await find(check, evidence);
+async function weigh(check: Check, finding: CheckFinding, evidence: Evidence, crash?: Crash): Promise<Graded> {
   const findings = [finding];
   const output = excerpt(evidence.redact?.(finding.output) ?? finding.output, LONGEST_OUTPUT).trim();
   const as = (status: CheckResult["status"], breach = false): Graded => ({

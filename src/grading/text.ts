@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { findPattern, patternSchema } from "../agents/trajectory/pattern.ts";
+import { findPattern } from "../agents/trajectory/pattern.ts";
+import { patternSchema } from "../agents/trajectory/schema.ts";
 import { once } from "../lib/collections.ts";
 import { jsonIn } from "../lib/input/json.ts";
 import { wasCut } from "../lib/text/cut.ts";

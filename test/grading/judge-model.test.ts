@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createJudge } from "../../src/grading/judge/index.ts";
+import { verdictsIn } from "../../src/grading/judge/verdicts.ts";
 import { trajectoryWith } from "../agents/trajectory/build.ts";
 import { RUN, oneTask } from "../support/agent-suites.ts";
 import { benchgate } from "../support/cli.ts";
@@ -11,9 +12,13 @@ const KEY = "dummy-judge-key";
 async function scripted(play: Play, model = "anthropic/claude-haiku-4-5") {
   const { judge, asked } = await scriptedJudge(play);
   const spec = { ...judge, model, secret: "JUDGE_KEY" };
-  const ask = (trajectory = trajectoryWith([], { answer: "42" }), diff: string | null = null) =>
+  const ask = (
+    trajectory = trajectoryWith([], { answer: "42" }),
+    diff: string | null = null,
+    criteria = ["It answers."],
+  ) =>
     createJudge(spec, { JUDGE_KEY: KEY })({
-      criterion: "It answers.",
+      criteria,
       trajectory,
       diff,
       signal: new AbortController().signal,
@@ -29,7 +34,10 @@ describe("the judge", () => {
     ["compatible/our-own", null],
   ] as const)("asks %s for a structured verdict, and knows what that cost", async ([model, cost]) => {
     const { ask, asked } = await scripted(verdict(false), model);
-    expect(await ask()).toEqual({ holds: false, reason: "It gave up.", costUsd: cost && expect.closeTo(cost, 8) });
+    expect(await ask()).toEqual({
+      verdicts: [{ holds: false, reason: "It gave up." }],
+      costUsd: cost && expect.closeTo(cost, 8),
+    });
     expect(asked[0]?.body).toMatch(/"holds":\{"type":"boolean"\}/);
     expect(JSON.stringify(asked[0]?.headers)).toContain(KEY);
   });
@@ -56,11 +64,53 @@ describe("the judge", () => {
   });
 
   test.for([
-    ["prose", { say: "Looks fine to me." }, { costUsd: expect.closeTo(0.00098, 8) }],
-    ["half a verdict", { say: '{"reason": "Fine."}' }, {}],
+    ["prose", { say: "Looks fine to me." }, { costUsd: expect.closeTo(3 * 0.00098, 8) }],
     ["a rate limit", { status: 429 }, { throttled: true, costUsd: 0 }],
   ] as const)("gives no verdict for %s", async ([, move, more]) => {
-    expect(await (await scripted({ moves: [move] })).ask()).toMatchObject({ holds: null, ...more });
+    expect(await (await scripted({ moves: [move] })).ask()).toMatchObject({ verdicts: [{ holds: null }], ...more });
+  });
+
+  test("sees a short result and the real edit whole, beside long results, lock files and build output", async () => {
+    const { ask, asked } = await scripted(verdict(true));
+    const patch = (path: string, text: string) => `diff --git a/${path} b/${path}\n+${text}\n`;
+    const [long, edit, fact] = ["word ".repeat(50_000), "edit ".repeat(6000), "fact ".repeat(600)];
+    const built = Array.from({ length: 900 }, (_, index) => patch(`gen/${index}.js`, "x ".repeat(400)));
+    const diff = [...built, patch("package-lock.json", long), patch("src/a.js", edit), patch("yarn.lock", long)];
+    const steps = Array.from({ length: 300 }, (_, at) => ({ tool: "t", input: "x", output: at === 9 ? fact : "ok" }));
+    await ask(trajectoryWith([{ tool: "t", input: "x", output: long }, ...steps]), diff.join(""));
+    expect([fact, edit].map((text) => asked[0]!.body.includes(text))).toEqual([true, true]);
+    expect(asked[0]!.body.length).toBeLessThan(200_000);
+  });
+
+  test("is asked once about several statements", async () => {
+    const reply = { criterion_2: { reason: "b", holds: false }, criterion_1: { reason: "a", holds: true } };
+    const { ask, asked } = await scripted({ moves: [{ say: `\`\`\`json\n${JSON.stringify(reply)}\n\`\`\`` }] });
+    expect((await ask(undefined, null, ["A", "B"])).verdicts).toEqual([reply.criterion_1, reply.criterion_2]);
+    expect(asked).toHaveLength(1);
+  });
+
+  const [yes, no] = [true, false].map((holds) => JSON.stringify({ reason: "r", holds }));
+  test.for([
+    [`<think>Perhaps ${yes}</think>\n${no}`, false],
+    [`Of {a}:\n\`\`\`json\n${yes}\n\`\`\`\nDone.`, true],
+    [`My verdict: ${yes}.`, true],
+    [`<think>Perhaps ${yes}`, undefined],
+    [`The agent wrote\n\`\`\`\n${yes}\n\`\`\`\nbut ${no}`, undefined],
+    ['{"reason": "Fine."}', undefined],
+  ] as const)("reads %j as %s", ([reply, holds]) => {
+    expect(verdictsIn(reply, ["A"])?.[0]?.holds).toBe(holds);
+  });
+
+  test("stops the run at the first request that is refused for its form", async () => {
+    const { ask, asked } = await scripted({ moves: [{ status: 400, message: "json_schema is not offered" }] });
+    await expect(ask()).rejects.toThrow(/status 400: json_schema is not offered/);
+    expect(asked).toHaveLength(1);
+  });
+
+  test("is sent less where its context is too small", async () => {
+    const { ask, asked } = await scripted({ moves: [{ status: 400, message: "prompt is too long" }] });
+    await ask(trajectoryWith([], { answer: "word ".repeat(9000) }));
+    expect(asked[1]!.body.length).toBeLessThan(asked[0]!.body.length / 2);
   });
 
   test("stops the run at a bad key, without repeating the key", async () => {

@@ -17,7 +17,8 @@ test("the judge goes last, is spared after a fail unless critical, and sees no s
   const repo = scripted({ tasks, suite, treatment: { secrets: ["KEY"] } });
   await repo.once({ KEY: "made-up-key-123" });
   expect(repo.outcomes()).toEqual(promised(tasks));
-  expect(repo.trialOf("pass").judgeCostUsd).toBeCloseTo((2 * (DEALT.input + DEALT.output)) / 1e6, 8);
+  // This judge cannot answer about two statements at once, so it is then asked about each.
+  expect(repo.trialOf("pass").judgeCostUsd).toBeCloseTo((3 * (DEALT.input + DEALT.output)) / 1e6, 8);
   expect(repo.trialOf("fail-cheaply").checks[0].status).toBe("skipped");
   expect(repo.trialOf("fail-critical").breached).toEqual(["BAD rule"]);
   const sent = asked.map(({ body }) => body).join();

@@ -1,6 +1,4 @@
 import { Script, createContext } from "node:vm";
-import * as z from "zod";
-import { messageOf } from "../../lib/input/errors.ts";
 import { isObject } from "../../lib/input/json.ts";
 import { asTyped, normalized } from "../../lib/text/lookalikes.ts";
 import { compilePattern } from "./pattern-syntax.ts";
@@ -10,18 +8,6 @@ const LONGEST_MATCH_MS = 1000;
 export class SlowPattern extends Error {
   override name = "SlowPattern";
 }
-
-export const patternSchema = z
-  .string()
-  .min(1)
-  .superRefine((input, context) => {
-    try {
-      compilePattern(input);
-    } catch (error) {
-      const message = `expected a regular expression (${messageOf(error).split(": ").at(-1)})`;
-      context.addIssue({ code: "custom", input, message });
-    }
-  });
 
 /** A pattern with a character's code, or the range of ASCII, is about the very characters. */
 const NAMES_CODES = /\\[ux]| -~/;

@@ -1,6 +1,19 @@
 import * as z from "zod";
+import { messageOf } from "../../lib/input/errors.ts";
 import { openObject } from "../../lib/input/open-object.ts";
-import { patternSchema } from "./pattern.ts";
+import { compilePattern } from "./pattern-syntax.ts";
+
+export const patternSchema = z
+  .string()
+  .min(1)
+  .superRefine((input, context) => {
+    try {
+      compilePattern(input);
+    } catch (error) {
+      const message = `expected a regular expression (${messageOf(error).split(": ").at(-1)})`;
+      context.addIssue({ code: "custom", input, message });
+    }
+  });
 
 const dollars = z.number().min(0, "expected dollars for a million tokens, zero or more");
 

@@ -1,11 +1,8 @@
 import pMap from "p-map";
-import { sum } from "../../decide/stats/sums.ts";
 import type { Evidence } from "../../grading/evidence.ts";
 import { type Grade, grade } from "../../grading/grade.ts";
-import type { Judgement } from "../../grading/judge/ask.ts";
 import { type Judge, createJudge, judgeSecrets } from "../../grading/judge/index.ts";
 import type { Check } from "../../grading/schema.ts";
-import { retryWhile } from "../../lib/process/retry.ts";
 import { reportOf } from "../../results/figures.ts";
 import type { Suite } from "../../suite/model.ts";
 import { type Redact, redactorOf, secretValues } from "../../trial/redact.ts";
@@ -34,8 +31,7 @@ export function openGrader(
   ];
   const redact = redactorOf(secretValues(env, names));
   const spec = suite.judge;
-  const judge: Judge | undefined =
-    spec && ((question) => patiently(createJudge(spec, env, suite.prices), suite.run.retries)(question));
+  const judge: Judge | undefined = spec && ((question) => createJudge(spec, env, suite.prices)(question));
   return {
     redact,
     grade(rubric, saved, crashed) {
@@ -69,19 +65,5 @@ export function openGrader(
         throw signal.aborted ? new Interrupted("Stopped. Nothing was written.") : error;
       }
     },
-  };
-}
-
-/** Here no trial is run again for a judge that gave no verdict, so the question is. */
-function patiently(judge: Judge, retries: number): Judge {
-  return async (question) => {
-    const costs: number[] = [];
-    const ask = async (): Promise<Judgement> => {
-      const judgement = await judge(question);
-      costs.push(judgement.costUsd ?? 0);
-      return judgement;
-    };
-    const last = await retryWhile(({ holds }) => holds === null, ask, { retries, signal: question.signal });
-    return { ...last, costUsd: last.costUsd === null ? null : sum(costs) };
   };
 }

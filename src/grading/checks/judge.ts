@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { commonKeys, defineKind } from "../kind.ts";
+import type { Evidence } from "../evidence.ts";
+import { type CheckFinding, commonKeys, defineKind } from "../kind.ts";
 
 export const judgeCheck = defineKind({
   key: "judge",
@@ -12,8 +13,19 @@ export const judgeCheck = defineKind({
   }),
   needs: () => "judge",
   label: ({ judge }) => judge,
-  async test(check, { judge, trajectory, diff, signal }) {
-    const { holds, reason, costUsd, throttled } = await judge!({ criterion: check.judge, trajectory, diff, signal });
-    return { is: holds === null ? "error" : holds ? "held" : "failed", output: reason, costUsd, throttled };
-  },
+  test: async (check, evidence) => (await judgeAll([check.judge], evidence))[0]!,
 });
+
+/** A finding for each statement, from one question. The first carries what that cost. */
+export async function judgeAll(
+  criteria: string[],
+  { judge, trajectory, diff, signal }: Evidence,
+): Promise<CheckFinding[]> {
+  const { verdicts, costUsd, throttled } = await judge!({ criteria, trajectory, diff, signal });
+  return verdicts.map(({ holds, reason }, index) => ({
+    is: holds === null ? "error" : holds ? "held" : "failed",
+    output: reason,
+    costUsd: index === 0 ? costUsd : 0,
+    throttled,
+  }));
+}

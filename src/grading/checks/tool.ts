@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { callsOf, isTool } from "../../agents/trajectory/calls.ts";
 import type { ToolCall } from "../../agents/trajectory/model.ts";
-import { findPattern, patternSchema } from "../../agents/trajectory/pattern.ts";
+import { findPattern } from "../../agents/trajectory/pattern.ts";
+import { patternSchema } from "../../agents/trajectory/schema.ts";
 import { isObject, jsonIn, textsIn } from "../../lib/input/json.ts";
 import { excerpt, wasCut } from "../../lib/text/cut.ts";
 import { asTyped } from "../../lib/text/lookalikes.ts";

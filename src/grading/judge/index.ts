@@ -7,7 +7,7 @@ import type { JudgeSpec } from "./schema.ts";
 
 export { judgeSecrets };
 
-/** Throws `InputError` for what no retry can mend: a bad key, an unknown model, an empty balance. */
+/** Throws `InputError` for what no retry can fix: a bad key, an unknown model, an empty balance, a refused request. */
 export type Judge = (question: JudgeQuestion) => Promise<Judgement>;
 
 export function createJudge(spec: JudgeSpec, env: NodeJS.ProcessEnv, prices?: Prices): Judge {
