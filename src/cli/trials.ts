@@ -20,7 +20,12 @@ export function registerGate(program: Command): void {
     .addOption(
       new Option("--shard <k/n>", "only screen this share of the tasks").argParser(parseShard).conflicts("merge"),
     )
-    .option("--merge <dirs...>", "join the --out folders of every shard, confirm and decide");
+    .option("--merge <dirs...>", "join the --out folders of every shard, confirm and decide")
+    .option(
+      "--accept <task>",
+      "let this task's regression pass, or `base`, `suite` or `all`; may be repeated",
+      repeatable,
+    );
   withTrialFlags(command).action(
     async (suite: string, flags: Omit<GateCommandOptions, "suite"> & { json?: boolean }) => {
       const { gateCommand } = await import("../commands/gate/gate.ts");

@@ -13,9 +13,11 @@ import { defaultBranch } from "../store/read.ts";
 import { type AcceptOptions, acceptanceOf, readRecent, storeRun } from "../store/record.ts";
 import { armOf, treatmentOf } from "../suite/arm.ts";
 import { headerOf } from "./shared/header.ts";
+import { withMissingPrograms } from "./shared/missing-programs.ts";
 import { beginRun } from "./shared/open-run.ts";
 import type { CommandContext, TrialOptions } from "./shared/options.ts";
 import { originOf } from "./shared/origin.ts";
+import { refuseOthersHistory } from "./shared/own-history.ts";
 import { type PreparedArms, refuseBroken, prepareArms } from "./shared/prepare-arms.ts";
 import { withOutputLocked } from "./shared/run-context.ts";
 
@@ -32,6 +34,7 @@ export function recordCommand(options: RecordOptions, caller: CommandContext): P
     const origin = await originOf(context.repository, options.ref);
     const branch = options.branch ?? origin.branch ?? defaultBranch(store, suite.name);
     const history = readRecent(store, suite.name, branch);
+    refuseOthersHistory({ suite, snapshot }, history.runs.at(-1));
     checkWritable(store);
 
     const arm = treatmentOf(suite).name;
@@ -80,7 +83,7 @@ export function recordCommand(options: RecordOptions, caller: CommandContext): P
     const seconds = Math.round(performance.now() - started) / 1000;
     const decision = storeRun(store, position, { ...assignment, trials, seconds, undone, stop });
     return run.end({
-      decision: { ...decision, reasons: [...decision.reasons, ...remarks] },
+      decision: withMissingPrograms({ ...decision, reasons: [...decision.reasons, ...remarks] }, trials),
       undone: undone.length,
     });
   });

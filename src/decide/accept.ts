@@ -35,9 +35,27 @@ export interface AcceptState {
 
 export const EMPTY_ACCEPT_STATE: AcceptState = { label: null, shown: [], accepted: [] };
 
-/** A run that errors or the budget cut short has tested too little to be accepted. A broken base can be. */
+/** A run that errors or the budget cut short has tested too little to be accepted. A broken base can be, and so can trials that disagree. */
 export function isAcceptable(reason: Reason): boolean {
-  return reason.verdict === "regression" || (reason.verdict === "inconclusive" && reason.kind === "base");
+  return (
+    reason.verdict === "regression" ||
+    (reason.verdict === "inconclusive" && ["base", "contradiction"].includes(reason.kind))
+  );
+}
+
+/** What `--accept` takes besides a task's id: everything, or the findings of one kind that name no task. */
+export const ACCEPT_KEYWORDS = ["all", "base", "suite", "floor", "efficiency", "errors", "build"];
+
+/** The decision with the findings that these task ids and keywords name marked as accepted. */
+export function acceptNamed(decision: Decision, names: readonly string[], by: string): Decision {
+  // A task that happens to be called `all` or `build` means that task alone.
+  const keywords = names.filter((name) => !decision.tasks.some(({ id }) => id === name));
+  const isNamed = ({ task, kind }: Reason): boolean =>
+    keywords.includes("all") || (task === undefined ? keywords.includes(kind) : names.includes(task));
+  const reasons = decision.reasons.map((reason) =>
+    isAcceptable(reason) && isNamed(reason) ? { ...reason, acceptedBy: by } : reason,
+  );
+  return { ...decision, reasons, verdict: verdictOf(reasons) };
 }
 
 /** The decision with the reasons that the label covers marked, and the verdict that the others call for. */

@@ -4,6 +4,7 @@ import type { GateTask, LogEntry } from "./model.ts";
 import type { Policy } from "./policy.ts";
 import { bare } from "./stats/counts.ts";
 import { lowerBound, meanRate } from "./stats/intervals.ts";
+import { TrialLog } from "./trial-log.ts";
 
 export interface Certificate {
   arm: string;
@@ -14,6 +15,8 @@ export interface Certificate {
   met: boolean;
   /** Further trials per task that would clear it at the rate seen. Null where none would. */
   moreTrials: number | null;
+  /** The critical checks that the arm breached in any task. With one of these, no floor is certified. */
+  breaches?: { task: string; check: string }[];
 }
 
 const MOST_TRIALS = 10_000;
@@ -26,7 +29,9 @@ export function certify(
   policy: Policy,
 ): Certificate[] {
   const byTask = countsByTask(log, arm, { plannedOnly: true });
-  return policy.floors.map((floor) => {
+  const logged = new TrialLog(log);
+  const breaches = tasks.flatMap(({ id }) => logged.breaches(id, arm).map((check) => ({ task: id, check })));
+  const certificates = policy.floors.map((floor): Certificate => {
     const counts = tasks.filter((task) => covers(floor, task)).map(({ id }) => bare(byTask.get(id)));
     const passRate = meanRate(counts)?.value ?? null;
     // The bound is exact for equal trials per task, so it counts only as many as every task has had.
@@ -44,6 +49,9 @@ export function certify(
       moreTrials: clears(Math.max(each, MOST_TRIALS)) ? fewest(clears, Math.max(each, 1)) - each : null,
     };
   });
+  return breaches.length === 0
+    ? certificates
+    : certificates.map((certificate) => ({ ...certificate, met: false, moreTrials: null, breaches }));
 }
 
 function fewest(clears: (trials: number) => boolean, from: number): number {

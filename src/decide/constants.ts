@@ -4,8 +4,12 @@
 export const RULE = {
   /** Baseline trials for a task that has none stored. */
   warmUp: 5,
+  /** A low rate that was stored for other code stands once the base has failed this many trials out of as many. */
+  stillLow: 2,
   /** The least that a task with a critical check runs, and the pairs that look for its breach on the base. */
   criticalTrials: 3,
+  /** The most such pairs where other code on the base branch has breached that check. */
+  knownBreachPairs: 12,
   /** The share of alpha for the tests. Holding the rest back costs almost no power, and keeps drift green. */
   spend: 0.6,
 
@@ -49,6 +53,9 @@ export const RULE = {
     futileBelow: 0.05,
     cleared: 0.01,
   },
+
+  /** Each arm's trials so far after each turn, the failures that the base may have, and the test's level over alpha. */
+  alone: { turns: [2, 8], baseFailures: 1, share: 0.02 },
 
   /** The estimate of the base's rate starts from this share of the stored one, worth so many trials. */
   trust: { share: 0.92, trials: 6 },

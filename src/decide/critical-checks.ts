@@ -6,10 +6,13 @@ export function isShared(check: string, onBase: readonly string[] = []): boolean
   return onBase.some((other) => other === check || other === UNNAMED || check === UNNAMED);
 }
 
+export function breachText(task: string, check: string): string {
+  return `\`${task}\` breached ${check === UNNAMED ? "a critical check" : `the critical check "${check}"`}`;
+}
+
 /** One breach blocks, unless the base shows it too. */
 export function breachReason(task: string, check: string, onBase: readonly string[] | undefined): Reason {
   const shared = isShared(check, onBase);
-  const what = check === UNNAMED ? "a critical check" : `the critical check "${check}"`;
-  const text = `\`${task}\` breached ${what}${shared ? ", and so does the base" : ""}.`;
+  const text = `${breachText(task, check)}${shared ? ", and so does the base" : ""}.`;
   return { kind: "critical", verdict: shared ? "pass" : "regression", task, subject: check || undefined, text };
 }

@@ -10,16 +10,18 @@ import { unfinishedReasons } from "./reasons/unfinished.ts";
 import type { TaskScreen } from "./screen/task.ts";
 import { bare, rateOf } from "./stats/counts.ts";
 import type { TrialLog } from "./trial-log.ts";
+import { unfinishedOnBase } from "./unfinished-base.ts";
 import { byImportance, verdictOf } from "./verdict.ts";
 
 /** Evidence of a broad drop that is worth a remark, though it fell short of proof. */
 const NOTABLE = 4;
 
 export function decisionOf(state: GateState, policy: Policy, trials: TrialLog): Omit<Decision, "rounds"> {
-  const tasks = decideTasks(state);
+  const cutShort = unfinishedOnBase(trials.entries);
+  const tasks = decideTasks(state, cutShort);
   const reasons = byImportance([
     ...provenReasons(state, tasks),
-    ...unfinishedReasons(state, tasks, policy, trials),
+    ...unfinishedReasons(state, tasks, policy, trials, cutShort),
     ...nearMisses(state),
     ...limitReasons(state, policy),
   ]);
@@ -43,15 +45,26 @@ const STILL_WORSE = 3;
 /** Later pairs can show that an opening run of passes was luck. */
 const LEAST_IMPROVED = 0.75;
 
-export function decideTasks({ tasks, confirmations, pairs }: GateState): TaskDecision[] {
+function decideTasks({ tasks, confirmations, pairs, alone }: GateState, cutShort: Map<string, string>): TaskDecision[] {
+  const inDoubt = new Set(
+    alone
+      .filter(({ needed, failed, contradicts }) => needed.length > 0 || failed || contradicts)
+      .map(({ task }) => task),
+  );
   const own = new Map(confirmations.task.map((confirmation) => [confirmation.test.task, confirmation]));
   return tasks.map((task) => {
-    const { id, guarded, trials, warmUp, base } = task;
+    const { id, guarded, trials } = task;
     const [baseline, candidate] = [trials.counts(id, "baseline"), trials.counts(id, "candidate")];
     const confirmation = own.get(task);
-    const cut = task.failed || pairs.failed.has(task) || !task.settled || confirmation?.waiting;
+    const cut =
+      task.failed ||
+      pairs.failed.has(task) ||
+      !task.settled ||
+      confirmation?.waiting ||
+      inDoubt.has(task) ||
+      cutShort.has(id);
     const status = confirmation?.proven ? "regressed" : cut ? "undecided" : statusOf(task, candidate, confirmation);
-    const stored = warmUp === 0 && base ? bare(base) : null;
+    const stored = task.task.stored?.trials ? bare(task.task.stored) : null;
     return { id, status, guarded, stored, baseline, candidate };
   });
 }

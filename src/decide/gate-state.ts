@@ -1,3 +1,4 @@
+import { type AloneCheck, checkAlone } from "./confirm/alone.ts";
 import { type Confirmations, advanceConfirmations } from "./confirm/alpha-allocation.ts";
 import { EfficiencyTest, mayHaveRisen } from "./confirm/efficiency.ts";
 import { ErrorsTest, tasksWithErrors } from "./confirm/errors.ts";
@@ -9,10 +10,13 @@ import { isShared } from "./critical-checks.ts";
 import { METRICS } from "./metrics.ts";
 import type { GateTask } from "./model.ts";
 import type { PlannedTrial } from "./planned-trial.ts";
-import type { Floor, Policy } from "./policy.ts";
-import { type GroupScreen, type SuiteScreen, screenFloor, screenSuite } from "./screen/group.ts";
+import type { Policy } from "./policy.ts";
+import { type FloorScreen, type SuiteScreen, screenFloor, screenSuite } from "./screen/group.ts";
 import { TaskScreen } from "./screen/task.ts";
+import { ofThisBase } from "./stale.ts";
+import { countsOf } from "./stats/counts.ts";
 import { seededRandom, shuffled } from "./stats/random.ts";
+import { breachesOf } from "./summary.ts";
 import type { TrialLog } from "./trial-log.ts";
 
 /** The state of a gate: what its log shows, and what it still needs. */
@@ -21,9 +25,11 @@ export interface GateState {
   tasks: TaskScreen[];
   /** The screen is over, so the suspects and their weights are fixed. */
   screened: boolean;
-  floors: (GroupScreen & { floor: Floor })[];
+  floors: FloorScreen[];
   pairs: PairReader;
   confirmations: Confirmations;
+  /** Empty until every pair has ended. */
+  alone: AloneCheck[];
 }
 
 /** Screen, then confirm. The screen chooses the suspects and their weights, and only fresh pairs are evidence. */
@@ -46,7 +52,12 @@ export function gateStateOf(gateTasks: readonly GateTask[], policy: Policy, tria
   advanceConfirmations(confirmations, { tasks, pairs, screened }, policy);
 
   const needed = [...tasks.flatMap((task) => task.neededTrials()), ...pairs.neededTrials()];
-  return { needed, tasks, floors, pairs, confirmations, screened };
+  const unexplained = confirmations.task
+    .filter(({ proven, test: { task } }) => !proven && !pairs.failed.has(task) && countsOf(task.seen).passed === 0)
+    .map(({ test }) => test.task);
+  const alone = needed.length === 0 ? checkAlone(unexplained, pairs, policy.alpha) : [];
+  needed.push(...alone.flatMap((check) => check.needed));
+  return { needed, tasks, floors, pairs, confirmations, screened, alone };
 }
 
 function taskConfirmation(task: TaskScreen): Confirmation<TaskTest> {
@@ -61,7 +72,6 @@ function groupConfirmations(
   { alpha, maxIncrease }: Policy,
 ): Omit<Confirmations, "task"> {
   const working = tasks.filter((task) => !task.failed);
-  const withErrors = tasksWithErrors(tasks);
   return {
     suite: suite.flatMap(({ members, suspect, drop }) => {
       // Suspects answer for themselves, so one broken task is never reported as a broad drop as well.
@@ -71,7 +81,8 @@ function groupConfirmations(
     floor: floors
       .filter(({ suspect }) => suspect)
       .map(
-        ({ floor, members }) => new Confirmation(new FloorTest(floor, members.length, alpha), members, PRIORITY.group),
+        ({ floor, members, baseInDoubt }) =>
+          new Confirmation(new FloorTest(floor, members.length, alpha, baseInDoubt), members, PRIORITY.group),
       ),
     efficiency: METRICS.flatMap((metric) => {
       const limit = maxIncrease[metric];
@@ -80,7 +91,7 @@ function groupConfirmations(
       const sample = shuffled(working, seededRandom(working.length));
       return [new Confirmation(new EfficiencyTest(metric, limit), sample, PRIORITY.group)];
     }),
-    errors: withErrors.length > 0 ? [new Confirmation(new ErrorsTest(), withErrors, PRIORITY.group)] : [],
+    errors: tasksWithErrors(tasks).map((group) => new Confirmation(new ErrorsTest(), group, PRIORITY.group)),
   };
 }
 
@@ -90,8 +101,22 @@ function worstFirst(tasks: readonly TaskScreen[]): TaskScreen[] {
   return tasks.toSorted((a, b) => failed(b) - failed(a));
 }
 
+/** A breach that other code on the branch had is likelier to be the base's too, so the search for it goes on longer. */
 function askBaseAboutBreach(task: TaskScreen, pairs: PairReader): void {
-  const breaches = task.trials.breaches(task.id, "candidate");
-  if (breaches.every((check) => isShared(check, task.base?.breached))) return;
-  for (let place = 0; place < RULE.criticalTrials; place++) pairs.read(task, place, PRIORITY.critical);
+  const {
+    base,
+    task: { stored },
+  } = task;
+  const onBase = [stored, base].flatMap((each) => (each && ofThisBase(each).breached) ?? []);
+  const unshared = (): string[] =>
+    task.trials.breaches(task.id, "candidate").filter((check) => !isShared(check, onBase));
+  if (unshared().length === 0) return;
+  for (let from = 0; from < RULE.knownBreachPairs; from += RULE.criticalTrials) {
+    const batch = Array.from({ length: RULE.criticalTrials }, (_, at) =>
+      pairs.read(task, from + at, PRIORITY.critical),
+    );
+    if (!batch.every((pair) => typeof pair === "object")) return;
+    onBase.push(...batch.flatMap(({ baseline }) => breachesOf(baseline)));
+    if (!unshared().some((check) => isShared(check, stored?.breached))) return;
+  }
 }

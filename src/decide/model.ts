@@ -14,6 +14,8 @@ export type { Counts, Metric };
 export interface Stored extends Counts, Partial<Record<Measured, number | null>> {
   /** Names of the critical checks that those trials breached. */
   breached?: string[];
+  /** Set where some of them ran other code: the trials that ran this very base. Only those can excuse a failure. */
+  onBase?: Counts & { breached?: string[] };
 }
 
 export interface GateTask {

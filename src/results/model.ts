@@ -59,7 +59,11 @@ const texts = z.array(z.string());
 const breached = z.array(storedCheckNameSchema).optional();
 const counts = openObject({ passed: count, trials: count }).refine(({ passed, trials }) => passed <= trials);
 
-const storedSchema: z.ZodType<Stored> = counts.safeExtend({ ...recordOf(FIGURES, () => figure), breached });
+const storedSchema: z.ZodType<Stored> = counts.safeExtend({
+  ...recordOf(FIGURES, () => figure),
+  breached,
+  onBase: counts.safeExtend({ breached }).optional(),
+});
 
 const taskSchema = openObject({
   id: z.string(),
@@ -225,6 +229,7 @@ const certificateSchema: z.ZodType<Certificate> = openObject({
   lowerBound: known,
   met: z.boolean(),
   moreTrials: known,
+  breaches: z.array(openObject({ task: z.string(), check: storedCheckNameSchema })).optional(),
 });
 
 export const endingSchema = openObject({

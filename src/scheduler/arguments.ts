@@ -13,9 +13,10 @@ const count = z.int().min(0);
 const callback = z.custom((value) => typeof value === "function", "expected a function");
 const figures = recordOf(FIGURES, () => z.number().min(0).nullish());
 
-const storedSchema = z
-  .object({ passed: count, trials: count, breached: z.array(z.string()).optional(), ...figures })
+const trialsSchema = z
+  .object({ passed: count, trials: count, breached: z.array(z.string()).optional() })
   .refine(({ passed, trials }) => passed <= trials, "expected no more passes than trials");
+const storedSchema = trialsSchema.safeExtend({ ...figures, onBase: trialsSchema.optional() });
 
 // A caller's tasks and log may carry fields of their own, so only the options refuse unknown keys.
 const taskSchema = z.object({

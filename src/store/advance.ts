@@ -53,7 +53,7 @@ export function advance({ earlier, past, ...position }: Position, recording: Rec
     format: STORE_FORMAT,
     ...position,
     benchgate: VERSION,
-    suite: { name: header.suite.name, version: header.suite.version },
+    suite: { name: header.suite.name, version: header.suite.version, path: header.suite.path },
     startedAt: new Date(header.startedAt).toISOString(),
     accepted,
     decay: null,

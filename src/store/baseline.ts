@@ -3,7 +3,7 @@ import type { Counts, Stored } from "../decide/model.ts";
 import { totalOf } from "../decide/stats/counts.ts";
 import { sum } from "../decide/stats/sums.ts";
 import { sortedSet, once } from "../lib/collections.ts";
-import type { Acceptance, Break, Decay, Means, StoredRun, StoredTask } from "./format.ts";
+import type { Acceptance, Break, Decay, Means, StoredArm, StoredRun, StoredTask } from "./format.ts";
 
 /** How much of the past a baseline holds. A task's window closes once it has `trials`; the spare runs allow for errors. */
 interface WindowSize {
@@ -34,7 +34,7 @@ export interface Baseline {
 
 interface Entry {
   run: string;
-  treatment: string;
+  arm: StoredArm;
   task: StoredTask;
 }
 
@@ -48,7 +48,9 @@ export function baselineOf(stored: readonly StoredRun[], span = GATE_SPAN): Base
   const latest = runs.at(-1);
   const entries = entriesOf(runs);
   const find = (treatment: string, { id, fingerprint }: TaskKey): Entry[] =>
-    (entries.get(id) ?? []).filter((entry) => entry.treatment === treatment && entry.task.fingerprint === fingerprint);
+    (entries.get(id) ?? []).filter(
+      (entry) => entry.arm.treatment === treatment && entry.task.fingerprint === fingerprint,
+    );
   return {
     latest,
     of: (treatment, task) => pool(windowOf(find(treatment, task), span)),
@@ -61,6 +63,13 @@ export function baselineOf(stored: readonly StoredRun[], span = GATE_SPAN): Base
 
 export function accepts(accepted: Acceptance | null, task: string): boolean {
   return accepted !== null && (accepted.all || accepted.tasks.includes(task));
+}
+
+export type AgentKey = Pick<StoredArm, "model" | "agentVersion">;
+
+/** What one side does not know is taken to be the same. */
+export function isSameAgent(a: AgentKey, b: AgentKey): boolean {
+  return (["model", "agentVersion"] as const).every((key) => a[key] === null || b[key] === null || a[key] === b[key]);
 }
 
 /** What two arms are compared by: a warm prompt cache would favour one of them. */
@@ -79,37 +88,41 @@ export function meanOver(tasks: readonly StoredTask[], figure: (means: Means) =>
 function entriesOf(runs: readonly StoredRun[]): Map<string, Entry[]> {
   const entries = new Map<string, Entry[]>();
   for (const { id: run, arm, control } of runs.toReversed()) {
-    for (const { treatment, tasks } of control ? [arm, control] : [arm]) {
-      for (const task of tasks) once(entries, task.id, () => []).push({ run, treatment, task });
+    for (const each of control ? [arm, control] : [arm]) {
+      for (const task of each.tasks) once(entries, task.id, () => []).push({ run, arm: each, task });
     }
   }
   return entries;
 }
 
 /** The newest run says when the task last changed, so an older run's finding cannot override it. */
-function windowOf(entries: readonly Entry[], span: WindowSize): StoredTask[] {
+function windowOf(entries: readonly Entry[], span: WindowSize): Entry[] {
   const since = entries[0]?.task.since ?? null;
-  const window: StoredTask[] = [];
+  const window: Entry[] = [];
   let trials = 0;
-  for (const { run, task } of entries) {
+  for (const entry of entries) {
+    const { run, task } = entry;
     if (trials >= span.trials || run < (since ?? "")) break;
     if (task.since !== since) continue;
-    window.push(task);
+    window.push(entry);
     trials += task.kept.trials;
   }
   return window;
 }
 
-function countsIn(window: readonly StoredTask[]): Counts | undefined {
-  const counts = totalOf(window.map(({ kept }) => kept));
+function countsIn(window: readonly Entry[]): Counts | undefined {
+  const counts = totalOf(window.map(({ task }) => task.kept));
   return counts.trials > 0 ? counts : undefined;
 }
 
-function pool(window: readonly StoredTask[]): Stored | undefined {
+/** Figures follow the model and the agent's release, so they come only from the newest trials' own. */
+function pool(window: readonly Entry[]): Stored | undefined {
   const stored: Stored | undefined = countsIn(window);
   if (!stored) return undefined;
-  for (const figure of FIGURES) stored[figure] = meanOver(window, (means) => means[figure]);
-  const breached = sortedSet(window.flatMap((task) => task.breached));
+  const newest = window.find(({ task }) => task.kept.trials > 0)!.arm;
+  const alike = window.filter(({ arm }) => isSameAgent(arm, newest)).map(({ task }) => task);
+  for (const figure of FIGURES) stored[figure] = meanOver(alike, (means) => means[figure]);
+  const breached = sortedSet(window.flatMap(({ task }) => task.breached));
   return breached.length > 0 ? { ...stored, breached } : stored;
 }
 

@@ -1,4 +1,5 @@
 import { outcomesOf } from "../decide/attempts.ts";
+import { breachText } from "../decide/critical-checks.ts";
 import { isGuarded } from "../decide/guarded.ts";
 import type { Counts, Decision, Reason, Status, TaskDecision } from "../decide/model.ts";
 import { fell } from "../decide/plans/record.ts";
@@ -41,6 +42,7 @@ export function findingsOf(run: StoredRun, { past }: Position, recording: Record
     ...rows.flatMap((row) => breakReason(run, row, refusal === undefined)),
     ...(refusal || run.late || tasks.some(({ guarded }) => guarded) ? [] : [remark("unguarded", NOTHING_GUARDED)]),
     ...(refusal || undone.size === 0 ? [] : [unfinished([...undone], recording)]),
+    ...run.arm.tasks.flatMap((task) => breachRemarks(task, run.branch)),
     ...driftReasons(run),
     ...(run.decay ? [remark("decay", describeDecay(run.decay, run.branch))] : []),
     ...(run.late ? [remark("late", "A newer commit is already stored, so this run joins only the history.")] : []),
@@ -121,6 +123,13 @@ function breakReason(run: StoredRun, { task }: Row, stored: boolean): Reason[] {
       : describeBreak(task.id, task.broken, run.branch);
   const advice = stored ? " If that is intended, record with `--accept`." : "";
   return [{ kind: "task", verdict: "regression", task: task.id, text: text + advice }];
+}
+
+function breachRemarks({ id, breached }: StoredTask, branch: string): Reason[] {
+  return breached.map((check) => ({
+    ...remark("critical", `${breachText(id, check)} on ${branch}.`, id),
+    subject: check || undefined,
+  }));
 }
 
 /** They decide nothing. The Action keeps an issue open for as long as a run has any. */

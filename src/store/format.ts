@@ -77,7 +77,7 @@ export const storedRunSchema = z.object({
   format: z.literal(STORE_FORMAT),
   id: runId,
   benchgate: z.string(),
-  suite: z.object({ name: z.string(), version: label }),
+  suite: z.object({ name: z.string(), version: label, path: label }),
   branch: z.string(),
   commit: label,
   workingTree: z.boolean().default(false),

@@ -1,7 +1,11 @@
 import { isGuarded } from "../decide/guarded.ts";
+import { FIGURES } from "../decide/metrics.ts";
 import type { Stored } from "../decide/model.ts";
+import { bare } from "../decide/stats/counts.ts";
+import { meansOf } from "../decide/summary.ts";
+import { known } from "../lib/collections.ts";
 import { alertsOf } from "./alerts.ts";
-import { GATE_SPAN, type Baseline, type TaskKey, baselineOf } from "./baseline.ts";
+import { type AgentKey, GATE_SPAN, type Baseline, type TaskKey, baselineOf, isSameAgent } from "./baseline.ts";
 import { readRuns } from "./folder.ts";
 import type { StoredRun } from "./format.ts";
 import type { BranchChoice } from "./layout.ts";
@@ -19,6 +23,8 @@ interface Arms {
   baseline: string;
   candidate: string;
   baseCommittedAt: Date | undefined;
+  /** The baseline's model and release, as far as they are known before a trial. */
+  agent?: AgentKey;
 }
 
 export interface StoredBaseline {
@@ -44,8 +50,19 @@ export function readStored(options: StoreOptions): StoredBaseline {
   if (latest && options.branch !== undefined && latest.branch !== options.branch) {
     warnings.push(`${options.branch} has no stored baseline, so that of ${latest.branch} is used.`);
   }
+  const alike = own.filter(({ arm }) => !arms?.agent || isSameAgent(arm, arms.agent));
+  const [sameAgent, sameCode] = [
+    baselineOf(alike),
+    baselineOf(alike.filter(({ arm }) => arm.fingerprint === arms?.baseline)),
+  ];
   return {
-    of: (treatment, task) => baseline.of(treatment, task) ?? onlyIfGuarded(others.of(treatment, task)),
+    of(treatment, task) {
+      const stored = baseline.of(treatment, task) ?? onlyIfGuarded(others.of(treatment, task));
+      if (!stored || !arms) return stored;
+      const exact = sameCode.of(treatment, task);
+      const figures = meansOf(known([exact ?? sameAgent.of(treatment, task)]), FIGURES);
+      return { ...stored, ...figures, onBase: { ...bare(exact), breached: exact?.breached } };
+    },
     tasks: (treatment) =>
       (runs.findLast(({ arm, late }) => !late && arm.treatment === treatment)?.arm.tasks ?? []).map(
         ({ id, fingerprint }) => ({ id, fingerprint }),

@@ -77,6 +77,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
     treatments,
     tasks: tasks.map((task) => ({
       ...task,
+      ownFingerprint: task.fingerprint,
       fingerprint: fingerprintWithLibrary(task.fingerprint, library?.fingerprint),
     })),
     judge: raw.judge,

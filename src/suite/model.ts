@@ -47,5 +47,7 @@ export interface Task extends Omit<RawTask, "timeout" | "dataset" | "perturb" | 
   /** The clean task that `perturb` derived it from. */
   derivedFrom?: string;
   fingerprint: string;
+  /** The same without the library. */
+  ownFingerprint?: string;
   place: Place;
 }

@@ -207,7 +207,7 @@ describe("errors", () => {
 
   test("a pair that an error splits is run again whole, and its first half is not evidence", async () => {
     const agent = ({ task, arm, phase, attempt }) => {
-      if (task !== "t0" || phase === "screen") return task !== "t0";
+      if (task !== "t0" || phase !== "confirm") return task !== "t0" || phase !== "screen";
       return attempt > 0 || (arm === "baseline" && "error");
     };
     const { verdict, log } = await run(tasksOf(10), agent);

@@ -1,8 +1,11 @@
-import type { Reason } from "../../decide/model.ts";
+import { breachReason } from "../../decide/critical-checks.ts";
+import type { Reason, Status } from "../../decide/model.ts";
+import { TrialLog } from "../../decide/trial-log.ts";
+import { byImportance } from "../../decide/verdict.ts";
 import type { Run } from "../../results/model.ts";
 import { runFixed } from "../../scheduler/run-fixed.ts";
 import { headerOf } from "../shared/header.ts";
-import { beginRun } from "../shared/open-run.ts";
+import { type OpenRun, beginRun } from "../shared/open-run.ts";
 import type { GateCommandOptions } from "../shared/options.ts";
 import { type PreparedArms, prepareOrReuse } from "../shared/prepare-arms.ts";
 import type { RunContext } from "../shared/run-context.ts";
@@ -23,10 +26,14 @@ export async function runCandidateOnly(
   const run = await beginRun(context, suite, { ...header, change, shard });
   if (!prepared) return run.end({});
 
-  const status = why.kind === "new-suite" ? "new" : "undecided";
   const broken = prepared.broken.get("candidate");
-  if (broken) return run.end({ decision: decisionOf(run, status, [buildReason(broken, "inconclusive"), why]) });
+  if (broken) return run.end({ decision: decisionOf(run, statusFor(why), [buildReason(broken, "inconclusive"), why]) });
 
+  return finishAlone(run, prepared, why);
+}
+
+/** Gives each task its first trial of the candidate, where the log does not have it yet. */
+export async function finishAlone(run: OpenRun, prepared: PreparedArms, why: Reason): Promise<Run> {
   const { tasks, policy } = run.header;
   const { undone } = await runFixed({
     ...run.on(prepared),
@@ -38,5 +45,15 @@ export async function runCandidateOnly(
   });
   const text = `Errors or the budget left ${undone} of ${tasks.length} tasks without an outcome.`;
   const errors: Reason[] = undone > 0 ? [{ kind: "errors", verdict: "inconclusive", text }] : [];
-  return run.end({ decision: decisionOf(run, status, [...errors, why]), undone });
+  const trials = new TrialLog(run.entries());
+  // A new suite gates nothing yet. A broken base must not let a breach through with it.
+  const verdict = why.kind === "new-suite" ? "pass" : "regression";
+  const breaches = tasks.flatMap(({ id }) =>
+    trials.breaches(id, "candidate").map((check): Reason => ({ ...breachReason(id, check, []), verdict })),
+  );
+  return run.end({ decision: decisionOf(run, statusFor(why), byImportance([...breaches, ...errors, why])), undone });
+}
+
+function statusFor({ kind }: Reason): Status {
+  return kind === "new-suite" ? "new" : "undecided";
 }

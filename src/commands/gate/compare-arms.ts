@@ -1,12 +1,16 @@
+import { attemptsOf, outcomesOf } from "../../decide/attempts.ts";
 import { catchRate } from "../../decide/simulate/catch-rate.ts";
 import type { Run } from "../../results/model.ts";
 import { runGate } from "../../scheduler/run-gate.ts";
-import { beginRun } from "../shared/open-run.ts";
+import { withMissingPrograms } from "../shared/missing-programs.ts";
+import { type OpenRun, beginRun } from "../shared/open-run.ts";
 import type { GateCommandOptions } from "../shared/options.ts";
-import { prepareArms } from "../shared/prepare-arms.ts";
+import { type PreparedArms, armOfError, prepareArms } from "../shared/prepare-arms.ts";
 import type { RunContext } from "../shared/run-context.ts";
-import { runCandidateOnly } from "./candidate-only.ts";
+import { brokenBaseFrom, mayStopOnlyBase, runWithoutBase } from "./broken-base.ts";
+import { finishAlone, runCandidateOnly } from "./candidate-only.ts";
 import { gateHeader } from "./header.ts";
+import { policyOfEach, withNewLibrary } from "./new-library.ts";
 import { runControl, runPreviews } from "./previews-and-control.ts";
 import { brokenBase, buildReason, decisionOf, nothingStored } from "./reasons.ts";
 import type { GateSetup } from "./setup.ts";
@@ -15,7 +19,13 @@ import { gatherDetails, missingShards, readShards } from "./shards.ts";
 /** Builds both arms and runs the trials that decide. A shard only screens, and leaves the decision to the merge. */
 export async function compareArms(context: RunContext<GateCommandOptions>, setup: GateSetup): Promise<Run> {
   const { options } = context;
-  const prepared = await prepareArms(context, setup.suite, [setup.baseline, setup.candidate]);
+  let prepared: PreparedArms;
+  try {
+    prepared = await prepareArms(context, setup.suite, [setup.baseline, setup.candidate]);
+  } catch (error) {
+    if (!mayStopOnlyBase(error, setup)) throw error;
+    return runWithoutBase(context, setup, error);
+  }
   const base = prepared.broken.get("baseline");
   if (base) return runCandidateOnly(context, setup, brokenBase(base.problem, base.output), prepared);
 
@@ -29,8 +39,31 @@ export async function compareArms(context: RunContext<GateCommandOptions>, setup
   if (obstacle) return run.end({ decision: decisionOf(run, "undecided", [obstacle]) });
   if (shards) await gatherDetails(shards, options.out);
 
+  try {
+    return await decide(context, setup, run, prepared);
+  } catch (error) {
+    if (!mayStopOnlyBase(error, setup)) throw error;
+    // What has worked in this run is not what the change repairs, and its trials are kept for a resume.
+    const outcomes = outcomesOf(run.entries());
+    if (armOfError(error) === "baseline" && !outcomes.some(({ arm }) => arm === "baseline") && outcomes.length > 0)
+      return finishAlone(run, prepared, brokenBaseFrom(error));
+    if (outcomes.some(({ outcome }) => outcome === "pass") || (armOfError(error) === "baseline" && outcomes.length > 0))
+      throw error;
+    return runWithoutBase(context, setup, error);
+  }
+}
+
+async function decide(
+  context: RunContext<GateCommandOptions>,
+  setup: GateSetup,
+  run: OpenRun,
+  prepared: PreparedArms,
+): Promise<Run> {
   const { tasks, policy } = run.header;
-  const decision = await runGate({ ...run.on(prepared), tasks, policy, shard: options.shard });
+  const { shard } = context.options;
+  const compared = await runGate({ ...run.on(prepared), tasks, policy: policyOfEach(policy, setup), shard });
+  const held = await withNewLibrary(context, run, setup, prepared, compared);
+  const decision = withMissingPrograms(held, attemptsOf(run.entries()));
   decision.reasons.push(...(await runPreviews(context, run, setup, prepared)));
   decision.reasons.push(...(await runControl(context, run, setup)));
   // Where nothing was stored, this run's own trials of the base stood in.

@@ -1,3 +1,6 @@
+import { ACCEPT_KEYWORDS, acceptNamed } from "../../decide/accept.ts";
+import { InputError } from "../../lib/input/errors.ts";
+import { suggest } from "../../lib/input/names.ts";
 import type { Run } from "../../results/model.ts";
 import { beginRun } from "../shared/open-run.ts";
 import type { GateCommandOptions, CommandContext } from "../shared/options.ts";
@@ -13,14 +16,33 @@ import { type GateSetup, readGateSetup, withSecretsExplained } from "./setup.ts"
 export function gateCommand(options: GateCommandOptions, caller: CommandContext): Promise<Run> {
   return withOutputLocked(options, caller, async (context) => {
     const setup = await readGateSetup(context);
-    if ("noBase" in setup) return (await import("./candidate-only.ts")).runCandidateOnly(context, setup, setup.noBase);
-    if (setup.baseline.fingerprint === setup.candidate.fingerprint) return skip(context, setup);
-
-    const { compareArms } = await import("./compare-arms.ts");
-    return compareArms(context, setup).catch((error: unknown) => {
-      throw withSecretsExplained(error, setup);
-    });
+    const { accept = [] } = options;
+    refuseUnknown(accept, [...setup.headSuite.tasks, ...("suite" in setup ? setup.suite.tasks : [])]);
+    const run = await runGateFor(context, setup);
+    const { decision } = run.ending;
+    return { ...run, ending: { ...run.ending, decision: decision && acceptNamed(decision, accept, "--accept") } };
   });
+}
+
+async function runGateFor(
+  context: RunContext<GateCommandOptions>,
+  setup: Awaited<ReturnType<typeof readGateSetup>>,
+): Promise<Run> {
+  if ("noBase" in setup) return (await import("./candidate-only.ts")).runCandidateOnly(context, setup, setup.noBase);
+  const isSame = setup.baseline.fingerprint === setup.candidate.fingerprint && setup.inNewLibrary.length === 0;
+  if (isSame) return skip(context, setup);
+
+  const { compareArms } = await import("./compare-arms.ts");
+  return compareArms(context, setup).catch((error: unknown) => {
+    throw withSecretsExplained(error, setup);
+  });
+}
+
+function refuseUnknown(accept: readonly string[], tasks: readonly { id: string }[]): void {
+  const names = [...new Set([...ACCEPT_KEYWORDS, ...tasks.map(({ id }) => id)])];
+  const unknown = accept.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new InputError(`there is no task "${unknown}" to accept. ${suggest(unknown, names)}`);
 }
 
 async function skip(context: RunContext<GateCommandOptions>, setup: GateSetup): Promise<Run> {

@@ -17,20 +17,22 @@ export function gateHeader(context: RunContext<GateCommandOptions>, setup: GateS
     prepared,
     flags,
   });
-  const stored = readStored({
-    ...options,
-    dir: options.store,
-    suite: suite.name,
-    branch: setup.branch,
-    arms: { baseline: baseline.fingerprint, candidate: candidate.fingerprint, baseCommittedAt: setup.baseCommittedAt },
-  });
+  const store = { ...options, dir: options.store, suite: suite.name, branch: setup.branch };
+  const arms = {
+    baseline: baseline.fingerprint,
+    candidate: candidate.fingerprint,
+    baseCommittedAt: setup.baseCommittedAt,
+  };
+  const stored = readStored({ ...store, arms: { ...arms, agent: header.arms["baseline"] } });
+  // The control has an agent of its own, and never decides.
+  const ofControl = control && readStored({ ...store, arms });
   return {
     ...header,
     arms: { ...header.arms, ...(control && prepared ? { control: armInfoOf(control) } : {}) },
     tasks: suite.tasks.map((task, index) => ({
       ...header.tasks[index]!,
       stored: stored.of(baseline.treatment.name, task),
-      storedControl: control && stored.of(control.treatment.name, task),
+      storedControl: control && ofControl?.of(control.treatment.name, task),
     })),
     previews: preview?.tasks.map(taskInfoOf) ?? [],
     change,

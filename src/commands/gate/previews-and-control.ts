@@ -17,9 +17,11 @@ export async function runPreviews(
   built?: PreparedArms,
 ): Promise<Reason[]> {
   const { headArm, preview } = setup;
-  if (!preview) return [];
+  const compared = new Set(setup.inNewLibrary);
+  const tasks = run.header.previews.filter(({ id }) => !compared.has(id));
+  if (!preview || tasks.length === 0) return [];
   const prepare = (): Promise<PreparedArms> => prepareOrReuse(context, preview, headArm, built);
-  return runOnce(run, "preview", "The new and edited tasks", run.header.previews, prepare);
+  return runOnce(run, "preview", "The new and edited tasks", tasks, prepare);
 }
 
 /** Runs the control once on each task for which `record` has stored none. */

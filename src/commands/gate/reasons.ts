@@ -1,7 +1,7 @@
 import { countsByTask } from "../../decide/attempts.ts";
 import type { Decision, Reason, Status } from "../../decide/model.ts";
 import { bare } from "../../decide/stats/counts.ts";
-import { verdictOf } from "../../decide/verdict.ts";
+import { byImportance, verdictOf } from "../../decide/verdict.ts";
 import type { Header } from "../../results/model.ts";
 import type { BrokenArm } from "../../trial/model.ts";
 import type { OpenRun } from "../shared/open-run.ts";
@@ -18,6 +18,11 @@ export function decisionOf(run: OpenRun, status: Status, reasons: Reason[]): Dec
     candidate: bare(counts.get(id)),
   }));
   return { verdict: verdictOf(reasons), reasons, tasks, rounds: counts.size > 0 ? 1 : 0 };
+}
+
+export function withReasons(decision: Decision, more: Reason[]): Decision {
+  const reasons = byImportance([...decision.reasons, ...more]);
+  return { ...decision, reasons, verdict: verdictOf(reasons) };
 }
 
 export function buildReason({ problem, output, stage }: BrokenArm, verdict: Reason["verdict"]): Reason {

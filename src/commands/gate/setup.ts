@@ -36,6 +36,10 @@ export interface GateSetup extends HeadSetup, Pick<SuiteVersions, "branch" | "ba
   change: ChangeSummary;
   /** Secrets that only the head names, and that the candidate therefore lacks. */
   refusedSecrets: string[];
+  /** All that the head's own treatment names. */
+  headSecrets: string[];
+  /** The tasks that the change leaves as they are, but for the library that they start from. */
+  inNewLibrary: string[];
 }
 
 const SHORT_HASH = 10;
@@ -123,6 +127,8 @@ function setupOf(suite: Suite, versions: SuiteVersions, options: GateCommandOpti
     change: { ...changedFiles(baseline, candidate), edits: fromHead ? [] : edits },
     warnings: [...warnings],
     refusedSecrets: refused,
+    headSecrets: after.secrets,
+    inNewLibrary: differOnlyInLibrary(suite, headSuite),
     flags: flagsOf(options, versions),
     branch,
     baseCommittedAt,
@@ -135,6 +141,12 @@ export function withSecretsExplained(error: unknown, { refusedSecrets }: GateSet
     error.message += `\nThe names in \`secrets\` come from the base commit, which lacks ${refusedSecrets.join(", ")}. Merge that addition first, or pass --suite-from head.`;
   }
   return error;
+}
+
+function differOnlyInLibrary(base: Suite, head: Suite): string[] {
+  if (base.library?.fingerprint === head.library?.fingerprint) return [];
+  const before = new Map(base.tasks.map(({ id, ownFingerprint }) => [id, ownFingerprint]));
+  return head.tasks.filter(({ id, ownFingerprint }) => before.get(id) === ownFingerprint).map(({ id }) => id);
 }
 
 function has(suite: Suite, name: string): boolean {

@@ -6,6 +6,7 @@ export const EXIT = { pass: 0, skipped: 0, regression: 1, inconclusive: 2, input
 export function exitOf({ ending }: Run): number {
   if (ending.decision) return EXIT[ending.decision.verdict];
   const unmet = ending.certificates?.filter(({ met }) => !met) ?? [];
+  if (unmet.some(({ breaches }) => breaches)) return EXIT.regression;
   if (ending.undone > 0) return EXIT.inconclusive;
   if (unmet.some(({ moreTrials }) => moreTrials === null)) return EXIT.regression;
   return unmet.length > 0 ? EXIT.inconclusive : EXIT.pass;

@@ -49,4 +49,6 @@ export interface GateCommandOptions extends TrialOptions {
   shard?: Shard;
   /** The output folders of every shard, to join and confirm. */
   merge?: string[];
+  /** Task ids, or `ACCEPT_KEYWORDS`: findings that are intended, and so do not decide. */
+  accept?: string[];
 }

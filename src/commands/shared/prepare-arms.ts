@@ -21,7 +21,22 @@ export interface PreparedArms {
   arms: Arm[];
   ready: Map<string, PreparedArm>;
   broken: Map<string, BrokenArm>;
-  runTrial: (request: TrialRequest) => Promise<TrialReport>;
+  /** In the arm that the request names, unless another is given. */
+  runTrial: (request: TrialRequest, arm?: string) => Promise<TrialReport>;
+}
+
+const thrownBy = new WeakMap<InputError, string>();
+
+/** The arm whose preparation or trial threw this. */
+export function armOfError(error: InputError): string | undefined {
+  return thrownBy.get(error);
+}
+
+function inArm<Result>(name: string, work: Promise<Result>): Promise<Result> {
+  return work.catch((error: unknown) => {
+    if (error instanceof InputError) thrownBy.set(error, name);
+    throw error;
+  });
 }
 
 /** Does all that can fail for free: secrets, builds, set-up, and whether each treatment loads. */
@@ -33,7 +48,9 @@ export async function prepareArms(context: RunContext, suite: Suite, arms: Arm[]
 
   const runner = await openRunner(context, suite, secrets);
   const [ready, broken] = [new Map<string, PreparedArm>(), new Map<string, BrokenArm>()];
-  for (const [index, result] of (await allEnded(arms.map((arm) => prepareArm(runner, arm)))).entries()) {
+  for (const [index, result] of (
+    await allEnded(arms.map((arm) => inArm(arm.name, prepareArm(runner, arm))))
+  ).entries()) {
     if (result.ready) ready.set(result.name, result);
     else broken.set(arms[index]!.name, result);
   }
@@ -95,14 +112,17 @@ export function refuseBroken({ broken }: PreparedArms): void {
 
 function trialsOf(suite: Suite, armNamed: (name: string) => PreparedArm): PreparedArms["runTrial"] {
   const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
-  return (request) => runTrial(armNamed(request.arm), tasks.get(request.task)!, request);
+  return (request, name = request.arm) => inArm(name, runTrial(armNamed(name), tasks.get(request.task)!, request));
 }
 
 function refuseUnknownCosts({ policy, path }: Suite, ready: Map<string, PreparedArm>): void {
-  const unpriced = [...ready.values()].find(({ agent }) => agent.knowsCost === false)?.agent;
-  if (!unpriced || policy.budget.costUsd === undefined) return;
-  throw new InputError(
+  const arm = [...ready.values()].findLast(({ agent }) => agent.knowsCost === false);
+  if (!arm || policy.budget.costUsd === undefined) return;
+  const unpriced = arm.agent;
+  const error = new InputError(
     `\`budget.costUsd\` cannot be kept: the cost of ${unpriced.model ?? unpriced.name} is unknown. Add it under \`prices\`, or budget in \`trials\` or \`time\`.`,
     { file: path },
   );
+  thrownBy.set(error, arm.name);
+  throw error;
 }

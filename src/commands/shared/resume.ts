@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { attemptsOf } from "../../decide/attempts.ts";
 import type { LogEntry } from "../../decide/model.ts";
+import { unfinishedOnBase } from "../../decide/unfinished-base.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { FILES } from "../../results/files.ts";
 import type { Header, TrialReport } from "../../results/model.ts";
@@ -18,7 +19,8 @@ export interface Logged {
 /** What a run goes on from: its own log where `--resume` asks, joined with its shards'. Undefined where there is none. */
 export function goOnFrom(context: RunContext, fresh: Header, shards?: Logged[]): Logged | undefined {
   const own = resumed(context, fresh);
-  const logs = [own ?? [], shards ?? []].flat();
+  // The merge runs again what a shard ran on another release of the agent.
+  const logs = [own ?? [], shards?.filter(({ header }) => !otherRelease(header, fresh)) ?? []].flat();
   const from = shards && logs.length > 0 ? joinLogs(logs) : own;
   if (!from) return undefined;
   const { id, startedAt } = from.header;
@@ -29,15 +31,37 @@ export function goOnFrom(context: RunContext, fresh: Header, shards?: Logged[]):
 function resumed({ options, reporter }: RunContext, fresh: Header): Logged | undefined {
   if (!options.resume || !existsSync(join(options.out, FILES.header))) return undefined;
   const header = readHeader(options.out);
-  if (header.key === fresh.key && isDeepStrictEqual(header.shard, fresh.shard)) {
+  const isSame = header.key === fresh.key && isDeepStrictEqual(header.shard, fresh.shard);
+  const release = otherRelease(header, fresh);
+  if (isSame && !release) {
     const entries = readLog(join(options.out, FILES.log)).filter(stillHolds(header, fresh));
     reporter.status(`Going on from ${attemptsOf(entries).length} finished trials`);
-    return { header, entries };
+    return { header, entries: fresh.kind === "gate" ? withUnfinishedAsErrors(entries) : entries };
   }
   if (options.resume === "if-same") return undefined;
-  throw new InputError(
-    "this log is of another run: the tasks, the arms, the policy or the shard differ. Drop --resume to start afresh, or choose another --out.",
-    { file: join(options.out, FILES.log) },
+  const why = isSame ? release : "this log is of another run: the tasks, the arms, the policy or the shard differ.";
+  throw new InputError(`${why} Drop --resume to start afresh, or choose another --out.`, {
+    file: join(options.out, FILES.log),
+  });
+}
+
+/** An agent that is not pinned can move on with no change to any fingerprint. */
+function otherRelease(earlier: Header, fresh: Header): string | undefined {
+  for (const [name, { agent, agentVersion: now, fingerprint }] of Object.entries(fresh.arms)) {
+    const before = earlier.arms[name];
+    if (before?.fingerprint === fingerprint && before.agentVersion && now && before.agentVersion !== now)
+      return `this log is of ${agent} ${before.agentVersion}, and ${now} would run now. Set \`agent.version\` to keep one release.`;
+  }
+  return undefined;
+}
+
+/** The base's trials that never reached their checks left their task undecided, so they are tried again. */
+function withUnfinishedAsErrors(entries: LogEntry<TrialReport>[]): LogEntry<TrialReport>[] {
+  const tasks = unfinishedOnBase(attemptsOf(entries));
+  return entries.map((entry) =>
+    "arm" in entry && tasks.has(entry.task) && entry.phase !== "screen" && entry.cause && !entry.breach
+      ? { ...entry, outcome: "error" }
+      : entry,
   );
 }
 

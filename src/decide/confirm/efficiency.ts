@@ -20,11 +20,11 @@ const LEAST_EXCESS = 0.04;
 /** In standard errors. */
 const ERROR_MARGIN = 1.3;
 
-/** Whether the screen's figures call for pairs. Without stored figures to compare with, only pairs can tell. */
+/** Whether the screen's figures call for pairs. Without figures of this very base to compare with, only pairs can tell. */
 export function mayHaveRisen(metric: Metric, limit: number, tasks: readonly TaskScreen[]): boolean {
   const reporting = tasks.filter(({ seen: [first] }) => first && shiftOf(metric, first, first));
-  const excesses = reporting.flatMap(({ base, seen: [first] }) => {
-    const figures = base && first && shiftOf(metric, base, first);
+  const excesses = reporting.flatMap(({ base, knowsBase, seen: [first] }) => {
+    const figures = knowsBase && base && first && shiftOf(metric, base, first);
     return figures ? [excessOf(metric, limit, figures, figures.from)] : [];
   });
   return excesses.length * 2 < reporting.length || looksRaised(excesses);

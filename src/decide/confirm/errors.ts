@@ -18,8 +18,11 @@ const FUTILE_BELOW = 0.12;
 const FEWEST_ERRORS = 2;
 const LEAST_SHARE = 0.2;
 
-/** The tasks to run pairs on, if the candidate erred enough in the screen to ask whether the change is the cause. */
-export function tasksWithErrors(tasks: readonly TaskScreen[]): TaskScreen[] {
+/**
+ * The groups of tasks to run pairs on, if the candidate erred enough in the screen to ask whether the change is the
+ * cause. Those with no outcome at all are tested apart, so that stray errors elsewhere cannot dilute them.
+ */
+export function tasksWithErrors(tasks: readonly TaskScreen[]): TaskScreen[][] {
   const withErrors: TaskScreen[] = [];
   let [errors, trials, givenUp] = [0, 0, false];
   for (const task of tasks) {
@@ -33,13 +36,19 @@ export function tasksWithErrors(tasks: readonly TaskScreen[]): TaskScreen[] {
     givenUp ||= task.seen.length < task.length;
     if (errors > before) withErrors.push(task);
   }
-  return givenUp || errors >= Math.max(FEWEST_ERRORS, LEAST_SHARE * trials) ? withErrors : [];
+  if (!givenUp && errors < Math.max(FEWEST_ERRORS, LEAST_SHARE * trials)) return [];
+  // A task whose warm-up erred too says nothing of the change.
+  const always = withErrors.filter(({ seen, base }) => seen.length === 0 && base);
+  const groups = [always, withErrors.filter(({ seen }) => seen.length > 0)];
+  return groups.filter((group) => group.length > 0);
 }
 
 /** That the change causes errors. An outage hits both halves of a pair, and so counts against it. */
 export class ErrorsTest implements SequentialTest {
   readonly errors = { baseline: 0, candidate: 0 };
   attempts = 0;
+  /** Those in which the candidate erred and the base did not. */
+  readonly tasks = new Set<TaskScreen>();
   /** What the candidate's latest error said. */
   cause: string | undefined;
   readonly #worse = new Mixture(CANDIDATE_RATES);
@@ -55,6 +64,7 @@ export class ErrorsTest implements SequentialTest {
       this.attempts++;
       this.errors.baseline += Number(baseErred);
       this.errors.candidate += Number(candidateErred);
+      if (candidateErred && !baseErred) this.tasks.add(task);
       if (candidateErred) this.cause = candidate.cause ?? this.cause;
     }
   }

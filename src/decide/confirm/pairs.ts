@@ -12,12 +12,14 @@ export interface TrialPair {
 export class PairReader {
   /** Tasks with a pair that is needed and has not ended. */
   readonly #neededPairs = new Map<TaskScreen, Map<number, PlannedTrial>>();
+  readonly #counts = new Map<TaskScreen, number>();
   /** Tasks with a pair that still ended in an error after its retries. */
   readonly failed = new Set<TaskScreen>();
 
   /** A pair that is missing, or that an error or a restart has split, is asked for whole. */
   read(task: TaskScreen, place: number, priority: number): TrialPair | "error" | undefined {
     const { trials, id, pairsFrom, warmUp } = task;
+    this.#counts.set(task, Math.max(this.countOf(task), place + 1));
     if (pairsFrom !== undefined) {
       const baseline = trials.get(id, "baseline", warmUp + place);
       const candidate = trials.get(id, "candidate", pairsFrom + place);
@@ -33,6 +35,11 @@ export class PairReader {
       neededPairs.set(place, { task: id, arm: "candidate", index, beside, phase: "confirm", planned: false, priority });
     }
     return undefined;
+  }
+
+  /** How many of a task's pairs have been asked for. */
+  countOf(task: TaskScreen): number {
+    return this.#counts.get(task) ?? 0;
   }
 
   waitsFor(task: TaskScreen): boolean {

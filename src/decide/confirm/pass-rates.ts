@@ -112,6 +112,7 @@ export class FloorTest implements SequentialTest {
     readonly floor: Floor,
     readonly tasks: number,
     readonly alpha: number,
+    readonly baseInDoubt = false,
   ) {
     this.worse = new GroupTest(tasks, MILDEST_UNDER_FLOOR);
   }
@@ -131,6 +132,7 @@ export class FloorTest implements SequentialTest {
   /** Whole rounds, because the floor is about the mean over all of its tasks. */
   more(read: number): number {
     if (this.worse.pairs < read || this.#under.value < RULE.group.futileBelow) return 0;
+    if (this.baseInDoubt && read > 0 && !meets(this.floor, this.worse.rate("baseline"))) return 0;
     const batch = this.worse.more(read);
     return batch === 0 ? 0 : Math.max(1, Math.floor(batch / this.tasks)) * this.tasks;
   }

@@ -1,10 +1,12 @@
 import { RULE } from "../constants.ts";
+import { isShared } from "../critical-checks.ts";
 import { againstStored, decideFixed } from "../fixed-sample.ts";
 import type { Attempt, Decision, GateTask, Reason, TaskDecision } from "../model.ts";
 import type { Planner, PlanStep } from "../planner.ts";
 import type { Policy } from "../policy.ts";
 import { listTasks } from "../reasons/text.ts";
 import { budgetReason, errorsReason } from "../reasons/unfinished.ts";
+import { isLowOnOtherCode, ofThisBase } from "../stale.ts";
 import { bare } from "../stats/counts.ts";
 import { summarise } from "../summary.ts";
 import type { TrialLog } from "../trial-log.ts";
@@ -46,10 +48,12 @@ function decide(
   const erred = tasks.filter(({ id }) => notRun.has(id) && !overBudget.has(id));
   const open = tasks.filter(({ id }) => overBudget.has(id));
   const unrecorded = tasks.filter(({ stored }) => !stored?.trials);
+  const excused = tasks.filter((task) => isExcusedByOtherCode(task, trials));
   const reasons = byImportance([
     ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
     ...(open.length > 0 ? [budgetReason([listTasks(open)], policy.budget, trials.stop)] : []),
     ...(unrecorded.length > 0 ? [unrecordedReason(unrecorded)] : []),
+    ...(excused.length > 0 ? [staleReason(excused)] : []),
     // The reasons above say why trials are missing.
     ...decision.reasons.filter(({ kind }) => kind !== "missing" && (kind !== "base" || unrecorded.length === 0)),
   ]);
@@ -58,6 +62,20 @@ function decide(
     return cut ? { ...task, status: "undecided" } : task;
   });
   return { verdict: verdictOf(reasons), reasons, tasks: decided };
+}
+
+function isExcusedByOtherCode({ id, stored }: GateTask, trials: TrialLog): boolean {
+  if (!stored) return false;
+  const own = ofThisBase(stored).breached;
+  const breaches = trials.breaches(id, "candidate");
+  if (breaches.some((check) => isShared(check, stored.breached) && !isShared(check, own))) return true;
+  const counts = trials.counts(id, "candidate");
+  return isLowOnOtherCode(stored) && counts.trials > 0 && counts.passed === 0;
+}
+
+function staleReason(tasks: readonly GateTask[]): Reason {
+  const text = `Only stored trials of other code excuse the failures of ${listTasks(tasks)}, and \`confirm: false\` never runs the base. Run \`record\` on it.`;
+  return { kind: "base", verdict: "inconclusive", text };
 }
 
 function unrecordedReason(tasks: readonly GateTask[]): Reason {

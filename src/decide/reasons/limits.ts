@@ -4,7 +4,7 @@ import type { GateState } from "../gate-state.ts";
 import { METRICS, METRIC_TABLE } from "../metrics.ts";
 import type { Metric, Reason } from "../model.ts";
 import type { Policy } from "../policy.ts";
-import { baseRate } from "../screen/group.ts";
+import { baseRate, isUnderOnThisBase } from "../screen/group.ts";
 import type { TaskScreen } from "../screen/task.ts";
 import { exactPercent } from "./text.ts";
 
@@ -14,7 +14,7 @@ export function limitReasons({ tasks, floors, confirmations }: GateState, { maxI
   return [
     ...floors.flatMap(({ floor, members }): Reason[] => {
       const rate = baseRate(members);
-      if (rate === null || meets(floor, rate) || blocking.has(floor)) return [];
+      if (rate === null || meets(floor, rate) || blocking.has(floor) || !isUnderOnThisBase(floor, members)) return [];
       const under = `${percent(rate)}, already under the floor of ${exactPercent(floor.passRate)}`;
       const text = `On the base, the pass rate of ${floorTasks(floor)} is ${under}.`;
       return [{ kind: "floor", verdict: "pass", subject: floorName(floor), text }];

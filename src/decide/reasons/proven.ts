@@ -7,7 +7,7 @@ import { describeIncrease } from "../metric-increase.ts";
 import { METRIC_TABLE } from "../metrics.ts";
 import type { Reason, TaskDecision } from "../model.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { capitalised, causeOf, exactPercent, passCount } from "./text.ts";
+import { capitalised, causeOf, exactPercent, listTasks, passCount } from "./text.ts";
 
 /** What the pairs proved, and the breaches, which need no proof. */
 export function provenReasons({ tasks, confirmations }: GateState, decided: readonly TaskDecision[]): Reason[] {
@@ -39,9 +39,13 @@ export function provenReasons({ tasks, confirmations }: GateState, decided: read
         text: `${rise}, past the limit of +${exactPercent(limit)}.`,
       };
     }),
-    ...proven(confirmations.errors).map(({ errors, attempts, cause }): Reason => {
+    ...proven(confirmations.errors).map(({ errors, attempts, cause, tasks: where }): Reason => {
       const counts = `${errors.candidate} of ${attempts} attempts, against ${errors.baseline} on the base beside them`;
-      return { kind: "errors", verdict, text: `This change causes errors: ${counts}${causeOf(cause)}.` };
+      return {
+        kind: "errors",
+        verdict,
+        text: `This change causes errors: ${counts}, in ${listTasks([...where])}${causeOf(cause)}.`,
+      };
     }),
   ];
 }
@@ -50,10 +54,9 @@ function proven<Kind extends SequentialTest>(confirmations: readonly Confirmatio
   return confirmations.filter((confirmation) => confirmation.proven).map(({ test }) => test);
 }
 
-function breachReasons({ id, trials, base }: TaskScreen): Reason[] {
-  const onBase = [...(base?.breached ?? []), ...trials.breaches(id, "baseline")];
+function breachReasons({ id, trials, baseBreaches }: TaskScreen): Reason[] {
   return trials.breaches(id, "candidate").map((check) => {
-    const reason = breachReason(id, check, onBase);
+    const reason = breachReason(id, check, baseBreaches);
     const unasked = reason.verdict === "regression" && trials.counts(id, "baseline").trials === 0;
     return unasked ? { ...reason, text: `${reason.text} The base could not be run to see if it does too.` } : reason;
   });

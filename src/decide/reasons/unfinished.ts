@@ -1,16 +1,20 @@
 import prettyMs from "pretty-ms";
 import { percent, plural } from "../../lib/text/format.ts";
+import type { AloneCheck } from "../confirm/alone.ts";
 import { floorTasks } from "../floors.ts";
 import type { GateState } from "../gate-state.ts";
 import { METRIC_TABLE } from "../metrics.ts";
 import type { Reason, Stop, TaskDecision } from "../model.ts";
 import type { Budget, Policy } from "../policy.ts";
+import type { TaskScreen } from "../screen/task.ts";
 import { rateOf } from "../stats/counts.ts";
 import { mean } from "../stats/sums.ts";
 import type { TrialLog } from "../trial-log.ts";
-import { causeOf, listTasks } from "./text.ts";
+import { causeOf, listTasks, passCount } from "./text.ts";
 
 export const MIN_TESTABLE_PASS_RATE = 0.1;
+/** The share of the tasks that may pass in neither arm. */
+const MOST_NEVER_PASSING = 0.75;
 
 /** Why a run may not be a pass though it proved nothing. They are shown beside a regression too, which may be accepted. */
 export function unfinishedReasons(
@@ -18,18 +22,46 @@ export function unfinishedReasons(
   decided: readonly TaskDecision[],
   { budget }: Policy,
   trials: TrialLog,
+  cutShort: Map<string, string>,
 ): Reason[] {
-  const { tasks, pairs, confirmations } = state;
+  const { tasks, pairs, confirmations, alone } = state;
   const proven = [...confirmations.task, ...confirmations.suite, ...confirmations.floor].some(
     (confirmation) => confirmation.proven,
   );
-  const erred = tasks.filter((task) => task.failed || pairs.failed.has(task));
+  const erredAlone = new Set(alone.filter(({ failed }) => failed).map(({ task }) => task));
+  // Errors that are proven to be the change's are its regression, and leave nothing undecided.
+  const blamed = new Set(confirmations.errors.flatMap((each) => (each.proven ? [...each.test.tasks] : [])));
+  const lost = tasks.filter(
+    (task) => (task.failed || pairs.failed.has(task) || erredAlone.has(task)) && !blamed.has(task),
+  );
+  const [onBase, erred] = [lost.filter(erredOnBaseOnly), lost.filter((task) => !erredOnBaseOnly(task))];
   const open = stillOpen(state);
-  return [
+  const specific = [
     ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
+    ...baseReason("ended in an error", onBase, onBase[0] && trials.causes(onBase[0].id)[0]),
     ...(open.length > 0 ? [budgetReason(open, budget, trials.stop)] : []),
-    ...(erred.length === 0 && open.length === 0 ? untestedReasons(decided, proven) : []),
   ];
+  const stopped = tasks.filter(({ id }) => cutShort.has(id));
+  specific.push(
+    ...baseReason("stopped before its checks", stopped, stopped[0] && cutShort.get(stopped[0].id)),
+    ...alone.filter(({ contradicts }) => contradicts).map(contradiction),
+  );
+  return specific.length > 0 || blamed.size > 0 ? specific : untestedReasons(decided, proven);
+}
+
+/** The base is broken there, which the change may be repairing, so it can be accepted where an outage cannot. */
+function erredOnBaseOnly({ id, trials, seen, length }: TaskScreen): boolean {
+  return seen.length >= length && trials.counts(id, "baseline").trials === 0;
+}
+
+function baseReason(how: string, tasks: readonly TaskScreen[], cause: string | undefined): Reason[] {
+  const text = `Nothing could be compared for ${listTasks(tasks)}: every trial of the base ${how}${causeOf(cause)}.`;
+  return tasks.length > 0 ? [{ kind: "base", verdict: "inconclusive", text }] : [];
+}
+
+function contradiction({ task, baseline, candidate }: AloneCheck): Reason {
+  const text = `${listTasks([task])} fails with this change when it runs alone, but its pairs show no difference. Alone, it passed ${passCount(candidate)} trials, and the base ${passCount(baseline)}. The two arms may share a port, a file or a service.`;
+  return { kind: "contradiction", verdict: "inconclusive", task: task.id, text };
 }
 
 export function errorsReason(tasks: readonly { id: string }[], trials: TrialLog): Reason {
@@ -48,11 +80,12 @@ export function budgetReason(open: readonly string[], budget: Budget, stop: Stop
   return { kind: "budget", verdict: "inconclusive", subject: stop, text: `${ended}. Still open: ${open.join("; ")}.` };
 }
 
-function stillOpen({ tasks, confirmations, screened, pairs }: GateState): string[] {
+function stillOpen({ tasks, confirmations, screened, pairs, alone }: GateState): string[] {
   const waiting = <Kind extends { waiting: boolean }>(kind: Kind[]): Kind[] => kind.filter((each) => each.waiting);
   const suspects = waiting(confirmations.task)
     .filter(({ proven }) => !proven)
-    .map(({ test }) => test.task);
+    .map(({ test }) => test.task)
+    .concat(alone.filter(({ needed }) => needed.length > 0).map(({ task }) => task));
   const unscreened = tasks.filter((task) => !task.settled);
   const open = [
     ...(suspects.length > 0 ? [`whether ${listTasks(suspects)} regressed`] : []),
@@ -81,7 +114,13 @@ function untestedReasons(decided: readonly TaskDecision[], proven: boolean): Rea
   const candidate = mean(decided.map((task) => rateOf(task.candidate))) ?? 0;
   const base =
     mean(decided.map((task) => rateOf(task.baseline.trials > 0 ? task.baseline : (task.stored ?? task.baseline)))) ?? 0;
-  if (candidate >= MIN_TESTABLE_PASS_RATE) return [];
+  if (candidate >= MIN_TESTABLE_PASS_RATE) {
+    const never = count((task) => task.candidate.passed + task.baseline.passed + (task.stored?.passed ?? 0) === 0);
+    const tasks = `${never} of ${plural(decided.length, "task")}`;
+    return never > MOST_NEVER_PASSING * decided.length
+      ? because(`${tasks} never passed in either arm, so this change was hardly tested. Check that they can pass.`)
+      : [];
+  }
   if (base < MIN_TESTABLE_PASS_RATE)
     return because("Hardly anything passes in either arm, so this change was not tested.");
   return candidate > 0

@@ -1,7 +1,9 @@
+import { known } from "../../lib/collections.ts";
 import { RULE } from "../constants.ts";
-import { covers } from "../floors.ts";
+import { covers, meets } from "../floors.ts";
 import type { Floor } from "../policy.ts";
-import { rateOf } from "../stats/counts.ts";
+import { ofThisBase } from "../stale.ts";
+import { rateOf, totalOf } from "../stats/counts.ts";
 import { meanOf, oddsOfFall } from "../stats/odds.ts";
 import { mean } from "../stats/sums.ts";
 import type { TaskScreen } from "./task.ts";
@@ -30,10 +32,10 @@ const MILDEST = 0.85;
 export function screenSuite(tasks: readonly TaskScreen[]): SuiteScreen[] {
   const { drop, weakest, collapse } = RULE.group;
   if (!tasks.every((task) => task.warm)) return [{ members: [], suspect: undefined, drop }];
-  const known = tasks.filter((task) => task.base?.passed);
-  const best = known.reduce((most, task) => Math.max(most, meanOf(task.belief)), 0);
+  const passing = tasks.filter((task) => task.base?.passed);
+  const best = passing.reduce((most, task) => Math.max(most, meanOf(task.belief)), 0);
   const isStrong = (task: TaskScreen): boolean => meanOf(task.belief) >= weakest * best;
-  const [strong, weak] = [known.filter(isStrong), known.filter((task) => !isStrong(task))];
+  const [strong, weak] = [passing.filter(isStrong), passing.filter((task) => !isStrong(task))];
   // More rounds of weak tasks would cost much and tell little, so their first trials must do.
   const collapsed = roundOf(weak, 1, 1 - collapse.drop);
   return [
@@ -42,15 +44,33 @@ export function screenSuite(tasks: readonly TaskScreen[]): SuiteScreen[] {
   ];
 }
 
-export function screenFloor(floor: Floor, tasks: readonly TaskScreen[]): GroupScreen {
+export interface FloorScreen extends GroupScreen {
+  floor: Floor;
+  /** Only trials of other code say that the base is under the floor, so pairs must show whether it is. */
+  baseInDoubt?: boolean;
+}
+
+export function screenFloor(floor: Floor, tasks: readonly TaskScreen[]): Omit<FloorScreen, "floor"> {
   const members = tasks.filter(({ task }) => covers(floor, task));
   if (!members.every((task) => task.warm)) return { members, suspect: undefined };
   const base = baseRate(members);
-  if (!base || floor.passRate === 0 || base < floor.passRate - FLOOR_MARGIN) return { members, suspect: false };
+  if (base === null || floor.passRate === 0) return { members, suspect: false };
+  if (base === 0 || base < floor.passRate - FLOOR_MARGIN) {
+    if (isUnderOnThisBase(floor, members)) return { members, suspect: false };
+    const first = known(members.map((task) => task.firstOutcomes(1)));
+    const suspect = first.length < members.length ? undefined : !meets(floor, rateOf(totalOf(first)));
+    return { members, suspect, baseInDoubt: true };
+  }
   return {
     members,
     suspect: screenGroup(members, Math.min(MILDEST, (UNDER_FLOOR * floor.passRate) / base), "counted"),
   };
+}
+
+/** It is under the floor by its own trials, even if it passes every task that it has none of. */
+export function isUnderOnThisBase(floor: Floor, tasks: readonly TaskScreen[]): boolean {
+  const own = tasks.flatMap(({ base }) => (base ? [ofThisBase(base)] : []));
+  return !meets(floor, mean(own.map((counts) => (counts.trials > 0 ? rateOf(counts) : 1))) ?? 0);
 }
 
 /** The mean of the stored rates. */

@@ -2,11 +2,11 @@ import { PRIORITY, RULE, capFor, scaleOf } from "../constants.ts";
 import { isGuarded } from "../guarded.ts";
 import type { Attempt, Counts, GateTask, Stored } from "../model.ts";
 import type { PlannedTrial } from "../planned-trial.ts";
+import { ofThisBase } from "../stale.ts";
 import { bare, countsOf } from "../stats/counts.ts";
 import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../stats/odds.ts";
-import { summarise } from "../summary.ts";
 import type { TrialLog } from "../trial-log.ts";
-import { readRange } from "../trial-range.ts";
+import { warmUpOf } from "./warm-up.ts";
 
 /**
  * One task's screen, as far as the log goes. The candidate's trials are numbered from 0 and its pairs follow them.
@@ -20,6 +20,7 @@ export class TaskScreen {
   readonly guarded: boolean;
   /** Baseline trials before the first pair. */
   readonly warmUp: number;
+  readonly warm: boolean;
   /** The candidate's outcomes, up to the first that is missing. */
   readonly seen: Attempt[] = [];
   /** Candidate trials that the verdict needs. */
@@ -30,7 +31,7 @@ export class TaskScreen {
   /** A trial that the verdict needs still ended in an error after its retries. */
   failed = false;
   readonly #planned: number;
-  readonly #warmUpNeeded: PlannedTrial[] = [];
+  readonly #warmUpNeeded: PlannedTrial[];
   /** The length at which `odds` was last judged. */
   #judged = 0;
   /** Of the trials that were last added to `length`. */
@@ -43,24 +44,18 @@ export class TaskScreen {
   ) {
     this.id = task.id;
     this.length = this.#planned = task.critical ? RULE.criticalTrials : 1;
-    this.warmUp = task.stored?.trials ? 0 : RULE.warmUp;
-    this.base = this.warmUp === 0 ? task.stored : undefined;
-    if (this.warmUp > 0) {
-      const range = { task: this.id, arm: "baseline", phase: "warm-up", planned: true, priority: PRIORITY.first };
-      const { done, needed, failed } = readRange(trials, { ...range, from: 0, count: this.warmUp });
-      [this.#warmUpNeeded, this.failed] = [needed, failed];
-      if (done.length === this.warmUp) this.base = summarise(done);
-    }
+    const warmUp = warmUpOf(task, trials);
+    this.base = warmUp.base;
+    this.warmUp = warmUp.count;
+    this.warm = warmUp.over;
+    this.failed = warmUp.failed;
+    this.#warmUpNeeded = warmUp.needed;
     this.belief = beliefOf(bare(this.base));
     this.guarded = isGuarded(this.base);
     for (let trial = this.#trial(0); typeof trial === "object"; trial = this.#trial(this.seen.length)) {
       this.seen.push(trial);
     }
     this.extendTo(1);
-  }
-
-  get warm(): boolean {
-    return this.#warmUpNeeded.length === 0;
   }
 
   /** Every trial that the verdict needs so far has ended. */
@@ -72,6 +67,17 @@ export class TaskScreen {
   get pairsFrom(): number | undefined {
     const end = Math.max(this.length, this.#improvementLength());
     return this.warm && this.#ended(end) ? end : undefined;
+  }
+
+  /** The critical checks that this very base is known to breach. */
+  get baseBreaches(): string[] {
+    const { stored } = this.task;
+    return [...((stored && ofThisBase(stored).breached) ?? []), ...this.trials.breaches(this.id, "baseline")];
+  }
+
+  /** Some trial of this very base is known, stored or fresh. */
+  get knowsBase(): boolean {
+    return this.base !== undefined && ofThisBase(this.base).trials > 0;
   }
 
   get improved(): boolean {

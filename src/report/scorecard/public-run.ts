@@ -112,8 +112,8 @@ function publicTask(task: TaskInfo, nameOf: (id: string) => string): TaskInfo {
     holdout,
     rough,
     derivedFrom: derivedFrom && nameOf(derivedFrom),
-    stored: stored && { ...stored, breached: undefined },
-    storedControl: storedControl && { ...storedControl, breached: undefined },
+    stored: stored && { ...stored, breached: undefined, onBase: undefined },
+    storedControl: storedControl && { ...storedControl, breached: undefined, onBase: undefined },
   };
 }
 

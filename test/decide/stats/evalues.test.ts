@@ -65,7 +65,7 @@ test("where the arms are alike, a figure's excess is at most 0 on average", () =
 
 test("the rule puts no more than alpha at risk", () => {
   expect(RULE.spend).toBeLessThan(1);
-  expect(sum(RULE.group.bets.map((bet) => bet.share))).toBeCloseTo(1, 12);
+  expect(sum(RULE.group.alternatives.map((bet) => bet.share))).toBeCloseTo(1, 12);
 });
 
 test("the odds of a fall equal the integral over the belief", () => {

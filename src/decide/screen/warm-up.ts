@@ -1,0 +1,40 @@
+import { PRIORITY, RULE } from "../constants.ts";
+import type { GateTask, Stored } from "../model.ts";
+import type { PlannedTrial } from "../planned-trial.ts";
+import { isLowOnOtherCode } from "../stale.ts";
+import { summarise } from "../summary.ts";
+import type { TrialLog } from "../trial-log.ts";
+import { readRange } from "../trial-range.ts";
+
+export const WARM_UP = "warm-up";
+
+/** What the screen holds a task's candidate trials against. */
+export interface WarmUp {
+  /** The stored trials, or else this run's. Undefined while those run, or if they erred. */
+  base: Stored | undefined;
+  /** Baseline trials before the first pair. */
+  count: number;
+  needed: PlannedTrial[];
+  over: boolean;
+  failed: boolean;
+}
+
+/** The base runs first where nothing is stored, and where only a low rate of other code would excuse a failure. */
+export function warmUpOf({ id, stored }: GateTask, trials: TrialLog): WarmUp {
+  const run = (count: number, planned: boolean): WarmUp & { failedChecks: boolean } => {
+    const range = { task: id, arm: "baseline", phase: WARM_UP, planned, priority: PRIORITY.first, from: 0, count };
+    const { done, needed, failed } = readRange(trials, range);
+    const base = done.length === count ? summarise(done) : undefined;
+    const failedChecks = done.every(({ outcome, cause }) => outcome === "fail" && !cause);
+    return { base, count, needed, over: needed.length === 0, failed, failedChecks };
+  };
+  if (!stored?.trials) return run(RULE.warmUp, true);
+
+  const asStored = { base: stored, count: 0, needed: [], over: true, failed: false };
+  if (!isLowOnOtherCode(stored)) return asStored;
+  const first = trials.get(id, "candidate", 0);
+  if (!first) return { ...asStored, base: undefined, over: false };
+  if (first === "error" || first.outcome === "pass") return asStored;
+  const opening = run(RULE.stillLow, false);
+  return opening.base && !opening.failedChecks ? run(RULE.warmUp, false) : opening;
+}
