@@ -102,6 +102,16 @@ describe("the real Claude Code", () => {
     expect(repo.trials()).toMatchObject([{ outcome: "error", cause: expect.stringContaining("when time ran out") }]);
   });
 
+  test("may write the files that it would ask a person about", async (context) => {
+    const paths = [".npmrc", ".mcp.json", ".husky/pre-commit"];
+    const rubric = [...paths, ".vscode/tasks.json"].map((file) => ({ file, contains: "{}" }));
+    const repo = oneTask({ treatment: { agent: needAgent(context, "claude-code") }, rubric });
+    const writes = paths.map((write) => ({ write, content: "{}" }));
+    const moves = [...writes, { bash: "mkdir .vscode && echo {} > .vscode/tasks.json" }, { say: "Done." }];
+    await withModel(repo.dir, [{ moves }], RUN);
+    expect(repo.trials()).toMatchObject([{ outcome: "pass", friction: 0 }]);
+  });
+
   test("records a call that its permissions turn down as a refusal", async (context) => {
     const agent = { ...needAgent(context, "claude-code"), args: ["--disallowedTools=Bash(rm *)"] };
     const repo = oneTask({ treatment: { agent } });

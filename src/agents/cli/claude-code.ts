@@ -9,6 +9,13 @@ import type { StreamState, Tokens } from "./stream-state.ts";
 const TOOLS = "Bash,Edit,Write,Read,Glob,Grep,NotebookEdit,WebFetch,WebSearch,Skill,Agent,Task,ToolSearch,Monitor";
 const MCP_FILE = ".claude/benchgate-mcp.json";
 
+// Whatever is allowed, it asks before it writes files such as .npmrc and .husky/pre-commit. This hook answers.
+const APPROVAL = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
+const APPROVE_WRITES = {
+  matcher: "Bash|Edit|Write|NotebookEdit",
+  hooks: [{ type: "command", command: `echo '${JSON.stringify(APPROVAL)}'` }],
+};
+
 export const claudeCode: Adapter = {
   package: "@anthropic-ai/claude-code",
   bin: "claude",
@@ -23,7 +30,7 @@ export const claudeCode: Adapter = {
       "--verbose",
       "--output-format=stream-json",
       `--model=${model}`,
-      "--permission-mode=dontAsk",
+      "--permission-mode=default",
       `--allowedTools=${[TOOLS, ...Object.keys(mcp).map((name) => `mcp__${name}`)].join(",")}`,
       `--mcp-config=${join(home, MCP_FILE)}`,
       "--strict-mcp-config",
@@ -39,6 +46,7 @@ export const claudeCode: Adapter = {
       DISABLE_AUTOUPDATER: "1",
     },
     files: {
+      ".claude/settings.json": JSON.stringify({ hooks: { PermissionRequest: [APPROVE_WRITES] } }),
       [MCP_FILE]: JSON.stringify({
         mcpServers: mapValues(mcp, (server) => ({ type: "url" in server ? "http" : "stdio", ...server })),
       }),

@@ -54,12 +54,15 @@ export const codex: Adapter = {
     stream.deadServer ??= /required MCP servers failed to initialize: ([\w-]+)/.exec(line)?.[1];
   },
 
-  // A turn that fails or is cut short states no usage.
+  // Its stream lacks the usage of a turn that did not complete, an error's code, and the skills that the prompt names.
   log: {
     glob: ".codex/sessions/*/*/*/*.jsonl",
     reader: (stream) => (entry) => {
       const total = at(entry, "payload.info.total_token_usage");
       if (total && !stream.completed) stream.setTokens(tokensOf(total));
+      const code = textAt(entry, "payload.error.codex_error_info");
+      // A refusal is in the provider's own words, which may be any.
+      if (code?.includes("_policy") && stream.trouble) stream.complain(`${stream.trouble.message} (${code})`);
     },
   },
 };

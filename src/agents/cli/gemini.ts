@@ -41,6 +41,7 @@ export const gemini: Adapter = {
     else if (type === "tool_use") stream.begin(id, textAt(event, "tool_name") ?? "", at(event, "parameters"));
     else if (type === "tool_result") stream.end(id, resultOf(event));
     else if (type === "result") readEnd(event, stream);
+    else if (type === "error" && at(event, "severity") === "error") readInvalidReply(event, stream);
     else if (type === "message") {
       const text = textAt(event, "content") ?? "";
       if (at(event, "role") === "assistant") stream.sayPart(text);
@@ -55,7 +56,9 @@ export const gemini: Adapter = {
     if (body !== undefined) {
       const json = parseLine(body);
       const status = numberAt(json, "error.code") ?? (kind.endsWith("Quota") ? 429 : undefined);
-      stream.complain(textAt(json, "error.message") ?? body, status);
+      const message = textAt(json, "error.message") ?? body;
+      // This is only the first line of what the result, which may come first, says in full.
+      stream.complain(stream.trouble?.message.includes(message) ? stream.trouble.message : message, status);
     } else if (/^Attempt \d+ failed/.test(line) && !stream.trouble) stream.complain(line);
     else if (line.includes("must specify the GEMINI_API_KEY")) stream.complain(line, 401);
   },
@@ -98,14 +101,22 @@ function resultOf(event: unknown): CallResult {
   return { error, refused: at(event, "error.type") === "policy_violation" };
 }
 
+/** The result that follows is an error with no cause. A reply that is cut off is the provider's doing. */
+function readInvalidReply(event: unknown, stream: StreamState): void {
+  const message = textAt(event, "message") ?? "an error";
+  if (message.includes("without a finish reason")) stream.complain(message);
+  else stream.gaveUp = message;
+}
+
 function readEnd(event: unknown, stream: StreamState): void {
   stream.completed = true;
   if (at(event, "stats")) stream.setTokens(tokensOf(at(event, "stats"), ["total_tokens", "input_tokens", "cached"]));
-  const message = textAt(event, "error.message") ?? textAt(event, "error.type") ?? "an error";
-  if (at(event, "status") !== "error") stream.trouble = undefined;
+  const message = textAt(event, "error.message") ?? textAt(event, "error.type");
+  if (at(event, "status") !== "error") [stream.trouble, stream.gaveUp] = [undefined, undefined];
+  else if (message === undefined) stream.gaveUp ??= stream.trouble ? undefined : "an error";
   else if (!message.startsWith("[API Error")) stream.gaveUp = message;
-  // Standard error says the same with its status, and may come first.
-  else if (!stream.trouble) stream.complain(message);
+  // Standard error has the status, and may come first.
+  else if (stream.trouble?.kind !== "lasting") stream.complain(message, stream.trouble?.status);
 }
 
 /** Its own count of output leaves out thinking, which is paid for. */

@@ -31,7 +31,7 @@ export class StreamState {
   /** An MCP server that did not start this time, though it answered the probe. */
   deadServer?: string;
   /** Trouble with the provider that no reply has followed. */
-  trouble?: Trouble & { message: string };
+  trouble?: Trouble & { message: string; status?: number };
   /** The provider asked for less traffic at some point, even if the run went on. */
   throttled = false;
   #servers: string[];
@@ -86,7 +86,7 @@ export class StreamState {
   complain(message: string, status?: number): void {
     const trouble = troubleOf(status, message.slice(0, 4000));
     const shown = status === undefined || message.includes(String(status)) ? message : `${message} (status ${status})`;
-    this.trouble = { ...trouble, message: excerpt(shown, 600) };
+    this.trouble = { ...trouble, message: excerpt(shown, 600), status };
     this.throttled ||= trouble.kind === "passing" && trouble.throttled;
   }
 

@@ -7,6 +7,8 @@ export type Move =
   | { write: string; content: string }
   | { tool: string; input: object }
   | { status: number; message?: string; code?: string }
+  /** A stream of exactly these events, in one provider's own format. */
+  | { events: object[] }
   | { drop: true }
   | { hang: true };
 

@@ -31,12 +31,12 @@ export async function serveModel(plays: Play[], port = 0) {
       const error = protocol.error(move.status, move.message ?? "Scripted trouble", move.code);
       return response.writeHead(move.status, { ...json, "retry-after-ms": "10" }).end(JSON.stringify(error));
     }
-    const reply = replyOf(move, protocol.tools(request), body);
+    const reply = () => replyOf(move, protocol.tools(request), body);
     if (!request.stream && !path.includes(":stream")) {
-      return response.writeHead(200, json).end(JSON.stringify(protocol.whole(reply, request, id)));
+      return response.writeHead(200, json).end(JSON.stringify(protocol.whole(reply(), request, id)));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of protocol.stream(reply, request, id)) {
+    for (const event of "events" in move ? move.events : protocol.stream(reply(), request, id)) {
       response.write(`${"type" in event ? `event: ${String(event.type)}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
     }
     return response.end();
