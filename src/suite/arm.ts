@@ -1,9 +1,12 @@
+import { join } from "node:path";
 import picomatch from "picomatch";
 import type { Snapshot } from "../git/snapshot.ts";
 import { InputError } from "../lib/input/errors.ts";
 import { suggest } from "../lib/input/names.ts";
 import { isWithin, withinAny } from "../lib/input/paths.ts";
 import { fingerprintOfArm } from "./fingerprint.ts";
+import { filesAt } from "./folder-index.ts";
+import { follow, isLink } from "./links.ts";
 import type { Suite, Treatment } from "./model.ts";
 
 /** A treatment with a source. */
@@ -23,11 +26,28 @@ export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, wi
   const named = pathsNamedBy(treatment);
   const [isListed, isIgnored] = [matcherOf(paths ?? ["**"]), matcherOf(ignore)];
   const isWithheld = withinAny(withheld);
-  const counts = (file: string): boolean =>
-    !isWithheld(file) && (named.some((path) => isWithin(path, file)) || (isListed(file) && !isIgnored(file)));
-  const counted = new Map([...snapshot.files].filter(([file]) => counts(file)));
+  const own = [...snapshot.files.keys()].filter(
+    (file) => !isWithheld(file) && (named.some((path) => isWithin(path, file)) || (isListed(file) && !isIgnored(file))),
+  );
+  const listed = (paths ?? []).filter((pattern) => !pattern.startsWith("!"));
+  const reached = withLinked(snapshot, own, [...named, ...listed.map((pattern) => picomatch.scan(pattern).base)]);
+  const counted = new Map([...snapshot.files].filter(([file]) => reached.has(file) && !isWithheld(file)));
   const fingerprint = fingerprintOfArm(treatment, counted);
   return { name, treatment, snapshot, withheld, counted, fingerprint };
+}
+
+/** These files, and all that an agent reads through a link among them or on the way to one of `paths`. */
+function withLinked({ dir, files }: Snapshot, own: string[], paths: string[]): Set<string> {
+  const [reached, onTheWay] = [new Set(own), new Set<string>()];
+  const addBehind = (path: string): void => {
+    const { target, links } = follow(dir, path);
+    for (const link of links) onTheWay.add(link);
+    if (links.length > 0 && target !== undefined) for (const file of filesAt(files, target)) reached.add(file);
+  };
+  for (const path of paths) addBehind(path);
+  // The loop also visits what it adds.
+  for (const file of reached) if (isLink(join(dir, file))) addBehind(file);
+  return new Set([...reached, ...onTheWay]);
 }
 
 /** The files and folders of the source that a treatment hands to its agent. */

@@ -16,10 +16,21 @@ export interface SuitePart {
 
 /** Checks a part of a suite against its schema. It mends `value` in place where YAML misread what was meant. */
 export function parsePart<Schema extends z.ZodType>(schema: Schema, value: unknown, part: SuitePart): z.output<Schema> {
+  return checkPart(schema, value, part, () => false)!;
+}
+
+/** The same, but gives nothing where the only problems are excused. */
+export function checkPart<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  part: SuitePart,
+  isExcused: (problem: Problem) => boolean,
+): z.output<Schema> | undefined {
   for (;;) {
     const result = schema.safeParse(value, { jitless: true, reportInput: true, error: recordKnownKeys });
     if (result.success) return result.data;
-    const problems = problemsOf(result.error.issues);
+    const problems = problemsOf(result.error.issues).filter((problem) => !isExcused(problem));
+    if (problems.length === 0) return undefined;
     if (problems.filter((problem) => mend(value, problem, part)).length === 0) throw errorOf(problems, part);
   }
 }

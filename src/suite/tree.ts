@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readlinkSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import picomatch from "picomatch";
 import type { Snapshot } from "../git/snapshot.ts";
@@ -6,10 +6,19 @@ import { once } from "../lib/collections.ts";
 import { InputError, type Place } from "../lib/input/errors.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import { isWithin, leaves, withinAny } from "../lib/input/paths.ts";
+import { filesAt } from "./folder-index.ts";
+import { follow, isLink } from "./links.ts";
+
+export interface Folder {
+  dir: string;
+  hash: string;
+  /** The files elsewhere that its links lead to, from the root. */
+  linked: string[];
+}
 
 /** The files that a suite's paths are looked up in: one snapshot, from one folder. */
 export class Tree {
-  private readonly hashes = new Map<string, string>();
+  private readonly folders = new Map<string, Folder>();
 
   constructor(
     readonly snapshot: Pick<Snapshot, "dir" | "files">,
@@ -41,8 +50,8 @@ export class Tree {
     const [, up = "", rest = ""] = /^((?:\.\.\/)*)(.*)$/s.exec(posix.normalize(pattern))!;
     const base = posix.join(this.start, up, ".");
     const matches = picomatch(rest);
-    const found = [...this.snapshot.files.keys()]
-      .filter((file) => isWithin(base, file) && matches(posix.relative(base, file)))
+    const found = filesAt(this.snapshot.files, base)
+      .filter((file) => matches(posix.relative(base, file)))
       .sort();
     if (found.length === 0) throw new InputError(`no file matches "${pattern}". Paths start at the suite file.`, place);
     return found.map((file) => this.find(posix.relative(this.start, file), "file", place));
@@ -52,15 +61,53 @@ export class Tree {
     return join(this.snapshot.dir, found);
   }
 
-  /** Of the names and contents in a folder, wherever that folder stands. `without` starts at the folder. */
-  hashOf(folder: string, without: string[] = []): string {
-    return once(this.hashes, [folder, ...without].join("\0"), () => {
+  /**
+   * A folder that trials get a copy of, with a hash of its names and contents wherever it stands. A link out of it
+   * would dangle in that copy, so then `dir` is a new folder, with what each such link leads to in the link's place.
+   * `without` starts at the folder.
+   */
+  folderAt(folder: string, without: string[] = []): Folder {
+    return once(this.folders, [folder, ...without].join("\0"), () => {
       const isLeftOut = withinAny(without);
-      const inside = [...this.snapshot.files]
-        .filter(([file]) => isWithin(folder, file))
-        .map(([file, hash]) => [posix.relative(folder, file), hash] as const);
-      return fingerprintOf(Object.fromEntries(inside.filter(([file]) => !isLeftOut(file))));
+      const sources = [...this.sourcesIn(folder, [])];
+      const kept = sources.filter(([name]) => !isLeftOut(name));
+      const hash = fingerprintOf(Object.fromEntries(kept.map(([name, file]) => [name, this.snapshot.files.get(file)])));
+      const linked = kept.filter(([name, file]) => posix.join(folder, name) !== file).map(([, file]) => file);
+      return { dir: linked.length > 0 ? this.copyOf(kept, hash) : this.absolute(folder), hash, linked };
     });
+  }
+
+  /** Each name in a folder, with the file that it stands for. `above` has the links that led here. */
+  private *sourcesIn(folder: string, above: string[]): Generator<[string, string]> {
+    const { dir, files } = this.snapshot;
+    for (const file of filesAt(files, folder)) {
+      const name = posix.relative(folder, file);
+      const leadsOut = isLink(this.absolute(file)) && leaves(posix.join(name, "..", readlinkSync(this.absolute(file))));
+      const target = leadsOut ? follow(dir, file).target : undefined;
+      // A link to nothing, or to a folder around itself, may be meant as a link.
+      const stays =
+        target === undefined ||
+        filesAt(files, target).length === 0 ||
+        [...above, file].some((path) => isWithin(target, path));
+      if (stays) yield [name, file];
+      else
+        for (const [below, source] of this.sourcesIn(target, [...above, file])) yield [posix.join(name, below), source];
+    }
+  }
+
+  /** A remote's snapshot is in a cache that runs share, so the copy appears whole or not at all. */
+  private copyOf(sources: [string, string][], hash: string): string {
+    const copy = `${this.snapshot.dir}-${hash}`;
+    if (existsSync(copy)) return copy;
+    const partial = mkdtempSync(`${copy}-`);
+    for (const [name, file] of sources) cpSync(this.absolute(file), join(partial, name), { verbatimSymlinks: true });
+    if (existsSync(copy)) rmSync(partial, { recursive: true });
+    else renameSync(partial, copy);
+    return copy;
+  }
+
+  hashOf(folder: string, without: string[] = []): string {
+    return this.folderAt(folder, without).hash;
   }
 
   /** The path from the root of something that need not exist yet, such as a skill that `build` makes. */

@@ -5,9 +5,14 @@ import { weightsOf } from "../../lib/text/file-weights.ts";
 
 /** A text is not worth showing in fewer characters. */
 const SHORTEST = 200;
+/** The quotes, colon and comma around a key and its value. */
+const PUNCTUATION = 6;
 
-export function sizeOf(data: unknown): number {
-  return JSON.stringify(data ?? null).length;
+/** About its length as JSON, if no text in it were longer than `longest`. */
+export function sizeOf(data: unknown, longest = Infinity): number {
+  if (typeof data === "string") return Math.min(data.length, longest);
+  if (typeof data !== "object" || data === null) return JSON.stringify(data ?? null).length;
+  return sum(Object.entries(data).map(([key, item]) => key.length + PUNCTUATION + sizeOf(item, longest)));
 }
 
 /** Shares out `room` in proportion to the weights. What one does not need goes to the others. */
@@ -26,12 +31,12 @@ export function shareRoom(needs: number[], room: number, weights = needs.map(() 
 /** Shortens only the longest texts in the data, and all of them before it leaves any out. */
 export function fitData(data: unknown, room: number): unknown {
   if (sizeOf(data) <= room) return data;
-  const shortest = JSON.stringify(clipData(data, SHORTEST));
-  if (typeof data !== "string" && shortest.length > room) return excerpt(shortest, room);
+  if (typeof data === "string") return excerpt(data, room);
+  if (sizeOf(data, SHORTEST) > room) return excerpt(JSON.stringify(clipData(data, SHORTEST)), room);
   let [fits, tooLong] = [SHORTEST, room];
   while (tooLong - fits > SHORTEST / 4) {
     const length = Math.floor((fits + tooLong) / 2);
-    if (sizeOf(clipData(data, length)) <= room) fits = length;
+    if (sizeOf(data, length) <= room) fits = length;
     else tooLong = length;
   }
   return clipData(data, fits);
@@ -48,7 +53,7 @@ export function fitDiff(diff: string, room: number): string {
     room - sum(shown.map((index) => Math.min(SHORTEST, sizeOf(patches[index])))),
     shown.map((index) => weights[index]!),
   );
-  const texts = shown.map((index, at) => `${String(fitData(patches[index], SHORTEST + extras[at]!)).trimEnd()}\n`);
+  const texts = shown.map((index, at) => excerpt(patches[index]!, SHORTEST + extras[at]!));
   const more = patches.length - shown.length;
   return texts.join("") + (more > 0 ? `${more} more changed files are left out.\n` : "");
 }

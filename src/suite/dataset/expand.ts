@@ -1,7 +1,9 @@
+import JSON5 from "json5";
 import { DIFFICULTIES, type Difficulty } from "../../decide/model.ts";
 import { naturalOrder, sortedSet } from "../../lib/collections.ts";
 import { InputError, type Place } from "../../lib/input/errors.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
+import { jsonIn } from "../../lib/input/json.ts";
 import { suggest } from "../../lib/input/names.ts";
 import type { Row } from "../../lib/input/table/read.ts";
 import { parseTags } from "../../lib/text/tags.ts";
@@ -41,13 +43,16 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
       `task "${template.id}" uses no column, so all rows would give one task. Put {{column}} in its prompt.`,
     );
   }
-  const caseOf = ({ line, cells }: Row): DatasetRow => {
+  const caseOf = ({ line, cells, structured }: Row): DatasetRow => {
     const place = { file: file.shownAs, line };
     const key = cells[id]?.trim() ?? fingerprintOf(used.map((name) => cells[name])).slice(0, 10);
     if (key === "") throw new InputError(`this row has nothing under "${id}". Give it an id of its own.`, place);
     return {
       key,
       cells,
+      data: (column) =>
+        table.separator !== null || structured?.includes(column) ? dataIn(cells[column]!, table.separator) : undefined,
+      separator: table.separator,
       place,
       tags: sortedSet(parseTags(cells[tags])),
       difficulty: difficultyOf(cells[difficulty], place),
@@ -90,6 +95,22 @@ function distinct(cases: DatasetRow[], columns: string[]): DatasetRow[] {
     } else first.tags = sortedSet([...first.tags, ...each.tags]);
   }
   return [...byKey.values()];
+}
+
+/** CSV cannot tell a list from text that looks like one, so there only an object or a list of texts counts. */
+function dataIn(cell: string, separator: string | null): object | undefined {
+  const data = /^\s*[[{]/.test(cell) ? (jsonIn(cell) ?? pythonList(cell)) : undefined;
+  const isText = separator !== null && Array.isArray(data) && data.some((item) => typeof item !== "string");
+  return typeof data === "object" && data !== null && !isText ? data : undefined;
+}
+
+/** pandas writes a list as `['a', 'b']`. */
+function pythonList(cell: string): unknown {
+  try {
+    return cell.startsWith("[") ? JSON5.parse(cell) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function difficultyOf(cell: string | undefined, place: Place): Difficulty | undefined {

@@ -1,6 +1,3 @@
-import { mapValues } from "../../lib/collections.ts";
-import { isObject } from "../../lib/input/json.ts";
-
 /** `{{column}}`, or `{{column?}}` where the cell may be empty. A backslash before it keeps it as text. */
 const PLACEHOLDER = /(\\?)\{\{([^{}\n]{1,200}?)(\?)? ?\}\}/g;
 
@@ -22,9 +19,9 @@ export function fill(text: string, valueOf: (placeholder: Placeholder) => string
   );
 }
 
-/** A copy of plain data with each text changed. `key` is the nearest key above that text. */
-export function mapTexts<T>(data: T, change: (text: string, key: string) => string, key = ""): T {
-  if (typeof data === "string") return change(data, key) as T;
-  if (Array.isArray(data)) return data.map((each) => mapTexts(each, change, key)) as T;
-  return isObject(data) ? (mapValues(data, (each, name) => mapTexts(each, change, name)) as T) : data;
+/** The column of a text that is one placeholder and nothing else. */
+export function soleColumnOf(value: unknown): string | undefined {
+  if (typeof value !== "string") return undefined;
+  const [only, other] = placeholdersIn(value);
+  return !other && fill(value, () => "").trim() === "" ? only?.column : undefined;
 }

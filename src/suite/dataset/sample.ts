@@ -10,6 +10,10 @@ export interface DatasetRow {
   /** The row's own id, or a hash of the cells that its task uses. */
   key: string;
   cells: Record<string, string>;
+  /** The cells that hold a list or an object, parsed. */
+  data: (column: string) => object | undefined;
+  /** The table's, which hints at how it writes numbers. */
+  separator: string | null;
   tags: string[];
   difficulty?: Difficulty;
   place: Place;

@@ -13,7 +13,7 @@ const sampleSchema = z
   .refine(({ size, perTag }) => size === undefined || perTag === undefined, "expected size or perTag, not both");
 
 const settingsSchema = z.strictObject({
-  file: z.string().min(1).describe("A CSV, TSV or JSON Lines file, from the suite file's folder"),
+  file: z.string().min(1).describe("A CSV, TSV, JSON or JSON Lines file, from the suite file's folder"),
   id: column.optional().describe("The column that names each row. Default: `id`, or else a hash of the row"),
   tags: column.optional().describe("The column with each row's tags. Default: `tags`, where there is one"),
   difficulty: column.optional().describe("The column with easy, medium or hard. Default: `difficulty`"),

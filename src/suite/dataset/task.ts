@@ -1,10 +1,11 @@
-import escapeRegExp from "escape-string-regexp";
-import { type Check, checkSchema } from "../../grading/schema.ts";
+import type { Check } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { textsIn } from "../../lib/input/json.ts";
 import { suggest } from "../../lib/input/names.ts";
+import { asTyped } from "../../lib/text/lookalikes.ts";
 import { type RawTask, nameSchema } from "../task-schema.ts";
-import { type Placeholder, fill, mapTexts, placeholdersIn } from "./placeholders.ts";
+import { emptyListsIn, fillCheck } from "./check.ts";
+import { type Placeholder, fill, placeholdersIn } from "./placeholders.ts";
 import type { DatasetRow } from "./sample.ts";
 
 /** Linux refuses to start a program with a variable of 128 KB. */
@@ -60,37 +61,38 @@ export function taskOf(
 ): RowTask {
   const { cells, place } = row;
   const refuse = (problem: string): InputError => new InputError(`for task "${template.id}", ${problem}`, place);
-  const filled = (text: string, quote = (cell: string): string => cell): string => {
+  const filled = (text: string, spell = (column: string): string => cells[column]!): string => {
     spend(text.length);
     return fill(text, ({ column }) => {
-      spend(cells[column]!.length);
-      return quote(cells[column]!);
+      const spelt = spell(column);
+      spend(spelt.length);
+      return spelt;
     });
   };
   const blanksIn = (data: unknown): Placeholder[] =>
     textsIn(data)
       .flatMap(placeholdersIn)
-      .filter(({ column }) => cells[column]!.trim() === "");
+      .filter(({ column }) => hasNoText(cells[column]!));
 
   const checkOf = (check: Check): Check[] => {
-    const blanks = blanksIn(fillable(check));
+    // An empty list is a value to compare with, but gives nothing to look for.
+    const blanks = [...blanksIn(fillable(check)), ...emptyListsIn(check, row)];
     if (blanks.some(({ optional }) => optional)) return [];
     if (blanks[0]) {
       const { column } = blanks[0];
       throw refuse(`a check needs "${column}", which is empty. Fill it in, or write {{${column}?}} to skip the check.`);
     }
-    const texts = mapTexts(fillable(check), (text, key) => filled(text, PATTERNS.has(key) ? escapeRegExp : undefined));
-    const { data, error } = checkSchema.safeParse({ ...check, ...texts });
-    if (error) throw refuse(`this row gives a check that cannot be used: ${error.issues[0]?.message}`);
-    return [data];
+    return [fillCheck(check, { row, filled, refuse })];
   };
   const rubric = template.rubric.flatMap(checkOf);
   if (rubric.length === 0) throw refuse("this row's empty cells leave no check, so any agent would pass. Fill one in.");
 
   const prompt = filled(template.prompt);
   const fields = placeholdersIn(template.prompt).map(({ column }) => [column, cells[column]!] as const);
-  if (fields.length > 0 && fields.every(([, cell]) => cell.trim() === "")) {
-    throw refuse(`the prompt needs "${fields[0]![0]}", which is empty. Fill it in, or remove the row.`);
+  const needed = blanksIn(template.prompt).find(({ optional }) => !optional || hasNoText(prompt));
+  if (needed) {
+    const advice = needed.optional ? "or remove the row" : `remove the row, or write {{${needed.column}?}} to allow it`;
+    throw refuse(`the prompt needs "${needed.column}", which is empty. Fill it in, ${advice}.`);
   }
   const id = placeholdersIn(template.id).length > 0 ? filled(template.id) : `${template.id}-${row.key}`;
   const tags = [...new Set([...template.tags.map((tag) => filled(tag).trim()), ...row.tags])].filter(Boolean);
@@ -125,8 +127,9 @@ export function taskOf(
   };
 }
 
-/** The keys of a check whose text is a regular expression. */
-const PATTERNS = new Set(["matches", "input", "pattern"]);
+function hasNoText(text: string): boolean {
+  return asTyped(text).trim() === "";
+}
 
 /** All of a check but its command, where `{{…}}` may be another program's syntax. */
 function fillable(check: Check): object {

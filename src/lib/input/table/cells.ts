@@ -64,6 +64,15 @@ export function numberReader<Name extends string>(
   };
 }
 
+/** One cell's number, with its sign. Only in a table with semicolons is `1.234` in doubt. */
+export function numberOf(cell: string, separator: string | null): number | undefined {
+  const [, minus, rest = ""] = /^\s*(?:([-\u2212])|\+)?(.*)$/s.exec(cell)!;
+  const { point, comma } = readings(rest, { unit: /\p{Sc}/u });
+  if (separator === ";" && point !== undefined && comma !== undefined && point !== comma) return undefined;
+  const value = point ?? comma;
+  return minus && value ? -value : value;
+}
+
 function readings(cell: string, { unit }: NumberColumn): { point?: number; comma?: number } {
   // Most cells are one of these two, and a table can have millions.
   if (cell === "") return {};

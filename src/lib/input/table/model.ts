@@ -9,7 +9,7 @@ export interface DataTable {
   columns: string[];
   /** Without the empty ones. */
   rows: Row[];
-  /** What separates a CSV's cells, which hints at how it writes numbers. Null for JSON Lines. */
+  /** What separates a CSV's cells, which hints at how it writes numbers. Null for JSON. */
   separator: string | null;
 }
 
@@ -18,6 +18,8 @@ export interface Row {
   line: number;
   /** One for every column. A missing or null value is "", and a JSON list or object stays JSON. Accents are composed. */
   cells: Record<string, string>;
+  /** In a JSON file, the columns whose value here is a list or an object, and not text that looks like one. */
+  structured?: string[];
 }
 
 /** A column that matches one of these but for letter case, spaces and punctuation takes this spelling. */
