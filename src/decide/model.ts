@@ -16,6 +16,8 @@ export interface Stored extends Counts, Partial<Record<Measured, number | null>>
   breached?: string[];
   /** Set where some of them ran other code: the trials that ran this very base. Only those can excuse a failure. */
   onBase?: Counts & { breached?: string[] };
+  /** The model that the figures are of, where nothing shows that this base still runs it. */
+  guessedModel?: string;
 }
 
 export interface GateTask {

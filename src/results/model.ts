@@ -62,6 +62,7 @@ const counts = openObject({ passed: count, trials: count }).refine(({ passed, tr
 const storedSchema: z.ZodType<Stored> = counts.safeExtend({
   ...recordOf(FIGURES, () => figure),
   breached,
+  guessedModel: z.string().optional(),
   onBase: counts.safeExtend({ breached }).optional(),
 });
 

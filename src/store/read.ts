@@ -61,7 +61,8 @@ export function readStored(options: StoreOptions): StoredBaseline {
       if (!stored || !arms) return stored;
       const exact = sameCode.of(treatment, task);
       const figures = meansOf(known([exact ?? sameAgent.of(treatment, task)]), FIGURES);
-      return { ...stored, ...figures, onBase: { ...bare(exact), breached: exact?.breached } };
+      const guessedModel = exact || arms.agent?.model ? undefined : (sameAgent.latest?.arm.model ?? undefined);
+      return { ...stored, ...figures, guessedModel, onBase: { ...bare(exact), breached: exact?.breached } };
     },
     tasks: (treatment) =>
       (runs.findLast(({ arm, late }) => !late && arm.treatment === treatment)?.arm.tasks ?? []).map(

@@ -5,6 +5,7 @@ import { bare } from "../../decide/stats/counts.ts";
 import { known, groupBy } from "../../lib/collections.ts";
 import type { ArmInfo, Header, Run, TaskInfo, TrialRecord } from "../../results/model.ts";
 import { isPaired } from "./arms.ts";
+import { asCompared, breachAlerts, openCertificates } from "./compared-trials.ts";
 import { plainText } from "./document.ts";
 import { figuresOf } from "./figures/arm.ts";
 import { cellOf } from "./figures/cell.ts";
@@ -21,7 +22,7 @@ import { headlineOf } from "./wording/headline.ts";
 const PLAIN = /^(plain|control|baseline)(@|$)/;
 
 export function buildScorecard(run: Run): Scorecard {
-  const facts = factsOf(run);
+  const facts = factsOf(asCompared(run));
   return { ...facts, headline: plainText(headlineOf(facts)), caveats: caveatsOf(facts) };
 }
 
@@ -35,6 +36,7 @@ function factsOf(run: Run): ScorecardData {
     return armOf(name, info, known(tasks.map(({ cells }) => cells[index]?.sample)), byArm.get(name) ?? []);
   });
   const holdouts = new Set([...header.tasks, ...header.previews].filter((task) => task.holdout).map(({ id }) => id));
+  const certificates = openCertificates(ending.certificates ?? [], holdouts);
   const open = outcomesOf(trials).filter(({ task }) => !holdouts.has(task));
 
   return {
@@ -49,10 +51,10 @@ function factsOf(run: Run): ScorecardData {
     previews: previewsOf(header, byArm.get("preview") ?? [], holdouts),
     slices: slicesOf(tasks),
     frictions: frictionsOf(names, open, header.tasks),
-    certificates: ending.certificates ?? [],
+    certificates,
     catchRate: ending.catchRate ?? null,
     change: header.change,
-    alerts: header.alerts,
+    alerts: [...breachAlerts(certificates), ...header.alerts],
     warnings: header.warnings,
     conditions: {
       ...header.conditions,

@@ -5,6 +5,8 @@ import type { TrialRecord } from "../../results/model.ts";
 
 const GENERAL_WORDS = new Map([
   ["task", "regressed"],
+  ["library", "regressed in this change's library"],
+  ["contradiction", "fails alone, though its pairs show no difference"],
   ["critical", "breached a critical check"],
   ["suite", "got worse"],
   ["floor", "fell under a floor"],

@@ -34,7 +34,7 @@ export function publicRun({ header, trials, ending }: Run): PublicRun {
   const arms = Object.entries(header.arms).map(
     ([name, arm]) => [treatmentOf(name), publicArm(arm, treatmentOf)] as const,
   );
-  const isPreview = ({ arm }: TrialRecord): boolean => header.kind === "gate" && arm === "preview";
+  const isPreview = ({ arm }: TrialRecord): boolean => header.kind === "gate" && arm.startsWith("preview");
 
   return {
     isPublic: true,
@@ -70,7 +70,7 @@ export function publicRun({ header, trials, ending }: Run): PublicRun {
       seconds: ending.seconds,
       undone: ending.undone,
       catchRate: ending.catchRate,
-      certificates: ending.certificates,
+      certificates: ending.certificates?.map((certificate) => ({ ...certificate, breaches: undefined })),
       decision: decision && {
         verdict: decision.verdict,
         rounds: decision.rounds,
