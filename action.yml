@@ -13,6 +13,9 @@ inputs:
     description: Another treatment for the baseline arm.
   candidate:
     description: Another treatment for the candidate arm. With `results`, the system to read from the file.
+  variant:
+    description: What tells this job from others that run the same suite and arms. Each variant has its own comment and baseline.
+    default: ${{ toJSON(matrix) }}
   results:
     description: A file or folder of trials that an earlier step made with another tool. No agent is run.
   score:
@@ -36,7 +39,7 @@ inputs:
     description: The label that accepts a regression, or `none`.
     default: benchgate-accept
   accept:
-    description: For a record, the ids of tasks whose fall is intended, parted by commas or lines, or `all`.
+    description: For a record, the ids of tasks whose fall is intended, separated by commas or lines, or `all`.
   token:
     description: For the comment, the labels, this repository's commits and the store.
     default: ${{ github.token }}
@@ -50,8 +53,7 @@ inputs:
   store-token:
     description: Reads and writes `store-repo`.
   artifact:
-    description: Whether to upload the report and transcripts.
-    default: "true"
+    description: Whether to upload the report and transcripts. It is `true`, except in a public repository that sets `library-token`.
   cache:
     description: Whether to keep the trial log, the library and installed agents in the Actions cache.
     default: "true"

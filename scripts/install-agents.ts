@@ -1,4 +1,4 @@
-// Installs the agent CLIs that the tests run, through benchgate's own installer.
+// Installs the agent CLIs and the releases of npm that the tests run, through benchgate's own installer.
 import { join } from "node:path";
 import { ADAPTERS } from "../src/agents/cli/adapters.ts";
 import { install } from "../src/agents/cli/install.ts";
@@ -12,3 +12,4 @@ const options = {
   onStatus: console.log,
 };
 await Promise.all(CLI_NAMES.map((name) => install(ADAPTERS[name].package, DEFAULT_AGENTS[name].version, options)));
+await Promise.all(Object.values(NPM_VERSIONS).map((version) => install("npm", version, options)));

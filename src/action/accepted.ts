@@ -6,6 +6,7 @@ import { findComments } from "./api/comment.ts";
 import { isNamed, readLabel } from "./api/label.ts";
 import { commitsBetween, recentlyMerged } from "./api/pulls.ts";
 import type { ActionStep } from "./step.ts";
+import { storedName } from "./variant.ts";
 
 export interface Accepted {
   accept: string[];
@@ -42,8 +43,9 @@ async function acceptedByLabel(
   if (labelled.length === 0) return [];
   // A record can be cancelled or never start, so this looks back to the last one that was stored.
   const suite = await name();
-  const { latest } = readStored({ dir: dirs.store, suite, branch });
-  const since = (latest?.branch === branch && latest.commit) || undefined;
+  const stored = storedName(branch, identity.job);
+  const { latest } = readStored({ dir: dirs.store, suite, branch: stored });
+  const since = (latest?.branch === stored && latest.commit) || undefined;
   // A re-run of the push accepts again. A nightly run must not, or it would take drift for the accepted fall.
   if (since === context.sha && context.eventName !== "push") return [];
   const landed = await commitsBetween(api, since, context.sha);

@@ -43,6 +43,11 @@ export async function listParts({ identity }: ActionStep, options?: FindOptions)
   return [...new Map(parts.sort((a, b) => a.attempt - b.attempt).map((each) => [each.part, each])).values()];
 }
 
+/** Reading another run's artifacts needs `actions: read`. */
+export function otherRun({ inputs: { token } }: ActionStep, workflowRunId: number): NonNullable<FindOptions["findBy"]> {
+  return { token, workflowRunId, repositoryOwner: context.repo.owner, repositoryName: context.repo.repo };
+}
+
 export async function download(
   { id }: Artifact,
   path: string,

@@ -3,9 +3,9 @@ import { context } from "@actions/github";
 import { type Repository, findRepository } from "../git/repository.ts";
 import { InputError } from "../lib/input/errors.ts";
 import { shortCommit } from "../lib/text/format.ts";
-import { insist, needs } from "./api/client.ts";
-import { testMergeOf } from "./api/pulls.ts";
-import type { ChangeTrigger, PullTrigger } from "./event.ts";
+import { insist, needs, tolerate } from "./api/client.ts";
+import { mergesByLastCommit, testMergeOf } from "./api/pulls.ts";
+import type { ChangeTrigger, PullTrigger, QueueTrigger } from "./event.ts";
 import type { ActionStep } from "./step.ts";
 
 export interface Compared {
@@ -19,12 +19,18 @@ export interface Compared {
 export async function commitsToCompare(step: ActionStep, trigger: ChangeTrigger): Promise<Compared> {
   switch (trigger.kind) {
     case "queue":
-      return { base: trigger.base, head: trigger.head, tip: trigger.head };
+      return { base: await queueBase(step, trigger), head: trigger.head, tip: trigger.head };
     case "branch":
       return { base: trigger.before ?? `${context.sha}^`, head: context.sha, tip: context.sha };
     case "pull":
       return trigger.privileged ? approvedMerge(step, trigger) : ownMerge(step, trigger);
   }
+}
+
+/** Where one check lets in all that is queued ahead of it, it must cover those changes too. */
+async function queueBase(step: ActionStep, { base, branch }: QueueTrigger): Promise<string> {
+  const whole = await tolerate("read the merge queue's rules", "", () => mergesByLastCommit(step.api, branch));
+  return whole ? (await checkout(step)).resolve(`origin/${branch}`) : base;
 }
 
 /** The event's `base.sha` can be stale, which would blame this change for what others merged. */

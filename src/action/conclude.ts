@@ -9,7 +9,7 @@ import type { Scorecard } from "../report/scorecard/model.ts";
 import { renderTerminal } from "../report/scorecard/terminal.ts";
 import { tolerate } from "./api/client.ts";
 import { canUseArtifacts, upload } from "./artifacts.ts";
-import type { Inputs } from "./inputs.ts";
+import { type Inputs, wouldExposeLibrary } from "./inputs.ts";
 import { annotate, print } from "./log.ts";
 import type { CommandOutcome } from "./outcome.ts";
 import type { ActionStep } from "./step.ts";
@@ -65,7 +65,8 @@ async function summarize(markdown: string): Promise<void> {
 }
 
 async function uploadReport(step: ActionStep, dir: string): Promise<string | undefined> {
-  if (!step.inputs.artifact || !canUseArtifacts() || step.context.signal.aborted) return undefined;
+  const wanted = step.inputs.artifact ?? !wouldExposeLibrary(step.inputs);
+  if (!wanted || !canUseArtifacts() || step.context.signal.aborted) return undefined;
   return tolerate("upload the report", "", () => upload(step, "report", dir));
 }
 

@@ -11,6 +11,7 @@ import { runUrl, thisRun } from "./event.ts";
 import { isAbout, markerOf } from "./identity.ts";
 import { type Marker, readMarker, writeMarker } from "./marker.ts";
 import type { ActionStep } from "./step.ts";
+import { storedName } from "./variant.ts";
 
 /** Keeps one issue open for as long as a suite is proven worse on a branch whose code has not changed. */
 export async function trackDrift(
@@ -36,7 +37,7 @@ export async function trackDrift(
   await tolerate("keep the drift issue", needs("issues: write"), async () => {
     const issue = await findIssue(api, (theirs) => theirs.head === branch && isAbout(identity, name, theirs));
     if (!issue) {
-      const title = oneLine(`Agent drift: ${name} on ${branch}`, 200);
+      const title = oneLine(`Agent drift: ${name} on ${storedName(branch, identity.job)}`, 200);
       if (drifted) await api.rest.issues.create({ ...context.repo, title, body });
     } else if (!isOlder(marker, issue.marker)) {
       const closing = drifted ? {} : ({ state: "closed", state_reason: "completed" } as const);

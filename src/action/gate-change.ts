@@ -13,6 +13,7 @@ import { type ChangeTrigger, outsiderOf } from "./event.ts";
 import { annotate } from "./log.ts";
 import { resuming } from "./resume.ts";
 import type { ActionStep } from "./step.ts";
+import { storedName } from "./variant.ts";
 
 /** Runs the gate, or a shard of it, on what the store, the shards and earlier runs already hold. */
 export async function gateChange(step: ActionStep, trigger: ChangeTrigger, { base, head }: Compared): Promise<Run> {
@@ -42,7 +43,13 @@ export async function pullBaseline(step: ActionStep, { branch }: ChangeTrigger):
   const stack = await tolerate("follow the stack of pull requests", needs("pull-requests: read"), () =>
     stackBelow(api, branch, trunk),
   );
-  const choice = { branch, ancestors: [...(stack ?? []), ...(trunk ? [trunk] : [])] };
+  const branches = [branch, ...(stack ?? []), ...(trunk ? [trunk] : [])];
+  // The workflow that records may have no variants.
+  const [own = branch, ...ancestors] = new Set([
+    ...branches.map((each) => storedName(each, step.identity.job)),
+    ...branches,
+  ]);
+  const choice = { branch: own, ancestors };
   try {
     await pullStore({ ...remotes.store, ...choice, dir: dirs.store, depth: "baseline", signal: step.context.signal });
   } catch (error) {

@@ -3,23 +3,30 @@ import { basename, relative, resolve } from "node:path";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Marker } from "./marker.ts";
+import { variantOf } from "./variant.ts";
 
 /** Tells this step's comment, issue, caches and artifacts from those of other suites. It needs no checkout. */
 export interface Identity {
   workspace: string;
   path: string;
+  /** The `variant` input, as it is shown. */
+  job: string;
+  /** That and the arms. */
   variant: string;
   /** Fit for a folder, a cache key and an artifact's name. */
   slug: string;
 }
 
-export function identityOf({ suite, baseline = "", candidate = "" }: Inputs, workspace: string): Identity {
+export function identityOf(inputs: Inputs, workspace: string): Identity {
+  const { suite, baseline = "", candidate = "" } = inputs;
   const path = relative(workspace, resolve(workspace, suite)).replace(/(^|\/)(suite|benchgate)\.ya?ml$/, "") || ".";
-  const variant = baseline || candidate ? `${baseline}..${candidate}` : "";
+  const job = variantOf(inputs);
+  const variant = [baseline || candidate ? `${baseline}..${candidate}` : "", job].filter(Boolean).join(" ");
   const words = basename(path).replace(/\W+/g, "-").slice(0, 40);
   return {
     workspace,
     path,
+    job,
     variant,
     slug: `${words}-${fingerprintOf([path, variant]).slice(0, 8)}`.replace(/^-+/, ""),
   };

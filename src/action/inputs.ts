@@ -1,4 +1,5 @@
 import { getInput } from "@actions/core";
+import { context } from "@actions/github";
 import * as z from "zod";
 import { InputError } from "../lib/input/errors.ts";
 import { suggest } from "../lib/input/names.ts";
@@ -12,6 +13,7 @@ const inputsSchema = z.object({
   suiteFrom: choice("base", "head"),
   baseline: text,
   candidate: text,
+  variant: text,
   results: text,
   score: text,
   passAt: z.coerce.number({ error: "Expected a number." }).optional(),
@@ -37,7 +39,7 @@ const inputsSchema = z.object({
   storeBranch: z.string().default("benchgate-data"),
   storeRepo: text,
   storeToken: text,
-  artifact: flag.default(true),
+  artifact: flag.optional(),
   cache: flag.default(true),
   allowForkCode: flag.default(false),
 });
@@ -63,6 +65,11 @@ export function readInputs(): Inputs {
     throw new InputError(`Only a gate has shards. Leave out "shard" where "mode" is ${mode}.`);
   }
   return parsed.data;
+}
+
+/** Anyone can read a public repository's artifacts and, from a fork, the caches of its branches. */
+export function wouldExposeLibrary({ libraryToken }: Inputs): boolean {
+  return Boolean(libraryToken) && context.payload.repository?.["private"] !== true;
 }
 
 /** The first is the default. */

@@ -6,6 +6,7 @@ import type { Run } from "../results/model.ts";
 import { acceptedSinceLastRecord } from "./accepted.ts";
 import type { BaseBranches } from "./gate-change.ts";
 import type { ActionStep } from "./step.ts";
+import { storedName } from "./variant.ts";
 
 export function compareResults(step: ActionStep, file: string, choice: BaseBranches): Promise<Run> {
   const { suite: name, baseline, candidate, score, passAt } = step.inputs;
@@ -20,6 +21,6 @@ export async function recordResults(step: ActionStep, file: string, branch: stri
   const { suite: name, candidate: system, score, passAt } = step.inputs;
   const { store, out } = step.dirs;
   const accepted = await acceptedSinceLastRecord(step, branch, () => Promise.resolve(name));
-  const where = { store, branch, ref: context.sha, out };
+  const where = { store, branch: storedName(branch, step.identity.job), ref: context.sha, out };
   return importResultsCommand({ file, name, system, score, passAt, ...where, ...accepted }, step.context);
 }

@@ -5,6 +5,8 @@ import type { TrialOptions } from "../commands/shared/options.ts";
 import { readRun } from "../results/read.ts";
 import { type CacheEntry, leaveForPostStep, restore, save } from "./cache.ts";
 import { thisRun } from "./event.ts";
+import { wouldExposeLibrary } from "./inputs.ts";
+import { restoreLastReport } from "./last-report.ts";
 import type { ActionStep } from "./step.ts";
 
 /** Runs a job so that nothing is paid for twice: it starts from what earlier jobs left, and leaves its own. */
@@ -12,16 +14,18 @@ export async function resuming<Result>(
   step: ActionStep,
   job: (options: TrialOptions) => Promise<Result>,
 ): Promise<Result> {
-  const { inputs, dirs } = step;
+  const { inputs, trigger, dirs } = step;
   const { suite, concurrency } = inputs;
   const { out, store, cache } = dirs;
   const options = { suite, concurrency, out, store, cache, resume: "if-same" } as const;
   // A log that an earlier step left here is no new measurement.
-  if (step.trigger.kind === "branch") rmSync(dirs.out, { recursive: true, force: true });
-  if (!inputs.cache) return job(options);
+  if (trigger.kind === "branch") rmSync(dirs.out, { recursive: true, force: true });
+  // Only a pull request's own runs can read its cache.
+  if (!inputs.cache || (trigger.kind !== "pull" && wouldExposeLibrary(inputs))) return job(options);
 
   const [log, tools] = [logOf(step), toolsOf(step)];
   const [ofThisCommit] = await Promise.all([restore(log), tools && restore(tools)]);
+  if (trigger.kind === "pull" && trigger.privileged && !logState(log)) await restoreLastReport(step, trigger.number);
   const before = { log: logState(log), tools: tools && toolsState(tools) };
   // An entry that cannot be read would otherwise fail every later run.
   if (!before.log) rmSync(dirs.out, { recursive: true, force: true });
@@ -34,7 +38,7 @@ export async function resuming<Result>(
     if (after && (after !== before.log || !ofThisCommit)) await save(log);
     leaveForPostStep(null);
     // What pull_request_target saves, every branch restores, and a pull request's code has had its hands on it.
-    const mayShare = step.trigger.kind !== "pull" || !step.trigger.privileged;
+    const mayShare = trigger.kind !== "pull" || !trigger.privileged;
     // After a cancel the runner allows seconds, and only the log is worth money.
     if (tools && mayShare && !step.context.signal.aborted && toolsState(tools) !== before.tools) await save(tools);
   }
@@ -49,8 +53,7 @@ function logOf({ trigger, identity, inputs: { shard }, dirs }: ActionStep): Cach
 }
 
 function toolsOf({ identity, inputs, dirs }: ActionStep): CacheEntry | undefined {
-  // Any fork's workflow can restore a public repository's caches, and would get the private library.
-  if (inputs.libraryToken && context.payload.repository?.["private"] !== true) return undefined;
+  if (wouldExposeLibrary(inputs)) return undefined;
   // Starting afresh each month sheds libraries and agents that are no longer used.
   const month = new Date().toISOString().slice(0, 7);
   return {

@@ -10,6 +10,7 @@ import {
   nextAcceptState,
 } from "../decide/accept.ts";
 import { unaccepted } from "../decide/verdict.ts";
+import { markdownCode, oneLine } from "../lib/text/escape.ts";
 import { renderMarkdown } from "../report/scorecard/markdown.ts";
 import type { Scorecard } from "../report/scorecard/model.ts";
 import type { Run } from "../results/model.ts";
@@ -90,7 +91,13 @@ export async function postComment(step: ActionStep, thread: Thread, { run, card,
   const { comment: when, acceptLabel } = step.inputs;
   const wanted = when === "always" || (when === "changes" && (Boolean(comments?.length) || hasNews(run)));
   if (comments && wanted) {
-    const body = `${renderMarkdown(card, { limit: LONGEST_BODY - line.length - 2, reportUrl, acceptLabel })}\n\n${line}`;
+    const job = step.identity.job && `\n\nVariant: ${markdownCode(oneLine(step.identity.job, 200))}`;
+    const markdown = renderMarkdown(card, {
+      limit: LONGEST_BODY - job.length - line.length - 2,
+      reportUrl,
+      acceptLabel,
+    });
+    const body = `${markdown.replace(/^.*/, (headline) => headline + job)}\n\n${line}`;
     const write = (): Promise<boolean> => writeComment(step.api, subject.number, comments, body).then(() => true);
     const advice = outsiderOf(step.trigger) === "fork" ? FORK_ADVICE : needs("pull-requests: write");
     if (await tolerate("post the comment", advice, write)) return;

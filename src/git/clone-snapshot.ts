@@ -45,7 +45,7 @@ async function fillPointers(checkout: Checkout): Promise<Missing[]> {
   const { clone, dir } = checkout;
   const pointers = findPointers(dir, listFiles(dir));
   if (pointers.length === 0) return [];
-  const left = copyContent(pointers, await storageOf(clone.root, clone.gitDir, clone.options), dir);
+  const left = copyContent(pointers, await storageOf(clone.root, clone.options), dir);
   return left.map((pointer) => ({ path: pointer.path, id: pointer.oid, checkout, pointer }));
 }
 

@@ -43,6 +43,11 @@ export class Commits {
     return isPartial(this.gitDir) ? (this.#tempObjects ??= this.#makeTempObjects()) : this.options;
   }
 
+  /** Options under which what git downloads goes to the temporary repository. */
+  temporary(): Promise<GitOptions> {
+    return (this.#tempRepo ??= this.#makeTempRepo());
+  }
+
   /** The full hash of a ref's commit, which is fetched where the clone lacks it. */
   async resolve(ref: string): Promise<string> {
     return (await this.#commitAt(ref)).hash;
@@ -109,7 +114,7 @@ export class Commits {
     if (ref === "HEAD") throw new InputError(`${this.root} has no commit yet. Make one first.`);
     if (!remote) throw new InputError(`${unknown}. "git branch --all" lists the branches.`);
 
-    const tempRepo = await (this.#tempRepo ??= this.#makeTempRepo());
+    const tempRepo = await this.temporary();
     const wanted = named ? short.slice(named.length + 1) : ref;
     try {
       await git(this.root, tempRepo).raw("fetch", "--depth=1", "--no-tags", "--no-recurse-submodules", remote, wanted);

@@ -32,9 +32,13 @@ export function describePointers([first, ...others]: string[]): string {
     : `${first} and ${others.length} more are Git LFS pointers, without their content`;
 }
 
-/** Where a clone keeps the content that it has downloaded. */
-export async function storageOf(root: string, gitDir: string, options: GitOptions): Promise<string> {
-  return resolve(gitDir, (await git(root, options).raw("config", "--default=lfs", "--get", "lfs.storage")).trim());
+/** Where a repository keeps the content that it has downloaded. */
+export async function storageOf(root: string, options: GitOptions): Promise<string> {
+  const [gitDir, storage] = await Promise.all([
+    git(root, options).revparse(["--git-common-dir"]),
+    git(root, options).raw("config", "--default=lfs", "--get", "lfs.storage"),
+  ]);
+  return resolve(root, gitDir, storage.trim());
 }
 
 /** Replaces pointers in `dir` with their content from a storage folder, and gives those that it lacks. */
@@ -49,14 +53,7 @@ export function copyContent(pointers: Pointer[], storage: string, dir: string): 
   });
 }
 
-let temporary: string | undefined;
-
-/** Settings that keep git-lfs from writing to the user's clone. The folder goes when the process ends. */
-export function temporaryStorage(): { "lfs.storage": string } {
-  return { "lfs.storage": (temporary ??= makeScratch().dir) };
-}
-
-/** Downloads these files of a commit into the temporary storage. It passes over those that the server lacks. */
+/** Downloads these files of a commit into the repository's storage. It passes over those that the server lacks. */
 export async function downloadContent(
   root: string,
   commit: string,
@@ -72,7 +69,6 @@ export async function downloadContent(
     GIT_LFS_SKIP_DOWNLOAD_ERRORS: "1",
   };
   const config = {
-    ...temporaryStorage(),
     "core.sparseCheckout": "false",
     "core.splitIndex": "false",
     "filter.lfs.process": "git-lfs filter-process",

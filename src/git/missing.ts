@@ -6,7 +6,7 @@ import { InputError } from "../lib/input/errors.ts";
 import { makeScratch } from "../lib/process/scratch.ts";
 import { download, submoduleUrls } from "./download.ts";
 import { git, reasonOf, throwIfStopped } from "./git.ts";
-import { type Pointer, copyContent, describePointers, downloadContent, temporaryStorage } from "./lfs.ts";
+import { type Pointer, copyContent, describePointers, downloadContent, storageOf } from "./lfs.ts";
 import { submoduleAddress } from "./remote-address.ts";
 import { type Checkout, type Missing, type Snapshot, hashFiles } from "./snapshot.ts";
 
@@ -82,12 +82,14 @@ async function fetchPointers(
   { clone, commit, dir }: Checkout,
   pointers: Pointer[],
 ): Promise<{ left: Set<Pointer>; reason: string }> {
-  const storage = temporaryStorage()["lfs.storage"];
+  const temporary = await clone.commits.temporary();
+  const storage = await storageOf(clone.root, temporary);
   const needed = copyContent(pointers, storage, dir);
   let reason = "its server did not send it";
   try {
     const paths = needed.map(({ path }) => path);
-    if (paths.length > 0) await downloadContent(clone.root, commit ?? "HEAD", paths, await clone.commits.access());
+    if (paths.length > 0)
+      await downloadContent(clone.root, commit ?? (await clone.commits.resolve("HEAD")), paths, temporary);
   } catch (error) {
     throwIfStopped(error, clone.options);
     reason = reasonOf(error);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { zip } from "../support/zip.ts";
-import { hub } from "./rig/hub.ts";
+import { SERVICES, hub } from "./rig/hub.ts";
 import { FORBIDDEN } from "./rig/rest.ts";
 
 const PAID = { treatment: { secrets: ["MODEL_KEY"] } };
@@ -49,6 +49,22 @@ test("pull_request_target runs a fork's code only on opting in, and only the com
   expect(approved.outputs["regressed-tasks"]).toBe('["count"]');
   expect(pull.headline()).toContain("regressed");
   expect(github.remote.storedRuns()).toEqual([]);
+});
+
+test("with pull_request_target's read-only cache, a label's run goes on from the last approved run's report", async () => {
+  const github = await hub();
+  const pull = github.openPull({ broken: "count\n" }, FORK);
+  const allowed = { env: { ACTIONS_CACHE_MODE: "read" }, with: { "allow-fork-code": "true", ...SERVICES } };
+  // The fork's own run can say anything, so its log is never taken up.
+  github.setWorld("echo right; exit");
+  await github.run(pull.event(), ARTIFACT);
+  github.setWorld();
+  expect((await github.run(pull.targetEvent(), allowed)).exitCode).toBe(1);
+
+  const paid = github.trials();
+  pull.label();
+  const labelled = await github.run(pull.targetEvent(), allowed);
+  expect([labelled.exitCode, github.trials(), github.api.results.caches]).toEqual([0, paid, []]);
 });
 
 test("workflow_run posts a fork's scorecard without running anything, and the label then works", async () => {

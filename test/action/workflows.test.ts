@@ -4,6 +4,8 @@ import { execa } from "execa";
 import { marked } from "marked";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { workflowText } from "../../src/commands/init/workflow-template.ts";
 import { ROOT } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { needProgram } from "../support/needs.ts";
@@ -37,6 +39,17 @@ test("the workflows in the docs use only inputs and outputs that the Action has"
 
   expect(workflows.length).toBeGreaterThan(5);
   expect([lint.exitCode, lint.all]).toEqual([0, ""]);
+});
+
+test("a workflow that labels start cancels a run only for a new push", () => {
+  const written = workflowText({ name: "sdk", suite: "suites/sdk", branch: "main", action: "./", secrets: [] });
+  const all = [written, ...globSync("docs/*.md", { cwd: ROOT }).flatMap(workflowsIn)];
+  const cancels = all
+    .filter((text) => text.includes("labeled"))
+    .map((text) => parse(text).concurrency["cancel-in-progress"]);
+
+  expect(cancels.length).toBeGreaterThan(3);
+  expect(new Set(cancels)).toEqual(new Set(["${{ github.event.action == 'synchronize' }}"]));
 });
 
 test("the docs' tables of inputs and outputs say what action.yml says", () => {

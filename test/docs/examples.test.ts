@@ -7,7 +7,6 @@ import { parsePart } from "../../src/suite/parse.ts";
 import { suiteSchema, treatmentSchema } from "../../src/suite/schema.ts";
 import { includeSchema, taskSchema } from "../../src/suite/task-schema.ts";
 import { readYaml } from "../../src/suite/yaml.ts";
-import { workflowsIn } from "../action/rig/docs.ts";
 import { benchgate, repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { product, suite, task } from "../support/product.ts";
@@ -15,7 +14,7 @@ import { PAGES, blocksOf, example, namesIn, tableOf } from "./pages.ts";
 import { shellIn } from "./shell.ts";
 
 const fragmentsOf = (page: string) =>
-  blocksOf(page).filter(({ language, text }) => language === "yaml" && !workflowsIn(page).includes(`${text}\n`));
+  blocksOf(page).filter(({ language, text }) => language === "yaml" && !/^jobs:|^ {2}script:/m.test(text));
 
 test.for(PAGES.filter((page) => fragmentsOf(page).length > 0))("the YAML of %s fits the suite's schema", (page) => {
   const schema = suiteSchema.partial().extend({

@@ -117,7 +117,7 @@ test.for(["a checkout", "a fetch of the base", "a library"])(
     const suite = JSON.parse(suiteReading("none")["evals/suite.yaml"]);
     if (step === "a library") suite.library = { repo: repository(big).dir, ref: "main" };
     const repo = repository({ "evals/suite.yaml": JSON.stringify(suite), ...(step === "a library" ? {} : big) });
-    repo.commit({ note: "", big: null });
+    repo.commit({ note: "", big: "" });
     const [dir, small] = [join(folder(), "clone"), join(folder(), "small")];
     await execa("git", [
       "clone",

@@ -7,3 +7,6 @@ export const TESTED_VERSIONS = mapValues(DEFAULT_AGENTS, ({ version }) => versio
 
 /** Where scripts/install-agents.ts puts them: the tests' `XDG_CACHE_HOME`. */
 export const TEST_CACHE_HOME = process.env["BENCHGATE_TEST_CACHE"] ?? join(homedir(), ".cache/benchgate-test");
+
+/** npm 12 refuses a git URL that npm 11 takes. */
+export const NPM_VERSIONS = { 11: "11.19.1", 12: "12.2.3" };

@@ -37,6 +37,12 @@ export async function testMergeOf(api: Api, number: number): Promise<string> {
   return pRetry(ask, { retries: 5, shouldRetry: ({ error }) => error === pending });
 }
 
+/** Whether the branch's merge queue merges a whole group once its last commit passes, though earlier ones failed. */
+export async function mergesByLastCommit(api: Api, branch: string): Promise<boolean> {
+  const rules = await api.paginate(api.rest.repos.getBranchRules, { ...context.repo, branch, ...PAGE });
+  return rules.some((rule) => rule.type === "merge_queue" && rule.parameters?.grouping_strategy === "HEADGREEN");
+}
+
 export interface Merged {
   number: number;
   /** What the merge made on the branch, and the last commit of the change itself. */

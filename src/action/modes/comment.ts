@@ -1,7 +1,6 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { FindOptions } from "@actions/artifact";
-import { context } from "@actions/github";
 import { EXIT } from "../../commands/shared/exit.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
@@ -12,7 +11,7 @@ import type { Run } from "../../results/model.ts";
 import { readRun } from "../../results/read.ts";
 import { insist, needs } from "../api/client.ts";
 import { openPullsFrom } from "../api/pulls.ts";
-import { type ArtifactPart, download, listParts } from "../artifacts.ts";
+import { type ArtifactPart, download, listParts, otherRun } from "../artifacts.ts";
 import { skip } from "../conclude.ts";
 import { type FinishedRun, runUrl } from "../event.ts";
 import { print } from "../log.ts";
@@ -34,8 +33,7 @@ export async function relayComment(step: ActionStep, { run: source, head, from }
   const pulls = open.filter((pull) => pull.head === head);
   if (pulls.length !== 1) return skip("That run's commit is not the last of exactly one open pull request.");
 
-  const { owner: repositoryOwner, repo: repositoryName } = context.repo;
-  const findBy = { token: step.inputs.token, workflowRunId: source.id, repositoryOwner, repositoryName };
+  const findBy = otherRun(step, source.id);
   const parts = await insist("list that run's artifacts", needs("actions: read"), () => listParts(step, { findBy }));
   const report = parts.find(({ part }) => part === "report");
   if (!report) return skip(`That run left no report for ${step.identity.path}.`);

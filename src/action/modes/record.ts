@@ -10,12 +10,13 @@ import type { BranchTrigger } from "../event.ts";
 import { outcomeOf } from "../outcome.ts";
 import { resuming } from "../resume.ts";
 import type { ActionStep } from "../step.ts";
+import { storedName } from "../variant.ts";
 
 /** Brings a branch's stored baseline up to date. */
 export async function record(step: ActionStep, { branch }: BranchTrigger): Promise<number> {
   const store = { ...step.remotes.store, dir: step.dirs.store, signal: step.context.signal };
   const outcome = await outcomeOf(step, async () => {
-    await pullStore({ ...store, branch, depth: "record" });
+    await pullStore({ ...store, branch: storedName(branch, step.identity.job), depth: "record" });
     const { results } = step.inputs;
     const run = results
       ? await (await import("../results.ts")).recordResults(step, results, branch)
@@ -34,6 +35,6 @@ function recordSuite(step: ActionStep, branch: string): Promise<Run> {
     const name = (): Promise<string> =>
       withRunContext(options, step.context, async (context) => (await context.versionAt(ref)).suite.name);
     const accepted = await acceptedSinceLastRecord(step, branch, name);
-    return recordCommand({ ...options, ...accepted, branch, ref }, step.context);
+    return recordCommand({ ...options, ...accepted, branch: storedName(branch, step.identity.job), ref }, step.context);
   });
 }

@@ -30,7 +30,8 @@ permissions:
 
 concurrency:
   group: \${{ github.workflow }}-\${{ github.event.pull_request.number || github.ref }}
-  cancel-in-progress: \${{ github.event_name == 'pull_request' }}
+  # Only a new push cancels a run. After a label, the next run waits and goes on from its trials.
+  cancel-in-progress: \${{ github.event.action == 'synchronize' }}
 
 jobs:
   agents:

@@ -72,10 +72,11 @@ export async function hub(options: ProductOptions & { files?: Files } = {}) {
         testMerge(),
         event("pull_request_target", "refs/heads/main", tip("main"), { pull_request: pull })
       ),
-      queueEvent() {
-        const ref = `refs/heads/gh-readonly-queue/${base}/pr-${number}-${tip(base)}`;
-        const sha = remote.merge(ref, base, branch);
-        const group = { head_ref: ref, head_sha: sha, base_ref: `refs/heads/${base}`, base_sha: tip(base) };
+      /** `ahead` is the queue's commit before this one. */
+      queueEvent(ahead = base) {
+        const ref = `refs/heads/gh-readonly-queue/${base}/pr-${number}-${tip(ahead)}`;
+        const sha = remote.merge(ref, ahead, branch);
+        const group = { head_ref: ref, head_sha: sha, base_ref: `refs/heads/${base}`, base_sha: tip(ahead) };
         return event("merge_group", ref, sha, { merge_group: group });
       },
       finishedEvent: ({ id }: Job) =>
@@ -113,6 +114,7 @@ export async function hub(options: ProductOptions & { files?: Files } = {}) {
     trials: () => readFileSync(calls, "utf8").split("\n").length - 1,
     branchEvent: (name = "push", branch = "main") => event(name, `refs/heads/${branch}`, tip(branch)),
     run(job: Job, more: Partial<Job> & { origin?: string; files?: Files } = {}) {
+      api.runs[job.id] = job.name;
       shallowCheckout(join(dir, "workspace"), remote.dir, job.sha, more.origin);
       writeFiles(join(dir, "workspace"), more.files ?? {});
       return startJob(dir, api, { ...job, ...more, with: { ...LEAN, ...more.with } });

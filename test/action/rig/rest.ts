@@ -16,6 +16,19 @@ export class Refusal extends Error {
 
 export const FORBIDDEN = new Refusal(403, "Resource not accessible by integration");
 
+/** From GitHub's "Permissions required for GitHub Apps". A pull request's comments, labels and timeline go by its own. */
+const NEEDS: [RegExp, string][] = [
+  [/^actions\//, "actions"],
+  [/^repos\/compare/, "contents"],
+  [/^issues\/(list-for-repo|create|update)$/, "issues"],
+  [/^(issues|pulls)\//, "pull-requests"],
+];
+
+export function isPermitted(permissions: Record<string, string>, operation: string, method: string) {
+  const [, needed] = NEEDS.find(([pattern]) => pattern.test(operation)) ?? [];
+  return !needed || permissions[needed] === "write" || (permissions[needed] === "read" && method === "GET");
+}
+
 export function restState() {
   let lastId = 100;
   const state = {
@@ -25,6 +38,11 @@ export function restState() {
     issues: [] as any[],
     pulls: [] as any[],
     timeline: [] as any[],
+    rules: [] as any[],
+    /** The event of each workflow run, by its id. */
+    runs: {} as Record<string, string>,
+    /** The job's `permissions`. Unset, it may do everything. */
+    permissions: undefined as Record<string, string> | undefined,
     commitsBetween: (_base: string, _head: string): string[] => [],
     pull: (number) => state.pulls.find((pull) => pull.number === Number(number)),
     comment(issue: number, user, body: string) {
@@ -93,6 +111,8 @@ export function restRoutes(state: ReturnType<typeof restState>, results: Results
       const [base, head] = basehead.split("...");
       return [200, { commits: state.commitsBetween(base, head).map((sha) => ({ sha })) }];
     },
+    "repos/get-branch-rules": () => [200, state.rules],
+    "actions/get-workflow-run": ({ run_id }) => [200, { id: Number(run_id), event: found(state.runs[run_id]) }],
     "actions/list-workflow-run-artifacts": ({ run_id }) => {
       const artifacts = results.artifacts
         .filter(({ run }) => run === run_id)

@@ -27,7 +27,7 @@ export function startJob(dir: string, forge: { origin: string; apiUrl: string },
   mkdirSync(temp, { recursive: true });
   const file = (name: string, content = "") => (writeFileSync(join(temp, name), content), join(temp, name));
   const read = (name: string) => readFileSync(join(temp, name), "utf8");
-  const given = { suite: "suites/sdk", token: TOKEN, ...job.with };
+  const given = { suite: "suites/sdk", token: TOKEN, variant: "null", ...job.with };
   const inputs = Object.entries<any>(METADATA.inputs).map(([name, input]) => [
     `INPUT_${name.toUpperCase()}`,
     given[name] ?? input.default ?? "",

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { completeReply, operationFor, requestProblems } from "./openapi.ts";
-import { Refusal, restRoutes, restState } from "./rest.ts";
+import { FORBIDDEN, Refusal, isPermitted, restRoutes, restState } from "./rest.ts";
 import { resultsService } from "./results.ts";
 
 export const TOKEN = "ghs_job0token0for0tests";
@@ -27,6 +27,7 @@ export async function standIn() {
     const body = bytes.length > 0 ? JSON.parse(bytes.toString()) : undefined;
     calls.push(id);
     problems.push(...requestProblems(operation, url.searchParams, body).map((each) => `${id} request: ${each}`));
+    if (state.permissions && !isPermitted(state.permissions, id, method)) throw FORBIDDEN;
     before[id]?.();
     const [status, data, headers] = routes[id]({ ...Object.fromEntries(url.searchParams), ...params }, body);
     const page = Array.isArray(data) ? pageOf(data, url) : { data, headers };
