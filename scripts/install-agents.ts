@@ -4,7 +4,7 @@ import { ADAPTERS } from "../src/agents/cli/adapters.ts";
 import { install } from "../src/agents/cli/install.ts";
 import { DEFAULT_AGENTS } from "../src/agents/defaults.ts";
 import { CLI_NAMES } from "../src/agents/schema.ts";
-import { TEST_CACHE_HOME } from "../test/support/agent-versions.ts";
+import { NPM_VERSIONS, TEST_CACHE_HOME } from "../test/support/agent-versions.ts";
 
 const options = {
   cacheDir: join(TEST_CACHE_HOME, "benchgate"),

@@ -74,7 +74,7 @@ export async function cliAlone(context: TestContext, use: CliName, given: Alone)
   };
 }
 
-async function besideModel(cwd: string, plays: Play[], command: string[], env = {}) {
+export async function besideModel(cwd: string, plays: Play[], command: string[], env = {}) {
   const dir = folder({ "plays.json": JSON.stringify(plays), "beside.mjs": BESIDE });
   const result = await inNamespace([process.execPath, join(dir, "beside.mjs"), dir, ...command], {
     cwd,
