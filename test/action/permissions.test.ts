@@ -46,7 +46,10 @@ test.for([
   "in a merge queue of the kind %s, a harmless change behind a harmful one exits %i",
   async ([grouping_strategy, code]) => {
     const github = await hub();
-    github.api.rules.push({ type: "merge_queue", parameters: { grouping_strategy, check_response_timeout_minutes: 60 } });
+    github.api.rules.push({
+      type: "merge_queue",
+      parameters: { grouping_strategy, check_response_timeout_minutes: 60 },
+    });
     const ahead = github.openPull({ broken: "count\n" }).queueEvent();
     const run = await github.run(github.openPull({ "notes.md": "" }).queueEvent(ahead.sha));
     expect([run.exitCode, run.warnings]).toEqual([code, ""]);
