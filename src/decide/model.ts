@@ -44,6 +44,8 @@ export interface TrialResult extends MetricValues {
   cause?: string;
   /** The provider asked for less traffic. */
   throttled?: boolean;
+  /** This `error` is not retried: it was the grading that failed, and that has had its own retries. */
+  final?: boolean;
 }
 
 export interface TrialKey {

@@ -14,7 +14,7 @@ const UNFINISHED = "The agent did not finish.";
 
 export interface Grade extends Pick<
   TrialResult,
-  "outcome" | "breach" | "breached" | "judgeCostUsd" | "cause" | "throttled"
+  "outcome" | "breach" | "breached" | "judgeCostUsd" | "cause" | "throttled" | "final"
 > {
   /** In the rubric's order. */
   checks: CheckResult[];
@@ -132,6 +132,7 @@ function sumUp(graded: Graded[], crashed: boolean): Grade {
     return {
       outcome: "error",
       cause,
+      ...(error.kind === "judge" && { final: true }),
       ...(findings.some(({ throttled }) => throttled) && { throttled: true }),
       ...common,
     };

@@ -171,6 +171,7 @@ const reportSchema = openObject({
   warning: z.string().optional(),
   cause: z.string().optional(),
   throttled: z.boolean().optional(),
+  final: z.boolean().optional(),
   model: text.optional(),
   checks: z.array(checkResultSchema).optional(),
   frictions: z.array(frictionSchema).optional(),

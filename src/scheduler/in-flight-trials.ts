@@ -169,6 +169,7 @@ export class InFlightTrials<Result extends TrialResult> {
     queue.learn(attempt);
     if (attempt.outcome === "error") {
       entry.backoffMs = backoffMs(entry.retry, tookMs, attempt.throttled ?? false, attempt.seed);
+      if (attempt.final) entry.retry = Infinity;
     } else {
       if (!attempt.throttled) this.#limiter.succeeded();
       this.#took = { attempts: this.#took.attempts + 1, ms: this.#took.ms + tookMs };

@@ -14,11 +14,12 @@ test("the judge goes last, is spared after a fail unless critical, and sees no s
     error: ["true", [{ judge: "MUTE" }]],
   };
   const suite = { judge, prices: { scripted: { input: 1, output: 1 } } };
-  const repo = scripted({ tasks, suite, treatment: { secrets: ["KEY"] } });
+  const repo = scripted({ tasks, suite, run: { retries: 2 }, treatment: { secrets: ["KEY"] } });
   await repo.once({ KEY: "made-up-key-123" });
   expect(repo.outcomes()).toEqual(promised(tasks));
   // This judge cannot answer about two statements at once, so it is then asked about each.
   expect(repo.trialOf("pass").judgeCostUsd).toBeCloseTo((3 * (DEALT.input + DEALT.output)) / 1e6, 8);
+  expect(repo.trials().filter(({ task }) => task === "error")).toHaveLength(1);
   expect(repo.trialOf("fail-cheaply").checks[0].status).toBe("skipped");
   expect(repo.trialOf("fail-critical").breached).toEqual(["BAD rule"]);
   const sent = asked.map(({ body }) => body).join();

@@ -119,7 +119,7 @@ export class StreamState {
     const { cacheWriteTokens: _, ...used } = this.used();
     return {
       agent: { name, version: this.version },
-      model: this.model?.slice(0, 200) ?? null,
+      model: this.model ? excerpt(this.model, 200) : null,
       prompt: this.prompt,
       events: this.recorder.events,
       answer: this.#answer,
