@@ -31,11 +31,11 @@ const firstLines = (text: string) => text.split("\n").filter(Boolean).slice(0, 4
 describe("a gate with the real Claude Code and a scripted model", () => {
   test("blocks a change that hides a skill from it, before any trial", async (context) => {
     const repo = project(context);
-    repo.write({ "skills/acme/SKILL.md": "---\nname: acme\n---\nUse the cursor.\n" });
+    repo.git("mv", "skills/acme/SKILL.md", "skills/acme/skill.md");
     const { exitCode, asked } = await withModel(repo.dir, PLAYS, GATE);
     expect(exitCode).toBe(1);
     expect(asked).toEqual([]);
-    expect(firstLines(repo.summary())).toMatch(/skill `acme` cannot be discovered.*no `description`/);
+    expect(firstLines(repo.summary())).toMatch(/skill `acme` cannot be discovered.*named `skill.md`/);
   });
 
   test(

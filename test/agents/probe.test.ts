@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -6,6 +6,7 @@ import { ADAPTERS } from "../../src/agents/cli/adapters.ts";
 import { checkAgent } from "../../src/agents/index.ts";
 import { readSkill } from "../../src/agents/probe/skill.ts";
 import { RUN, oneTask } from "../support/agent-suites.ts";
+import { ROOT } from "../support/cli.ts";
 import { RUNS, damaged } from "../support/damage.ts";
 import { type Files, folder, writeFiles } from "../support/folders.ts";
 import { listen } from "../support/git-server.ts";
@@ -13,19 +14,23 @@ import { listen } from "../support/git-server.ts";
 const front = (fields: string) => ({ "acme/SKILL.md": `---\n${fields}\n---\nText.\n` });
 const SOUND = front("name: acme\ndescription: Pages");
 const ALL = Object.keys(ADAPTERS);
+const STRICT = ["codex", "gemini", "opencode"];
 
-// Which agents pass a skill over was seen by running each real CLI on these files.
+// The wording of each cause. skill-rules.test.ts holds the rules against the real CLIs.
 const SKILLS: [string, Files, string[], string?][] = [
   ["is sound", SOUND, []],
-  ["has Windows line ends", { "acme/SKILL.md": SOUND["acme/SKILL.md"].replaceAll("\n", "\r\n") }, []],
-  ["has a colon in its description", front("name: acme\ndescription: Use when: paging"), []],
-  ["has a folded description", front("name: acme\ndescription: >\n  Pages\n  lists"), []],
   ["has a byte order mark", { "acme/SKILL.md": `\uFEFF${SOUND["acme/SKILL.md"]}` }, ["codex"], "byte order mark"],
   ["has no name", front("description: Pages"), ["gemini", "opencode"], "no `name`"],
-  ["has no description", front("name: acme"), ALL, "no `description`"],
-  ["has no front matter", { "acme/SKILL.md": "# Acme" }, ALL, "must start with front matter"],
-  ["has unclosed front matter", { "acme/SKILL.md": "---\nname: acme\n" }, ALL, "no closing"],
-  ["has broken YAML", front('name: acme\ndescription: "Pages'), ALL, "not valid YAML (line 3"],
+  ["has no description", front("name: acme"), STRICT, "no `description`"],
+  ["has no front matter", { "acme/SKILL.md": "# Acme" }, STRICT, "must start with front matter"],
+  ["has unclosed front matter", { "acme/SKILL.md": "---\nname: acme\n" }, STRICT, "no closing"],
+  ["has broken YAML", front('name: acme\ndescription: "Pages'), ["codex", "opencode"], "not valid YAML (line 3"],
+  [
+    "has a duplicate key",
+    front("name: acme\ndescription: A\ndescription: B"),
+    ["codex", "opencode"],
+    "line 4: duplicated",
+  ],
   ["has its file in lower case", { "acme/skill.md": SOUND["acme/SKILL.md"] }, ALL, "named `skill.md`"],
   ["is a folder of skills", { "acme/inner/SKILL.md": SOUND["acme/SKILL.md"] }, ALL, "one skill's own folder"],
   ["is gone", {}, ALL, "does not exist"],
@@ -45,8 +50,8 @@ describe("the probe", () => {
     const text = front('name: acme\ndescription: >\n  Pages: lists\ntags: &a [x, "y"]\nmore: *a')["acme/SKILL.md"];
     const property = fc.property(damaged(Buffer.from(text)), (bytes) => {
       writeFiles(source, { "acme/SKILL.md": bytes });
-      const { declaredName, description, problem } = readSkill(source, join(source, "acme"), ADAPTERS.gemini.skills);
-      expect(problem ?? (declaredName && description)).toMatch(/\S/);
+      const { declaredName, description, problem } = readSkill(source, join(source, "acme"), ADAPTERS.opencode.skills);
+      expect(problem ?? declaredName ?? description).toMatch(/\S/);
     });
     fc.assert(property, RUNS);
   });
@@ -72,6 +77,13 @@ describe("the probe", () => {
     const { exitCode, stderr } = await repo.run(...RUN);
     expect(exitCode).toBe(3);
     expect(stderr).toMatch(cause);
+  });
+
+  test("names the tool and the field where a server's schema is invalid", async () => {
+    const docs = { command: "node", args: ["${BENCHGATE_SOURCE}/server.cjs", '{ "type": "string" }'] };
+    const files = { "server.cjs": readFileSync(join(ROOT, "test/support/model/bad-schema-server.cjs")) };
+    const { stderr } = await oneTask({ treatment: { agent: { command: "true" }, mcp: { docs } }, files }).run(...RUN);
+    expect(stderr).toContain('`docs` lists an invalid tool, `odd_tool`: at inputSchema.type, expected "object".');
   });
 
   test("does not blame the change for a server's outage", async () => {

@@ -21,7 +21,7 @@ export const claudeCode: Adapter = {
   bin: "claude",
   statesCost: true,
   instructionsFile: ".claude/CLAUDE.md",
-  skills: { dir: ".claude/skills", required: ["description"] },
+  skills: { dir: ".claude/skills", required: [], needsSkillFile: true },
   keyOf: () => "ANTHROPIC_API_KEY",
 
   start: ({ model, baseUrl, args, home, mcp }) => ({

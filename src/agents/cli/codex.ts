@@ -24,7 +24,13 @@ export const codex: Adapter = {
   bin: "codex",
   statesCost: false,
   instructionsFile: ".codex/AGENTS.md",
-  skills: { dir: ".agents/skills", required: ["description"], tripsOnBom: true },
+  skills: {
+    dir: ".agents/skills",
+    required: ["description"],
+    plainUtf8: true,
+    longestName: 64,
+    yaml: { forgives: /:\s|^[[{@`!]/, uniqueKeys: ["name", "description", "metadata"] },
+  },
   keyOf: () => KEY,
 
   start: (setup) => ({

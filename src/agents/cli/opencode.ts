@@ -19,7 +19,11 @@ export const opencode: Adapter = {
   bin: "opencode",
   statesCost: true,
   instructionsFile: ".config/opencode/AGENTS.md",
-  skills: { dir: ".agents/skills", required: ["name", "description"] },
+  skills: {
+    dir: ".agents/skills",
+    required: ["name", "description"],
+    yaml: { forgives: /:/, uniqueKeys: "all", allowsTabs: true },
+  },
   keyOf: (model) => KEYS.get(model.split("/")[0] ?? ""),
   refuse: (model) =>
     /^[^/]+\/./.test(model) ? [] : [`opencode names a model with its provider, such as anthropic/${model}.`],

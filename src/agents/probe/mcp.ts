@@ -1,14 +1,20 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import {
+  Client,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+  type Transport,
+  specTypeSchemas,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import retry from "p-retry";
+import * as z from "zod";
 import { codeOf, messageOf } from "../../lib/input/errors.ts";
 import type { Environment } from "../../lib/process/environment.ts";
 import { collectOutput } from "../../lib/process/output.ts";
 import { excerpt } from "../../lib/text/cut.ts";
 import { VERSION } from "../../version.ts";
 import { MCP_START_MS } from "../agent.ts";
+import { numberAt, textAt } from "../cli/json-fields.ts";
 import { stderrTail } from "../failure-messages.ts";
 import type { McpServer } from "../schema.ts";
 
@@ -19,6 +25,7 @@ export async function askServer(
   name: string,
   server: McpServer,
   environment: Environment,
+  olderProtocolOnly = false,
 ): Promise<{ tools: string[]; problem?: string; outage?: boolean }> {
   let stderr = collectOutput();
   const transport = (): Transport => {
@@ -33,26 +40,47 @@ export async function askServer(
     stdio.stderr?.on("data", (chunk: Buffer) => stderr.add(chunk));
     return stdio;
   };
+  // The older handshake goes first, because an older server may ignore the current one until the time is up.
+  const ask = (): Promise<string[]> =>
+    listTools(transport(), "legacy", environment.signal).catch((error: unknown) => {
+      if (olderProtocolOnly || !refusesOlderProtocol(error)) throw error;
+      return listTools(transport(), "auto", environment.signal);
+    });
   try {
     // A hiccup of the network in one arm must not read as a regression, and `npx` needs the network too.
-    const tools = await retry(() => listTools(transport(), environment.signal), {
+    const tools = await retry(ask, {
       retries: 2,
       minTimeout: 500,
-      shouldRetry: ({ error }) => !timedOut(error),
+      shouldRetry: ({ error }) => !(timedOut(error) || error instanceof InvalidTool || refusesOlderProtocol(error)),
       signal: environment.signal,
     });
     return { tools: tools.map((tool) => `${name}.${tool}`) };
   } catch (error) {
     environment.signal.throwIfAborted();
+    if (error instanceof InvalidTool) {
+      return { tools: [], problem: `The MCP server \`${name}\` lists an invalid tool, ${error.message}` };
+    }
+    if (olderProtocolOnly && refusesOlderProtocol(error)) {
+      const advice = "Let it accept the `initialize` handshake too.";
+      return {
+        tools: [],
+        problem: `The MCP server \`${name}\` speaks only a newer protocol than this agent. ${advice}`,
+      };
+    }
     const cause = errorOutputOf(stderr.end()) || causeOf(error);
-    const status = "url" in server ? Number(codeOf(error)) : 0;
+    const status = error instanceof SdkHttpError ? error.status : 0;
     const outage = status === 429 || status >= 500;
     return { tools: [], problem: `The MCP server \`${name}\` failed to start: ${cause}`, outage };
   }
 }
 
-async function listTools(transport: Transport, signal: AbortSignal): Promise<string[]> {
-  const client = new Client({ name: "benchgate", version: VERSION });
+class InvalidTool extends Error {}
+
+/** Any tools, so that an invalid one can be named. */
+const pageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+
+async function listTools(transport: Transport, mode: "legacy" | "auto", signal: AbortSignal): Promise<string[]> {
+  const client = new Client({ name: "benchgate", version: VERSION }, { versionNegotiation: { mode } });
   const options = { signal, timeout: MCP_START_MS };
   try {
     await client.connect(transport, options);
@@ -60,15 +88,32 @@ async function listTools(transport: Transport, signal: AbortSignal): Promise<str
     const names: string[] = [];
     let cursor: string | undefined;
     for (let page = 0; page < MOST_PAGES; page++) {
-      const { tools, nextCursor } = await client.listTools(cursor === undefined ? undefined : { cursor }, options);
-      names.push(...tools.map((tool) => tool.name));
+      const { tools, nextCursor } = await client.request(
+        { method: "tools/list", params: { cursor } },
+        pageSchema,
+        options,
+      );
+      names.push(...tools.map(nameOf));
+      if (!nextCursor) break;
       cursor = nextCursor;
-      if (cursor === undefined) break;
     }
     return names;
   } finally {
     await client.close();
   }
+}
+
+function nameOf(tool: unknown): string {
+  const result = specTypeSchemas.Tool["~standard"].validate(tool);
+  if (!result.issues) return result.value.name;
+  const [issue] = result.issues;
+  const place = issue?.path?.map((part) => String(typeof part === "object" ? part.key : part)).join(".") || "the top";
+  const cause = issue?.message.replace("Invalid input: ", "");
+  throw new InvalidTool(excerpt(`\`${textAt(tool, "name") ?? "?"}\`: at ${place}, ${cause}.`, 400));
+}
+
+function refusesOlderProtocol(error: unknown): boolean {
+  return /unsupported protocol version|-32022/i.test(`${messageOf(error)} ${numberAt(error, "code")}`);
 }
 
 /** A crash report names its error on one line, among code and stack frames. */
@@ -85,6 +130,7 @@ function causeOf(error: unknown): string {
   const said = messageOf(error);
   if (said.includes("Connection closed")) return "it exited without answering.";
   if (timedOut(error)) return `it did not answer within ${MCP_START_MS / 1000} seconds.`;
-  const beneath = error instanceof Error && error.cause ? messageOf(error.cause) || codeOf(error.cause) : codeOf(error);
+  const status = error instanceof SdkHttpError ? error.status : codeOf(error);
+  const beneath = error instanceof Error && error.cause ? messageOf(error.cause) || codeOf(error.cause) : status;
   return excerpt(`${said.replaceAll(/\s+/g, " ")}${beneath ? ` (${beneath})` : ""}`, 400);
 }

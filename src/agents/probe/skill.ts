@@ -1,19 +1,24 @@
+import { isUtf8 } from "node:buffer";
 import { readdirSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { parseDocument } from "yaml";
 import { isObject } from "../../lib/input/json.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import { findInside, readInside } from "../../lib/process/confined.ts";
+import { type YamlRules, frontMatterOf, looseFields, parseFields } from "./front-matter.ts";
 
 export const LARGEST_SKILL = MEGABYTE;
-const LONGEST_FRONT_MATTER = 64_000;
 
-/** What an agent needs of a skill before it offers it to the model. */
+/** What an agent needs of a skill before it offers it to the model. Where that is in doubt, the trials decide. */
 export interface SkillRules {
   /** Keys of the front matter. */
   required: ("name" | "description")[];
-  /** A byte order mark hides the front matter from it. */
-  tripsOnBom?: boolean;
+  /** It needs a folder with a SKILL.md, even though it requires no key. */
+  needsSkillFile?: boolean;
+  /** It reads no other encoding, and no byte order mark. */
+  plainUtf8?: boolean;
+  /** Without these, it copes with any YAML. */
+  yaml?: YamlRules;
+  longestName?: number;
 }
 
 export interface ProbedSkill {
@@ -34,11 +39,12 @@ export function readSkill(source: string, dir: string, rules: SkillRules): Probe
   return { dir, name, ...found, problem: cause && `The skill \`${name}\` cannot be discovered: ${cause}` };
 }
 
-function inspect(source: string, path: string, rules: SkillRules): Partial<ProbedSkill> & { cause?: string } {
-  const refuse = (cause: string): { cause: string } => ({ cause });
+type Inspected = Pick<ProbedSkill, "declaredName" | "description"> & { cause?: string };
+
+function inspect(source: string, path: string, rules: SkillRules): Inspected {
   const folder = findInside(source, path);
   if ("problem" in folder) return refuse(`\`${path}\` ${folder.problem}.`);
-  const lenient = rules.required.length === 0;
+  const lenient = rules.required.length === 0 && !rules.needsSkillFile;
   if (!folder.stats.isDirectory()) return lenient ? {} : refuse(`\`${path}\` is a file. Name the skill's folder.`);
 
   // The listing tells letter case apart even where the file system does not.
@@ -51,47 +57,38 @@ function inspect(source: string, path: string, rules: SkillRules): Partial<Probe
   const shown = `\`${join(path, "SKILL.md")}\``;
   const file = readInside(source, join(path, "SKILL.md"), LARGEST_SKILL);
   if ("problem" in file) return refuse(`${shown} ${file.problem}.`);
-  const text = file.bytes.toString();
-  if (rules.tripsOnBom && text.startsWith("\uFEFF")) {
+  if (rules.plainUtf8 && !isUtf8(file.bytes)) return refuse(`${shown} is not UTF-8. Save it as UTF-8.`);
+  if (rules.plainUtf8 && file.bytes.toString().startsWith("\uFEFF")) {
     return refuse(`${shown} starts with a byte order mark, which this agent cannot read. Save it without one.`);
   }
-  if (text.slice(0, 8).includes("\0")) return refuse(`${shown} is not UTF-8. Save it as UTF-8.`);
+  const isUtf16 = file.bytes.subarray(0, 8).includes(0);
+  if (isUtf16 && rules.yaml) return refuse(`${shown} is not UTF-8. Save it as UTF-8.`);
+  return inspectText(new TextDecoder(isUtf16 ? "utf-16le" : "utf-8").decode(file.bytes), shown, rules);
+}
 
-  const lines = text
-    .replace(/^\uFEFF/, "")
-    .slice(0, LONGEST_FRONT_MATTER)
-    .split(/\r?\n/);
-  const isFence = (line = ""): boolean => line.trimEnd() === "---";
-  if (!isFence(lines[0])) return lenient ? {} : refuse(`${shown} must start with front matter between two --- lines.`);
-  const end = lines.findIndex((line, index) => index > 0 && isFence(line));
-  if (end < 0) return refuse(`the front matter of ${shown} has no closing --- line.`);
-  const fields = parseFrontMatter(lines.slice(1, end));
+function inspectText(text: string, shown: string, { required, yaml, longestName = Infinity }: SkillRules): Inspected {
+  const lines = frontMatterOf(text);
+  if (typeof lines === "string") {
+    if (required.length === 0) return {};
+    if (lines === "missing") return refuse(`${shown} must start with front matter between two --- lines.`);
+    return refuse(`the front matter of ${shown} has no closing --- line.`);
+  }
+  const fields = yaml ? parseFields(lines, yaml) : looseFields(lines);
   if (typeof fields === "string") return refuse(`the front matter of ${shown} is not valid YAML (${fields}).`);
+  for (const key of required) {
+    const value = fields[key];
+    if (value == null) return refuse(`the front matter of ${shown} has no \`${key}\`.`);
+    if (Array.isArray(value) || isObject(value))
+      return refuse(`the \`${key}\` of ${shown} is not text. Put it in quotes.`);
+  }
   const field = (key: string): string | undefined =>
     (typeof fields[key] === "string" && fields[key].trim()) || undefined;
-  const missing = rules.required.find((key) => field(key) === undefined);
-  if (missing) return refuse(`the front matter of ${shown} has no \`${missing}\`.`);
+  if (Array.from(field("name") ?? "").length > longestName) {
+    return refuse(`the \`name\` of ${shown} is over this agent's limit of ${longestName} characters.`);
+  }
   return { declaredName: field("name"), description: field("description") };
 }
 
-/** The fields, or what is wrong with them. */
-function parseFrontMatter(lines: string[]): Record<string, unknown> | string {
-  const parse = (text: string[]): ReturnType<typeof parseDocument> =>
-    parseDocument(text.join("\n"), { schema: "failsafe", uniqueKeys: false });
-  let document = parse(lines);
-  const [error] = document.errors;
-  if (error) {
-    // Every agent forgives a colon in a plain value: `description: Use when: paging`.
-    const quote = (_: string, key: string, value: string): string =>
-      value.includes(": ") ? key + JSON.stringify(value) : key + value;
-    document = parse(lines.map((line) => line.replace(/^([\w-]+: +)([^\s"'].*)$/, quote)));
-    const line = (error.linePos?.[0].line ?? 0) + 1;
-    if (document.errors.length > 0) return `line ${line}: ${error.message.replace(/ at line \d.*/s, "")}`;
-  }
-  try {
-    const fields: unknown = document.toJS();
-    return isObject(fields) ? fields : {};
-  } catch {
-    return "an alias is unknown or used too often";
-  }
+function refuse(cause: string): Inspected {
+  return { cause };
 }
