@@ -1,4 +1,5 @@
-import { callsOf, fallbackOf } from "../agents/trajectory/calls.ts";
+import { callsOf } from "../agents/trajectory/calls.ts";
+import { fallbackOf } from "../agents/trajectory/fallback.ts";
 import { frictionOf } from "../agents/trajectory/friction.ts";
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import { SlowPattern } from "../agents/trajectory/pattern.ts";

@@ -1,6 +1,4 @@
 import type { Trajectory, ToolCall } from "./model.ts";
-import { findPattern } from "./pattern.ts";
-import type { FallbackRule } from "./schema.ts";
 
 /** Null where the agent does not tell its steps. */
 export function callsOf({ events }: Trajectory): ToolCall[] | null {
@@ -40,15 +38,4 @@ export function skillOf(call: ToolCall): string | undefined {
   const text = inputText(call, "path", "command") ?? "";
   if (call.tool === "bash" && !/\b(cat|sed|head|tail|less|more|nl|bat|awk|rg|grep)\s/.test(text)) return undefined;
   return /([^\s/"']{1,128})\/SKILL\.md\b/.exec(text)?.[1];
-}
-
-/** Whether the agent handed the task to a person. Null where neither it nor the suite's rule can tell. */
-export function fallbackOf(trajectory: Trajectory, rule?: FallbackRule): boolean | null {
-  if (trajectory.fallback || !rule) return trajectory.fallback;
-  if (rule.matches !== undefined && findPattern(rule.matches, trajectory.answer) !== null) return true;
-  const { tool } = rule;
-  if (tool === undefined) return false;
-  // A hand-over that failed reached nobody.
-  const called = callsOf(trajectory)?.some((call) => isTool(tool, call.tool) && call.error === undefined);
-  return called ?? trajectory.fallback;
 }

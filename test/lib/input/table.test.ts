@@ -54,7 +54,7 @@ test("JSON Lines give text cells, with every column in every row", async () => {
   const lines = '{"ID": 7, "expected_answer": null}\r\n\r\n{"id": "b", "tags": ["x"], "expected_answer": NaN}';
   expect((await read(lines, "t.JSONL")).rows).toEqual([
     { line: 1, cells: { id: "7", expected_answer: "", tags: "" } },
-    { line: 3, cells: { id: "b", expected_answer: "", tags: '["x"]' } },
+    { line: 3, cells: { id: "b", expected_answer: "", tags: '["x"]' }, structured: ["tags"] },
   ]);
 });
 

@@ -2,6 +2,7 @@ import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { type StructuredPatchHunk, formatPatch, structuredPatch } from "diff";
 import { codeOf } from "../../../lib/input/errors.ts";
 import { MEGABYTE } from "../../../lib/input/text.ts";
+import { weightsOf } from "../../../lib/text/file-weights.ts";
 import type { Redact } from "../../redact.ts";
 import type { FileChange } from "./changes.ts";
 
@@ -14,15 +15,18 @@ const MOST_EDITS = 1000;
 /** One side of a change: its text, or why there is none to show. */
 type Side = { mode: string; text: string } | { mode: string; note: string };
 
-/** A unified diff as git writes it. */
+/** A unified diff as git writes it. Past its limits, what it leaves out is generated files and crowded folders. */
 export function diffOf(changes: Iterable<FileChange>, redact: Redact): string {
-  let diff = "";
-  let files = 0;
-  for (const change of changes) {
-    if (++files > MOST_FILES) return `${diff}More than ${MOST_FILES} files changed. The rest are left out.\n`;
-    diff += patchOf(change, redact, diff.length < LONGEST_DIFF);
+  const all = [...changes];
+  const weights = weightsOf(all.map(({ path }) => path));
+  const patches: string[] = [];
+  let length = 0;
+  for (const index of [...all.keys()].sort((a, b) => weights[b]! - weights[a]!).slice(0, MOST_FILES)) {
+    patches[index] = patchOf(all[index]!, redact, length < LONGEST_DIFF);
+    length += patches[index].length;
   }
-  return diff;
+  const note = all.length > MOST_FILES ? `More than ${MOST_FILES} files changed. The rest are left out.\n` : "";
+  return patches.join("") + note;
 }
 
 function patchOf(change: FileChange, redact: Redact, withText: boolean): string {
