@@ -19,8 +19,11 @@ export function mayStopOnlyBase(error: unknown, setup: GateSetup): error is Inpu
     const needed = secretsOf(setup.headSuite, [{ ...setup.candidate.treatment, secrets: setup.headSecrets }]);
     return !error.names.some((name) => needed.includes(name));
   }
-  if (!(error instanceof InputError)) return false;
-  return armOfError(error) === "baseline" || !isDeepStrictEqual(setup.suite.judge, setup.headSuite.judge);
+  return error instanceof InputError && (armOfError(error) === "baseline" || replacesJudge(setup));
+}
+
+export function replacesJudge({ suite, headSuite }: GateSetup): boolean {
+  return !isDeepStrictEqual(suite.judge, headSuite.judge);
 }
 
 /** Runs the head by its own suite. If the same trouble stops that too, it is thrown after all. */

@@ -1,5 +1,6 @@
 import { attemptsOf, outcomesOf } from "../../decide/attempts.ts";
 import { catchRate } from "../../decide/simulate/catch-rate.ts";
+import { InputError } from "../../lib/input/errors.ts";
 import type { Run } from "../../results/model.ts";
 import { runGate } from "../../scheduler/run-gate.ts";
 import { withMissingPrograms } from "../shared/missing-programs.ts";
@@ -7,7 +8,7 @@ import { type OpenRun, beginRun } from "../shared/open-run.ts";
 import type { GateCommandOptions } from "../shared/options.ts";
 import { type PreparedArms, armOfError, prepareArms } from "../shared/prepare-arms.ts";
 import type { RunContext } from "../shared/run-context.ts";
-import { brokenBaseFrom, mayStopOnlyBase, runWithoutBase } from "./broken-base.ts";
+import { brokenBaseFrom, mayStopOnlyBase, replacesJudge, runWithoutBase } from "./broken-base.ts";
 import { finishAlone, runCandidateOnly } from "./candidate-only.ts";
 import { gateHeader } from "./header.ts";
 import { policyOfEach, withNewLibrary } from "./new-library.ts";
@@ -39,18 +40,18 @@ export async function compareArms(context: RunContext<GateCommandOptions>, setup
   if (obstacle) return run.end({ decision: decisionOf(run, "undecided", [obstacle]) });
   if (shards) await gatherDetails(shards, options.out);
 
-  try {
-    return await decide(context, setup, run, prepared);
-  } catch (error) {
-    if (!mayStopOnlyBase(error, setup)) throw error;
-    // What has worked in this run is not what the change repairs, and its trials are kept for a resume.
-    const outcomes = outcomesOf(run.entries());
-    if (armOfError(error) === "baseline" && !outcomes.some(({ arm }) => arm === "baseline") && outcomes.length > 0)
-      return finishAlone(run, prepared, brokenBaseFrom(error));
-    if (outcomes.some(({ outcome }) => outcome === "pass") || (armOfError(error) === "baseline" && outcomes.length > 0))
-      throw error;
-    return runWithoutBase(context, setup, error);
-  }
+  // What has worked in this run is not what the change repairs, and its trials are kept for a resume.
+  const hasWorked = (arm: string): boolean => outcomesOf(run.entries()).some((trial) => trial.arm === arm);
+  return decide(context, setup, run, prepared)
+    .catch((error: unknown) => {
+      if (!(error instanceof InputError) || armOfError(error) !== "baseline" || hasWorked("baseline")) throw error;
+      return options.shard ? run.end({}) : finishAlone(run, prepared, brokenBaseFrom(error));
+    })
+    .catch((error: unknown) => {
+      const hasPassed = outcomesOf(run.entries()).some(({ outcome }) => outcome === "pass");
+      if (!(error instanceof InputError) || !replacesJudge(setup) || hasPassed) throw error;
+      return runWithoutBase(context, setup, error);
+    });
 }
 
 async function decide(
