@@ -61,6 +61,12 @@ test("every file and folder of the project's code that a page names exists", () 
   expect(named.filter((name) => !exists(name))).toEqual([]);
 });
 
+test("every step of the architecture's diagram names a file that exists", () => {
+  const files = example("docs/architecture.md", "flowchart TD").match(/[\w/-]+\.ts/g)!;
+  expect(files.length).toBeGreaterThan(10);
+  expect(files.filter((file) => !existsSync(join(ROOT, "src", file)))).toEqual([]);
+});
+
 test("the page on the command line lists every command, and every flag on a page is one of its command's", async () => {
   const help = async (command: string[]) => (await benchgate(ROOT, [...command, "--help"])).stdout;
   const flags = new Map<string, string[]>();

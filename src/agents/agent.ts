@@ -16,7 +16,7 @@ export interface AgentOptions<Spec extends AgentSpec = AgentSpec> {
   skills: string[];
   mcp: Record<string, McpServer>;
   source: string;
-  /** The treatment's `env` and secrets. */
+  /** The treatment's `env`, its secrets and `BENCHGATE_SOURCE`. */
   env: Record<string, string>;
   prices?: Prices;
   cacheDir: string;
@@ -31,8 +31,10 @@ export interface Agent {
   model: string | null;
   /** Whether its trials will have a cost. Null where only a trial can tell. */
   knowsCost: boolean | null;
-  /** Folders that the sandbox must let it read, such as its own installation. */
-  readable: string[];
+  /** The folder that it is installed in. */
+  installation?: string;
+  /** For a service: the port of its address, where that is on the loopback, and a hash of all that it is sent. */
+  service?: { port?: number; request: string };
   /** The treatment's skills, by the names that trajectories and rubrics use. */
   skills: string[];
   /** The MCP servers' tools, as `server.tool`, once `probe` has run. */

@@ -35,8 +35,8 @@ async function run(options: AgentOptions<CommandSpec>, environment: Environment,
 async function offerOf(options: AgentOptions, environment: Environment): Promise<Record<string, string>> {
   const { instructions, skills, mcp } = options;
   const env: Record<string, string> = {};
-  if (instructions !== undefined) env["BENCHGATE_INSTRUCTIONS"] = instructions;
-  if (skills.length > 0) env["BENCHGATE_SKILLS"] = skills.join(delimiter);
+  if (instructions !== undefined) env["BENCHGATE_INSTRUCTIONS"] = environment.pathOf(instructions);
+  if (skills.length > 0) env["BENCHGATE_SKILLS"] = skills.map((dir) => environment.pathOf(dir)).join(delimiter);
   if (Object.keys(mcp).length > 0) {
     const config = JSON.stringify({ mcpServers: expandServers(options) });
     env["BENCHGATE_MCP"] = await environment.writeFile("home", "mcp.json", config);

@@ -3,13 +3,13 @@ import { InputError } from "../lib/input/errors.ts";
 import type { AgentOptions } from "./agent.ts";
 import type { McpServer } from "./schema.ts";
 
-type Scope = Pick<AgentOptions, "source" | "env">;
+type Scope = Pick<AgentOptions, "env">;
 
 /** Fills in `${BENCHGATE_SOURCE}`, and `${NAME}` from the treatment's env and secrets. `where` is the suite's key. */
-export function expand(text: string, { source, env }: Scope, where: string): string {
+export function expand(text: string, { env }: Scope, where: string): string {
   return text.replaceAll(/\$\{(\w+)\}|\$(BENCHGATE_SOURCE)\b/g, (_, braced?: string, bare?: string) => {
     const name = braced ?? bare ?? "";
-    const value = name === "BENCHGATE_SOURCE" ? source : Object.hasOwn(env, name) ? env[name] : undefined;
+    const value = Object.hasOwn(env, name) ? env[name] : undefined;
     if (value !== undefined) return value;
     throw new InputError(`${where} uses \${${name}}, which is not set. Add ${name} to the treatment's secrets or env.`);
   });
@@ -25,7 +25,7 @@ export function expandServers(options: Scope & Pick<AgentOptions, "mcp">): Recor
     const where = `mcp.${name}`;
     const fill = (text: string): string => expand(text, options, where);
     if ("url" in server) return { url: fill(server.url), headers: expandValues(server.headers, options, where) };
-    const env = { ...options.env, BENCHGATE_SOURCE: options.source, ...expandValues(server.env, options, where) };
+    const env = { ...options.env, ...expandValues(server.env, options, where) };
     return { command: fill(server.command), args: server.args.map(fill), env };
   });
 }

@@ -2,9 +2,13 @@ import { once } from "node:events";
 import { request as plainRequest, type ClientRequest, type IncomingMessage } from "node:http";
 import { request as secureRequest } from "node:https";
 import { relative } from "node:path";
+import type { Duplex } from "node:stream";
+import { connect as secureConnection } from "node:tls";
 import { InputError, codeOf, messageOf } from "../lib/input/errors.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
 import { MEGABYTE } from "../lib/input/text.ts";
 import { readInside } from "../lib/process/confined.ts";
+import type { Environment } from "../lib/process/environment.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun } from "./agent.ts";
@@ -34,10 +38,15 @@ const STATUS_ADVICE: Record<number, string> = {
 /** A team's own service as an agent: it is posted the task, and replies with a report that has an answer. */
 export function httpAgent(options: AgentOptions<HttpSpec>): Agent {
   const service = serviceOf(options);
-  return customAgent("http", options, async ({ signal }, job) => {
-    const { report = {}, ...outcome } = await exchange(service, job, signal);
+  const agent = customAgent("http", options, async (environment, job) => {
+    const { report = {}, ...outcome } = await exchange(service, job, environment);
     return { ...outcome, trajectory: await trajectoryOf(report, { ...options, name: "http", prompt: job.prompt }) };
   });
+  const { url, headers, instructions } = service;
+  return {
+    ...agent,
+    service: { port: loopbackOf(url)?.port, request: fingerprintOf([url.href, headers, instructions]) },
+  };
 }
 
 function serviceOf(options: AgentOptions<HttpSpec>): Service {
@@ -54,12 +63,17 @@ function serviceOf(options: AgentOptions<HttpSpec>): Service {
   };
 }
 
-async function exchange(service: Service, job: AgentJob, signal: AbortSignal): Promise<Outcome> {
+function loopbackOf({ hostname, port, protocol }: URL): { host: string; port: number } | undefined {
+  if (!/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname)) return undefined;
+  return { host: hostname.replaceAll(/[[\]]/g, ""), port: Number(port) || (protocol === "https:" ? 443 : 80) };
+}
+
+async function exchange(service: Service, job: AgentJob, environment: Environment): Promise<Outcome> {
   const timeout = AbortSignal.timeout(job.timeoutMs);
   let sent = false;
   let reply: Reply;
   try {
-    reply = await replyTo(post(service, job, AbortSignal.any([signal, timeout])).on("finish", () => (sent = true)));
+    reply = await replyTo(post(service, job, environment, timeout).on("finish", () => (sent = true)));
   } catch (error) {
     if (/^ERR_INVALID_(CHAR|HTTP_TOKEN)$/.test(codeOf(error) ?? "")) {
       throw new InputError(`agent.headers cannot be sent: ${messageOf(error)}. A secret may end in a line break.`);
@@ -91,11 +105,22 @@ interface Reply {
 }
 
 /** Not `fetch`, which gives up on a reply after five minutes, whatever the task's timeout. */
-function post({ url, headers, instructions }: Service, job: AgentJob, signal: AbortSignal): ClientRequest {
+function post(
+  { url, headers, instructions }: Service,
+  job: AgentJob,
+  environment: Environment,
+  timeout: AbortSignal,
+): ClientRequest {
+  const local = loopbackOf(url);
+  const connect = (): Duplex => {
+    const socket = environment.connect(local!);
+    return url.protocol === "https:" ? secureConnection({ socket, host: local!.host }) : socket;
+  };
   const request = (url.protocol === "https:" ? secureRequest : plainRequest)(url, {
     method: "POST",
     headers: { "content-type": "application/json", accept: "application/json", connection: "close", ...headers },
-    signal,
+    signal: AbortSignal.any([environment.signal, timeout]),
+    createConnection: local && connect,
   });
   const { task, prompt, index, seed } = job;
   return request.end(JSON.stringify({ task, prompt, trial: index, seed, instructions }));

@@ -13,18 +13,21 @@ import type { TrialReport } from "./model.ts";
 
 const TRANSCRIPT = "trajectory.json";
 const DIFF = "changes.diff";
+const SERVICES = "services.log";
 const LARGEST_DETAIL = 64 * MEGABYTE;
 
 export interface Detail {
   trajectory: Trajectory | null;
   diff: string | null;
+  /** What the trial's services printed. */
+  services?: string | null;
 }
 
 /** Saves a trial's transcript and diff in a folder of their own, and gives its path within the run's folder. */
 export function writeDetail(
   runDir: string,
   { task, arm, index }: Pick<TrialKey, "task" | "arm" | "index">,
-  { trajectory, diff }: Detail,
+  { trajectory, diff, services }: Detail,
 ): string {
   const name = `${FILES.details}/${safe(task)}/${safe(arm)}-${index}`;
   let detail = name;
@@ -32,6 +35,7 @@ export function writeDetail(
   for (let copy = 2; !mkdirSync(join(runDir, detail), { recursive: true }); copy++) detail = `${name}.${copy}`;
   if (trajectory) writeFileSync(join(runDir, detail, TRANSCRIPT), `${JSON.stringify(toAtif(trajectory), null, 2)}\n`);
   if (diff !== null) writeFileSync(join(runDir, detail, DIFF), diff);
+  if (services) writeFileSync(join(runDir, detail, SERVICES), services);
   return detail;
 }
 
@@ -41,7 +45,7 @@ export function readDetail(runDir: string, { detail }: Pick<TrialReport, "detail
     const file = detail === undefined ? undefined : readInside(runDir, `${detail}/${name}`, LARGEST_DETAIL);
     return file && "bytes" in file ? file.bytes.toString() : null;
   };
-  return { trajectory: parseTranscript(read(TRANSCRIPT)), diff: read(DIFF) };
+  return { trajectory: parseTranscript(read(TRANSCRIPT)), diff: read(DIFF), services: read(SERVICES) };
 }
 
 function parseTranscript(text: string | null): Trajectory | null {

@@ -8,7 +8,7 @@ export function editsOf(base: Suite, head: Suite): string[] {
     ...pairs(base, head, ["judge", "fallback", "prices"]),
     ...pairs(base, head, ["treatment", "control"], "gate."),
     ...pairs(base.policy, head.policy, Object.keys(base.policy), "gate."),
-    ...pairs(base.run, head.run, ["concurrency", "retries", "sandbox"], "run."),
+    ...pairs(base.run, head.run, ["concurrency", "retries", "sandbox", "readable"], "run."),
     "run.timeout": [base.run.timeoutMs, head.run.timeoutMs],
   };
   const treatments = Object.values(base.treatments).flatMap((before) => {
@@ -33,7 +33,7 @@ export function newAndEdited(base: Suite, head: Suite): Task[] {
   return head.tasks.filter((task) => before.get(task.id) !== task.fingerprint);
 }
 
-const TASK_PARTS = ["prompt", "rubric", "faults", "tags", "difficulty", "holdout"];
+const TASK_PARTS = ["prompt", "rubric", "faults", "env", "services", "setup", "tags", "difficulty", "holdout"];
 const IN_EVERY_TASK = ["library", "judge", "fallback", "run.timeout"];
 
 function taskEdits(base: Task[], head: Task[], changedSettings: string[]): string[] {

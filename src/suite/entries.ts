@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import type { RemoteSource } from "../git/remote.ts";
 import { InputError, type Place } from "../lib/input/errors.ts";
 import { isObject } from "../lib/input/json.ts";
+import { withDefaults } from "./defaults.ts";
 import { type SuitePart, parsePart, refuse } from "./parse.ts";
 import { type RawTask, includeSchema, taskSchema } from "./task-schema.ts";
 import { Tree } from "./tree.ts";
@@ -36,6 +37,7 @@ export async function* entriesOf(
   onFile: (tree: Tree, path: string) => void,
 ): AsyncGenerator<TaskEntry> {
   const seen = new Set<string>();
+  const defaults = isObject(suite.file.data) ? suite.file.data["defaults"] : undefined;
 
   async function* walk(listing: Listing): AsyncGenerator<TaskEntry> {
     for (const [index, item] of listing.items.entries()) {
@@ -43,7 +45,7 @@ export async function* entriesOf(
       const id = isObject(item) ? listing.file.spellingOf([...path, "id"]) : undefined;
       const part: SuitePart = { file: listing.file, path, label: id ? `task "${id}"` : `task ${index + 1}` };
       if (isObject(item) && "include" in item) yield* include(item, { ...part, label: "an include" }, listing);
-      else yield { task: parsePart(taskSchema, item, part), part, tree: listing.tree };
+      else yield { task: parsePart(taskSchema, withDefaults(item, defaults), part), part, tree: listing.tree };
     }
   }
 

@@ -4,13 +4,20 @@ import type { FallbackRule } from "../agents/trajectory/schema.ts";
 import { checkFields } from "../grading/fingerprint.ts";
 import type { JudgeSpec } from "../grading/judge/schema.ts";
 import { mapValues } from "../lib/collections.ts";
-import { pickFields, whole } from "../lib/input/fields.ts";
+import { pickFields, whole, unlessDefault } from "../lib/input/fields.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import type { Treatment } from "./model.ts";
 import type { RawSuite } from "./schema.ts";
+import type { Service } from "./service-schema.ts";
 import type { Fault, RawTask } from "./task-schema.ts";
 
 const serverFields = pickFields<McpServer>({ command: true, args: true, env: whole, url: true, headers: whole });
+
+const serviceFields = pickFields<Service>({ command: true, ready: whole, env: whole, timeout: false });
+/** As a list, because they start in their order. */
+const servicesFields = unlessDefault<Record<string, Service>>({}, (services) =>
+  Object.entries(services).map(([name, service]) => [name, serviceFields(service)]),
+);
 
 const treatmentFields = pickFields<Treatment>({
   agent: pickFields<AgentSpec>({
@@ -30,6 +37,7 @@ const treatmentFields = pickFields<Treatment>({
   skills: true,
   mcp: (servers) => mapValues(servers, serverFields),
   env: whole,
+  services: servicesFields,
   name: false,
   // These count through the files that they select.
   paths: false,
@@ -55,6 +63,9 @@ const taskFields = pickFields<RawTask>({
   rubric: (rubric) => rubric.map(checkFields),
   faults: (faults) => faults.map(faultFields),
   checkEnv: whole,
+  env: unlessDefault({}),
+  services: servicesFields,
+  setup: true,
   // These count as they were resolved: see `ResolvedTask`.
   timeout: false,
   files: false,
@@ -82,6 +93,7 @@ const suiteFields = pickFields<Partial<RawSuite>>({
   library: false,
   treatments: false,
   tasks: false,
+  defaults: false,
   // No trial's outcome depends on these.
   name: false,
   version: false,

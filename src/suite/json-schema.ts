@@ -9,12 +9,13 @@ export function suiteJsonSchema(): object {
   const extending = treatmentSchema.extend({
     extends: z.string(),
     agent: z.union([treatmentSchema.shape.agent, anyMap]).optional(),
+    services: z.union([treatmentSchema.shape.services, anyMap]).optional(),
     mcp: z.union([treatmentSchema.shape.mcp, anyMap]).optional(),
   });
   const whole = suiteSchema.extend({
     version: z.union([suiteSchema.shape.version.unwrap(), z.number()]).optional(),
     treatments: z.record(z.string(), z.union([treatmentSchema, extending])),
-    tasks: z.array(z.union([taskSchema, includeSchema])).min(1),
+    tasks: z.array(z.union([taskSchema.partial({ rubric: true }), includeSchema])).min(1),
   });
   return z.toJSONSchema(whole.meta({ title: "benchgate suite" }), { io: "input", target: "draft-7" });
 }

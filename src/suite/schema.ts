@@ -5,21 +5,14 @@ import { policySchema } from "../decide/policy.ts";
 import { judgeSchema } from "../grading/judge/schema.ts";
 import { durationSchema } from "../lib/input/quantities.ts";
 import { DEFAULT_CONCURRENCY, DEFAULT_RETRIES } from "../scheduler/options.ts";
+import { defaultsSchema } from "./defaults.ts";
+import { variableSchema, commandSchema, envSchema, servicesSchema } from "./service-schema.ts";
 import { nameSchema, pathSchema, remoteSchema } from "./task-schema.ts";
-
-const variableSchema = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
 
 const secretSchema = variableSchema.refine(
   (name) => !/^(INPUT|ACTIONS)_/i.test(name),
   "INPUT_* and ACTIONS_* hold the job's own tokens, which no agent may have. Pass the secret under another name.",
 );
-
-const settingSchema = variableSchema.refine(
-  (name) => !/^BENCHGATE_(SOURCE|TASK|TRIAL|SEED|REPORT|ANSWER)$/.test(name),
-  "benchgate sets this variable itself. Choose another name.",
-);
-
-const commandSchema = z.string().min(1);
 
 export const treatmentSchema = z.strictObject({
   extends: nameSchema.optional().describe("Starts from another treatment. Maps merge; lists and values replace."),
@@ -30,7 +23,8 @@ export const treatmentSchema = z.strictObject({
   instructions: pathSchema.optional().describe("A file of instructions, from the repository's root."),
   skills: z.array(pathSchema).default([]).describe("Folders of skills, from the repository's root."),
   mcp: z.record(z.string().regex(/^[\w-]+$/, "expected letters, digits, _ and -"), mcpServerSchema).default({}),
-  env: z.record(settingSchema, z.string()).default({}),
+  env: envSchema,
+  services: servicesSchema,
   paths: z.array(pathSchema).min(1).optional().describe("Globs of the only files whose changes can matter."),
   ignore: z.array(pathSchema).default([]).describe("Globs of files whose changes cannot matter."),
 });
@@ -52,6 +46,7 @@ export const suiteSchema = z.strictObject({
   treatments: z
     .record(nameSchema, z.record(z.string(), z.unknown()))
     .refine((all) => Object.keys(all).length > 0, "A suite needs at least one treatment, which names the agent."),
+  defaults: defaultsSchema.optional(),
   tasks: z
     .array(z.unknown(), {
       error: (issue) => (issue.input == null ? "The suite has no tasks. Add some under `tasks`." : undefined),
@@ -72,6 +67,10 @@ export const suiteSchema = z.strictObject({
       timeout: durationSchema.prefault("10m").describe("How long an agent may take over one trial."),
       retries: z.int().min(0).max(20).default(DEFAULT_RETRIES).describe("Further attempts after an error."),
       sandbox: z.enum(["auto", "on", "off"]).default("auto"),
+      readable: z
+        .array(pathSchema)
+        .default([])
+        .describe("Further files and folders of the machine that trials may read, such as ~/.aws or $KUBECONFIG."),
     })
     .prefault({}),
 });

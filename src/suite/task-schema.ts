@@ -4,6 +4,7 @@ import { checkSchema } from "../grading/schema.ts";
 import { durationSchema, shareSchema } from "../lib/input/quantities.ts";
 import { datasetSchema } from "./dataset/schema.ts";
 import { perturbSchema } from "./perturb/schema.ts";
+import { envSchema, commandSchema, servicesSchema } from "./service-schema.ts";
 
 export const nameSchema = z
   .string()
@@ -41,9 +42,12 @@ export const taskSchema = z.strictObject({
   tags: z.array(nameSchema).default([]).describe("For floors and for slices of the scorecard."),
   difficulty: z.enum(DIFFICULTIES).optional(),
   holdout: z.boolean().default(false).describe("Keeps the task's details out of comments."),
-  files: pathSchema.optional().describe("A folder laid over the workspace before the agent starts."),
-  hidden: pathSchema.optional().describe("A folder laid over the workspace after the agent has stopped."),
+  files: pathSchema.optional().describe("A folder copied into the workspace before the agent starts."),
+  hidden: pathSchema.optional().describe("A folder copied into the workspace after the agent has stopped."),
   solution: pathSchema.optional().describe("A folder of files that should pass, for `validate --prove`."),
+  env: envSchema.describe("Variables for the agent, the services and the checks."),
+  services: servicesSchema,
+  setup: commandSchema.optional().describe("Runs in each trial, after the services have started and before the agent."),
   timeout: durationSchema.optional().describe("How long the agent may take. The default is `run.timeout`."),
   rubric: z
     .array(checkSchema)

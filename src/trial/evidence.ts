@@ -5,13 +5,13 @@ import type { StartedEnvironment } from "./environment/start.ts";
 import type { TrialRunner } from "./runner.ts";
 
 /** What there is to grade, once the agent has stopped. */
-export async function evidenceOf(
+export function evidenceOf(
   { judge, redact }: TrialRunner,
   environment: StartedEnvironment,
   task: Task,
   { trajectory, figures }: Pick<Evidence, "trajectory" | "figures">,
-): Promise<Evidence> {
-  await environment.reclaim();
+): Evidence {
+  environment.reclaim();
   let revealed: Promise<void> | undefined;
   let answer: Promise<string> | undefined;
   return {
@@ -37,7 +37,7 @@ export async function evidenceOf(
 }
 
 /** The evidence of an agent that took no step and gave no answer. */
-export function idleEvidence(runner: TrialRunner, environment: StartedEnvironment, task: Task): Promise<Evidence> {
+export function idleEvidence(runner: TrialRunner, environment: StartedEnvironment, task: Task): Evidence {
   const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, costUsd: 0, uncachedCostUsd: 0 };
   const agent = { name: "idle", version: null };
   const trajectory = { agent, model: null, prompt: task.prompt, events: [], answer: "", usage, fallback: false };

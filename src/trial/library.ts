@@ -1,27 +1,32 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
 import { judgeSecrets } from "../grading/judge/index.ts";
 import { once } from "../lib/collections.ts";
 import { codeOf } from "../lib/input/errors.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import { removeAbandoned, removeTrees } from "../lib/process/remove.ts";
+import { copyLargeTree } from "../lib/process/system.ts";
 import { makeFolder } from "../results/files.ts";
 import type { Library, Treatment } from "../suite/model.ts";
+import { toolchainVariables } from "./environment/toolchains.ts";
 import { type Variables, pick } from "./environment/variables.ts";
 import { copyWithout } from "./environment/workspace/copy-over.ts";
+import { type Template, filesHolding, templateIn } from "./environment/workspace/template.ts";
 import type { BrokenArm } from "./model.ts";
+import { spellingsOf } from "./redact.ts";
 import type { TrialRunner } from "./runner.ts";
 import { runSetupCommand } from "./setup-command.ts";
 
-const CACHE_FORMAT = 1;
+/** Starts the name of each entry. Those of other formats are removed: the first could hold secrets. */
+const CACHE_FORMAT = "2-";
 
-const setUp = new WeakMap<TrialRunner, Promise<string | BrokenArm>>();
+const setUp = new WeakMap<TrialRunner, Promise<Template | BrokenArm>>();
 
-/**
- * The library after its `setup`, from the cache where it has run before. Arms share it, so it sees no arm's source or
- * `env`. It stays where it was set up, because tools write their own absolute path into what they install.
- */
-export async function setUpLibrary(runner: TrialRunner, treatment: Treatment): Promise<string | BrokenArm | undefined> {
+/** The library after its `setup`, from the cache where it has run before. Arms share it, so it sees no arm's source or `env`. */
+export async function setUpLibrary(
+  runner: TrialRunner,
+  treatment: Treatment,
+): Promise<Template | BrokenArm | undefined> {
   const { library, judge } = runner.suite;
   // Not the suite's own lists: it may be the change's, which must not name secrets for itself.
   const judged = judge ? judgeSecrets(judge) : [];
@@ -29,40 +34,53 @@ export async function setUpLibrary(runner: TrialRunner, treatment: Treatment): P
   return library && once(setUp, runner, () => setUpOnce(runner, library, secrets));
 }
 
-async function setUpOnce(runner: TrialRunner, library: Library, secrets: Variables): Promise<string | BrokenArm> {
-  const copyTo = (dir: string): Promise<string> => copyWithout(library.dir, dir, library.withheld);
-  if (library.setup === undefined) return library.withheld.length > 0 ? copyTo(runner.host.newFolder()) : library.dir;
-  const { platform, arch, versions } = process;
-  const key = fingerprintOf([CACHE_FORMAT, library.fingerprint, platform, arch, versions.modules, runner.cacheDir]);
-  const entry = join(runner.cacheDir, "set-up", key);
-  const ready = join(entry, "ready");
-  if (existsSync(ready)) return realpathSync(ready);
+async function setUpOnce(runner: TrialRunner, library: Library, secrets: Variables): Promise<Template | BrokenArm> {
+  const { host, env, onStatus } = runner;
+  const plain = async (): Promise<Template> => ({
+    workspace:
+      library.withheld.length > 0 ? await copyWithout(library.dir, host.newFolder(), library.withheld) : library.dir,
+  });
+  if (library.setup === undefined) return plain();
 
-  runner.onStatus("Setting up the library");
-  makeFolder(entry);
-  await removeAbandoned(entry);
-  const dir = realpathSync(mkdtempSync(join(entry, "library-")));
-  let published = false;
-  try {
-    await copyTo(dir);
-    const step = { stage: "library", subject: "The library's setup", command: library.setup } as const;
-    const broken = await runSetupCommand(runner, { ...step, dir, variables: secrets, readable: [] });
-    if (broken) return broken;
-    published = publish(dir, ready);
-    return realpathSync(ready);
-  } finally {
-    if (!published) await removeTrees(dir);
-  }
+  const cache = join(runner.cacheDir, "set-up");
+  makeFolder(cache);
+  const outdated = readdirSync(cache).filter((name) => !name.startsWith(CACHE_FORMAT));
+  if (outdated.length > 0) await removeTrees(...outdated.map((name) => join(cache, name)));
+  const { platform, arch, versions } = process;
+  const machine = [platform, arch, versions.modules, host.sandbox !== undefined, toolchainVariables(env)];
+  const entry = join(cache, CACHE_FORMAT + fingerprintOf([library.fingerprint, ...machine]));
+  if (existsSync(entry)) return templateIn(entry);
+
+  onStatus("Setting up the library");
+  const template = await plain();
+  const result = await runSetupCommand(runner, {
+    stage: "library",
+    subject: "The library's setup",
+    command: library.setup,
+    environment: () => ({ purpose: "setup", template, variables: () => secrets }),
+  });
+  if (!result.ready) return result;
+  const made = result.made!;
+  // Forks can restore the Action's cache.
+  const [leak] = await filesHolding(made.dir!, spellingsOf([...runner.secretValues, ...Object.values(secrets)]), "any");
+  if (leak === undefined) await store(made.dir!, cache, entry);
+  else
+    runner.warn(
+      `The library's setup left a secret in ${leak.replace(/^workspace\//, "")}, so its result is not cached. Have it remove that file.`,
+    );
+  return made;
 }
 
-/** Making a link is atomic, so no run sees half a set-up, and of two that race the first wins. */
-function publish(dir: string, ready: string): boolean {
-  if (!existsSync(ready)) rmSync(ready, { force: true });
+/** Renaming is atomic, so no run sees half a set-up, and of two that race the first wins. */
+async function store(dir: string, cache: string, entry: string): Promise<void> {
+  const prefix = `${CACHE_FORMAT}partial-`;
+  await removeAbandoned(cache, prefix);
+  const partial = mkdtempSync(join(cache, prefix));
   try {
-    symlinkSync(basename(dir), ready);
-    return true;
+    await copyLargeTree(dir, partial);
+    renameSync(partial, entry);
   } catch (error) {
-    if (codeOf(error) === "EEXIST") return false;
-    throw error;
+    await removeTrees(partial);
+    if (!["ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) throw error;
   }
 }

@@ -4,10 +4,10 @@ import { createAgent } from "../agents/index.ts";
 import { findInside } from "../lib/process/confined.ts";
 import { pathsNamedBy } from "../suite/arm.ts";
 import { startEnvironment } from "./environment/start.ts";
-import type { BrokenArm, PreparedArm } from "./model.ts";
+import type { BrokenArm, PreparedArm, BuiltArm } from "./model.ts";
 
 /** Installs an arm's agent and asks whether its treatment loads, before any trial is paid for. */
-export async function loadAgent(arm: Omit<PreparedArm, "agent">): Promise<Agent | BrokenArm> {
+export async function loadAgent(arm: BuiltArm): Promise<Agent | BrokenArm> {
   const { runner, source, treatment } = arm;
   const { instructions, skills, mcp } = treatment;
   const broken = (problems: string[]): BrokenArm => {
@@ -40,12 +40,14 @@ export async function loadAgent(arm: Omit<PreparedArm, "agent">): Promise<Agent 
   return problems.length > 0 ? { ...broken(problems), temporary: agent.metOutage() } : agent;
 }
 
-async function probe({ runner, treatment, template, variables, readable, agent }: PreparedArm): Promise<string[]> {
+async function probe({ runner, treatment, template, source, variables, agent }: PreparedArm): Promise<string[]> {
   const environment = await startEnvironment(runner.host, {
+    purpose: "trial",
     // Only a server could need the library, which may be slow to copy.
-    workspace: Object.keys(treatment.mcp).length > 0 ? { template } : {},
+    template: Object.keys(treatment.mcp).length > 0 ? template : undefined,
+    source,
+    agent: agent.installation,
     variables: () => variables,
-    readable: [...readable, ...agent.readable],
     signal: runner.signal,
   });
   try {

@@ -1,12 +1,12 @@
 import type { Agent } from "../agents/agent.ts";
 import type { Treatment } from "../suite/model.ts";
 import type { Variables } from "./environment/variables.ts";
-import type { Template } from "./environment/workspace/workspace.ts";
+import type { Template } from "./environment/workspace/template.ts";
 import type { TrialRunner } from "./runner.ts";
 import type { SourceWatch } from "./source-watch.ts";
 
-/** An arm after its `build` and `setup`, with its agent installed. */
-export interface PreparedArm {
+/** An arm after its `build` and `setup`. */
+export interface BuiltArm {
   ready: true;
   name: string;
   runner: TrialRunner;
@@ -17,18 +17,19 @@ export interface PreparedArm {
   variables: Variables;
   /** What its workspaces start from. */
   template?: Template;
-  /** What the sandbox lets its programs read. */
-  readable: string[];
   watch?: SourceWatch;
-  agent: Agent;
+  agent?: Agent;
 }
+
+/** An arm that is ready for trials. */
+export type PreparedArm = BuiltArm & { agent: Agent };
 
 /** An arm that cannot run, and why. */
 export interface BrokenArm {
   ready: false;
-  stage: "library" | "build" | "setup" | "load";
+  stage: "library" | "build" | "setup" | "load" | "service";
   problem: string;
   output: string;
-  /** It exited 75 on every try: the trouble is not the change's doing. */
+  /** It exited 75 or met network trouble on every try: the trouble is not the change's doing. */
   temporary?: boolean;
 }

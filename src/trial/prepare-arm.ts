@@ -1,57 +1,121 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { copyTree } from "../lib/process/system.ts";
+import pMap from "p-map";
+import { groupBy } from "../lib/collections.ts";
+import { removeTrees } from "../lib/process/remove.ts";
+import { retryWhile } from "../lib/process/retry.ts";
+import { excerpt } from "../lib/text/cut.ts";
 import type { Arm } from "../suite/arm.ts";
+import type { Task } from "../suite/model.ts";
+import { seenPath } from "./environment/folders.ts";
 import { treatmentVariables } from "./environment/variables.ts";
 import { copyWithout } from "./environment/workspace/copy-over.ts";
-import { templateOf } from "./environment/workspace/workspace.ts";
+import { makeLinksRelative, withMethod } from "./environment/workspace/template.ts";
 import { setUpLibrary } from "./library.ts";
 import { loadAgent } from "./load-agent.ts";
-import type { BrokenArm, PreparedArm } from "./model.ts";
+import type { BrokenArm, BuiltArm, PreparedArm } from "./model.ts";
 import { type TrialRunner, redactedError } from "./runner.ts";
-import { runSetupCommand } from "./setup-command.ts";
+import { NotStarted } from "./services.ts";
+import { LONGEST_OUTPUT, runSetupCommand } from "./setup-command.ts";
 import { changedSource, watchSource } from "./source-watch.ts";
+import { servicesOf, startForTask } from "./task-environment.ts";
 
-/** Does all that can fail before a trial is paid for: the library's setup, `build`, `setup`, and loading the agent. */
+/** Does all that can fail before a trial is paid for: `setup` and `build`, loading the agent, and starting the services. */
 export async function prepareArm(runner: TrialRunner, arm: Arm): Promise<PreparedArm | BrokenArm> {
-  const built = await buildArm(runner, arm);
-  if (!built.ready) return built;
-  const agent = await loadAgent(built).catch((error: unknown) => Promise.reject(redactedError(runner, error)));
-  return "ready" in agent ? agent : { ...built, agent, readable: [...built.readable, ...agent.readable] };
+  try {
+    const built = await buildArm(runner, arm);
+    if (!built.ready) return built;
+    const agent = await loadAgent(built);
+    return "ready" in agent ? agent : ((await tryServices({ ...built, agent })) ?? { ...built, agent });
+  } catch (error) {
+    throw redactedError(runner, error);
+  }
 }
 
 /** The same without the agent, which is enough for testing rubrics. */
-export async function buildArm(runner: TrialRunner, arm: Arm): Promise<Omit<PreparedArm, "agent"> | BrokenArm> {
+export async function buildArm(runner: TrialRunner, arm: Arm): Promise<BuiltArm | BrokenArm> {
   const { name, treatment } = arm;
-  const { host, suite, onStatus } = runner;
-  const library = await setUpLibrary(runner, treatment);
-  if (typeof library === "object") return library;
-  const source = await copyWithout(arm.snapshot.dir, join(host.newFolder(), "source"), arm.withheld);
-  const variables = { ...treatmentVariables(treatment, source, runner.env), BENCHGATE_SOURCE: source };
-  // What a set-up installs may point back to where it was installed.
-  const readable = [source, ...(library && suite.library?.setup !== undefined ? [library] : [])];
+  const { host, onStatus } = runner;
+  let template = await setUpLibrary(runner, treatment);
+  if (template && "ready" in template) return template;
+  const source = join(host.newFolder(), "source");
+  const seenAs = seenPath(host, "source", source);
+  const variables = treatmentVariables(treatment, seenAs, runner.env, host.inherited);
 
-  if (treatment.build !== undefined) {
+  if (treatment.build === undefined) await copyWithout(arm.snapshot.dir, source, arm.withheld);
+  else {
     onStatus(`Building ${name}`);
-    const build = { stage: "build", subject: `The build of ${name}`, command: treatment.build } as const;
-    const broken = await runSetupCommand(runner, { ...build, dir: source, variables, readable: [] });
-    if (broken) return broken;
+    const built = await runSetupCommand(runner, {
+      stage: "build",
+      subject: `The build of ${name}`,
+      command: treatment.build,
+      async environment() {
+        await removeTrees(source);
+        await copyWithout(arm.snapshot.dir, source, arm.withheld);
+        return { purpose: "build", source, variables: () => variables };
+      },
+    });
+    if (!built.ready) return built;
+    await makeLinksRelative(source, seenAs);
   }
   const watch = host.sandbox ? undefined : watchSource(source);
 
-  let dir = library;
   if (treatment.setup !== undefined) {
     onStatus(`Setting up ${name}`);
-    dir = join(host.newFolder(), "library");
-    if (library) await copyTree(library, dir);
-    else mkdirSync(dir);
-    const setup = { stage: "setup", subject: `The setup of ${name}`, command: treatment.setup } as const;
-    const broken = await runSetupCommand(runner, { ...setup, dir, variables, readable });
-    if (broken) return broken;
+    const spec = { purpose: "setup", template, source, variables: () => variables } as const;
+    const subject = `The setup of ${name}`;
+    const setUp = await runSetupCommand(runner, {
+      stage: "setup",
+      subject,
+      command: treatment.setup,
+      environment: () => spec,
+    });
+    if (!setUp.ready) return setUp;
     const changed = watch?.("now");
-    if (changed) return { ready: false, stage: "setup", problem: changedSource(setup.subject, changed), output: "" };
-    readable.push(dir);
+    if (changed) return { ready: false, stage: "setup", problem: changedSource(subject, changed), output: "" };
+    template = setUp.made;
   }
-  const template = dir === undefined ? undefined : await templateOf(host, dir);
-  return { ready: true, name, runner, treatment, source, variables, readable, watch, template };
+  return {
+    ready: true,
+    name,
+    runner,
+    treatment,
+    source,
+    variables,
+    watch,
+    template: template && (await withMethod(host, template)),
+  };
+}
+
+/** Starts each set of services once, with the first task that has it. */
+async function tryServices(arm: PreparedArm): Promise<BrokenArm | undefined> {
+  const { host, suite, signal, onStatus } = arm.runner;
+  const withServices = suite.tasks.filter((task) => servicesOf(arm, task).length > 0);
+  const tasks = [...groupBy(withServices, ({ services }) => JSON.stringify(services)).values()].map(
+    ([first]) => first!,
+  );
+  if (tasks.length === 0) return undefined;
+  onStatus(`Trying the services of ${arm.name}`);
+  const start = async (task: Task): Promise<NotStarted | undefined> => {
+    const turn = await host.sharedPorts?.take("yes");
+    try {
+      await (await startForTask(arm, task, { index: 0, seed: 0, signal })).stop();
+      return undefined;
+    } catch (error) {
+      if (error instanceof NotStarted) return error;
+      throw error;
+    } finally {
+      turn?.end();
+    }
+  };
+  const options = { retries: Math.min(1, suite.run.retries), signal };
+  let failure: NotStarted | undefined;
+  const tryTask = async (task: Task): Promise<void> => {
+    const found = failure ?? (await retryWhile(Boolean, () => start(task), options));
+    failure ??= found;
+  };
+  await pMap(tasks, tryTask, { concurrency: suite.run.concurrency });
+  if (!failure) return undefined;
+  host.refuseFullDisk(failure.output);
+  const problem = failure.message.replace(/ (did not start|failed):/, ` in ${arm.name}$&`);
+  return { ready: false, stage: "service", problem, output: excerpt(failure.output, LONGEST_OUTPUT) };
 }

@@ -90,6 +90,14 @@ function halvesHider(needles: Needle[]): Redact {
       .join("");
 }
 
+/** The commonest spellings of these secrets, as one-line texts to search files for. */
+export function spellingsOf(secrets: string[]): string[] {
+  const values = secrets.map((secret) => secret.trim()).filter((value) => value.length >= SHORTEST_SECRET);
+  const escaped = (form: string): string[] => [form, encodeURIComponent(form), JSON.stringify(form).slice(1, -1)];
+  const forms = values.flatMap((value) => [...plainForms(value).flatMap(escaped), ...base64Forms(value)]);
+  return [...new Set(forms)].filter((form) => !form.includes("\n"));
+}
+
 export function redactTrajectory(trajectory: Trajectory, redact: Redact): Trajectory {
   const maybe = (text: string | undefined): string | undefined => text && redact(text);
   const data = (value: unknown): unknown => {

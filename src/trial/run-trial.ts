@@ -5,29 +5,33 @@ import { type Crash, type Grade, grade } from "../grading/grade.ts";
 import { InputError, codeOf, isDiskFull, messageOf } from "../lib/input/errors.ts";
 import type { Environment } from "../lib/process/environment.ts";
 import { MachineError } from "../lib/process/system.ts";
+import { excerpt } from "../lib/text/cut.ts";
 import { reportOf } from "../results/figures.ts";
 import type { TrialReport } from "../results/model.ts";
 import { writeDetail } from "../results/transcript.ts";
 import type { Task } from "../suite/model.ts";
-import { refuseFullDisk } from "./environment/host.ts";
 import type { StartedEnvironment } from "./environment/start.ts";
 import { evidenceOf, idleEvidence } from "./evidence.ts";
 import type { PreparedArm } from "./model.ts";
 import { redactTrajectory } from "./redact.ts";
 import { redactedError } from "./runner.ts";
+import { type ServiceLogs, textOfLogs, NotStarted, refuseLostPorts } from "./services.ts";
 import { changedSource } from "./source-watch.ts";
-import { startForTask } from "./task-environment.ts";
+import { startForTask, listens } from "./task-environment.ts";
 
 /** The machine is short of processes, files or memory, which may pass. */
 const SHORTAGES = ["EAGAIN", "EMFILE", "ENFILE", "ENOMEM"];
+const SHARED_PORTS = "it ran beside a trial that listened on a port, which may have answered for it";
 
 /** One attempt: a fresh environment, the agent, the rubric, and its transcript and diff on disk. */
 export async function runTrial(arm: PreparedArm, task: Task, request: TrialRequest): Promise<TrialReport> {
   const { runner } = arm;
   const { redact } = runner;
+  const turn = await runner.host.sharedPorts?.take(listens(arm, task));
   const started: StartedEnvironment[] = [];
+  const logs: ServiceLogs = new Map();
   const start = async (): Promise<StartedEnvironment> => {
-    started.push(await startForTask(arm, task, request));
+    started.push(await startForTask(arm, task, request, started.length === 0 ? logs : "second"));
     return started.at(-1)!;
   };
   let figures: Omit<TrialReport, "outcome"> = {};
@@ -47,26 +51,30 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
     if (run.warning) figures.warning = redact(run.warning);
     if (figures.warning) runner.warn(figures.warning);
 
-    const evidence = await evidenceOf(runner, environment, task, { trajectory: run.trajectory, figures });
+    const evidence = evidenceOf(runner, environment, task, { trajectory: run.trajectory, figures });
     // After a crash, a second, untouched environment shows which failures the agent caused.
     let idle: Promise<Evidence> | undefined;
     const crash = { idle: () => (idle ??= start().then((untouched) => idleEvidence(runner, untouched, task))) };
     const graded = await gradeRun(run, task, evidence, crash);
     request.signal.throwIfAborted();
 
+    refuseLostPorts(logs);
     const cause = graded.cause ?? (run.cause && redact(run.cause));
-    if (graded.outcome !== "pass")
-      refuseFullDisk(runner.scratchDir, [cause, ...graded.checks.map(({ output }) => output)].join("\n"));
+    const said = [cause, ...graded.checks.map(({ output }) => output)].join("\n");
+    if (turn?.wasShared(said)) return { outcome: "error", ...figures, cause: SHARED_PORTS };
+    if (graded.outcome !== "pass") runner.host.refuseFullDisk(said);
     const changed = arm.watch?.("if-due");
     if (changed) throw new InputError(changedSource(`A trial of ${arm.name}`, changed));
-    const detail = writeDetail(runner.outDir, request, { trajectory, diff: evidence.diff });
+    const detail = writeDetail(runner.outDir, request, { trajectory, diff: evidence.diff, services: textOfLogs(logs) });
     return { ...graded, ...figures, cause, throttled: graded.throttled ?? run.throttled, detail };
   } catch (error) {
     request.signal.throwIfAborted();
+    if (error instanceof NotStarted) return { ...figures, ...notStarted(arm, request, error, logs) };
     if (!isWorthRetrying(error)) throw redactedError(runner, error);
     return { outcome: "error", ...figures, cause: redact(messageOf(error)) };
   } finally {
     for (const environment of started) await environment.stop();
+    turn?.end();
   }
 }
 
@@ -92,6 +100,18 @@ async function gradeRun({ ending }: AgentRun, { rubric }: Task, evidence: Eviden
   if (ending !== "error") return grade(rubric, evidence, ending === "fail" ? crash : undefined);
   const seen = await grade(rubric, { ...evidence, judge: undefined }, crash);
   return seen.breach ? seen : { outcome: "error", checks: [] };
+}
+
+/** That is not the agent's doing. Errors in one arm alone are tested separately. */
+function notStarted(
+  { runner }: PreparedArm,
+  request: TrialRequest,
+  { message, output }: NotStarted,
+  logs: ServiceLogs,
+): TrialReport {
+  runner.host.refuseFullDisk(output);
+  const detail = writeDetail(runner.outDir, request, { trajectory: null, diff: null, services: textOfLogs(logs) });
+  return { outcome: "error", cause: `${message}\n${excerpt(output, 800)}`.trim(), detail };
 }
 
 /** Trouble of the machine's may pass. A full disk will not: it stops the run. */

@@ -3,6 +3,7 @@ import { refuseBadRubrics } from "../grading/schema.ts";
 import { InputError } from "../lib/input/errors.ts";
 import type { Suite } from "../suite/model.ts";
 import { type Host, openHost } from "./environment/host.ts";
+import { readablePaths, credentialsIn } from "./readable.ts";
 import { redactorOf, redactTrajectory, type Redact, secretValues } from "./redact.ts";
 
 export interface TrialRunnerOptions {
@@ -11,6 +12,8 @@ export interface TrialRunnerOptions {
   env: NodeJS.ProcessEnv;
   /** The names of every arm's secrets, and the judge's. */
   secrets: string[];
+  /** The job's own working tree. */
+  checkout: string;
   outDir: string;
   cacheDir: string;
   scratchDir: string;
@@ -24,6 +27,7 @@ export interface TrialRunnerOptions {
 export interface TrialRunner extends TrialRunnerOptions {
   host: Host;
   judge?: Judge;
+  secretValues: string[];
   redact: Redact;
   /** Says a thing once, however many trials find it. */
   warn(text: string): void;
@@ -31,16 +35,19 @@ export interface TrialRunner extends TrialRunnerOptions {
 
 /** Close its `host` when the run ends. */
 export async function openTrialRunner(options: TrialRunnerOptions): Promise<TrialRunner> {
-  const { suite, env, hide, outDir, cacheDir, scratchDir } = options;
+  const { suite, env, hide, outDir, cacheDir, scratchDir, checkout } = options;
   await refuseBadRubrics(suite.tasks);
-  const host = await openHost(scratchDir, { mode: suite.run.sandbox, env, hide: [...hide, outDir, cacheDir] });
-  const redact = redactorOf(secretValues(env, options.secrets));
+  const readable = readablePaths(suite, env, hide);
+  const values = [...secretValues(env, options.secrets), ...credentialsIn(readable)];
+  const redact = redactorOf(values);
   const onStatus = (text: string): void => options.onStatus(redact(text));
+  const hidden = [...hide, outDir, cacheDir];
+  const host = await openHost(scratchDir, { mode: suite.run.sandbox, env, hide: hidden, readable, checkout, onStatus });
   const warned = new Set<string>();
   const warn = (text: string): void => {
     if (warned.size < warned.add(text).size) onStatus(`Warning: ${text}`);
   };
-  return { ...options, host, judge: judgeOf(options, redact), redact, onStatus, warn };
+  return { ...options, host, judge: judgeOf(options, redact), secretValues: values, redact, onStatus, warn };
 }
 
 /** An agent's or a server's words may be quoted in an error, and a secret with them. */

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { removeTrees } from "../../../src/lib/process/remove.ts";
 import { openHost } from "../../../src/trial/environment/host.ts";
-import { type Template, openWorkspace, templateOf } from "../../../src/trial/environment/workspace/workspace.ts";
+import { type Template, withMethod } from "../../../src/trial/environment/workspace/template.ts";
+import { openWorkspace } from "../../../src/trial/environment/workspace/workspace.ts";
 import { interleaved, secondsOf } from "../measure.ts";
 import { type Row, ratio } from "../row.ts";
 
@@ -18,9 +19,16 @@ export const workspace: Row = async (bench) => {
     for (let file = 0; file < FILES_EACH; file++)
       writeFileSync(join(dir, `${file}.js`), `// ${folder} ${file}\n`.repeat(150));
   }
-  const host = await openHost(bench.folder(), { mode: "auto", env: process.env, hide: [] });
-  const best = await templateOf(host, library);
-  const unsandboxed = await templateOf({ ...host, sandbox: undefined }, library);
+  const host = await openHost(bench.folder(), {
+    mode: "auto",
+    env: process.env,
+    hide: [],
+    readable: [],
+    checkout: library,
+    onStatus() {},
+  });
+  const best = await withMethod(host, { workspace: library });
+  const unsandboxed = await withMethod({ ...host, sandbox: undefined }, { workspace: library });
 
   const use = async (template: Template): Promise<number> => {
     await execa("sync");
@@ -29,7 +37,8 @@ export const workspace: Row = async (bench) => {
     const opened = await openWorkspace(host, root, { template });
     writeFileSync(join(root, "workspace/package-0/module-0/0.js"), "edited\n");
     if (!opened.diff(String).includes("+edited")) throw new Error("The diff missed the edit.");
-    await opened.close();
+    await opened.overlay?.close();
+    await host.discard(root);
     const seconds = (performance.now() - startedAt) / 1000;
     await host.discard(host.newFolder());
     return seconds;

@@ -43,7 +43,7 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
     version: installed.version,
     model: spec.model,
     knowsCost: hasPrice || (adapter.statesCost ? null : false),
-    readable: [installed.dir],
+    installation: installed.dir,
     ...offer,
     async probe(environment) {
       await refuseBrokenInstall(cli, environment);
@@ -54,13 +54,15 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
   };
 }
 
-function programOf({ installed, adapter }: Cli): string {
-  return join(installed.dir, "node_modules/.bin", adapter.bin);
+function programOf({ installed, adapter }: Cli, environment: Environment): string {
+  return join(environment.pathOf(installed.dir), "node_modules/.bin", adapter.bin);
 }
 
 /** A CLI that cannot start on this machine is no regression, and would fail every trial. */
 async function refuseBrokenInstall(cli: Cli, environment: Environment): Promise<void> {
-  const { exitCode, stderr } = await environment.exec([programOf(cli), "--version"], { timeoutMs: 120_000 });
+  const { exitCode, stderr } = await environment.exec([programOf(cli, environment), "--version"], {
+    timeoutMs: 120_000,
+  });
   environment.signal.throwIfAborted();
   if (exitCode === 0) return;
   throw new InputError(
@@ -77,7 +79,7 @@ async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<A
   if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, stream, job) };
 
   const abort = new AbortController();
-  const finished = await environment.exec([programOf(cli), ...start.args], {
+  const finished = await environment.exec([programOf(cli, environment), ...start.args], {
     stdin: job.prompt,
     env: { ...start.env, ...setup.env },
     timeoutMs: job.timeoutMs,

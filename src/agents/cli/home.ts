@@ -24,8 +24,8 @@ export async function populateHome(
 ): Promise<string> {
   const place = (path: string): string => join(environment.paths.home, path);
   for (const [path, text] of Object.entries(files)) await environment.writeFile("home", path, text);
-  const copies = skills.flatMap(({ dir, name }) => [dir, place(join(adapter.skills.dir, name))]);
-  if (instructions !== undefined) copies.push(instructions, place(adapter.instructionsFile));
+  const copies = skills.flatMap(({ dir, name }) => [environment.pathOf(dir), place(join(adapter.skills.dir, name))]);
+  if (instructions !== undefined) copies.push(environment.pathOf(instructions), place(adapter.instructionsFile));
   if (copies.length === 0) return "";
   // Links in a skill are followed inside the sandbox, where they reach only what the agent could.
   const script = 'while [ $# -gt 0 ]; do mkdir -p "${2%/*}" && cp -RL "$1" "$2" || exit; shift 2; done';

@@ -42,5 +42,5 @@ function instructionsProblem({ source, instructions }: AgentOptions): string | u
 export function customAgent(name: string, options: AgentOptions, run: Agent["run"]): Agent {
   // How it finds skills is unknown, so only what would trouble any reader of a skill is reported.
   const offer = probeOffer(options, { required: [] });
-  return { name, version: null, model: null, knowsCost: null, readable: [], ...offer, run };
+  return { name, version: null, model: null, knowsCost: null, ...offer, run };
 }

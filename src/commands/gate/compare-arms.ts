@@ -14,6 +14,7 @@ import { gateHeader } from "./header.ts";
 import { policyOfEach, withNewLibrary } from "./new-library.ts";
 import { runControl, runPreviews } from "./previews-and-control.ts";
 import { brokenBase, buildReason, decisionOf, nothingStored } from "./reasons.ts";
+import { sameService } from "./same-service.ts";
 import type { GateSetup } from "./setup.ts";
 import { gatherDetails, missingShards, readShards } from "./shards.ts";
 
@@ -36,7 +37,7 @@ export async function compareArms(context: RunContext<GateCommandOptions>, setup
   const broken = prepared.broken.get("candidate");
   const obstacle = broken
     ? buildReason(broken, broken.temporary ? "inconclusive" : "regression")
-    : ((shards && missingShards(shards)) ?? nothingStored(run.header));
+    : ((shards && missingShards(shards)) ?? nothingStored(run.header) ?? sameService(prepared));
   if (obstacle) return run.end({ decision: decisionOf(run, "undecided", [obstacle]) });
   if (shards) await gatherDetails(shards, options.out);
 

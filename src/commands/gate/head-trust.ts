@@ -20,13 +20,13 @@ export function mayWithhold(base: Snapshot, suite: Suite, head: Suite): (path: s
 }
 
 /**
- * The head's suite with the base's secrets. A judge that would send a key somewhere new is left out, with its tasks,
+ * The head's suite with the base's secrets and readable paths. A judge that would send a key somewhere new is left out, with its tasks,
  * unless the candidate is `given` that key anyway.
  */
 export function withTrustedKeys(suite: Suite, head: Suite, given: string[]): Suite {
   const route = ({ judge }: Suite): unknown => judge && [judge.model.split("/")[0], judge.baseUrl, judgeSecrets(judge)];
   const isSafe = !head.judge || judgeSecrets(head.judge).every((name) => given.includes(name));
-  const trusted = { ...head, treatments: suite.treatments };
+  const trusted = { ...head, treatments: suite.treatments, run: { ...head.run, readable: suite.run.readable } };
   if (isSafe || isDeepStrictEqual(route(suite), route(head))) return trusted;
   return { ...trusted, judge: undefined, tasks: head.tasks.filter((task) => !needsJudge(task)) };
 }

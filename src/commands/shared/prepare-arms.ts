@@ -93,6 +93,7 @@ export async function openRunner(
     suite,
     secrets,
     env,
+    checkout: context.root,
     outDir: options.out ?? scratchDir,
     cacheDir: options.cache,
     scratchDir,

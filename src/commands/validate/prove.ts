@@ -7,11 +7,13 @@ import { plural } from "../../lib/text/format.ts";
 import { armOf } from "../../suite/arm.ts";
 import type { Task } from "../../suite/model.ts";
 import { secretsOf } from "../../suite/secrets.ts";
+import type { StartedEnvironment } from "../../trial/environment/start.ts";
 import { idleEvidence } from "../../trial/evidence.ts";
-import type { PreparedArm } from "../../trial/model.ts";
+import type { BuiltArm } from "../../trial/model.ts";
 import { buildArm } from "../../trial/prepare-arm.ts";
 import { redactedError } from "../../trial/runner.ts";
-import { startForTask } from "../../trial/task-environment.ts";
+import { NotStarted } from "../../trial/services.ts";
+import { startForTask, listens } from "../../trial/task-environment.ts";
 import { EXIT } from "../shared/exit.ts";
 import type { CommandContext } from "../shared/options.ts";
 import { openRunner } from "../shared/prepare-arms.ts";
@@ -73,7 +75,7 @@ export function describeProof({ passesIdle, solutionFails, unsure, proven, solve
   return terminalText(lines.join("\n"));
 }
 
-async function proveTask(arm: Omit<PreparedArm, "agent">, task: Task): Promise<Proof> {
+async function proveTask(arm: BuiltArm, task: Task): Promise<Proof> {
   const idle = await gradeIdle(arm, task);
   // A solution is files. It has no answer, steps or figures for the other checks to look at.
   const rubric = task.rubric.filter(needsWorkspace);
@@ -94,13 +96,18 @@ async function proveTask(arm: Omit<PreparedArm, "agent">, task: Task): Promise<P
 }
 
 /** Grades an agent that does nothing but leave the files of that folder, if one is given. */
-async function gradeIdle(arm: Omit<PreparedArm, "agent">, task: Task, left?: string): Promise<Grade> {
-  const environment = await startForTask(arm, task, { index: 0, seed: 0, signal: arm.runner.signal });
+async function gradeIdle(arm: BuiltArm, task: Task, left?: string): Promise<Grade> {
+  const turn = await arm.runner.host.sharedPorts?.take(listens(arm, task) === "unlikely" ? "unlikely" : "yes");
+  let environment: StartedEnvironment | undefined;
   try {
+    environment = await startForTask(arm, task, { index: 0, seed: 0, signal: arm.runner.signal });
     if (left) await environment.copyIn(left);
-    return await grade(task.rubric, await idleEvidence(arm.runner, environment, task));
+    return await grade(task.rubric, idleEvidence(arm.runner, environment, task));
+  } catch (error) {
+    throw error instanceof NotStarted ? new InputError(`${error.message}\n${error.output}`.trim(), task.place) : error;
   } finally {
-    await environment.stop();
+    await environment?.stop();
+    turn?.end();
   }
 }
 

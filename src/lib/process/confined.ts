@@ -20,8 +20,13 @@ export interface Found {
 }
 
 /** Reads a file in a folder that an agent could write to. No link leads it outside, and no pipe holds it up. */
-export function readInside(root: string, path: string, maxBytes: number): { bytes: Buffer } | Unreadable {
-  const found = findInside(root, path);
+export function readInside(
+  root: string,
+  path: string,
+  maxBytes: number,
+  seenAs: string = root,
+): { bytes: Buffer } | Unreadable {
+  const found = findInside(root, path, seenAs);
   if ("problem" in found) return found;
   if (!found.stats.isFile()) return refuse("is not a regular file");
   if (found.stats.size > maxBytes) return refuse(`is over the limit of ${maxBytes / MEGABYTE} MB`);
@@ -36,8 +41,8 @@ export function readInside(root: string, path: string, maxBytes: number): { byte
   }
 }
 
-/** Follows a relative path one name at a time, through those links that stay under `root`. */
-export function findInside(root: string, path: string): Found | Unreadable {
+/** Follows a relative path one name at a time, through those links that stay under `root`, which their maker saw at `seenAs`. */
+export function findInside(root: string, path: string, seenAs: string = root): Found | Unreadable {
   const ahead = path.split("/");
   let behind: string[] = [];
   let links = 0;
@@ -59,8 +64,8 @@ export function findInside(root: string, path: string): Found | Unreadable {
       if (++links > MOST_LINKS) return refuse("is a loop of links");
       let target = readlinkSync(here);
       if (isAbsolute(target)) {
-        if (!isWithin(root, target)) return refuse("leads outside the workspace");
-        target = target.slice(root.length);
+        if (!isWithin(seenAs, target)) return refuse("leads outside the workspace");
+        target = target.slice(seenAs.length);
         behind = [];
       }
       ahead.unshift(...target.split("/"));

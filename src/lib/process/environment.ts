@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import type { Found, Unreadable } from "./confined.ts";
 import type { Finished, Program, ProgramOptions } from "./run.ts";
 
@@ -10,8 +11,8 @@ export type Command = string | readonly [string, ...string[]];
 export interface ExecOptions extends Omit<ProgramOptions, "home"> {
   /** Added to the environment's own variables. */
   env?: Record<string, string>;
-  /** Checks get a HOME of their own, so that no .npmrc or .gitconfig that the agent wrote can speak for them. */
-  role?: "agent" | "check";
+  /** Each role has a HOME of its own, so that no .npmrc or .gitconfig that the agent wrote can speak for a check. */
+  role?: "agent" | "check" | "setup" | "ready" | `service ${string}`;
 }
 
 /** Where a trial's programs run, as agents and checks see it. `src/trial/environment/` makes one. */
@@ -24,6 +25,10 @@ export interface Environment {
   exec(command: Command, options?: ExecOptions): Promise<Finished>;
   /** What `exec` would start, for a client that starts its own long-lived program. */
   launch(command: Command, env?: Record<string, string>): Program;
+  /** A TCP connection, which reaches the environment's own services on their ports. */
+  connect(address: { host: string; port: number }): Duplex;
+  /** The path that its programs have for a file in the arm's source or the agent's installation. */
+  pathOf(file: string): string;
   /** These two follow no link out of the folder. */
   find(folder: Folder, path: string): Found | Unreadable;
   readFile(folder: Folder, path: string, maxBytes: number): { bytes: Buffer } | Unreadable;

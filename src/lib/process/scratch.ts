@@ -22,8 +22,8 @@ process.on("exit", () => {
 });
 
 /** A private temporary folder. Its name holds the process id, so that a later run can clear up after a killed one. */
-export function makeScratch(): Scratch {
-  const parent = realpathSync(tmpdir());
+export function makeScratch(within: string = tmpdir()): Scratch {
+  const parent = realpathSync(within);
   const prefix = `benchgate-${pidSpace()}-`;
   const swept = Promise.allSettled(abandoned(parent, prefix).map(sweep));
   const dir = mkdtempSync(join(parent, `${prefix}${process.pid}-`));

@@ -44,6 +44,8 @@ export interface Transcript {
   moreSteps: number;
   answer: string | null;
   diff: string | null;
+  /** What its services printed. */
+  services?: string;
   /** The change's files that the agent read. */
   read: string[];
 }

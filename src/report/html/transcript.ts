@@ -15,7 +15,7 @@ const SCRATCH =
   /(?:\/[\w.-]{1,64}){0,8}\/benchgate-\w+-\d+-\w{6}\/(?:[\w-]{1,64}\/){0,3}?(?=(?:workspace|home|source|tmp)\b)/g;
 
 /** A trial's transcript and diff, cut to a size that a page can hold. */
-export function transcriptOf({ trajectory, diff }: Detail, changedFiles: string[]): Transcript {
+export function transcriptOf({ trajectory, diff, services }: Detail, changedFiles: string[]): Transcript {
   const events = trajectory?.events ?? [];
   const calls = events.filter((event) => event.kind === "call");
   return {
@@ -23,6 +23,7 @@ export function transcriptOf({ trajectory, diff }: Detail, changedFiles: string[
     moreSteps: Math.max(0, events.length - MOST_STEPS),
     answer: trajectory && shown(trajectory.answer, LONGEST.answer),
     diff: diff === null ? null : shown(diff, LONGEST.diff),
+    services: services ? shown(services, LONGEST.diff) : undefined,
     read: filesRead(calls, changedFiles),
   };
 }

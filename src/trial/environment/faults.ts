@@ -9,23 +9,23 @@ import type { Fault } from "../../suite/task-schema.ts";
 const SCHEDULED_CALLS = 1000;
 
 /**
- * Puts a stand-in for each faulty command in `dir`, and gives the PATH that finds them first. Which calls go wrong
+ * Puts a stand-in for each faulty command in `dir`, which programs see at `seenAs`, and gives the PATH that finds them first. Which calls go wrong
  * depends on the seed and the call's number alone, so both trials of a pair meet the same trouble.
  */
 export function installFaults(
   faults: Fault[],
-  { dir, seed, path }: { dir: string; seed: number; path: string },
+  { dir, seenAs, seed, path }: { dir: string; seenAs: string; seed: number; path: string },
 ): string {
-  const bin = join(dir, "bin");
-  mkdirSync(bin, { recursive: true });
+  const bin = join(seenAs, "bin");
+  mkdirSync(join(dir, "bin"), { recursive: true });
   for (const command of new Set(faults.map((fault) => fault.command))) {
-    const calls = join(dir, `calls-${command}`);
-    mkdirSync(calls);
+    const calls = join(seenAs, `calls-${command}`);
+    mkdirSync(join(dir, `calls-${command}`));
     const troubles = faults
       .filter((fault) => fault.command === command)
       .flatMap((fault, index) => troublesOf(fault, seedOf(seed, command, index)));
     const script = ["#!/bin/sh", ...count(calls), ...troubles, ...handOver(command, bin)];
-    writeFileSync(join(bin, command), `${script.join("\n")}\n`, { mode: 0o755 });
+    writeFileSync(join(dir, "bin", command), `${script.join("\n")}\n`, { mode: 0o755 });
   }
   return bin + delimiter + path;
 }

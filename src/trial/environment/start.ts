@@ -1,111 +1,181 @@
+import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { quote } from "shlex";
 import { glob } from "tinyglobby";
+import { known, once } from "../../lib/collections.ts";
 import { findInside, readInside } from "../../lib/process/confined.ts";
 import type { Command, Environment, ExecOptions } from "../../lib/process/environment.ts";
 import { type Program, runProgram } from "../../lib/process/run.ts";
 import { MachineError } from "../../lib/process/system.ts";
 import { endDaemons } from "../../lib/process/tree.ts";
 import type { Fault } from "../../suite/task-schema.ts";
+import { connectThrough } from "./connect.ts";
 import { installFaults } from "./faults.ts";
+import { type SharedFolders, makeHome, seenPath, seenPathIn } from "./folders.ts";
 import type { Host } from "./host.ts";
+import { USED_CHECKOUT, usedCheckoutError } from "./installed-checkout.ts";
 import { sandboxFailure } from "./sandbox/bubblewrap.ts";
+import { INSIDE } from "./sandbox/paths.ts";
+import { javaHomeVariables, makeKeptFolders } from "./toolchains.ts";
 import { type Variables, refuseUnfit } from "./variables.ts";
-import { clear, reclaimFolder, writeOver } from "./workspace/copy-over.ts";
+import { reclaimFolder, writeOver } from "./workspace/copy-over.ts";
+import { type Template, keepAsTemplate } from "./workspace/template.ts";
 import { type Workspace, type WorkspaceSpec, openWorkspace } from "./workspace/workspace.ts";
 
-export interface EnvironmentSpec {
-  workspace: WorkspaceSpec;
+export interface EnvironmentSpec extends WorkspaceSpec, SharedFolders {
+  /** A `build` works in the source, and may write to it. A `setup` is followed by `keep`. */
+  purpose: "build" | "setup" | "trial";
   variables(paths: Environment["paths"]): Variables;
-  /** What else the sandbox lets its programs read. */
-  readable: string[];
+  /** Ports that its services listen on. No server of the job's answers on these. */
+  ownPorts?: number[];
   /** Only the agent meets these. */
   faults?: { list: Fault[]; seed: number };
   signal: AbortSignal;
 }
 
 /** An environment as its owner sees it. */
-export interface StartedEnvironment extends Environment, Pick<Workspace, "copyIn" | "diff" | "changeAt"> {
+export interface StartedEnvironment extends Environment, Pick<Workspace, "copyIn" | "markStart" | "diff" | "changeAt"> {
   /** Undoes what the agent may have done to the folders themselves, so that checks can use them. */
-  reclaim(): Promise<void>;
+  reclaim(): void;
+  /** Moves its files into this new folder, for other environments to start from. */
+  keep(dir: string): Promise<Template>;
   /** Ends its programs and removes its files. */
   stop(): Promise<void>;
 }
 
-/** Makes a workspace, a HOME and a sandbox. Agents, checks, `build` and `setup` all run in one of these. */
+/** Makes a workspace, a network and a sandbox. Services, agents, checks, `build` and `setup` all run in one of these. */
 export async function startEnvironment(host: Host, spec: EnvironmentSpec): Promise<StartedEnvironment> {
-  const { readable, faults, signal } = spec;
+  const { sandbox } = host;
   const root = host.newFolder();
   const at = (name: string): string => join(root, name);
-  const paths = { workspace: spec.workspace.inPlace ?? at("workspace"), home: at("home"), exchange: at("exchange") };
-  const variables = { ...host.inherited, ...spec.variables(paths) };
+  const seen = (name: "workspace" | "home" | "exchange" | "tmp"): string => seenPath(host, name, at(name));
+  const paths = { workspace: seen("workspace"), home: seen("home"), exchange: seen("exchange") };
+  const variables = withRedirects(host, { ...host.inherited, ...spec.variables(paths) }, paths.exchange);
   refuseUnfit(variables);
-  for (const dir of ["home", "tmp", "exchange"]) mkdirSync(at(dir));
+  const stopping = new AbortController();
+  const signal = AbortSignal.any([spec.signal, stopping.signal]);
   // Each running program listens to it, and Node warns from the eleventh.
-  setMaxListeners(0, signal);
+  setMaxListeners(0, signal, spec.signal);
 
-  const roles = {
-    agent: { home: paths.home, tmp: at("tmp"), PATH: variables["PATH"]! },
-    check: { home: at("check-home"), tmp: at("check-home"), PATH: variables["PATH"]! },
+  const network = await sandbox?.openNetwork?.(spec.ownPorts ?? []);
+  const workspace = await openWorkspace(host, root, spec, network?.enter).catch(async (error: unknown) => {
+    await Promise.all([network?.close(), host.discard(root)]);
+    throw error;
+  });
+  for (const name of ["tmp", "exchange"]) mkdirSync(at(name));
+  if (spec.purpose === "setup") makeKeptFolders(at("tools"));
+  makeHome(host, at("home"), at("tools"));
+  const agentPath = withFaults(spec, variables["PATH"]!, {
+    dir: at("exchange"),
+    seenAs: paths.exchange,
+    home: at("home"),
+  });
+
+  const homes = new Map([["agent", at("home")]]);
+  const homeOf = (role: string): string => {
+    return once(homes, role, () => {
+      // Its name cannot be guessed, so the agent has planted nothing there.
+      const home = at(`home-${randomUUID()}`);
+      makeHome(host, home, at("tools"));
+      return home;
+    });
   };
-  if (faults?.list.length) {
-    const dir = join(paths.exchange, "faults");
-    roles.agent.PATH = installFaults(faults.list, { dir, seed: faults.seed, path: roles.agent.PATH });
-    // Some agents run commands in a login shell, where /etc/profile may set PATH afresh.
-    writeFileSync(join(paths.home, ".profile"), `export PATH=${quote(roles.agent.PATH)}\n`);
-  }
-  const workspace = await openWorkspace(host, root, spec.workspace);
-
   const programOf = (command: Command, { env: added = {}, role = "agent" }: ExecOptions): Program => {
     refuseUnfit(added);
-    const { home, tmp, PATH } = roles[role];
-    const [file, ...args] = typeof command === "string" ? ["/bin/sh", "-c", command] : command;
-    const env = { TMPDIR: tmp, ...variables, PATH, HOME: home, ...added };
-    const plain = { command: file, args, env, cwd: paths.workspace };
-    const writable = Object.fromEntries([home, tmp, paths.exchange].map((dir) => [dir, dir]));
-    writable[paths.workspace] = workspace.overlay?.mountedAt ?? paths.workspace;
-    return host.sandbox?.confine(plain, { readable, writable, enter: workspace.overlay?.enter }) ?? plain;
+    const [file, ...args] = typeof command === "string" ? shellOf(command) : command;
+    const HOME = seenPath(host, "home", homeOf(role));
+    const [PATH, TMPDIR] = [role === "agent" ? agentPath : variables["PATH"]!, role === "check" ? HOME : seen("tmp")];
+    const env = { TMPDIR, ...(!sandbox && javaHomeVariables(HOME)), ...variables, PATH, HOME, ...added };
+    const cwd = spec.purpose === "build" ? seenPath(host, "source", spec.source!) : paths.workspace;
+    if (!sandbox) return { command: file, args, env, cwd };
+    const source: Record<string, string> = spec.source === undefined ? {} : { [INSIDE.source]: spec.source };
+    const writable = {
+      [INSIDE.workspace]: workspace.overlay?.mountedAt ?? at("workspace"),
+      [INSIDE.home]: homeOf(role),
+      [INSIDE.exchange]: at("exchange"),
+      [INSIDE.tmp]: at("tmp"),
+      ...(existsSync(at("tools")) && { [INSIDE.tools]: at("tools") }),
+      ...(spec.purpose === "build" && source),
+    };
+    const readOnly = { ...(spec.purpose !== "build" && source), ...(spec.agent && { [INSIDE.agent]: spec.agent }) };
+    const enter = [...(network?.enter ?? []), ...(workspace.overlay?.enter ?? [])];
+    return sandbox.confine({ command: file, args, env, cwd }, { readOnly, writable, enter });
   };
 
+  const running = new Set<Promise<unknown>>();
+  const run = (program: Program, options: ExecOptions): ReturnType<Environment["exec"]> => {
+    // In the sandbox the kernel ends a program's daemons with it.
+    const home = sandbox ? undefined : homeOf(options.role ?? "agent");
+    const ended = runProgram(program, { ...options, home, signal: AbortSignal.any(known([options.signal, signal])) });
+    running.add(ended);
+    return ended.finally(() => running.delete(ended));
+  };
   let launched = false;
+
   return {
+    ...workspace,
     paths,
     signal,
-    copyIn: workspace.copyIn,
-    diff: workspace.diff,
-    changeAt: workspace.changeAt,
+    pathOf: (file) => seenPathIn(host, spec, file),
+    async exec(command, options = {}) {
+      if (options.role === "check") workspace.reclaim();
+      const finished = await run(programOf(command, options), options);
+      const failure = sandbox && sandboxFailure(finished);
+      if (failure) throw new MachineError(`the sandbox did not start (${failure})`);
+      const used = readInside(at("exchange"), USED_CHECKOUT, 1000);
+      if ("bytes" in used) throw usedCheckoutError(used.bytes.toString().trim());
+      return finished;
+    },
     launch(command, env) {
       launched = true;
       return programOf(command, { env });
     },
-    async exec(command, options = {}) {
-      if (options.role === "check") workspace.reclaim();
-      const finished = await runProgram(programOf(command, options), {
-        ...options,
-        // In the sandbox the kernel ends a program's daemons with it.
-        home: host.sandbox ? undefined : roles[options.role ?? "agent"].home,
-        signal: options.signal ? AbortSignal.any([options.signal, signal]) : signal,
-      });
-      const failure = host.sandbox && sandboxFailure(finished);
-      if (failure) throw new MachineError(`the sandbox did not start (${failure})`);
-      return finished;
-    },
-    find: (folder, path) => findInside(paths[folder], path),
-    readFile: (folder, path, maxBytes) => readInside(paths[folder], path, maxBytes),
-    writeFile: (folder, path, text) => writeOver(paths[folder], path, text),
+    connect: (address) =>
+      connectThrough(spec.ownPorts?.includes(address.port) ? network?.enter : undefined, address, signal),
+    find: (folder, path) => findInside(at(folder), path, paths[folder]),
+    readFile: (folder, path, maxBytes) => readInside(at(folder), path, maxBytes, paths[folder]),
+    writeFile: (folder, path, text) => writeOver(at(folder), path, text).then(() => join(paths[folder], path)),
     glob: (folder, pattern) =>
-      glob(pattern, { cwd: paths[folder], followSymbolicLinks: false, expandDirectories: false }),
-    async reclaim() {
+      glob(pattern, { cwd: at(folder), followSymbolicLinks: false, expandDirectories: false, dot: true }),
+    reclaim() {
       workspace.reclaim();
-      reclaimFolder(paths.exchange);
-      await clear(roles.check.home);
-      mkdirSync(roles.check.home);
+      reclaimFolder(at("exchange"));
     },
+    keep: (dir) => keepAsTemplate(root, sandbox ? INSIDE.root : root, dir),
     async stop() {
+      stopping.abort();
+      await Promise.allSettled(running);
       if (launched) endDaemons(root);
-      await workspace.close();
+      await workspace.overlay?.close();
+      await network?.close();
+      await host.discard(root);
     },
   };
+}
+
+/** A script of several lines stops at the first that fails, as a workflow's step does. */
+function shellOf(script: string): [string, ...string[]] {
+  return ["/bin/sh", script.trim().includes("\n") ? "-ec" : "-c", script];
+}
+
+function withRedirects({ redirects }: Host, variables: Variables, exchange: string): Variables {
+  if (!redirects.PATH && !redirects.PYTHONPATH) return variables;
+  const PYTHONPATH = known([redirects.PYTHONPATH, variables["PYTHONPATH"]]).join(delimiter);
+  return { ...variables, ...(PYTHONPATH && { PYTHONPATH }), BENCHGATE_EXCHANGE: exchange };
+}
+
+/** Gives the agent's PATH. */
+function withFaults(
+  { faults }: EnvironmentSpec,
+  path: string,
+  where: { dir: string; seenAs: string; home: string },
+): string {
+  if (!faults?.list.length) return path;
+  const [dir, seenAs] = [join(where.dir, "faults"), join(where.seenAs, "faults")];
+  const withStandIns = installFaults(faults.list, { dir, seenAs, seed: faults.seed, path });
+  // Some agents run commands in a login shell, where /etc/profile may set PATH afresh.
+  writeFileSync(join(where.home, ".profile"), `export PATH=${quote(withStandIns)}\n`);
+  return withStandIns;
 }

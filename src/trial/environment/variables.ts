@@ -2,6 +2,7 @@ import { delimiter, isAbsolute } from "node:path";
 import { expandValues } from "../../agents/expand-variables.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import type { Treatment } from "../../suite/model.ts";
+import { toolchainVariables } from "./toolchains.ts";
 
 export type Variables = Record<string, string>;
 
@@ -28,13 +29,22 @@ export function inheritedFrom(job: NodeJS.ProcessEnv): Variables {
   );
   // A relative entry would let a file that the agent left in its workspace stand in for a check's program.
   const path = (job["PATH"] ?? "").split(delimiter).filter((dir) => isAbsolute(dir));
-  return { ...pick(job, names), PATH: path.join(delimiter) || "/usr/local/bin:/usr/bin:/bin" };
+  return {
+    ...pick(job, names),
+    ...toolchainVariables(job),
+    PATH: path.join(delimiter) || "/usr/local/bin:/usr/bin:/bin",
+  };
 }
 
-/** The treatment's `env` and `secrets`. A value may use `${BENCHGATE_SOURCE}`, a secret, or what is inherited. */
-export function treatmentVariables(treatment: Treatment, source: string, job: NodeJS.ProcessEnv): Variables {
-  const secrets = pick(job, treatment.secrets);
-  return { ...expandValues(treatment.env, { source, env: { ...inheritedFrom(job), ...secrets } }, "env"), ...secrets };
+/** The treatment's `env`, its `secrets` and the source's path. A value in `env` may use the last two, or what is inherited. */
+export function treatmentVariables(
+  treatment: Treatment,
+  source: string,
+  job: NodeJS.ProcessEnv,
+  inherited: Variables,
+): Variables {
+  const given = { ...pick(job, treatment.secrets), BENCHGATE_SOURCE: source };
+  return { ...expandValues(treatment.env, { env: { ...inherited, ...given } }, "env"), ...given };
 }
 
 export function pick(job: NodeJS.ProcessEnv, names: string[]): Variables {

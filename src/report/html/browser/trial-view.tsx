@@ -51,6 +51,11 @@ export function TrialParts({ trial, mark }: { trial: Trial; mark?: Mark }): JSX.
               <Diff text={transcript.diff} />
             </Part>
           )}
+          {transcript.services && (
+            <Part title="Service logs">
+              <pre>{transcript.services}</pre>
+            </Part>
+          )}
         </>
       ) : (
         <p class="muted small">{absence(trial)}</p>

@@ -141,7 +141,8 @@ export function notRunWords({ conditions, undone, verdict }: ScorecardData): Lin
 }
 
 export function sandboxWords({ conditions: { sandbox }, spent }: ScorecardData): Line[] {
-  if (!sandbox || sandbox.on || spent.trials === 0) return [];
+  if (!sandbox || spent.trials === 0) return [];
+  if (sandbox.on) return sandbox.note ? [line`${sentence(sandbox.note)}`] : [];
   return [line`${strong("The sandbox was off.")} ${sentence(sandbox.note ?? "")}`];
 }
 

@@ -76,7 +76,7 @@ export function foldTitle(card: Scorecard): string {
   const parts = [
     rate && `pass rate ${percent(rate.value)}`,
     plural(card.spent.trials, "trial"),
-    findings.sandboxWords(card).length > 0 ? "sandbox off" : null,
+    card.conditions.sandbox?.on === false && card.spent.trials > 0 ? "sandbox off" : null,
     card.warnings.length > 0 ? plural(card.warnings.length, "warning") : null,
   ];
   return `Scorecard: ${known(parts).join(", ")}`;

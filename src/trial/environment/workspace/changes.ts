@@ -16,6 +16,8 @@ export interface WorkspaceComparison {
   dir: string;
   /** The folders that the workspace was made from, the topmost first. */
   layers: string[];
+  /** Files of the layers that were gone before the agent came. */
+  removed: ReadonlySet<string>;
   /** Whether to look at a path at all. */
   includes(path: string, name: string): boolean;
   /** False where a path that is on both sides is known to be untouched, which spares reading it. */
@@ -45,7 +47,7 @@ function* compare(
   for (const name of [...new Set([...before.keys(), ...after.keys()])].sort()) {
     const path = folder ? `${folder}/${name}` : name;
     if (!comparison.includes(path, name)) continue;
-    const [was, is] = [before.get(name), after.get(name)];
+    const [was, is] = [comparison.removed.has(path) ? undefined : before.get(name), after.get(name)];
     const [wasFolder, isFolder] = [was?.isFolder ?? false, is?.isDirectory() ?? false];
     if (was && is && wasFolder === isFolder && !comparison.mayDiffer(path, isFolder)) continue;
 

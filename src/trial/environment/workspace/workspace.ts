@@ -1,98 +1,114 @@
-import { chmodSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { known } from "../../../lib/collections.ts";
 import { isWithin } from "../../../lib/input/paths.ts";
-import { holdsAtLeast } from "../../../lib/process/remove.ts";
 import { copyLargeTree, copyTree } from "../../../lib/process/system.ts";
 import type { Redact } from "../../redact.ts";
 import type { Host } from "../host.ts";
-import { canOverlay, mountOverlay, type Overlay } from "../sandbox/overlay.ts";
+import { type Overlay, mountOverlay } from "../sandbox/overlay.ts";
 import { changesIn } from "./changes.ts";
 import { copyOver, reclaimFolder } from "./copy-over.ts";
 import { diffOf } from "./diff.ts";
+import { type Template, writeRelocated } from "./template.ts";
 
-/** Below this a copy is about as quick as a mount, and behaves more like the disk. */
-const FILES_WORTH_AN_OVERLAY = 1000;
 /** Tools write these, in bulk. They would bury the agent's own work. */
 const NOT_IN_DIFFS = new Set([".git", "node_modules", "__pycache__", ".venv", ".pytest_cache"]);
-
-/** What workspaces start from. */
-export interface Template {
-  dir: string;
-  method: "copy" | "large-copy" | "overlay";
-}
+/** Running code or its tests writes these, and changes nothing by it. */
+const CACHES = new Set([
+  "__pycache__",
+  ".pytest_cache",
+  ".mypy_cache",
+  ".ruff_cache",
+  ".hypothesis",
+  ".nyc_output",
+  ".DS_Store",
+]);
 
 export interface WorkspaceSpec {
   template?: Template;
   /** A folder that is copied over the template. */
   files?: string;
-  /** For `build` and `setup`: this folder itself is the workspace, and it stays. */
-  inPlace?: string;
 }
 
 export interface Workspace {
   overlay?: Overlay;
   /** Copies a folder's files over it. */
   copyIn: (folder: string) => Promise<void>;
+  /** What it holds now is what the agent finds, and so no change of the agent's. */
+  markStart: () => void;
   /** Undoes what an agent can do to the folder itself: remove it, lock it, or put a link in its place. */
   reclaim(): void;
   diff: (redact: Redact) => string;
   /** One path, at or below this one, that was added, changed or removed. */
   changeAt: (path: string) => string | undefined;
-  close(): Promise<void>;
 }
 
-export async function templateOf(host: Host, dir: string): Promise<Template> {
-  if (!holdsAtLeast(dir, FILES_WORTH_AN_OVERLAY)) return { dir, method: "copy" };
-  const overlays = host.sandbox && (await canOverlay(host.sandbox, dir, host.newFolder()));
-  return { dir, method: overlays ? "overlay" : "large-copy" };
-}
-
-/** Makes a workspace in `root`, a private folder that goes when it is closed. */
+/** Makes `workspace` and `tools` in `root`. `enter` leads into the namespaces that an overlay must lie in. */
 export async function openWorkspace(
   host: Host,
   root: string,
-  { template, files, inPlace }: WorkspaceSpec,
+  { template, files }: WorkspaceSpec,
+  enter?: string[],
 ): Promise<Workspace> {
-  const dir = inPlace ?? join(root, "workspace");
-  let overlay: Overlay | undefined;
-  const close = async (): Promise<void> => {
-    await overlay?.close();
-    await host.discard(root);
-  };
+  const [dir, relocated] = [join(root, "workspace"), join(root, "relocated")];
+  const overlay =
+    template?.method === "overlay"
+      ? await mountOverlay(host.sandbox!, template.workspace, join(root, "overlay"), enter)
+      : undefined;
   try {
-    if (template?.method === "overlay")
-      overlay = await mountOverlay(host.sandbox!, template.dir, join(root, "overlay"));
-    // The link gives it the same path outside the sandbox as inside.
     if (overlay) symlinkSync(overlay.outside, dir);
-    else if (template) await (template.method === "copy" ? copyTree : copyLargeTree)(template.dir, dir);
-    else if (!inPlace) mkdirSync(dir);
+    else if (template) await (template.method ? copyLargeTree : copyTree)(template.workspace, dir);
+    else mkdirSync(dir);
+    if (template?.tools) await copyLargeTree(template.tools, join(root, "tools"));
+    if (template?.madeAt?.files.length) {
+      writeRelocated(template, root, relocated);
+      await copyOver(relocated, root);
+    }
     if (files) await copyOver(files, dir);
   } catch (error) {
-    await close();
+    await overlay?.close();
     throw error;
   }
 
-  const layers = [files, template?.dir].filter((layer) => layer !== undefined);
+  const layers = known([files, join(relocated, "workspace"), template?.workspace]).filter((layer) => existsSync(layer));
+  const removed = new Set<string>();
   const mayDiffer = overlay ? isCopiedUp(overlay) : layers.length > 0 ? isTouchedFromNow(root, dir) : () => true;
+  const comparison = { dir, layers, removed, mayDiffer };
   return {
     overlay,
-    close,
     copyIn: (folder) => copyOver(folder, dir),
+    markStart() {
+      const layer = join(root, "start");
+      mkdirSync(layer);
+      for (const { path, after } of Array.from(changesIn({ ...comparison, includes: () => true }))) {
+        if (after !== undefined) keepCopy(after, join(layer, path));
+        else if (!lstatSync(join(dir, path), { throwIfNoEntry: false })) removed.add(path);
+      }
+      layers.unshift(layer);
+    },
     reclaim() {
       if (overlay) return chmodSync(dir, 0o755);
       reclaimFolder(root);
       reclaimFolder(dir);
     },
-    diff: (redact) =>
-      diffOf(changesIn({ dir, layers, mayDiffer, includes: (_, name) => !NOT_IN_DIFFS.has(name) }), redact),
+    diff: (redact) => diffOf(changesIn({ ...comparison, includes: (_, name) => !NOT_IN_DIFFS.has(name) }), redact),
     changeAt(given) {
       const wanted = posix.join(".", given, ".").replace(/\/$/, "");
-      const includes = (path: string): boolean => wanted === "." || isWithin(wanted, path) || isWithin(path, wanted);
+      const includes = (path: string, name: string): boolean =>
+        isWithin(path, wanted) || ((wanted === "." || isWithin(wanted, path)) && !CACHES.has(name));
       // A check rests on this, so it reads every byte: a folder moved into place keeps its files' times.
-      for (const { path } of changesIn({ dir, layers, includes, mayDiffer: () => true })) return path;
+      for (const { path } of changesIn({ ...comparison, includes, mayDiffer: () => true })) return path;
       return undefined;
     },
   };
+}
+
+function keepCopy(from: string, to: string): void {
+  try {
+    cpSync(from, to, { verbatimSymlinks: true });
+  } catch {
+    // A running service has a socket there, or has removed the file since.
+  }
 }
 
 function isCopiedUp({ upper }: Overlay): (path: string) => boolean {

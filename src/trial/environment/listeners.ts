@@ -1,0 +1,26 @@
+import { existsSync, readFileSync } from "node:fs";
+
+const TABLES = ["/proc/net/tcp", "/proc/net/tcp6"];
+const LISTENING = "0A";
+/** Any address, 127.0.0.1, ::1 and ::ffff:127.0.0.1, as the tables spell them. */
+const LOOPBACK = /^(0+|0100007F|0{24}01000000|0{16}FFFF00000100007F)$/;
+
+export interface Listener {
+  port: number;
+  inode: string;
+}
+
+export function canSeeListeners(): boolean {
+  return process.platform === "linux" && existsSync(TABLES[0]!);
+}
+
+/** The TCP sockets that answer on this machine's loopback. */
+export function loopbackListeners(): Listener[] {
+  return TABLES.filter((table) => existsSync(table))
+    .flatMap((table) => readFileSync(table, "utf8").split("\n"))
+    .flatMap((line) => {
+      const [, local = "", , state, , , , , , inode = ""] = line.trim().split(/\s+/);
+      const [address = "", port = ""] = local.split(":");
+      return state === LISTENING && LOOPBACK.test(address) ? [{ port: Number.parseInt(port, 16), inode }] : [];
+    });
+}

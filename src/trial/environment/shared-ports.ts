@@ -1,0 +1,99 @@
+import { readdirSync, readlinkSync } from "node:fs";
+import { isWithin } from "../../lib/input/paths.ts";
+import { processesWith } from "../../lib/process/tree.ts";
+import { canSeeListeners, loopbackListeners } from "./listeners.ts";
+import { INSIDE } from "./sandbox/paths.ts";
+
+const LOOK_EVERY_MS = 50;
+export const PORT_TAKEN = /EADDRINUSE|address already in use/i;
+
+/** One trial's or one command's use of the machine's ports. */
+export interface Turn {
+  /** Whether another's server may have answered it. `said` is what its programs printed. */
+  wasShared(said: string): boolean;
+  end(): void;
+}
+
+/**
+ * Where trials have no network of their own, one trial's server can answer another's check. They run side by side
+ * until one of them listens on a port, and one at a time from then on.
+ */
+export class SharedPorts {
+  #oneAtATime = false;
+  readonly #running = new Set<{ alone: boolean; overlapped: boolean }>();
+  readonly #waiting: { alone: boolean; start(): void }[] = [];
+  readonly #known = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+
+  /** Trials' processes are known by their HOME, which is under `scratchDir`. */
+  constructor(
+    readonly scratchDir: string,
+    readonly onOneAtATime: () => void,
+  ) {}
+
+  /** `listens` is whether it will start a server. Where ports cannot be watched, `maybe` counts as `yes`. */
+  take(listens: "yes" | "maybe" | "unlikely"): Promise<Turn> {
+    const state = { alone: listens === "yes" || (listens === "maybe" && !canSeeListeners()), overlapped: false };
+    const turn: Turn = {
+      wasShared: (said) => {
+        if (state.overlapped && PORT_TAKEN.test(said)) this.#serialise();
+        return state.overlapped && this.#oneAtATime;
+      },
+      end: () => {
+        this.#running.delete(state);
+        this.#admit();
+      },
+    };
+    return new Promise((resolve) => {
+      const start = (): void => {
+        this.#running.add(state);
+        if (this.#running.size > 1) for (const each of this.#running) each.overlapped = true;
+        resolve(turn);
+      };
+      this.#waiting.push({ alone: state.alone, start });
+      this.#admit();
+    });
+  }
+
+  #admit(): void {
+    for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
+      const mayJoin = !this.#oneAtATime && !next.alone && ![...this.#running].some(({ alone }) => alone);
+      if (this.#running.size > 0 && !mayJoin) break;
+      this.#waiting.shift()!.start();
+    }
+    if (this.#running.size > 1 && !this.#oneAtATime && canSeeListeners()) {
+      this.#timer ??= setInterval(() => this.#look(), LOOK_EVERY_MS).unref();
+    } else if (this.#running.size === 0 || this.#oneAtATime) {
+      clearInterval(this.#timer);
+      this.#timer = undefined;
+    }
+  }
+
+  #look(): void {
+    const sockets = loopbackListeners().map(({ inode }) => `socket:[${inode}]`);
+    const fresh = sockets.filter((socket) => !this.#known.has(socket));
+    if (fresh.length === 0) return;
+    for (const socket of fresh) this.#known.add(socket);
+    const ours = processesWith("HOME", (home) => isWithin(this.scratchDir, home) || home === INSIDE.home);
+    if (ours.flatMap(openFilesOf).some((file) => fresh.includes(file))) this.#serialise();
+  }
+
+  #serialise(): void {
+    if (!this.#oneAtATime) this.onOneAtATime();
+    this.#oneAtATime = true;
+  }
+}
+
+function openFilesOf(pid: number): string[] {
+  const attempt = (read: () => string[]): string[] => {
+    try {
+      return read();
+    } catch {
+      // The process has ended, or has closed that file.
+      return [];
+    }
+  };
+  return attempt(() => readdirSync(`/proc/${pid}/fd`)).flatMap((fd) =>
+    attempt(() => [readlinkSync(`/proc/${pid}/fd/${fd}`)]),
+  );
+}
