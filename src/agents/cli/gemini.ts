@@ -20,6 +20,8 @@ export const gemini: Adapter = {
       ".gemini/settings.json": JSON.stringify({
         security: { auth: { selectedType: env["GOOGLE_GENAI_USE_VERTEXAI"] ? "vertex-ai" : "gemini-api-key" } },
         general: { enableAutoUpdate: false, maxAttempts: 3 },
+        // It has no terminal, and a complaint about colours would be quoted in every failure.
+        ui: { showCompatibilityWarnings: false },
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },
         mcpServers: mapValues(mcp, (server) =>
