@@ -3,9 +3,10 @@ import picomatch from "picomatch";
 import type { RemoteSource } from "../git/remote.ts";
 import { InputError, type Place } from "../lib/input/errors.ts";
 import { isObject } from "../lib/input/json.ts";
+import { parseTask } from "./dataset/template.ts";
 import { withDefaults } from "./defaults.ts";
 import { type SuitePart, parsePart, refuse } from "./parse.ts";
-import { type RawTask, includeSchema, taskSchema } from "./task-schema.ts";
+import { type RawTask, includeSchema } from "./task-schema.ts";
 import { Tree } from "./tree.ts";
 import { type YamlPath, type YamlFile, readYaml } from "./yaml.ts";
 
@@ -45,7 +46,7 @@ export async function* entriesOf(
       const id = isObject(item) ? listing.file.spellingOf([...path, "id"]) : undefined;
       const part: SuitePart = { file: listing.file, path, label: id ? `task "${id}"` : `task ${index + 1}` };
       if (isObject(item) && "include" in item) yield* include(item, { ...part, label: "an include" }, listing);
-      else yield { task: parsePart(taskSchema, withDefaults(item, defaults), part), part, tree: listing.tree };
+      else yield { task: parseTask(withDefaults(item, defaults), part), part, tree: listing.tree };
     }
   }
 

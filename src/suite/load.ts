@@ -14,6 +14,7 @@ import { fingerprintOfLibrary, fingerprintWithLibrary } from "./fingerprint.ts";
 import type { Library, Suite } from "./model.ts";
 import { type SuitePart, parsePart, refuse } from "./parse.ts";
 import { type RawSuite, suiteSchema } from "./schema.ts";
+import { type TaskFolder, handedToAgents, linkedAnswers, refuseAnswersInSkills } from "./task-folders.ts";
 import { loadTasks } from "./tasks.ts";
 import { loadTreatments } from "./treatments.ts";
 import { Tree } from "./tree.ts";
@@ -64,7 +65,13 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
   };
 
   const entries = entriesOf({ tasks: raw.tasks, file, path, tree }, fetch, withhold);
-  const tasks = await loadTasks(entries, { ...raw, withhold });
+  const folders = new Map<string, TaskFolder>();
+  const onFolder = (from: Tree, folder: TaskFolder): void => {
+    if (from.snapshot === snapshot) once(folders, `${folder.key} ${folder.path}`, () => folder);
+  };
+  const tasks = await loadTasks(entries, { ...raw, withhold, onFolder });
+  const [named, handed] = [[...folders.values()], handedToAgents(snapshot.dir, treatments)];
+  refuseAnswersInSkills(named, handed, path);
   if (tasks.length === 0) throw refuse(part, ["tasks"], "the suite has no tasks: what it includes is empty. Add some.");
   const library = await libraryOf(raw, tree, file.placeOf(["library"]), fetch, withheldIn);
 
@@ -87,7 +94,8 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
     control,
     policy,
     run: { ...run, timeoutMs: timeout },
-    withheld: withheldIn(snapshot.dir),
+    withheld: [...withheldIn(snapshot.dir), ...linkedAnswers(named, handed, path)],
+    folders: named.flatMap((folder) => [folder.path, ...folder.linked]),
     warnings: [...warnings],
   };
   refuseEmptyFloors(suite, part);
@@ -107,17 +115,17 @@ async function libraryOf(
   const tree = remote?.tree ?? local;
   const found = tree.find(path, "folder", place);
   const commit = remote?.commit ?? null;
-  const dir = tree.absolute(found);
-  const withheld = withheldIn(dir);
+  const withheld = withheldIn(tree.absolute(found));
   if (withheld.includes("."))
     throw new InputError("the library is also a `hidden` or `solution` folder. Keep them apart.", place);
+  const { dir, hash } = tree.folderAt(found, withheld);
   return {
     dir,
     withheld,
     setup,
     repo: repo === undefined ? null : withoutUser(repo),
     commit,
-    fingerprint: fingerprintOfLibrary(library, { commit, files: tree.hashOf(found, withheld) }),
+    fingerprint: fingerprintOfLibrary(library, { commit, files: hash }),
   };
 }
 

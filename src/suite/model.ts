@@ -19,6 +19,8 @@ export interface Suite extends Pick<RawSuite, "name" | "judge" | "prices" | "fal
   run: RunSettings;
   /** What no arm's source may hold, from the repository's root: YAML files, datasets, `hidden` and `solution`. */
   withheld: string[];
+  /** The tasks' `files`, `hidden` and `solution` in this repository, and what links in them lead to, from its root. */
+  folders: string[];
   warnings: string[];
 }
 

@@ -7,6 +7,7 @@ import type { Task } from "./model.ts";
 import { refuse } from "./parse.ts";
 import { derive } from "./perturb/derive.ts";
 import type { RawSuite } from "./schema.ts";
+import type { TaskFolder } from "./task-folders.ts";
 import type { RawTask } from "./task-schema.ts";
 import type { Tree } from "./tree.ts";
 
@@ -14,6 +15,7 @@ import type { Tree } from "./tree.ts";
 export interface Surroundings extends RawSuite {
   /** Hears of each file or folder that would give an answer away. */
   withhold(tree: Tree, path: string): void;
+  onFolder(tree: Tree, folder: TaskFolder): void;
 }
 
 /** The fingerprints lack the library, which is only known once the tasks have said what it must not hold. */
@@ -60,11 +62,14 @@ function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): 
   const [files, hidden, solution] = (["files", "hidden", "solution"] as const).map((key) => {
     const path = raw[key];
     if (path === undefined) return undefined;
-    const found = tree.find(path, "folder", part.file.placeOf([...part.path, key]));
+    const place = part.file.placeOf([...part.path, key]);
+    const found = tree.find(path, "folder", place);
     if (key !== "files") around.withhold(tree, found);
-    return { dir: tree.absolute(found), hash: tree.hashOf(found) };
+    const folder = tree.folderAt(found);
+    around.onFolder(tree, { key, path: found, linked: folder.linked, place });
+    return { ...folder, found };
   });
-  if (files && [hidden, solution].some((answer) => answer && isWithin(files.dir, answer.dir))) {
+  if (files && [hidden, solution].some((answer) => answer && isWithin(files.found, answer.found))) {
     throw refuse(
       part,
       ["files"],

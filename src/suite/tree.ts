@@ -100,14 +100,11 @@ export class Tree {
     const copy = `${this.snapshot.dir}-${hash}`;
     if (existsSync(copy)) return copy;
     const partial = mkdtempSync(`${copy}-`);
-    for (const [name, file] of sources) cpSync(this.absolute(file), join(partial, name), { verbatimSymlinks: true });
+    for (const [name, file] of sources)
+      cpSync(this.absolute(file), join(partial, name), { recursive: true, verbatimSymlinks: true });
     if (existsSync(copy)) rmSync(partial, { recursive: true });
     else renameSync(partial, copy);
     return copy;
-  }
-
-  hashOf(folder: string, without: string[] = []): string {
-    return this.folderAt(folder, without).hash;
   }
 
   /** The path from the root of something that need not exist yet, such as a skill that `build` makes. */

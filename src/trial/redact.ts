@@ -14,8 +14,8 @@ const LONGEST_PIECE = 256;
 
 const LINE_BREAK = /\r?\n|\\n/g;
 
-/** Where a text was cut before it came here, also after it has been quoted as JSON or put on one line. */
-const CUT = new RegExp(String.raw`((?:\s|\\{1,4}n)?${escapeRegExp(GAP.trim())}(?:\s|\\{1,4}n)?)`);
+/** Where `excerpt` or `clip` cut a text before it came here, also after it has been quoted as JSON or put on one line. */
+const CUT = new RegExp(String.raw`((?:\s|\\{1,4}n)?${escapeRegExp(GAP.trim())}(?:\s|\\{1,4}n)?|…)`);
 /** The most characters that one piece takes in any spelling. */
 const LONGEST_SPELLING = 12 * LONGEST_PIECE;
 
@@ -55,7 +55,7 @@ export function redactorOf(secrets: string[]): Redact {
     const hidden = needles
       .filter(({ core }) => text.includes(core) || unwrapped.includes(core))
       .reduce((rest, { parts }) => rest.replace(new RegExp(parts().join(""), "g"), MARK), text);
-    return hidden.includes(GAP.trim()) ? hideHalves(hidden) : hidden;
+    return hidden.includes("…") ? hideHalves(hidden) : hidden;
   };
 }
 

@@ -2,7 +2,7 @@ import { execaSync } from "execa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { excerpt } from "../../src/lib/text/cut.ts";
+import { clip, excerpt } from "../../src/lib/text/cut.ts";
 import { redactorOf } from "../../src/trial/redact.ts";
 import { benchgate } from "../support/cli.ts";
 import { OK, scripted } from "../support/trials.ts";
@@ -93,7 +93,7 @@ test("no part of a secret is left where a cut went through it", () => {
     const text = `${". ".repeat(20)}${spelt}${" .".repeat(200)} ${spelt}${" .".repeat(20)}`;
     for (let most = 70; most < 240; most++) {
       const cut = excerpt(text, most);
-      for (const shown of [cut, cut.replaceAll("\n", " ")])
+      for (const shown of [cut, cut.replaceAll("\n", " "), clip(text, most - 30)])
         expect(redact(shown)).not.toMatch(/Tr0ub|horse|batt|staple/);
     }
   }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../../lib/input/errors.ts";
 import type { Environment } from "../../lib/process/environment.ts";
+import { clip } from "../../lib/text/cut.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun } from "../agent.ts";
 import { expand, expandServers } from "../expand-variables.ts";
 import { stderrTail } from "../failure-messages.ts";
@@ -86,7 +87,7 @@ async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<A
     signal: abort.signal,
     onLine(line, channel) {
       if (channel === "stdout") adapter.read(parseLine(line), stream);
-      else adapter.readError?.(line.slice(0, 4000), stream);
+      else adapter.readError?.(clip(line, 4000), stream);
       // The CLIs retry even a bad key, and go on without a server that they were meant to have.
       const lost = stream.deadServer !== undefined || stream.recorder.overflowed;
       if (lost || stream.trouble?.kind === "lasting") abort.abort();

@@ -25,12 +25,10 @@ export async function loadWithContent(snapshot: Snapshot, file: string, load: ()
   return changed ? load() : suite;
 }
 
-function pathsNamedIn({ library, tasks, treatments, withheld }: Suite, { dir }: Snapshot): string[] {
+function pathsNamedIn({ library, folders, treatments, withheld }: Suite, { dir }: Snapshot): string[] {
   // A library that is the whole repository names no file in particular.
-  const folders = known([library?.dir, ...tasks.map(({ files }) => files)]).map((path) =>
-    relative(dir, resolve(dir, path)),
-  );
-  return [...folders.filter(Boolean), ...withheld, ...Object.values(treatments).flatMap(pathsNamedBy)];
+  const inLibrary = known([library?.dir]).map((path) => relative(dir, resolve(dir, path)));
+  return [...inLibrary.filter(Boolean), ...folders, ...withheld, ...Object.values(treatments).flatMap(pathsNamedBy)];
 }
 
 /** Fetches what an arm lacks where the other arm has something else. Without it, the change would go untested. */

@@ -13,6 +13,7 @@ import { MARKER } from "../../store/layout.ts";
 import { loadSuite, openRemotes } from "../../suite/load.ts";
 import { noSuite, suiteAt } from "../../suite/locate.ts";
 import type { Suite } from "../../suite/model.ts";
+import { ignoredFileWarnings } from "./ignored-files.ts";
 import { loadWithContent } from "./missing-content.ts";
 import type { CommandContext, TrialOptions } from "./options.ts";
 
@@ -84,10 +85,11 @@ export async function withRunContext<Options extends SuiteOptions, T>(
     scratchDir: scratch.dir,
     snapshot: (ref) => once(snapshots, ref, () => take(ref)),
     load: (snapshot, file) =>
-      once(versions, join(snapshot.dir, file), async () => ({
-        snapshot,
-        suite: await loadWithContent(snapshot, file, () => loadSuite(snapshot, file, remotes)),
-      })),
+      once(versions, join(snapshot.dir, file), async () => {
+        const suite = await loadWithContent(snapshot, file, () => loadSuite(snapshot, file, remotes));
+        if (repository) suite.warnings.push(...(await ignoredFileWarnings(root, suite.folders)));
+        return { snapshot, suite };
+      }),
     async versionAt(ref) {
       const snapshot = await context.snapshot(ref);
       const file = suiteAt(snapshot, path);
