@@ -15,6 +15,7 @@ import {
 import type { Run } from "../results/model.ts";
 import { readStored } from "../store/read.ts";
 import { detailIn, outBeside, saveDerived, readInput } from "./shared/derived-run.ts";
+import { collectGarbageSooner } from "./shared/memory.ts";
 import type { CommandContext } from "./shared/options.ts";
 
 export interface CompareOptions extends ScoreOptions {
@@ -43,6 +44,7 @@ interface Sides {
 
 /** The verdict on trials that already exist. */
 export async function compareCommand(options: CompareOptions, context: CommandContext): Promise<Run> {
+  collectGarbageSooner();
   const { stored, name, alpha } = options;
   const { baseline, candidate } = await (stored ? fromStore(options, stored, context) : fromFiles(options, context));
   // A run of benchgate's brings its suite's policy, and the baseline's counts, as in a gate.

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { InputError, isDiskFull, messageOf } from "../lib/input/errors.ts";
 
@@ -30,10 +30,12 @@ export function makeFolder(dir: string): void {
 }
 
 /** Writes a file so that a reader, or a kill, never finds half of it. */
-export function writeWhole(file: string, content: string | Uint8Array): void {
+export function writeWhole(file: string, content: string | Uint8Array | Generator<string>): void {
   const draft = `${file}.${process.pid}.part`;
   try {
-    writeFileSync(draft, content);
+    const inPieces = typeof content !== "string" && !(content instanceof Uint8Array);
+    writeFileSync(draft, inPieces ? "" : content);
+    if (inPieces) for (const piece of content) appendFileSync(draft, piece);
     renameSync(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });

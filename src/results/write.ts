@@ -24,7 +24,7 @@ export function startLog(
   clearVerdict(dir);
   rmSync(join(dir, FILES.ending), { force: true });
   const log = join(dir, FILES.log);
-  writeWhole(log, entries.map(lineOf).join(""));
+  writeWhole(log, inPieces(entries));
   writeJson(join(dir, FILES.header), header);
   return (entry) => appendFileSync(log, lineOf(entry));
 }
@@ -43,6 +43,14 @@ function clearRun(dir: string): void {
     });
   }
   rmSync(details, { recursive: true, force: true });
+}
+
+function* inPieces(entries: Entry[]): Generator<string> {
+  for (let at = 0; at < entries.length; at += 200)
+    yield entries
+      .slice(at, at + 200)
+      .map(lineOf)
+      .join("");
 }
 
 function lineOf(entry: Entry): string {

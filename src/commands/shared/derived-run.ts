@@ -37,6 +37,7 @@ export function saveDerived(run: Run, dir: string, detailOf: (trial: TrialRecord
     saveRun({ ...run, dir: undefined, trials: [] }, dir);
     const trials = run.trials.map((trial) => {
       const detail = detailOf(trial);
+      if (!detail && trial.detail === undefined) return trial;
       return { ...trial, detail: detail && writeDetail(dir, trial, detail) };
     });
     const whole = { ...run, trials, dir };

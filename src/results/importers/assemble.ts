@@ -23,7 +23,7 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
   const fingerprints = new Map<string, Map<string, string>>();
   const answers = new Map<TrialRecord, string>();
   const counts = new Map<string, number>();
-  const latest = new Map<string, TrialRecord>();
+  const latest = new Map<string, Map<string, TrialRecord>>();
   const trials: TrialRecord[] = [];
 
   for (const { system, task, report, answer, identity } of parts.flatMap((part) => part.trials)) {
@@ -39,7 +39,7 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
       fingerprints.set(arm, own.set(task.id, task.fingerprint));
     }
     const cell = JSON.stringify([arm, task.id]);
-    const earlier = identity === undefined ? undefined : latest.get(cell + identity);
+    const earlier = identity === undefined ? undefined : latest.get(cell)?.get(identity);
     if (earlier && earlier.outcome !== "error") continue;
     const index = earlier?.index ?? counts.get(cell) ?? 0;
     if (!earlier) counts.set(cell, index + 1);
@@ -55,7 +55,7 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
       ...report,
     };
     trials.push(trial);
-    if (identity !== undefined) latest.set(cell + identity, trial);
+    if (identity !== undefined) once(latest, cell, () => new Map()).set(identity, trial);
     if (answer !== undefined) answers.set(trial, answer);
   }
   if (trials.length === 0) {

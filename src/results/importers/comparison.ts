@@ -11,7 +11,7 @@ import type { ImportedArm, ImportedArmTask } from "./select-arm.ts";
 /** A side, or the stored baseline, which has counts and no trials. */
 export type BaselineArm = ImportedArm | (Pick<ImportedArm, "info" | "tasks"> & Pick<Header, "warnings" | "alerts">);
 
-/** The verdict on two sets of trials, as a run with the arms `baseline` and `candidate`. */
+/** The verdict on two sets of trials, as a run with the arms `baseline` and `candidate`. It takes over their trials. */
 export function compareImportedArms(baseline: BaselineArm, candidate: ImportedArm, policy: Policy): Run {
   const stored = !("run" in baseline);
   const edited = [...candidate.tasks.values()].filter((task) => differ(task, baseline.tasks.get(task.info.id)));
@@ -25,10 +25,11 @@ export function compareImportedArms(baseline: BaselineArm, candidate: ImportedAr
     return { id, tags, difficulty, baseline: from?.summary ?? bare(), candidate: to?.summary ?? bare(), errors };
   });
   const decision = unlessMostlyEdited(decideFixed(tasks, policy), edited.length, baseline.tasks.size);
-  const trials = [
-    ...(stored ? [] : asArm(baseline.trials, "baseline").filter((trial) => comparable.has(trial.task))),
-    ...asArm(candidate.trials, "candidate"),
-  ];
+  const before = stored ? [] : baseline.trials.filter((trial) => comparable.has(trial.task));
+  const isSameArm = !stored && baseline.trials[0] === candidate.trials[0];
+  const trials = asArm(isSameArm ? structuredClone(before) : before, "baseline").concat(
+    asArm(candidate.trials, "candidate"),
+  );
 
   const own = candidate.run.header;
   const header: Header = {
@@ -72,8 +73,10 @@ function differ(one: ImportedArmTask, other: ImportedArmTask | undefined): boole
   return Boolean(a && b && a !== b);
 }
 
-function asArm(trials: readonly TrialRecord[], arm: string): TrialRecord[] {
-  return trials.map((trial) => ({ ...trial, arm }));
+/** In place, since a copy would double the memory that a large table takes. */
+function asArm(trials: TrialRecord[], arm: string): TrialRecord[] {
+  for (const trial of trials) trial.arm = arm;
+  return trials;
 }
 
 function taskWarnings(baseline: BaselineArm, candidate: ImportedArm, edited: readonly ImportedArmTask[]): string[] {

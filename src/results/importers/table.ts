@@ -1,5 +1,6 @@
 import { parse } from "node:path";
 import { DIFFICULTIES } from "../../decide/model.ts";
+import { sumIfKnown } from "../../decide/stats/sums.ts";
 import { once } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { truthOf, wordOf, type NumberColumn, numberReader } from "../../lib/input/table/cells.ts";
@@ -8,7 +9,6 @@ import { firstLine } from "../../lib/text/cut.ts";
 import { plural } from "../../lib/text/format.ts";
 import { parseTags } from "../../lib/text/tags.ts";
 import type { TaskInfo, TrialReport } from "../model.ts";
-import { tokenFigures } from "./fields.ts";
 import type { Imported, ImportedTrial } from "./model.ts";
 
 const COUNT: NumberColumn = { whole: true };
@@ -46,40 +46,59 @@ export async function readTrialTable(path: string, file: string): Promise<Import
   const number = numberReader(table, FIGURES, file);
   const [systemOf, idOf] = [nameReader("system", file), nameReader("task", file)];
   const hasSystems = rows.some((row) => row.cells["system"]);
-  const decided = new Map<string, number>();
+  const [warnings, pooled] = [tableWarnings(rows), pooledSystems(rows)];
+  const decided = new Map<string, Map<string, number>>();
+  const systems = new Map<string, ImportedTrial["system"]>();
+  const tasks = new Map<string, TaskInfo>();
 
-  const trials = rows.map((row): ImportedTrial => {
+  const trials = Array.from(drain(rows), (row): ImportedTrial => {
     const outcome = outcomeOf(row, file);
     const [system, id] = [hasSystems ? systemOf(row) : parse(file).name, idOf(row)];
     const identity = row.cells["trial"]?.trim() || undefined;
     if (identity !== undefined && outcome.outcome !== "error") {
-      const key = JSON.stringify([system, id, identity]);
-      if (decided.has(key)) {
-        const advice = pooledSystems(rows) ?? "Remove the copy, or number the trials apart.";
-        const problem = `trial ${identity} of "${id}" is on line ${decided.get(key)} too. ${advice}`;
+      const lines = once(decided, JSON.stringify([system, id]), () => new Map());
+      if (lines.has(identity)) {
+        const advice = pooled ?? "Remove the copy, or number the trials apart.";
+        const problem = `trial ${identity} of "${id}" is on line ${lines.get(identity)} too. ${advice}`;
         throw new InputError(problem, { file, line: row.line });
       }
-      decided.set(key, row.line);
+      lines.set(identity, row.line);
     }
     const [input, cached] = [number(row, "input_tokens"), number(row, "cached_tokens")];
     if (input !== null && cached !== null && cached > input) {
       const problem = "cached_tokens is over input_tokens, which must include them. Add the two in that column.";
       throw new InputError(problem, { file, line: row.line });
     }
-    const tokens = tokenFigures(input, cached, number(row, "output_tokens"));
+    const output = number(row, "output_tokens");
+    // No spread: V8 would give each of a large table's objects a layout of its own, at ten times the memory.
     const report: TrialReport = {
-      ...outcome,
-      ...tokens,
-      tokens: number(row, "tokens") ?? tokens.tokens,
+      outcome: outcome.outcome,
+      inputTokens: input,
+      cachedTokens: cached,
+      outputTokens: output,
+      tokens: number(row, "tokens") ?? sumIfKnown([input, output]),
       costUsd: number(row, "cost_usd"),
       seconds: number(row, "seconds"),
       steps: number(row, "steps"),
       friction: number(row, "friction"),
       fallback: truth(row, "fallback", file),
     };
-    return { system: { treatment: system }, task: taskOf(id, row, file), report, identity };
+    if (outcome.cause !== undefined) report.cause = outcome.cause;
+    const { tags, fingerprint, difficulty } = row.cells;
+    return {
+      system: once(systems, system, () => ({ treatment: system })),
+      task: once(tasks, JSON.stringify([id, tags, fingerprint, difficulty]), () => taskOf(id, row, file)),
+      report,
+      identity,
+    };
   });
-  return { trials, warnings: tableWarnings(rows), whyEmpty: "the table has a header and no rows." };
+  return { trials, warnings, whyEmpty: "the table has a header and no rows." };
+}
+
+/** Empties the list as it goes, so that a large table is not held twice. */
+function* drain(rows: Row[]): Generator<Row> {
+  rows.reverse();
+  while (rows.length > 0) yield rows.pop()!;
 }
 
 function outcomeOf(row: Row, file: string): TrialReport {
