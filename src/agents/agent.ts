@@ -1,6 +1,6 @@
 import type { Environment } from "../lib/process/environment.ts";
 import type { AgentSpec, McpServer } from "./schema.ts";
-import type { Trajectory } from "./trajectory/model.ts";
+import type { ToolCall, Trajectory } from "./trajectory/model.ts";
 import type { Prices } from "./trajectory/schema.ts";
 
 /** How long an MCP server may take to start, for the probe and for every agent alike. */
@@ -53,6 +53,8 @@ export interface AgentJob {
   index: number;
   seed: number;
   timeoutMs: number;
+  /** Whether the calls so far decide the trial, so that an agent which can be stopped need not go on. */
+  isDecided?: (calls: ToolCall[]) => boolean;
 }
 
 export interface AgentRun {

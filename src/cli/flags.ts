@@ -37,6 +37,12 @@ export function withTrialFlags(command: Command): Command {
     .option("--resume", "go on from the log in --out");
 }
 
+export function withSelection(command: Command): Command {
+  return command
+    .option("--task <id>", "only this task, where * stands for any text; may be repeated", repeatable)
+    .option("--tag <tag>", "only the tasks of this tag or skill; may be repeated", repeatable);
+}
+
 export function concurrencyOf(what: string): Option {
   return new Option("--concurrency <n>", `${what} at a time (default: the suite's)`).argParser(wholeNumber);
 }

@@ -1,11 +1,15 @@
 import { createInterface } from "node:readline";
 import { quote } from "shlex";
 import { NO_ACTION, type InitQuestion } from "../commands/init/choices.ts";
-import type { Initialised } from "../commands/init/init.ts";
+import type { CostEstimate, Spend } from "../commands/init/cost-estimate.ts";
+import type { CheckedSuite, Initialised } from "../commands/init/init.ts";
 import type { RepositoryScan } from "../commands/init/scan-repository.ts";
 import { secretNameOf } from "../commands/init/workflow-template.ts";
 import { Interrupted } from "../commands/shared/exit.ts";
+import { describeValidated } from "../commands/validate/validate.ts";
+import { sum } from "../decide/stats/sums.ts";
 import { terminalText } from "../lib/text/escape.ts";
+import { plural, whole } from "../lib/text/format.ts";
 import { unsetIn } from "../suite/secrets.ts";
 
 /** Asks until the reply will do. */
@@ -28,9 +32,27 @@ export async function askAtTerminal({ text, usual, problem }: InitQuestion): Pro
   throw new Interrupted("\nStopped. Nothing was written.");
 }
 
-export function describeFound({ skills, servers, instructions, package: pack, notes }: RepositoryScan): string {
+const MOST_LISTED = 5;
+
+export function describeFound({
+  skills,
+  plugins,
+  evals,
+  servers,
+  instructions,
+  package: pack,
+  notes,
+}: RepositoryScan): string {
+  const listed = (kind: string, all: { name: string; path: string }[]): string[] =>
+    all.length > MOST_LISTED
+      ? [plural(all.length, kind)]
+      : all.map(({ name, path }) => `the ${kind} ${name} (${path})`);
+  const cases = sum(evals.map(({ ids }) => ids.length));
+  const manual = skills.filter((skill) => skill.manual).map(({ name }) => name);
   const found = [
-    ...skills.map(({ name, path }) => `the skill ${name} (${path})`),
+    ...listed("skill", skills),
+    ...listed("plugin", plugins),
+    ...(cases > 0 ? [`${plural(cases, "eval case")} in ${plural(evals.length, "file")}`] : []),
     ...servers.map(({ name, from }) => `the MCP server ${name} (${from})`),
     ...(instructions ? [`instructions (${instructions.path})`] : []),
     ...(pack?.commands ?? []).map((name) => `the command ${name} (package.json)`),
@@ -39,12 +61,24 @@ export function describeFound({ skills, servers, instructions, package: pack, no
     found.length > 0
       ? found.map((each) => `Found ${each}`)
       : ["Found no skill, MCP server, AGENTS.md or command. Add yours to the suite's second treatment."];
+  if (manual.length > 0)
+    lines.push(
+      `No starter task for ${manual.join(", ")}: \`disable-model-invocation\` keeps the agent from loading it.`,
+    );
   return terminalText(`${[...lines, ...notes].join("\n")}\n`);
 }
 
-export function describeInitialised({ suite, files, action, secrets }: Initialised, env: NodeJS.ProcessEnv): string {
+export function describeWritten({ notes, files }: Initialised): string {
+  const lines = files.map(({ path, written }) => (written ? `Wrote ${path}` : `Kept ${path}, which exists already`));
+  return terminalText([...notes, ...lines].join("\n"));
+}
+
+export function describeChecked({ validated, cost }: CheckedSuite): string {
+  return ["", describeValidated(validated), "", ...describeCost(cost)].join("\n");
+}
+
+export function describeNext({ suite, action, secrets }: Initialised, env: NodeJS.ProcessEnv): string {
   const lines = [
-    ...files.map(({ path, written }) => (written ? `Wrote ${path}` : `Kept ${path}, which exists already`)),
     "",
     "Next, for a scorecard of the agent with and without your set-up:",
     ...unsetIn(env, secrets).map((name) => `  export ${name}=...`),
@@ -62,4 +96,19 @@ export function describeInitialised({ suite, files, action, secrets }: Initialis
     );
   }
   return terminalText(lines.join("\n"));
+}
+
+function describeCost({ firstRecord, everyTask, oneSkill }: CostEstimate): string[] {
+  const dollars = (amount: number): string =>
+    `$${amount < 1 ? amount.toFixed(2) : whole(Number(amount.toPrecision(amount < 10 ? 1 : 2)))}`;
+  const row = (what: string, { trials, costUsd }: Spend): string =>
+    `  ${what}: ${plural(trials, "trial")}${costUsd ? `, ${costUsd.map(dollars).join(" to ")}` : ""}`;
+  return [
+    firstRecord.costUsd
+      ? "Rough cost at list prices, from short trials to long ones. After the first record, `benchgate plan` uses your own figures."
+      : "The cost is unknown until trials have run, since there is no price for this agent or judge.",
+    row("The first record", firstRecord),
+    ...(oneSkill ? [row("A pull request that edits one skill's body", oneSkill)] : []),
+    row("A pull request that every task can see", everyTask),
+  ];
 }

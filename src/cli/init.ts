@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import type { InitOptions } from "../commands/init/init.ts";
+import { withCache } from "./flags.ts";
+import { inTerminal } from "./terminal.ts";
 
 export function registerInit(program: Command): void {
-  program
-    .command("init")
-    .description("write a suite and a workflow for this repository's skills, MCP servers and instructions")
+  withCache(program.command("init"))
+    .description("write a suite and a workflow for this repository's skills, plugins, evals and MCP servers")
     .option("--name <name>", "the suite's name (default: the skill's, or the repository's)")
     .option("--dir <dir>", "the suite's folder (default: suites/NAME)")
     .option("--agent <name>", "claude-code, codex, gemini or opencode (default: the first whose key is set)")
@@ -14,15 +15,20 @@ export function registerInit(program: Command): void {
     .option("--action <owner/name@ref>", "where the workflow takes the Action from")
     .option("--no-workflow", "write only the suite")
     .option("-y, --yes", "ask nothing, and take the defaults")
-    .action(async ({ yes, ...options }: InitOptions & { yes?: boolean }) => {
-      const { initCommand } = await import("../commands/init/init.ts");
-      const { askAtTerminal, describeFound, describeInitialised } = await import("./init-dialogue.ts");
+    .action(async ({ yes, cache, ...options }: InitOptions & { yes?: boolean; cache: string }) => {
+      const { checkCreated, initCommand } = await import("../commands/init/init.ts");
+      const { askAtTerminal, describeChecked, describeFound, describeNext, describeWritten } =
+        await import("./init-dialogue.ts");
       const done = await initCommand(options, {
         cwd: process.cwd(),
         env: process.env,
         onFound: (found) => console.log(describeFound(found)),
         ask: !yes && process.stdin.isTTY && process.stdout.isTTY ? askAtTerminal : undefined,
       });
-      console.log(describeInitialised(done, process.env));
+      console.log(describeWritten(done));
+      for (const suite of done.created) {
+        console.log(describeChecked(await inTerminal((context) => checkCreated({ suite, cache }, context))));
+      }
+      console.log(describeNext(done, process.env));
     });
 }

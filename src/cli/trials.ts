@@ -3,7 +3,7 @@ import type { RecordOptions } from "../commands/record.ts";
 import type { RunOptions } from "../commands/run.ts";
 import type { GateCommandOptions } from "../commands/shared/options.ts";
 import { parseShard } from "../results/shard.ts";
-import { repeatable, wholeNumber, withTrialFlags } from "./flags.ts";
+import { repeatable, wholeNumber, withSelection, withTrialFlags } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
 export function registerGate(program: Command): void {
@@ -26,7 +26,7 @@ export function registerGate(program: Command): void {
       "let this task's regression pass, or `base`, `suite` or `all`; may be repeated",
       repeatable,
     );
-  withTrialFlags(command).action(
+  withTrialFlags(withSelection(command)).action(
     async (suite: string, flags: Omit<GateCommandOptions, "suite"> & { json?: boolean }) => {
       const { gateCommand } = await import("../commands/gate/gate.ts");
       await show(await inTerminal((context) => gateCommand({ ...flags, suite }, context)), flags);
@@ -54,9 +54,16 @@ export function registerRun(program: Command): void {
     .option("--treatment <name>", "a treatment to run; may be repeated (default: all)", repeatable)
     .option("--ref <ref>", "a commit to run; may be repeated (default: the working tree)", repeatable)
     .option("--trials <n>", "trials a task (default: the suite's gate.trials)", wholeNumber)
-    .option("--certify", "exit 0 only where each floor's lower confidence bound clears it");
-  withTrialFlags(command).action(async (suite: string, flags: Omit<RunOptions, "suite"> & { json?: boolean }) => {
-    const { runCommand } = await import("../commands/run.ts");
-    await show(await inTerminal((context) => runCommand({ ...flags, suite }, context)), flags);
-  });
+    .addOption(
+      new Option("--certify", "exit 0 only where each floor's lower confidence bound clears it").conflicts([
+        "task",
+        "tag",
+      ]),
+    );
+  withTrialFlags(withSelection(command)).action(
+    async (suite: string, flags: Omit<RunOptions, "suite"> & { json?: boolean }) => {
+      const { runCommand } = await import("../commands/run.ts");
+      await show(await inTerminal((context) => runCommand({ ...flags, suite }, context)), flags);
+    },
+  );
 }

@@ -5,13 +5,14 @@ import { runFixed } from "../scheduler/run-fixed.ts";
 import { type Arm, armOf, treatmentOf } from "../suite/arm.ts";
 import { suiteAt, suiteNamed } from "../suite/locate.ts";
 import type { Suite } from "../suite/model.ts";
+import { type Selection, refuseEmptySelection, selectTasks } from "../suite/select.ts";
 import { headerOf } from "./shared/header.ts";
 import { beginRun } from "./shared/open-run.ts";
 import type { CommandContext, TrialOptions } from "./shared/options.ts";
 import { refuseBroken, prepareArms } from "./shared/prepare-arms.ts";
 import { type RunContext, withOutputLocked } from "./shared/run-context.ts";
 
-export interface RunOptions extends TrialOptions {
+export interface RunOptions extends TrialOptions, Selection {
   treatment?: string[];
   ref?: string[];
   trials?: number;
@@ -22,7 +23,9 @@ export interface RunOptions extends TrialOptions {
 export function runCommand(options: RunOptions, caller: CommandContext): Promise<Run> {
   return withOutputLocked(options, caller, async (context) => {
     const refs = [...new Set(options.ref)];
-    const suite = await tasksFrom(context, refs);
+    const whole = await tasksFrom(context, refs);
+    refuseEmptySelection(whole, options);
+    const suite = selectTasks(whole, options);
     const names = treatmentsOf(suite, options);
     const arms = (
       await Promise.all((refs.length > 0 ? refs : [undefined]).map((ref) => armsAt(context, suite, ref, names)))
@@ -31,7 +34,14 @@ export function runCommand(options: RunOptions, caller: CommandContext): Promise
     refuseBroken(prepared);
 
     const trials = options.trials ?? suite.policy.trials;
-    const flags = { treatment: names, ref: refs, trials, certify: options.certify };
+    const flags = {
+      treatment: names,
+      ref: refs,
+      trials,
+      certify: options.certify,
+      task: options.task,
+      tag: options.tag,
+    };
     const run = await beginRun(context, suite, headerOf(context, { kind: "run", suite, arms, prepared, flags }));
     const { tasks, policy } = run.header;
     const armNames = arms.map(({ name }) => name);

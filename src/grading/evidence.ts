@@ -24,8 +24,9 @@ export interface GradedWorkspace {
   dir: string;
   find(path: string): Found | Unreadable;
   readFile(path: string, maxBytes: number): { bytes: Buffer } | Unreadable;
-  /** One path, at or below this one, that the agent added, changed or removed. */
-  changeAt(path: string): string | undefined;
+  /** One path, at or below this one, that the agent added, changed or removed, and that `counts`. */
+  changeAt(path: string, counts?: (path: string, isNew: boolean) => boolean): string | undefined;
+  glob(pattern: string): Promise<string[]>;
   /** Copies `hidden` into it. Only the first call does anything. */
   reveal(): Promise<void>;
   /** Without a limit of its own, a command gets the task's. */

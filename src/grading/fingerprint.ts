@@ -26,6 +26,7 @@ export const checkFields = pickFields<Check>({
   ...textFields,
   absent: true,
   unchanged: true,
+  created: true,
   answer: pickFields<TestsOf<"answer">>({ ...textFields, schema: whole }),
   tool: pickFields<TestsOf<"tool">>({ called: true, never: true, order: true, input: whole, min: true, max: true }),
   skill: whole,

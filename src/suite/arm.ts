@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import picomatch from "picomatch";
+import { linkedFiles } from "../agents/probe/linked-files.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { InputError } from "../lib/input/errors.ts";
 import { suggest } from "../lib/input/names.ts";
-import { isWithin, withinAny } from "../lib/input/paths.ts";
+import { withinAny } from "../lib/input/paths.ts";
 import { fingerprintOfArm } from "./fingerprint.ts";
 import { filesAt } from "./folder-index.ts";
 import { follow, isLink } from "./links.ts";
@@ -23,11 +24,12 @@ export interface Arm {
 
 export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, withheld: string[]): Arm {
   const { paths, ignore } = treatment;
-  const named = pathsNamedBy(treatment);
+  const named = [...pathsNamedBy(treatment), ...[...linkedFiles(snapshot.dir, treatment.skills).values()].flat()];
+  const isNamed = withinAny(named);
   const [isListed, isIgnored] = [matcherOf(paths ?? ["**"]), matcherOf(ignore)];
   const isWithheld = withinAny(withheld);
   const own = [...snapshot.files.keys()].filter(
-    (file) => !isWithheld(file) && (named.some((path) => isWithin(path, file)) || (isListed(file) && !isIgnored(file))),
+    (file) => !isWithheld(file) && (isNamed(file) || (isListed(file) && !isIgnored(file))),
   );
   const listed = (paths ?? []).filter((pattern) => !pattern.startsWith("!"));
   const reached = withLinked(snapshot, own, [...named, ...listed.map((pattern) => picomatch.scan(pattern).base)]);
@@ -51,8 +53,8 @@ function withLinked({ dir, files }: Snapshot, own: string[], paths: string[]): S
 }
 
 /** The files and folders of the source that a treatment hands to its agent. */
-export function pathsNamedBy({ instructions, skills }: Treatment): string[] {
-  return [instructions ?? [], skills].flat();
+export function pathsNamedBy({ instructions, skills, plugins }: Treatment): string[] {
+  return [instructions ?? [], skills, plugins].flat();
 }
 
 /** The changed files of the source: those that can matter, and those that are left out of it. */

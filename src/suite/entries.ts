@@ -6,9 +6,12 @@ import { isObject } from "../lib/input/json.ts";
 import { parseTask } from "./dataset/template.ts";
 import { withDefaults } from "./defaults.ts";
 import { type SuitePart, parsePart, refuse } from "./parse.ts";
+import { importTasks, openSource } from "./sources/index.ts";
+import { caseOf } from "./sources/plugin-eval.ts";
+import type { ImportedTask, SourceFile } from "./sources/source.ts";
 import { type RawTask, includeSchema } from "./task-schema.ts";
 import { Tree } from "./tree.ts";
-import { type YamlPath, type YamlFile, readYaml } from "./yaml.ts";
+import type { YamlPath, YamlFile } from "./yaml.ts";
 
 const MOST_INCLUDE_DEPTH = 16;
 const MOST_INCLUDED_FILES = 5000;
@@ -31,11 +34,17 @@ interface Listing {
   chain: string[];
 }
 
-/** Follows `include` from a suite's list of tasks. `onFile` hears of each file that is read. */
+interface Listeners {
+  /** Hears of each file that is read. */
+  withhold: (tree: Tree, path: string) => void;
+  note: SourceFile["note"];
+}
+
+/** Follows `include` from a suite's list of tasks. */
 export async function* entriesOf(
   suite: { tasks: unknown[]; file: YamlFile; path: string; tree: Tree },
   fetchRemote: FetchRemote,
-  onFile: (tree: Tree, path: string) => void,
+  { withhold, note }: Listeners,
 ): AsyncGenerator<TaskEntry> {
   const seen = new Set<string>();
   const defaults = isObject(suite.file.data) ? suite.file.data["defaults"] : undefined;
@@ -53,39 +62,61 @@ export async function* entriesOf(
   async function* include(item: unknown, part: SuitePart, from: Listing): AsyncGenerator<TaskEntry> {
     const place = part.file.placeOf([...part.path, "include"]);
     const target = parsePart(includeSchema, item, part).include;
-    const { tree, pattern } =
-      typeof target === "string"
-        ? { tree: from.tree, pattern: target }
+    const { tree, patterns } =
+      typeof target === "string" || Array.isArray(target)
+        ? { tree: from.tree, patterns: [target].flat() }
         : within((await fetchRemote(target, place)).tree, target.path, place);
-    for (const path of tree.match(pattern, place)) {
+    for (const path of filesOf(tree, patterns, place)) {
       const name = tree.prefix + path;
       // `*.yaml` beside the suite file matches that file too, which nobody means.
-      if (name === suite.path && picomatch.scan(pattern).isGlob) continue;
+      if (name === suite.path && patterns.some((pattern) => picomatch.scan(pattern).isGlob)) continue;
       const chain = [...from.chain, name];
       const fault = (problem: string): InputError => refuse(part, ["include"], problem);
       if (from.chain.includes(name))
         throw fault(`these files include each other: ${chain.join(" → ")}. Break the circle.`);
-      if (seen.has(name)) throw fault(`${name} is included twice. Keep one.`);
+      if (seen.has(caseOf(name))) throw fault(`${name} is included twice. Keep one.`);
       if (chain.length > MOST_INCLUDE_DEPTH)
         throw fault(`\`include\` goes more than ${MOST_INCLUDE_DEPTH} files deep.`);
-      if (seen.add(name).size > MOST_INCLUDED_FILES)
+      if (seen.add(caseOf(name)).size > MOST_INCLUDED_FILES)
         throw fault(`more than ${MOST_INCLUDED_FILES} files are included.`);
-      onFile(tree, path);
-      yield* walk({ ...listOf(readYaml(tree.absolute(path), name)), tree, chain });
+      withhold(tree, path);
+      const file = openSource(tree, path, { note, withhold: (found) => withhold(tree, found) });
+      const imported = await importTasks(file);
+      if (!imported) yield* walk({ ...listOf(file.document()), tree, chain });
+      for (const { task, part: own } of imported ?? []) {
+        yield { task: parseTask(withDefaults(startingAt(tree, task), defaults), own), part: own, tree };
+      }
     }
   }
 
   yield* walk({ ...suite, items: suite.tasks, pathOf: (index) => ["tasks", index], chain: [suite.path] });
 }
 
+/** A pattern that starts with `!` takes files out of the others again. A case that has two files comes once. */
+function filesOf(tree: Tree, patterns: string[], place: Place): string[] {
+  const removed = patterns.flatMap((pattern) => (pattern.startsWith("!") ? tree.inside(pattern.slice(1), place) : []));
+  const isRemoved = picomatch(removed, { dot: true });
+  const found = patterns.flatMap((pattern) => (pattern.startsWith("!") ? [] : tree.match(pattern, place)));
+  return [...new Map(found.filter((path) => !isRemoved(path)).map((path) => [caseOf(path), path])).values()];
+}
+
+/** An imported task's paths start at the root, and those of `defaults` at the suite file. */
+function startingAt({ start }: Tree, task: ImportedTask["task"]): ImportedTask["task"] {
+  if (!Array.isArray(task.files)) return task;
+  const files = task.files.map((entry) =>
+    typeof entry === "object" && "from" in entry ? { ...entry, from: posix.relative(start, entry.from) || "." } : entry,
+  );
+  return { ...task, files };
+}
+
 /** Shared tasks have no suite file of their own, so their paths start at the folder that `path` names. */
-function within(remote: Tree, path: string, place: Place): { tree: Tree; pattern: string } {
+function within(remote: Tree, path: string, place: Place): { tree: Tree; patterns: string[] } {
   const inside = remote.inside(path, place);
   const isFolder = !remote.snapshot.files.has(inside) && !picomatch.scan(inside).isGlob;
   const pattern = isFolder ? posix.join(inside, "*.{yaml,yml}") : inside;
   const { base, isGlob } = picomatch.scan(pattern);
   const start = (isGlob ? base : posix.dirname(pattern)) || ".";
-  return { tree: new Tree(remote.snapshot, start, remote.prefix), pattern: posix.relative(start, pattern) };
+  return { tree: new Tree(remote.snapshot, start, remote.prefix), patterns: [posix.relative(start, pattern)] };
 }
 
 /** An included file is a list of tasks, one task, or a list under `tasks`. */

@@ -9,11 +9,14 @@ import { fingerprintOf } from "../lib/input/hash.ts";
 import { suggest } from "../lib/input/names.ts";
 import { isWithin } from "../lib/input/paths.ts";
 import { shortCommit } from "../lib/text/format.ts";
+import { skillOfTags, skillTag } from "../lib/text/skill-tag.ts";
+import { answerKeysOf } from "./answer-keys.ts";
 import { entriesOf } from "./entries.ts";
 import { fingerprintOfLibrary, fingerprintWithLibrary } from "./fingerprint.ts";
-import type { Library, Suite } from "./model.ts";
+import type { Library, Suite, Task } from "./model.ts";
 import { type SuitePart, parsePart, refuse } from "./parse.ts";
 import { type RawSuite, suiteSchema } from "./schema.ts";
+import { SourceNotes } from "./sources/notes.ts";
 import { type TaskFolder, handedToAgents, linkedAnswers, refuseAnswersInSkills } from "./task-folders.ts";
 import { loadTasks } from "./tasks.ts";
 import { loadTreatments } from "./treatments.ts";
@@ -52,7 +55,9 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
   refuseUnknownTreatments(raw, part);
 
   const warnings = new Set<string>();
-  const withheld = new Set([path, real].map((found) => root.absolute(found)));
+  const notes = new SourceNotes();
+  const answerKeys = answerKeysOf(Object.values(treatments), snapshot.dir, real);
+  const withheld = new Set([path, real, ...answerKeys].map((found) => root.absolute(found)));
   const withhold = (from: Tree, found: string): void => void withheld.add(from.absolute(found));
   const withheldIn = (dir: string): string[] =>
     [...withheld].filter((each) => isWithin(dir, each)).map((each) => posix.relative(dir, each) || ".");
@@ -64,7 +69,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
     return fetched;
   };
 
-  const entries = entriesOf({ tasks: raw.tasks, file, path, tree }, fetch, withhold);
+  const entries = entriesOf({ tasks: raw.tasks, file, path, tree }, fetch, { withhold, note: notes.add });
   const folders = new Map<string, TaskFolder>();
   const onFolder = (from: Tree, folder: TaskFolder): void => {
     if (from.snapshot === snapshot) once(folders, `${folder.key} ${folder.path}`, () => folder);
@@ -72,7 +77,13 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
   const tasks = await loadTasks(entries, { ...raw, withhold, onFolder });
   const [named, handed] = [[...folders.values()], handedToAgents(snapshot.dir, treatments)];
   refuseAnswersInSkills(named, handed, path);
-  if (tasks.length === 0) throw refuse(part, ["tasks"], "the suite has no tasks: what it includes is empty. Add some.");
+  if (tasks.length === 0) {
+    const lines = ["the suite has no tasks: what it includes is empty. Add some.", ...notes.warnings()];
+    throw refuse(part, ["tasks"], lines.join("\n"));
+  }
+  const hasManySkills = Object.values(treatments).some(
+    ({ skills, plugins }) => skills.length > 1 || plugins.length > 0,
+  );
   const library = await libraryOf(raw, tree, file.placeOf(["library"]), fetch, withheldIn);
 
   const { timeout, ...run } = raw.run;
@@ -84,6 +95,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
     treatments,
     tasks: tasks.map((task) => ({
       ...task,
+      tags: hasManySkills ? withSkillTag(task) : task.tags,
       ownFingerprint: task.fingerprint,
       fingerprint: fingerprintWithLibrary(task.fingerprint, library?.fingerprint),
     })),
@@ -96,7 +108,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
     run: { ...run, timeoutMs: timeout },
     withheld: [...withheldIn(snapshot.dir), ...linkedAnswers(named, handed, path)],
     folders: named.flatMap((folder) => [folder.path, ...folder.linked]),
-    warnings: [...warnings],
+    warnings: [...warnings, ...notes.warnings()],
   };
   refuseEmptyFloors(suite, part);
   return suite;
@@ -127,6 +139,13 @@ async function libraryOf(
     commit,
     fingerprint: fingerprintOfLibrary(library, { commit, files: hash }),
   };
+}
+
+/** A task that needs a skill belongs to it, unless its tags say otherwise. */
+function withSkillTag({ tags, rubric }: Task): string[] {
+  const [skill] = rubric.flatMap((check) => ("skill" in check && typeof check.skill === "string" ? check.skill : []));
+  if (skill === undefined || skill.includes("*") || skillOfTags(tags) !== undefined) return tags;
+  return [...tags, skillTag(posix.basename(skill))];
 }
 
 function onlyOne({ treatments, gate }: RawSuite): string | undefined {

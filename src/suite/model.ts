@@ -17,7 +17,7 @@ export interface Suite extends Pick<RawSuite, "name" | "judge" | "prices" | "fal
   control?: string;
   policy: Policy;
   run: RunSettings;
-  /** What no arm's source may hold, from the repository's root: YAML files, datasets, `hidden` and `solution`. */
+  /** What no arm's source may hold, from the repository's root: YAML files, evals, datasets, `hidden` and `solution`. */
   withheld: string[];
   /** The tasks' `files`, `hidden` and `solution` in this repository, and what links in them lead to, from its root. */
   folders: string[];
@@ -42,7 +42,9 @@ export interface Treatment extends Omit<z.output<typeof treatmentSchema>, "exten
   secrets: string[];
 }
 
-export interface Task extends Omit<RawTask, "timeout" | "dataset" | "perturb" | "fields"> {
+export interface Task extends Omit<RawTask, "timeout" | "dataset" | "perturb" | "fields" | "files"> {
+  /** The one folder that holds them all. */
+  files?: string;
   timeoutMs: number;
   /** For its `run` checks: a dataset's cells reach commands this way, never as shell text. */
   checkEnv: Record<string, string>;

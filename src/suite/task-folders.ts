@@ -5,9 +5,9 @@ import { pathsNamedBy } from "./arm.ts";
 import { follow } from "./links.ts";
 import type { Treatment } from "./model.ts";
 
-/** One of the folders that a task names, in the suite's own repository. */
+/** One of the folders of answers that a task names, in the suite's own repository. */
 export interface TaskFolder {
-  key: "files" | "hidden" | "solution";
+  key: "hidden" | "solution";
   /** From the root. */
   path: string;
   /** The files elsewhere that its links lead to. */
@@ -31,7 +31,7 @@ export function refuseAnswersInSkills(folders: TaskFolder[], handed: string[], s
     const overlaps = (skill: string): boolean =>
       isWithin(path, skill) ||
       (isWithin(skill, path) && !isWithin(skill, suitePath) && !TEST_FOLDER.test(posix.relative(skill, path)));
-    const skill = key === "files" ? undefined : handed.find(overlaps);
+    const skill = handed.find(overlaps);
     if (skill === undefined) continue;
     throw new InputError(
       `\`${key}\` (${path}) overlaps ${skill}, which the agent is given. The agent would either see the answer or ` +
@@ -44,6 +44,6 @@ export function refuseAnswersInSkills(folders: TaskFolder[], handed: string[], s
 /** What `hidden` and `solution` link to beside the suite gives answers away as they do. Elsewhere it is the product. */
 export function linkedAnswers(folders: TaskFolder[], handed: string[], suitePath: string): string[] {
   const home = posix.dirname(suitePath);
-  const linked = home === "." ? [] : folders.flatMap((folder) => (folder.key === "files" ? [] : folder.linked));
+  const linked = home === "." ? [] : folders.flatMap((folder) => folder.linked);
   return [...new Set(linked)].filter((file) => isWithin(home, file) && !handed.some((path) => isWithin(path, file)));
 }

@@ -5,6 +5,7 @@ import { durationSchema, shareSchema } from "../lib/input/quantities.ts";
 import { datasetSchema } from "./dataset/schema.ts";
 import { perturbSchema } from "./perturb/schema.ts";
 import { envSchema, commandSchema, servicesSchema } from "./service-schema.ts";
+import { filesSchema } from "./task-files.ts";
 
 export const nameSchema = z
   .string()
@@ -42,7 +43,7 @@ export const taskSchema = z.strictObject({
   tags: z.array(nameSchema).default([]).describe("For floors and for slices of the scorecard."),
   difficulty: z.enum(DIFFICULTIES).optional(),
   holdout: z.boolean().default(false).describe("Keeps the task's details out of comments."),
-  files: pathSchema.optional().describe("A folder copied into the workspace before the agent starts."),
+  files: filesSchema.optional().describe("Folders, files or text, copied into the workspace before the agent starts."),
   hidden: pathSchema.optional().describe("A folder copied into the workspace after the agent has stopped."),
   solution: pathSchema.optional().describe("A folder of files that should pass, for `validate --prove`."),
   env: envSchema.describe("Variables for the agent, the services and the checks."),
@@ -53,6 +54,7 @@ export const taskSchema = z.strictObject({
     .array(checkSchema)
     .min(1, "A task needs at least one check, or any agent would pass it. Add one, such as `- run: npm test`.")
     .describe("A trial passes when all of these hold."),
+  trigger: z.boolean().optional().describe("Ends a trial as soon as its `skill` checks are decided."),
   faults: z.array(faultSchema).default([]).describe("Commands that fail or lag, as they do in production."),
   dataset: datasetSchema.optional(),
   perturb: perturbSchema.optional(),
@@ -72,6 +74,6 @@ export const remoteSchema = z.strictObject({
 
 export const includeSchema = z.strictObject({
   include: z
-    .union([pathSchema, remoteSchema.extend({ path: pathSchema })])
-    .describe("Files of tasks: a path or a glob, here or in another repository."),
+    .union([pathSchema, z.array(pathSchema).min(1), remoteSchema.extend({ path: pathSchema })])
+    .describe("Files of tasks or of evals: paths or globs, here or in another repository."),
 });

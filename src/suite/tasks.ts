@@ -7,6 +7,7 @@ import type { Task } from "./model.ts";
 import { refuse } from "./parse.ts";
 import { derive } from "./perturb/derive.ts";
 import type { RawSuite } from "./schema.ts";
+import { gatherFiles } from "./task-files.ts";
 import type { TaskFolder } from "./task-folders.ts";
 import type { RawTask } from "./task-schema.ts";
 import type { Tree } from "./tree.ts";
@@ -59,17 +60,21 @@ async function expand({ task, part, tree }: TaskEntry, around: Surroundings): Pr
 }
 
 function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): Task {
-  const [files, hidden, solution] = (["files", "hidden", "solution"] as const).map((key) => {
+  const files =
+    raw.files === undefined ? undefined : gatherFiles(raw.files, tree, part.file.placeOf([...part.path, "files"]));
+  const [hidden, solution] = (["hidden", "solution"] as const).map((key) => {
     const path = raw[key];
     if (path === undefined) return undefined;
     const place = part.file.placeOf([...part.path, key]);
     const found = tree.find(path, "folder", place);
-    if (key !== "files") around.withhold(tree, found);
+    around.withhold(tree, found);
     const folder = tree.folderAt(found);
     around.onFolder(tree, { key, path: found, linked: folder.linked, place });
     return { ...folder, found };
   });
-  if (files && [hidden, solution].some((answer) => answer && isWithin(files.found, answer.found))) {
+  const shows = (answer: string): boolean =>
+    files!.paths.some((path) => isWithin(path, answer) || (tree.snapshot.files.has(path) && isWithin(answer, path)));
+  if (files && [hidden, solution].some((answer) => answer && shows(answer.found))) {
     throw refuse(
       part,
       ["files"],
@@ -83,6 +88,7 @@ function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): 
     prompt,
     rubric,
     faults,
+    trigger: raw.trigger,
     env: raw.env,
     services: raw.services,
     setup: raw.setup,

@@ -2,6 +2,7 @@ import { checkAgent, defaultSecrets } from "../agents/index.ts";
 import { mapValues, once } from "../lib/collections.ts";
 import { isObject } from "../lib/input/json.ts";
 import { suggest } from "../lib/input/names.ts";
+import { expandFolders } from "./folder-globs.ts";
 import type { Treatment } from "./model.ts";
 import { type SuitePart, parsePart, refuse } from "./parse.ts";
 import { treatmentSchema } from "./schema.ts";
@@ -42,15 +43,21 @@ export function loadTreatments(
 }
 
 function treatmentOf(name: string, merged: Mapping, part: SuitePart, root: Tree): Treatment {
-  const { extends: _, secrets, instructions, skills, ...rest } = parsePart(treatmentSchema, merged, part);
+  const { extends: _, secrets, instructions, skills, plugins, ...rest } = parsePart(treatmentSchema, merged, part);
   const inside = (path: string, at: YamlPath): string => root.inside(path, part.file.placeOf([...part.path, ...at]));
+  const placeIn = (key: string) => (index: number) => part.file.placeOf([...part.path, key, index]);
   const treatment: Treatment = {
     ...rest,
     name,
     secrets: secrets ?? defaultSecrets(rest.agent).filter((secret) => !Object.hasOwn(rest.env, secret)),
     instructions: instructions === undefined ? undefined : inside(instructions, ["instructions"]),
-    skills: skills.map((skill, index) => inside(skill, ["skills", index])),
+    skills: expandFolders(skills, "skill", root, placeIn("skills")),
+    plugins: expandFolders(plugins, "plugin", root, placeIn("plugins")),
   };
+  if (treatment.plugins.length > 0 && "use" in rest.agent && rest.agent.use !== "claude-code") {
+    const advice = "Name the plugin's skills under `skills` and its servers under `mcp`.";
+    throw refuse(part, ["plugins"], `${rest.agent.use} cannot load Claude Code plugins. ${advice}`);
+  }
   const [unsupported] = checkAgent(treatment);
   if (unsupported !== undefined) throw refuse(part, ["agent"], unsupported);
   return treatment;

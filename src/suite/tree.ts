@@ -1,5 +1,16 @@
-import { cpSync, existsSync, mkdtempSync, readlinkSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
-import { join, posix, relative } from "node:path";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, posix, relative } from "node:path";
 import picomatch from "picomatch";
 import type { Snapshot } from "../git/snapshot.ts";
 import { once } from "../lib/collections.ts";
@@ -69,7 +80,7 @@ export class Tree {
   folderAt(folder: string, without: string[] = []): Folder {
     return once(this.folders, [folder, ...without].join("\0"), () => {
       const isLeftOut = withinAny(without);
-      const sources = [...this.sourcesIn(folder, [])];
+      const sources = [...this.sourcesIn(folder)];
       const kept = sources.filter(([name]) => !isLeftOut(name));
       const hash = fingerprintOf(Object.fromEntries(kept.map(([name, file]) => [name, this.snapshot.files.get(file)])));
       const linked = kept.filter(([name, file]) => posix.join(folder, name) !== file).map(([, file]) => file);
@@ -78,7 +89,7 @@ export class Tree {
   }
 
   /** Each name in a folder, with the file that it stands for. `above` has the links that led here. */
-  private *sourcesIn(folder: string, above: string[]): Generator<[string, string]> {
+  *sourcesIn(folder: string, above: string[] = []): Generator<[string, string]> {
     const { dir, files } = this.snapshot;
     for (const file of filesAt(files, folder)) {
       const name = posix.relative(folder, file);
@@ -95,13 +106,17 @@ export class Tree {
     }
   }
 
-  /** A remote's snapshot is in a cache that runs share, so the copy appears whole or not at all. */
-  private copyOf(sources: [string, string][], hash: string): string {
+  /** A new folder of these files or texts. A remote's snapshot is in a shared cache, so it appears whole or not at all. */
+  copyOf(sources: [string, string | { text: string }][], hash: string): string {
     const copy = `${this.snapshot.dir}-${hash}`;
     if (existsSync(copy)) return copy;
     const partial = mkdtempSync(`${copy}-`);
-    for (const [name, file] of sources)
-      cpSync(this.absolute(file), join(partial, name), { recursive: true, verbatimSymlinks: true });
+    for (const [name, file] of sources) {
+      const to = join(partial, name);
+      mkdirSync(dirname(to), { recursive: true });
+      if (typeof file === "string") cpSync(this.absolute(file), to, { recursive: true, verbatimSymlinks: true });
+      else writeFileSync(to, file.text);
+    }
     if (existsSync(copy)) rmSync(partial, { recursive: true });
     else renameSync(partial, copy);
     return copy;

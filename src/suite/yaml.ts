@@ -33,7 +33,24 @@ export interface YamlFile {
 type Refuse = (offset: number, problem: string) => InputError;
 
 export function readYaml(path: string, shownAs: string): YamlFile {
-  const text = readText(path, { maxBytes: YAML_LIMITS.bytes, shownAs }).replaceAll(/\r\n?/g, "\n");
+  return parseYaml(textOf(path, shownAs), shownAs);
+}
+
+/** A Markdown file's front matter, which it may lack, and the text below it. */
+export function readFrontMatter(path: string, shownAs: string): YamlFile & { body: string } {
+  const text = textOf(path, shownAs);
+  const [whole = "", yaml = ""] = /^(---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|$)/s.exec(text) ?? [];
+  if (whole === "" && text.startsWith("---")) {
+    throw new InputError("this front matter has no closing --- line.", { file: shownAs, line: 1 });
+  }
+  return { ...parseYaml(yaml, shownAs), body: text.slice(whole.length).trim() };
+}
+
+function textOf(path: string, shownAs: string): string {
+  return readText(path, { maxBytes: YAML_LIMITS.bytes, shownAs }).replaceAll(/\r\n?/g, "\n");
+}
+
+function parseYaml(text: string, shownAs: string): YamlFile {
   const lines = new LineCounter();
   const at = (offset: number): Place => {
     const { line, col } = lines.linePos(offset);

@@ -26,6 +26,7 @@ export function evidenceOf(
       find: (path) => environment.find("workspace", path),
       readFile: (path, maxBytes) => environment.readFile("workspace", path, maxBytes),
       changeAt: environment.changeAt,
+      glob: (pattern) => environment.glob("workspace", pattern),
       reveal: () => (revealed ??= task.hidden ? environment.copyIn(task.hidden) : Promise.resolve()),
       async run(command, timeoutMs = task.timeoutMs) {
         answer ??= environment.writeFile("exchange", "answer.txt", trajectory.answer);

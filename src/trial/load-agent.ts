@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { createAgent } from "../agents/index.ts";
+import { readPlugin } from "../agents/probe/plugin.ts";
 import { findInside } from "../lib/process/confined.ts";
 import { pathsNamedBy } from "../suite/arm.ts";
 import { startEnvironment } from "./environment/start.ts";
@@ -22,6 +23,9 @@ export async function loadAgent(arm: BuiltArm): Promise<Agent | BrokenArm> {
     return "problem" in found && !found.missing;
   });
   if (astray.length > 0) return broken(astray.map((path) => `\`${path}\` does not lead to a file within the source.`));
+
+  const unloadable = treatment.plugins.flatMap((path) => readPlugin(source, path).problems);
+  if (unloadable.length > 0) return broken(unloadable);
 
   const agent = await createAgent({
     spec: treatment.agent,

@@ -1,5 +1,7 @@
 import type { Agent, AgentJob, AgentRun } from "../agents/agent.ts";
+import type { ToolCall } from "../agents/trajectory/model.ts";
 import type { TrialRequest } from "../decide/model.ts";
+import { decidedBySkills } from "../grading/checks/skill.ts";
 import type { Evidence } from "../grading/evidence.ts";
 import { type Crash, type Grade, grade } from "../grading/grade.ts";
 import { InputError, codeOf, isDiskFull, messageOf } from "../lib/input/errors.ts";
@@ -43,6 +45,7 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
       timeoutMs: task.timeoutMs,
       index: request.index,
       seed: request.seed,
+      isDecided: task.trigger ? (calls: ToolCall[]) => decidedBySkills(task.rubric, calls) : undefined,
     };
     const run = await runAgent(arm.agent, environment, job);
     request.signal.throwIfAborted();

@@ -46,7 +46,7 @@ describe("in a repository with only a skill", () => {
     const { suite, read, stdout } = await init(ONLY_A_SKILL);
     expect(suite.treatments).toMatchObject({
       plain: { agent: { use: "claude-code" } },
-      "with-skill": { extends: "plain", skills: ["skills/deploy"] },
+      "with-skill": { extends: "plain", skills: ["skills/*"] },
     });
     expect(suite.tasks.map(({ id, rubric }: never) => [id, rubric])).toEqual([
       ["deploy-is-used", [{ skill: "deploy" }]],

@@ -16,6 +16,7 @@ import { classifyEnding } from "./classify-ending.ts";
 import { type HomeContents, populateHome, readLogs } from "./home.ts";
 import { type Installed, install } from "./install.ts";
 import { parseLine } from "./json-fields.ts";
+import { sharedFiles } from "./shared-files.ts";
 import { StreamState } from "./stream-state.ts";
 
 interface Cli extends HomeContents {
@@ -36,7 +37,15 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
   };
   const installed = await install(adapter.package, spec.version, options);
   const skills = options.skills.map((dir) => readSkill(source, dir, adapter.skills));
-  const cli = { adapter, installed, options, setup, skills, instructions: options.instructions };
+  const cli = {
+    adapter,
+    installed,
+    options,
+    setup,
+    skills,
+    shared: sharedFiles(source, skills, adapter),
+    instructions: options.instructions,
+  };
   const offer = probeOffer(options, adapter.skills);
   const hasPrice = (await ratesOf(spec.model, prices)) !== undefined;
   return {
@@ -80,37 +89,53 @@ async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<A
   if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, stream, job) };
 
   const abort = new AbortController();
+  let decided = false;
   const finished = await environment.exec([programOf(cli, environment), ...start.args], {
     stdin: job.prompt,
     env: { ...start.env, ...setup.env },
     timeoutMs: job.timeoutMs,
     signal: abort.signal,
     onLine(line, channel) {
+      if (decided) return;
       if (channel === "stdout") adapter.read(parseLine(line), stream);
       else adapter.readError?.(clip(line, 4000), stream);
       // The CLIs retry even a bad key, and go on without a server that they were meant to have.
       const lost = stream.deadServer !== undefined || stream.recorder.overflowed;
-      if (lost || stream.trouble?.kind === "lasting") abort.abort();
+      decided = isDecided(cli, stream, job);
+      if (decided || lost || stream.trouble?.kind === "lasting") abort.abort();
     },
   });
   await readLogs(adapter, environment, stream);
   if (finished.exitCode !== 0 || finished.timedOut || abort.signal.aborted) stream.brokeOff();
-  const ending = classifyEnding(stream, finished, {
-    ...setup,
-    key: adapter.keyOf(setup.model),
-    timeoutMs: job.timeoutMs,
-  });
+  const ending = decided
+    ? ({ ending: "finished" } as const)
+    : classifyEnding(stream, finished, {
+        ...setup,
+        key: adapter.keyOf(setup.model),
+        timeoutMs: job.timeoutMs,
+      });
   return { ...ending, throttled: stream.throttled, trajectory: await trajectoryOf(cli, stream, job) };
 }
 
 async function trajectoryOf(cli: Cli, stream: StreamState, { prompt }: AgentJob): Promise<Trajectory> {
   const { spec, prices } = cli.options;
   const trajectory = stream.trajectory(spec.use);
-  for (const event of trajectory.events ?? []) {
-    if (event.kind !== "call" || event.skill === undefined) continue;
-    event.skill = cli.skills.find(({ declaredName }) => declaredName === event.skill)?.name ?? event.skill;
-  }
+  useFolderNames(cli, stream);
   const model = trajectory.model ?? spec.model;
   const usage = await priced(stream.used(), model, prices);
   return { ...trajectory, agent: { name: spec.use, version: cli.installed.version }, model, prompt, usage };
+}
+
+function isDecided(cli: Cli, stream: StreamState, job: AgentJob): boolean {
+  if (!job.isDecided) return false;
+  useFolderNames(cli, stream);
+  return job.isDecided(stream.recorder.events.filter((event) => event.kind === "call"));
+}
+
+/** Some CLIs know a skill by its front matter's name, and rubrics know it by its folder's. */
+function useFolderNames({ skills }: Cli, stream: StreamState): void {
+  for (const event of stream.recorder.events) {
+    if (event.kind !== "call" || event.skill === undefined || skills.some(({ name }) => name === event.skill)) continue;
+    event.skill = skills.find(({ declaredName }) => declaredName === event.skill)?.name ?? event.skill;
+  }
 }

@@ -14,17 +14,20 @@ export interface HomeContents {
   adapter: Adapter;
   instructions?: string;
   skills: ProbedSkill[];
+  /** Files outside the skills that they refer to, each with its path from HOME. */
+  shared: [from: string, to: string][];
 }
 
 /** Fills the fresh HOME, so that the workspace's diff is the agent's alone. Gives what went wrong, if anything. */
 export async function populateHome(
-  { adapter, instructions, skills }: HomeContents,
+  { adapter, instructions, skills, shared }: HomeContents,
   environment: Environment,
   files: Record<string, string>,
 ): Promise<string> {
   const place = (path: string): string => join(environment.paths.home, path);
   for (const [path, text] of Object.entries(files)) await environment.writeFile("home", path, text);
   const copies = skills.flatMap(({ dir, name }) => [environment.pathOf(dir), place(join(adapter.skills.dir, name))]);
+  copies.push(...shared.flatMap(([from, to]) => [environment.pathOf(from), place(to)]));
   if (instructions !== undefined) copies.push(environment.pathOf(instructions), place(adapter.instructionsFile));
   if (copies.length === 0) return "";
   // Links in a skill are followed inside the sandbox, where they reach only what the agent could.

@@ -39,3 +39,12 @@ export function skillOf(call: ToolCall): string | undefined {
   if (call.tool === "bash" && !/\b(cat|sed|head|tail|less|more|nl|bat|awk|rg|grep)\s/.test(text)) return undefined;
   return /([^\s/"']{1,128})\/SKILL\.md\b/.exec(text)?.[1];
 }
+
+const PRINTED_NAME = /^---\r?\n(?:[\w ].*\r?\n){0,8}?name: *["']?([\w-]{1,64})/gm;
+
+/** A shell command may also print several skills, name them by a glob, or fail after it has printed one. */
+export function skillsOf(call: ToolCall): string[] {
+  const isReading = call.tool === "bash" && inputText(call, "command")?.includes("SKILL.md");
+  const printed = isReading ? [...(call.output ?? call.error ?? "").matchAll(PRINTED_NAME)] : [];
+  return [call.skill ?? [], printed.map(([, name]) => name!)].flat();
+}

@@ -57,7 +57,9 @@ function expectedOf(task: Task): Expected[] {
   const { solution } = task;
   const contents = [
     ...task.rubric.flatMap((check) =>
-      "file" in check ? texts([check.contains]).map((text) => ({ text, file: posix.normalize(check.file) })) : [],
+      "file" in check
+        ? texts([check.contains]).map((text) => ({ text, file: posix.normalize(String(check.file)) }))
+        : [],
     ),
     ...(solution === undefined
       ? []

@@ -10,13 +10,15 @@ import { needsJudge } from "../../suite/secrets.ts";
 
 /**
  * Naming a folder as `hidden` takes it out of the source, so a change could hide its own code that way. It may only
- * take out what it adds beside the suite.
+ * take out what it adds beside the suite, and new evals.
  */
 export function mayWithhold(base: Snapshot, suite: Suite, head: Suite): (path: string) => boolean {
   const files = [...base.files.keys()];
   const isNew = (path: string): boolean => !files.some((file) => isWithin(path, file));
   const homes = [posix.dirname(suite.path), ...[posix.dirname(head.path)].filter(isNew)];
-  return (path) => path === head.path || (homes.some((home) => isWithin(home, path)) && isNew(path));
+  const caseFiles = new Set(head.tasks.map(({ place }) => place.file));
+  const isEval = (path: string): boolean => /(^|\/)evals(\/|$)/.test(path) || caseFiles.has(path);
+  return (path) => path === head.path || ((isEval(path) || homes.some((home) => isWithin(home, path))) && isNew(path));
 }
 
 /**

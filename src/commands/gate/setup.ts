@@ -5,6 +5,7 @@ import type { ChangeSummary } from "../../results/model.ts";
 import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
 import type { Suite, Treatment } from "../../suite/model.ts";
+import { refuseEmptySelection, selectTasks } from "../../suite/select.ts";
 import { fetchChangedContent } from "../shared/missing-content.ts";
 import type { GateCommandOptions } from "../shared/options.ts";
 import type { RunContext } from "../shared/run-context.ts";
@@ -49,7 +50,7 @@ export async function readGateSetup(
   context: RunContext<GateCommandOptions>,
 ): Promise<GateSetup | (HeadSetup & { noBase: Reason })> {
   const { options } = context;
-  const versions = await readSuites(context);
+  const versions = withSelection(await readSuites(context), options);
   const { base, head, baseError } = versions;
   const suite = options.suiteFrom === "head" ? head.suite : base;
   if (suite) return withChangedContent(() => setupOf(suite, versions, options));
@@ -60,6 +61,16 @@ export async function readGateSetup(
     change: null,
     warnings: [],
     flags: flagsOf(options, versions),
+  };
+}
+
+function withSelection(versions: SuiteVersions, options: GateCommandOptions): SuiteVersions {
+  const { base, head } = versions;
+  refuseEmptySelection(options.suiteFrom === "head" || !base ? head.suite : base, options);
+  return {
+    ...versions,
+    base: base && selectTasks(base, options),
+    head: { ...head, suite: selectTasks(head.suite, options) },
   };
 }
 
@@ -161,6 +172,8 @@ function flagsOf(options: GateCommandOptions, { baseSnapshot, head }: SuiteVersi
     head: commit === options.head ? commit : commit?.slice(0, SHORT_HASH),
     baseline: options.baseline,
     candidate: options.candidate,
+    task: options.task,
+    tag: options.tag,
     "suite-from": options.suiteFrom === "head" ? "head" : undefined,
   };
 }

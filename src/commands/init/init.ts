@@ -1,17 +1,20 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { defaultSecrets } from "../../agents/index.ts";
 import { git } from "../../git/git.ts";
 import { type Repository, findRepository } from "../../git/repository.ts";
 import { InputError, messageOf } from "../../lib/input/errors.ts";
 import { leaves } from "../../lib/input/paths.ts";
 import { makeFolder } from "../../results/files.ts";
 import { suiteJsonSchema } from "../../suite/json-schema.ts";
+import type { CommandContext } from "../shared/options.ts";
+import { type SuiteOptions, withSuite } from "../shared/run-context.ts";
+import { type Validated, validateVersion } from "../validate/validate.ts";
 import { type InitFlags, type InitQuestion, choose } from "./choices.ts";
-import { secretsIn } from "./mcp-servers.ts";
+import { type CostEstimate, estimateCost } from "./cost-estimate.ts";
 import { type RepositoryScan, scanRepository } from "./scan-repository.ts";
-import { slugOf, starterTasks } from "./starter-tasks.ts";
-import { SCHEMA_FILE, suiteText } from "./suite-template.ts";
+import { slugOf } from "./starter-tasks.ts";
+import { contentsOf } from "./suite-contents.ts";
+import { SCHEMA_FILE, draftSuite } from "./suite-template.ts";
 import { workflowText } from "./workflow-template.ts";
 
 export interface InitOptions extends InitFlags {
@@ -36,6 +39,15 @@ export interface Initialised {
   /** What the workflow names, where one was written. */
   action?: string;
   secrets: string[];
+  /** What was left out, and why. */
+  notes: string[];
+  /** The folders of the suites that were written. */
+  created: string[];
+}
+
+export interface CheckedSuite {
+  validated: Validated;
+  cost: CostEstimate;
 }
 
 /** Writes a suite and a workflow for what the repository offers to agents. A file that exists stays as it is. */
@@ -47,32 +59,44 @@ export async function initCommand(options: InitOptions, { cwd, env, onFound, ask
   const found = await scanRepository(root);
   onFound(found);
   const usualName = slugOf(found.skills.length === 1 ? found.skills[0]!.name : basename(root)) || "agents";
-  const { name, agent, action } = await choose(options, usualName, env, ask);
+  const { name: firstName, agent, action } = await choose(options, usualName, env, ask);
 
   const here = realpathSync(cwd);
-  const dir = options.dir === undefined ? join(root, "suites", name) : resolve(here, options.dir);
-  const suite = relative(root, dir) || ".";
-  if (leaves(suite)) throw new InputError("--dir: Expected a folder inside the repository.");
-  const keys = defaultSecrets(agent);
-  const secrets = [...new Set([...keys, ...secretsIn(found.servers)])];
-  const tasks = starterTasks(found, !("command" in agent));
-  const workflow = workflowPath(root, name, suite);
-  const wanted = new Map([
-    [join(dir, "suite.yaml"), suiteText({ name, agent, keys, found, tasks })],
-    [join(dir, SCHEMA_FILE), `${JSON.stringify(suiteJsonSchema())}\n`],
-  ]);
-  if (options.workflow) {
-    wanted.set(workflow, workflowText({ name, suite, action, secrets, branch: await mainBranch(repository) }));
-  }
-
-  const files = [...wanted].map(([path, text]) => ({ path: relative(here, path), written: writeNew(path, text) }));
-  const isNew = options.workflow && files.at(-1)!.written;
-  return {
-    suite: relative(here, dir) || ".",
-    files,
-    action: isNew ? action : undefined,
-    secrets,
+  const firstDir = options.dir === undefined ? join(root, "suites", firstName) : resolve(here, options.dir);
+  if (leaves(relative(root, firstDir))) throw new InputError("--dir: Expected a folder inside the repository.");
+  const done: Initialised = { suite: relative(here, firstDir) || ".", files: [], secrets: [], notes: [], created: [] };
+  const write = (path: string, text: string): boolean => {
+    done.files.push({ path: relative(here, path), written: writeNew(path, text) });
+    return done.files.at(-1)!.written;
   };
+
+  for (const [index, contents] of contentsOf(found, agent, done.notes).entries()) {
+    const name = index === 0 ? firstName : `${firstName}-${index + 1}`;
+    const dir = index === 0 ? firstDir : join(root, "suites", name);
+    const suite = relative(root, dir) || ".";
+    const { text, secrets } = draftSuite({ name, dir: suite, agent, found: contents });
+    done.secrets = [...new Set([...done.secrets, ...secrets])];
+    const isNew = write(join(dir, "suite.yaml"), text);
+    write(join(dir, SCHEMA_FILE), `${JSON.stringify(suiteJsonSchema())}\n`);
+    if (options.workflow) {
+      const workflow = workflowText({ name, suite, action, secrets, branch: await mainBranch(repository) });
+      if (write(workflowPath(root, name, suite), workflow)) done.action = action;
+    }
+    if (isNew) done.created.push(dir);
+  }
+  return done;
+}
+
+/** Validates a suite that `init` wrote, and estimates what it will cost. */
+export function checkCreated(options: SuiteOptions, context: CommandContext): Promise<CheckedSuite> {
+  return withSuite(options, context, async (version) => ({
+    validated: await validateVersion(version),
+    cost: await estimateCost(version.suite),
+  })).catch((error: unknown) => {
+    if (error instanceof InputError)
+      error.message += "\ninit wrote the suite. Fix this, then run `benchgate validate` on it.";
+    throw error;
+  });
 }
 
 /** A second suite gets a workflow of its own. */

@@ -2,47 +2,53 @@ import { posix } from "node:path";
 import JSON5 from "json5";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod";
+import type { Plugin } from "../../agents/probe/plugin.ts";
 import type { McpServer } from "../../agents/schema.ts";
 import { mapValues } from "../../lib/collections.ts";
+import { isObject } from "../../lib/input/json.ts";
+import { variableFor, withoutSecrets } from "./server-secrets.ts";
 
 /** Reads a file, or gives nothing and leaves a note where it cannot be used. */
 export type Reader = <T>(path: string, parse: (text: string) => T) => T | undefined;
 
-/** The program of a package that is built on an MCP library. */
-export interface PackageServer {
-  name: string;
-  file: string;
-}
-
 export interface Server {
   name: string;
-  /** The file that it was found in. */
+  /** The file or the plugin that it was found in. */
   from: string;
   spec: McpServer;
   /** Whether it runs this repository's own code. */
   local: boolean;
+  /** The commands that make its program, where its own package says. */
+  build?: string[];
 }
 
-/** The MCP servers in the agents' and editors' own configuration files, or else the package itself, if it is one. */
-export function findServers(read: Reader, files: Set<string>, own: PackageServer | undefined): Server[] {
-  const found = CONFIGURATIONS.flatMap((from) => {
-    const entries = read(from, (text) => {
-      const all = configurationSchema.parse(from.endsWith(".toml") ? parseToml(text) : JSON5.parse(text));
-      return Object.entries({ ...all.mcpServers, ...all.servers, ...all.mcp, ...all.mcp_servers });
-    });
-    return (entries ?? []).flatMap(([name, entry]) => serverOf(name, from, entry, files));
-  });
-  if (own && !found.some(({ local }) => local)) {
-    const spec = { command: "node", args: [inSource(own.file)], env: {} };
-    found.push({ name: nameOf(own.name), from: "package.json", spec, local: true });
-  }
-  return [...new Map(found.toReversed().map((server) => [server.name, server])).values()].reverse();
+/** The MCP servers in the agents' and editors' own configuration files. */
+export function configuredServers(read: Reader, files: Set<string>): Server[] {
+  return CONFIGURATIONS.flatMap(
+    (from) =>
+      read(from, (text) => {
+        const data: unknown = from.endsWith(".toml") ? parseToml(text) : JSON5.parse(text);
+        const all = configurationSchema.parse(data);
+        // A plugin's file may list its servers with no key around them.
+        const flat = from.endsWith("mcp.json") && Object.values(all).every((each) => each === undefined) ? data : {};
+        const entries = { ...flatEntries(flat), ...all.mcpServers, ...all.servers, ...all.mcp, ...all.mcp_servers };
+        return Object.entries(entries).flatMap(([name, entry]) => serverOf(name, entry, { from, root: ".", files }));
+      }) ?? [],
+  );
 }
 
-/** The variables that these servers take from the job. */
-export function secretsIn(servers: Server[]): string[] {
-  const names = JSON.stringify(servers.map(({ spec }) => spec)).match(/(?<=\$\{)\w+(?=\})/g) ?? [];
-  return [...new Set(names)].filter((name) => name !== "BENCHGATE_SOURCE");
+export function pluginServers({ path, name: plugin, servers }: Plugin, files: Set<string>): Server[] {
+  const origin = { from: `the plugin ${plugin}`, root: path, files };
+  return Object.entries(flatEntries(servers)).flatMap(([name, entry]) => serverOf(name, entry, origin));
+}
+
+/** It becomes part of tool names. */
+export function serverName(written: string): string {
+  return written.replaceAll(/[^\w-]+/g, "-").replaceAll(/^[-_]+|-+$/g, "") || "server";
+}
+
+export function inSource(path: string): string {
+  return posix.join("${BENCHGATE_SOURCE}", path);
 }
 
 const CONFIGURATIONS = [
@@ -80,54 +86,52 @@ const configurationSchema = z.object({
   mcp_servers: entriesSchema,
 });
 
-function serverOf(written: string, from: string, entry: z.output<typeof entrySchema>, files: Set<string>): Server[] {
+type Entry = z.output<typeof entrySchema>;
+
+function flatEntries(data: unknown): Record<string, Entry> {
+  const entries = Object.entries(isObject(data) ? data : {}).map(([name, entry]) => [
+    name,
+    entrySchema.safeParse(entry).data,
+  ]);
+  return Object.fromEntries(entries.filter(([, entry]) => entry));
+}
+
+interface Origin {
+  from: string;
+  /** Where its relative paths start. */
+  root: string;
+  files: Set<string>;
+}
+
+function serverOf(written: string, entry: Entry, { from, root, files }: Origin): Server[] {
   if (entry.disabled || !entry.enabled) return [];
-  const name = nameOf(written);
+  const name = serverName(written);
+  const fill = (text: string): string => withVariables(text, root);
   const url = entry.httpUrl ?? entry.url;
   if (url !== undefined) {
     const bearer = entry.bearer_token_env_var && { Authorization: `Bearer \${${entry.bearer_token_env_var}}` };
-    const headers = withoutSecrets({ ...entry.headers, ...entry.http_headers, ...bearer }, `${name}_`);
-    return [{ name, from, spec: { url: withVariables(url), headers }, local: false }];
+    const headers = mapValues({ ...entry.headers, ...entry.http_headers, ...bearer }, fill);
+    return url === "" ? [] : [{ name, from, spec: withoutSecrets(name, { url: fill(url), headers }), local: false }];
   }
   // A server starts in the workspace, so the repository's own files need their full paths. A build may make them.
   const isOwn = (word: string): boolean =>
-    files.has(word) || /^(\.\/|(dist|build|out|lib)\/.+\.[cm]?js$)/.test(word) || word === ".";
-  const words = [entry.command, entry.args].flat().map((word) => withVariables(isOwn(word) ? inSource(word) : word));
+    files.has(posix.join(root, word)) || /^(\.\/|(dist|build|out|lib)\/.+\.[cm]?js$)/.test(word) || word === ".";
+  const words = [entry.command, entry.args]
+    .flat()
+    .map((word) => fill(isOwn(word) ? inSource(posix.join(root, word)) : word));
   const [command, ...args] = words;
   if (command === undefined) return [];
-  const env = withoutSecrets({ ...entry.env, ...entry.environment }, "");
-  return [{ name, from, spec: { command, args, env }, local: words.join().includes("${BENCHGATE_SOURCE}") }];
+  const spec = withoutSecrets(name, { command, args, env: mapValues({ ...entry.env, ...entry.environment }, fill) });
+  return [{ name, from, spec, local: words.join().includes("${BENCHGATE_SOURCE}") }];
 }
 
-/** Each tool has its own spelling of a variable, and of the repository's root. */
-function withVariables(text: string): string {
+/** Each tool has its own spelling of a variable, of the repository's root and of a slash. */
+function withVariables(text: string, root: string): string {
   return text
-    .replaceAll(
-      /\$\{(workspaceFolder|extensionPath|CLAUDE_PLUGIN_ROOT|CLAUDE_PROJECT_DIR)(:-\.)?\}/g,
-      "${BENCHGATE_SOURCE}",
-    )
+    .replaceAll(/\$\{(\/|pathSeparator)\}/g, "/")
+    .replaceAll(/\$\{(extensionPath|CLAUDE_PLUGIN_ROOT)(:-\.)?\}/g, () => inSource(root))
+    .replaceAll(/\$\{(workspaceFolder|workspaceRoot|workspacePath|CLAUDE_PROJECT_DIR)(:-\.)?\}/g, () => inSource("."))
     .replaceAll(/\$\{\w+:-([^}]*)\}/g, "$1")
-    .replaceAll(/\$?\{(?:env|input):([\w.-]+)\}/g, (_, name: string) => variableFor(name))
+    .replaceAll(/\$?\{(?:env:|input:|user_config\.)([\w.-]+)\}/g, (_, name: string) => variableFor(name))
     .replaceAll(/\$([A-Z_][A-Z\d_]*)/g, "$${$1}");
-}
-
-/** A key that is written out in a configuration file must not be copied into the suite. */
-function withoutSecrets(values: Record<string, string>, prefix: string): Record<string, string> {
-  return mapValues(values, (written, key) => {
-    const value = withVariables(written);
-    if (value.includes("${") || !/key|token|secret|password|auth|credential/i.test(key)) return value;
-    return (/^Bearer /.exec(value)?.[0] ?? "") + variableFor(prefix + key);
-  });
-}
-
-function variableFor(name: string): string {
-  return `\${${name.toUpperCase().replaceAll(/\W/g, "_")}}`;
-}
-
-function inSource(path: string): string {
-  return posix.join("${BENCHGATE_SOURCE}", path);
-}
-
-function nameOf(written: string): string {
-  return written.replaceAll(/[^\w-]+/g, "-");
 }

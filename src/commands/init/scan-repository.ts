@@ -1,16 +1,24 @@
 import { existsSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import * as z from "zod";
+import { type Plugin, readPlugin } from "../../agents/probe/plugin.ts";
 import { readSkill } from "../../agents/probe/skill.ts";
 import { git } from "../../git/git.ts";
 import { InputError, messageOf } from "../../lib/input/errors.ts";
-import { parseJson } from "../../lib/input/json.ts";
+import { isWithin } from "../../lib/input/paths.ts";
 import { MEGABYTE, readText } from "../../lib/input/text.ts";
-import { type PackageServer, type Reader, type Server, findServers } from "./mcp-servers.ts";
+import { pluginFolders } from "../../suite/folders.ts";
+import { Tree } from "../../suite/tree.ts";
+import { type EvalFile, findEvalFiles } from "./eval-files.ts";
+import { type Reader, type Server, configuredServers } from "./mcp-servers.ts";
+import { type Package, findPackages } from "./packages.ts";
 
 /** What a repository offers to agents. Paths start at its root. */
 export interface RepositoryScan {
+  tree: Tree;
   skills: FoundSkill[];
+  plugins: Plugin[];
+  evals: EvalFile[];
   instructions?: { path: string; text: string };
   servers: Server[];
   package?: Package;
@@ -23,23 +31,21 @@ export interface FoundSkill {
   name: string;
   description: string;
   body: string;
-}
-
-export interface Package {
-  /** For people and agents to run. */
-  commands: string[];
-  server?: PackageServer;
-  /** Installs its dependencies and builds it. */
-  build?: string;
+  /** Only a person can load it: `disable-model-invocation`. */
+  manual: boolean;
 }
 
 export async function scanRepository(root: string): Promise<RepositoryScan> {
   // A source holds no file that git ignores, so a suite must name none.
-  const listed = (await git(root).raw("ls-files", "-z", "--cached", "--others", "--exclude-standard")).split("\0");
-  const files = new Set(listed.filter((path) => !NOT_THE_PRODUCT.test(path)).sort());
+  const listed = (await git(root).raw("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    .split("\0")
+    .filter((path) => path !== "" && existsSync(join(root, path)))
+    .sort();
+  const tree = new Tree({ dir: root, files: new Map(listed.map((path) => [path, path])) }, ".");
+  const files = new Set(listed.filter((path) => !NOT_THE_PRODUCT.test(path)));
   const notes: string[] = [];
   const read: Reader = (path, parse) => {
-    if (!files.has(path) || !existsSync(join(root, path))) return undefined;
+    if (!files.has(path)) return undefined;
     try {
       return parse(readText(join(root, path), { maxBytes: MEGABYTE }).replaceAll("\r\n", "\n"));
     } catch (error) {
@@ -50,17 +56,45 @@ export async function scanRepository(root: string): Promise<RepositoryScan> {
     }
   };
 
-  const skills = [...files]
-    .filter((path) => basename(path) === "SKILL.md")
-    .flatMap((path) => read(path, (text) => skillOf(root, posix.dirname(path), text)) ?? []);
+  const folders = [...files].filter((path) => basename(path) === "SKILL.md").map(posix.dirname);
+  const isExample = (path: string): boolean =>
+    /(^|\/)evals\//.test(path) || folders.some((folder) => folder !== "." && isWithin(folder, posix.dirname(path)));
+  const skills = folders
+    .filter((folder) => !isExample(folder))
+    .flatMap((folder) => read(posix.join(folder, "SKILL.md"), (text) => skillOf(root, folder, text)) ?? []);
+  const plugins = pluginFolders(tree)
+    .filter((folder) => !NOT_THE_PRODUCT.test(`${folder}/`) && !isExample(folder))
+    .map((folder) => readPlugin(root, folder));
+  notes.push(
+    ...plugins.flatMap(({ path, problems }) =>
+      problems.slice(0, 1).map((problem) => `Passed over ${path}: ${problem}`),
+    ),
+  );
   const [instructions] = INSTRUCTIONS.flatMap((path) => read(path, (text) => ({ path, text })) ?? []);
-  const pack = read("package.json", (text) => packageOf(text, files));
+  const packages = findPackages(read, files);
+  const configured = configuredServers(read, files);
+  // A configuration that starts this repository's code knows the arguments that it needs.
+  const commands = JSON.stringify(configured.filter(({ local }) => local).map(({ spec }) => spec));
+  const isConfigured = ({ from }: Server): boolean =>
+    from.includes("/") ? commands.includes(`}/${posix.dirname(from)}`) : commands !== "[]";
+  const servers = [
+    ...configured.map((server) =>
+      server.local
+        ? { ...server, build: packages.servers.filter(isConfigured).flatMap(({ build = [] }) => build) }
+        : server,
+    ),
+    ...packages.servers.filter(
+      (server) => !isConfigured(server) && !skills.some(({ path }) => path !== "." && isWithin(path, server.from)),
+    ),
+  ];
   return {
-    // Repositories often keep a copy of one skill for each agent.
-    skills: [...new Map(skills.map((skill) => [skill.name, skill])).values()],
+    tree,
+    skills,
+    plugins: plugins.filter(({ problems }) => problems.length === 0),
+    evals: await findEvalFiles(tree, [...files], folders.filter(isExample), notes),
     instructions,
-    servers: findServers(read, files, pack?.server),
-    package: pack,
+    servers,
+    package: packages.root,
     notes,
   };
 }
@@ -71,33 +105,7 @@ const NOT_THE_PRODUCT = /(^|\/)(node_modules|\.benchgate|\.git|fixtures|__fixtur
 function skillOf(root: string, path: string, text: string): FoundSkill {
   const { name, description = name, problem } = readSkill(root, join(root, path), { required: ["description"] });
   if (problem) throw new InputError(problem);
-  return { path, name, description, body: text.replace(/^---.*?\n---/s, "") };
-}
-
-const namesSchema = z.record(z.string(), z.string()).default({});
-const packageSchema = z.object({
-  name: z.string().default("package"),
-  bin: z.union([z.string(), namesSchema]).default({}),
-  scripts: namesSchema,
-  dependencies: namesSchema,
-});
-
-const INSTALLS = {
-  "package-lock.json": "npm ci",
-  "pnpm-lock.yaml": "npx --yes pnpm install --frozen-lockfile",
-  "yarn.lock": "npx --yes corepack yarn install",
-};
-
-function packageOf(text: string, files: Set<string>): Package {
-  const { name, bin, scripts, dependencies } = packageSchema.parse(parseJson(text, { file: "package.json" }));
-  const install = Object.entries(INSTALLS).find(([lock]) => files.has(lock))?.[1] ?? "npm install";
-  const build = scripts["build"] ? `${install} && npm run build` : undefined;
-  const programs = Object.entries(typeof bin === "string" ? { [basename(name)]: bin } : bin);
-  const servesMcp = "@modelcontextprotocol/sdk" in dependencies || "fastmcp" in dependencies;
-  const server = servesMcp ? (programs.find(([command]) => command.includes("mcp")) ?? programs[0]) : undefined;
-  return {
-    commands: programs.filter((each) => each !== server).map(([command]) => command),
-    server: server && { name: server[0], file: server[1] },
-    build: build ?? (Object.keys(dependencies).length > 0 ? install : undefined),
-  };
+  const [frontMatter = ""] = /^---.*?\n---/s.exec(text) ?? [];
+  const manual = /^disable-model-invocation:\s*["']?(true|yes|on|1)\b/im.test(frontMatter);
+  return { path, name, description, body: text.slice(frontMatter.length), manual };
 }

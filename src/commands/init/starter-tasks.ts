@@ -1,5 +1,6 @@
 import { lexer } from "marked";
-import type { FoundSkill, RepositoryScan } from "./scan-repository.ts";
+import type { FoundSkill } from "./scan-repository.ts";
+import type { SuiteContents } from "./suite-contents.ts";
 
 const MOST_TASKS = 8;
 const MOST_FROM_ONE_FILE = 3;
@@ -8,6 +9,7 @@ export interface StarterTask {
   id: string;
   prompt: string;
   tags: string[];
+  trigger?: boolean;
   rubric: object[];
 }
 
@@ -16,9 +18,15 @@ export interface StarterTask {
  * `seesSteps` is whether the agent reports its steps, which `skill` and `tool` checks need.
  */
 export function starterTasks(
-  { skills, servers, instructions, package: pack }: RepositoryScan,
+  { skills: loose, pluginSkills, evals, servers, instructions, package: pack }: SuiteContents,
   seesSteps: boolean,
 ): StarterTask[] {
+  const all = [...loose, ...pluginSkills];
+  const untested = all.filter(({ name }) => !evals.some(({ skill }) => skill === name));
+  // Where the team's own evals cover most of the skills, or there are none to cover, weaker tasks would add only cost.
+  if (evals.length > 0 && (untested.length * 2 <= all.length || evals.some(({ skill }) => skill === undefined)))
+    return [];
+  const skills = untested.filter(({ manual }) => !manual);
   const groups = [
     ...servers.map(({ name }) => (seesSteps ? [serverTask(name)] : [])),
     ...skills.map((skill) => {
@@ -34,7 +42,7 @@ export function starterTasks(
     .sort((a, b) => a.turn - b.turn)
     .map(({ task }) => task);
   const distinct = [...new Map(tasks.map((task) => [task.id, task])).values()].slice(0, MOST_TASKS);
-  return distinct.length > 0 ? distinct.sort((a, b) => a.id.localeCompare(b.id, "en")) : [FIRST_TASK];
+  return distinct.length + evals.length > 0 ? distinct.sort((a, b) => a.id.localeCompare(b.id, "en")) : [FIRST_TASK];
 }
 
 export function slugOf(text: string): string {
@@ -55,6 +63,7 @@ function triggerTask({ name, description }: FoundSkill): StarterTask {
     id: `${slugOf(name)}-is-used`,
     prompt: `I am about to start on work of this kind: "${description.trim()}" What are the first steps that I should take?`,
     tags: ["skill"],
+    trigger: true,
     rubric: [{ skill: name }],
   };
 }
@@ -92,7 +101,9 @@ const FIRST_TASK: StarterTask = {
 /** A task for each heading with a command under it: the agent must come up with that command. */
 function recallTasks(markdown: string, owner: string, where: string, tag: string): StarterTask[] {
   const tasks: StarterTask[] = [];
-  for (const { topic, command } of recipesIn(markdown)) {
+  const recipes = recipesIn(markdown);
+  for (const { topic, command } of recipes) {
+    if (!namesAJob(topic) || recipes.some((other) => other.topic === topic && other.command !== command)) continue;
     const expected = keyWordsOf(command);
     const prompt = `${where}, what is the exact command for this: ${topic}? Do not run it, only tell me.`;
     // A prompt that holds its own answer would test nothing.
@@ -102,13 +113,23 @@ function recallTasks(markdown: string, owner: string, where: string, tag: string
   return tasks.slice(0, MOST_FROM_ONE_FILE);
 }
 
+const VERB =
+  /^(add|build|check|clean|convert|create|delete|deploy|download|export|extract|fetch|find|fix|format|generate|get|import|install|lint|list|merge|migrate|publish|remove|render|reset|restart|run|search|send|show|split|start|stop|sync|update|upload|validate|verify) |^[a-z]+ (a|an|the|all|one|your|to) /i;
+const SECTION =
+  /\b(commands?|usage|examples?|overview|reference|how|when|what|why|it|this|steps?|introduction|guide|before|after|about)\b|[&/?]| (and|or) /i;
+
+/** "Undo a release" has one right command. "Commands" and "Build and test" do not. */
+function namesAJob(topic: string): boolean {
+  return VERB.test(topic) && !SECTION.test(topic);
+}
+
 const COMMAND = /^(?:\$ )?((?!cd |export )[a-z.][\w./-]* [^=:(\s].*)$/m;
 
 /** Commands in shell blocks, by their heading, and in list items such as "Run the tests: `make check`". */
 function recipesIn(markdown: string): { topic: string; command: string }[] {
   let heading: string | undefined;
   return lexer(markdown).flatMap((token) => {
-    if (token.type === "heading") heading = String(token.text);
+    if (token.type === "heading") heading = String(token.text).replace(/^(step )?[\d.]+[:)]? +/i, "");
     if (token.type === "list") {
       const items = [...token.raw.matchAll(/^[-*\d.]+ ([^`\n]{4,80}?)(?::\**| with| using) `([^`\n]+)`/gm)];
       return items.flatMap(([, topic = "", command = ""]) =>
@@ -116,10 +137,11 @@ function recipesIn(markdown: string): { topic: string; command: string }[] {
       );
     }
     const isShell = token.type === "code" && /^(sh|bash|shell|zsh|console|)$/.test(String(token.lang ?? ""));
-    const [topic, command] = [heading, isShell ? COMMAND.exec(String(token.text))?.[1] : undefined];
-    if (topic === undefined || command === undefined) return [];
+    const [topic, commands] = [heading, isShell ? [...String(token.text).matchAll(new RegExp(COMMAND, "gm"))] : []];
+    if (topic === undefined || commands.length === 0) return [];
     heading = undefined;
-    return { topic, command };
+    // Of several commands, nobody could tell which one the question is about.
+    return commands.length === 1 ? { topic, command: commands[0]![1]! } : [];
   });
 }
 

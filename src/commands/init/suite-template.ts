@@ -1,34 +1,65 @@
+import { posix } from "node:path";
 import { Document, isCollection, isScalar, visit } from "yaml";
+import { DEFAULT_AGENTS, SUGGESTED_JUDGE } from "../../agents/defaults.ts";
+import { defaultSecrets } from "../../agents/index.ts";
 import type { AgentSpec } from "../../agents/schema.ts";
-import { secretsIn } from "./mcp-servers.ts";
-import type { RepositoryScan } from "./scan-repository.ts";
-import type { StarterTask } from "./starter-tasks.ts";
+import { FIRST_TRIALS } from "../../decide/plans/record.ts";
+import { sum } from "../../decide/stats/sums.ts";
+import { judgeSecrets } from "../../grading/judge/index.ts";
+import type { JudgeSpec } from "../../grading/judge/schema.ts";
+import { pluginFolders, skillFolders } from "../../suite/folders.ts";
+import { caseOf } from "../../suite/sources/plugin-eval.ts";
+import { evalGlobs, folderGlobs } from "./globs.ts";
+import { secretsIn } from "./server-secrets.ts";
+import { starterTasks } from "./starter-tasks.ts";
+import type { SuiteContents } from "./suite-contents.ts";
 
 export const SCHEMA_FILE = "suite.schema.json";
 
+const LEAST_BUDGET = 500;
+
 export interface Draft {
   name: string;
+  /** The suite's folder, from the repository's root. */
+  dir: string;
   agent: AgentSpec;
-  /** The agent's own keys. */
-  keys: string[];
-  found: RepositoryScan;
-  tasks: StarterTask[];
+  found: SuiteContents;
 }
 
-/** The suite file, with comments that say what to change next. */
-export function suiteText({ name, agent, keys, found, tasks }: Draft): string {
+/** The suite file, with comments that say what to change next, and the variables that it needs from the job. */
+export function draftSuite({ name, dir, agent, found }: Draft): { text: string; secrets: string[] } {
+  const { evals } = found;
   const treated = treatedName(found);
+  const keys = defaultSecrets(agent);
+  const secrets = [
+    ...new Set([
+      ...keys,
+      ...secretsIn([found.servers.map(({ spec }) => spec), found.plugins.map(({ servers }) => servers)]),
+    ]),
+  ];
+  const starters = starterTasks(found, !("command" in agent));
+  const judge = evals.some(({ isJudged }) => isJudged) ? judgeFor(agent) : undefined;
+  const count = starters.length + sum(evals.map(({ ids }) => ids.length));
   const document = new Document({
     name,
     treatments: {
       plain: withoutEmpty({ agent: withoutEmpty(agent), secrets: keys }),
-      [treated]: treatedOf(found, agent, keys),
+      [treated]: treatedOf(found, agent, secrets.length > keys.length ? secrets : []),
     },
-    tasks: tasks.map(withoutEmpty),
-    gate: { treatment: treated, control: "plain", budget: { trials: 500 } },
+    judge,
+    tasks: [...(evals.length > 0 ? [{ include: includesOf(found, dir) }] : []), ...starters.map(withoutEmpty)],
+    gate: {
+      treatment: treated,
+      control: evals.length > 0 ? undefined : "plain",
+      budget: { trials: Math.max(LEAST_BUDGET, Math.ceil((count * FIRST_TRIALS * 1.2) / 100) * 100) },
+    },
   });
   document.commentBefore = ` yaml-language-server: $schema=${SCHEMA_FILE}`;
-  const comments: Record<string, string> = { ...COMMENTS, [treated]: COMMENTS.treated };
+  const comments: Record<string, string> = {
+    ...COMMENTS,
+    ...(evals.length > 0 && EVAL_COMMENTS),
+    [treated]: COMMENTS.treated,
+  };
   visit(document, {
     Pair(_, { key }, path) {
       if (!isScalar(key)) return;
@@ -38,15 +69,42 @@ export function suiteText({ name, agent, keys, found, tasks }: Draft): string {
       key.spaceBefore = depth === 1 && key.value !== "name";
     },
     Seq(_, list) {
-      list.flow = list.items.every(isScalar);
+      list.flow = list.items.every(isScalar) && list.items.length <= 4;
     },
   });
-  return document.toString({ lineWidth: 118, flowCollectionPadding: false });
+  const text = document.toString({ lineWidth: 118, flowCollectionPadding: false });
+  return { text, secrets: [...new Set([...secrets, ...(judge ? judgeSecrets(judge) : [])])] };
 }
 
-function treatedName({ skills, servers, instructions, package: pack }: RepositoryScan): string {
+function includesOf({ evals, tree }: SuiteContents, dir: string): string | string[] {
+  // A case's two files stand for the same task, so leaving out the one would say nothing.
+  const cases = new Set(evals.map(({ path }) => caseOf(path)));
+  const others = [...tree.snapshot.files.keys()].filter((path) => !cases.has(caseOf(path)));
+  const globs = evalGlobs(evals, others).map((glob) => glob.replace(/[^!].*/, (path) => posix.relative(dir, path)));
+  return globs.length === 1 ? globs[0]! : globs;
+}
+
+/** A model of the agent's own provider, so that one key serves both. */
+function judgeFor(agent: AgentSpec): JudgeSpec {
+  if (!("model" in agent)) return { model: SUGGESTED_JUDGE };
+  const [secret] = defaultSecrets(agent);
+  const isGoogle = /^(GEMINI|GOOGLE)/.test(secret ?? "");
+  const isOpenAi = /^(OPENAI|CODEX)/.test(secret ?? "");
+  const model = isGoogle
+    ? `google/${DEFAULT_AGENTS.gemini.model}`
+    : isOpenAi
+      ? `openai/${DEFAULT_AGENTS.codex.model}`
+      : SUGGESTED_JUDGE;
+  const isOwn = isGoogle || isOpenAi || secret === "ANTHROPIC_API_KEY";
+  // A gateway's key would be refused by the provider itself, and must not be sent there.
+  const baseUrl = isOwn ? agent.baseUrl?.replace(/(\/v1\w*)?\/*$/, isGoogle ? "/v1beta" : "/v1") : undefined;
+  return { model, baseUrl, secret: isOwn && !judgeSecrets({ model }).includes(secret!) ? secret : undefined };
+}
+
+function treatedName({ skills, plugins, servers, instructions, package: pack }: SuiteContents): string {
   const offers = {
     "with-skill": skills.length > 0,
+    "with-plugin": plugins.length > 0,
     "with-mcp": servers.length > 0,
     "with-instructions": instructions !== undefined,
     "with-package": Boolean(pack?.commands.length),
@@ -72,20 +130,35 @@ const COMMENTS = {
   budget: " A ceiling for each run. It takes costUsd and time too.",
 };
 
-function treatedOf(found: RepositoryScan, agent: AgentSpec, keys: string[]): object {
-  const { skills, servers, instructions, package: pack } = found;
+const EVAL_COMMENTS = {
+  plain: " The agent alone. `control: plain` under `gate` records it too and shows the lift, at twice the cost.",
+  judge: " Grades the statements in the eval files.",
+  tasks: " Your eval files, read in place. Paths here start at this file.",
+};
+
+function treatedOf(found: SuiteContents, agent: AgentSpec, secrets: string[]): object {
+  const { tree, servers, instructions, package: pack } = found;
   const installs = Boolean(pack?.commands.length);
   const runsSource = installs || servers.some(({ local }) => local);
-  const folders = skills.map(({ path }) => path);
-  const named = [...folders, ...(instructions ? [instructions.path] : [])];
-  const secrets = secretsIn(servers);
+  const needsRoot = installs || servers.some(({ local, build = [] }) => local && build.length === 0);
+  const steps = new Set([...(needsRoot ? (pack?.build ?? []) : []), ...servers.flatMap(({ build = [] }) => build)]);
+  const skills = folderGlobs(
+    found.skills.map(({ path }) => path),
+    skillFolders(tree),
+  );
+  const plugins = folderGlobs(
+    found.plugins.map(({ path }) => path),
+    pluginFolders(tree),
+  );
+  const named = [...skills, ...plugins, ...(instructions ? [instructions.path] : [])];
   return withoutEmpty({
     extends: "plain",
-    secrets: secrets.length > 0 ? [...new Set([...keys, ...secrets])] : [],
-    build: runsSource ? pack?.build : undefined,
+    secrets,
+    build: [...steps].join(steps.size > 3 ? " &&\n" : " && ") || undefined,
     setup: installs ? 'npm install --no-audit --no-fund --prefix . --install-links "$BENCHGATE_SOURCE"' : undefined,
     instructions: instructions?.path,
-    skills: folders,
+    skills,
+    plugins,
     mcp: Object.fromEntries(servers.map(({ name, spec }) => [name, withoutEmpty(spec)])),
     // Where the source's code runs, any file of it may matter.
     paths: runsSource || "command" in agent || named.includes(".") ? [] : named,

@@ -1,6 +1,7 @@
 import type { Progress } from "../../decide/model.ts";
 import type { Shard } from "../../decide/plans/shard.ts";
 import type { Credential } from "../../git/git.ts";
+import type { Selection } from "../../suite/select.ts";
 
 /** What an entry point hands to every command. */
 export interface CommandContext {
@@ -37,7 +38,7 @@ export interface TrialOptions {
   resume?: boolean | "if-same";
 }
 
-export interface GateCommandOptions extends TrialOptions {
+export interface GateCommandOptions extends TrialOptions, Selection {
   base: string;
   /** Unset for the working tree. */
   head?: string;

@@ -9,6 +9,7 @@ import type { Treatment } from "../../suite/model.ts";
 import { secretsOf, unsetIn } from "../../suite/secrets.ts";
 import type { CommandContext } from "../shared/options.ts";
 import { type SuiteOptions, type Version, withSuite } from "../shared/run-context.ts";
+import { refuseUninstalledSkills, refuseUnloadable } from "./installed-skills.ts";
 
 export interface Validated {
   name: string;
@@ -22,32 +23,41 @@ export interface Validated {
 /** Loads the working tree's suite and says what would stop a run. It runs nothing. */
 export function validateCommand(options: SuiteOptions, context: CommandContext): Promise<Validated> {
   return withSuite(options, context, async (version) => {
-    const { suite, snapshot } = version;
-    await refuseBadRubrics(suite.tasks);
-    const treatments = Object.values(suite.treatments);
-    for (const treatment of treatments) refuseMissingFiles(version, treatment);
-    const unset = unsetIn(context.env, secretsOf(suite, treatments));
-    return {
-      name: suite.name,
-      path: suite.path,
-      tasks: suite.tasks.length,
-      checks: suite.tasks.reduce((sum, { rubric }) => sum + rubric.length, 0),
-      treatments: Object.keys(suite.treatments),
-      warnings: [
-        ...suite.warnings,
-        ...snapshot.warnings,
-        ...(suite.treatment === undefined
-          ? ["`gate` and `record` need `gate: { treatment: NAME }`, as there are several."]
-          : []),
-        ...new Set(
-          treatments
-            .flatMap((each) => idlePaths(each, [snapshot]))
-            .map((glob) => `"${glob}" in \`paths\` matches no file.`),
-        ),
-        ...unset.map((name) => `${name} is not set here, and a run needs it.`),
-      ],
-    };
+    const validated = await validateVersion(version);
+    const unset = unsetIn(context.env, secretsOf(version.suite, Object.values(version.suite.treatments)));
+    validated.warnings.push(...unset.map((name) => `${name} is not set here, and a run needs it.`));
+    return validated;
   });
+}
+
+export async function validateVersion(version: Version): Promise<Validated> {
+  const { suite, snapshot } = version;
+  await refuseBadRubrics(suite.tasks);
+  const treatments = Object.values(suite.treatments);
+  for (const treatment of treatments) {
+    refuseMissingFiles(version, treatment);
+    refuseUnloadable(suite, snapshot.dir, treatment);
+  }
+  refuseUninstalledSkills(suite, snapshot.dir);
+  return {
+    name: suite.name,
+    path: suite.path,
+    tasks: suite.tasks.length,
+    checks: suite.tasks.reduce((sum, { rubric }) => sum + rubric.length, 0),
+    treatments: Object.keys(suite.treatments),
+    warnings: [
+      ...suite.warnings,
+      ...snapshot.warnings,
+      ...(suite.treatment === undefined
+        ? ["`gate` and `record` need `gate: { treatment: NAME }`, as there are several."]
+        : []),
+      ...new Set(
+        treatments
+          .flatMap((each) => idlePaths(each, [snapshot]))
+          .map((glob) => `"${glob}" in \`paths\` matches no file.`),
+      ),
+    ],
+  };
 }
 
 export function describeValidated({ name, tasks, checks, treatments, warnings }: Validated): string {

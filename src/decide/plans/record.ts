@@ -30,7 +30,7 @@ export interface RecordPlan {
 export const PHASES = { upkeep: "upkeep", probe: "probe", renew: "renew", verify: "verify" } as const;
 
 /** What a window starts with. */
-const FIRST_TRIALS = 5;
+export const FIRST_TRIALS = 5;
 /** A task that changed is taken to have fallen to this rate, or risen to one less it. */
 const CHANGED_RATE = 0.05;
 /** A break needs far more than a change: a false alarm costs people's trust, and a false change only trials. */

@@ -1,8 +1,10 @@
 import type { Check } from "../../grading/schema.ts";
+import { known } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { textsIn } from "../../lib/input/json.ts";
 import { suggest } from "../../lib/input/names.ts";
 import { asTyped } from "../../lib/text/lookalikes.ts";
+import type { FileEntry } from "../task-files.ts";
 import { type RawTask, nameSchema } from "../task-schema.ts";
 import { emptyListsIn, fillCheck } from "./check.ts";
 import { type Placeholder, fill, placeholdersIn } from "./placeholders.ts";
@@ -107,9 +109,18 @@ export function taskOf(
       `"${unfit}" ${cells[unfit]!.includes("\0") ? "has a NUL character" : "is over 100 KB"}, so no run check can get it. Move it to a file.`,
     );
 
-  const [files, hidden, solution] = [template.files, template.hidden, template.solution].map((path) =>
-    path === undefined || blanksIn(path).length > 0 ? undefined : filled(path),
-  );
+  const filledPath = (path: string | undefined): string | undefined =>
+    path === undefined || blanksIn(path).length > 0 ? undefined : filled(path);
+  const [hidden, solution] = [template.hidden, template.solution].map(filledPath);
+  const filledEntry = (entry: FileEntry): FileEntry | undefined => {
+    if (typeof entry === "string") return filledPath(entry);
+    if ("text" in entry) return { to: filled(entry.to), text: filled(entry.text) };
+    const from = filledPath(entry.from);
+    return from === undefined ? undefined : { ...entry, from, to: filledPath(entry.to) };
+  };
+  const files = Array.isArray(template.files)
+    ? known(template.files.map(filledEntry))
+    : template.files && filledEntry(template.files);
   return {
     ...template,
     id,

@@ -40,7 +40,7 @@ export interface Workspace {
   reclaim(): void;
   diff: (redact: Redact) => string;
   /** One path, at or below this one, that was added, changed or removed. */
-  changeAt: (path: string) => string | undefined;
+  changeAt: (path: string, counts?: (path: string, isNew: boolean) => boolean) => string | undefined;
 }
 
 /** Makes `workspace` and `tools` in `root`. `enter` leads into the namespaces that an overlay must lie in. */
@@ -92,12 +92,14 @@ export async function openWorkspace(
       reclaimFolder(dir);
     },
     diff: (redact) => diffOf(changesIn({ ...comparison, includes: (_, name) => !NOT_IN_DIFFS.has(name) }), redact),
-    changeAt(given) {
+    changeAt(given, counts = () => true) {
       const wanted = posix.join(".", given, ".").replace(/\/$/, "");
       const includes = (path: string, name: string): boolean =>
         isWithin(path, wanted) || ((wanted === "." || isWithin(wanted, path)) && !CACHES.has(name));
       // A check rests on this, so it reads every byte: a folder moved into place keeps its files' times.
-      for (const { path } of changesIn({ ...comparison, includes, mayDiffer: () => true })) return path;
+      for (const { path, before } of changesIn({ ...comparison, includes, mayDiffer: () => true })) {
+        if (counts(path, before === undefined)) return path;
+      }
       return undefined;
     },
   };

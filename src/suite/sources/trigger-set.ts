@@ -1,0 +1,40 @@
+import * as z from "zod";
+import { fingerprintOf } from "../../lib/input/hash.ts";
+import { skillTag } from "../../lib/text/skill-tag.ts";
+import { refuse } from "../parse.ts";
+import { casesIn, headerSchema, keysOf, optionalText, parseKeys, shouldTriggerSchema, skillOf } from "./cases.ts";
+import { STATEMENT_KEYS } from "./skill-evals.ts";
+import type { TaskSource } from "./source.ts";
+
+const caseSchema = z.object({
+  id: optionalText,
+  query: optionalText,
+  prompt: optionalText,
+  should_trigger: shouldTriggerSchema,
+});
+
+/** Requests that should load a skill, and requests that should not. */
+export const triggerSet: TaskSource = {
+  reads(file) {
+    const keys = new Set(casesIn(file).cases.flatMap(keysOf));
+    return keys.has("should_trigger") && !STATEMENT_KEYS.some((key) => keys.has(key));
+  },
+  read(file) {
+    const { header, cases } = casesIn(file);
+    const { name } = skillOf(file, parseKeys(headerSchema, header, file));
+    return cases.map((listed) => {
+      const { part } = listed;
+      const { id, query, prompt = query, should_trigger } = parseKeys(caseSchema, listed, file);
+      if (prompt === undefined) throw refuse(part, [], `${part.label} has no "query". Add it.`);
+      const task = {
+        // A position would give every later case another's stored trials when one is inserted.
+        id: `${name}/trigger-${id?.trim() ?? fingerprintOf([prompt]).slice(0, 6)}`,
+        prompt,
+        tags: [skillTag(name), "trigger"],
+        trigger: true,
+        rubric: [{ skill: should_trigger ? name : { never: name } }],
+      };
+      return { task, part };
+    });
+  },
+};
