@@ -16,6 +16,7 @@ const LINE_BREAK = /\r?\n|\\n/g;
 
 /** Where `excerpt` or `clip` cut a text before it came here, also after it has been quoted as JSON or put on one line. */
 const CUT = new RegExp(String.raw`((?:\s|\\{1,4}n)?${escapeRegExp(GAP.trim())}(?:\s|\\{1,4}n)?|…)`);
+const HALF_ESCAPE = String.raw`(?:\\(?:u[\da-fA-F]{0,3})?|(?:%[\dA-Fa-f]{0,2}){1,4})`;
 /** The most characters that one piece takes in any spelling. */
 const LONGEST_SPELLING = 12 * LONGEST_PIECE;
 
@@ -66,7 +67,7 @@ function halvesHider(needles: Needle[]): Redact {
     halves ??= needles.map(({ parts }) => ({
       start: new RegExp(
         `${parts()
-          .map((part) => `(?:${part}|$)`)
+          .map((part) => `(?:${part}|${HALF_ESCAPE}$|$)`)
           .join("")}$`,
       ),
       end: new RegExp(

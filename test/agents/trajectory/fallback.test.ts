@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { fallbackOf } from "../../../src/agents/trajectory/calls.ts";
+import { fallbackOf } from "../../../src/agents/trajectory/fallback.ts";
 import { SlowPattern } from "../../../src/agents/trajectory/pattern.ts";
 import { trajectoryWith } from "./build.ts";
 
