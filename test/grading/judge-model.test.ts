@@ -118,6 +118,18 @@ describe("the judge", () => {
     await expect(ask()).rejects.toThrow(/Incorrect API key \*\*\*\nThe key was not accepted/);
   });
 
+  test("stops the run where it has answered about none of its first three trials", async () => {
+    const judge = createJudge((await scripted({ moves: [{ say: "Hmm." }] })).spec, { JUDGE_KEY: KEY });
+    const question = {
+      criteria: ["A"],
+      trajectory: trajectoryWith([]),
+      diff: null,
+      signal: new AbortController().signal,
+    };
+    const results = await Promise.allSettled([1, 2, 3].map(() => judge(question)));
+    expect(results.map(({ status }) => status).sort()).toEqual(["fulfilled", "fulfilled", "rejected"]);
+  });
+
   test("is refused before any trial where its key is not set", () => {
     expect(() => createJudge({ model: "openai/gpt-5" }, {})).toThrow("needs OPENAI_API_KEY");
   });

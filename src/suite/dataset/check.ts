@@ -11,8 +11,8 @@ import type { DatasetRow } from "./sample.ts";
 export interface Filling {
   row: DatasetRow;
   /** The text with its placeholders filled in. `spell` gives what to put in for a column. */
-  filled(text: string, spell?: (column: string) => string): string;
-  refuse(problem: string): Error;
+  filled: (text: string, spell?: (column: string) => string) => string;
+  refuse: (problem: string) => Error;
 }
 
 // Places in a check, as keys joined by dots and without list positions.
@@ -85,7 +85,7 @@ function fillSchema(schema: Record<string, unknown>, place: string, filling: Fil
   const readings = (value: unknown): unknown[] => {
     const text = fillValue(value, `${place}.const`, filling);
     const column = soleColumnOf(value);
-    if (column === undefined || typeof text !== "string" || types.join() === "string") return [text];
+    if (column === undefined || typeof text !== "string" || schema["type"] === "string") return [text];
     const isNumeric = types.includes("number") || types.includes("integer");
     const typed = types.includes("boolean") ? truthOf(text) : isNumeric ? numberOf(text, row.separator) : undefined;
     const data = typed ?? row.data(column) ?? jsonIn(/^(true|false)$/i.test(text) ? text.toLowerCase() : text);
