@@ -11,6 +11,7 @@ import { type Identity, identityOf } from "./identity.ts";
 import { type Inputs, readInputs } from "./inputs.ts";
 import { print } from "./log.ts";
 import { type GitAccess, findRemotes } from "./remotes.ts";
+import { sandboxSetUp } from "./sandbox.ts";
 
 const FOLDERS = ["out", "notice", "store", "cache", "inbox", "ledger", "site"] as const;
 
@@ -43,7 +44,14 @@ export async function openStep(signal: AbortSignal): Promise<ActionStep> {
     identity,
     api: openApi(inputs.token),
     remotes,
-    context: { cwd, env, signal, reporter: lineReporter(print), credentials: remotes.credentials },
+    context: {
+      cwd,
+      env,
+      signal,
+      reporter: lineReporter(print),
+      credentials: remotes.credentials,
+      setUpSandbox: sandboxSetUp(signal),
+    },
     dirs,
   };
 }

@@ -13,6 +13,8 @@ export interface CommandContext {
   reporter: Reporter;
   /** For fetching commits, the library and shared tasks. They reach no agent. */
   credentials?: Credential[];
+  /** Installs what the sandbox needs. Only for a machine that benchgate may change. */
+  setUpSandbox?: () => Promise<void>;
 }
 
 export interface Reporter {

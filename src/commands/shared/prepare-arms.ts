@@ -88,6 +88,7 @@ export async function openRunner(
   secrets: string[],
 ): Promise<TrialRunner> {
   const { options, env, signal } = context;
+  if (suite.run.sandbox !== "off") await context.setUpSandbox?.();
   const scratchDir = mkdtempSync(join(context.scratchDir, "trials-"));
   const runner = await openTrialRunner({
     suite,

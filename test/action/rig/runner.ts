@@ -19,6 +19,8 @@ export interface Job {
   actor?: string;
   with?: Record<string, string>;
   env?: Record<string, string | undefined>;
+  /** A command that starts Node. */
+  under?: string[];
 }
 
 export function startJob(dir: string, forge: { origin: string; apiUrl: string }, job: Job) {
@@ -59,8 +61,9 @@ export function startJob(dir: string, forge: { origin: string; apiUrl: string },
     ...Object.fromEntries(inputs),
     ...job.env,
   };
+  const [program, ...args] = [...(job.under ?? []), process.execPath];
   const node = (script: string, more = {}) =>
-    execa(process.execPath, [join(ROOT, script)], {
+    execa(program, [...args, join(ROOT, script)], {
       cwd: env.GITHUB_WORKSPACE,
       env: { ...env, ...more },
       extendEnv: false,
