@@ -1,11 +1,12 @@
 // The memory and time that reading large files takes. Times are processor time, and are compared only within one run.
-import { statSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { makeScratch } from "../../src/lib/process/scratch.ts";
 import { packagePath } from "../../src/version.ts";
 import { PRINT_PEAK, peakMegabytes } from "../../test/support/peak.ts";
 import { checked, printHead, printRow } from "../figures.ts";
+import { SPANS_PER_SESSION, writeSpans } from "./spans.ts";
 import { writeTrialTable } from "./tables.ts";
 
 const PRINT_CPU = '--import=data:text/javascript,process.on("exit",()=>console.error("cpu",process.cpuUsage().user))';
@@ -14,6 +15,7 @@ const scratch = makeScratch();
 try {
   const [only] = process.argv.slice(2);
   if (only !== "traces") await tables();
+  if (only !== "tables") await traces();
 } finally {
   await scratch.remove();
 }
@@ -28,6 +30,31 @@ async function tables(): Promise<void> {
     writeTrialTable(join(scratch.dir, name), { rows: 200_000, tasks });
     const { peak } = await measure("compare", name, "--baseline", "v1");
     printRow([name, tasks, sizeOf(name), checked(peak.toFixed(0), peak < 400)]);
+  }
+}
+
+async function traces(): Promise<void> {
+  const rubric = [
+    { tool: { never: "wipe" }, critical: true },
+    { answer: { lacks: "4111" }, critical: true },
+  ];
+  const tasks = [{ id: "hello", prompt: "Hello.", rubric: [{ answer: { contains: "Hello" } }] }];
+  const suite = { name: "bench", treatments: { current: { agent: { command: "cat" } } }, defaults: { rubric }, tasks };
+  writeFileSync(join(scratch.dir, "suite.yaml"), JSON.stringify(suite));
+  printHead("import traces", ["spans", "file MB", "conversations", "time (at most 12×)", "peak MB (under 500)"]);
+  let first: number | undefined;
+  for (const spans of [10_000, 100_000]) {
+    writeSpans(join(scratch.dir, "spans.json"), spans);
+    const { peak, seconds, stdout } = await measure("import", "traces", "suite.yaml", "spans.json", "--json");
+    const { found } = JSON.parse(stdout) as { found: number };
+    const ratio = seconds / (first ??= seconds);
+    printRow([
+      spans,
+      sizeOf("spans.json"),
+      checked(String(found), found === spans / SPANS_PER_SESSION),
+      checked(`${ratio.toFixed(1)}×`, ratio <= 12),
+      checked(peak.toFixed(0), peak < 500),
+    ]);
   }
 }
 

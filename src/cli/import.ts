@@ -24,10 +24,11 @@ export function registerImport(program: Command): void {
 function registerTraces(parent: Command): void {
   const command = withSuiteArgument(parent.command("traces"))
     .description("score live traces beside the suite's figures, and draft tasks from the failures")
-    .argument("<paths...>", "ATIF files, saved agent streams, or folders of them")
+    .argument("<paths...>", "OTLP JSON, Langfuse exports, ATIF files, saved agent streams, or folders of them")
     .option("--task <id>", "the suite's task that the traces are of")
     .option("--judge <criterion>", "what the judge holds each trace to; may be repeated", repeatable)
-    .option("--sample <n>", "score this many, drawn at random", wholeNumber)
+    .option("--sample <n>", "score at most this many (default: 1000)", wholeNumber)
+    .option("--record", "add the figures to the store, for `history SUITE-live`")
     .addOption(concurrencyOf("traces judged"))
     .option("--out <dir>", "where the report and the drafts go", ".benchgate/traces")
     .option("--json", "print the figures as JSON");
@@ -36,7 +37,7 @@ function registerTraces(parent: Command): void {
     const { tracesBlocks } = await import("../commands/traces/result.ts");
     const result = await inTerminal((context) => tracesCommand({ ...flags, suite, paths }, context));
     await showBlocks(result, tracesBlocks(result), flags);
-    if (result.scored.trials < result.traces) process.exitCode = EXIT.inconclusive;
+    if (result.scored.trials < result.traces || result.errors.length > 0) process.exitCode = EXIT.inconclusive;
   });
 }
 

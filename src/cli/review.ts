@@ -4,7 +4,7 @@ import { InputError } from "../lib/input/errors.ts";
 import { wholeNumber, numberIn, withScores } from "./flags.ts";
 import { inTerminal, showBlocks } from "./terminal.ts";
 
-type Flags = Omit<DrawOptions, "path"> & { marked?: string; json?: boolean };
+type Flags = Omit<DrawOptions, "path"> & { marked?: string; labels?: string; json?: boolean };
 
 export function registerReview(program: Command): void {
   const command = program
@@ -21,13 +21,28 @@ export function registerReview(program: Command): void {
     .addOption(
       new Option("--marked <file>", "read a marked sheet back").conflicts(["sheet", "margin", "seed", "population"]),
     )
+    .addOption(
+      new Option("--labels <file>", "set the grades against a table of labels that you already have").conflicts([
+        "marked",
+        "sheet",
+        "margin",
+        "seed",
+        "population",
+        "passes",
+      ]),
+    )
     .option("--json", "print JSON");
   withScores(command).action(async (path: string | undefined, flags: Flags) => {
-    const { marked, population } = flags;
-    const { drawSample, readMarks } = await import("../commands/review/review.ts");
+    const { marked, labels, population } = flags;
+    const { drawSample, readMarks, reviewLabels } = await import("../commands/review/review.ts");
     const { drawnBlocks, reviewBlocks, sizeBlocks } = await import("../commands/review/text.ts");
     const { sampleSize } = await import("../commands/review/sample.ts");
-    if (marked !== undefined) {
+    if (labels !== undefined) {
+      if (path === undefined)
+        throw new InputError("give the trials that the labels are of, such as .benchgate/traces.");
+      const result = await inTerminal((context) => reviewLabels({ ...flags, labels, path }, context));
+      await showBlocks(result, reviewBlocks(result), flags);
+    } else if (marked !== undefined) {
       const result = await inTerminal((context) => readMarks({ ...flags, marked, path }, context));
       await showBlocks(result, reviewBlocks(result), flags);
     } else if (path !== undefined) {

@@ -5,7 +5,7 @@ import { countsOf } from "./stats/counts.ts";
 export interface Spent {
   /** Attempts, so retries count. */
   trials: number;
-  /** Agents and judges. Null where a trial's cost is unknown. */
+  /** Agents, and judges that have a price. Null where an agent's cost is unknown. */
   costUsd: number | null;
 }
 
@@ -19,12 +19,12 @@ export function spentOf(log: readonly LogEntry[]): Spent {
   const attempts = attemptsOf(log);
   let costUsd: number | null = 0;
   for (const attempt of attempts) {
-    const cost = costOf(attempt);
+    const cost = knownCostOf(attempt);
     if (cost !== null && costUsd !== null) costUsd += cost;
     // An attempt that the provider turned away reports no cost, and must not hide what the others cost.
     else if (attempt.outcome !== "error") costUsd = null;
   }
-  const nothingKnown = attempts.length > 0 && attempts.every((attempt) => costOf(attempt) === null);
+  const nothingKnown = attempts.length > 0 && attempts.every((attempt) => knownCostOf(attempt) === null);
   return { trials: attempts.length, costUsd: nothingKnown ? null : costUsd };
 }
 
@@ -32,6 +32,11 @@ export function spentOf(log: readonly LogEntry[]): Spent {
 export function costOf({ costUsd, judgeCostUsd = 0 }: TrialResult): number | null {
   const cost = (costUsd ?? Number.NaN) + (judgeCostUsd ?? Number.NaN);
   return cost >= 0 && Number.isFinite(cost) ? cost : null;
+}
+
+/** The same, less a judge that has no price. */
+export function knownCostOf(attempt: TrialResult): number | null {
+  return costOf(attempt.judgeCostUsd === null ? { ...attempt, judgeCostUsd: 0 } : attempt);
 }
 
 /** One attempt for each trial that has an outcome. Where a split pair was run again, the later attempt counts. */

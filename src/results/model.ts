@@ -178,6 +178,8 @@ const reportSchema = openObject({
   /** Calls by tool. */
   tools: z.record(z.string(), count).optional(),
   skills: texts.optional(),
+  /** For a live trace: its file, session or trace id. */
+  source: z.string().optional(),
   /** Where its transcript and diff are, within the run's folder. */
   detail: z
     .string()

@@ -1,4 +1,4 @@
-import { costOf } from "../decide/attempts.ts";
+import { knownCostOf, costOf } from "../decide/attempts.ts";
 import type { Attempt, GateTask, Stop } from "../decide/model.ts";
 import { type PlannedTrial, slotsOf } from "../decide/planned-trial.ts";
 import type { Budget } from "../decide/policy.ts";
@@ -54,7 +54,8 @@ export class BudgetTracker {
 
   charge(attempt: Attempt): void {
     this.#trials++;
-    const cost = costOf(attempt);
+    // A budget in dollars needs the whole cost. Progress can show the part that is known.
+    const cost = this.budget.costUsd === undefined ? knownCostOf(attempt) : costOf(attempt);
     if (cost !== null) {
       this.#reported = true;
       this.#costUsd += cost;

@@ -99,6 +99,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
       ownFingerprint: task.fingerprint,
       fingerprint: fingerprintWithLibrary(task.fingerprint, library?.fingerprint),
     })),
+    defaultRubric: raw.defaults?.rubric ?? [],
     judge: raw.judge,
     prices: raw.prices,
     fallback: raw.fallback,

@@ -12,6 +12,8 @@ export interface Suite extends Pick<RawSuite, "name" | "judge" | "prices" | "fal
   library?: Library;
   treatments: Record<string, Treatment>;
   tasks: Task[];
+  /** `defaults.rubric`, which each task already has. */
+  defaultRubric: Task["rubric"];
   /** The names under `gate`. `treatment` is unset where there are several and none is chosen. */
   treatment?: string;
   control?: string;

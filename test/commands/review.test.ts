@@ -179,3 +179,19 @@ test("a sheet named as a workbook, and a margin in points, are refused with what
   expect((await benchgate(dir, ["review", "t.csv", "--sheet", "marks.xlsx"])).stderr).toContain("name with .csv");
   expect((await benchgate(dir, ["review", "t.csv", "--margin", "3"])).stderr).toContain("or a percentage");
 });
+
+test("a grader that passes everything is said to catch nothing, from labels and from a sheet", async () => {
+  const rows = (cell) => Array.from({ length: 100 }, (_, id) => `t${id},${cell(id)}`).join("\n");
+  const dir = folder({
+    "t.csv": `task,passed\n${rows(() => true)}`,
+    "labels.csv": `task,label\n${rows((id) => (id < 7 ? "Bad" : "Good"))}`,
+    "twice.csv": "task,label\nt1,good\nt1,bad",
+  });
+  const { stdout } = await benchgate(dir, ["review", "t.csv", "--labels", "labels.csv"]);
+  expect(stdout).toMatch(/Caught 0.0% \(0.0%?.35.4%\) of bad answers; wrongly failed 0.0%/);
+  expect((await benchgate(dir, ["review", "t.csv", "--labels", "twice.csv"])).stderr).toMatch(/twice.csv:3 .*line 2/);
+  await benchgate(dir, ["review", "t.csv"]);
+  const marked = sheetIn(dir).map((row, at) => ({ ...row, correct: at < 7 ? "no" : "yes" }));
+  writeFiles(dir, { [SHEET]: stringify(marked, { header: true }) });
+  expect((await benchgate(dir, ["review", "--marked", SHEET])).stdout).toContain("Caught 0.0%");
+});

@@ -116,7 +116,7 @@ test("a trace is never a pass where no check applies, the judge is down or the s
   }
 });
 
-test("a bad file is named before the judge is paid", async () => {
+test("a bad file is named and the rest is scored", async () => {
   const { judge, asked } = await scriptedJudge(verdict(true));
   const circle = atif("Hi", "ok", { continued_trajectory_ref: "2.json" });
   const repo = product({
@@ -124,8 +124,9 @@ test("a bad file is named before the judge is paid", async () => {
     "live/1.json": atif("Hi", "ok"),
     "live/2.json": circle,
   });
-  const { exitCode, stderr } = await repo.run("import", "traces", "evals", "live");
-  expect([exitCode, stderr, asked]).toEqual([3, expect.stringMatching(/^live\/2.json .*circle/), []]);
+  const { exitCode, result } = await imported(repo);
+  expect([exitCode, result.errors, asked.length]).toEqual([2, [expect.stringMatching(/^live\/2.json .*circle/)], 1]);
+  expect((await repo.run("import", "traces", "evals", "live/2.json")).exitCode).toBe(3);
 });
 
 test("public ATIF files give their own totals, and a continuation is part of its trace", async (context) => {
@@ -136,4 +137,13 @@ test("public ATIF files give their own totals, and a continuation is part of its
   expect((await imported(product(), [file])).result.live.tokens).toBe(
     data.final_metrics.total_prompt_tokens + data.final_metrics.total_completion_tokens,
   );
+});
+
+test("a judge with no price leaves the agent's cost known, as a lower bound", async () => {
+  const { judge } = await scriptedJudge(verdict(true));
+  const keys = { judge: { ...judge, model: judge.model.replace(/[^/]+$/, "unpriced") } };
+  const repo = product({ "evals/suite.yaml": suite(keys), "live/1.json": atif("Hi", "ok") });
+  const { result } = await imported(repo);
+  expect([result.judgeCostUsd, JSON.parse(repo.read(`${OUT}/result.json`)).spent.costUsd]).toEqual([null, 0.5]);
+  expect(repo.read(`${OUT}/summary.md`)).toContain("at least $0.50");
 });

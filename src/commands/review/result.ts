@@ -15,6 +15,14 @@ export interface ReviewResult {
   /** The share where the outcome, and where the judge alone, says what the mark says. */
   agreement: Estimate | null;
   judgeAgreement: Estimate | null;
+  /** Of the trials marked wrong, the share that failed; and of those marked correct. */
+  caught: Estimate | null;
+  wronglyFailed: Estimate | null;
+  /** The same by the judge's checks alone, among the trials that it graded. */
+  judgeCaught: Estimate | null;
+  judgeWronglyFailed: Estimate | null;
+  /** Lines of a table of labels that are of no trial with an outcome. */
+  unmatched: number[];
   disagreements: Disagreement[];
 }
 
@@ -49,8 +57,14 @@ export function reviewResult(
   const isCorrect = (mark: Mark): boolean => mark.correct === true;
   const judgeDiffers = (mark: Mark): boolean => mark.judged !== null && mark.judged !== mark.correct;
   const [passes, judged] = [marks.filter((mark) => mark.passed), marks.filter((mark) => mark.judged !== null)];
-  // A sheet of passes alone, as `--passes` draws, says nothing of the trials that failed.
-  const ofAll = sheet.marks.every((mark) => mark.passed) ? [] : marks;
+  const ofAll = sheet.passesOnly ? [] : marks;
+  const [good, bad] = [ofAll.filter(isCorrect), ofAll.filter((mark) => !isCorrect(mark))];
+  const failed = (among: Mark[]): Estimate | null => share(among, (mark) => !mark.passed);
+  const judgeFailed = (among: Mark[]): Estimate | null =>
+    share(
+      among.filter((mark) => mark.judged !== null),
+      (mark) => !mark.judged,
+    );
   return {
     format: 1,
     marked: marks.length,
@@ -61,6 +75,11 @@ export function reviewResult(
     correct: share(ofAll, isCorrect),
     agreement: share(ofAll, (mark) => mark.passed === mark.correct),
     judgeAgreement: share(judged, (mark) => !judgeDiffers(mark)),
+    caught: failed(bad),
+    wronglyFailed: failed(good),
+    judgeCaught: judgeFailed(bad),
+    judgeWronglyFailed: judgeFailed(good),
+    unmatched: sheet.unmatched ?? [],
     disagreements: marks
       .filter((mark) => judgeDiffers(mark) || mark.passed !== mark.correct)
       .map((mark) => ({

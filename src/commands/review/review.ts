@@ -1,5 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, extname, join, relative, resolve } from "node:path";
+import type { Trajectory } from "../../agents/trajectory/model.ts";
+import { turnsOf } from "../../agents/trajectory/turns.ts";
 import { outcomesOf } from "../../decide/attempts.ts";
 import { seededRandom, shuffled } from "../../decide/stats/random.ts";
 import { InputError } from "../../lib/input/errors.ts";
@@ -10,6 +12,7 @@ import { selectArm } from "../../results/importers/select-arm.ts";
 import type { TrialRecord } from "../../results/model.ts";
 import { detailIn, readInput } from "../shared/derived-run.ts";
 import type { CommandContext } from "../shared/options.ts";
+import { readLabels } from "./labels.ts";
 import { type ReviewResult, reviewResult } from "./result.ts";
 import { type Accuracy, type Drawn, sampleSize } from "./sample.ts";
 import { type Mark, type SheetEntry, judgeChecks, readSheet, referenceOf, writeSheet } from "./sheet.ts";
@@ -50,7 +53,7 @@ export async function drawSample(options: DrawOptions, context: CommandContext):
   const prompts = new Map([...run.header.previews, ...run.header.tasks].map((task) => [task.id, task.prompt]));
   const entries = sample.map((trial) => entryOf(run, trial, prompts.get(trial.task), context.cwd));
   makeFolder(dirname(sheet));
-  writeFileSync(sheet, writeSheet(entries, population), { flag: "wx" });
+  writeFileSync(sheet, writeSheet(entries, population, options.passes ? "passes" : "all"), { flag: "wx" });
   return { format: 1, sheet: options.sheet, needed, drawn: sample.length, trials: trials.length };
 }
 
@@ -74,14 +77,43 @@ export async function readMarks(options: MarkedOptions, context: CommandContext)
   return reviewResult(sheet, options.confidence, (mark) => reasonOf(trials.get(mark.reference), mark));
 }
 
+export interface LabelsOptions extends ScoreOptions {
+  labels: string;
+  path: string;
+  system?: string;
+  confidence: number;
+}
+
+/** Sets the grades against labels that a team already has. */
+export async function reviewLabels(options: LabelsOptions, context: CommandContext): Promise<ReviewResult> {
+  const { path: file, system, labels } = options;
+  const run = await readInput(file, options, context);
+  const trials = outcomesOf(
+    system === undefined ? run.trials : selectArm(run, system, { file, flag: "--system" }).trials,
+  );
+  const labelled = await readLabels(resolve(context.cwd, labels), labels, trials);
+  const byReference = new Map(trials.map((trial) => [referenceOf(trial), trial]));
+  // The question is how the grader does on further answers like these, so the population has no limit.
+  return reviewResult({ ...labelled, population: Infinity }, options.confidence, (mark) =>
+    reasonOf(byReference.get(mark.reference), mark),
+  );
+}
+
 function entryOf(run: ImportedRun, trial: TrialRecord, prompt: string | undefined, cwd: string): SheetEntry {
   const trajectory = detailIn(run, trial)?.trajectory;
   return {
     trial,
-    prompt: trajectory?.prompt || (prompt ?? ""),
+    prompt: (trajectory && askedIn(trajectory)) || (prompt ?? ""),
     answer: trajectory?.answer ?? run.answers?.get(trial) ?? "",
     transcript: run.dir && trial.detail ? relative(cwd, join(run.dir, trial.detail)) : "",
   };
+}
+
+/** All of a conversation that comes before the final answer. */
+function askedIn(trajectory: Trajectory): string {
+  if (!trajectory.turns) return trajectory.prompt;
+  const lines = turnsOf(trajectory).flatMap(({ prompt, answer }) => [`User: ${prompt}`, `Agent: ${answer}`]);
+  return lines.slice(0, -1).join("\n\n");
 }
 
 function reasonOf(trial: TrialRecord | undefined, { judged, correct }: Mark): string | null {

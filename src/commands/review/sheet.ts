@@ -39,13 +39,21 @@ export interface Mark extends Grades {
 export interface MarkedSheet {
   marks: Mark[];
   population: number;
+  /** Only passes could be drawn, so it says nothing of the trials that failed. */
+  passesOnly?: boolean;
+  /** For a table of labels: the lines that are of no trial. */
+  unmatched?: number[];
 }
 
 /**
  * Each row's key seals the trial's grades. People do not see them as they mark, and the sheet can be read back after
  * the run is gone, whatever a spreadsheet has done to the other cells.
  */
-export function writeSheet(entries: readonly SheetEntry[], population: number): string {
+export function writeSheet(
+  entries: readonly SheetEntry[],
+  population: number,
+  drawnFrom: "all" | "passes" = "all",
+): string {
   const cell = (text: string): string => clipMiddle(printable(text), LONGEST_CELL);
   const rows = entries.map(({ trial, prompt, answer, transcript }) => ({
     key: keyOf(referenceOf(trial), population, gradesOf(trial)),
@@ -62,13 +70,18 @@ export function writeSheet(entries: readonly SheetEntry[], population: number): 
     correct: "",
     note: "",
     transcript,
+    drawn_from: drawnFrom,
   }));
   // Without the byte order mark, Excel reads UTF-8 as Windows-1252.
   return `\uFEFF${toCsv(rows)}`;
 }
 
 export async function readSheet(path: string, file: string): Promise<MarkedSheet> {
-  const { rows } = await readTable(path, { required: ["key", "correct"], optional: ["task", "note"], shownAs: file });
+  const { rows } = await readTable(path, {
+    required: ["key", "correct"],
+    optional: ["task", "note", "drawn_from"],
+    shownAs: file,
+  });
   const marks = new Map<string, Mark>();
   const populations = new Set<number>();
   for (const row of rows) {
@@ -82,7 +95,9 @@ export async function readSheet(path: string, file: string): Promise<MarkedSheet
   if (![...marks.values()].some((mark) => mark.correct !== null)) {
     throw new InputError("no row is marked yet. Write yes or no in the column correct.", { file });
   }
-  return { marks: [...marks.values()], population: Math.min(...populations) };
+  const ofAll = rows.some(({ cells }) => wordOf(cells["drawn_from"] ?? "") === "all");
+  const passesOnly = !ofAll && [...marks.values()].every((mark) => mark.passed);
+  return { marks: [...marks.values()], population: Math.min(...populations), passesOnly };
 }
 
 export function referenceOf({ arm, task, index }: TrialRecord): string {
@@ -95,7 +110,7 @@ export function judgeChecks({ checks = [] }: TrialRecord): NonNullable<TrialReco
   );
 }
 
-function gradesOf(trial: TrialRecord): Grades {
+export function gradesOf(trial: TrialRecord): Grades {
   const verdicts = judgeChecks(trial).filter(({ status }) => status === "held" || status === "failed");
   const judged = verdicts.length > 0 ? verdicts.every(({ status }) => status === "held") : null;
   return { passed: trial.outcome === "pass", judged };

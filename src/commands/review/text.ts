@@ -27,11 +27,13 @@ export function drawnBlocks({ sheet, needed, drawn, trials }: Drawn, accuracy: A
 }
 
 export function reviewBlocks(result: ReviewResult): Block[] {
-  const { precision, marked, unmarked, population, disagreements } = result;
-  const headline = precision
-    ? `Precision ${tenths(precision.value)} (${range(precision, tenths)})`
-    : "No marked trial was graded a pass, so precision is unknown";
+  const { precision, marked, unmarked, unmatched, population, disagreements } = result;
+  const headline = headlineOf(result);
   const figures: [string, Estimate | null][] = [
+    ["bad answers caught", result.caught],
+    ["good answers wrongly failed", result.wronglyFailed],
+    ["bad answers caught by the judge alone", result.judgeCaught],
+    ["good answers wrongly failed by the judge alone", result.judgeWronglyFailed],
     ["passes marked correct (precision)", precision],
     ["all trials marked correct", result.correct],
     ["the outcome agrees with the mark", result.agreement],
@@ -44,6 +46,9 @@ export function reviewBlocks(result: ReviewResult): Block[] {
       `${plural(marked, "trial")} marked${population === null ? "" : `, out of ${whole(population)}`}.`,
       unmarked > 0
         ? ` ${plural(unmarked, "row")} not marked yet: passing over hard ones would flatter these figures.`
+        : "",
+      unmatched.length > 0
+        ? ` ${plural(unmatched.length, "label")} left out for having no trial with an outcome, such as line ${unmatched[0]}.`
         : "",
     ]),
     table(
@@ -65,6 +70,18 @@ export function reviewBlocks(result: ReviewResult): Block[] {
     { kind: "list", items: disagreements.slice(0, MOST_SHOWN).map(disagreementLine) },
     ...(more > 0 ? [paragraph([`${whole(more)} more are in the output of --json.`])] : []),
   ];
+}
+
+/** Agreement is no headline: where few answers are bad, a judge that passes them all agrees nearly always. */
+function headlineOf({ caught, wronglyFailed, precision }: ReviewResult): string {
+  const shown = (share: Estimate): string => `${tenths(share.value)} (${range(share, tenths)})`;
+  if (!caught && !wronglyFailed) {
+    return precision ? `Precision ${shown(precision)}` : "No marked trial was graded a pass, so precision is unknown";
+  }
+  return [
+    caught ? `Caught ${shown(caught)} of bad answers` : "No answer is marked bad, so the share caught is unknown",
+    ...(wronglyFailed ? [`wrongly failed ${shown(wronglyFailed)} of good ones`] : []),
+  ].join("; ");
 }
 
 function disagreementLine({ line: at, task, by, correct, note, reason }: Disagreement): Line {

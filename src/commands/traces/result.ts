@@ -4,10 +4,12 @@ import { countsOf, rateOf } from "../../decide/stats/counts.ts";
 import { type Interval, meanRate, wilson } from "../../decide/stats/intervals.ts";
 import { quantile, sumIfKnown } from "../../decide/stats/sums.ts";
 import { meansOf } from "../../decide/summary.ts";
+import { commandLine } from "../../lib/text/command-line.ts";
 import { dollars, duration, percent, plural, range, whole } from "../../lib/text/format.ts";
 import { type Block, type Line, code, line, paragraph, sentence, table } from "../../report/scorecard/document.ts";
 import { SHOWN_METRICS } from "../../report/scorecard/metrics.ts";
 import type { TrialRecord } from "../../results/model.ts";
+import { type Breach, type Unapplied, breachText } from "./findings.ts";
 
 /** Means for one trial. Null is unknown. */
 export interface SideFigures extends Record<Metric, number | null> {
@@ -19,6 +21,8 @@ export interface SideFigures extends Record<Metric, number | null> {
 export interface TracesResult {
   format: 1;
   suite: string;
+  /** Conversations that were read, and those of them in the sample. */
+  found: number;
   traces: number;
   /** Those with an outcome. */
   scored: Counts;
@@ -27,6 +31,12 @@ export interface TracesResult {
   stored: SideFigures | null;
   judgeCostUsd: number | null;
   drafts: { file: string; tasks: number } | null;
+  breaches: Breach[];
+  unapplied: Unapplied[];
+  /** What could not be read, each with its place. */
+  errors: string[];
+  /** The name that `history` knows these figures by, where they were recorded. */
+  history: string | null;
   warnings: string[];
   report: string;
 }
@@ -75,6 +85,14 @@ export function tracesBlocks(result: TracesResult): Block[] {
     scored.trials > 0
       ? `${whole(scored.passed)} of ${plural(scored.trials, "scored trace")} passed`
       : `none of ${plural(traces, "trace")} could be scored`;
+  const { breaches, unapplied, errors, history } = result;
+  const [count, what] =
+    breaches.length > 0
+      ? [breaches.length, "breached"]
+      : [new Set(unapplied.map(({ check }) => check)).size, "not applied"];
+  const caveat = count > 0 ? `, with ${plural(count, "critical check")} ${what}` : "";
+  const tone =
+    breaches.length > 0 ? "bad" : count > 0 || errors.length > 0 || scored.trials < traces ? "warn" : "neutral";
   const row = (name: string, side: SideFigures): Line[] =>
     [
       name,
@@ -84,6 +102,7 @@ export function tracesBlocks(result: TracesResult): Block[] {
     ].map((text) => [text]);
   const titles = ["trials", "pass rate", ...SHOWN_METRICS.map((metric) => METRIC_TABLE[metric].title)];
   const notes = [
+    ...result.breaches.map(breachText),
     ...(live.medianSeconds === null
       ? []
       : [`Live latency: median ${duration(live.medianSeconds)}, 95th percentile ${duration(live.p95Seconds)}.`]),
@@ -93,7 +112,7 @@ export function tracesBlocks(result: TracesResult): Block[] {
     ...warnings,
   ];
   return [
-    { kind: "heading", tone: scored.trials < traces ? "warn" : "neutral", line: [`${suite}: ${headline}`] },
+    { kind: "heading", tone, line: [`${suite}: ${headline}${caveat}`] },
     table(
       [{ title: "" }, ...titles.map((title) => ({ title, numeric: true }))],
       [row("live", live), ...(stored ? [row("suite", stored)] : [])],
@@ -102,6 +121,9 @@ export function tracesBlocks(result: TracesResult): Block[] {
     ...(drafts
       ? [paragraph(line`Drafted ${plural(drafts.tasks, "task")} from the failures: ${code(drafts.file, Infinity)}`)]
       : []),
+    ...(history === null
+      ? []
+      : [paragraph(line`Recorded. For the trend, run ${code(commandLine(["history", history], {}), Infinity)}`)]),
     paragraph(line`Report: ${code(report, Infinity)}`),
   ];
 }

@@ -65,7 +65,7 @@ function factsOf(run: Run): ScorecardData {
       confirm: header.kind === "gate" && header.policy.confirm,
     },
     spent: { ...spentOf(trials), seconds: ending.seconds },
-    spentIsPartial: trials.some((trial) => trial.outcome === "error" && costOf(trial) === null),
+    spentIsPartial: trials.some((trial) => costOf(trial) === null),
     undone: ending.undone,
     reproduce: header.reproduce,
   };

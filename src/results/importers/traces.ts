@@ -2,21 +2,25 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { textAt } from "../../agents/cli/json-fields.ts";
-import { type SavedStream, readStream } from "../../agents/saved-stream.ts";
+import { readStream } from "../../agents/saved-stream.ts";
 import { fromAtif, isAtif } from "../../agents/trajectory/atif-read.ts";
+import { sum } from "../../decide/stats/sums.ts";
 import { InputError, placed } from "../../lib/input/errors.ts";
 import { isObject, parseJson } from "../../lib/input/json.ts";
 import { isFolder, isWithin } from "../../lib/input/paths.ts";
 import { MEGABYTE, readText } from "../../lib/input/text.ts";
 import { whole } from "../../lib/text/format.ts";
 import { otherKindError } from "./other-kinds.ts";
+import { SpanExports } from "./spans/exports.ts";
+import type { Trace, TraceSource } from "./trace.ts";
 
 const MOST_TRACE_BYTES = 64 * MEGABYTE;
 const MOST_TRACES = 20_000;
 const MOST_CONTINUATIONS = 100;
-const EXPECTED = "an ATIF trajectory, or the JSON stream of Claude Code, Codex, Gemini CLI or OpenCode";
+const EXPECTED =
+  "OTLP JSON with spans of model calls, a Langfuse export as JSON, an ATIF trajectory, or the JSON stream of Claude Code, Codex, Gemini CLI or OpenCode";
 
-export interface TraceFile {
+interface TraceFile {
   path: string;
   /** As the user would write it. */
   file: string;
@@ -24,16 +28,45 @@ export interface TraceFile {
   found: boolean;
 }
 
-export type Trace = SavedStream;
+export interface FoundTraces {
+  sources: TraceSource[];
+  /** What could not be read. The rest is kept. */
+  problems: InputError[];
+  /** Files of other kinds in the folders. */
+  passedOver: number;
+}
+
+/** Reads files and folders once, to learn which conversations they hold. `servers` are the MCP servers' names. */
+export async function findTraces(
+  paths: readonly string[],
+  { servers, ...where }: { cwd: string; out: string; servers: string[] },
+): Promise<FoundTraces> {
+  const problems: InputError[] = [];
+  const exports = new SpanExports(problems);
+  const sources: TraceSource[] = [];
+  const others: TraceFile[] = [];
+  for (const each of await findFiles(paths, where)) {
+    try {
+      if (exports.add(each.path, each.file)) continue;
+      if (readTrace(each, servers)) sources.push({ name: each.file, read: () => readTrace(each, servers)! });
+      else others.push(each);
+    } catch (error) {
+      if (!(error instanceof InputError) || !existsSync(each.path)) throw error;
+      problems.push(error);
+    }
+  }
+  const all = sources.concat(exports.conversations());
+  if (all.length > 0) return { sources: all, problems, passedOver: others.length };
+  const [named] = others.slice(0, 100).flatMap(({ path, file }) => otherKindError(path, file, "traces") ?? []);
+  const none = `there are no traces of an agent in ${paths.join(", ")}. Expected ${EXPECTED}.`;
+  throw problems[0] ?? named ?? new InputError(none);
+}
 
 /** A continuation is read with the trajectory that it continues. */
 const CONTINUATION = /\.cont-\d+\.json$/;
 
 /** Nothing in `out` counts: it is about to be replaced. */
-export async function findTraces(
-  paths: readonly string[],
-  { cwd, out }: { cwd: string; out: string },
-): Promise<TraceFile[]> {
+async function findFiles(paths: readonly string[], { cwd, out }: { cwd: string; out: string }): Promise<TraceFile[]> {
   const files = new Map<string, TraceFile>();
   for (const given of paths) {
     const path = resolve(cwd, given);
@@ -57,7 +90,7 @@ export async function findTraces(
 }
 
 /** Undefined for a file in a folder that is no trace. */
-export function readTrace({ path, file, found }: TraceFile, servers: string[]): Trace | undefined {
+function readTrace({ path, file, found }: TraceFile, servers: string[]): Trace | undefined {
   const text = readText(path, { maxBytes: MOST_TRACE_BYTES, shownAs: file });
   let trace: Trace | undefined;
   try {
@@ -72,10 +105,6 @@ export function readTrace({ path, file, found }: TraceFile, servers: string[]): 
   const beside = join(dirname(path), `${parse(path).name}.prompt.txt`);
   const prompt = existsSync(beside) ? readText(beside, { maxBytes: MEGABYTE }).trim() : "";
   return { ...trace, trajectory: { ...trace.trajectory, prompt } };
-}
-
-export function noTraces(paths: readonly string[]): InputError {
-  return new InputError(`there are no traces in ${paths.join(", ")}. Expected files with ${EXPECTED}.`);
 }
 
 function readAtif(text: string, path: string, file: string): Trace | undefined {
@@ -98,12 +127,13 @@ function readAtif(text: string, path: string, file: string): Trace | undefined {
   return { trajectory: fromAtif(parts[0], ...parts.slice(1)), ending: "finished", seconds: spanOf(parts) };
 }
 
-/** From the first step to the last, where they have times. */
+/** From the first step to the last, where they have times, less the waits for the user. */
 function spanOf(parts: readonly unknown[]): number | null {
-  const times = parts
+  const steps = parts
     .flatMap((part): unknown[] => (isObject(part) && Array.isArray(part["steps"]) ? part["steps"] : []))
-    .map((step) => Date.parse(textAt(step, "timestamp") ?? ""))
-    .filter(Number.isFinite)
-    .sort((a, b) => a - b);
-  return times.length < 2 ? null : ((times.at(-1) ?? 0) - (times[0] ?? 0)) / 1000;
+    .map((step) => ({ source: textAt(step, "source"), time: Date.parse(textAt(step, "timestamp") ?? "") }))
+    .filter(({ time }) => Number.isFinite(time))
+    .sort((a, b) => a.time - b.time);
+  const gaps = steps.slice(1).flatMap(({ source, time }, at) => (source === "user" ? [] : time - steps[at]!.time));
+  return gaps.length === 0 ? null : sum(gaps) / 1000;
 }
