@@ -62,7 +62,9 @@ export function readStored(options: StoreOptions): StoredBaseline {
       const exact = sameCode.of(treatment, task);
       const figures = meansOf(known([exact ?? sameAgent.of(treatment, task)]), FIGURES);
       const guessedModel = exact || arms.agent?.model ? undefined : (sameAgent.latest?.arm.model ?? undefined);
-      return { ...stored, ...figures, guessedModel, onBase: { ...bare(exact), breached: exact?.breached } };
+      // Drift can end with no commit, so trials from while it lasted do not speak for the base today.
+      const today = baseline.broken.get(task.id)?.drift ? undefined : exact;
+      return { ...stored, ...figures, guessedModel, onBase: { ...bare(today), breached: today?.breached } };
     },
     tasks: (treatment) =>
       (runs.findLast(({ arm, late }) => !late && arm.treatment === treatment)?.arm.tasks ?? []).map(

@@ -85,3 +85,16 @@ test("trials that a surprise called for stay out of the window", () => {
   expect(entries.length).toBeGreaterThan(20);
   expect(entries.map(({ kept }) => kept)).toEqual(entries.map(({ planned }) => planned));
 });
+
+test("only trials of the same code and release, and not those of drift, speak for a gate's base", () => {
+  const arm = { fingerprint: "base", agentVersion: "1" };
+  const branch = new SimulatedBranch(seededRandom(1));
+  branch.record(tasksAt(1, 1, 1), { arm });
+  const onBase = (baseline: string, agentVersion: string) => {
+    const arms = { baseline, candidate: "head", agent: { model: null, agentVersion } };
+    return baselineIn(storeOf(branch.runs), { arms }).of("current", T0)?.onBase?.trials;
+  };
+  expect([onBase("base", "1"), onBase("later", "1"), onBase("base", "2")]).toEqual([5, 0, 0]);
+  branch.record(tasksAt(0, 1, 1), { arm });
+  expect(onBase("base", "1")).toBe(0);
+});

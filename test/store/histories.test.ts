@@ -114,7 +114,7 @@ test(
     for (let seed = 0; seed < 200; seed++) {
       for await (const { verdict, reasons, broke, where } of play(seed)) {
         const blocked = new Set(reasons.filter((reason) => reason.verdict === "regression").map(({ task }) => task));
-        expect([where, [...blocked].sort()]).toEqual([where, broke]);
+        expect([where, blocked]).toEqual([where, new Set(broke)]);
         expect([where, verdict]).toEqual([where, broke.length > 0 ? "regression" : "pass"]);
         breaks += broke.length;
       }

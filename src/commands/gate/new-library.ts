@@ -3,7 +3,6 @@ import { covers } from "../../decide/floors.ts";
 import type { Attempt, Decision, LogEntry, Reason, TrialRequest } from "../../decide/model.ts";
 import type { Policy } from "../../decide/policy.ts";
 import { listTasks } from "../../decide/reasons/text.ts";
-import { byImportance, verdictOf } from "../../decide/verdict.ts";
 import type { TrialReport } from "../../results/model.ts";
 import { runGate } from "../../scheduler/run-gate.ts";
 import type { OpenRun } from "../shared/open-run.ts";

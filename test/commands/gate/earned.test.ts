@@ -47,7 +47,7 @@ describe("what stops only the base can be accepted", () => {
 
   test("an agent that refuses the base's trials, but not one that refuses both arms'", async () => {
     const server = createServer((request, response) =>
-      response.writeHead(request.url === "/new" ? 200 : 401).end("ok"),
+      response.writeHead(request.url === "/new" ? 200 : 401).end('{"answer":"ok"}'),
     );
     await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
     onTestFinished(() => void server.close());

@@ -119,7 +119,7 @@ export function faultWords(card: ScorecardData): Line[] {
 
 export function certificateWords(
   card: ScorecardData,
-  { arm, floor, passRate, lowerBound, met, moreTrials }: Certificate,
+  { arm, floor, passRate, lowerBound, met, moreTrials, breaches }: Certificate,
 ): Line {
   const status = met ? strong("Certified:", "good") : strong("Not certified:", "warn");
   const whose = card.arms.length > 1 ? line` for ${code(labelOf(card, arm))}` : [];
@@ -131,7 +131,7 @@ export function certificateWords(
     moreTrials === null
       ? " More trials at this rate would not clear it."
       : ` About ${plural(moreTrials, "more trial")} a task would clear it.`;
-  return line`${status} ${floor}${whose}. ${seen}${met ? "" : next}`;
+  return line`${status} ${floor}${whose}. ${seen}${met || breaches ? "" : next}`;
 }
 
 export function notRunWords({ conditions, undone, verdict }: ScorecardData): Line[] {

@@ -129,11 +129,14 @@ function changedTasks(card: Scorecard, limits: DisplayLimits): Block[] {
 
 function changeOf({ change, previews, verdict }: Scorecard, limits: DisplayLimits): Block[] {
   const edits = (change?.edits ?? []).map((edit) => sentence(edit));
+  const deciding = change?.edits.includes("Changes `library`.")
+    ? "Only those that differ in the library alone decide"
+    : "They do not decide";
   return [
     ...titled(line`${strong("This change edits the suite.")} The edits apply once it is merged:`, edits, limits),
     ...(previews.length > 0
       ? [
-          paragraph(line`${strong("New and edited tasks")}, in their new form. They do not decide the verdict.`),
+          paragraph(line`${strong("New and edited tasks")}, in their new form. ${deciding} the verdict.`),
           previewTable(previews.slice(0, limits.items)),
           ...leftOut(previews.length - limits.items, "task"),
         ]
