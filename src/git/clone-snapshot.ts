@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { InputError } from "../lib/input/errors.ts";
 import type { Clone } from "./commits.ts";
 import { git } from "./git.ts";
 import { copyContent, findPointers, storageOf } from "./lfs.ts";
@@ -29,15 +30,25 @@ async function copySource(checkout: Checkout, exclude: string[]): Promise<Missin
     const dir = join(clone.root, path);
     const inner = existsSync(join(dir, ".git")) ? await clone.open(dir) : undefined;
     mkdirSync(join(into, path), { recursive: true });
-    if (inner?.root !== dir) {
+    if (inner?.root !== dir || (commit && !(await hasCommit(inner, id)))) {
       missing.push({ path, id, checkout });
       continue;
     }
-    const innerCommit = commit && (await inner.commits.resolve(id));
-    const deeper = await copySource({ clone: inner, commit: innerCommit, dir: join(into, path) }, exclude);
+    const deeper = await copySource({ clone: inner, commit: commit && id, dir: join(into, path) }, exclude);
     missing.push(...deeper.map((each) => ({ ...each, path: `${path}/${each.path}` })));
   }
   return missing;
+}
+
+/** A submodule's history can be rewritten, and the change that then moves it must still be able to run. */
+async function hasCommit({ commits }: Clone, commit: string): Promise<boolean> {
+  try {
+    await commits.resolve(commit);
+    return true;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
 }
 
 /** Gives Git LFS files the content that the clone already has. */

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { fetchRemote } from "../../src/git/remote.ts";
 import { hashFiles } from "../../src/git/snapshot.ts";
 import { CLI, benchgate, repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
@@ -48,6 +49,25 @@ describe("a submodule that is not checked out", () => {
       expect(readdirSync(join(dir, "vendor"))).toEqual([]);
     },
   );
+
+  test("is fetched inside one that is checked out, for a change in the working tree", async () => {
+    const middle = bumped().repo;
+    const repo = repository(suiteReading("outer/vendor/docs/rules"));
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", middle.dir, "outer");
+    repo.git("-C", "outer", "checkout", "-q", "HEAD~1");
+    repo.commit();
+    repo.git("-C", "outer", "checkout", "-q", "main");
+    expect((await benchgate(repo.dir, ["gate", "evals", "--base", "HEAD"])).exitCode).toBe(1);
+  });
+
+  test("because the base names a commit that is gone makes the repair inconclusive, and not bad input", async () => {
+    const { repo } = bumped();
+    repo.git("update-index", "--cacheinfo", `160000,${"1".repeat(40)},vendor`);
+    repo.git("commit", "-qm", "a commit that was never pushed");
+    repo.commit();
+    const { exitCode, stdout } = await gate(repo.dir);
+    expect([exitCode, stdout]).toEqual([2, expect.stringMatching(/no\s+baseline/)]);
+  });
 
   test("and cannot be fetched stops a change that moves it, unless it is ignored or stays where it is", async () => {
     const [counted, ignored] = [bumped(), bumped({ ignore: ["vendor"] })];
@@ -95,6 +115,15 @@ describe("Git LFS files that the clone has not downloaded", () => {
     const { clone } = withLfs(context, { ...suiteReading("none", {}, task), "fixture/data.bin": "rows" });
     const { stdout, stderr } = await benchgate(await clone(), ["run", "evals", "--trials", "1"]);
     expect(stdout, stderr).toContain("100%");
+  });
+
+  test("are fetched for a library only under its path", async (context) => {
+    const { repo } = withLfs(context, { "app/data.bin": "rows" });
+    const filter = '[filter "lfs"]\nprocess = git-lfs filter-process\nrequired = true\n';
+    vi.stubEnv("GIT_CONFIG_GLOBAL", join(folder({ filter }), "filter"));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { dir } = await fetchRemote({ repo: `file://${repo.dir}`, path: "app" }, { cacheDir: folder() });
+    expect(readFileSync(join(dir, "app/data.bin"), "utf8")).toBe("rows");
   });
 
   test("and that the server has lost stop the change that adds them, but not the one that repairs them", async (context) => {

@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { git } from "../../src/git/git.ts";
 import { fetchRemote } from "../../src/git/remote.ts";
+import { findRepository } from "../../src/git/repository.ts";
 import { InputError } from "../../src/lib/input/errors.ts";
 import { repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { basic, gitServer, listen } from "../support/git-server.ts";
+import { commitIn, gitIn } from "../support/git.ts";
 import { needProgram } from "../support/needs.ts";
 
 const token = "ghs_0nlyForThisServer";
@@ -187,4 +189,19 @@ describe("a token", () => {
 test("a git call that fails in silence is still a failure", async () => {
   const call = git(repository({}).dir).raw("rev-parse", "--quiet", "--verify", "nothing");
   await expect(call).rejects.toThrow("git exited with 1");
+});
+
+test.for([
+  ["sha256", "sha1"],
+  ["sha1", "sha256"],
+])("where git defaults to %s, a %s library and a shallow clone's base are fetched", async ([local, format]) => {
+  const [origin, clone] = [folder(), folder()];
+  gitIn(origin)("init", "-q", "-b", "main", `--object-format=${format}`);
+  const first = commitIn(origin, { file: "first" });
+  const last = commitIn(origin, { file: "last" });
+  gitIn(clone)("clone", "-q", "--depth=1", `file://${origin}`, ".");
+  vi.stubEnv("GIT_DEFAULT_HASH", local);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect((await fetchRemote({ repo: origin, ref: "main" }, { cacheDir: folder() })).commit).toBe(last);
+  expect(await (await findRepository(clone))!.resolve("HEAD~1")).toBe(first);
 });
