@@ -1,0 +1,107 @@
+// docs/replay.md lists every kind here. A mask that is too wide hides a change from the gate, so each is tied to the
+// program that prints it, to the clock, or to having been seen to vary.
+import { type Clock, DATE, TIME, UNIX_TIME, isNow, isToday, isUnixNow } from "./clock.ts";
+
+const DURATION = String.raw`(?:\d{1,4}m ?)?\d{1,12}(?:\.\d{1,20})? ?(?:[mµn]?s|secs?|(?:milli)?seconds?)\b`;
+const pattern = (source: string): RegExp => new RegExp(source.replaceAll("DURATION", DURATION), "g");
+
+/** What well-known programs print differently on every run. Each match is replaced by its groups. */
+export const NOISE: RegExp[] = [
+  // The agent CLIs' own notes on a tool call.
+  /("(?:wall_time_seconds|original_token_count)":)[\d.e-]+/g,
+  /("chunk_id":")\w{6}(")/g,
+  /^(Wall time:? )[\d.]+( seconds)$/g,
+  /^(Chunk ID: |Original token count: )\w+$/g,
+  /(<total_tokens>)\d+( tokens left)/g,
+  /(<duration_ms>|^duration_ms: (?=\d+<\/usage>))\d+/g,
+  /^( - OS Version: \w+ ).*/g,
+  // node:test, Jest, Vitest and Mocha.
+  /^([#ℹ] duration_ms )[\d.]+$/g,
+  /^( +duration_ms: )\d+\.\d{2,}$/g,
+  pattern(String.raw`^( {0,40}(?:[✔✖✓✕×√▶❯﹣]|PASS|FAIL|\d+ passing)(?: .{0,500}?)?) \(DURATION\)( # .*)?$`),
+  pattern(String.raw`^( {1,40}[✓×❯] .{0,500}?) \d+ms$`),
+  pattern(String.raw`^(Time: {8})DURATION(?:, estimated DURATION)?$`),
+  pattern(String.raw`^( {3}Duration {2})DURATION \(.*\)$`),
+  // pytest, unittest, go test and cargo.
+  /^(?:=+ )?((?:\d+ [a-z]+(?:, )?){1,8}|no tests ran) in \d+\.\d\ds(?: \([\d:]+\))?(?: =+)?$/g,
+  /^(Ran \d+ tests? in )\d+\.\d{3}s$/g,
+  /^((?:ok {2}|FAIL)(?:\t|\\t)\S{1,500}?(?:\t|\\t))\d+\.\d{3}s/g,
+  /^( {0,40}--- (?:PASS|FAIL|SKIP): \S+ )\(\d+\.\d\ds\)$/g,
+  pattern(String.raw`^( {4}Finished .{0,200}target\(s\) in |test result: .{0,200}; finished in )DURATION$`),
+  /( at 0x)[\da-f]{9,16}(>)/g,
+  // npm, Vite, esbuild, Yarn, pnpm, Next.js, webpack and the shell's `time`.
+  pattern(String.raw`^((?:added|removed|changed|up to date)\b[\w ,]{0,100} in )(?:\d+m|DURATION)$`),
+  /(_logs\/)[\dT_-]+Z(-debug-\d+\.log)/g,
+  pattern(String.raw`^( {0,4}(?:VITE v\S+ +ready|✓ (?:built|Ready|Compiled)|(?:⚡ |✨ +)?Done|webpack \S+ compiled \w+) in )DURATION`),
+  /^(real|user|sys)(?:\t|\\t)\d+m[\d.]+s$/g,
+  // `ls -l`: dates, and the sizes of folders, which depend on the file system. Columns are as wide as their widest.
+  /^([-l][-rwxsStT]{9})[.+@]? +\d+ +\S+ +\S+ +([\d.,]+[KMGT]?) +(?:[A-Z][a-z]{2} +\d+ +[\d:]{4,5}|[\d-]{10} [\d:.]+(?: [+-]\d{4})?)( )/g,
+  /^(d[-rwxsStT]{9})[.+@]? +\d+ +\S+ +\S+ +[\d.,]+[KMGT]? +(?:[A-Z][a-z]{2} +\d+ +[\d:]{4,5}|[\d-]{10} [\d:.]+(?: [+-]\d{4})?)( )/g,
+  // `git log`, whose commits a set-up may have made.
+  /^(Date: {3})[A-Z][a-z]{2} [A-Z][a-z]{2} \d\d? [\d:]{8} \d{4} [+-]\d{4}$/g,
+];
+
+/** The first line of `ls -l` counts the file system's blocks. It is noise only before such rows. */
+export const LS_TOTAL = /^total [\d.,]+[KMGT]?$/;
+export const LS_ROW = /^[-ld][-rwxsStT]{9}/;
+
+/** A kind of value that may differ between a recording and its replay. */
+export interface ValueMask {
+  pattern: RegExp;
+  /** Whether these two are known to stand for the same. */
+  same?(recorded: string, now: string, clocks: { recorded: Clock; now: Clock }): boolean;
+  /**
+   * Otherwise they do only where a replay on the recording's own arm saw them differ: in such a `line`, or for that
+   * very `value`.
+   */
+  learned?: "line" | "value";
+  /** The model may use it in a later call, where a replay must put the new one. */
+  reused?: boolean;
+}
+
+const always = (): boolean => true;
+const byClock =
+  (test: (text: string, clock: Clock) => boolean): ValueMask["same"] =>
+  (recorded, now, clocks) =>
+    test(recorded, clocks.recorded) && test(now, clocks.now);
+
+const COMMITS = [
+  String.raw`(?<=^\[\S{1,200} (?:\(root-commit\) )?)[\da-f]{7,12}(?=\] )`,
+  String.raw`(?<=^(?:commit )?)[\da-f]{40}(?=$| \()`,
+  String.raw`(?<=^(?:\* |HEAD is now at )?)[\da-f]{7,12}(?= \S)`,
+];
+
+/** In order: the first to match a text takes it. */
+export const VALUES: ValueMask[] = [
+  // Ids that the agent CLIs make up for sessions, subagents and background commands.
+  {
+    pattern: /(?<=\/claude-\d{1,10}\/[\w-]{1,300}\/)[\da-f-]{36}|(?<=agentId: |with ID: |<task-id>|\/tasks\/(?=\w+\.output))[a-z\d]{7,17}\b|\b(?:ses|tool)_[\da-f]{12}[A-Za-z\d]{14}\b/g,
+    same: always,
+    reused: true,
+  },
+  {
+    pattern: /(?<=^Process Group PGID: |^Background PIDs: [\d, ]{0,200}|^\(node:|"session_id":|^Process running with session ID |background \(PID: )\d{1,8}\b/g,
+    same: always,
+    reused: true,
+  },
+  { pattern: /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, learned: "value", reused: true },
+  { pattern: new RegExp(COMMITS.join("|"), "g"), same: (recorded, now) => areUnrelated(recorded, now), reused: true },
+  { pattern: DATE, same: byClock(isToday) },
+  { pattern: TIME, same: byClock(isNow), learned: "line" },
+  { pattern: UNIX_TIME, same: byClock(isUnixNow), reused: true },
+  { pattern: pattern(String.raw`(?<![\w.])DURATION`), learned: "line" },
+  {
+    pattern: /(?<=(?:duration|elapsed|took|latency|uptime|[a-z_]time|[a-z_]ms)[a-z_]{0,12}\\?"?[:=] ?)\d{1,12}(?:\.\d{1,20})?(?:e-\d+)?/gi,
+    learned: "line",
+  },
+  { pattern: /(?<=\b(?:pid|process(?: id)?)\\?"?:?[ =]?)\d{1,8}\b/gi, learned: "line", reused: true },
+  { pattern: /(?<=(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):|\bport\\?"?:?[ =]?)[3-6]\d{4}\b/gi, learned: "line", reused: true },
+];
+
+/** Two random ids share few characters, where an edit leaves most as they were. Plain numbers and words are no ids. */
+export function areUnrelated(one: string, other: string): boolean {
+  if (one.length !== other.length || one.length < 6) return false;
+  const isId = (text: string): boolean => /\d/.test(text) && /[a-z]/i.test(text);
+  if (!isId(one) && !isId(other) && !/[a-z][A-Z]/.test(`${one} ${other}`)) return false;
+  return one.split("").filter((character, at) => character !== other[at]).length >= Math.min(one.length / 2, 6);
+}
