@@ -5,7 +5,7 @@ const LAYERS = [
   ["lib"],
   ["decide", "git"],
   ["scheduler", "agents"],
-  ["grading"],
+  ["grading", "gateway"],
   ["suite"],
   ["results"],
   ["trial", "store"],

@@ -53,6 +53,10 @@ export interface AgentJob {
   index: number;
   seed: number;
   timeoutMs: number;
+  /** The treatment's variables for this trial, with its own tokens for the gateway. */
+  env?: Record<string, string>;
+  /** The gateway's address, for a CLI that goes through it. */
+  baseUrl?: string;
   /** Whether the calls so far decide the trial, so that an agent which can be stopped need not go on. */
   isDecided?: (calls: ToolCall[]) => boolean;
 }

@@ -10,7 +10,9 @@ import type { CommandSpec } from "./schema.ts";
 
 /** Any program as an agent: the prompt goes in, the answer comes out, and the exit code says how it went. */
 export function commandAgent(options: AgentOptions<CommandSpec>): Agent {
-  return customAgent("command", options, (environment, job) => run(options, environment, job));
+  return customAgent("command", options, (environment, job) =>
+    run({ ...options, env: job.env ?? options.env }, environment, job),
+  );
 }
 
 async function run(options: AgentOptions<CommandSpec>, environment: Environment, job: AgentJob): Promise<AgentRun> {

@@ -1,6 +1,8 @@
 import { basename } from "node:path";
+import { known } from "../lib/collections.ts";
 import type { Agent, AgentOptions } from "./agent.ts";
 import { ADAPTERS } from "./cli/adapters.ts";
+import { PROVIDERS, type ProviderName } from "./providers.ts";
 import type { AgentSpec } from "./schema.ts";
 
 /** Makes an arm's agent ready to run, which for a CLI means installing it. */
@@ -15,7 +17,11 @@ export async function createAgent(options: AgentOptions): Promise<Agent> {
 export function checkAgent(treatment: Pick<AgentOptions, "skills" | "mcp"> & { agent: AgentSpec }): string[] {
   const { agent, skills, mcp } = treatment;
   const servers = Object.keys(mcp);
-  if ("command" in agent) return [];
+  if ("command" in agent) {
+    return agent.baseUrl !== undefined && !agent.provider
+      ? ["`baseUrl` needs a `provider`: anthropic, openai or google."]
+      : [];
+  }
   if (agent.use === "http") {
     return skills.length + servers.length === 0
       ? []
@@ -34,7 +40,8 @@ export function checkAgent(treatment: Pick<AgentOptions, "skills" | "mcp"> & { a
 }
 
 /** The provider's key, for a treatment that lists no `secrets`. */
-export function defaultSecrets(spec: AgentSpec): string[] {
+export function defaultSecrets(spec: AgentSpec, services: { provider?: ProviderName }[] = []): string[] {
+  const providers = known([spec, ...services].map((each) => ("provider" in each ? each.provider : undefined)));
   const key = "model" in spec ? ADAPTERS[spec.use].keyOf(spec.model) : undefined;
-  return key === undefined ? [] : [key];
+  return [...new Set(known([key, ...providers.map((provider) => PROVIDERS[provider].keys[0])]))];
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { DEFAULT_AGENTS } from "./defaults.ts";
+import { PROVIDER_NAMES } from "./providers.ts";
 
 /** The agent CLIs that `agent.use` can name. */
 export const CLI_NAMES = ["claude-code", "codex", "gemini", "opencode"] as const;
@@ -12,11 +13,18 @@ const headers = z
   .default({})
   .describe("Request headers. ${NAME} stands for one of the treatment's secrets or env values.");
 
+/** For a program of the user's own that asks a model. */
+export const providerKeys = {
+  provider: z.enum(PROVIDER_NAMES).optional().describe("Points this provider's SDK at benchgate's gateway."),
+  baseUrl: address.optional().describe("Where the gateway sends its requests, if not to the provider."),
+};
+
 const commandAgent = z.strictObject({
   command: z
     .string()
     .min(1, "expected a shell command")
     .describe("Runs in the workspace, with the prompt on standard input. Its standard output is the answer."),
+  ...providerKeys,
 });
 
 const cliAgent = z.strictObject({

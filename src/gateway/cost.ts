@@ -16,7 +16,11 @@ export async function costOf(tokens: Tokens, models: string[], prices: Prices = 
   const own = Object.keys(prices).find((name) => models.some((model) => name === model || name.endsWith(`/${model}`)));
   if (own !== undefined || stated !== undefined) {
     const used = { inputTokens: input, cachedTokens: cached, cacheWriteTokens: written, outputTokens: output };
-    const usage = await priced({ ...used, costUsd: own === undefined ? stated! : null }, own ?? models[0] ?? null, prices);
+    const usage = await priced(
+      { ...used, costUsd: own === undefined ? stated! : null },
+      own ?? models[0] ?? null,
+      prices,
+    );
     return { costUsd: usage.costUsd!, uncachedCostUsd: usage.uncachedCostUsd ?? usage.costUsd! };
   }
   const { calcPrice } = await import("@pydantic/genai-prices");

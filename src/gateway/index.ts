@@ -21,6 +21,11 @@ export class Gateway {
 
   async #start(): Promise<GatewayParts> {
     const [{ listen }, { Upstream }] = await Promise.all([import("./server.ts"), import("./upstream.ts")]);
-    return { ...this.settings, allowance: this.allowance, server: await listen(), upstream: new Upstream(this.settings.env) };
+    return {
+      ...this.settings,
+      allowance: this.allowance,
+      server: await listen(),
+      upstream: new Upstream(this.settings.env),
+    };
   }
 }

@@ -19,7 +19,7 @@ export interface ModelUsers {
   env: Record<string, string>;
   secrets: string[];
   mcp: Record<string, McpServer>;
-  services: Record<string, { provider?: ProviderName; baseUrl?: string; ready?: unknown }>;
+  services: Record<string, { provider?: ProviderName; baseUrl?: string; ready: unknown; env: Record<string, string> }>;
 }
 
 /** `direct` says why the programs must reach their provider themselves, with its real key. */
@@ -45,9 +45,10 @@ export function routingOf(users: ModelUsers): Routing {
     const named = PROVIDERS[usualRoute.provider].urls.find((name) => name in env || secrets.includes(name));
     return { ...usualRoute, user, baseUrl: baseUrl ?? (named ? `\${${named}}` : usualRoute.baseUrl) };
   };
-  const routes = Object.entries(services).flatMap(([name, { provider, baseUrl }]) =>
-    provider ? [routeOf(name, usual(provider), baseUrl)] : [],
-  );
+  const routes = Object.entries(services).flatMap(([name, { provider, baseUrl, env: own }]) => {
+    const named = provider && PROVIDERS[provider].urls.map((url) => own[url]).find(Boolean);
+    return provider ? [routeOf(name, usual(provider), baseUrl ?? named)] : [];
+  });
 
   if ("model" in agent) {
     const isOn = (name: string): boolean => !/^(0|false|)$/i.test(env[name] ?? "1");
@@ -62,7 +63,9 @@ export function routingOf(users: ModelUsers): Routing {
         ? OPENCODE[vendor]
         : usual(({ "claude-code": "anthropic", codex: "openai", gemini: "google" } as const)[agent.use]);
     if (!route) return direct(`the gateway does not serve the provider ${vendor}`);
-    routes.unshift(routeOf(AGENT, route, agent.baseUrl));
+    // Under a CLI, GOOGLE_API_KEY is a tool's key to some other service.
+    const keys: Route["keys"] = route.provider === "google" ? [route.keys[0]] : route.keys;
+    routes.unshift(routeOf(AGENT, { ...route, keys }, agent.baseUrl));
   } else if ("command" in agent && agent.provider) routes.unshift(routeOf(AGENT, usual(agent.provider), agent.baseUrl));
 
   const hidden = hiddenSecrets(routes, users);
@@ -83,7 +86,7 @@ export function hiddenSecrets(routes: Route[], { env, secrets }: Pick<ModelUsers
   return secrets.filter((name) => names.includes(name));
 }
 
-/** Programs get a base URL with the same version at its end as the provider's, since SDKs differ in adding one. */
+/** The version at the end of its base URL, which some clients expect there and others add themselves. */
 export function basePathOf({ baseUrl }: Route): string {
   return /(\/v\d\w*)\/?$/.exec(new URL(baseUrl).pathname)?.[1] ?? "";
 }
@@ -99,7 +102,7 @@ function usual(provider: ProviderName): Omit<Route, "user"> {
   return { provider, baseUrl: PROVIDERS[provider].baseUrl, keys: PROVIDERS[provider].keys };
 }
 
-function namesIn(text: string): string[] {
+export function namesIn(text: string): string[] {
   return [...text.matchAll(/\$\{(\w+)\}/g)].map(([, name]) => name!);
 }
 

@@ -70,7 +70,10 @@ async function serve(grants: Map<string, Grant>, incoming: IncomingMessage, resp
   const data = parsed(body.toString());
   const json = isObject(data) ? data : undefined;
   const protocol = json && protocolOf(method, path);
-  await grant.handle({ route, method, path, query: url.searchParams, headers, body, json, protocol, token, key }, response);
+  await grant.handle(
+    { route, method, path, query: url.searchParams, headers, body, json, protocol, token, key },
+    response,
+  );
 }
 
 /** An error of the gateway's own, in a form that every provider's SDK can read. */

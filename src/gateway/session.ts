@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
+import { setTimeout } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import { PROVIDERS } from "../agents/providers.ts";
 import type { Prices } from "../agents/trajectory/schema.ts";
@@ -82,8 +83,9 @@ export class Session {
     return `http://${this.gateway.server.host}${basePathOf(route)}`;
   }
 
-  /** Ends the requests that nobody waits for any longer, and counts them. */
-  async settle(): Promise<void> {
+  /** Lets the requests in flight end, for this long at most, so that all are counted. */
+  async settle(graceMs = 0): Promise<void> {
+    if (graceMs > 0) await Promise.race([Promise.all(this.#inFlight), setTimeout(graceMs, undefined, { ref: false })]);
     this.#cut.abort();
     this.#cut = new AbortController();
     await Promise.all(this.#inFlight);
@@ -121,7 +123,9 @@ export class Session {
       this.#tokens.push(token);
       return [name, token];
     });
-    const urls = PROVIDERS[route.provider].urls.map((name) => [name, this.baseUrlOf(route)]);
+    // Of the providers' own SDKs, only OpenAI's expects the version in the base URL.
+    const url = route.provider === "openai" ? this.baseUrlOf(route) : `http://${this.gateway.server.host}`;
+    const urls = PROVIDERS[route.provider].urls.map((name) => [name, url]);
     const isUsual = route.keys[0] === PROVIDERS[route.provider].keys[0];
     this.#variables.set(route.user, Object.fromEntries([...tokens, ...(isUsual ? urls : [])]));
   }
@@ -152,11 +156,17 @@ export class Session {
       const answer = await forward(upstream.to(request.route.baseUrl), request, response, this.#cut.signal);
       const { trouble, complete, costUsd } = this.traffic.answered(request, answer);
       // The CLIs retry even a bad key. A 403 or a 404 may concern a second model that the agent can do without.
-      if (request.protocol && trouble?.kind === "lasting" && ![403, 404].includes(trouble.status ?? 0)) this.#end("lasting");
+      if (request.protocol && trouble?.kind === "lasting" && ![403, 404].includes(trouble.status ?? 0))
+        this.#end("lasting");
       if (trouble?.kind !== "passing") {
         const reply = complete ? replyOf(answer) : null;
         const times = { from, to: Date.now() - this.startedAt };
-        this.draft?.add(shownIn(request), { user: request.route.user, optional: !request.protocol || !reply, reply, ...times });
+        this.draft?.add(shownIn(request), {
+          user: request.route.user,
+          optional: !request.protocol || !reply,
+          reply,
+          ...times,
+        });
       }
       spent = await costUsd;
     } finally {
@@ -175,7 +185,9 @@ export class Session {
     await player.turnOf(exchange, signal);
     if (!exchange.reply) {
       // Its client gave up when it was recorded. One that still waits by then has behaved differently.
-      await once(response, "close", { signal: AbortSignal.any([signal, AbortSignal.timeout(exchange.to - exchange.from + 5000)]) }).catch(() => {});
+      await once(response, "close", {
+        signal: AbortSignal.any([signal, AbortSignal.timeout(exchange.to - exchange.from + 5000)]),
+      }).catch(() => {});
       return refuse(response, 504, "this request had no reply in the recording.");
     }
     const { status, type, base64 } = exchange.reply;
@@ -207,5 +219,7 @@ export class Session {
 }
 
 function replyOf({ status = 200, contentType: type, body }: Forwarded): Exchange["reply"] {
-  return isUtf8(body) ? { status, type, body: body.toString() } : { status, type, body: body.toString("base64"), base64: true };
+  return isUtf8(body)
+    ? { status, type, body: body.toString() }
+    : { status, type, body: body.toString("base64"), base64: true };
 }

@@ -51,7 +51,10 @@ export class Traffic {
   }
 
   /** Takes in a reply at once, and gives what went wrong with it and, once that is worked out, its cost. */
-  answered(request: GatewayRequest, answer: Forwarded): { trouble?: ProviderTrouble; complete: boolean; costUsd: Promise<number> } {
+  answered(
+    request: GatewayRequest,
+    answer: Forwarded,
+  ): { trouble?: ProviderTrouble; complete: boolean; costUsd: Promise<number> } {
     const { protocol, json, path, method } = request;
     const model = textAt(json, "model") ?? /models\/([^:]+):/.exec(path)?.[1] ?? "the model";
     const succeeded = answer.status !== undefined && answer.status < 300;
@@ -66,7 +69,8 @@ export class Traffic {
     if (!complete) this.#silences.set(turn, answer.abandonedAfterMs!);
     else if (trouble) {
       // A client may probe for a path that the provider lacks.
-      if (protocol || (trouble.kind === "passing" && json && !/count_?tokens/i.test(path))) this.#failures.set(turn, trouble);
+      if (protocol || (trouble.kind === "passing" && json && !/count_?tokens/i.test(path)))
+        this.#failures.set(turn, trouble);
     } else {
       this.#silences.delete(turn);
       this.#failures.delete(turn);
@@ -75,7 +79,11 @@ export class Traffic {
     const other = succeeded && !protocol && method === "POST" ? openAiTokens(at(answer.events[0], "usage")) : undefined;
     const tokens = reply?.tokens ?? other;
     if (reply?.complete && !tokens) this.#add(UNKNOWN);
-    return { trouble, complete, costUsd: tokens ? this.#count(tokens, known([model, reply?.model])) : Promise.resolve(0) };
+    return {
+      trouble,
+      complete,
+      costUsd: tokens ? this.#count(tokens, known([model, reply?.model])) : Promise.resolve(0),
+    };
   }
 
   /** A failure that the trial never got past. A silence counts from `longestSilenceMs`. */
@@ -118,7 +126,13 @@ export class Traffic {
   }
 }
 
-const UNKNOWN: Usage = { inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null, uncachedCostUsd: null };
+const UNKNOWN: Usage = {
+  inputTokens: null,
+  cachedTokens: null,
+  outputTokens: null,
+  costUsd: null,
+  uncachedCostUsd: null,
+};
 
 function troubleIn(answer: Forwarded, reply: Reply | undefined, model: string): ProviderTrouble | undefined {
   const { status, broke, events, body, abandonedAfterMs } = answer;

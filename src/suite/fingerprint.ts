@@ -13,7 +13,14 @@ import type { Fault, RawTask } from "./task-schema.ts";
 
 const serverFields = pickFields<McpServer>({ command: true, args: true, env: whole, url: true, headers: whole });
 
-const serviceFields = pickFields<Service>({ command: true, ready: whole, env: whole, timeout: false });
+const serviceFields = pickFields<Service>({
+  command: true,
+  ready: whole,
+  env: whole,
+  provider: true,
+  baseUrl: true,
+  timeout: false,
+});
 /** As a list, because they start in their order. */
 const servicesFields = unlessDefault<Record<string, Service>>({}, (services) =>
   Object.entries(services).map(([name, service]) => [name, serviceFields(service)]),
@@ -22,6 +29,7 @@ const servicesFields = unlessDefault<Record<string, Service>>({}, (services) =>
 const treatmentFields = pickFields<Treatment>({
   agent: pickFields<AgentSpec>({
     command: true,
+    provider: true,
     use: true,
     model: true,
     version: true,

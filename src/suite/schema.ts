@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { agentSchema, mcpServerSchema } from "../agents/schema.ts";
 import { fallbackSchema, pricesSchema } from "../agents/trajectory/schema.ts";
+import { patternSchema } from "../agents/trajectory/schema.ts";
 import { policySchema } from "../decide/policy.ts";
 import { judgeSchema } from "../grading/judge/schema.ts";
 import { durationSchema } from "../lib/input/quantities.ts";
@@ -68,6 +69,14 @@ export const suiteSchema = z.strictObject({
       timeout: durationSchema.prefault("10m").describe("How long an agent may take over one trial."),
       retries: z.int().min(0).max(20).default(DEFAULT_RETRIES).describe("Further attempts after an error."),
       sandbox: z.enum(["auto", "on", "off"]).default("auto"),
+      replay: z
+        .boolean()
+        .default(true)
+        .describe("Replay recorded trials first, and pay only for tasks that see the change."),
+      masks: z
+        .array(patternSchema)
+        .default([])
+        .describe("Regular expressions for text that varies between runs, which a replay ignores."),
       readable: z
         .array(pathSchema)
         .default([])

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { providerKeys } from "../agents/schema.ts";
 import { durationSchema } from "../lib/input/quantities.ts";
 
 export const variableSchema = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
@@ -24,6 +25,7 @@ const serviceSchema = z.strictObject({
     .describe("A URL that replies, a port that accepts, or a command that exits 0 once the service is ready."),
   env: envSchema.describe("Variables for this service alone."),
   timeout: durationSchema.prefault("60s").describe("How long it may take to become ready."),
+  ...providerKeys,
 });
 
 export type Service = z.output<typeof serviceSchema>;

@@ -49,7 +49,9 @@ function treatmentOf(name: string, merged: Mapping, part: SuitePart, root: Tree)
   const treatment: Treatment = {
     ...rest,
     name,
-    secrets: secrets ?? defaultSecrets(rest.agent).filter((secret) => !Object.hasOwn(rest.env, secret)),
+    secrets:
+      secrets ??
+      defaultSecrets(rest.agent, Object.values(rest.services)).filter((secret) => !Object.hasOwn(rest.env, secret)),
     instructions: instructions === undefined ? undefined : inside(instructions, ["instructions"]),
     skills: expandFolders(skills, "skill", root, placeIn("skills")),
     plugins: expandFolders(plugins, "plugin", root, placeIn("plugins")),

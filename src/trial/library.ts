@@ -1,5 +1,6 @@
 import { existsSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { AGENT } from "../gateway/routes.ts";
 import { judgeSecrets } from "../grading/judge/index.ts";
 import { once } from "../lib/collections.ts";
 import { codeOf } from "../lib/input/errors.ts";
@@ -12,6 +13,7 @@ import { toolchainVariables } from "./environment/toolchains.ts";
 import { type Variables, pick } from "./environment/variables.ts";
 import { copyWithout } from "./environment/workspace/copy-over.ts";
 import { type Template, filesHolding, templateIn } from "./environment/workspace/template.ts";
+import { type ModelAccess, keysOfGateway } from "./model-access.ts";
 import type { BrokenArm } from "./model.ts";
 import { spellingsOf } from "./redact.ts";
 import type { TrialRunner } from "./runner.ts";
@@ -26,15 +28,32 @@ const setUp = new WeakMap<TrialRunner, Promise<Template | BrokenArm>>();
 export async function setUpLibrary(
   runner: TrialRunner,
   treatment: Treatment,
+  access: ModelAccess,
 ): Promise<Template | BrokenArm | undefined> {
   const { library, judge } = runner.suite;
   // Not the suite's own lists: it may be the change's, which must not name secrets for itself.
   const judged = judge ? judgeSecrets(judge) : [];
-  const secrets = pick(runner.env, [...runner.secrets.filter((name) => !judged.includes(name)), ...treatment.secrets]);
-  return library && once(setUp, runner, () => setUpOnce(runner, library, secrets));
+  const names = [...runner.secrets.filter((name) => !judged.includes(name)), ...treatment.secrets];
+  const keys = [treatment, ...Object.values(runner.suite.treatments)].flatMap((each) =>
+    keysOfGateway(each, runner.suite.tasks),
+  );
+  const secrets = pick(
+    runner.env,
+    names.filter((name) => !keys.includes(name)),
+  );
+  const gateway = {
+    ...pick(access.variables, keysOfGateway(treatment, runner.suite.tasks)),
+    ...access.session?.variablesOf(AGENT),
+  };
+  return library && once(setUp, runner, () => setUpOnce(runner, library, secrets, gateway));
 }
 
-async function setUpOnce(runner: TrialRunner, library: Library, secrets: Variables): Promise<Template | BrokenArm> {
+async function setUpOnce(
+  runner: TrialRunner,
+  library: Library,
+  secrets: Variables,
+  gateway: Variables,
+): Promise<Template | BrokenArm> {
   const { host, env, onStatus } = runner;
   const plain = async (): Promise<Template> => ({
     workspace:
@@ -57,7 +76,7 @@ async function setUpOnce(runner: TrialRunner, library: Library, secrets: Variabl
     stage: "library",
     subject: "The library's setup",
     command: library.setup,
-    environment: () => ({ purpose: "setup", template, variables: () => secrets }),
+    environment: () => ({ purpose: "setup", template, variables: () => ({ ...secrets, ...gateway }) }),
   });
   if (!result.ready) return result;
   const made = result.made!;

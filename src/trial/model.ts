@@ -2,6 +2,7 @@ import type { Agent } from "../agents/agent.ts";
 import type { Treatment } from "../suite/model.ts";
 import type { Variables } from "./environment/variables.ts";
 import type { Template } from "./environment/workspace/template.ts";
+import type { ModelAccess } from "./model-access.ts";
 import type { TrialRunner } from "./runner.ts";
 import type { SourceWatch } from "./source-watch.ts";
 
@@ -13,8 +14,11 @@ export interface BuiltArm {
   treatment: Treatment;
   /** Its own copy of the source. */
   source: string;
+  fingerprint: string;
   /** The treatment's `env`, its secrets and `BENCHGATE_SOURCE`. */
   variables: Variables;
+  /** That of its set-up. Each trial has a copy of the arm with its own. */
+  access: ModelAccess;
   /** What its workspaces start from. */
   template?: Template;
   watch?: SourceWatch;

@@ -7,11 +7,11 @@ import { excerpt } from "../lib/text/cut.ts";
 import type { Arm } from "../suite/arm.ts";
 import type { Task } from "../suite/model.ts";
 import { seenPath } from "./environment/folders.ts";
-import { treatmentVariables } from "./environment/variables.ts";
 import { copyWithout } from "./environment/workspace/copy-over.ts";
 import { makeLinksRelative, withMethod } from "./environment/workspace/template.ts";
 import { setUpLibrary } from "./library.ts";
 import { loadAgent } from "./load-agent.ts";
+import { type ModelAccess, openAccess } from "./model-access.ts";
 import type { BrokenArm, BuiltArm, PreparedArm } from "./model.ts";
 import { type TrialRunner, redactedError } from "./runner.ts";
 import { NotStarted } from "./services.ts";
@@ -21,13 +21,17 @@ import { servicesOf, startForTask } from "./task-environment.ts";
 
 /** Does all that can fail before a trial is paid for: `setup` and `build`, loading the agent, and starting the services. */
 export async function prepareArm(runner: TrialRunner, arm: Arm): Promise<PreparedArm | BrokenArm> {
+  let access: ModelAccess | undefined;
   try {
     const built = await buildArm(runner, arm);
     if (!built.ready) return built;
+    access = built.access;
     const agent = await loadAgent(built);
     return "ready" in agent ? agent : ((await tryServices({ ...built, agent })) ?? { ...built, agent });
   } catch (error) {
     throw redactedError(runner, error);
+  } finally {
+    await access?.session?.close();
   }
 }
 
@@ -35,11 +39,12 @@ export async function prepareArm(runner: TrialRunner, arm: Arm): Promise<Prepare
 export async function buildArm(runner: TrialRunner, arm: Arm): Promise<BuiltArm | BrokenArm> {
   const { name, treatment } = arm;
   const { host, onStatus } = runner;
-  let template = await setUpLibrary(runner, treatment);
-  if (template && "ready" in template) return template;
   const source = join(host.newFolder(), "source");
   const seenAs = seenPath(host, "source", source);
-  const variables = treatmentVariables(treatment, seenAs, runner.env, host.inherited);
+  const access = await openAccess(runner, { treatment, tasks: runner.suite.tasks, source: seenAs });
+  const { variables } = access;
+  let template = await setUpLibrary(runner, treatment, access);
+  if (template && "ready" in template) return template;
 
   if (treatment.build === undefined) await copyWithout(arm.snapshot.dir, source, arm.withheld);
   else {
@@ -80,7 +85,9 @@ export async function buildArm(runner: TrialRunner, arm: Arm): Promise<BuiltArm 
     runner,
     treatment,
     source,
+    fingerprint: arm.fingerprint,
     variables,
+    access,
     watch,
     template: template && (await withMethod(host, template)),
   };

@@ -14,6 +14,7 @@ import { writeDetail } from "../results/transcript.ts";
 import type { Task } from "../suite/model.ts";
 import type { StartedEnvironment } from "./environment/start.ts";
 import { evidenceOf, idleEvidence } from "./evidence.ts";
+import { recordedJudge, throughGateway } from "./gateway-run.ts";
 import type { PreparedArm } from "./model.ts";
 import { redactTrajectory } from "./redact.ts";
 import { redactedError } from "./runner.ts";
@@ -47,14 +48,17 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
       seed: request.seed,
       isDecided: task.trigger ? (calls: ToolCall[]) => decidedBySkills(task.rubric, calls) : undefined,
     };
-    const run = await runAgent(arm.agent, environment, job);
+    const run = await throughGateway(arm, environment, job, (...own) => runAgent(arm.agent, ...own));
     request.signal.throwIfAborted();
     const trajectory = redactTrajectory(run.trajectory, redact);
     figures = reportOf(trajectory, { seconds: run.seconds, fallback: runner.suite.fallback });
     if (run.warning) figures.warning = redact(run.warning);
     if (figures.warning) runner.warn(figures.warning);
 
-    const evidence = evidenceOf(runner, environment, task, { trajectory: run.trajectory, figures });
+    const evidence = evidenceOf({ ...runner, judge: recordedJudge(arm, run) }, environment, task, {
+      trajectory: run.trajectory,
+      figures,
+    });
     // After a crash, a second, untouched environment shows which failures the agent caused.
     let idle: Promise<Evidence> | undefined;
     const crash = { idle: () => (idle ??= start().then((untouched) => idleEvidence(runner, untouched, task))) };
@@ -68,7 +72,8 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
     if (graded.outcome !== "pass") runner.host.refuseFullDisk(said);
     const changed = arm.watch?.("if-due");
     if (changed) throw new InputError(changedSource(`A trial of ${arm.name}`, changed));
-    const detail = writeDetail(runner.outDir, request, { trajectory, diff: evidence.diff, services: textOfLogs(logs) });
+    const seen = { trajectory, diff: evidence.diff, services: textOfLogs(logs) };
+    const detail = arm.access.session?.player ? undefined : writeDetail(runner.outDir, request, seen);
     return { ...graded, ...figures, cause, throttled: graded.throttled ?? run.throttled, detail };
   } catch (error) {
     request.signal.throwIfAborted();
@@ -107,13 +112,14 @@ async function gradeRun({ ending }: AgentRun, { rubric }: Task, evidence: Eviden
 
 /** That is not the agent's doing. Errors in one arm alone are tested separately. */
 function notStarted(
-  { runner }: PreparedArm,
+  { runner, access }: PreparedArm,
   request: TrialRequest,
   { message, output }: NotStarted,
   logs: ServiceLogs,
 ): TrialReport {
   runner.host.refuseFullDisk(output);
-  const detail = writeDetail(runner.outDir, request, { trajectory: null, diff: null, services: textOfLogs(logs) });
+  const seen = { trajectory: null, diff: null, services: textOfLogs(logs) };
+  const detail = access.session?.player ? undefined : writeDetail(runner.outDir, request, seen);
   return { outcome: "error", cause: `${message}\n${excerpt(output, 800)}`.trim(), detail };
 }
 

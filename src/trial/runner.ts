@@ -1,7 +1,10 @@
+import type { TrialRequest } from "../decide/model.ts";
+import { Gateway } from "../gateway/index.ts";
+import type { Recording } from "../gateway/replay/recording.ts";
 import { type Judge, createJudge, judgeSecrets } from "../grading/judge/index.ts";
 import { refuseBadRubrics } from "../grading/schema.ts";
 import { InputError } from "../lib/input/errors.ts";
-import type { Suite } from "../suite/model.ts";
+import type { Suite, Task } from "../suite/model.ts";
 import { type Host, openHost } from "./environment/host.ts";
 import { readablePaths, credentialsIn } from "./readable.ts";
 import { redactorOf, redactTrajectory, type Redact, secretValues } from "./redact.ts";
@@ -26,6 +29,9 @@ export interface TrialRunnerOptions {
 /** What all the arms and trials of one suite share. `prepareArm` and `runTrial` work with one. */
 export interface TrialRunner extends TrialRunnerOptions {
   host: Host;
+  gateway: Gateway;
+  /** Set by commands that keep recordings. */
+  recorder?: TrialRecorder;
   judge?: Judge;
   secretValues: string[];
   redact: Redact;
@@ -33,7 +39,12 @@ export interface TrialRunner extends TrialRunnerOptions {
   warn(text: string): void;
 }
 
-/** Close its `host` when the run ends. */
+export interface TrialRecorder {
+  wants(task: Task, request: TrialRequest): boolean;
+  keep(task: Task, recording: Recording): Promise<void>;
+}
+
+/** Close its `host` and its `gateway` when the run ends. */
 export async function openTrialRunner(options: TrialRunnerOptions): Promise<TrialRunner> {
   const { suite, env, hide, outDir, cacheDir, scratchDir, checkout } = options;
   await refuseBadRubrics(suite.tasks);
@@ -47,7 +58,8 @@ export async function openTrialRunner(options: TrialRunnerOptions): Promise<Tria
   const warn = (text: string): void => {
     if (warned.size < warned.add(text).size) onStatus(`Warning: ${text}`);
   };
-  return { ...options, host, judge: judgeOf(options, redact), secretValues: values, redact, onStatus, warn };
+  const gateway = new Gateway({ env, prices: suite.prices, redact });
+  return { ...options, host, gateway, judge: judgeOf(options, redact), secretValues: values, redact, onStatus, warn };
 }
 
 /** An agent's or a server's words may be quoted in an error, and a secret with them. */

@@ -46,16 +46,25 @@ export async function startService(
   [name, service]: [string, Service],
   {
     variables,
+    gateway,
     logs,
     redact,
-  }: { variables: Record<string, string>; logs: ServiceLogs; redact: (text: string) => string },
+  }: {
+    variables: Record<string, string>;
+    gateway?: Record<string, string>;
+    logs: ServiceLogs;
+    redact: (text: string) => string;
+  },
 ): Promise<void> {
   const lines: string[] = [];
   logs.set(name, lines);
   const onLine = (line: string): void => {
     if (lines.push(redact(stripVTControlCharacters(line)).slice(0, LONGEST_LINE)) > MOST_LINES) lines.shift();
   };
-  const env = expandValues(service.env, { env: variables }, `services.${name}.env`);
+  const env = {
+    ...expandValues(service.env, { env: { ...variables, ...gateway } }, `services.${name}.env`),
+    ...gateway,
+  };
   // A command such as `pg_ctl start` returns and leaves a daemon, which lasts only as long as the command does.
   const script: Command = [
     "/bin/sh",

@@ -8,6 +8,7 @@ import type { Task } from "../suite/model.ts";
 import type { Service } from "../suite/service-schema.ts";
 import { loopbackListeners } from "./environment/listeners.ts";
 import { type StartedEnvironment, startEnvironment } from "./environment/start.ts";
+import { nameFolders } from "./model-access.ts";
 import type { BuiltArm } from "./model.ts";
 import { NotStarted, type ServiceLogs, portsOf, startService } from "./services.ts";
 
@@ -46,12 +47,16 @@ export async function startForTask(
     faults: { list: task.faults, seed },
     signal,
   });
+  const { session } = arm.access;
+  if (session && logs !== "second")
+    nameFolders(session, environment, { source: arm.source, agent: arm.agent?.installation });
   if (borrows || (services.length === 0 && task.setup === undefined)) return environment;
 
   try {
     for (const service of services)
       await startService(environment, service, {
         variables: { ...scope.env, ...variables },
+        gateway: service[1].provider && session?.variablesOf(service[0]),
         logs: logs === "second" ? new Map() : logs,
         redact,
       });

@@ -26,15 +26,9 @@ interface Cli extends HomeContents {
 }
 
 export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
-  const { spec, source, env, prices } = options;
+  const { spec, source, prices } = options;
   const adapter = ADAPTERS[spec.use];
-  const setup = {
-    model: spec.model,
-    baseUrl: spec.baseUrl && expand(spec.baseUrl, options, "agent.baseUrl"),
-    args: spec.args.map((arg) => expand(arg, options, "agent.args")),
-    mcp: expandServers(options),
-    env,
-  };
+  const setup = settingsOf(options);
   const installed = await install(adapter.package, spec.version, options);
   const skills = options.skills.map((dir) => readSkill(source, dir, adapter.skills));
   const cli = {
@@ -60,7 +54,18 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
       const problems = await offer.probe(environment);
       return problems.length > 0 ? problems : [await populateHome(cli, environment, {})].filter(Boolean);
     },
-    run: (environment, job) => run(cli, environment, job),
+    run: (environment, job) => run({ ...cli, setup: settingsOf(options, job) }, environment, job),
+  };
+}
+
+function settingsOf({ spec, mcp, env: own }: AgentOptions<CliSpec>, job?: AgentJob): Cli["setup"] {
+  const env = job?.env ?? own;
+  return {
+    model: spec.model,
+    baseUrl: job?.baseUrl ?? (spec.baseUrl && expand(spec.baseUrl, { env }, "agent.baseUrl")),
+    args: spec.args.map((arg) => expand(arg, { env }, "agent.args")),
+    mcp: expandServers({ mcp, env }),
+    env,
   };
 }
 

@@ -1,4 +1,4 @@
-import { attemptsOf } from "../../decide/attempts.ts";
+import { attemptsOf, costOf } from "../../decide/attempts.ts";
 import type { LogEntry } from "../../decide/model.ts";
 import type { Budget } from "../../decide/policy.ts";
 import { seedOf } from "../../lib/input/hash.ts";
@@ -35,11 +35,20 @@ export async function beginRun(context: RunContext, suite: Suite, fresh: Header,
   };
   const started = performance.now();
   const { budget } = header.policy;
+  /** The scheduler checks the budget before each trial, and the gateway before each request. */
+  const withAllowance = (
+    { gateway }: PreparedArms["runner"],
+    runTrial: PreparedArms["runTrial"],
+  ): PreparedArms["runTrial"] => {
+    const spent = attemptsOf(entries).reduce((sum, attempt) => sum + (costOf(attempt) ?? 0), 0);
+    gateway.allowance.leftUsd = (budget.costUsd ?? Infinity) / (header.shard?.count ?? 1) - spent;
+    return runTrial;
+  };
   return {
     header,
     entries: () => entries,
-    on: ({ runTrial }) => ({
-      runTrial,
+    on: ({ runTrial, runner }) => ({
+      runTrial: withAllowance(runner, runTrial),
       log: [...entries],
       onTrial: append,
       onStop: append,

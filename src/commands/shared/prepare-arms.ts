@@ -8,9 +8,9 @@ import type { TrialReport } from "../../results/model.ts";
 import type { Arm } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
 import { MissingSecrets, isJudged, secretsOf, unsetIn } from "../../suite/secrets.ts";
+import { liveTrial } from "../../trial/live-trial.ts";
 import type { BrokenArm, PreparedArm } from "../../trial/model.ts";
 import { prepareArm } from "../../trial/prepare-arm.ts";
-import { runTrial } from "../../trial/run-trial.ts";
 import { type TrialRunner, openTrialRunner } from "../../trial/runner.ts";
 import type { RunContext, SuiteOptions } from "./run-context.ts";
 
@@ -103,6 +103,7 @@ export async function openRunner(
     onStatus: (text) => context.reporter.status(text),
   });
   context.defer(() => runner.host.close());
+  context.defer(() => runner.gateway.close());
   return runner;
 }
 
@@ -114,7 +115,7 @@ export function refuseBroken({ broken }: PreparedArms): void {
 
 function trialsOf(suite: Suite, armNamed: (name: string) => PreparedArm): PreparedArms["runTrial"] {
   const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
-  return (request, name = request.arm) => inArm(name, runTrial(armNamed(name), tasks.get(request.task)!, request));
+  return (request, name = request.arm) => inArm(name, liveTrial(armNamed(name), tasks.get(request.task)!, request));
 }
 
 function refuseUnknownCosts({ policy, path }: Suite, ready: Map<string, PreparedArm>): void {

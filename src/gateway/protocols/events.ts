@@ -37,7 +37,9 @@ export class EventLog {
 
   /** As a stream again. */
   text(): string {
-    return this.#events.map(({ name, data }) => eventText(name, isObject(data) ? JSON.stringify(data) : String(data))).join("");
+    return this.#events
+      .map(({ name, data }) => eventText(name, isObject(data) ? JSON.stringify(data) : String(data)))
+      .join("");
   }
 }
 

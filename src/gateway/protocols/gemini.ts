@@ -41,7 +41,10 @@ export const gemini: Protocol = {
     const parts = chunks.flatMap((chunk) => itemsAt(itemsAt(chunk, "candidates")[0], "content.parts"));
     const text = parts.map((part) => (at(part, "thought") ? "" : (textAt(part, "text") ?? ""))).join("");
     const calls = withIds(parts.flatMap((part) => at(part, "functionCall") ?? []));
-    return { ...reply, items: [{ text }, ...calls.map(({ id, name, value }) => ({ id, name, input: at(value, "args") }))] };
+    return {
+      ...reply,
+      items: [{ text }, ...calls.map(({ id, name, value }) => ({ id, name, input: at(value, "args") }))],
+    };
   },
 };
 

@@ -45,7 +45,8 @@ export const responses: Protocol = {
       model: textAt(response, "model"),
       tokens: openAiTokens(at(response, "usage")),
       items: output.flatMap(itemsOf),
-      complete: last !== undefined && (last === response || /\.(completed|incomplete)$/.test(textAt(last, "type") ?? "")),
+      complete:
+        last !== undefined && (last === response || /\.(completed|incomplete)$/.test(textAt(last, "type") ?? "")),
       error: errorOf(at(response, "error") ?? at(failure, "error") ?? failure),
     };
   },
@@ -105,7 +106,10 @@ export const chat: Protocol = {
       }
       reply.complete ||= event === "[DONE]" || Boolean(at(choice, "finish_reason") ?? at(choice, "message"));
     }
-    return { ...reply, items: [{ text }, ...[...calls.values()].map((call) => ({ ...call, input: parsed(call.input) }))] };
+    return {
+      ...reply,
+      items: [{ text }, ...[...calls.values()].map((call) => ({ ...call, input: parsed(call.input) }))],
+    };
   },
 };
 

@@ -35,7 +35,16 @@ export function isToday(text: string, { from, to, offset }: Clock): boolean {
     const date = new Date(time);
     const [weekday, , name] = date.toUTCString().split(/,? /);
     const [year, month, day] = [date.getUTCFullYear(), date.getUTCMonth() + 1, date.getUTCDate()];
-    const orders = [[year, month, day], [month, day, year], [day, month, year], [day, name, year], [name, day, year], [name, day], [name, year], [year]];
+    const orders = [
+      [year, month, day],
+      [month, day, year],
+      [day, month, year],
+      [day, name, year],
+      [name, day, year],
+      [name, day],
+      [name, year],
+      [year],
+    ];
     return orders.some((order) => [order.join(" "), `${weekday} ${order.join(" ")}`].includes(spelt));
   });
 }

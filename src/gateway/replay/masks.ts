@@ -32,7 +32,9 @@ export const NOISE: RegExp[] = [
   // npm, Vite, esbuild, Yarn, pnpm, Next.js, webpack and the shell's `time`.
   pattern(String.raw`^((?:added|removed|changed|up to date)\b[\w ,]{0,100} in )(?:\d+m|DURATION)$`),
   /(_logs\/)[\dT_-]+Z(-debug-\d+\.log)/g,
-  pattern(String.raw`^( {0,4}(?:VITE v\S+ +ready|✓ (?:built|Ready|Compiled)|(?:⚡ |✨ +)?Done|webpack \S+ compiled \w+) in )DURATION`),
+  pattern(
+    String.raw`^( {0,4}(?:VITE v\S+ +ready|✓ (?:built|Ready|Compiled)|(?:⚡ |✨ +)?Done|webpack \S+ compiled \w+) in )DURATION`,
+  ),
   /^(real|user|sys)(?:\t|\\t)\d+m[\d.]+s$/g,
   // `ls -l`: dates, and the sizes of folders, which depend on the file system. Columns are as wide as their widest.
   /^([-l][-rwxsStT]{9})[.+@]? +\d+ +\S+ +\S+ +([\d.,]+[KMGT]?) +(?:[A-Z][a-z]{2} +\d+ +[\d:]{4,5}|[\d-]{10} [\d:.]+(?: [+-]\d{4})?)( )/g,
@@ -75,12 +77,14 @@ const COMMITS = [
 export const VALUES: ValueMask[] = [
   // Ids that the agent CLIs make up for sessions, subagents and background commands.
   {
-    pattern: /(?<=\/claude-\d{1,10}\/[\w-]{1,300}\/)[\da-f-]{36}|(?<=agentId: |with ID: |<task-id>|\/tasks\/(?=\w+\.output))[a-z\d]{7,17}\b|\b(?:ses|tool)_[\da-f]{12}[A-Za-z\d]{14}\b/g,
+    pattern:
+      /(?<=\/claude-\d{1,10}\/[\w-]{1,300}\/)[\da-f-]{36}|(?<=agentId: |with ID: |<task-id>|\/tasks\/(?=\w+\.output))[a-z\d]{7,17}\b|\b(?:ses|tool)_[\da-f]{12}[A-Za-z\d]{14}\b/g,
     same: always,
     reused: true,
   },
   {
-    pattern: /(?<=^Process Group PGID: |^Background PIDs: [\d, ]{0,200}|^\(node:|"session_id":|^Process running with session ID |background \(PID: )\d{1,8}\b/g,
+    pattern:
+      /(?<=^Process Group PGID: |^Background PIDs: [\d, ]{0,200}|^\(node:|"session_id":|^Process running with session ID |background \(PID: )\d{1,8}\b/g,
     same: always,
     reused: true,
   },
@@ -91,11 +95,16 @@ export const VALUES: ValueMask[] = [
   { pattern: UNIX_TIME, same: byClock(isUnixNow), reused: true },
   { pattern: pattern(String.raw`(?<![\w.])DURATION`), learned: "line" },
   {
-    pattern: /(?<=(?:duration|elapsed|took|latency|uptime|[a-z_]time|[a-z_]ms)[a-z_]{0,12}\\?"?[:=] ?)\d{1,12}(?:\.\d{1,20})?(?:e-\d+)?/gi,
+    pattern:
+      /(?<=(?:duration|elapsed|took|latency|uptime|[a-z_]time|[a-z_]ms)[a-z_]{0,12}\\?"?[:=] ?)\d{1,12}(?:\.\d{1,20})?(?:e-\d+)?/gi,
     learned: "line",
   },
   { pattern: /(?<=\b(?:pid|process(?: id)?)\\?"?:?[ =]?)\d{1,8}\b/gi, learned: "line", reused: true },
-  { pattern: /(?<=(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):|\bport\\?"?:?[ =]?)[3-6]\d{4}\b/gi, learned: "line", reused: true },
+  {
+    pattern: /(?<=(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):|\bport\\?"?:?[ =]?)[3-6]\d{4}\b/gi,
+    learned: "line",
+    reused: true,
+  },
 ];
 
 /** Two random ids share few characters, where an edit leaves most as they were. Plain numbers and words are no ids. */

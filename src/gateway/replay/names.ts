@@ -29,5 +29,7 @@ export class TrialNames {
 function swap(text: string, names: Map<string, string>): string {
   const present = [...names.keys()].filter((name) => text.includes(name)).sort((a, b) => b.length - a.length);
   if (present.length === 0) return text;
-  return text.replaceAll(new RegExp(`(?:${present.map(escapeRegExp).join("|")})(?!\\d)`, "g"), (name) => names.get(name)!);
+  return text.replaceAll(new RegExp(`(?:${present.map(escapeRegExp).join("|")})(?!\\d)`, "g"), (name) =>
+    names.get(name)!,
+  );
 }

@@ -21,6 +21,7 @@ export class Player {
   savedMs = 0;
   readonly matcher: Matcher;
   readonly #unasked: Set<Exchange>;
+  readonly #excused = new Set<Exchange>();
   readonly #served = new Map<Exchange, { done: Promise<void>; resolve(): void }>();
   readonly #portableParts = new Map<string, string>();
   #modelTimeUntil = 0;
@@ -56,9 +57,13 @@ export class Player {
   async turnOf(exchange: Exchange, signal: AbortSignal): Promise<void> {
     const { recording, paced } = this.options;
     const started = performance.now();
-    const earlier = recording.exchanges.slice(0, recording.exchanges.indexOf(exchange)).filter(({ optional }) => !optional);
+    const earlier = recording.exchanges
+      .slice(0, recording.exchanges.indexOf(exchange))
+      .filter(({ optional }) => !optional);
     const over = new AbortController();
-    const modelTime = setTimeout(exchange.to - exchange.from, undefined, { signal: AbortSignal.any([signal, over.signal]) }).catch(() => {});
+    const modelTime = setTimeout(exchange.to - exchange.from, undefined, {
+      signal: AbortSignal.any([signal, over.signal]),
+    }).catch(() => {});
     await (paced ? modelTime : Promise.race([modelTime, Promise.all(earlier.map((each) => this.#serving(each).done))]));
     over.abort();
     this.#serving(exchange).resolve();
@@ -67,9 +72,15 @@ export class Player {
     this.#modelTimeUntil = Math.max(this.#modelTimeUntil, exchange.to);
   }
 
+  /** The trial was decided by the replies so far, so what the agent asks or leaves unasked after them is no difference. */
+  forgive(): void {
+    this.difference = undefined;
+    for (const exchange of this.#unasked) this.#excused.add(exchange);
+  }
+
   /** Call it when the trial is over. A request that was recorded and never came is a difference too. */
-  end(asks: (user: string) => boolean): void {
-    const missing = [...this.#unasked].find(({ optional, user }) => !optional && asks(user));
+  end(): void {
+    const missing = [...this.#unasked].find((exchange) => !exchange.optional && !this.#excused.has(exchange));
     if (missing) this.difference ??= { part: "end", before: this.#lastWords(this.#partsOf(missing)), after: "" };
   }
 

@@ -3,7 +3,7 @@ import { once } from "../../lib/collections.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import { differenceSchema } from "./difference.ts";
 
-/** Characters, before compression. A trial that goes past it is not kept. */
+/** Characters, before compression.  */
 export const LARGEST_RECORDING = 16 * MEGABYTE;
 
 const exchangeSchema = z.object({
@@ -38,6 +38,8 @@ export const recordingSchema = z.object({
   parts: z.array(z.string()),
   /** In the order that their replies ended. */
   exchanges: z.array(exchangeSchema),
+  /** Its exchanges were left out. It stays, since the task's other recordings cannot speak for it. */
+  tooLarge: z.boolean().optional(),
   /** See `MatchRules`. */
   varying: z.array(z.string()),
   /** It replays only if each reply takes as long as it did, as when a server must start meanwhile. */

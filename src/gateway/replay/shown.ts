@@ -20,7 +20,11 @@ export function shownIn({ route, method, path, query, headers, body, json, proto
     baseUrl: route.baseUrl,
     request: `${method} ${path}`,
     query: [...query].filter(([name]) => name !== "key"),
-    headers: HEADERS.flatMap((name) => String(headers[name] ?? "").split(",").filter(Boolean)).sort(),
+    headers: HEADERS.flatMap((name) =>
+      String(headers[name] ?? "")
+        .split(",")
+        .filter(Boolean),
+    ).sort(),
   };
   if (!protocol) {
     const boundary = /boundary="?([^";]+)/.exec(headers["content-type"] ?? "")?.[1];
@@ -57,7 +61,8 @@ export function linesOf(part: string): Line[] {
     if (typeof value === "string") {
       lines.push({ kind, text: `${key}"` });
       const pieces = value.split(BREAK);
-      for (let at = 0; at < pieces.length; at += 2) lines.push({ kind, text: pieces[at]!, after: pieces[at - 1] ?? "" });
+      for (let at = 0; at < pieces.length; at += 2)
+        lines.push({ kind, text: pieces[at]!, after: pieces[at - 1] ?? "" });
     } else if (Array.isArray(value) || isObject(value)) {
       lines.push({ kind, text: `${key}${Array.isArray(value) ? "[" : "{"}` });
       for (const [name, item] of Object.entries(value)) add(Array.isArray(value) ? "" : `${name}: `, item);

@@ -1,0 +1,128 @@
+import type { AgentJob, AgentRun } from "../agents/agent.ts";
+import type { Trajectory } from "../agents/trajectory/model.ts";
+import { turnsOf } from "../agents/trajectory/turns.ts";
+import { partOf } from "../gateway/replay/shown.ts";
+import { AGENT } from "../gateway/routes.ts";
+import type { Session } from "../gateway/session.ts";
+import type { Judge } from "../grading/judge/index.ts";
+import { InputError } from "../lib/input/errors.ts";
+import type { Environment } from "../lib/process/environment.ts";
+import type { PreparedArm } from "./model.ts";
+
+export const JUDGE = "(judge)";
+
+/** For a service to finish a request that it made for the agent's last one. */
+const GRACE_MS = 30_000;
+/** A model may think in silence. So a timeout is the provider's doing only after this share of it, or this long. */
+const STALL = { share: 1 / 3, ms: 120_000 };
+/** An agent that gives up by a timeout of its own has waited at least this long. */
+const SHORTEST_WAIT_MS = 1000;
+const NOTHING = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, costUsd: 0, uncachedCostUsd: 0 };
+
+export type TimedRun = AgentRun & {
+  seconds: number;
+  /** Its steps are its own word, and need not follow from what its model was shown. */
+  reportsSteps?: boolean;
+};
+
+/** A replay met a request that its recording lacks. Nothing is left to grade. */
+export class Diverged extends Error {
+  override name = "Diverged";
+}
+
+/** Runs the agent, and corrects what it says of its run by what the gateway saw. */
+export async function throughGateway(
+  arm: PreparedArm,
+  environment: Environment,
+  job: AgentJob,
+  run: (environment: Environment, job: AgentJob) => Promise<TimedRun>,
+): Promise<TimedRun> {
+  const { session, variables, baseUrl } = arm.access;
+  if (!session) return run(environment, { ...job, env: variables });
+  const signal = AbortSignal.any([environment.signal, session.signal]);
+  const exec: Environment["exec"] = (command, options) =>
+    environment.exec(command, { ...options, signal: AbortSignal.any([signal, options?.signal ?? signal]) });
+  let decided = false;
+  const isDecided: AgentJob["isDecided"] = job.isDecided && ((calls) => (decided = job.isDecided!(calls)));
+
+  const ran = await run({ ...environment, exec, signal }, { ...job, env: variables, baseUrl, isDecided }).catch(
+    (error: unknown): TimedRun => {
+      if (!session.stopped) throw error;
+      return { ending: "error", seconds: 0, trajectory: emptyTrajectory(arm, job) };
+    },
+  );
+  await session.settle(ran.ending === "finished" && !decided ? GRACE_MS : 0);
+  // It was stopped on purpose, at some point between two requests.
+  if (decided) session.player?.forgive();
+  else if (session.player?.difference) throw new Diverged();
+  if (typeof session.stopped === "object") throw session.stopped.error;
+
+  const seconds = ran.seconds + (session.player?.savedMs ?? 0) / 1000;
+  return {
+    ...ran,
+    ...(!decided && endingOf(arm, session, ran, job)),
+    seconds,
+    throttled: ran.throttled || session.traffic.throttled,
+    reportsSteps: ran.trajectory.events !== null && !("model" in arm.treatment.agent),
+    trajectory: withTraffic(ran.trajectory, session),
+  };
+}
+
+function endingOf(
+  { treatment }: PreparedArm,
+  { stopped, traffic, options }: Session,
+  { ending, seconds }: TimedRun,
+  { timeoutMs }: AgentJob,
+): Pick<AgentRun, "ending" | "cause"> | undefined {
+  if (stopped === "budget") return { ending: "error", cause: "the budget ran out during the trial" };
+  const timedOut = ending !== "finished" && seconds * 1000 >= 0.98 * timeoutMs;
+  const stall = timedOut ? Math.min(STALL.ms, STALL.share * timeoutMs) : SHORTEST_WAIT_MS;
+  // An agent that finished may have dropped a request that it no longer needed, unless it never had a reply.
+  const trouble = traffic.trouble(ending === "finished" && traffic.model !== null ? STALL.ms : stall);
+  if (trouble?.kind === "lasting") {
+    const route = options.routes.find(({ keys }) => !keys.some((key) => key in options.keys));
+    const unlisted = route ? ` The secrets of the treatment "${treatment.name}" do not list ${route.keys[0]}.` : "";
+    throw new InputError(`the provider of ${trouble.model} says: ${trouble.message}\n${trouble.advice}${unlisted}`);
+  }
+  const how = timedOut ? "was still failing when time ran out" : "failed";
+  return trouble && { ending: "error", cause: `the provider ${how}: ${trouble.message}` };
+}
+
+function withTraffic(trajectory: Trajectory, { traffic, options }: Session): Trajectory {
+  const own = trajectory.usage;
+  const isIdle = traffic.model === null && own.costUsd === null && own.inputTokens === null;
+  const seen = traffic.usage ?? (isIdle && options.routes.some(({ user }) => user === AGENT) ? NOTHING : own);
+  const { costUsd, uncachedCostUsd } = seen.costUsd === null ? own : seen;
+  return {
+    ...trajectory,
+    model: trajectory.model ?? traffic.model,
+    events: trajectory.events ?? traffic.events,
+    usage: { ...(seen.inputTokens === null ? own : seen), costUsd, uncachedCostUsd },
+  };
+}
+
+function emptyTrajectory({ agent }: PreparedArm, { prompt }: AgentJob): Trajectory {
+  const { name, version, model } = agent;
+  return { agent: { name, version }, model, prompt, events: null, answer: "", usage: NOTHING, fallback: null };
+}
+
+/** The judge, whose verdicts are recorded with their evidence. A replay reuses them where that is the same. */
+export function recordedJudge({ runner, access: { session } }: PreparedArm, run: TimedRun): Judge | undefined {
+  const { judge, suite } = runner;
+  if (!session || !suite.judge || !(judge ?? session.player)) return judge;
+  return async (question) => {
+    const { criteria, diff, trajectory } = question;
+    const { answer, events } = trajectory;
+    const evidence = [
+      criteria,
+      turnsOf(trajectory).map((turn) => [turn.prompt, turn.answer]),
+      answer,
+      diff,
+      run.reportsSteps && events,
+    ];
+    const shown = evidence.map((part) => partOf("judge", part ?? null));
+    const judgement = await session.remember(JUDGE, shown, () => judge!(question));
+    if (!judgement) throw new Diverged();
+    return judgement;
+  };
+}
