@@ -40,7 +40,10 @@ export async function resuming<Result>(
     // What pull_request_target saves, every branch restores, and a pull request's code has had its hands on it.
     const mayShare = trigger.kind !== "pull" || !trigger.privileged;
     // After a cancel the runner allows seconds, and only the log is worth money.
-    if (tools && mayShare && !step.context.signal.aborted && toolsState(tools) !== before.tools) await save(tools);
+    if (tools && mayShare && !step.context.signal.aborted && toolsState(tools) !== before.tools) {
+      (await import("../agents/cli/install.ts")).pruneUnusedVersions(tools.dir);
+      await save(tools);
+    }
   }
 }
 
@@ -54,7 +57,7 @@ function logOf({ trigger, identity, inputs: { shard }, dirs }: ActionStep): Cach
 
 function toolsOf({ identity, inputs, dirs }: ActionStep): CacheEntry | undefined {
   if (wouldExposeLibrary(inputs)) return undefined;
-  // Starting afresh each month sheds libraries and agents that are no longer used.
+  // Starting afresh each month sheds libraries that are no longer used.
   const month = new Date().toISOString().slice(0, 7);
   return {
     dir: dirs.cache,

@@ -99,7 +99,7 @@ function eventsOf(steps: z.output<typeof stepSchema>[]): TrajectoryEvent[] {
       output: output == null ? undefined : text(output),
       error: error ? text(error === true ? "failed" : error) : undefined,
       refused: refused ?? undefined,
-      skill: skill ?? undefined,
+      skills: skill == null ? undefined : [skill],
     });
   }
   return recorder.events;

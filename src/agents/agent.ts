@@ -9,6 +9,9 @@ export const MCP_START_MS = 60_000;
 /** `BENCHGATE_REPORT`, in the exchange folder. */
 export const REPORT_FILE = "report.json";
 
+/** By the agent's name, the release that the stored baseline ran. A CLI with no `version` keeps to it. */
+export type AgentVersions = ReadonlyMap<string, string>;
+
 /** The parts of a treatment that concern its agent, for one arm. Paths are absolute. */
 export interface AgentOptions<Spec extends AgentSpec = AgentSpec> {
   spec: Spec;
@@ -20,6 +23,7 @@ export interface AgentOptions<Spec extends AgentSpec = AgentSpec> {
   env: Record<string, string>;
   prices?: Prices;
   cacheDir: string;
+  storedVersions?: AgentVersions;
   signal: AbortSignal;
   onStatus: (text: string) => void;
 }

@@ -6,6 +6,8 @@ import { PROVIDER_NAMES } from "./providers.ts";
 export const CLI_NAMES = ["claude-code", "codex", "gemini", "opencode"] as const;
 export type CliName = (typeof CLI_NAMES)[number];
 
+export const EXACT_VERSION = /^\d+\.\d+\.\d+(-[\w.-]+)?$/;
+
 const address = z.string().regex(/^(https?:\/\/\S|\$\{)/i, "expected an address that starts with http:// or https://");
 
 const headers = z
@@ -35,9 +37,9 @@ const cliAgent = z.strictObject({
     .describe("The model, as that CLI names it. For opencode: provider/model."),
   version: z
     .string()
-    .regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected an exact version, such as 2.1.358")
+    .regex(EXACT_VERSION, "expected an exact version, such as 2.1.358")
     .optional()
-    .describe("The CLI's exact version. Without it, both arms get the latest."),
+    .describe("The CLI's exact version. Without it, a gate uses that of the stored baseline, or else the latest."),
   baseUrl: address.optional().describe("A gateway or another server that speaks the provider's API."),
   args: z.array(z.string()).default([]).describe("Further arguments for the CLI."),
 });

@@ -6,6 +6,7 @@ import { suggest } from "../lib/input/names.ts";
 import type { Header, Run } from "../results/model.ts";
 import { runPlan } from "../scheduler/run-plan.ts";
 import { recordPlanOf } from "../store/advance.ts";
+import { agentVersionsOf } from "../store/agent-versions.ts";
 import { baselineOf } from "../store/baseline.ts";
 import { checkWritable } from "../store/folder.ts";
 import { positionOf } from "../store/position.ts";
@@ -24,6 +25,8 @@ import { withOutputLocked } from "./shared/run-context.ts";
 export interface RecordOptions extends TrialOptions, AcceptOptions {
   /** Without it, the working tree is recorded. */
   ref?: string;
+  /** A CLI with no `version` keeps to the stored baseline's, so that a merge is not measured with a new release. */
+  keepAgentVersion?: boolean;
 }
 
 /** Brings the stored baseline up to date, as cheaply as its trials allow, and says which guarded tasks are broken. */
@@ -40,7 +43,8 @@ export function recordCommand(options: RecordOptions, caller: CommandContext): P
     const arm = treatmentOf(suite).name;
     const names = [...new Set([arm, suite.control ?? arm])];
     const arms = names.map((name) => armOf(name, treatmentOf(suite, name), snapshot, suite.withheld));
-    const prepared = await prepareArms(context, suite, arms);
+    const storedVersions = options.keepAgentVersion ? agentVersionsOf(history.runs) : undefined;
+    const prepared = await prepareArms({ ...context, storedVersions }, suite, arms);
     const remarks = dropBrokenControl(prepared, names[1]);
     refuseBroken(prepared);
     const control = remarks.length > 0 ? undefined : names[1];

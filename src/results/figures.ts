@@ -30,7 +30,7 @@ export function reportOf(
     ...figures,
     frictions: frictions.slice(0, MOST_FRICTIONS),
     tools: mapValues(byTool, (own) => own.length),
-    skills: [...new Set(calls.flatMap(({ skill }) => skill ?? []))],
+    skills: [...new Set(calls.flatMap(({ skills }) => skills ?? []))],
   };
 }
 

@@ -36,6 +36,7 @@ export async function loadAgent(arm: BuiltArm): Promise<Agent | BrokenArm> {
     env: arm.variables,
     prices: runner.suite.prices,
     cacheDir: runner.cacheDir,
+    storedVersions: runner.storedVersions,
     signal: runner.signal,
     onStatus: runner.onStatus,
   });

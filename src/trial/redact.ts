@@ -122,8 +122,8 @@ export function redactTrajectory(trajectory: Trajectory, redact: Redact): Trajec
     events:
       events?.map((event) => {
         if (event.kind === "message") return { ...event, text: redact(event.text) };
-        const { tool, input, output, error, skill } = event;
-        const texts = { output: maybe(output), error: maybe(error), skill: maybe(skill) };
+        const { tool, input, output, error, skills } = event;
+        const texts = { output: maybe(output), error: maybe(error), skills: skills?.map(redact) };
         return { ...event, tool: redact(tool), input: data(input), ...texts };
       }) ?? null,
   };

@@ -1,3 +1,4 @@
+import type { AgentVersions } from "../agents/agent.ts";
 import type { TrialRequest } from "../decide/model.ts";
 import { Gateway } from "../gateway/index.ts";
 import type { Recording } from "../gateway/replay/recording.ts";
@@ -19,6 +20,7 @@ export interface TrialRunnerOptions {
   checkout: string;
   outDir: string;
   cacheDir: string;
+  storedVersions?: AgentVersions;
   scratchDir: string;
   /** Folders that no agent may read, besides those above. */
   hide: string[];

@@ -112,6 +112,19 @@ describe("the real Claude Code", () => {
     expect(repo.trials()).toMatchObject([{ outcome: "pass", friction: 0 }]);
   });
 
+  test("has finished where it answers and leaves a server running", async (context) => {
+    const rubric = [{ answer: { equals: "It is up." } }];
+    const repo = oneTask({ treatment: { agent: needAgent(context, "claude-code") }, rubric, run: { timeout: "60s" } });
+    const inBackground = (command: string) => ({ tool: "Bash", input: { command, run_in_background: true } });
+    const plays = [
+      { when: ["completed (exit code 0)"], moves: [{ say: "It is up." }] },
+      { moves: [inBackground("sleep 600"), inBackground("sleep 2"), { say: "I wait for the build." }] },
+    ];
+    await withModel(repo.dir, plays, RUN);
+    expect(repo.trials()).toMatchObject([{ outcome: "pass", costUsd: expect.closeTo(4 * 0.00193, 8) }]);
+    expect(repo.trials()[0].seconds).toBeLessThan(60);
+  });
+
   test("records a call that its permissions turn down as a refusal", async (context) => {
     const agent = { ...needAgent(context, "claude-code"), args: ["--disallowedTools=Bash(rm *)"] };
     const repo = oneTask({ treatment: { agent } });

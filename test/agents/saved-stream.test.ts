@@ -27,7 +27,7 @@ describe.for(CLI_NAMES)("a saved stream of %s", (name) => {
     });
     expect(callsOf(trajectory)).toMatchObject([
       { tool: "bash", input: { command: 'echo "acme: unknown flag --cursor" >&2; exit 3' } },
-      { skill: "acme" },
+      { skills: ["acme"] },
       { tool: "docs.search_docs", input: { query: "paging" } },
       { tool: "write", input: { path: expect.stringMatching(/out\.txt$/) } },
     ]);

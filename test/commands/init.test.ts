@@ -158,7 +158,6 @@ test("AGENTS.md gives instructions and tasks, and what cannot be used is named",
   const { suite, stdout } = await init({
     "AGENTS.md": "# Notes\r\n\r\n- **Run the tests**: `make check`\r\n",
     ".mcp.json": "{",
-    "old/SKILL.md": "no front matter",
     "test/fixtures/SKILL.md": SKILL,
   });
   expect(suite.treatments["with-instructions"]).toEqual({
@@ -167,7 +166,17 @@ test("AGENTS.md gives instructions and tasks, and what cannot be used is named",
     paths: ["AGENTS.md"],
   });
   expect(suite.tasks).toMatchObject([{ rubric: [{ answer: { contains: ["make check"] } }] }]);
-  expect(stdout).toMatch(/Passed over old\/SKILL.md.*front matter.*Passed over .mcp.json/s);
+  expect(stdout).toMatch(/Passed over .mcp.json/s);
+});
+
+test.for([
+  ["claude-code", true],
+  ["codex", false],
+] as const)("whether %s is given a skill with no front matter is %s", async ([agent, given]) => {
+  const repo = repository({ "bare/SKILL.md": "# Bare\nSay hello.\n", "deploy/SKILL.md": SKILL });
+  const { stdout } = await repo.run("init", "--name", "mine", "--agent", agent);
+  expect(repo.read("suites/mine/suite.yaml").includes("bare")).toBe(given);
+  expect(/Passed over bare.*front matter/s.test(stdout)).toBe(!given);
 });
 
 test("a package's command is installed for the treated arm alone", async () => {

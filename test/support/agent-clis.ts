@@ -55,18 +55,18 @@ interface Alone {
   home?: Files;
   plays?: Play[];
   prompt?: string;
-  model?: string;
-  args?: string[];
+  /** In place of the arguments that benchgate gives it. */
+  onlyArgs?: string[];
   mcp?: Record<string, McpServer>;
 }
 
 /** Starts a CLI as benchgate would, but with no probe or trial around it, to learn what the CLI itself does. */
 export async function cliAlone(context: TestContext, use: CliName, given: Alone) {
-  const { home: files, plays = [], prompt = "Do the job.", ...settings } = given;
+  const { home: files, plays = [], prompt = "Do the job.", onlyArgs, ...settings } = given;
   const home = folder(files);
   const start = ADAPTERS[use].start({ ...needAgent(context, use), args: [], mcp: {}, env: KEYS, home, ...settings });
   writeFiles(home, start.files);
-  const command = ["sh", "-c", 'printf %s "$0" | "$@"', prompt, programOf(use), ...start.args];
+  const command = ["sh", "-c", 'printf %s "$0" | "$@"', prompt, programOf(use), ...(onlyArgs ?? start.args)];
   // OpenCode would look for a plugin on npm.
   return {
     home,

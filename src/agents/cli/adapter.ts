@@ -10,6 +10,8 @@ export interface Adapter {
   statesCost: boolean;
   instructionsFile: string;
   skills: SkillRules & { dir: string };
+  /** Its tested release cannot use an MCP server that refuses the `initialize` handshake. */
+  olderMcpOnly?: boolean;
   /** The variable that holds the provider's key. */
   keyOf(model: string): string | undefined;
   /** Why it could not use this model, a sentence for each cause. */

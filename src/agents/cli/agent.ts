@@ -1,8 +1,10 @@
 import { join } from "node:path";
+import { naturalOrder } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import type { Environment } from "../../lib/process/environment.ts";
 import { clip } from "../../lib/text/cut.ts";
 import type { Agent, AgentJob, AgentOptions, AgentRun } from "../agent.ts";
+import { DEFAULT_AGENTS } from "../defaults.ts";
 import { expand, expandServers } from "../expand-variables.ts";
 import { stderrTail } from "../failure-messages.ts";
 import { probeOffer } from "../probe/index.ts";
@@ -19,6 +21,9 @@ import { parseLine } from "./json-fields.ts";
 import { sharedFiles } from "./shared-files.ts";
 import { StreamState } from "./stream-state.ts";
 
+/** The part of its timeout for which an agent that has answered may wait for its background commands. */
+const IDLE_SHARE = 0.1;
+
 interface Cli extends HomeContents {
   installed: Installed;
   options: AgentOptions<CliSpec>;
@@ -29,7 +34,7 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
   const { spec, source, prices } = options;
   const adapter = ADAPTERS[spec.use];
   const setup = settingsOf(options);
-  const installed = await install(adapter.package, spec.version, options);
+  const installed = await install(adapter.package, spec.version ?? options.storedVersions?.get(spec.use), options);
   const skills = options.skills.map((dir) => readSkill(source, dir, adapter.skills));
   const cli = {
     adapter,
@@ -40,7 +45,9 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
     shared: sharedFiles(source, skills, adapter),
     instructions: options.instructions,
   };
-  const offer = probeOffer(options, adapter.skills);
+  // A later release may have learnt the current protocol, which is for the trials to show.
+  const isLater = naturalOrder(installed.version, DEFAULT_AGENTS[spec.use].version) > 0;
+  const offer = probeOffer(options, adapter.skills, adapter.olderMcpOnly && !isLater);
   const hasPrice = (await ratesOf(spec.model, prices)) !== undefined;
   return {
     name: spec.use,
@@ -94,6 +101,7 @@ async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<A
   if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, stream, job) };
 
   const abort = new AbortController();
+  let idleTimer: NodeJS.Timeout | undefined;
   let decided = false;
   const finished = await environment.exec([programOf(cli, environment), ...start.args], {
     stdin: job.prompt,
@@ -108,8 +116,12 @@ async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<A
       const lost = stream.deadServer !== undefined || stream.recorder.overflowed;
       decided = isDecided(cli, stream, job);
       if (decided || lost || stream.trouble?.kind === "lasting") abort.abort();
+      // The agent may be waiting for a build, or may have left a server that never ends. Only time tells them apart.
+      clearTimeout(idleTimer);
+      if (stream.idle) idleTimer = setTimeout(() => abort.abort(), job.timeoutMs * IDLE_SHARE).unref();
     },
   });
+  clearTimeout(idleTimer);
   await readLogs(adapter, environment, stream);
   if (finished.exitCode !== 0 || finished.timedOut || abort.signal.aborted) stream.brokeOff();
   const ending = decided
@@ -139,8 +151,10 @@ function isDecided(cli: Cli, stream: StreamState, job: AgentJob): boolean {
 
 /** Some CLIs know a skill by its front matter's name, and rubrics know it by its folder's. */
 function useFolderNames({ skills }: Cli, stream: StreamState): void {
+  const folderOf = (used: string): string =>
+    (skills.find(({ name }) => name === used) ?? skills.find(({ declaredName }) => declaredName === used))?.name ??
+    used;
   for (const event of stream.recorder.events) {
-    if (event.kind !== "call" || event.skill === undefined || skills.some(({ name }) => name === event.skill)) continue;
-    event.skill = skills.find(({ declaredName }) => declaredName === event.skill)?.name ?? event.skill;
+    if (event.kind === "call" && event.skills) event.skills = event.skills.map(folderOf);
   }
 }

@@ -15,7 +15,7 @@ interface RunSettings extends Pick<CliSettings, "model" | "env"> {
 
 /** Whether a CLI's run finished, failed or ended in an error. Exit codes alone cannot tell: each CLI uses them in its own way. */
 export function classifyEnding(
-  { trouble, deadServer, gaveUp, replied, completed, recorder }: StreamState,
+  { trouble, deadServer, gaveUp, replied, completed, idle, recorder }: StreamState,
   finished: Finished,
   { model, key, env, timeoutMs }: RunSettings,
 ): Pick<AgentRun, "ending" | "cause"> {
@@ -34,6 +34,7 @@ export function classifyEnding(
     return error(
       `the provider ${finished.timedOut ? "was still failing when time ran out" : "failed"}: ${trouble.message}`,
     );
+  if (idle) return { ending: "finished" };
   if (finished.timedOut)
     return replied ? fail(timeoutMessage(timeoutMs)) : error("the model had not replied when time ran out");
   if (finished.exitCode !== 0) return fail(crashMessage(finished));

@@ -65,7 +65,23 @@ export const claudeCode: Adapter = {
     else if (type === "user") readResults(event, stream);
     else if (type === "result") readEnd(event, stream);
   },
+
+  // Its stream does not show the skill that a prompt such as `/tidy the table` loads.
+  log: {
+    glob: ".claude/projects/*/*.jsonl",
+    reader(stream) {
+      let replied = false;
+      return (entry) => {
+        replied ||= at(entry, "type") === "assistant";
+        if (replied || at(entry, "isMeta") !== true) return;
+        const name = /^Base directory for this skill: .*\/(.{1,128})/.exec(contentAt(entry, "message.content"))?.[1];
+        if (name !== undefined) stream.preload(name);
+      };
+    },
+  },
 };
+
+const backgroundTasks = new WeakMap<StreamState, unknown[]>();
 
 function readSystem(event: unknown, stream: StreamState): void {
   const subtype = at(event, "subtype");
@@ -74,7 +90,11 @@ function readSystem(event: unknown, stream: StreamState): void {
   } else if (subtype === "permission_denied") {
     const error = `Permission to use ${textAt(event, "tool_name")} was denied`;
     stream.end(textAt(event, "tool_use_id") ?? "", { error, refused: true });
+  } else if (subtype === "background_tasks_changed") {
+    backgroundTasks.set(stream, itemsAt(event, "tasks"));
   } else if (subtype === "init") {
+    // A command that ends in the background starts another turn.
+    stream.idle = false;
     stream.model = textAt(event, "model") ?? null;
     stream.version = textAt(event, "claude_code_version") ?? null;
     const servers = itemsAt(event, "mcp_servers");
@@ -137,6 +157,8 @@ function readEnd(event: unknown, stream: StreamState): void {
   } else {
     stream.trouble = undefined;
     if (text !== undefined) stream.answer(text);
+    const tasks = backgroundTasks.get(stream) ?? [];
+    stream.idle = tasks.length > 0 && tasks.every((task) => at(task, "task_type") === "local_bash");
   }
 }
 

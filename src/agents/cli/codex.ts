@@ -66,6 +66,9 @@ export const codex: Adapter = {
     reader: (stream) => (entry) => {
       const total = at(entry, "payload.info.total_token_usage");
       if (total && !stream.completed) stream.setTokens(tokensOf(total));
+      const given = at(entry, "payload.role") === "user" ? contentAt(entry, "payload.content") : "";
+      const skill = /^<skill>\n<name>.*\n<path>.*\/(.{1,128})\/SKILL\.md</.exec(given)?.[1];
+      if (skill !== undefined) stream.preload(skill);
       const code = textAt(entry, "payload.error.codex_error_info");
       // A refusal is in the provider's own words, which may be any.
       if (code?.includes("_policy") && stream.trouble) stream.complain(`${stream.trouble.message} (${code})`);

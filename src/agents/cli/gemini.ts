@@ -10,6 +10,7 @@ export const gemini: Adapter = {
   statesCost: false,
   instructionsFile: ".gemini/GEMINI.md",
   skills: { dir: ".agents/skills", required: ["name", "description"] },
+  olderMcpOnly: true,
   keyOf: () => "GEMINI_API_KEY",
 
   start: ({ model, baseUrl, args, mcp, env }) => ({

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { execa } from "execa";
 import retry from "p-retry";
 import { lock } from "proper-lockfile";
+import { globSync } from "tinyglobby";
 import { naturalOrder, once } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import type { AgentOptions } from "../agent.ts";
@@ -19,12 +20,16 @@ const INSTALL_TIMEOUT_MS = 15 * 60_000;
 /** Asked once in a run, so that a release between the two arms' set-ups cannot give them different versions. */
 const resolved = new Map<string, Promise<string>>();
 
+/** The folders of the versions that this process has asked for. */
+const used = new Set<string>();
+
 /** Installs an npm package once for each version. A folder that has its final name is complete. */
 export async function install(name: string, wanted: string | undefined, options: InstallOptions): Promise<Installed> {
   const root = join(options.cacheDir, "agents", `${process.platform}-${process.arch}`, name);
   mkdirSync(root, { recursive: true });
   const version = wanted ?? (await once(resolved, root, () => latest(name, root, options.signal)));
   const dir = join(root, version);
+  used.add(dir);
   if (existsSync(dir)) return { dir, version };
 
   options.onStatus(`Installing ${name} ${version}`);
@@ -43,6 +48,15 @@ export async function install(name: string, wanted: string | undefined, options:
   } finally {
     rmSync(partial, { recursive: true, force: true });
     await release();
+  }
+}
+
+/** Removes the other versions, which take hundreds of megabytes each. A job that ran no CLI cannot tell which are needed. */
+export function pruneUnusedVersions(cacheDir: string): void {
+  if (used.size === 0) return;
+  const search = { cwd: join(cacheDir, "agents"), onlyDirectories: true, absolute: true, expandDirectories: false };
+  for (const dir of globSync(["*/[^@]*/*", "*/@*/*/*"], search)) {
+    if (!used.has(resolve(dir))) rmSync(dir, { recursive: true, force: true });
   }
 }
 

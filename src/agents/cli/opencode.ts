@@ -24,6 +24,7 @@ export const opencode: Adapter = {
     required: ["name", "description"],
     yaml: { forgives: /:/, uniqueKeys: "all", allowsTabs: true },
   },
+  olderMcpOnly: true,
   keyOf: (model) => KEYS.get(model.split("/")[0] ?? ""),
   refuse: (model) =>
     /^[^/]+\/./.test(model) ? [] : [`opencode names a model with its provider, such as anthropic/${model}.`],

@@ -26,6 +26,8 @@ export class StreamState {
   replied = false;
   /** The CLI said that its turn is over. */
   completed = false;
+  /** The agent has answered, and the CLI only waits for commands that it left running. */
+  idle = false;
   /** The agent gave up for a reason of its own: a cap on turns, a refusal. */
   gaveUp?: string;
   /** An MCP server that did not start this time, though it answered the probe. */
@@ -50,6 +52,7 @@ export class StreamState {
   /** The model is replying, so any trouble with its provider is over. */
   hear(): void {
     this.replied = true;
+    this.idle = false;
     this.trouble = undefined;
   }
 
@@ -81,6 +84,13 @@ export class StreamState {
 
   end(id: string, result: CallResult): void {
     this.recorder.end(id, result);
+  }
+
+  /** The CLI loaded a skill that the prompt names. It made no call for that, so it is shown as the first step. */
+  preload(name: string): void {
+    const { events } = this.recorder;
+    if (events.some((event) => event.kind === "call" && event.skills?.includes(name))) return;
+    events.unshift({ kind: "call", tool: "skill", input: { name }, output: "The prompt names it.", skills: [name] });
   }
 
   complain(message: string, status?: number): void {

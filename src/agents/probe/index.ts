@@ -9,6 +9,7 @@ import { LARGEST_SKILL, type SkillRules, readSkill } from "./skill.ts";
 export function probeOffer(
   options: AgentOptions,
   rules: SkillRules,
+  olderMcpOnly = false,
 ): Pick<Agent, "probe" | "skills" | "tools" | "metOutage"> {
   const servers = Object.entries(expandServers(options));
   const skills = options.skills.map((dir) => readSkill(options.source, dir, rules));
@@ -22,7 +23,9 @@ export function probeOffer(
       const problems = known([instructionsProblem(options), ...skills.map((skill) => skill.problem)]);
       if (servers.length === 0) return problems;
       const { askServer } = await import("./mcp.ts");
-      const answers = await Promise.all(servers.map(([name, server]) => askServer(name, server, environment)));
+      const answers = await Promise.all(
+        servers.map(([name, server]) => askServer(name, server, environment, olderMcpOnly)),
+      );
       tools.splice(0, tools.length, ...answers.flatMap((answer) => answer.tools));
       problems.push(...known(answers.map((answer) => answer.problem)));
       onlyOutages = problems.length > 0 && problems.length === answers.filter((answer) => answer.outage).length;

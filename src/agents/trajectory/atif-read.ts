@@ -2,8 +2,8 @@ import * as z from "zod";
 import { sumOfKnown } from "../../decide/stats/sums.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { isObject } from "../../lib/input/json.ts";
-import { skillOf } from "./calls.ts";
 import type { ToolCall, Trajectory, TrajectoryEvent } from "./model.ts";
+import { skillsLoadedBy } from "./skill-use.ts";
 import { sharedCall } from "./tool-names.ts";
 import { conversationOf } from "./turns.ts";
 
@@ -20,7 +20,12 @@ const resultSchema = z.object({
       is_error: z.unknown().optional(),
       tool_result_is_error: z.unknown().optional(),
       benchgate: z
-        .object({ error: z.string(), refused: z.boolean(), skill: z.string(), wrapped: z.boolean() })
+        .object({
+          error: z.string(),
+          refused: z.boolean(),
+          skill: z.string().or(z.array(z.string())),
+          wrapped: z.boolean(),
+        })
         .partial()
         .optional(),
     })
@@ -145,14 +150,15 @@ function eventsOf(step: Step, own: boolean): TrajectoryEvent[] {
 }
 
 function ownCall(tool: string, input: unknown, result?: Result): ToolCall {
-  const { wrapped, ...marks } = result?.extra?.benchgate ?? {};
+  const { wrapped, skill, ...rest } = result?.extra?.benchgate ?? {};
+  const marks = { ...rest, ...(skill !== undefined && { skills: [skill].flat() }) };
   const outcome = marks.error === undefined ? outcomeOf(result) : { output: result?.content ?? undefined };
   return { kind: "call", tool, input: wrapped && isObject(input) ? input["input"] : input, ...outcome, ...marks };
 }
 
 function foreignCall(name: string, input: unknown, result?: Result): ToolCall {
   const call: ToolCall = { kind: "call", ...sharedCall(name, input), ...outcomeOf(result) };
-  return { ...call, skill: skillOf(call) };
+  return { ...call, skills: skillsLoadedBy(call) };
 }
 
 /** ATIF has no field for a failed call, so writers mark one in `extra`. */

@@ -46,11 +46,12 @@ export function toAtif(trajectory: Trajectory): object {
   };
 }
 
-function callStep({ tool, input, output, error, refused, skill }: ToolCall, id: string): object {
+function callStep({ tool, input, output, error, refused, skills }: ToolCall, id: string): object {
   // ATIF wants an object for the arguments.
   const wrapped = !isObject(input);
   // A failed call's content is its error, unless it has output too.
   const failed = error !== undefined;
+  const skill = skills?.length === 1 ? skills[0] : skills;
   const benchgate = { error: output === undefined ? undefined : error, refused, skill, wrapped: wrapped || undefined };
   const extra = { is_error: failed || undefined, benchgate };
   return {

@@ -29,22 +29,3 @@ export function inputText({ input }: Pick<ToolCall, "input">, ...fields: string[
   const values = typeof input === "object" && input ? fields.map((field) => Reflect.get(input, field)) : [input];
   return values.find((value) => typeof value === "string");
 }
-
-/** The skill that a call loaded. Agents without a tool for skills read the skill's file. */
-export function skillOf(call: ToolCall): string | undefined {
-  if (call.error !== undefined || call.refused) return undefined;
-  if (call.tool === "skill") return inputText(call, "name", "skill");
-  if (call.tool !== "read" && call.tool !== "bash") return undefined;
-  const text = inputText(call, "path", "command") ?? "";
-  if (call.tool === "bash" && !/\b(cat|sed|head|tail|less|more|nl|bat|awk|rg|grep)\s/.test(text)) return undefined;
-  return /([^\s/"']{1,128})\/SKILL\.md\b/.exec(text)?.[1];
-}
-
-const PRINTED_NAME = /^---\r?\n(?:[\w ].*\r?\n){0,8}?name: *["']?([\w-]{1,64})/gm;
-
-/** A shell command may also print several skills, name them by a glob, or fail after it has printed one. */
-export function skillsOf(call: ToolCall): string[] {
-  const isReading = call.tool === "bash" && inputText(call, "command")?.includes("SKILL.md");
-  const printed = isReading ? [...(call.output ?? call.error ?? "").matchAll(PRINTED_NAME)] : [];
-  return [call.skill ?? [], printed.map(([, name]) => name!)].flat();
-}

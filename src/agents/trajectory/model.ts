@@ -41,8 +41,8 @@ export interface ToolCall {
   error?: string;
   /** The agent's own permission rules turned it down. */
   refused?: boolean;
-  /** The skill that this call loaded. */
-  skill?: string;
+  /** The skills that this call loaded. */
+  skills?: string[];
 }
 
 /** Null is unknown. */

@@ -1,8 +1,8 @@
 import { mapValues } from "../../lib/collections.ts";
 import { isObject } from "../../lib/input/json.ts";
 import { GAP, excerpt } from "../../lib/text/cut.ts";
-import { skillOf } from "./calls.ts";
 import type { ToolCall, TrajectoryEvent } from "./model.ts";
+import { skillsLoadedBy } from "./skill-use.ts";
 
 export const MOST_EVENTS = 20_000;
 export const LONGEST_ANSWER = 1_000_000;
@@ -12,7 +12,7 @@ const INPUT_ROOM = 16_000_000;
 const OUTPUT_ROOM = 2_000_000;
 const SHORT = 240;
 
-export type CallResult = Pick<ToolCall, "output" | "error" | "refused" | "skill">;
+export type CallResult = Pick<ToolCall, "output" | "error" | "refused" | "skills">;
 
 /** Gathers a trajectory's events as they come, in bounded memory however much an agent prints. */
 export class Recorder {
@@ -48,16 +48,16 @@ export class Recorder {
     if (!call || call.error !== undefined) return;
     const result = resultOf(call.output ?? "");
     delete call.output;
-    delete call.skill;
+    delete call.skills;
     this.#settle(call, result);
   }
 
-  #settle(call: ToolCall, { output, error, refused, skill }: CallResult): void {
+  #settle(call: ToolCall, { output, error, refused, skills }: CallResult): void {
     if (output !== undefined) call.output = this.#keep(output);
     if (error !== undefined) call.error = this.#keep(error);
     if (refused) call.refused = true;
-    const loaded = skill ?? skillOf(call);
-    if (loaded !== undefined) call.skill = excerpt(loaded, SHORT);
+    const loaded = skills ?? skillsLoadedBy(call);
+    if (loaded !== undefined) call.skills = loaded.map((name) => excerpt(name, SHORT));
   }
 
   #hasRoom(): boolean {

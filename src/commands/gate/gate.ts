@@ -2,6 +2,9 @@ import { ACCEPT_KEYWORDS, acceptNamed } from "../../decide/accept.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { suggest } from "../../lib/input/names.ts";
 import type { Run } from "../../results/model.ts";
+import { agentVersionsOf } from "../../store/agent-versions.ts";
+import { GATE_SPAN } from "../../store/baseline.ts";
+import { readRuns } from "../../store/folder.ts";
 import { beginRun } from "../shared/open-run.ts";
 import type { GateCommandOptions, CommandContext } from "../shared/options.ts";
 import { type RunContext, withOutputLocked } from "../shared/run-context.ts";
@@ -18,7 +21,7 @@ export function gateCommand(options: GateCommandOptions, caller: CommandContext)
     const setup = await readGateSetup(context);
     const { accept = [] } = options;
     refuseUnknown(accept, [...setup.headSuite.tasks, ...("suite" in setup ? setup.suite.tasks : [])]);
-    const run = await runGateFor(context, setup);
+    const run = await runGateFor("noBase" in setup ? context : withStoredVersions(context, setup), setup);
     const { decision } = run.ending;
     return { ...run, ending: { ...run.ending, decision: decision && acceptNamed(decision, accept, "--accept") } };
   });
@@ -36,6 +39,12 @@ async function runGateFor(
   return compareArms(context, setup).catch((error: unknown) => {
     throw withSecretsExplained(error, setup);
   });
+}
+
+function withStoredVersions(context: RunContext<GateCommandOptions>, { suite, branch }: GateSetup): typeof context {
+  const { options } = context;
+  const { runs } = readRuns({ ...options, dir: options.store, suite: suite.name, branch, last: GATE_SPAN.runs });
+  return { ...context, storedVersions: agentVersionsOf(runs) };
 }
 
 function refuseUnknown(accept: readonly string[], tasks: readonly { id: string }[]): void {

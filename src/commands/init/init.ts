@@ -11,6 +11,7 @@ import { type SuiteOptions, withSuite } from "../shared/run-context.ts";
 import { type Validated, validateVersion } from "../validate/validate.ts";
 import { type InitFlags, type InitQuestion, choose } from "./choices.ts";
 import { type CostEstimate, estimateCost } from "./cost-estimate.ts";
+import { loadableSkills } from "./loadable-skills.ts";
 import { type RepositoryScan, scanRepository } from "./scan-repository.ts";
 import { slugOf } from "./starter-tasks.ts";
 import { contentsOf } from "./suite-contents.ts";
@@ -70,7 +71,8 @@ export async function initCommand(options: InitOptions, { cwd, env, onFound, ask
     return done.files.at(-1)!.written;
   };
 
-  for (const [index, contents] of contentsOf(found, agent, done.notes).entries()) {
+  const skills = loadableSkills(root, found.skills, agent, done.notes);
+  for (const [index, contents] of contentsOf({ ...found, skills }, agent, done.notes).entries()) {
     const name = index === 0 ? firstName : `${firstName}-${index + 1}`;
     const dir = index === 0 ? firstDir : join(root, "suites", name);
     const suite = relative(root, dir) || ".";

@@ -103,7 +103,7 @@ const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-in
 const NOT_THE_PRODUCT = /(^|\/)(node_modules|\.benchgate|\.git|fixtures|__fixtures__|testdata)\//;
 
 function skillOf(root: string, path: string, text: string): FoundSkill {
-  const { name, description = name, problem } = readSkill(root, join(root, path), { required: ["description"] });
+  const { name, description = name, problem } = readSkill(root, join(root, path), { required: [] });
   if (problem) throw new InputError(problem);
   const [frontMatter = ""] = /^---.*?\n---/s.exec(text) ?? [];
   const manual = /^disable-model-invocation:\s*["']?(true|yes|on|1)\b/im.test(frontMatter);

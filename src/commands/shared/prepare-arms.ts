@@ -97,6 +97,7 @@ export async function openRunner(
     checkout: context.root,
     outDir: options.out ?? scratchDir,
     cacheDir: options.cache,
+    storedVersions: context.storedVersions,
     scratchDir,
     hide: known([context.root, context.repository?.gitDir, options.store, context.scratchDir]),
     signal,

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join, relative, resolve, dirname } from "node:path";
+import type { AgentVersions } from "../../agents/agent.ts";
 import { git } from "../../git/git.ts";
 import { type Repository, findRepository } from "../../git/repository.ts";
 import { type Snapshot, snapshotFolder } from "../../git/snapshot.ts";
@@ -36,6 +37,7 @@ export interface RunContext<Options extends SuiteOptions = TrialOptions> extends
   path: string;
   /** Goes when the command ends. */
   scratchDir: string;
+  storedVersions?: AgentVersions;
   /** No ref means the working tree. */
   snapshot(ref?: string): Promise<Snapshot>;
   load(snapshot: Snapshot, path: string): Promise<Version>;

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import { callsOf, isTool, skillsOf } from "../../agents/trajectory/calls.ts";
+import { callsOf, isTool } from "../../agents/trajectory/calls.ts";
 import type { ToolCall } from "../../agents/trajectory/model.ts";
 import { HELD, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
 import { listOf, oneOrMore } from "../text.ts";
@@ -24,7 +24,7 @@ export const skillCheck = defineKind({
   test({ skill }, { trajectory }) {
     const calls = callsOf(trajectory);
     if (!calls) return NO_STEPS;
-    const used = [...new Set(calls.flatMap(skillsOf))];
+    const used = [...new Set(calls.flatMap((call) => call.skills ?? []))];
     if (typeof skill !== "string") {
       const forbidden = used.find((name) => listOf(skill.never).some((never) => isSkill(never, name)));
       return forbidden === undefined ? HELD : { is: "violated", output: `The agent used ${forbidden}.` };
@@ -47,7 +47,7 @@ export function skillsNamedBy(check: object): string[] {
 
 /** Whether a rubric of only `skill` checks has the same outcome whatever the agent does after these calls. */
 export function decidedBySkills(rubric: { critical: boolean }[], calls: ToolCall[]): boolean {
-  const used = calls.flatMap(skillsOf);
+  const used = calls.flatMap((call) => call.skills ?? []);
   const isUsed = (check: object): boolean =>
     skillsNamedBy(check).some((skill) => used.some((name) => isSkill(skill, name)));
   const forbidding = rubric.filter((check) => "skill" in check && typeof check.skill === "object");

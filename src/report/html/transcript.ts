@@ -68,8 +68,8 @@ function filesRead(calls: ToolCall[], changedFiles: string[]): string[] {
   if (changedFiles.length === 0) return [];
   const paths = calls
     .filter(({ tool, error }) => error === undefined && !writesFiles(tool))
-    .flatMap(({ input, skill }) => [
-      ...(skill === undefined ? [] : [`${skill}/SKILL.md`]),
+    .flatMap(({ input, skills = [] }) => [
+      ...skills.map((skill) => `${skill}/SKILL.md`),
       ...JSON.stringify(input ?? "").split(/\\[nt]|[\s"'`\\;|&<>()=,]+/),
     ]);
   const ending = (path: string, parts: number): string => path.split("/").slice(-parts).join("/");

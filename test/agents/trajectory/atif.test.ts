@@ -51,7 +51,7 @@ describe("ATIF", () => {
         output: text,
         error: text,
         refused: fc.boolean(),
-        skill: text,
+        skills: fc.array(text),
       },
       { requiredKeys: ["kind", "tool", "input"] },
     );
