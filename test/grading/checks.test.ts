@@ -29,6 +29,35 @@ test("a run check holds on exit 0, sees the answer, and may call an error", asyn
   ]);
 });
 
+test("a file check takes globs, with exclusions", async () => {
+  await graded(
+    {
+      "pass-some-file": [
+        "true",
+        [
+          { file: "**/*.txt", contains: "two" },
+          { file: "*.log", absent: true },
+        ],
+      ],
+      "fail-no-match": ["true", [{ file: "*.log", lacks: "a" }]],
+      "fail-split-over-files": ["true", [{ file: "src/*", contains: ["one", "two"] }]],
+      "fail-one-of-all": ["true", [{ file: "**/*.txt", notMatches: "^s.x$" }]],
+      "pass-excluded": ["echo 1 > other/a.txt", [{ file: ["**/*.txt", "!other"], notMatches: "\\d", unchanged: true }]],
+      "fail-hidden-file": ["touch .a.log", [{ file: "*.log", absent: true }]],
+      "fail-removed": ["rm src/b.txt", [{ file: "src/*.txt", unchanged: true }]],
+      "pass-created": [
+        "touch src/c.md",
+        [
+          { file: "**/*.md", created: true },
+          { file: "**/*.txt", created: false },
+        ],
+      ],
+      "fail-only-edited": ["echo 1 > src/a.txt", [{ file: "src/*", created: true }]],
+    },
+    LIBRARY,
+  );
+});
+
 test("a file check tests existence, text and change", async () => {
   const unchanged = (file: string) => [{ file, unchanged: true }];
   await graded(
@@ -151,7 +180,7 @@ test.for([
   [{ answer: { matches: "(" } }, "expected a regular expression"],
   [{ answer: { schema: { requierd: ["id"] } } }, "requierd"],
   [{ file: "../x" }, "inside the workspace"],
-  [{ file: "*.log", absent: true }, "expected one path"],
+  [{ file: "*.log", created: true, contains: "a" }, "takes no other test"],
   [{ tool: { called: "a", min: 0 } }, "could never fail"],
   [{ max: { token: 5 } }, 'Did you mean "tokens"'],
 ] as const)("the check %j is refused with its line before any trial", async ([check, message]) => {

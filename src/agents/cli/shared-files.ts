@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isWithin, leaves, withinAny } from "../../lib/input/paths.ts";
 import { linkedFiles } from "../probe/linked-files.ts";
@@ -22,7 +23,8 @@ export function sharedFiles(source: string, skills: ProbedSkill[], adapter: Adap
     for (const path of linked.get(relative(source, dir)) ?? []) {
       const to = join(adapter.skills.dir, name, relative(dir, join(source, path)));
       // A copy must not become a setting, or a skill that the treatment does not have.
-      const isSkill = basename(to) === "SKILL.md" && isWithin(adapter.skills.dir, to);
+      const hasSkillFile = basename(to) === "SKILL.md" || existsSync(join(source, path, "SKILL.md"));
+      const isSkill = isWithin(to, adapter.skills.dir) || (hasSkillFile && isWithin(adapter.skills.dir, to));
       if (!leaves(to) && !SETTINGS.test(to) && !isSkill) copies.set(to, join(source, path));
     }
   }
