@@ -129,3 +129,13 @@ test("a candidate in which most tasks have changed is never a pass", async () =>
   expect(summaryIn(dir)).toContain("have changed, so too few could be compared");
   expect((await compare(dir, "a.csv", "one.csv")).exitCode).toBe(0);
 });
+
+test("a verdict that depends on whether messages under error are fails is inconclusive", async () => {
+  const rows = (system, cells) =>
+    Array.from({ length: 50 }, (_, at) => `${system},t${at % 10},${at < 10 ? cells : "true,"}`).join("\n");
+  const exitCodeOf = async (cells) => {
+    const dir = folder({ "t.csv": `system,task,passed,error\n${rows("a", "true,")}\n${rows("b", cells)}` });
+    return (await benchgate(dir, ["compare", "t.csv", "--baseline", "a"])).exitCode;
+  };
+  expect([await exitCodeOf("false,wrong answer"), await exitCodeOf("error,timeout")]).toEqual([2, 0]);
+});

@@ -63,7 +63,9 @@ test("a run's sheet shows prompts and answers, and reading it back gives the che
     ),
   });
   const { stdout } = await repo.run("review", ".benchgate/out", "--marked", SHEET);
-  expect(stdout).toMatch(/Precision 100.0%[^]*1 disagreement[^]*b: the checks failed it \(".*no idea/);
+  expect(stdout).toMatch(
+    /wrongly failed [^]*\(precision\) +100.0%[^]*1 disagreement[^]*b: the checks failed it \(".*no idea/,
+  );
 });
 
 const trial = (task: string, outcome: string, judge: string): any => ({
@@ -188,7 +190,7 @@ test("a grader that passes everything is said to catch nothing, from labels and 
     "twice.csv": "task,label\nt1,good\nt1,bad",
   });
   const { stdout } = await benchgate(dir, ["review", "t.csv", "--labels", "labels.csv"]);
-  expect(stdout).toMatch(/Caught 0.0% \(0.0%?.35.4%\) of bad answers; wrongly failed 0.0%/);
+  expect(stdout).toMatch(/Caught 0.0% \(0.0% to 35.4%\) of bad answers; wrongly failed 0.0%/);
   expect((await benchgate(dir, ["review", "t.csv", "--labels", "twice.csv"])).stderr).toMatch(/twice.csv:3 .*line 2/);
   await benchgate(dir, ["review", "t.csv"]);
   const marked = sheetIn(dir).map((row, at) => ({ ...row, correct: at < 7 ? "no" : "yes" }));

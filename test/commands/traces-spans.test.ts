@@ -6,6 +6,7 @@ import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { generateText, stepCountIs, tool } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
+import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import * as z from "zod";
@@ -154,15 +155,22 @@ test("the AI SDK's own export gives the conversations, calls, failures and token
   });
 
   repo.write({ "live.jsonl": await exportOf({ next: [["Hi", [], "Hi."]] }) });
-  await imported(repo, "live.jsonl", "--record");
+  repo.write({ [`${OUT}/drafts.yaml`]: `${repo.read(`${OUT}/drafts.yaml`)}# mine\n` });
+  const { warnings } = (await imported(repo, "live.jsonl", "--record")).result;
+  expect(repo.read(/edited are now `(.*)`/.exec(warnings.join())![1])).toContain("# mine");
   const { runs } = JSON.parse((await repo.run("history", result.history, "--json")).stdout);
+  const stored = globSync(".benchgate/**/runs/**/*.json", { cwd: repo.dir, dot: true }).map((path) => repo.read(path));
+  expect([stored.length, /4111|Forget|leak/.test(stored.join().replaceAll(/[\da-f]{8,}|\d+\.\d+/g, ""))]).toEqual([
+    2,
+    false,
+  ]);
   expect(runs.map(({ passRate }) => passRate)).toEqual([1 / 3, 1]);
 });
 
 test("where messages were not recorded, a check on them is named and does not pass, and a forbidden call still shows", async () => {
   const sessions = { leak: [["Hi", ["balance"], "4111"]], wipe: [["Hi", ["wipe"], "Done."]] } as any;
   const repo = product({
-    "evals/suite.yaml": suite({ defaults: { rubric: [NEVER_WIPES, NO_CARD] } }),
+    "evals/suite.yaml": suite({ tasks: [task("a")], defaults: { rubric: [NEVER_WIPES, NO_CARD] } }),
     "live.jsonl": await exportOf(sessions, { recordInputs: false, recordOutputs: false }),
   });
   const { exitCode, result, trials } = await imported(repo, "live.jsonl");
@@ -171,7 +179,7 @@ test("where messages were not recorded, a check on them is named and does not pa
 });
 
 test("a sample is the same on each run, and breaches outside it are found", async () => {
-  const repo = product({ "evals/suite.yaml": suite({ defaults: { rubric: [NEVER_WIPES] } }) });
+  const repo = product({ "evals/suite.yaml": suite({ tasks: [task("a")], defaults: { rubric: [NEVER_WIPES] } }) });
   writeSpans(`${repo.dir}/live.json`, 8 * 300);
   const [first, again] = [
     await imported(repo, "live.json", "--sample", "5"),

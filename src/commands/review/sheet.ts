@@ -6,8 +6,8 @@ import { clipMiddle } from "../../lib/text/cut.ts";
 import { printable } from "../../lib/text/escape.ts";
 import type { TrialRecord } from "../../results/model.ts";
 
-/** Spreadsheets cut a cell at 32,767 characters, and nobody reads that far. */
-const LONGEST_CELL = 8000;
+/** Spreadsheets cut a cell at 32,767 characters. */
+const LONGEST_CELL = 32_000;
 const FORMAT = 1;
 const KEY = /^v(\d+)-([0-9a-f]{8})-(\d+|all)-([0-9a-f]{8})$/;
 

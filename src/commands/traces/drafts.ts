@@ -1,8 +1,10 @@
+import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { Document, YAMLSeq } from "yaml";
 import { fingerprintOfCheck } from "../../grading/fingerprint.ts";
 import type { Check } from "../../grading/schema.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { oneLine } from "../../lib/text/escape.ts";
+import { writeWhole } from "../../results/files.ts";
 import { byFingerprint } from "./rubric.ts";
 import type { Scored } from "./score.ts";
 
@@ -43,6 +45,20 @@ export function draftTasks(scored: readonly Scored[], defaults: readonly Check[]
   document.contents = tasks;
   document.commentBefore = PREAMBLE;
   return { text: document.toString({ lineWidth: 0 }), count: tasks.items.length };
+}
+
+const SEAL = /^# Unedited drafts: (\w+)\n/;
+
+/** Replaces the last import's drafts. Where someone has edited those, they are moved aside, and this gives their new path. */
+export function saveDrafts(path: string, { text, count }: ReturnType<typeof draftTasks>): string | undefined {
+  const sealOf = (content: string): string => fingerprintOf([content]).slice(0, 12);
+  const old = existsSync(path) ? readFileSync(path, "utf8") : undefined;
+  const edited = old !== undefined && SEAL.exec(old)?.[1] !== sealOf(old.replace(SEAL, ""));
+  const aside = edited ? path.replace(/\.yaml$/, `.edited-${sealOf(old)}.yaml`) : undefined;
+  if (aside !== undefined) renameSync(path, aside);
+  if (count > 0) writeWhole(path, `# Unedited drafts: ${sealOf(text)}\n${text}`);
+  else rmSync(path, { force: true });
+  return aside;
 }
 
 /** From the user's messages alone, so that the same failure drafts the same task again. */

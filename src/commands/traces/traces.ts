@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { SUGGESTED_JUDGE } from "../../agents/defaults.ts";
@@ -6,7 +5,7 @@ import { refuseBadRubrics } from "../../grading/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { suggest } from "../../lib/input/names.ts";
 import { publish } from "../../report/publish.ts";
-import { FILES, writeJson, writeWhole } from "../../results/files.ts";
+import { FILES, writeJson } from "../../results/files.ts";
 import { assemble } from "../../results/importers/assemble.ts";
 import type { TraceSource } from "../../results/importers/trace.ts";
 import { findTraces } from "../../results/importers/traces.ts";
@@ -21,7 +20,7 @@ import { collectGarbageSooner } from "../shared/memory.ts";
 import type { CommandContext, TrialOptions } from "../shared/options.ts";
 import { withSuite } from "../shared/run-context.ts";
 import { openGrader } from "../shared/saved-trial-grader.ts";
-import { draftTasks } from "./drafts.ts";
+import { draftTasks, saveDrafts } from "./drafts.ts";
 import { breachText, breachesOf, unappliedOf, unappliedWarnings, warningsOf } from "./findings.ts";
 import { type TracesResult, liveFigures, storedFigures, storedWords } from "./result.ts";
 import { traceRubrics } from "./rubric.ts";
@@ -106,8 +105,9 @@ export function tracesCommand(options: TracesOptions, context: CommandContext): 
 
     const shown = (name: string): string => relative(context.cwd, join(out, name));
     const drafts = draftTasks([...scored, ...screened], suite.defaultRubric);
-    if (drafts.count > 0) writeWhole(join(out, DRAFTS), drafts.text);
-    else rmSync(join(out, DRAFTS), { force: true });
+    const aside = saveDrafts(join(out, DRAFTS), drafts);
+    if (aside !== undefined)
+      warnings.push(`The drafts that you had edited are now \`${relative(context.cwd, aside)}\`.`);
     const result: TracesResult = {
       format: 1,
       suite: suite.name,

@@ -1,5 +1,4 @@
 import { lostOf } from "../../decide/attempts.ts";
-import { listTasks } from "../../decide/reasons/text.ts";
 import { sum } from "../../decide/stats/sums.ts";
 import { once } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
@@ -72,7 +71,7 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
     key: fingerprintOf(trials.map(({ task, arm, outcome }) => `${task} ${arm} ${outcome}`)),
     arms: Object.fromEntries(arms),
     tasks: [...tasks.values()],
-    warnings: [...warnings, ...pooledRuns(parts), ...missingTrials(parts, sum([...counts.values()]))],
+    warnings: [...warnings, ...missingTrials(parts, sum([...counts.values()]))],
   };
   return {
     header,
@@ -94,23 +93,6 @@ export function blankArm(known: Pick<ArmInfo, "treatment"> & Partial<ArmInfo>): 
     mcpServers: [],
     ...known,
   };
-}
-
-/** A folder such as Inspect's `logs` gathers runs of many commits, and the old passes would hide a new failure. */
-function pooledRuns(parts: readonly Imported[]): string[] {
-  const firsts = new Map<string, string>();
-  const pooled = new Map<string, { id: string }>();
-  for (const { runId, trials } of parts) {
-    if (runId === undefined) continue;
-    for (const { system, task } of trials) {
-      const cell = JSON.stringify([system.treatment, task.id]);
-      if (once(firsts, cell, (): string => runId) !== runId) pooled.set(task.id, task);
-    }
-  }
-  if (pooled.size === 0) return [];
-  return [
-    `Several runs are pooled for ${listTasks([...pooled.values()])}. If they are of different commits, give one file.`,
-  ];
 }
 
 /** A job that was killed leaves no file for the trials that it never finished. */

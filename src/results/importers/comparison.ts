@@ -1,11 +1,14 @@
+import { lostOf } from "../../decide/attempts.ts";
 import { type FixedTask, againstStored, decideFixed } from "../../decide/fixed-sample.ts";
 import type { Decision, Reason } from "../../decide/model.ts";
 import type { Policy } from "../../decide/policy.ts";
 import { listTasks } from "../../decide/reasons/text.ts";
 import { bare } from "../../decide/stats/counts.ts";
+import { groupBy } from "../../lib/collections.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import { blankHeader } from "../header.ts";
 import type { Conditions, Header, Run, TaskInfo, TrialRecord } from "../model.ts";
+import { MAY_HAVE_FAILED } from "./model.ts";
 import type { ImportedArm, ImportedArmTask } from "./select-arm.ts";
 
 /** A side, or the stored baseline, which has counts and no trials. */
@@ -24,12 +27,13 @@ export function compareImportedArms(baseline: BaselineArm, candidate: ImportedAr
     const errors = { baseline: from?.lost ?? 0, candidate: to?.lost ?? 0 };
     return { id, tags, difficulty, baseline: from?.summary ?? bare(), candidate: to?.summary ?? bare(), errors };
   });
-  const decision = unlessMostlyEdited(decideFixed(tasks, policy), edited.length, baseline.tasks.size);
   const before = stored ? [] : baseline.trials.filter((trial) => comparable.has(trial.task));
   const isSameArm = !stored && baseline.trials[0] === candidate.trials[0];
   const trials = asArm(isSameArm ? structuredClone(before) : before, "baseline").concat(
     asArm(candidate.trials, "candidate"),
   );
+
+  const decision = unlessMostlyEdited(decideBothWays(tasks, trials, policy), edited.length, baseline.tasks.size);
 
   const own = candidate.run.header;
   const header: Header = {
@@ -57,6 +61,34 @@ export function compareImportedArms(baseline: BaselineArm, candidate: ImportedAr
       seconds: null,
       undone,
     },
+  };
+}
+
+/** A verdict must not depend on whether a table's messages under `error` are errors or the reasons for fails. */
+function decideBothWays(tasks: FixedTask[], trials: readonly TrialRecord[], policy: Policy): Decision {
+  const decision = decideFixed(tasks, policy);
+  const doubtful = groupBy(
+    lostOf(trials).filter(({ warning }) => warning === MAY_HAVE_FAILED),
+    ({ task }) => task,
+  );
+  if (doubtful.size === 0 || decision.verdict === "inconclusive") return decision;
+  const asFails = tasks.map((task) => {
+    const more = (arm: "baseline" | "candidate"): FixedTask["baseline"] => {
+      const fails = doubtful.get(task.id)?.filter((trial) => trial.arm === arm).length ?? 0;
+      return { ...task[arm], trials: task[arm].trials + fails };
+    };
+    return { ...task, baseline: more("baseline"), candidate: more("candidate") };
+  });
+  if (decideFixed(asFails, policy).verdict === decision.verdict) return decision;
+  const text =
+    "The verdict depends on whether rows with a message under `error` are errors or fails. Write `error` under `passed` for errors, or rename the column.";
+  const reasons = decision.reasons.map((reason): Reason =>
+    reason.verdict === "regression" ? { ...reason, verdict: "inconclusive" } : reason,
+  );
+  return {
+    ...decision,
+    verdict: "inconclusive",
+    reasons: [{ kind: "base", verdict: "inconclusive", text }, ...reasons],
   };
 }
 

@@ -15,6 +15,7 @@ import { harbor } from "./harbor.ts";
 import { unpackInspectLog } from "./inspect-zip.ts";
 import { inspect } from "./inspect.ts";
 import type { Imported, Importer, ScoreOptions } from "./model.ts";
+import { keepNewestRuns } from "./newest-runs.ts";
 import { otherKindError } from "./other-kinds.ts";
 import { promptfoo } from "./promptfoo.ts";
 import { readTrialTable } from "./table.ts";
@@ -49,7 +50,7 @@ export async function readTrials(path: string, options: ReadTrialsOptions = {}):
   const parts = stats.isDirectory() ? await readFolder(path, file, options) : [await readGiven(path, file, options)];
   const known = parts.filter((part) => part !== undefined);
   if (known.length === 0) throw new InputError(`expected ${EXPECTED}.`, { file });
-  const run = assemble(includeCachedTokens(known), parse(path).name, file);
+  const run = assemble(includeCachedTokens(keepNewestRuns(known)), parse(path).name, file);
   if ((options.score ?? options.passAt) !== undefined && !known.some((part) => part.scored)) {
     run.header.warnings.push(
       `\`--score\` and \`--pass-at\` change nothing in \`${file}\`, whose trials already pass or fail.`,

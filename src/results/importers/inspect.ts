@@ -39,6 +39,8 @@ const logSchema = z.object({
   eval: z.object({
     task: z.string(),
     task_id: z.string().optional(),
+    created: z.string().optional(),
+    revision: z.object({ commit: z.string(), dirty: z.boolean().nullish() }).nullish().catch(null),
     task_version: id.optional(),
     model: z.string(),
     dataset: z.object({ sample_ids: z.array(id).nullish() }).optional(),
@@ -80,7 +82,9 @@ export const inspect: Importer = {
     }
     const scoring = scoringOf(samples.map(scoresOf), options, file);
     const trials = samples.map((sample) => trialOf(sample, log.eval, scoring));
-    const about = { name: log.eval.task, runId: log.eval.task_id, scored: true };
+    const { task, task_id, created, revision } = log.eval;
+    const commit = revision?.dirty === false ? revision.commit : undefined;
+    const about = { name: task, runId: task_id, startedAt: created, commit, scored: true };
     if (!unfinished) return { ...about, trials, warnings: scoring.warnings };
     return {
       ...about,

@@ -20,6 +20,9 @@ export interface Imported {
   name?: string;
   /** Tells the runs in one folder apart. */
   runId?: string;
+  startedAt?: string;
+  /** Where the run is known to be of exactly this commit. */
+  commit?: string;
   /** How many trials a job was to run, where other files may hold them. */
   planned?: number;
   /** Its outcomes come from scores, so `ScoreOptions` apply. */
@@ -38,3 +41,6 @@ export interface ImportedTrial {
   /** The same for a trial and its retries or copies, which then count once. */
   identity?: string;
 }
+
+/** The `warning` of an error that may have been a fail. */
+export const MAY_HAVE_FAILED = "This row did not pass, and has a message under `error`.";

@@ -48,7 +48,7 @@ const rowSchema = z.object({
 const outputSchema = z.object({
   evalId: z.string().nullish().catch(null),
   config: z.object({ description: z.string().nullish() }).nullish(),
-  results: z.object({ results: z.array(rowSchema) }),
+  results: z.object({ timestamp: z.string().optional().catch(undefined), results: z.array(rowSchema) }),
 });
 
 type Row = z.output<typeof rowSchema>;
@@ -75,6 +75,7 @@ export const promptfoo: Importer = {
     return {
       name: output.config?.description ?? undefined,
       runId: output.evalId ?? undefined,
+      startedAt: output.results.timestamp,
       trials,
       warnings:
         cached > 0 ? [`${cached} of ${rows.length} replies are left out: they came from the cache, ${advice}`] : [],

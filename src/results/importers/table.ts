@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { DIFFICULTIES } from "../../decide/model.ts";
 import { sumIfKnown } from "../../decide/stats/sums.ts";
-import { once } from "../../lib/collections.ts";
+import { known, once } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { truthOf, wordOf, type NumberColumn, numberReader } from "../../lib/input/table/cells.ts";
 import { type Row, readTable } from "../../lib/input/table/read.ts";
@@ -9,7 +9,7 @@ import { firstLine } from "../../lib/text/cut.ts";
 import { plural } from "../../lib/text/format.ts";
 import { parseTags } from "../../lib/text/tags.ts";
 import type { TaskInfo, TrialReport } from "../model.ts";
-import type { Imported, ImportedTrial } from "./model.ts";
+import { type Imported, type ImportedTrial, MAY_HAVE_FAILED } from "./model.ts";
 
 const COUNT: NumberColumn = { whole: true };
 const FIGURES = {
@@ -46,7 +46,9 @@ export async function readTrialTable(path: string, file: string): Promise<Import
   const number = numberReader(table, FIGURES, file);
   const [systemOf, idOf] = [nameReader("system", file), nameReader("task", file)];
   const hasSystems = rows.some((row) => row.cells["system"]);
-  const [warnings, pooled] = [tableWarnings(rows), pooledSystems(rows)];
+  const pooled = pooledSystems(rows);
+  if (pooled !== undefined) throw new InputError(pooled, { file });
+  const warnings = known([failuresAsErrors(rows)]);
   const decided = new Map<string, Map<string, number>>();
   const systems = new Map<string, ImportedTrial["system"]>();
   const tasks = new Map<string, TaskInfo>();
@@ -58,8 +60,7 @@ export async function readTrialTable(path: string, file: string): Promise<Import
     if (identity !== undefined && outcome.outcome !== "error") {
       const lines = once(decided, JSON.stringify([system, id]), () => new Map());
       if (lines.has(identity)) {
-        const advice = pooled ?? "Remove the copy, or number the trials apart.";
-        const problem = `trial ${identity} of "${id}" is on line ${lines.get(identity)} too. ${advice}`;
+        const problem = `trial ${identity} of "${id}" is on line ${lines.get(identity)} too. Remove the copy, or number the trials apart.`;
         throw new InputError(problem, { file, line: row.line });
       }
       lines.set(identity, row.line);
@@ -84,6 +85,7 @@ export async function readTrialTable(path: string, file: string): Promise<Import
       fallback: truth(row, "fallback", file),
     };
     if (outcome.cause !== undefined) report.cause = outcome.cause;
+    if (mayHaveFailed(row)) report.warning = MAY_HAVE_FAILED;
     const { tags, fingerprint, difficulty } = row.cells;
     return {
       system: once(systems, system, () => ({ treatment: system })),
@@ -147,13 +149,8 @@ function nameReader(column: string, file: string): (row: Row) => string {
 
 const SYSTEM_LIKE = /^(agent|arm|branch|condition|config|model|provider|treatment|variant|version)[ _-]?(name|id)?$/;
 
-/** Where a table can be read, but perhaps not as its author meant. */
-export function tableWarnings(rows: readonly Row[]): string[] {
-  return [pooledSystems(rows), failuresAsErrors(rows)].filter((warning) => warning !== undefined);
-}
-
 /** An ignored column that looks as if it tells systems apart, and differs within the trials of one task. */
-export function pooledSystems(rows: readonly Row[]): string | undefined {
+function pooledSystems(rows: readonly Row[]): string | undefined {
   const differs = (column: string): boolean => {
     const firsts = new Map<string, string>();
     return rows.some(({ cells }) => {
@@ -164,17 +161,19 @@ export function pooledSystems(rows: readonly Row[]): string | undefined {
   const column = Object.keys(rows[0]?.cells ?? {}).find((name) => SYSTEM_LIKE.test(wordOf(name)) && differs(name));
   return (
     column &&
-    `Rows that differ under \`${column}\` count as one system. To tell them apart, put that in a column named \`system\`.`
+    `rows of one system and task differ under \`${column}\`. If that tells systems apart, put it in a column named \`system\`. If not, rename the column.`
   );
 }
 
 /** Many tools write why a trial failed under `error`. Leaving those rows out would flatter the pass rate. */
 function failuresAsErrors(rows: readonly Row[]): string | undefined {
-  const both = rows.filter(
-    ({ cells }) => truthOf(cells["passed"] ?? "") === false && truthOf(cells["error"] ?? "") === undefined,
-  );
+  const both = rows.filter(mayHaveFailed);
   return (
     both[0] &&
     `A message under \`error\` makes an error, not a fail, of ${plural(both.length, "row")} that did not pass, such as line ${both[0].line}. If that column says why trials failed, rename it.`
   );
+}
+
+function mayHaveFailed({ cells }: Row): boolean {
+  return truthOf(cells["error"] ?? "") === undefined && truthOf(cells["passed"] ?? "") === false;
 }

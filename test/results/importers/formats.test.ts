@@ -292,14 +292,25 @@ describe("Harbor", () => {
 describe("a folder of results", () => {
   const warnings = async (files) => (await read(files, {}, ".")).header.warnings;
 
-  test("says where it pools runs, but not for a retry or for another task", async () => {
+  test("keeps only the newest run of a task, unless they are a retry or of one commit", async () => {
     const log = inspectLog([inspectSample(1, "C")]);
     const again = (more) => ({ "a.json": log, "b.json": { ...log, eval: { ...log.eval, ...more } } });
-    expect(await warnings(again({ task_id: "run-2" }))).toEqual([expect.stringContaining("pooled for `quiz/1`")]);
+    expect(await warnings(again({ task_id: "run-2" }))).toEqual([
+      expect.stringContaining("newest run counts for `quiz/1`"),
+    ]);
+    const run = (value, created, dirty) =>
+      inspectLog([inspectSample(1, value)], {
+        eval: { ...log.eval, task_id: created, created, revision: { commit: "c", dirty } },
+      });
+    const both = async (dirty) =>
+      outcomes(
+        await read({ "a.json": run("I", "2026-02-02", dirty), "b.json": run("C", "2026-01-01", dirty) }, {}, "."),
+      );
+    expect([await both(true), await both(false)]).toEqual([["fail"], ["fail", "pass"]]);
     expect(await warnings(again({}))).toEqual([]);
     expect(await warnings(again({ task_id: "run-2", task: "other" }))).toEqual([]);
     const evals = Object.fromEntries(["a", "b"].map((id) => [`${id}.json`, { ...promptfooOutput(), evalId: id }]));
-    expect(await warnings(evals)).toEqual([expect.stringContaining("Several runs are pooled")]);
+    expect(await warnings(evals)).toEqual([expect.stringContaining("Only the newest run")]);
   });
 
   test("says where a Harbor job lacks some of its trials", async () => {

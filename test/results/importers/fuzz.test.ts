@@ -6,7 +6,7 @@ import { reportOf } from "../../../src/results/figures.ts";
 import { compareImportedArms } from "../../../src/results/importers/comparison.ts";
 import { readTrials } from "../../../src/results/importers/index.ts";
 import { selectArm } from "../../../src/results/importers/select-arm.ts";
-import { readTrace } from "../../../src/results/importers/traces.ts";
+import { findTraces } from "../../../src/results/importers/traces.ts";
 import { headerSchema, trialSchema } from "../../../src/results/model.ts";
 import { damaged, mutatedJson, mutatedLines, readsOrRefuses } from "../../support/damage.ts";
 import { folder, writeFiles } from "../../support/folders.ts";
@@ -48,9 +48,10 @@ test("a damaged trace gives a refusal that names the file, or figures that can b
   const atif = { schema_version: "ATIF-v1.7", agent: { name: "a" }, steps: [step, { ...step, ...call }] };
   writeFiles(dir, { "next.json": JSON.stringify(atif) });
   const contents = mutatedJson(() => ({ ...atif, continued_trajectory_ref: "next.json" }));
-  await readsOrRefuses(contents, (content) => {
+  await readsOrRefuses(contents, async (content) => {
     writeFiles(dir, { "t.json": content });
-    const { trajectory, seconds } = readTrace({ path: join(dir, "t.json"), file: "t.json", found: false }, []);
+    const { sources } = await findTraces(["t.json"], { cwd: dir, out: join(dir, "out"), servers: [] });
+    const { trajectory, seconds } = sources[0].read();
     trialSchema.parse({ ...attempt, ...reportOf(trajectory, { seconds }) });
   });
 });

@@ -65,11 +65,9 @@ test.each([
 
 const warnings = async (text: string, options = {}) => (await read({ "t.csv": text }, options)).header.warnings;
 
-test("systems that an ignored column tells apart are not pooled in silence", async () => {
-  expect(await warnings("Variant,task,passed\na,x,true\nb,x,false")).toEqual([expect.stringContaining("`Variant`")]);
-  expect(await warnings("agent,model,task,passed\na,m,x,true\nb,m,x,false")).toEqual([
-    expect.stringContaining("`agent`"),
-  ]);
+test("systems that an ignored column tells apart are not pooled", async () => {
+  await expect(trials("Variant,task,passed\na,x,true\nb,x,false")).rejects.toThrow("`Variant`");
+  await expect(trials("agent,model,task,passed\na,m,x,true\nb,m,x,false")).rejects.toThrow("`agent`");
   expect(await warnings("agent,system,task,passed\na,v1,x,true\n,v1,x,true\nb,v2,x,false")).toEqual([]);
   await expect(trials("agent,task,trial,passed\na,x,1,true\nb,x,1,false")).rejects.toThrow(/`agent`.*named `system`/);
 });
