@@ -4,7 +4,7 @@ import { context } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import { generateText, stepCountIs, tool } from "ai";
+import { generateText, simulateReadableStream, stepCountIs, streamText, tool } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
@@ -13,6 +13,8 @@ import * as z from "zod";
 import { writeSpans } from "../../bench/import/spans.ts";
 import { fromAtif } from "../../src/agents/trajectory/atif-read.ts";
 import { turnsOf } from "../../src/agents/trajectory/turns.ts";
+import { transcriptOf } from "../../src/report/html/transcript.ts";
+import { readDetail } from "../../src/results/transcript.ts";
 import { scriptedJudge, verdict } from "../support/judge.ts";
 import { product, suite, task } from "../support/product.ts";
 
@@ -50,6 +52,7 @@ async function exportOf(sessions: Record<string, [string, string[], string][]>, 
     inputTokens: { total: 100, noCache: 60, cacheRead: 40, cacheWrite: 0 },
     outputTokens: { total: 7, text: 7, reasoning: 0 },
   };
+  let turn = 0;
   for (const [sessionId, turns] of Object.entries(sessions)) {
     const messages: any[] = [];
     for (const [content, calls, reply] of turns) {
@@ -64,8 +67,24 @@ async function exportOf(sessions: Record<string, [string, string[], string][]>, 
         return { content: [move], finishReason: { unified: move.text ? "stop" : "tool-calls" }, usage, warnings: [] };
       };
       messages.push({ role: "user", content });
-      const { response } = await generateText({
-        model: new MockLanguageModelV3({ modelId: "scripted", doGenerate }),
+      const doStream = async (): Promise<any> => {
+        const {
+          content: [move],
+          finishReason,
+        } = await doGenerate();
+        const parts = move.text
+          ? [
+              { type: "text-start", id: "1" },
+              { type: "text-delta", id: "1", delta: move.text },
+              { type: "text-end", id: "1" },
+            ]
+          : [move];
+        return { stream: simulateReadableStream({ chunks: [...parts, { type: "finish", finishReason, usage }] }) };
+      };
+      // Every other turn is streamed.
+      const run = turn++ % 2 === 0 ? streamText : generateText;
+      const { response } = await run({
+        model: new MockLanguageModelV3({ modelId: "scripted", doGenerate, doStream }),
         system: "You help a lender's customers.",
         messages,
         tools,
@@ -77,7 +96,7 @@ async function exportOf(sessions: Record<string, [string, string[], string][]>, 
           ...settings,
         },
       });
-      messages.push(...response.messages);
+      messages.push(...(await response).messages);
     }
   }
   await provider.shutdown();
@@ -133,6 +152,11 @@ test("the AI SDK's own export gives the conversations, calls, failures and token
   ]);
   expect([exitCode, trials["session/fine"].outcome, asked.length]).toEqual([0, "pass", 1]);
   expect(asked[0].body).toContain("No, do not");
+  expect(transcriptOf(readDetail(`${repo.dir}/${OUT}`, trials["session/fine"]), []).steps).toEqual([
+    { message: "Hello." },
+    { message: "No, do not", fromUser: true },
+    { message: "I will not." },
+  ]);
   expect(result).toMatchObject({
     breaches: [
       { check: "no card number", traces: ["session/leak"] },

@@ -1,7 +1,9 @@
 import type { Trajectory } from "../../agents/trajectory/model.ts";
+import { SlowPattern } from "../../agents/trajectory/pattern.ts";
 import { turnsOf } from "../../agents/trajectory/turns.ts";
 import type { Evidence } from "../../grading/evidence.ts";
 import { fingerprintOfCheck } from "../../grading/fingerprint.ts";
+import type { CheckFinding } from "../../grading/kind.ts";
 import { type Check, checkSchema, kindOf, needOf, needsWorkspace } from "../../grading/schema.ts";
 import type { Trace } from "../../results/importers/trace.ts";
 import type { Suite, Task } from "../../suite/model.ts";
@@ -54,7 +56,7 @@ export async function obstacleTo(
   // Only a gap in the trace makes it worth testing twice.
   if (unrecorded.length === 0 && evidence.trajectory.events && !["max", "fallback"].includes(kind.key))
     return undefined;
-  const { is } = await kind.test(check, evidence);
+  const { is } = await findingOf(check, evidence);
   if (is === "violated") return undefined;
   if (kind.key === "answer") return noMessages;
   if ("tool" in check && check.tool.input !== undefined && unrecorded.includes("arguments")) {
@@ -62,6 +64,15 @@ export async function obstacleTo(
   }
   if (is !== "unknown") return undefined;
   return ["max", "fallback"].includes(kind.key) ? "the trace lacks that figure" : "the steps were not recorded";
+}
+
+async function findingOf(check: Check, evidence: Evidence): Promise<Pick<CheckFinding, "is">> {
+  try {
+    return await kindOf(check).test(check, evidence);
+  } catch (error) {
+    if (error instanceof SlowPattern) return { is: "error" };
+    throw error;
+  }
 }
 
 export function byFingerprint(checks: readonly Check[]): Map<string, Check> {

@@ -50,7 +50,7 @@ export interface Transcript {
   read: string[];
 }
 
-export type TranscriptStep = { message: string } | Call;
+export type TranscriptStep = { message: string; fromUser?: boolean } | Call;
 
 export interface Call {
   tool: string;

@@ -41,9 +41,13 @@ function stepsOf(trajectory: Trajectory): TranscriptStep[] {
   const events = (trajectory.events ?? []).slice(0, MOST_STEPS);
   const frictions = new Map(frictionOf(trajectory).map(({ event, kind }) => [event, kind]));
   const limit = Math.min(LONGEST.text, Math.floor(LONGEST.allTexts / (2 * events.length)));
-  return events.map((event, index) =>
+  const steps = events.map((event, index): TranscriptStep =>
     event.kind === "message" ? { message: shown(event.text, limit) } : callOf(event, frictions.get(index), limit),
   );
+  for (const { prompt, firstEvent } of (trajectory.turns ?? []).slice(0, MOST_STEPS).toReversed()) {
+    if (firstEvent <= events.length) steps.splice(firstEvent, 0, { message: shown(prompt, limit), fromUser: true });
+  }
+  return steps;
 }
 
 function callOf({ tool, input, output, error }: ToolCall, friction: Friction["kind"] | undefined, limit: number): Call {

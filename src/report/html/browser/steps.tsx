@@ -43,7 +43,10 @@ export function Steps({ transcript, mark }: { transcript: Transcript; mark?: Mar
         "tool" in step ? (
           <CallStep call={step} mark={step === mark?.call ? mark.label : undefined} />
         ) : (
-          <li class="message">{step.message}</li>
+          <li class="message">
+            {step.fromUser && <b>User: </b>}
+            {step.message}
+          </li>
         ),
       )}
       {moreSteps > 0 && <li class="message">{plural(moreSteps, "later entry is", "later entries are")} left out.</li>}
