@@ -84,7 +84,7 @@ test.for([
     const prefix = folder();
     const repo = repository({
       "skills/ship/SKILL.md":
-        "---\nname: ship\ndescription: Ships a release.\n---\n## Push\n```sh\nship push --now\n```\n",
+        "---\nname: ship\ndescription: Ships a release.\n---\n## Push a release\n```sh\nship push --now\n```\n",
     });
     const sh = shellIn(repo.dir, {
       bin: `${join(prefix, "bin")}:${needNpm(context, major)}`,
