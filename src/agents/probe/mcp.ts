@@ -3,18 +3,19 @@ import {
   SdkHttpError,
   StreamableHTTPClientTransport,
   type Transport,
+  UnsupportedProtocolVersionError,
   specTypeSchemas,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import retry from "p-retry";
 import * as z from "zod";
 import { codeOf, messageOf } from "../../lib/input/errors.ts";
+import { isObject } from "../../lib/input/json.ts";
 import type { Environment } from "../../lib/process/environment.ts";
 import { collectOutput } from "../../lib/process/output.ts";
 import { excerpt } from "../../lib/text/cut.ts";
 import { VERSION } from "../../version.ts";
 import { MCP_START_MS } from "../agent.ts";
-import { numberAt, textAt } from "../cli/json-fields.ts";
 import { stderrTail } from "../failure-messages.ts";
 import type { McpServer } from "../schema.ts";
 
@@ -108,12 +109,15 @@ function nameOf(tool: unknown): string {
   if (!result.issues) return result.value.name;
   const [issue] = result.issues;
   const place = issue?.path?.map((part) => String(typeof part === "object" ? part.key : part)).join(".") || "the top";
+  const name = isObject(tool) && typeof tool["name"] === "string" ? tool["name"] : "?";
   const cause = issue?.message.replace("Invalid input: ", "");
-  throw new InvalidTool(excerpt(`\`${textAt(tool, "name") ?? "?"}\`: at ${place}, ${cause}.`, 400));
+  throw new InvalidTool(excerpt(`\`${name}\`: at ${place}, ${cause}.`, 400));
 }
 
 function refusesOlderProtocol(error: unknown): boolean {
-  return /unsupported protocol version|-32022/i.test(`${messageOf(error)} ${numberAt(error, "code")}`);
+  return (
+    error instanceof UnsupportedProtocolVersionError || /unsupported protocol version|-32022/i.test(messageOf(error))
+  );
 }
 
 /** A crash report names its error on one line, among code and stack frames. */
