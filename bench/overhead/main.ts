@@ -10,6 +10,7 @@ import type { Bench, Row } from "./row.ts";
 import { bombs } from "./rows/bombs.ts";
 import { flood } from "./rows/flood.ts";
 import { memory } from "./rows/memory.ts";
+import { sandbox } from "./rows/sandbox.ts";
 import { schedule, slots } from "./rows/schedule.ts";
 import { size } from "./rows/size.ts";
 import { start } from "./rows/start.ts";
@@ -17,7 +18,19 @@ import { store } from "./rows/store.ts";
 import { trials } from "./rows/trials.ts";
 import { workspace } from "./rows/workspace.ts";
 
-const ROWS: Record<string, Row> = { start, trials, schedule, slots, workspace, memory, flood, store, size, bombs };
+const ROWS: Record<string, Row> = {
+  start,
+  trials,
+  schedule,
+  slots,
+  sandbox,
+  workspace,
+  memory,
+  flood,
+  store,
+  size,
+  bombs,
+};
 
 const program = new Command("npm run bench:overhead --")
   .description("Measures dist/ against xargs, cp and promptfoo. Exits 1 where a target is missed.")

@@ -1,11 +1,16 @@
+import { once } from "node:events";
 import { readFileSync, readdirSync, readlinkSync } from "node:fs";
+import type { ServerResponse } from "node:http";
+import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { execa, execaSync } from "execa";
 import type { TestContext } from "vitest";
 import { stringify } from "yaml";
 import { mapValues } from "../../src/lib/collections.ts";
+import { descendantsOf, isRunning } from "../../src/lib/process/tree.ts";
 import { CLI, benchgate, repository } from "./cli.ts";
 import { type Files, folder } from "./folders.ts";
+import { listen } from "./git-server.ts";
 import { missing, needProgram } from "./needs.ts";
 
 /** A rubric that any trial meets. */
@@ -40,6 +45,7 @@ export function scripted({ tasks, treatment, suite, run, files }: Setting) {
     ...repo,
     tmp,
     trialOf,
+    detail,
     /** One trial of each task. */
     once: (env: Record<string, string> = {}, ...args: string[]) =>
       benchgate(repo.dir, ["run", "evals", "--trials", "1", ...args], { TMPDIR: tmp, ...env }),
@@ -77,6 +83,37 @@ export function needSandbox(context: TestContext, sandbox = "on") {
   const probe = ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/", "--proc", "/proc", "true"];
   const { failed, stderr } = execaSync(needProgram(context, "bwrap"), probe, { reject: false });
   if (failed) missing(context, `bubblewrap does not work here (${stderr})`);
+  needProgram(context, "pasta");
+}
+
+/** A port that nothing listens on. */
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A command that waits until this many trials have run it. */
+export async function meetingPoint(count = 2) {
+  const waiting: ServerResponse[] = [];
+  const url = await listen((_, response) => {
+    if (waiting.push(response) === count) for (const each of waiting.splice(0)) each.end();
+  });
+  return `curl -s --noproxy '*' ${url}`;
+}
+
+/** For each process below `root` that is pasta or has `mark` in its arguments: whether it still runs. */
+export function processesNaming(root: number, mark: string) {
+  const pids = descendantsOf(root).filter((pid) => {
+    try {
+      return new RegExp(`pasta|${mark}`).test(readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+    } catch {
+      return false;
+    }
+  });
+  return pids.map((pid) => () => isRunning(pid));
 }
 
 /** The folders and processes that a run with this TMPDIR has left behind. */

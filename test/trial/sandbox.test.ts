@@ -1,11 +1,9 @@
 import { chmodSync, existsSync, readFileSync, readdirSync, symlinkSync } from "node:fs";
-import type { ServerResponse } from "node:http";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
 import { expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
-import { listen } from "../support/git-server.ts";
-import { OK, needSandbox, promised, scripted } from "../support/trials.ts";
+import { OK, meetingPoint, needSandbox, promised, scripted } from "../support/trials.ts";
 
 /** The same scripted agent, with and without the sandbox, so that each attempt is known to be able to work. */
 async function attempts(sandbox: string) {
@@ -57,15 +55,6 @@ test("what an agent can read and write without the sandbox, it cannot within it"
   });
   expect(await attempts("on")).toEqual({ read: [], written: [] });
 });
-
-/** A command that waits until another trial runs it too. */
-async function meetingPoint() {
-  const waiting: ServerResponse[] = [];
-  const url = await listen((_, response) => {
-    if (waiting.push(response) === 2) for (const each of waiting.splice(0)) each.end();
-  });
-  return `node -e "http.get('${url}', { agent: false }, (reply) => reply.resume())"`;
-}
 
 test.for(["off", "on"])(
   "with the sandbox %s, a trial sees the one beside it only if it is off",
@@ -146,7 +135,7 @@ test("where bubblewrap does not work, `auto` says how to turn it on and `on` ref
   const env = { PATH: `${bin}:${process.env.PATH}` };
   const auto = scripted({ tasks: { a: ["true", OK] }, run: { sandbox: "auto" } });
   expect((await auto.once(env)).exitCode).toBe(0);
-  expect(auto.summary()).toContain("Allow it user namespaces");
+  expect(auto.summary()).toMatch(/sandbox was off.*Permission denied.*user namespaces|sysctl/);
   const on = await scripted({ tasks: { a: ["true", OK] }, run: { sandbox: "on" } }).once(env);
   expect([on.exitCode, on.stderr]).toEqual([3, expect.stringContaining("Permission denied")]);
 });

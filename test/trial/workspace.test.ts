@@ -93,9 +93,9 @@ describe.for(["off", "on"])("with the sandbox %s", (sandbox) => {
       count(/^(REGION=test|KEY=\[redacted\]|TOOL=\/.*\/source\/bin|LC_TIME=C|no_proxy=a.test)$/),
     ).toBeGreaterThanOrEqual(15);
     expect(count(/^PATH=.*:\.?:/)).toBe(0);
-    expect(new Set(lines.filter((line) => line.startsWith("HOME="))).size).toBeGreaterThanOrEqual(3);
+    expect(new Set(lines.filter((line) => line.startsWith("HOME="))).size).toBe(sandbox === "on" ? 1 : 4);
     const allowed =
-      /^(BENCHGATE_(SOURCE|TASK|TRIAL|SEED|REPORT|ANSWER)|PATH|HOME|TMPDIR|(OLD)?PWD|SHLVL|_|REGION|TOOL|KEY|TZ|LANG\w*|LC_\w+|\w+_PROXY|\w*(CERT|_CA)\w*)=/i;
+      /^(BENCHGATE_(SOURCE|TASK|TRIAL|SEED|REPORT|ANSWER)|PATH|HOME|TMPDIR|(OLD)?PWD|SHLVL|_|\w+_(HOME|ROOT|DIR)|MAVEN_OPTS|REGION|TOOL|KEY|TZ|LANG\w*|LC_\w+|\w+_PROXY|\w*(CERT|_CA)\w*)=/i;
     expect(
       repo
         .answerOf("a")
@@ -139,11 +139,22 @@ test("a library is set up once for all arms and runs, and a failed set-up is not
   expect(readdirSync(join(repo.dir, "evals/app"))).not.toContain("installed");
 });
 
-test("a build that exits 75 is tried again", async () => {
-  const treatment = { build: "test -f tried || { touch tried; exit 75; }" };
-  const repo = scripted({ tasks: { a: ["true", OK] }, treatment, run: { retries: 1 } });
-  await repo.once();
-  expect(repo.outcomes()).toEqual({ a: "pass" });
+test.for([
+  ["exits 75 twice", 2, "exit 75", 0],
+  ["fails once", 1, "exit 1", 0],
+  ["fails twice", 2, "exit 1", 1],
+  ["never reaches its registry", 9, "echo npm error code ECONNRESET; exit 1", 2],
+] as const)("a candidate's build that %s is tried again from a clean copy", async ([, times, failure, exitCode]) => {
+  const notes = folder();
+  const build = `mkdir clean; echo >> ${notes}/tries; [ $(wc -l < ${notes}/tries) -gt ${times} ] || { ${failure}; }`;
+  const repo = scripted({
+    tasks: { a: ["true", OK] },
+    treatment: { build: "sh -e build.sh" },
+    run: { retries: 2 },
+    files: { "build.sh": "" },
+  });
+  repo.write({ "build.sh": build });
+  expect((await repo.run("gate", "evals", "--base", "HEAD")).exitCode).toBe(exitCode);
 });
 
 test("tasks with awkward ids each keep their own transcript, within the run's folder", async () => {
