@@ -10,6 +10,8 @@ import { MissingSecrets, unsetIn } from "../suite/secrets.ts";
 import { openAccess } from "./model-access.ts";
 import type { PreparedArm } from "./model.ts";
 import { runTrial } from "./run-trial.ts";
+import { METRICS } from "../decide/metrics.ts";
+import { recordOf } from "../lib/collections.ts";
 
 /** A trial that asks the real model. Its recording goes to the runner's `recorder`, if that wants one. */
 export async function liveTrial(arm: PreparedArm, task: Task, request: TrialRequest): Promise<TrialReport> {
@@ -60,10 +62,9 @@ function recordingOf(
     outcome,
     checks: checks.map(({ name, status }) => ({ name, status })),
     costUsd: costOf({ ...request, ...report }),
-    seconds,
+    figures: recordOf(METRICS, (metric) => Number(report[metric] ?? 0)),
     ...(draft.tooLarge
       ? { parts: [], exchanges: [], tooLarge: true }
       : { parts: draft.parts, exchanges: draft.exchanges }),
-    varying: [],
   };
 }

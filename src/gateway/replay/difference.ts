@@ -1,21 +1,7 @@
 import { diffArrays } from "diff";
-import * as z from "zod";
-import { openObject } from "../../lib/input/open-object.ts";
+import type { Difference } from "./difference-schema.ts";
 import type { Matcher } from "./matcher.ts";
-import { type Line, PART_KINDS } from "./shown.ts";
-
-/** The first thing that a model would have seen differently. */
-export const differenceSchema = openObject({
-  /** Tool calls that the model had made by then. At 0 it is in the first request. */
-  step: z.int().min(0),
-  /** Where in the request. `judge` is the judge's evidence, and `end` a request that only one of the two runs made. */
-  part: z.enum([...PART_KINDS, "end"]),
-  /** The lines that differ. One is empty where lines were only added or removed. */
-  before: z.string(),
-  after: z.string(),
-});
-
-export type Difference = z.output<typeof differenceSchema>;
+import type { Line } from "./shown.ts";
 
 const MOST_LINES = 12;
 const LONGEST_LINE = 400;

@@ -1,7 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { once } from "../../lib/collections.ts";
 import { clockSince } from "./clock.ts";
-import { type Difference, firstDifference } from "./difference.ts";
+import type { Difference } from "./difference-schema.ts";
+import { firstDifference } from "./difference.ts";
 import { Matcher } from "./matcher.ts";
 import { type Exchange, type Recording, portablePart } from "./recording.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { once } from "../../lib/collections.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
-import { differenceSchema } from "./difference.ts";
+import { differenceSchema } from "./difference-schema.ts";
 
 /** Characters, before compression.  */
 export const LARGEST_RECORDING = 16 * MEGABYTE;
@@ -34,18 +34,17 @@ export const recordingSchema = z.object({
   checks: z.array(z.object({ name: z.string(), status: z.string() })),
   /** With the judge's. */
   costUsd: z.number().nullable(),
-  seconds: z.number(),
+  /** By metric. */
+  figures: z.record(z.string(), z.number()),
   parts: z.array(z.string()),
   /** In the order that their replies ended. */
   exchanges: z.array(exchangeSchema),
   /** Its exchanges were left out. It stays, since the task's other recordings cannot speak for it. */
   tooLarge: z.boolean().optional(),
-  /** See `MatchRules`. */
-  varying: z.array(z.string()),
   /** It replays only if each reply takes as long as it did, as when a server must start meanwhile. */
   paced: z.boolean().optional(),
   /** What differed when it was replayed on its own arm. */
-  varies: differenceSchema.optional(),
+  varies: z.object({ difference: differenceSchema.optional(), cause: z.string().optional() }).optional(),
 });
 
 export type Recording = z.output<typeof recordingSchema>;

@@ -2,9 +2,8 @@ import { createHash } from "node:crypto";
 import { stringify } from "safe-stable-stringify";
 import { isObject } from "../../lib/input/json.ts";
 import type { GatewayRequest } from "../request.ts";
+import type { PartKind } from "./difference-schema.ts";
 
-export const PART_KINDS = ["settings", "system", "tool", "message", "judge"] as const;
-export type PartKind = (typeof PART_KINDS)[number];
 
 /** These switch features of the model on. */
 const HEADERS = ["anthropic-version", "anthropic-beta", "openai-beta"];

@@ -1,0 +1,133 @@
+import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { brotliCompress, brotliDecompress, constants } from "node:zlib";
+import * as z from "zod";
+import { fingerprintOf } from "../../lib/input/hash.ts";
+import { MEGABYTE } from "../../lib/input/text.ts";
+import { LARGEST_RECORDING, recordingSchema } from "./recording.ts";
+
+/** Raise it when a request would be taken apart differently. Older files then count as missing. */
+const FORMAT = 1;
+export const RECORDINGS_PER_TASK = 5;
+/** The model behind a name changes over time, and a recording does not. */
+export const OLDEST_DAYS = 30;
+/** For each of a suite's folders. */
+const LARGEST_FOLDER = 250 * MEGABYTE;
+
+const setSchema = z.object({
+  format: z.literal(FORMAT),
+  /** Of the file's own name, so that it cannot stand in for another task's. */
+  key: z.string(),
+  task: z.string(),
+  /** For a change's own: the fingerprint of the base that its trials were held against. */
+  baseline: z.string().optional(),
+  /** See `MatchRules`. */
+  varying: z.array(z.string()),
+  recordings: z.array(recordingSchema),
+});
+
+/** A task's recordings. They are one file, so that none can go missing alone and leave the rest to clear the task. */
+export type RecordingSet = Omit<z.output<typeof setSchema>, "format" | "key" | "task">;
+
+/** `record` keeps the base's, and `gate` those of the change under test. */
+export type Origin = "base" | "change";
+
+export interface RecordedTask {
+  id: string;
+  fingerprint: string;
+  holdout?: boolean | undefined;
+}
+
+/** Holdout tasks' recordings are in a folder beside this one, which is never handed on. */
+export function recordingsFolder(cacheDir: string, origin: Origin, holdout = false): string {
+  return join(cacheDir, "recordings", holdout ? `${origin}-holdout` : origin);
+}
+
+/** The recordings of one suite and treatment. */
+export class RecordingCache {
+  readonly #own: string;
+
+  constructor(
+    readonly cacheDir: string,
+    suite: string,
+    treatment: string,
+  ) {
+    this.#own = fingerprintOf([suite, treatment]);
+  }
+
+  has(origin: Origin, task: RecordedTask): boolean {
+    return existsSync(this.#fileOf(origin, task));
+  }
+
+  async read(origin: Origin, task: RecordedTask): Promise<RecordingSet | "missing" | "damaged"> {
+    if (!this.has(origin, task)) return "missing";
+    try {
+      const set = setSchema.parse(await unpack(readFileSync(this.#fileOf(origin, task))));
+      const isWhole = set.recordings.every(({ parts, exchanges }) =>
+        exchanges.every(({ shown }) => shown.every((place) => place < parts.length)),
+      );
+      return isWhole && set.key === keyOf(task) ? set : "damaged";
+    } catch {
+      return "damaged";
+    }
+  }
+
+  async write(origin: Origin, task: RecordedTask, set: RecordingSet): Promise<void> {
+    const file = this.#fileOf(origin, task);
+    mkdirSync(this.#folderOf(origin, task.holdout), { recursive: true });
+    const draft = `${file}.${process.pid}.part`;
+    writeFileSync(draft, await pack({ ...set, format: FORMAT, key: keyOf(task), task: task.id }));
+    renameSync(draft, file);
+  }
+
+  remove(origin: Origin, task: RecordedTask): void {
+    rmSync(this.#fileOf(origin, task), { force: true });
+  }
+
+  /** Removes what is too old, what a task left before it became a holdout, and the oldest of what is over the limit. */
+  prune(origin: Origin, tasks: readonly RecordedTask[]): void {
+    for (const task of tasks) this.remove(origin, { ...task, holdout: !task.holdout });
+    for (const folder of [false, true].map((holdout) => this.#folderOf(origin, holdout)).filter(existsSync)) {
+      const files = readdirSync(folder).flatMap((name) => {
+        const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+        return stats ? [{ name, stats }] : [];
+      });
+      let size = 0;
+      for (const { name, stats } of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)) {
+        size += stats.size;
+        if (size > LARGEST_FOLDER || isOld(stats.mtimeMs)) rmSync(join(folder, name), { force: true, recursive: true });
+      }
+    }
+  }
+
+  #folderOf(origin: Origin, holdout = false): string {
+    return join(recordingsFolder(this.cacheDir, origin, holdout), this.#own);
+  }
+
+  #fileOf(origin: Origin, task: RecordedTask): string {
+    return join(this.#folderOf(origin, task.holdout), `${keyOf(task)}.json.br`);
+  }
+}
+
+export function isOld(time: number): boolean {
+  return Date.now() - time > OLDEST_DAYS * 86_400_000;
+}
+
+function keyOf({ id, fingerprint }: RecordedTask): string {
+  return fingerprintOf([id, fingerprint]);
+}
+
+/** Brotli's window spans all of a task's recordings, which repeat each other. It has no checksum, so one goes first. */
+export async function pack(data: object): Promise<Buffer> {
+  const json = JSON.stringify(data);
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 22 };
+  return promisify(brotliCompress)(`${fingerprintOf([json])}\n${json}`, { params });
+}
+
+export async function unpack(bytes: Buffer): Promise<unknown> {
+  const maxOutputLength = 4 * RECORDINGS_PER_TASK * LARGEST_RECORDING;
+  const [checksum, json = ""] = (await promisify(brotliDecompress)(bytes, { maxOutputLength })).toString().split("\n");
+  if (checksum !== fingerprintOf([json])) throw new Error("its checksum is wrong");
+  return JSON.parse(json);
+}
