@@ -39,6 +39,7 @@ export function registerRecord(program: Command): void {
     .command("record")
     .description("bring the stored baseline up to date")
     .option("--ref <ref>", "the commit to record (default: the working tree)")
+    .option("--live", "give every task a live trial, even where its recordings still hold, to watch for drift")
     .option("--accept <task>", "store this task's fall as its new level; may be repeated", repeatable)
     .option("--accept-all", "start every task's baseline afresh, even where most of the suite has broken");
   withTrialFlags(command).action(async (suite: string, flags: Omit<RecordOptions, "suite"> & { json?: boolean }) => {

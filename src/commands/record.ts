@@ -7,12 +7,13 @@ import type { Header, Run } from "../results/model.ts";
 import { runPlan } from "../scheduler/run-plan.ts";
 import { recordPlanOf } from "../store/advance.ts";
 import { agentVersionsOf } from "../store/agent-versions.ts";
-import { baselineOf } from "../store/baseline.ts";
+import { accepts, baselineOf } from "../store/baseline.ts";
 import { checkWritable } from "../store/folder.ts";
 import { positionOf } from "../store/position.ts";
 import { defaultBranch } from "../store/read.ts";
 import { type AcceptOptions, acceptanceOf, readRecent, storeRun } from "../store/record.ts";
 import { armOf, treatmentOf } from "../suite/arm.ts";
+import { replayRecord } from "./replay/record.ts";
 import { headerOf } from "./shared/header.ts";
 import { withMissingPrograms } from "./shared/missing-programs.ts";
 import { beginRun } from "./shared/open-run.ts";
@@ -25,6 +26,8 @@ import { withOutputLocked } from "./shared/run-context.ts";
 export interface RecordOptions extends TrialOptions, AcceptOptions {
   /** Without it, the working tree is recorded. */
   ref?: string;
+  /** Every task gets a live trial, even where its recordings still hold, to watch for drift. */
+  live?: boolean;
   /** A CLI with no `version` keeps to the stored baseline's, so that a merge is not measured with a new release. */
   keepAgentVersion?: boolean;
 }
@@ -73,7 +76,14 @@ export function recordCommand(options: RecordOptions, caller: CommandContext): P
     const assignment = { header, arm, control, accepted: acceptanceOf(options, header.tasks) };
     const logged = run.entries().length;
     const started = performance.now();
-    const undone = await runPlan(recordPlanner(recordPlanOf(position, assignment)), {
+    const accepted = (task: string): boolean => accepts(assignment.accepted, task);
+    const replay = await replayRecord(context, run, prepared.ready.get(arm)!, {
+      position,
+      live: options.live ?? false,
+      accepted,
+    });
+    const plan = recordPlanOf(position, assignment);
+    const undone = await runPlan(recordPlanner({ ...plan, tasks: plan.tasks.map(replay.plan) }), {
       ...run.on(prepared),
       tasks: header.tasks,
       budget: run.budget(),
@@ -86,6 +96,7 @@ export function recordCommand(options: RecordOptions, caller: CommandContext): P
     const trials = attemptsOf(entries);
     const seconds = Math.round(performance.now() - started) / 1000;
     const decision = storeRun(store, position, { ...assignment, trials, seconds, undone, stop });
+    await replay.keep();
     return run.end({
       decision: withMissingPrograms({ ...decision, reasons: [...decision.reasons, ...remarks] }, trials),
       undone: undone.length,

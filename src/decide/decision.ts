@@ -65,7 +65,7 @@ function decideTasks({ tasks, confirmations, pairs, alone }: GateState, cutShort
       cutShort.has(id);
     const status = confirmation?.proven ? "regressed" : cut ? "undecided" : statusOf(task, candidate, confirmation);
     const stored = task.task.stored?.trials ? bare(task.task.stored) : null;
-    return { id, status, guarded, stored, baseline, candidate };
+    return { id, status, guarded, stored, baseline, candidate, ...(task.task.replayed && { replayed: true }) };
   });
 }
 

@@ -35,7 +35,7 @@ export interface GateState {
 /** Screen, then confirm. The screen chooses the suspects and their weights, and only fresh pairs are evidence. */
 export function gateStateOf(gateTasks: readonly GateTask[], policy: Policy, trials: TrialLog): GateState {
   const tasks = gateTasks.map((task) => new TaskScreen(task, trials, policy.drop));
-  const suite = screenSuite(tasks);
+  const suite = screenSuite(tasks.filter(({ task }) => !task.replayed));
   const floors = policy.floors.map((floor) => ({ floor, ...screenFloor(floor, tasks) }));
   const roundsOver = [...suite, ...floors].every(({ suspect }) => suspect !== undefined);
   const screened = roundsOver && tasks.every((task) => task.settled);
@@ -86,7 +86,9 @@ function groupConfirmations(
       ),
     efficiency: METRICS.flatMap((metric) => {
       const limit = maxIncrease[metric];
-      if (limit === undefined || !mayHaveRisen(metric, limit, working)) return [];
+      // The limit is on the whole suite, and the tasks that replay cleared have not moved.
+      const live = working.filter(({ task }) => !task.replayed);
+      if (limit === undefined || !mayHaveRisen(metric, (limit * working.length) / live.length, live)) return [];
       // It may read only some of the tasks, and the first in the file need not be typical.
       const sample = shuffled(working, seededRandom(working.length));
       return [new Confirmation(new EfficiencyTest(metric, limit), sample, PRIORITY.group)];

@@ -27,6 +27,10 @@ export interface GateTask {
   /** It has a critical check. */
   critical?: boolean;
   stored?: Stored;
+  /** The replays that cleared it. They stand in for its screen, and are never evidence or part of a rate. */
+  replayed?: TrialResult[];
+  /** A replay showed a check that now fails, so it goes straight to fresh pairs. */
+  suspect?: boolean;
 }
 
 /** What the verdict needs of a trial. A figure that is missing or null is unknown. */
@@ -108,6 +112,8 @@ export interface TaskDecision {
   /** Trials of this run. */
   baseline: Counts;
   candidate: Counts;
+  /** Replay cleared it, so it needed no trial. */
+  replayed?: boolean;
 }
 
 export interface Decision {

@@ -17,6 +17,7 @@ import { type Policy, policySchema } from "../decide/policy.ts";
 import { checkResultSchema, storedCheckNameSchema } from "../grading/result.ts";
 import { recordOf } from "../lib/collections.ts";
 import { openObject } from "../lib/input/open-object.ts";
+import { taskReplaySchema } from "./replay.ts";
 
 export const FORMAT = 1;
 
@@ -86,6 +87,8 @@ const taskSchema = openObject({
   stored: storedSchema.optional(),
   /** The control treatment's stored trials. */
   storedControl: storedSchema.optional(),
+  /** Added once its recordings have been replayed, before its first trial. */
+  replay: taskReplaySchema.optional(),
 });
 
 const armSchema = openObject({
@@ -133,6 +136,8 @@ export const headerSchema = openObject({
     concurrency: known,
     /** `note` says why it was off, and how to turn it on. */
     sandbox: openObject({ on: z.boolean(), note: z.string().optional() }).nullable(),
+    /** Why a treatment that asks a model is not replayed. */
+    replayOff: z.string().optional(),
   }),
   change: openObject({
     /** Changed files of the source, from the repository's root. */
@@ -221,6 +226,7 @@ const decisionSchema: z.ZodType<Decision> = openObject({
       stored: counts.nullable(),
       baseline: counts,
       candidate: counts,
+      replayed: z.boolean().optional(),
     }),
   ),
   rounds: count,

@@ -35,7 +35,10 @@ export function findingsOf(run: StoredRun, { past }: Position, recording: Record
     return { task, was, status: statusOf(run, task, was, undone.has(task.id)) };
   });
   const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
-  const tasks = rows.map((row) => decisionOf(row, stored.get(row.task.id)));
+  const tasks = rows.map((row, at) => ({
+    ...decisionOf(row, stored.get(row.task.id)),
+    ...(recording.header.tasks[at]?.replay?.result === "cleared" && { replayed: true }),
+  }));
   const refusal = outage(rows, recording) ?? collapse(run, rows);
   const reasons = [
     ...(refusal ? [refusal] : []),
@@ -79,8 +82,13 @@ function decisionOf({ task, was, status }: Row, stored: Counts | undefined): Tas
 }
 
 function outage(rows: readonly Row[], recording: Recording): Reason | undefined {
-  const silent = rows.filter(({ task }) => task.planned.trials === 0).map(({ task }) => task.id);
-  if (silent.length * 2 >= rows.length) {
+  const cleared = new Set(
+    recording.header.tasks.filter(({ replay }) => replay?.result === "cleared").map(({ id }) => id),
+  );
+  const live = rows.filter(({ task }) => !cleared.has(task.id));
+  if (live.length === 0) return undefined;
+  const silent = live.filter(({ task }) => task.planned.trials === 0).map(({ task }) => task.id);
+  if (silent.length * 2 >= live.length) {
     const reason = unfinished(silent, recording);
     return { ...reason, text: `Nothing was stored. ${reason.text}` };
   }

@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { costOf } from "../decide/attempts.ts";
+import { METRICS } from "../decide/metrics.ts";
 import type { TrialRequest } from "../decide/model.ts";
 import { clockSince } from "../gateway/replay/clock.ts";
 import type { Recording } from "../gateway/replay/recording.ts";
 import type { Session, SessionOptions } from "../gateway/session.ts";
+import { recordOf } from "../lib/collections.ts";
 import type { TrialReport } from "../results/model.ts";
 import type { Task } from "../suite/model.ts";
 import { MissingSecrets, unsetIn } from "../suite/secrets.ts";
 import { openAccess } from "./model-access.ts";
 import type { PreparedArm } from "./model.ts";
 import { runTrial } from "./run-trial.ts";
-import { METRICS } from "../decide/metrics.ts";
-import { recordOf } from "../lib/collections.ts";
 
 /** A trial that asks the real model. Its recording goes to the runner's `recorder`, if that wants one. */
 export async function liveTrial(arm: PreparedArm, task: Task, request: TrialRequest): Promise<TrialReport> {

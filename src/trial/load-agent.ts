@@ -5,7 +5,7 @@ import { readPlugin } from "../agents/probe/plugin.ts";
 import { findInside } from "../lib/process/confined.ts";
 import { pathsNamedBy } from "../suite/arm.ts";
 import { startEnvironment } from "./environment/start.ts";
-import type { BrokenArm, PreparedArm, BuiltArm } from "./model.ts";
+import type { BrokenArm, BuiltArm } from "./model.ts";
 
 /** Installs an arm's agent and asks whether its treatment loads, before any trial is paid for. */
 export async function loadAgent(arm: BuiltArm): Promise<Agent | BrokenArm> {
@@ -45,7 +45,14 @@ export async function loadAgent(arm: BuiltArm): Promise<Agent | BrokenArm> {
   return problems.length > 0 ? { ...broken(problems), temporary: agent.metOutage() } : agent;
 }
 
-async function probe({ runner, treatment, template, source, variables, agent }: PreparedArm): Promise<string[]> {
+async function probe({
+  runner,
+  treatment,
+  template,
+  source,
+  variables,
+  agent,
+}: BuiltArm & { agent: Agent }): Promise<string[]> {
   const environment = await startEnvironment(runner.host, {
     purpose: "trial",
     // Only a server could need the library, which may be slow to copy.

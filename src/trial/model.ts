@@ -14,7 +14,6 @@ export interface BuiltArm {
   treatment: Treatment;
   /** Its own copy of the source. */
   source: string;
-  fingerprint: string;
   /** The treatment's `env`, its secrets and `BENCHGATE_SOURCE`. */
   variables: Variables;
   /** That of its set-up. Each trial has a copy of the arm with its own. */
@@ -26,7 +25,11 @@ export interface BuiltArm {
 }
 
 /** An arm that is ready for trials. */
-export type PreparedArm = BuiltArm & { agent: Agent };
+export type PreparedArm = BuiltArm & {
+  agent: Agent;
+  /** Of the arm and of its agent's release, which the treatment may leave open. */
+  fingerprint: string;
+};
 
 /** An arm that cannot run, and why. */
 export interface BrokenArm {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import pMap from "p-map";
 import { groupBy } from "../lib/collections.ts";
+import { fingerprintOf } from "../lib/input/hash.ts";
 import { removeTrees } from "../lib/process/remove.ts";
 import { retryWhile } from "../lib/process/retry.ts";
 import { excerpt } from "../lib/text/cut.ts";
@@ -27,7 +28,9 @@ export async function prepareArm(runner: TrialRunner, arm: Arm): Promise<Prepare
     if (!built.ready) return built;
     access = built.access;
     const agent = await loadAgent(built);
-    return "ready" in agent ? agent : ((await tryServices({ ...built, agent })) ?? { ...built, agent });
+    if ("ready" in agent) return agent;
+    const prepared = { ...built, agent, fingerprint: fingerprintOf([arm.fingerprint, agent.version]) };
+    return (await tryServices(prepared)) ?? prepared;
   } catch (error) {
     throw redactedError(runner, error);
   } finally {
@@ -85,7 +88,6 @@ export async function buildArm(runner: TrialRunner, arm: Arm): Promise<BuiltArm 
     runner,
     treatment,
     source,
-    fingerprint: arm.fingerprint,
     variables,
     access,
     watch,

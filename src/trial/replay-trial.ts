@@ -1,5 +1,5 @@
-import { SlowPattern } from "../agents/trajectory/pattern.ts";
 import { compilePattern } from "../agents/trajectory/pattern-syntax.ts";
+import { SlowPattern } from "../agents/trajectory/pattern.ts";
 import type { Difference } from "../gateway/replay/difference-schema.ts";
 import type { Recording } from "../gateway/replay/recording.ts";
 import { InputError } from "../lib/input/errors.ts";

@@ -3,6 +3,7 @@ import { catchRate } from "../../decide/simulate/catch-rate.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import type { Run } from "../../results/model.ts";
 import { runGate } from "../../scheduler/run-gate.ts";
+import { type GateReplay, keysSparedByReplay, replayGate } from "../replay/gate.ts";
 import { withMissingPrograms } from "../shared/missing-programs.ts";
 import { type OpenRun, beginRun } from "../shared/open-run.ts";
 import type { GateCommandOptions } from "../shared/options.ts";
@@ -23,7 +24,12 @@ export async function compareArms(context: RunContext<GateCommandOptions>, setup
   const { options } = context;
   let prepared: PreparedArms;
   try {
-    prepared = await prepareArms(context, setup.suite, [setup.baseline, setup.candidate]);
+    prepared = await prepareArms(
+      context,
+      setup.suite,
+      [setup.baseline, setup.candidate],
+      keysSparedByReplay(context, setup),
+    );
   } catch (error) {
     if (!mayStopOnlyBase(error, setup)) throw error;
     return runWithoutBase(context, setup, error);
@@ -41,9 +47,18 @@ export async function compareArms(context: RunContext<GateCommandOptions>, setup
   if (obstacle) return run.end({ decision: decisionOf(run, "undecided", [obstacle]) });
   if (shards) await gatherDetails(shards, options.out);
 
+  const replay = await replayGate(
+    context,
+    setup,
+    run,
+    prepared,
+    shards?.map((shard) => shard.header),
+  );
+  if (replay.withoutKey) return run.end({ decision: replay.withoutKey });
+
   // What has worked in this run is not what the change repairs, and its trials are kept for a resume.
   const hasWorked = (arm: string): boolean => outcomesOf(run.entries()).some((trial) => trial.arm === arm);
-  return decide(context, setup, run, prepared)
+  return decide(context, setup, run, prepared, replay)
     .catch((error: unknown) => {
       if (!(error instanceof InputError) || armOfError(error) !== "baseline" || hasWorked("baseline")) throw error;
       return options.shard ? run.end({}) : finishAlone(run, prepared, brokenBaseFrom(error));
@@ -60,12 +75,14 @@ async function decide(
   setup: GateSetup,
   run: OpenRun,
   prepared: PreparedArms,
+  { tasks, keep }: GateReplay,
 ): Promise<Run> {
-  const { tasks, policy } = run.header;
+  const { policy } = run.header;
   const { shard } = context.options;
   const compared = await runGate({ ...run.on(prepared), tasks, policy: policyOfEach(policy, setup), shard });
   const held = await withNewLibrary(context, run, setup, prepared, compared);
   const decision = withMissingPrograms(held, attemptsOf(run.entries()));
+  await keep(decision);
   decision.reasons.push(...(await runPreviews(context, run, setup, prepared)));
   decision.reasons.push(...(await runControl(context, run, setup)));
   // Where nothing was stored, this run's own trials of the base stood in.

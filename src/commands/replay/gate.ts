@@ -2,9 +2,9 @@ import type { Decision, GateTask, Reason } from "../../decide/model.ts";
 import { shareOf } from "../../decide/plans/shard.ts";
 import { listTasks } from "../../decide/reasons/text.ts";
 import { RecordingCache } from "../../gateway/replay/cache.ts";
+import { judgeSecrets } from "../../grading/judge/index.ts";
 import { plural } from "../../lib/text/format.ts";
 import type { Header, TaskInfo } from "../../results/model.ts";
-import { judgeSecrets } from "../../grading/judge/index.ts";
 import { unsetIn } from "../../suite/secrets.ts";
 import { keysOfGateway } from "../../trial/model-access.ts";
 import { decisionOf } from "../gate/reasons.ts";
@@ -22,7 +22,10 @@ export function keysSparedByReplay({ options }: RunContext, { suite, baseline, c
     (task) => isReplayable(suite, candidate.treatment, task) && (cache.has("base", task) || cache.has("change", task)),
   );
   if (!isRecorded) return [];
-  const arms = [baseline, candidate].map(({ treatment }) => ({ treatment, keys: keysOfGateway(treatment, suite.tasks) }));
+  const arms = [baseline, candidate].map(({ treatment }) => ({
+    treatment,
+    keys: keysOfGateway(treatment, suite.tasks),
+  }));
   const keys = [...arms.flatMap((arm) => arm.keys), ...(suite.judge ? judgeSecrets(suite.judge) : [])];
   return keys.filter((key) => arms.every((arm) => arm.keys.includes(key) || !arm.treatment.secrets.includes(key)));
 }
@@ -33,7 +36,7 @@ export interface GateReplay {
   /** Set where tasks need live trials and there is no key. */
   withoutKey?: Decision;
   /** Keeps the candidate's trials for later pushes, of the tasks that this decision has nothing against. */
-  keep(decision: Decision): Promise<void>;
+  keep: (decision: Decision) => Promise<void>;
 }
 
 /** The step before the planner. It only clears tasks and names suspects, so a block still needs fresh live pairs. */
@@ -48,7 +51,11 @@ export async function replayGate(
   const arms = { baseline: ready.get("baseline")!, candidate: ready.get("candidate")! };
   const replayer = new Replayer(context, suite, arms.baseline.treatment.name);
   const off = whyReplayIsOff(suite, arms.candidate.treatment);
-  const known = new Map([header, ...shards].flatMap(({ tasks }) => tasks.flatMap(({ id, replay }) => (replay ? [[id, replay] as const] : []))));
+  const known = new Map(
+    [header, ...shards].flatMap(({ tasks }) =>
+      tasks.flatMap(({ id, replay }) => (replay ? [[id, replay] as const] : [])),
+    ),
+  );
   const own = new Set((header.shard ? shareOf(header.tasks, header.shard) : header.tasks).map(({ id }) => id));
   const begun = new Set(run.entries().flatMap((entry) => ("task" in entry ? entry.task : [])));
   const tasks = suite.tasks.filter((task) => own.has(task.id) && isReplayable(suite, arms.candidate.treatment, task));
@@ -57,12 +64,15 @@ export async function replayGate(
   if (open.some((task) => replayer.cache.has("base", task) || replayer.cache.has("change", task))) {
     context.reporter.status(`Replaying the recordings of ${plural(open.length, "task")}`);
   }
-  for (const [id, replay] of await replayer.eachTask(open, (task) => screenTask(replayer, arms, task))) known.set(id, replay);
+  for (const [id, replay] of await replayer.eachTask(open, (task) => screenTask(replayer, arms, task)))
+    known.set(id, replay);
   if (known.size > 0 || off) run.noteReplays(known, off);
   replayer.record(arms.candidate);
 
   const unset = unsetIn(runner.env, runner.secrets);
-  const needed = header.tasks.filter(({ id, replay }) => own.has(id) && (replay?.result !== "cleared" || inNewLibrary.includes(id)));
+  const needed = header.tasks.filter(
+    ({ id, replay }) => own.has(id) && (replay?.result !== "cleared" || inNewLibrary.includes(id)),
+  );
   return {
     tasks: header.tasks.map(forPlanner),
     withoutKey: unset.length > 0 && needed.length > 0 ? withoutKey(run, needed, unset) : undefined,
@@ -91,7 +101,10 @@ function forPlanner(task: TaskInfo): GateTask {
 function unobjected({ reasons, tasks }: Decision): string[] {
   const objections = reasons.filter(({ verdict }) => verdict !== "pass");
   return tasks
-    .filter(({ id, status }) => ["ok", "improved", "unguarded"].includes(status) && objections.every(({ task = id }) => task !== id))
+    .filter(
+      ({ id, status }) =>
+        ["ok", "improved", "unguarded"].includes(status) && objections.every(({ task = id }) => task !== id),
+    )
     .map(({ id }) => id);
 }
 
@@ -105,6 +118,8 @@ function withoutKey(run: OpenRun, needed: TaskInfo[], unset: string[]): Decision
     text: `${listTasks(needed)} ${verb} a live run, and ${unset.join(", ")} ${are} not set. Replay cleared ${cleared.size} of ${plural(run.header.tasks.length, "task")}.`,
   };
   const decision = decisionOf(run, "undecided", [reason]);
-  const tasks = decision.tasks.map((task) => (cleared.has(task.id) ? { ...task, status: "ok" as const, replayed: true } : task));
+  const tasks = decision.tasks.map((task) =>
+    cleared.has(task.id) ? { ...task, status: "ok" as const, replayed: true } : task,
+  );
   return { ...decision, tasks };
 }

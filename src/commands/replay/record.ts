@@ -1,5 +1,6 @@
 import type { RecordTask } from "../../decide/plans/record.ts";
-import { RECORDINGS_PER_TASK, type RecordingSet, isOld } from "../../gateway/replay/cache.ts";
+import type { RecordingSet } from "../../gateway/replay/cache.ts";
+import { RECORDINGS_PER_TASK, isOld } from "../../gateway/replay/limits.ts";
 import type { Recording } from "../../gateway/replay/recording.ts";
 import { plural } from "../../lib/text/format.ts";
 import type { TaskReplay } from "../../results/replay.ts";
@@ -18,7 +19,7 @@ const NOTICEABLE_MS = 500;
 
 export interface RecordReplay {
   /** A task's plan, with the live trials that its recordings spare or call for. */
-  plan(task: RecordTask): RecordTask;
+  plan: (task: RecordTask) => RecordTask;
   /** Adds this run's recordings to the cache, each after a replay on its own arm. */
   keep(): Promise<void>;
 }
@@ -60,7 +61,8 @@ export async function replayRecord(
     plan: (task) => ({ ...task, leastTrials: found.get(task.id)?.trials }),
     async keep() {
       const recorded = tasks.filter(({ id }) => found.get(id)!.trials > 0);
-      if (recorded.length > 0) context.reporter.status(`Checking the new recordings of ${plural(recorded.length, "task")}`);
+      if (recorded.length > 0)
+        context.reporter.status(`Checking the new recordings of ${plural(recorded.length, "task")}`);
       const checked = await replayer.eachTask(recorded, async (task) => {
         const older = await cache.read("base", task);
         const { recordings = [], varying: known = [] } = typeof older === "string" ? {} : older;
@@ -71,7 +73,11 @@ export async function replayRecord(
         await replayer.save(() => cache.write("base", task, set));
         const { replay } = found.get(task.id)!;
         const varies = set.recordings.find((recording) => recording.varies)?.varies;
-        return { ...replay, ...(varies && { result: "varies" as const, difference: undefined, ...varies }), replays: replay.replays + fresh.length };
+        return {
+          ...replay,
+          ...(varies && { result: "varies" as const, difference: undefined, ...varies }),
+          replays: replay.replays + fresh.length,
+        };
       });
       if (checked.size > 0) run.noteReplays(checked);
       if (tasks.length > 0) await replayer.save(async () => cache.prune("base", suite.tasks));
@@ -83,7 +89,11 @@ export async function replayRecord(
  * The base's recordings if all of them still hold, or else the merged change's. Keeping only those that hold would
  * in time leave just the trials that avoid whatever is often edited.
  */
-async function carryOver(replayer: Replayer, arm: PreparedArm, task: Task): Promise<{ replay: TaskReplay; set: RecordingSet }> {
+async function carryOver(
+  replayer: Replayer,
+  arm: PreparedArm,
+  task: Task,
+): Promise<{ replay: TaskReplay; set: RecordingSet }> {
   let replays = 0;
   let replay: TaskReplay | undefined;
   const varying = new Set<string>();
@@ -97,25 +107,36 @@ async function carryOver(replayer: Replayer, arm: PreparedArm, task: Task): Prom
     const recordings = set.recordings.filter(({ clock }) => !isOld(clock.from));
     let failure: Replay | undefined;
     for (const recording of recordings) {
-      const isKnown = origin === "base" && recording.arm === arm.fingerprint && !recording.varies;
-      if (isKnown || recording.tooLarge || failure) continue;
+      if (recording.tooLarge || failure) continue;
       const learning = recording.arm === arm.fingerprint;
       // All of the task's recordings would be paid for again, so one that differs by chance gets a second try.
       let result = await replayTrial(arm, task, recording, { varying, learning });
-      if (result.is !== "held" && !recording.varies) result = await replayTrial(arm, task, recording, { varying, learning });
+      if (result.is !== "held" && !recording.varies)
+        result = await replayTrial(arm, task, recording, { varying, learning });
       replays++;
       if (result.is === "held") Object.assign(recording, { arm: arm.fingerprint, varies: undefined });
       else if (!recording.varies) failure = result;
     }
     if (failure || recordings.length === 0) {
-      replay ??= { ...(failure ? resultOf(failure) : { result: set.recordings.length > 0 ? "old" : "missing" }), replays };
+      replay ??= {
+        ...(failure ? resultOf(failure) : { result: set.recordings.length > 0 ? "old" : "missing" }),
+        replays,
+      };
       continue;
     }
     const kept = { recordings, varying: [...varying] };
     if (origin === "change") return { set: kept, replay: { ...replay!, replays, earlierPush: true } };
     const unfit = recordings.find(({ varies, tooLarge }) => varies || tooLarge);
-    if (unfit) return { set: kept, replay: { result: unfit.tooLarge ? "too-large" : "varies", ...unfit.varies, replays } };
-    return { set: kept, replay: cleared(recordings.map(({ outcome }) => ({ outcome })), recordings, { replays, trials: 1 }) };
+    if (unfit)
+      return { set: kept, replay: { result: unfit.tooLarge ? "too-large" : "varies", ...unfit.varies, replays } };
+    return {
+      set: kept,
+      replay: cleared(
+        recordings.map(({ outcome }) => ({ outcome })),
+        recordings,
+        { replays, trials: 1 },
+      ),
+    };
   }
   return { set: { recordings: [], varying: [] }, replay: { ...replay!, replays } };
 }
@@ -126,7 +147,9 @@ async function verify(arm: PreparedArm, task: Task, recording: Recording, varyin
   const replay = await replayTrial(arm, task, recording, { varying, learning: true });
   if (replay.is === "held") return;
   const modelMs = recording.exchanges.reduce((sum, { from, to }) => sum + to - from, 0);
-  const paced = modelMs >= NOTICEABLE_MS && (await replayTrial(arm, task, { ...recording, paced: true }, { varying, learning: true }));
+  const paced =
+    modelMs >= NOTICEABLE_MS &&
+    (await replayTrial(arm, task, { ...recording, paced: true }, { varying, learning: true }));
   if (paced && paced.is === "held") recording.paced = true;
   else recording.varies = replay.is === "diverged" ? { difference: replay.difference } : { cause: replay.cause };
 }

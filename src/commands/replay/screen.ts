@@ -2,7 +2,8 @@ import { RULE } from "../../decide/constants.ts";
 import { METRICS } from "../../decide/metrics.ts";
 import type { Policy } from "../../decide/policy.ts";
 import { mean, sumIfKnown } from "../../decide/stats/sums.ts";
-import { type RecordingSet, isOld } from "../../gateway/replay/cache.ts";
+import type { RecordingSet } from "../../gateway/replay/cache.ts";
+import { isOld } from "../../gateway/replay/limits.ts";
 import type { Recording } from "../../gateway/replay/recording.ts";
 import { recordOf } from "../../lib/collections.ts";
 import type { TrialReport } from "../../results/model.ts";
@@ -25,18 +26,25 @@ export interface Arms {
 /** What replay says of one task of a gate: by the base's recordings, or else by those of an earlier push. */
 export async function screenTask(replayer: Replayer, arms: Arms, task: Task): Promise<TaskReplay> {
   const base = await replayer.cache.read("base", task);
-  const byBase = typeof base === "string" ? { result: base, replays: 0 } : await byRecordings(replayer, arms, task, base);
+  const byBase =
+    typeof base === "string" ? { result: base, replays: 0 } : await byRecordings(replayer, arms, task, base);
   if (byBase.result === "cleared" || byBase.result === "broke") return byBase;
 
   const own = await replayer.cache.read("change", task);
   if (typeof own === "string") return byBase;
   // A failure was excused by the base of that time, and this one may do better.
-  if (own.baseline !== arms.baseline.fingerprint && own.recordings.some(({ outcome }) => outcome === "fail")) return byBase;
+  if (own.baseline !== arms.baseline.fingerprint && own.recordings.some(({ outcome }) => outcome === "fail"))
+    return byBase;
   const varying = [...own.varying, ...(typeof base === "string" ? [] : base.varying)];
   const byOwn = await byRecordings(replayer, { candidate: arms.candidate }, task, { ...own, varying });
   const replays = byBase.replays + byOwn.replays;
   if (byOwn.result !== "cleared" && byOwn.result !== "broke") return { ...byBase, replays };
-  return { ...byOwn, replays, earlierPush: true, difference: byBase.result === "diverged" ? byBase.difference : undefined };
+  return {
+    ...byOwn,
+    replays,
+    earlierPush: true,
+    difference: byBase.result === "diverged" ? byBase.difference : undefined,
+  };
 }
 
 async function byRecordings(
@@ -96,7 +104,9 @@ export function cleared(
 
 export function resultOf(replay: Replay): Omit<TaskReplay, "replays"> {
   if (replay.is === "held") return { result: "cleared" };
-  return replay.is === "diverged" ? { result: "diverged", difference: replay.difference } : { result: replay.is, cause: replay.cause };
+  return replay.is === "diverged"
+    ? { result: "diverged", difference: replay.difference }
+    : { result: replay.is, cause: replay.cause };
 }
 
 function stepOf(replay: Replay): number {

@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import { attemptsOf, costOf } from "../../decide/attempts.ts";
 import type { LogEntry } from "../../decide/model.ts";
 import type { Budget } from "../../decide/policy.ts";
 import { seedOf } from "../../lib/input/hash.ts";
+import { FILES, writeJson } from "../../results/files.ts";
 import type { Ending, Header, Run, TrialReport } from "../../results/model.ts";
+import type { TaskReplay } from "../../results/replay.ts";
 import { startLog } from "../../results/write.ts";
 import type { RunnerOptions } from "../../scheduler/options.ts";
 import type { Suite } from "../../suite/model.ts";
@@ -19,6 +22,8 @@ export interface OpenRun {
   /** The policy's budget, less the time that has gone. The log accounts for dollars and trials. */
   budget(): Budget;
   entries(): readonly LogEntry<TrialReport>[];
+  /** Adds what replay found, by task, to the header and its file. */
+  noteReplays(found: Map<string, TaskReplay>, replayOff?: string): void;
   /** A shard has seen only part of the suite, so its decision is dropped. */
   end(ending: Partial<Omit<Ending, "seconds">>): Run;
 }
@@ -47,6 +52,11 @@ export async function beginRun(context: RunContext, suite: Suite, fresh: Header,
   return {
     header,
     entries: () => entries,
+    noteReplays(found, replayOff) {
+      for (const task of header.tasks) task.replay = found.get(task.id) ?? task.replay;
+      header.conditions.replayOff ??= replayOff;
+      writeJson(join(options.out, FILES.header), header);
+    },
     on: ({ runTrial, runner }) => ({
       runTrial: withAllowance(runner, runTrial),
       log: [...entries],

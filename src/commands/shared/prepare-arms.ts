@@ -39,12 +39,17 @@ function inArm<Result>(name: string, work: Promise<Result>): Promise<Result> {
   });
 }
 
-/** Does all that can fail for free: secrets, builds, set-up, and whether each treatment loads. */
-export async function prepareArms(context: RunContext, suite: Suite, arms: Arm[]): Promise<PreparedArms> {
+/** Does all that can fail for free: secrets, builds, set-up, and whether each treatment loads. `spared` secrets may be unset. */
+export async function prepareArms(
+  context: RunContext,
+  suite: Suite,
+  arms: Arm[],
+  spared: string[] = [],
+): Promise<PreparedArms> {
   const treatments = arms.map(({ treatment }) => treatment);
   const secrets = secretsOf(suite, treatments);
   const unset = unsetIn(context.env, secrets);
-  if (unset.length > 0) throw new MissingSecrets(unset);
+  if (unset.some((name) => !spared.includes(name))) throw new MissingSecrets(unset);
 
   const runner = await openRunner(context, suite, secrets);
   const [ready, broken] = [new Map<string, PreparedArm>(), new Map<string, BrokenArm>()];

@@ -13,6 +13,8 @@ export interface RecordTask {
   storedControl?: Counts | undefined;
   /** Its fall was accepted, so its stored trials are known to be out of date. */
   accepted?: boolean;
+  /** What its recordings call for. With 0, replay has shown that nothing changed for it, and it gets no trial. */
+  leastTrials?: number | undefined;
 }
 
 export interface RecordPlan {
@@ -46,11 +48,17 @@ export function recordPlanner({ tasks, arm, control, late = false }: RecordPlan)
     next(trials) {
       const needed: PlannedTrial[] = [];
       const notRun: string[] = [];
-      for (const { id, stored, storedControl, accepted } of tasks) {
+      for (const { id, stored, storedControl, accepted, leastTrials = 1 } of tasks) {
+        if (leastTrials === 0 && (control === undefined || storedControl)) continue;
         const known = accepted ? undefined : stored;
         const first = { task: id, phase: PHASES.upkeep, planned: true, from: 0 };
         const read = reader(trials, needed, () => notRun.push(id));
-        const planned = read({ ...first, arm, count: late ? 1 : plannedTrials(known), priority: 1 });
+        const planned = read({
+          ...first,
+          arm,
+          count: late ? 1 : leastTrials && Math.max(leastTrials, plannedTrials(known)),
+          priority: 1,
+        });
         if (planned && known && !late) follow({ task: id, arm }, known, planned, read);
         // The control never decides, so it comes last and is never missed.
         const last = { ...first, count: late ? 1 : plannedTrials(storedControl), priority: 0 };

@@ -21,7 +21,12 @@ export function storedPlanner(gateTasks: readonly GateTask[], policy: Policy): P
     ...task,
     trials: Math.max(policy.trials, task.critical ? RULE.criticalTrials : 1),
   }));
-  const fixed = fixedPlanner({ tasks, arms: ["candidate"], trials: policy.trials, phase: "screen" });
+  const fixed = fixedPlanner({
+    tasks: tasks.filter(({ replayed }) => !replayed),
+    arms: ["candidate"],
+    trials: policy.trials,
+    phase: "screen",
+  });
   return {
     next(trials) {
       const step = fixed.next(trials);
@@ -40,7 +45,10 @@ function decide(
     tasks.map((task) => ({
       ...task,
       baseline: task.stored ?? bare(),
-      candidate: { ...summarise(outcomesOf(task, trials)), breached: trials.breaches(task.id, "candidate") },
+      // A task that replay cleared is as it was, which floors and limits on the whole suite must count.
+      candidate: task.replayed
+        ? (task.stored ?? bare())
+        : { ...summarise(outcomesOf(task, trials)), breached: trials.breaches(task.id, "candidate") },
     })),
     policy,
   );
@@ -57,7 +65,9 @@ function decide(
     // The reasons above say why trials are missing.
     ...decision.reasons.filter(({ kind }) => kind !== "missing" && (kind !== "base" || unrecorded.length === 0)),
   ]);
+  const cleared = new Set(tasks.filter(({ replayed }) => replayed).map(({ id }) => id));
   const decided = decision.tasks.map(againstStored).map((task): TaskDecision => {
+    if (cleared.has(task.id) && task.stored) return { ...task, candidate: bare(), replayed: true };
     const cut = !task.stored || (notRun.has(task.id) && task.status !== "regressed");
     return cut ? { ...task, status: "undecided" } : task;
   });

@@ -7,7 +7,7 @@ import { METRIC_TABLE } from "../metrics.ts";
 import type { Reason, Stop, TaskDecision } from "../model.ts";
 import type { Budget, Policy } from "../policy.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { rateOf } from "../stats/counts.ts";
+import { countsOf, rateOf } from "../stats/counts.ts";
 import { mean } from "../stats/sums.ts";
 import type { TrialLog } from "../trial-log.ts";
 import { causeOf, listTasks, passCount } from "./text.ts";
@@ -46,7 +46,12 @@ export function unfinishedReasons(
     ...baseReason("stopped before its checks", stopped, stopped[0] && cutShort.get(stopped[0].id)),
     ...alone.filter(({ contradicts }) => contradicts).map(contradiction),
   );
-  return specific.length > 0 || blamed.size > 0 ? specific : untestedReasons(decided, proven);
+  // What a cleared task's replays showed holds for both arms.
+  const shown = decided.map((task, at) => {
+    const counts = countsOf(tasks[at]!.seen);
+    return task.replayed ? { ...task, baseline: counts, candidate: counts } : task;
+  });
+  return specific.length > 0 || blamed.size > 0 ? specific : untestedReasons(shown, proven);
 }
 
 /** The base is broken there, which the change may be repairing, so it can be accepted where an outage cannot. */
@@ -102,10 +107,11 @@ function stillOpen({ tasks, confirmations, screened, pairs, alone }: GateState):
 function untestedReasons(decided: readonly TaskDecision[], proven: boolean): Reason[] {
   const because = (text: string): Reason[] => [{ kind: "base", verdict: "inconclusive", text }];
   const count = (test: (task: TaskDecision) => boolean): number => decided.filter(test).length;
+  const live = decided.filter(({ replayed }) => !replayed);
   const drifted = count(({ status }) => status === "drifted");
-  const down = drifted + count(({ guarded, candidate }) => !guarded && candidate.passed === 0);
-  if (drifted * 2 > count(({ guarded }) => guarded) && down * 2 > decided.length) {
-    const tasks = `${down} of ${plural(decided.length, "task")}`;
+  const down = drifted + live.filter(({ guarded, candidate }) => !guarded && candidate.passed === 0).length;
+  if (drifted * 2 > live.filter(({ guarded }) => guarded).length && down * 2 > live.length) {
+    const tasks = `${down} of ${plural(live.length, live.length < decided.length ? "live task" : "task")}`;
     return because(
       `${tasks} failed on the base too, so this change was not tested. The model or its provider may be down.`,
     );

@@ -54,7 +54,8 @@ export function screenFloor(floor: Floor, tasks: readonly TaskScreen[]): Omit<Fl
   const members = tasks.filter(({ task }) => covers(floor, task));
   if (!members.every((task) => task.warm)) return { members, suspect: undefined };
   const base = baseRate(members);
-  if (base === null || floor.passRate === 0) return { members, suspect: false };
+  const isUnchanged = members.every(({ task }) => task.replayed);
+  if (base === null || floor.passRate === 0 || isUnchanged) return { members, suspect: false };
   if (base === 0 || base < floor.passRate - FLOOR_MARGIN) {
     if (isUnderOnThisBase(floor, members)) return { members, suspect: false };
     const first = known(members.map((task) => task.firstOutcomes(1)));

@@ -6,7 +6,7 @@ import { ofThisBase } from "../stale.ts";
 import { bare, countsOf } from "../stats/counts.ts";
 import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../stats/odds.ts";
 import type { TrialLog } from "../trial-log.ts";
-import { warmUpOf } from "./warm-up.ts";
+import { replaysOf, warmUpOf } from "./warm-up.ts";
 
 /**
  * One task's screen, as far as the log goes. The candidate's trials are numbered from 0 and its pairs follow them.
@@ -52,6 +52,11 @@ export class TaskScreen {
     this.#warmUpNeeded = warmUp.needed;
     this.belief = beliefOf(bare(this.base));
     this.guarded = isGuarded(this.base);
+    if (task.replayed) {
+      this.length = this.seen.push(...replaysOf(task));
+      return;
+    }
+    if (task.suspect && this.guarded) [this.suspect, this.odds] = [true, RULE.task.suspect];
     for (let trial = this.#trial(0); typeof trial === "object"; trial = this.#trial(this.seen.length)) {
       this.seen.push(trial);
     }
@@ -87,6 +92,7 @@ export class TaskScreen {
 
   /** Follows the task's own odds, and keeps a task that they clear going until it has had `rounds` trials. */
   extendTo(rounds: number): void {
+    if (this.task.replayed) return;
     while (this.base && !this.suspect && this.length <= this.seen.length) {
       const own = this.#judged < this.length ? this.#judge() : 0;
       if (this.suspect || (own === 0 && this.length >= rounds)) return;
@@ -137,7 +143,7 @@ export class TaskScreen {
   }
 
   #passesToImprove(): number {
-    if (this.guarded || !this.base) return 0;
+    if (this.guarded || !this.base || this.task.replayed) return 0;
     const { fewest, most, chance } = RULE.improved;
     for (let count = fewest; count <= most; count++) if (chanceOfPasses(this.belief, count) <= chance) return count;
     return 0;

@@ -1,5 +1,5 @@
 import { PRIORITY, RULE } from "../constants.ts";
-import type { GateTask, Stored } from "../model.ts";
+import type { Attempt, GateTask, Stored } from "../model.ts";
 import type { PlannedTrial } from "../planned-trial.ts";
 import { isLowOnOtherCode } from "../stale.ts";
 import { summarise } from "../summary.ts";
@@ -19,8 +19,14 @@ export interface WarmUp {
   failed: boolean;
 }
 
+/** The replays that cleared a task, as the screen reads them. They are in no log. */
+export function replaysOf({ id, replayed = [] }: GateTask): Attempt[] {
+  const key = { task: id, arm: "candidate", phase: "replay", attempt: 0, seed: 0, planned: false };
+  return replayed.map((result, index) => ({ ...key, index, ...result }));
+}
+
 /** The base runs first where nothing is stored, and where only a low rate of other code would excuse a failure. */
-export function warmUpOf({ id, stored }: GateTask, trials: TrialLog): WarmUp {
+export function warmUpOf({ id, stored, replayed }: GateTask, trials: TrialLog): WarmUp {
   const run = (count: number, planned: boolean): WarmUp & { failedChecks: boolean } => {
     const range = { task: id, arm: "baseline", phase: WARM_UP, planned, priority: PRIORITY.first, from: 0, count };
     const { done, needed, failed } = readRange(trials, range);
@@ -28,6 +34,14 @@ export function warmUpOf({ id, stored }: GateTask, trials: TrialLog): WarmUp {
     const failedChecks = done.every(({ outcome, cause }) => outcome === "fail" && !cause);
     return { base, count, needed, over: needed.length === 0, failed, failedChecks };
   };
+  if (replayed)
+    return {
+      base: stored?.trials ? stored : summarise(replaysOf({ id, replayed })),
+      count: 0,
+      needed: [],
+      over: true,
+      failed: false,
+    };
   if (!stored?.trials) return run(RULE.warmUp, true);
 
   const asStored = { base: stored, count: 0, needed: [], over: true, failed: false };

@@ -4,16 +4,11 @@ import { promisify } from "node:util";
 import { brotliCompress, brotliDecompress, constants } from "node:zlib";
 import * as z from "zod";
 import { fingerprintOf } from "../../lib/input/hash.ts";
-import { MEGABYTE } from "../../lib/input/text.ts";
-import { LARGEST_RECORDING, recordingSchema } from "./recording.ts";
+import { LARGEST_FOLDER, LARGEST_RECORDING, RECORDINGS_PER_TASK, isOld } from "./limits.ts";
+import { recordingSchema } from "./recording.ts";
 
 /** Raise it when a request would be taken apart differently. Older files then count as missing. */
 const FORMAT = 1;
-export const RECORDINGS_PER_TASK = 5;
-/** The model behind a name changes over time, and a recording does not. */
-export const OLDEST_DAYS = 30;
-/** For each of a suite's folders. */
-const LARGEST_FOLDER = 250 * MEGABYTE;
 
 const setSchema = z.object({
   format: z.literal(FORMAT),
@@ -108,10 +103,6 @@ export class RecordingCache {
   #fileOf(origin: Origin, task: RecordedTask): string {
     return join(this.#folderOf(origin, task.holdout), `${keyOf(task)}.json.br`);
   }
-}
-
-export function isOld(time: number): boolean {
-  return Date.now() - time > OLDEST_DAYS * 86_400_000;
 }
 
 function keyOf({ id, fingerprint }: RecordedTask): string {

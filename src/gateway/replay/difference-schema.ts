@@ -16,4 +16,3 @@ export const differenceSchema = openObject({
 });
 
 export type Difference = z.output<typeof differenceSchema>;
-

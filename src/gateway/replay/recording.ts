@@ -1,10 +1,7 @@
 import * as z from "zod";
 import { once } from "../../lib/collections.ts";
-import { MEGABYTE } from "../../lib/input/text.ts";
 import { differenceSchema } from "./difference-schema.ts";
-
-/** Characters, before compression.  */
-export const LARGEST_RECORDING = 16 * MEGABYTE;
+import { LARGEST_RECORDING } from "./limits.ts";
 
 const exchangeSchema = z.object({
   /** Who asked: a route's user, or the judge. */

@@ -4,7 +4,6 @@ import { isObject } from "../../lib/input/json.ts";
 import type { GatewayRequest } from "../request.ts";
 import type { PartKind } from "./difference-schema.ts";
 
-
 /** These switch features of the model on. */
 const HEADERS = ["anthropic-version", "anthropic-beta", "openai-beta"];
 

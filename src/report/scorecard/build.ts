@@ -2,6 +2,7 @@ import { costOf, outcomesOf, spentOf } from "../../decide/attempts.ts";
 import type { Stored } from "../../decide/model.ts";
 import { hasBudget } from "../../decide/policy.ts";
 import { bare } from "../../decide/stats/counts.ts";
+import { sum, sumIfKnown } from "../../decide/stats/sums.ts";
 import { known, groupBy } from "../../lib/collections.ts";
 import type { ArmInfo, Header, Run, TaskInfo, TrialRecord } from "../../results/model.ts";
 import { isPaired } from "./arms.ts";
@@ -14,7 +15,16 @@ import { frictionsOf } from "./figures/friction.ts";
 import { useOf } from "./figures/skill-and-tool-use.ts";
 import { slicesOf } from "./figures/slices.ts";
 import { withoutHoldouts } from "./hide-holdouts.ts";
-import type { ArmCard, ScorecardData, Preview, CellSample, Scorecard, TaskRow, TaskTraits } from "./model.ts";
+import type {
+  ArmCard,
+  ScorecardData,
+  Preview,
+  ReplayRow,
+  CellSample,
+  Scorecard,
+  TaskRow,
+  TaskTraits,
+} from "./model.ts";
 import { caveatsOf } from "./wording/caveats.ts";
 import { headlineOf } from "./wording/headline.ts";
 
@@ -37,6 +47,7 @@ function factsOf(run: Run): ScorecardData {
   });
   const holdouts = new Set([...header.tasks, ...header.previews].filter((task) => task.holdout).map(({ id }) => id));
   const certificates = openCertificates(ending.certificates ?? [], holdouts);
+  const replays = known(header.tasks.map(({ replay }) => replay));
   const open = outcomesOf(trials).filter(({ task }) => !holdouts.has(task));
 
   return {
@@ -64,7 +75,12 @@ function factsOf(run: Run): ScorecardData {
       hasBudget: hasBudget(header.policy.budget),
       confirm: header.kind === "gate" && header.policy.confirm,
     },
-    spent: { ...spentOf(trials), seconds: ending.seconds },
+    spent: {
+      ...spentOf(trials),
+      replays: sum(replays.map((replay) => replay.replays)),
+      savedUsd: sumIfKnown(replays.map(({ savedUsd }) => (savedUsd === undefined ? 0 : savedUsd))),
+      seconds: ending.seconds,
+    },
     spentIsPartial: trials.some((trial) => costOf(trial) === null),
     undone: ending.undone,
     reproduce: header.reproduce,
@@ -84,6 +100,8 @@ function rowsOf({ header, ending }: Run, names: string[], byArm: Map<string, Tri
     file: task.file ?? null,
     line: task.line ?? null,
     stored: task.stored?.trials ? bare(task.stored) : null,
+    replayed: decided.get(task.id)?.replayed ?? false,
+    replay: replayOf(task),
     cells: arms.map(({ name, byTask }) => {
       return cellOf(byTask.get(task.id) ?? [], {
         stored: storedFor(header, name, task),
@@ -94,8 +112,15 @@ function rowsOf({ header, ending }: Run, names: string[], byArm: Map<string, Tri
   }));
 }
 
+function replayOf({ replay, holdout }: TaskInfo): ReplayRow | null {
+  if (!replay) return null;
+  const { result, replays, earlierPush, difference, cause } = replay;
+  return { result, replays, earlierPush, ...(!holdout && { difference, cause }) };
+}
+
 function storedFor(header: Header, arm: string, task: TaskInfo): Stored | undefined {
-  if (!isPaired(header)) return undefined;
+  // Both arms' figures are then of the same tasks: those that ran live.
+  if (!isPaired(header) || task.replay?.result === "cleared") return undefined;
   return arm === "baseline" ? task.stored : arm === "control" ? task.storedControl : undefined;
 }
 

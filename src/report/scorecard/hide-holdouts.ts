@@ -15,6 +15,7 @@ const GENERAL_WORDS = new Map([
   ["build", "could not be run, because the change does not build or load"],
   ["budget", "was left open when the budget ran out"],
   ["base", "could not be judged against its base"],
+  ["secrets", "needs a live run, for which a key is missing"],
   ["unchanged", "is not affected by this change"],
   ["new-suite", "is new"],
 ]);

@@ -70,6 +70,7 @@ function decidedProblem(card: Scorecard, task: TaskRow, cell: Cell | undefined, 
   if (task.status === "undecided" && card.verdict === "inconclusive") {
     return { element: "error", type: "undecided", message: STATUS_WORDS.undecided.meaning, output: outputOf(cell) };
   }
+  if (task.replayed) return undefined;
   if (!cell?.trials) return { element: "skipped", message: "no trial ended in a pass or a fail" };
   // It does not block, but to list it as passing would be untrue.
   const isOpen = task.status === "regressed" || task.status === "undecided";

@@ -3,6 +3,7 @@ import type { Measured } from "../../decide/metrics.ts";
 import type { Counts, Difficulty, Metric, Reason, Status, Verdict } from "../../decide/model.ts";
 import type { Shard } from "../../decide/plans/shard.ts";
 import type { ArmInfo, Certificate, ChangeSummary, Conditions, Header } from "../../results/model.ts";
+import type { TaskReplay } from "../../results/replay.ts";
 
 /**
  * Every figure of a run, worked out once for the comment, the terminal, the report, JUnit and `result.json`.
@@ -43,7 +44,8 @@ export interface ScorecardData {
     confirm: boolean;
     hasBudget: boolean;
   };
-  spent: { trials: number; costUsd: number | null; seconds: number | null };
+  /** `trials` are live ones. `savedUsd` is what the tasks that replay cleared would have cost at least. */
+  spent: { trials: number; replays: number; costUsd: number | null; savedUsd: number | null; seconds: number | null };
   /** Some attempts ended in an error without telling their cost, so more may have been spent. */
   spentIsPartial: boolean;
   undone: number;
@@ -104,9 +106,16 @@ export interface TaskRow extends TaskTraits {
   file: string | null;
   line: number | null;
   stored: Counts | null;
+  /** Replay cleared it, so it needed no live trial. */
+  replayed: boolean;
+  /** Null where it is not replayed at all. */
+  replay: ReplayRow | null;
   /** One for each of the scorecard's arms, in their order. */
   cells: Cell[];
 }
+
+/** What came of a task's recordings, with the first difference that the model would have seen. */
+export type ReplayRow = Pick<TaskReplay, "result" | "replays" | "earlierPush" | "difference" | "cause">;
 
 /** One task in one arm. The counts are of every trial in this run. */
 export interface Cell extends Counts {

@@ -28,7 +28,7 @@ export interface ArmResult extends Omit<ArmCard, "name" | "workingTree" | "skill
   errorRate: number | null;
 }
 
-export interface TaskResult extends TaskTraits, Pick<TaskRow, "guarded" | "status" | "stored"> {
+export interface TaskResult extends TaskTraits, Pick<TaskRow, "guarded" | "status" | "stored" | "replayed" | "replay"> {
   /** These two are for a gate and a comparison. */
   baseline?: Counts;
   candidate?: Counts;
@@ -92,14 +92,27 @@ function armResult(arm: ArmCard): ArmResult {
 }
 
 function taskResult(card: Scorecard, task: TaskRow): TaskResult {
-  const { id, status, stored, guarded, tags, difficulty, holdout, rough } = task;
+  const { id, status, stored, guarded, tags, difficulty, holdout, rough, replayed, replay } = task;
   const countsIn = (arm: string): Counts => bare(cellIn(card, task, arm));
   const arms = card.arms.map(({ name }, index) => {
     const cell = task.cells[index];
     return [name, { ...bare(cell), errors: cell?.errors ?? 0, failure: cell?.failure ?? null }] as const;
   });
   const pair = isPaired(card) ? { baseline: countsIn("baseline"), candidate: countsIn("candidate") } : {};
-  return { id, status, stored, ...pair, guarded, tags, difficulty, holdout, rough, arms: Object.fromEntries(arms) };
+  return {
+    id,
+    status,
+    stored,
+    ...pair,
+    guarded,
+    replayed,
+    replay,
+    tags,
+    difficulty,
+    holdout,
+    rough,
+    arms: Object.fromEntries(arms),
+  };
 }
 
 /** A task that the change adds is listed as `new`, with its preview's counts. */
@@ -108,6 +121,18 @@ function addedTasks({ previews }: Scorecard): TaskResult[] {
     .filter(({ added }) => added)
     .map(({ id, cell, tags, difficulty, holdout, rough }) => {
       const counts = { stored: null, baseline: bare(), candidate: bare(cell) };
-      return { id, status: "new", ...counts, guarded: false, tags, difficulty, holdout, rough, arms: {} };
+      return {
+        id,
+        status: "new",
+        ...counts,
+        guarded: false,
+        replayed: false,
+        replay: null,
+        tags,
+        difficulty,
+        holdout,
+        rough,
+        arms: {},
+      };
     });
 }

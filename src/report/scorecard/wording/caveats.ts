@@ -3,17 +3,20 @@ import { plural, whole } from "../../../lib/text/format.ts";
 import { isImported, isPaired, labelOf, leadArm } from "../arms.ts";
 import { SHOWN_METRICS } from "../metrics.ts";
 import type { ScorecardData } from "../model.ts";
+import { replayedCount } from "./replay.ts";
 
 /** What the score does not cover. */
 export function caveatsOf(card: ScorecardData): string[] {
   const lead = leadArm(card);
   if (!lead?.figures.passRate) return [];
+  const replayed = replayedCount(card);
   const unknown = SHOWN_METRICS.filter((metric) => card.arms.every(({ figures }) => !figures[metric]));
-  const partial = card.arms.filter(({ tasks }) => tasks > 0 && tasks < card.tasks.length);
+  const partial = card.arms.filter(({ tasks }) => tasks > 0 && tasks < card.tasks.length - replayed);
   const stored = card.arms.filter(({ from }) => from !== "run").map(({ name }) => labelOf(card, name));
 
   return [
     `The score is of ${plural(lead.tasks, "task")} under these conditions. It says nothing of other tasks, agents or models.`,
+    replayed > 0 && `Figures leave out the ${plural(replayed, "task")} that replay cleared. A replay is not a trial.`,
     lead.figures.passRate.n === lead.tasks && "With one trial a task, a single task's result is weak evidence.",
     card.kind === "gate" &&
       "Pass rates count only trials that were planned before any outcome was seen, so they leave out second looks.",

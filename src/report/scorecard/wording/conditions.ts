@@ -4,6 +4,7 @@ import { dollars, duration, plural, shortCommit } from "../../../lib/text/format
 import { armNamed, isImported, labelOf } from "../arms.ts";
 import { type Line, code, joined, line } from "../document.ts";
 import type { ArmCard, ScorecardData } from "../model.ts";
+import { replayWords } from "./replay.ts";
 
 /** Under what the figures were measured. What is unknown is left out. */
 export function conditionsOf(card: ScorecardData): { name: string; value: Line }[] {
@@ -21,6 +22,7 @@ export function conditionsOf(card: ScorecardData): { name: string; value: Line }
     ["judge", judge === null ? [] : [code(judge)]],
     ["limits", limits.length > 0 ? [limits.join(", ")] : []],
     ["sandbox", sandbox ? [sandbox.on ? "on" : "off"] : []],
+    ["replay", card.conditions.replayOff ? [`off: ${oneLine(card.conditions.replayOff, 200)}`] : []],
     [isImported(card) ? "read" : "date", [dateOf(startedAt)]],
     ["benchgate", [oneLine(benchgate, 40)]],
   ];
@@ -33,7 +35,9 @@ export function spendingOf(card: ScorecardData): Line {
   const cost = costUsd === null ? "cost unknown" : `${card.spentIsPartial ? "at least " : ""}${dollars(costUsd)}`;
   const spent = known([plural(trials, "trial"), cost, seconds === null ? null : duration(seconds)]).join(", ");
   const commits = known(["baseline", "candidate"].map((name) => sourceOf(armNamed(card, name))));
-  return [trials === 0 ? "No trials run." : `${spent}.`, commits.length === 2 ? ` ${commits.join(" → ")}` : ""];
+  const replayed = replayWords(card);
+  const words = replayed ? `${replayed}: ${spent}.` : trials === 0 ? "No trials run." : `${spent}.`;
+  return [words, commits.length === 2 ? ` ${commits.join(" → ")}` : ""];
 }
 
 function armWords(arm: ArmCard): Line {

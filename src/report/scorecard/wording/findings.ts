@@ -14,6 +14,9 @@ const MOST_NAMED = 5;
 
 /** What a green check rules out. */
 export function whatPassRulesOut(card: ScorecardData): Line {
+  if (card.tasks.every(({ replayed }) => replayed)) {
+    return ["In every recorded trial the model was shown the same as before, and the checks gave the same results."];
+  }
   const compared = comparedTasks(card);
   const added = card.tasks.length - compared.length;
   const unguarded = compared.filter(({ guarded }) => guarded === false).length;

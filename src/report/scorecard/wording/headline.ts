@@ -8,6 +8,7 @@ import { type Line, type Tone, code, line, names, sentence } from "../document.t
 import { armComparisonOf } from "../figures/comparison.ts";
 import { VERDICT_TONES } from "../metrics.ts";
 import type { ArmCard, ScorecardData } from "../model.ts";
+import { replayedCount } from "./replay.ts";
 
 const SHORT_CAUSE = 100;
 const LONGEST_CAUSE = 200;
@@ -81,11 +82,19 @@ function passed(card: ScorecardData): Line {
   const improved = idsWith(card, "improved").length;
   const cover = guarded === compared.length && guarded > 1 ? "all" : whole(guarded);
   const gain = improved > 0 ? `, ${whole(improved)} improved` : "";
+  const replayed = replayedCount(card);
+  if (replayed > 0) {
+    const which = replayed === card.tasks.length ? "any" : whole(replayed);
+    return [`no regression${gain}. The model saw no difference in ${which} of ${plural(card.tasks.length, "task")}`];
+  }
   return [`no regression in ${plural(compared.length, "task")}, ${cover} guarded${gain}`];
 }
 
 function recorded(card: ScorecardData): Line {
   const rate = leadArm(card)?.figures.passRate;
+  const replayed = replayedCount(card);
+  if (replayed > 0)
+    return [`recorded ${plural(card.tasks.length, "task")}, ${whole(replayed)} of them unchanged in replay`];
   return [rate ? `recorded ${plural(card.tasks.length, "task")}, ${percent(rate.value)} pass` : "nothing to record"];
 }
 

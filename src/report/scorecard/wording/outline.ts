@@ -11,6 +11,7 @@ import { conditionsOf, spendingOf } from "./conditions.ts";
 import { type DisplayLimits, leftOut, list, output, truncated, titled } from "./display-limits.ts";
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
+import { replayedCount, whyLiveWords } from "./replay.ts";
 import { byUrgency, figureTable, errorLineOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
 
 export interface Links {
@@ -74,8 +75,10 @@ export function isCleanPass(card: Scorecard): boolean {
 export function foldTitle(card: Scorecard): string {
   const rate = leadArm(card)?.figures.passRate;
   const parts = [
-    rate && `pass rate ${percent(rate.value)}`,
+    rate && `pass rate ${percent(rate.value)}${replayedCount(card) > 0 ? " in the live tasks" : ""}`,
     plural(card.spent.trials, "trial"),
+    card.spent.replays > 0 ? plural(card.spent.replays, "replay") : null,
+    card.conditions.replayOff ? "replay off" : null,
     card.conditions.sandbox?.on === false && card.spent.trials > 0 ? "sandbox off" : null,
     card.warnings.length > 0 ? plural(card.warnings.length, "warning") : null,
   ];
@@ -164,7 +167,10 @@ function liftsOf(card: Scorecard, comparisons: ArmComparison[], limits: DisplayL
 }
 
 function allTasks(card: Scorecard, limits: DisplayLimits): Block[] {
-  if (card.tasks.every(({ cells }) => cells.every(({ trials, errors }) => trials + errors === 0))) return [];
+  if (
+    card.tasks.every(({ cells, replayed }) => !replayed && cells.every(({ trials, errors }) => trials + errors === 0))
+  )
+    return [];
   const tasks = byUrgency(card);
   return [
     taskTable(card, tasks.slice(0, limits.tasks), { wide: true }),
@@ -175,6 +181,7 @@ function allTasks(card: Scorecard, limits: DisplayLimits): Block[] {
 function breakdownOf(card: Scorecard, limits: DisplayLimits): Block[] {
   const slices = card.spent.trials > 0 ? card.slices : [];
   return [
+    ...titled(["Not cleared by replay:"], whyLiveWords(card), limits),
     ...(hasManyArms(card) ? liftsOf(card, card.comparisons, limits) : []),
     sliceTable(card, slices.slice(0, limits.items)),
     ...leftOut(slices.length - limits.items, "part"),

@@ -54,7 +54,7 @@ export function taskTable(card: ScorecardData, tasks: TaskRow[], { wide = false 
       const sample = wide && (isPaired(card) || arms.length === 1) ? own?.sample : null;
       return [
         [code(task.id)],
-        statusWords(task.status),
+        task.replayed ? ["replayed"] : statusWords(task.status),
         [fraction(task.stored)],
         ...arms.map(({ name }) => countWords(cellIn(card, task, name), name === lead ? task.status : null)),
         [compact(sample?.tokens)],

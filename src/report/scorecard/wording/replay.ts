@@ -1,0 +1,55 @@
+import { OLDEST_DAYS } from "../../../gateway/replay/limits.ts";
+import { groupBy } from "../../../lib/collections.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
+import { dollars, plural, whole } from "../../../lib/text/format.ts";
+import { type Line, code, line, names } from "../document.ts";
+import type { ReplayRow, ScorecardData } from "../model.ts";
+
+const MOST_NAMED = 10;
+
+/** Completes "It ran live because …". */
+const WHY_LIVE: Record<Exclude<ReplayRow["result"], "cleared">, string> = {
+  diverged: "the model sees this change",
+  broke: "a replay now fails, though the model sees no change",
+  other: "a replay had another result",
+  varies: "what the model is shown varies between two runs of the same code",
+  outdated: "the recordings are of older code than the base",
+  upkeep: "the stored baseline needed fresh trials",
+  missing: "there is no recording",
+  damaged: "the recordings are damaged",
+  old: `the recordings are over ${OLDEST_DAYS} days old`,
+  "too-few": "there are too few recordings",
+  "too-large": "a trial was too large to record",
+};
+
+export function replayedCount({ tasks }: ScorecardData): number {
+  return tasks.filter(({ replayed }) => replayed).length;
+}
+
+/** "10 tasks replayed unchanged, saving about $2.10, and 2 ran live", where any were. */
+export function replayWords(card: ScorecardData): string | undefined {
+  const replayed = replayedCount(card);
+  if (replayed === 0) return undefined;
+  const live = card.tasks.filter(
+    (task) => !task.replayed && task.cells.some(({ trials, errors }) => trials + errors > 0),
+  );
+  const saved = card.spent.savedUsd ? ` (about ${dollars(card.spent.savedUsd)} saved)` : "";
+  return `${plural(replayed, "task")} replayed unchanged${saved}${live.length > 0 ? `, ${whole(live.length)} ran live` : ""}`;
+}
+
+/** Why each task that replay did not clear needed live trials. */
+export function whyLiveWords({ tasks }: ScorecardData): Line[] {
+  const live = tasks.flatMap(({ id, replay }) =>
+    replay && replay.result !== "cleared" ? { id, ...replay, result: replay.result } : [],
+  );
+  return [...groupBy(live, ({ result }) => result)].map(([result, group]) => {
+    const { difference, cause } = group.find((each) => each.difference ?? each.cause) ?? {};
+    const text = oneLine(difference?.after || difference?.before || "", 100);
+    const example =
+      result === "varies" && text ? line`, such as ${code(text)}` : cause ? [` (${oneLine(cause, 140)})`] : [];
+    return line`${names(
+      group.map(({ id }) => id),
+      MOST_NAMED,
+    )}: ${WHY_LIVE[result]}${example}`;
+  });
+}
