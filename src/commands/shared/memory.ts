@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 
-/** For commands that read large files. Left alone, V8 lets garbage grow to four times the data before it collects. */
+/** For commands that read large files. Left alone, V8 lets garbage grow to four times the data, and on Node 24 gives new objects 200 MB. */
 export function collectGarbageSooner(): void {
   setFlagsFromString("--heap-growing-percent=20");
+  setFlagsFromString("--semi-space-growth-factor=1");
 }
