@@ -25,10 +25,13 @@ export function requireArtifacts(): void {
 }
 
 /** Gives the artifact's address. */
-export async function upload({ identity }: ActionStep, part: string, dir: string): Promise<string> {
+export function upload({ identity }: ActionStep, part: string, dir: string): Promise<string> {
+  return uploadNamed(`benchgate-${identity.slug}-${part}-attempt-${thisRun().attempt}`, dir);
+}
+
+export async function uploadNamed(name: string, dir: string, retentionDays?: number): Promise<string> {
   const files = globSync("**", { cwd: dir, followSymbolicLinks: false }).map((file) => join(dir, file));
-  const name = `benchgate-${identity.slug}-${part}-attempt-${thisRun().attempt}`;
-  const { id } = await (await client()).uploadArtifact(name, files, dir);
+  const { id } = await (await client()).uploadArtifact(name, files, dir, { retentionDays });
   return `${runUrl(thisRun())}/artifacts/${id}`;
 }
 

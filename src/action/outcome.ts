@@ -26,13 +26,17 @@ export interface CommandOutcome {
 
 /** An error becomes an inconclusive scorecard, so that no earlier green comment is left standing. */
 export async function outcomeOf(step: ActionStep, job: () => Promise<Run>): Promise<CommandOutcome> {
+  const outsider = outsiderOf(step.trigger);
   try {
-    return { run: await job(), dir: step.dirs.out };
+    const run = await job();
+    const keyless = run.ending.decision?.reasons.find(({ kind }) => kind === "secrets");
+    if (keyless && outsider) keyless.text += ` ${NEXT_STEP[outsider]}`;
+    return { run, dir: step.dirs.out };
   } catch (thrown) {
     const error: unknown = step.context.signal.aborted ? step.context.signal.reason : thrown;
-    const outsider = outsiderOf(step.trigger);
     if (error instanceof MissingSecrets && outsider) {
-      return noticeOf(step, { kind: "secrets", text: NEXT_STEP[outsider](error.names.join(", ")) });
+      const why = `No trial ran, because ${OUTSIDERS[outsider]} does not get the secret ${error.names.join(", ")}.`;
+      return noticeOf(step, { kind: "secrets", text: `${why} ${NEXT_STEP[outsider]}` });
     }
     const { code, message } = explain(error);
     if (error instanceof Interrupted) {
@@ -49,13 +53,12 @@ export function isNotice({ header }: Run): boolean {
   return header.tasks.length === 0;
 }
 
+const OUTSIDERS = { fork: "a fork's pull request", dependabot: "Dependabot" };
+
 const NEXT_STEP = {
-  fork: (names: string): string =>
-    `No trial ran, because a fork's pull request does not get the secret ${names}. Once a maintainer has read the ` +
-    "change, they can push it to a branch of this repository, or approve the workflow for forks where there is one.",
-  dependabot: (names: string): string =>
-    `No trial ran, because Dependabot does not get the secret ${names}. Add it under Settings, Secrets and ` +
-    "variables, Dependabot and re-run the job, or push a commit of your own to this branch.",
+  fork: "Once a maintainer has read the change, they can push it to a branch of this repository, or approve the workflow for forks where there is one.",
+  dependabot:
+    "Add it under Settings, Secrets and variables, Dependabot and re-run the job, or push a commit of your own to this branch.",
 };
 
 function noticeOf({ identity, dirs }: ActionStep, reason: Omit<Reason, "verdict">): CommandOutcome {

@@ -32,8 +32,9 @@ export async function restoreRecordings(step: ActionStep): Promise<() => Promise
       await save(own);
       // The merge queue and the base branch cannot read a pull request's cache.
       if (stateOf(own) === "" || !inputs.artifact || !canUseArtifacts() || wouldExposeLibrary(inputs)) return;
-      const name = `${artifactOf(step, trigger.number)}`;
-      await tolerate("upload the recordings", "", () => uploadNamed(name, own.dir, OLDEST_DAYS));
+      await tolerate("upload the recordings", "", () =>
+        uploadNamed(artifactOf(step, trigger.number), own.dir, OLDEST_DAYS),
+      );
     };
   }
 
@@ -67,7 +68,8 @@ async function downloadOfPull(step: ActionStep, number: number): Promise<void> {
   const { data } = await actions.listArtifactsForRepo({ ...context.repo, name: artifactOf(step, number), ...PAGE });
   const newestFirst = data.artifacts.toSorted((a, b) => (b.workflow_run?.id ?? 0) - (a.workflow_run?.id ?? 0));
   for (const { id, name, size_in_bytes: size, expired, workflow_run: from } of newestFirst) {
-    if (expired || !from?.id || from.repository_id === undefined || from.head_repository_id !== from.repository_id) continue;
+    if (expired || !from?.id || from.repository_id === undefined || from.head_repository_id !== from.repository_id)
+      continue;
     const { data: run } = await actions.getWorkflowRun({ ...context.repo, run_id: from.id });
     if (run.event !== "pull_request" || run.actor?.login === "dependabot[bot]") continue;
     const options = { findBy: otherRun(step, from.id), skipDecompress: false };

@@ -7,6 +7,7 @@ import { type CacheEntry, leaveForPostStep, restore, save } from "./cache.ts";
 import { thisRun } from "./event.ts";
 import { wouldExposeLibrary } from "./inputs.ts";
 import { restoreLastReport } from "./last-report.ts";
+import { restoreRecordings } from "./recordings.ts";
 import type { ActionStep } from "./step.ts";
 
 /** Runs a job so that nothing is paid for twice: it starts from what earlier jobs left, and leaves its own. */
@@ -16,8 +17,8 @@ export async function resuming<Result>(
 ): Promise<Result> {
   const { inputs, trigger, dirs } = step;
   const { suite, concurrency } = inputs;
-  const { out, store, cache } = dirs;
-  const options = { suite, concurrency, out, store, cache, resume: "if-same" } as const;
+  const { out, store, cache, recordings } = dirs;
+  const options = { suite, concurrency, out, store, cache, recordings, resume: "if-same" } as const;
   // A log that an earlier step left here is no new measurement.
   if (trigger.kind === "branch") rmSync(dirs.out, { recursive: true, force: true });
   // Only a pull request's own runs can read its cache.
@@ -29,6 +30,7 @@ export async function resuming<Result>(
   const before = { log: logState(log), tools: tools && toolsState(tools) };
   // An entry that cannot be read would otherwise fail every later run.
   if (!before.log) rmSync(dirs.out, { recursive: true, force: true });
+  const handOnRecordings = await restoreRecordings(step);
   leaveForPostStep(log);
   try {
     return await job(options);
@@ -37,6 +39,7 @@ export async function resuming<Result>(
     const after = logState(log);
     if (after && (after !== before.log || !ofThisCommit)) await save(log);
     leaveForPostStep(null);
+    if (!step.context.signal.aborted) await handOnRecordings();
     // What pull_request_target saves, every branch restores, and a pull request's code has had its hands on it.
     const mayShare = trigger.kind !== "pull" || !trigger.privileged;
     // After a cancel the runner allows seconds, and only the log is worth money.

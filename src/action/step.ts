@@ -13,7 +13,7 @@ import { print } from "./log.ts";
 import { type GitAccess, findRemotes } from "./remotes.ts";
 import { sandboxSetUp } from "./sandbox.ts";
 
-const FOLDERS = ["out", "notice", "store", "cache", "inbox", "ledger", "site"] as const;
+const FOLDERS = ["out", "notice", "store", "cache", "recordings", "inbox", "ledger", "site"] as const;
 
 /** One use of the Action in a workflow. */
 export interface ActionStep {

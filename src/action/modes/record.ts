@@ -32,12 +32,13 @@ export async function record(step: ActionStep, { branch }: BranchTrigger): Promi
 function recordSuite(step: ActionStep, branch: string): Promise<Run> {
   const ref = context.sha;
   const keepAgentVersion = context.eventName === "push";
+  const live = context.eventName !== "push";
   return resuming(step, async (options) => {
     const name = (): Promise<string> =>
       withRunContext(options, step.context, async (context) => (await context.versionAt(ref)).suite.name);
     const accepted = await acceptedSinceLastRecord(step, branch, name);
     return recordCommand(
-      { ...options, ...accepted, branch: storedName(branch, step.identity.job), ref, keepAgentVersion },
+      { ...options, ...accepted, branch: storedName(branch, step.identity.job), ref, keepAgentVersion, live },
       step.context,
     );
   });

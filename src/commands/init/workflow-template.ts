@@ -25,6 +25,7 @@ on:
       - ${scalar(branch)}
 
 permissions:
+  actions: read # the merge queue and the baseline reuse a pull request's recordings
   contents: write # baselines are kept on the branch benchgate-data
   pull-requests: write # the scorecard is a comment
 

@@ -1,7 +1,6 @@
 import type { Decision, GateTask, Reason } from "../../decide/model.ts";
 import { shareOf } from "../../decide/plans/shard.ts";
 import { listTasks } from "../../decide/reasons/text.ts";
-import { RecordingCache } from "../../gateway/replay/cache.ts";
 import { judgeSecrets } from "../../grading/judge/index.ts";
 import { plural } from "../../lib/text/format.ts";
 import type { Header, TaskInfo } from "../../results/model.ts";
@@ -12,12 +11,12 @@ import type { GateSetup } from "../gate/setup.ts";
 import type { OpenRun } from "../shared/open-run.ts";
 import type { PreparedArms } from "../shared/prepare-arms.ts";
 import type { RunContext } from "../shared/run-context.ts";
-import { Replayer, isReplayable, whyReplayIsOff } from "./replayer.ts";
+import { Replayer, cacheOf, isReplayable, whyReplayIsOff } from "./replayer.ts";
 import { screenTask } from "./screen.ts";
 
 /** The keys that a gate can start without, because there are recordings to replay. */
-export function keysSparedByReplay({ options }: RunContext, { suite, baseline, candidate }: GateSetup): string[] {
-  const cache = new RecordingCache(options.cache, suite.name, baseline.treatment.name);
+export function keysSparedByReplay(context: RunContext, { suite, baseline, candidate }: GateSetup): string[] {
+  const cache = cacheOf(context, suite, baseline.treatment.name);
   const isRecorded = suite.tasks.some(
     (task) => isReplayable(suite, candidate.treatment, task) && (cache.has("base", task) || cache.has("change", task)),
   );

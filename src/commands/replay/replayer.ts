@@ -12,7 +12,7 @@ import type { Suite, Task, Treatment } from "../../suite/model.ts";
 import { routingFor } from "../../trial/model-access.ts";
 import type { PreparedArm } from "../../trial/model.ts";
 import { type Replay, replayTrial } from "../../trial/replay-trial.ts";
-import type { RunContext } from "../shared/run-context.ts";
+import type { RunContext, SuiteOptions } from "../shared/run-context.ts";
 
 /** Whether a task's trials can be recorded and replayed. */
 export function isReplayable(suite: Suite, treatment: Treatment, task: Task): boolean {
@@ -23,6 +23,10 @@ export function isReplayable(suite: Suite, treatment: Treatment, task: Task): bo
 export function whyReplayIsOff(suite: Suite, treatment: Treatment): string | undefined {
   const { routes, direct } = routingFor(treatment, suite.tasks);
   return direct ?? (routes.length > 0 && !suite.run.replay ? "`run.replay` is false" : undefined);
+}
+
+export function cacheOf({ options }: RunContext<SuiteOptions>, suite: Suite, treatment: string): RecordingCache {
+  return new RecordingCache(options.recordings ?? join(options.cache, "recordings"), suite.name, treatment);
 }
 
 /** What `record` and `gate` share: the cache, replaying many recordings, and keeping a run's new ones. */
@@ -38,7 +42,7 @@ export class Replayer {
     readonly suite: Suite,
     treatment: string,
   ) {
-    this.cache = new RecordingCache(context.options.cache, suite.name, treatment);
+    this.cache = cacheOf(context, suite, treatment);
     // A live trial mostly waits for its model. A replay does not, so fewer fit on the machine.
     this.#limit = Math.min(context.options.concurrency ?? suite.run.concurrency, 2 * availableParallelism());
   }
@@ -96,7 +100,7 @@ export class Replayer {
   /** The cache only saves money, so trouble with it is a warning. */
   async save(write: () => Promise<unknown>): Promise<void> {
     try {
-      makeFolder(this.context.options.cache);
+      makeFolder(this.cache.dir);
       await write();
     } catch (error) {
       this.context.signal.throwIfAborted();

@@ -35,6 +35,8 @@ export interface TrialOptions {
   ancestors?: string[];
   /** Holds libraries, their set-up and installed agents between runs. */
   cache: string;
+  /** For the Action, which hands recordings on by rules of their own. Otherwise they are in the cache. */
+  recordings?: string;
   concurrency?: number;
   /** Go on from the log in `out`. `if-same` starts afresh where that log is of another run, and `true` refuses. */
   resume?: boolean | "if-same";

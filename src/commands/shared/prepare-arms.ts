@@ -104,7 +104,7 @@ export async function openRunner(
     cacheDir: options.cache,
     storedVersions: context.storedVersions,
     scratchDir,
-    hide: known([context.root, context.repository?.gitDir, options.store, context.scratchDir]),
+    hide: known([context.root, context.repository?.gitDir, options.store, options.recordings, context.scratchDir]),
     signal,
     onStatus: (text) => context.reporter.status(text),
   });

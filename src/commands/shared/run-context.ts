@@ -24,7 +24,8 @@ export interface Version {
   snapshot: Snapshot;
 }
 
-export type SuiteOptions = Pick<TrialOptions, "suite" | "cache"> & Partial<Pick<TrialOptions, "out" | "store">>;
+export type SuiteOptions = Pick<TrialOptions, "suite" | "cache"> &
+  Partial<Pick<TrialOptions, "out" | "store" | "recordings">>;
 
 /** All that a command works with: its options, and the repository around its suite. */
 export interface RunContext<Options extends SuiteOptions = TrialOptions> extends CommandContext {

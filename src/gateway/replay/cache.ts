@@ -35,8 +35,8 @@ export interface RecordedTask {
 }
 
 /** Holdout tasks' recordings are in a folder beside this one, which is never handed on. */
-export function recordingsFolder(cacheDir: string, origin: Origin, holdout = false): string {
-  return join(cacheDir, "recordings", holdout ? `${origin}-holdout` : origin);
+export function recordingsFolder(dir: string, origin: Origin, holdout = false): string {
+  return join(dir, holdout ? `${origin}-holdout` : origin);
 }
 
 /** The recordings of one suite and treatment. */
@@ -44,7 +44,7 @@ export class RecordingCache {
   readonly #own: string;
 
   constructor(
-    readonly cacheDir: string,
+    readonly dir: string,
     suite: string,
     treatment: string,
   ) {
@@ -97,7 +97,7 @@ export class RecordingCache {
   }
 
   #folderOf(origin: Origin, holdout = false): string {
-    return join(recordingsFolder(this.cacheDir, origin, holdout), this.#own);
+    return join(recordingsFolder(this.dir, origin, holdout), this.#own);
   }
 
   #fileOf(origin: Origin, task: RecordedTask): string {

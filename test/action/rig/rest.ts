@@ -41,6 +41,8 @@ export function restState() {
     rules: [] as any[],
     /** The event of each workflow run, by its id. */
     runs: {} as Record<string, string>,
+    /** The runs of forks' pull requests. */
+    forkRuns: new Set<string>(),
     /** The job's `permissions`. Unset, it may do everything. */
     permissions: undefined as Record<string, string> | undefined,
     commitsBetween: (_base: string, _head: string): string[] => [],
@@ -117,6 +119,15 @@ export function restRoutes(state: ReturnType<typeof restState>, results: Results
       const artifacts = results.artifacts
         .filter(({ run }) => run === run_id)
         .map(({ id, name, blob }) => ({ id, name, size_in_bytes: results.blobs.get(blob)!.length }));
+      return [200, { total_count: artifacts.length, artifacts }];
+    },
+    "actions/list-artifacts-for-repo": (query) => {
+      const artifacts = results.artifacts
+        .filter(({ name }) => name === query.name)
+        .map(({ id, run, name, blob }) => {
+          const from = { id: Number(run), repository_id: 1, head_repository_id: state.forkRuns.has(run) ? 2 : 1 };
+          return { id, name, size_in_bytes: results.blobs.get(blob)!.length, expired: false, workflow_run: from };
+        });
       return [200, { total_count: artifacts.length, artifacts }];
     },
     "actions/download-artifact": ({ artifact_id }) => {
