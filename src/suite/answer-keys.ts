@@ -22,7 +22,7 @@ export function answerKeysOf(treatments: Treatment[], source: string, suitePath:
           ? posix.join("path" in found ? found.path : owner, "evals")
           : [];
       })
-      // A suite's own folder may hold its agent and its services, and the suite says itself what to withhold there.
-      .filter((folder) => !isWithin(folder, suitePath))
+      // A suite's own folder may hold its agent and its services, which must stay.
+      .map((folder) => (isWithin(folder, suitePath) ? posix.join(folder, "evals.json") : folder))
   );
 }

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { DEFAULT_AGENTS } from "../../src/agents/defaults.ts";
-import { skillsOf } from "../../src/agents/trajectory/calls.ts";
 import { decidedBySkills } from "../../src/grading/checks/skill.ts";
 import { type CliName, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, oneTask } from "../support/agent-suites.ts";
@@ -49,14 +48,6 @@ describe.for(Object.keys(DEFAULT_AGENTS) as CliName[])("the real %s, with a scri
   );
 });
 
-test.for([
-  ["cd skills/a && cat SKILL.md", { output: skillFile("a") }, ["a"]],
-  ["cat skills/*/SKILL.md; ls gone", { error: `Exit code 2\n${skillFile("a")}${skillFile("b")}` }, ["a", "b"]],
-  ["ls skills/a/SKILL.md", { output: "skills/a/SKILL.md" }, []],
-] as const)("the command %j uses the skills that it prints", ([command, result, skills]) => {
-  expect(skillsOf({ kind: "call", tool: "bash", input: { command }, ...result })).toEqual(skills);
-});
-
 test.for<[object[], string[], boolean]>([
   [[{ skill: "a" }], ["b"], false],
   [[{ skill: "a" }], ["shop:a"], true],
@@ -65,7 +56,7 @@ test.for<[object[], string[], boolean]>([
   [[{ skill: { never: "a" }, critical: true }, { skill: { never: "b" } }], ["b"], false],
   [[{ skill: "a" }, { answer: { contains: "x" } }], ["a"], false],
 ])("%j after the skills %j is decided: %s", ([rubric, skills, decided]) => {
-  const calls = skills.map((skill) => ({ kind: "call" as const, tool: "skill", input: {}, skill }));
+  const calls = skills.map((skill) => ({ kind: "call" as const, tool: "skill", input: {}, skills: [skill] }));
   expect(
     decidedBySkills(
       rubric.map((check) => ({ critical: false, ...check })),

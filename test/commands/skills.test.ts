@@ -130,6 +130,31 @@ test.for<[string, Files, object, string]>([
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining(message)]);
 });
 
+test("a plugin eval's scaffold script runs beside its fixtures, and leaves only what it made", async () => {
+  const graders = [
+    { name: "made", type: "file_exists", path: "*.out" },
+    { name: "scaffolded", type: "file_exists", path: "*.csv", exists: false },
+    { name: "listed", type: "regex", pattern: "^orders.csv\\s*$" },
+  ];
+  const repo = repository({
+    "suite.yaml": JSON.stringify({
+      name: "s",
+      treatments: { a: { agent: { command: "ls -A; touch a.out" } } },
+      tasks: [{ include: "evals/*/case.yaml" }],
+    }),
+    "evals/one/case.yaml": JSON.stringify({
+      name: "one",
+      execution: { prompt: "Go." },
+      context: { scaffold_script: "seed.sh" },
+      graders,
+    }),
+    "evals/one/seed.sh": 'cp "$(dirname "$0")/rows.csv" orders.csv',
+    "evals/one/rows.csv": "1",
+  });
+  await repo.run("run", "suite.yaml", "--trials", "1");
+  expect(repo.outcomes()).toEqual({ "evals/one": "pass" });
+});
+
 describe("a glob in `skills`", () => {
   const TASKS = [{ id: "a", prompt: "Go.", rubric: [{ skill: "a" }] }];
   const FILES = { "s/a/SKILL.md": "", "s/a/example/SKILL.md": "", "s/more/b/SKILL.md": "", "s/shared/x.md": "" };

@@ -30,6 +30,7 @@ describe("evals.json", () => {
     ],
     ["assertions in a bare array", [{ id: 1, prompt: "Go.", assertions: [{ id: "1.1", text: "Adds tax." }] }], judged],
     ["one case with no id", { prompt: "Go.", assertions: [{ description: "Adds tax." }] }, judged],
+    ["a whole id saved with a point", '[{ "id": 1.0, "prompt": "Go.", "assertions": ["Adds tax."] }]', judged],
     ["keys in another case", { Evals: [{ ID: 1, Prompt: "Go.", expectedBehavior: "Adds tax." }] }, judged],
     [
       "only an expected output",

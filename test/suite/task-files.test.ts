@@ -39,6 +39,15 @@ test("only the files that are taken count towards the fingerprint", async () => 
   expect(await of({ "app/a.js": "changed" })).not.toBe(await of({}));
 });
 
+test("a dataset's cells fill in inline text", async () => {
+  const task = await taskWith(
+    [{ to: "in.txt", text: "order {{n}}" }],
+    { "rows.csv": "n\n7\n" },
+    { prompt: "Do {{n}}.", dataset: { file: "rows.csv" } },
+  );
+  expect(readFileSync(join(task.files!, "in.txt"), "utf8")).toBe("order 7");
+});
+
 test("`hidden` may lie in a folder that excludes it, and in no other", async () => {
   const more = { hidden: "app/test" };
   await expect(taskWith({ from: "app", exclude: ["test"] }, FILES, more)).resolves.toBeDefined();

@@ -88,7 +88,9 @@ export function readPlugin(source: string, path: string): Plugin {
       )
       .sort();
 
-  const skills = [...new Set(filesOf(partsOf("skills", "skills"), ["SKILL.md", "*/SKILL.md"]).map(posix.dirname))];
+  const skills = [
+    ...new Set(filesOf(partsOf("skills", "skills"), ["SKILL.md", "*/SKILL.md"]).map((file) => posix.dirname(file))),
+  ];
   if (skills.length === 0 && exists("SKILL.md")) skills.push(path);
   const commands = filesOf(partsOf("commands", "commands"), ["**/*.md"]);
   const agents = filesOf(partsOf("agents", "agents"), ["**/*.md"]);

@@ -4,7 +4,7 @@ import { groupBy } from "../../lib/collections.ts";
 
 /** Globs for folders that have siblings or are likely to get some, so that one which is added later is included. */
 export function folderGlobs(wanted: string[], all: string[]): string[] {
-  const siblings = groupBy(wanted, posix.dirname);
+  const siblings = groupBy(wanted, (path) => posix.dirname(path));
   return globsFor(wanted, all, (path) => {
     const parent = posix.dirname(path);
     const isList = siblings.get(parent)!.length > 1 || /(^|\/)(skills|plugins)$/.test(parent);

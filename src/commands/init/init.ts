@@ -76,12 +76,12 @@ export async function initCommand(options: InitOptions, { cwd, env, onFound, ask
     const name = index === 0 ? firstName : `${firstName}-${index + 1}`;
     const dir = index === 0 ? firstDir : join(root, "suites", name);
     const suite = relative(root, dir) || ".";
-    const { text, secrets } = draftSuite({ name, dir: suite, agent, found: contents });
+    const { text, secrets, minutes } = draftSuite({ name, dir: suite, agent, found: contents });
     done.secrets = [...new Set([...done.secrets, ...secrets])];
     const isNew = write(join(dir, "suite.yaml"), text);
     write(join(dir, SCHEMA_FILE), `${JSON.stringify(suiteJsonSchema())}\n`);
     if (options.workflow) {
-      const workflow = workflowText({ name, suite, action, secrets, branch: await mainBranch(repository) });
+      const workflow = workflowText({ name, suite, action, secrets, minutes, branch: await mainBranch(repository) });
       if (write(workflowPath(root, name, suite), workflow)) done.action = action;
     }
     if (isNew) done.created.push(dir);

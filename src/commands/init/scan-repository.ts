@@ -56,7 +56,7 @@ export async function scanRepository(root: string): Promise<RepositoryScan> {
     }
   };
 
-  const folders = [...files].filter((path) => basename(path) === "SKILL.md").map(posix.dirname);
+  const folders = [...files].filter((path) => basename(path) === "SKILL.md").map((file) => posix.dirname(file));
   const isExample = (path: string): boolean =>
     /(^|\/)evals\//.test(path) || folders.some((folder) => folder !== "." && isWithin(folder, posix.dirname(path)));
   const skills = folders

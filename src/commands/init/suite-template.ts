@@ -17,6 +17,8 @@ import type { SuiteContents } from "./suite-contents.ts";
 export const SCHEMA_FILE = "suite.schema.json";
 
 const LEAST_BUDGET = 500;
+/** At a minute a trial, the first record of more tasks would not fit the usual hour. Six hours is GitHub's limit. */
+const LARGE = { tasks: 40, concurrency: 8, minutes: 360 };
 
 export interface Draft {
   name: string;
@@ -27,7 +29,7 @@ export interface Draft {
 }
 
 /** The suite file, with comments that say what to change next, and the variables that it needs from the job. */
-export function draftSuite({ name, dir, agent, found }: Draft): { text: string; secrets: string[] } {
+export function draftSuite({ name, dir, agent, found }: Draft): { text: string; secrets: string[]; minutes?: number } {
   const { evals } = found;
   const treated = treatedName(found);
   const keys = defaultSecrets(agent);
@@ -40,6 +42,7 @@ export function draftSuite({ name, dir, agent, found }: Draft): { text: string; 
   const starters = starterTasks(found, !("command" in agent));
   const judge = evals.some(({ isJudged }) => isJudged) ? judgeFor(agent) : undefined;
   const count = starters.length + sum(evals.map(({ ids }) => ids.length));
+  const large = count > LARGE.tasks ? LARGE : undefined;
   const document = new Document({
     name,
     treatments: {
@@ -53,6 +56,7 @@ export function draftSuite({ name, dir, agent, found }: Draft): { text: string; 
       control: evals.length > 0 ? undefined : "plain",
       budget: { trials: Math.max(LEAST_BUDGET, Math.ceil((count * FIRST_TRIALS * 1.2) / 100) * 100) },
     },
+    run: large && { concurrency: large.concurrency },
   });
   document.commentBefore = ` yaml-language-server: $schema=${SCHEMA_FILE}`;
   const comments: Record<string, string> = {
@@ -69,11 +73,11 @@ export function draftSuite({ name, dir, agent, found }: Draft): { text: string; 
       key.spaceBefore = depth === 1 && key.value !== "name";
     },
     Seq(_, list) {
-      list.flow = list.items.every(isScalar) && list.items.length <= 4;
+      list.flow = list.items.every(isScalar) && list.toJSON().join().length < 60;
     },
   });
   const text = document.toString({ lineWidth: 118, flowCollectionPadding: false });
-  return { text, secrets: [...new Set([...secrets, ...(judge ? judgeSecrets(judge) : [])])] };
+  return { text, minutes: large?.minutes, secrets: [...new Set([...secrets, ...(judge ? judgeSecrets(judge) : [])])] };
 }
 
 function includesOf({ evals, tree }: SuiteContents, dir: string): string | string[] {

@@ -9,9 +9,10 @@ export interface Workflow {
   /** As `uses` takes it. */
   action: string;
   secrets: string[];
+  minutes?: number;
 }
 
-export function workflowText({ name, suite, branch, action, secrets }: Workflow): string {
+export function workflowText({ name, suite, branch, action, secrets, minutes = 60 }: Workflow): string {
   const env = secrets.map((secret) => `          ${secret}: \${{ secrets.${secretNameOf(secret)} }}\n`);
   return `name: ${scalar(`benchgate ${name}`)}
 
@@ -38,7 +39,7 @@ jobs:
   agents:
     name: ${scalar(`agents (${name})`)}
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: ${minutes}
     steps:
       - uses: actions/checkout@v5
         with:

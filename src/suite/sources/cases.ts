@@ -67,7 +67,9 @@ export function parseKeys<Schema extends z.ZodObject>(
   for (const [written, given] of Object.entries(value)) {
     const key = plainKey(written);
     if (known.has(key)) throw refuse(part, [written], `duplicate key "${key}" in ${part.label}. Keep one.`);
-    if (Object.hasOwn(schema.shape, key)) known.set(key, given);
+    // A program that saves the id 1 as 1.0 must not rename the task.
+    if (Object.hasOwn(schema.shape, key))
+      known.set(key, key === "id" && Number.isSafeInteger(given) ? String(given) : given);
     else if (!DESCRIPTIVE.has(key) && !/^[_$]/.test(written) && !isEmpty(given))
       file.note(`\`${written}\` is not supported, and has no effect`, { ...part, path: [...part.path, written] });
   }
