@@ -50,3 +50,8 @@ test("the real Gemini CLI has its default model as its latest Flash", (context) 
   const line = `LATEST_GEMINI_FLASH_MODEL = "${DEFAULT_AGENTS.gemini.model}"`;
   expect(chunks.some((file) => readFileSync(file).includes(line))).toBe(true);
 });
+
+test("the real OpenCode has a price for its default model", async (context) => {
+  const { stdout } = await cliAlone(context, "opencode", {});
+  expect(Number(/"cost":([\d.]+)/.exec(stdout)?.[1])).toBeGreaterThan(0);
+});

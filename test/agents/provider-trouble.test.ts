@@ -1,5 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { needAgent, withModel } from "../support/agent-clis.ts";
+import { ADAPTERS } from "../../src/agents/cli/adapters.ts";
+import { parseLine } from "../../src/agents/cli/json-fields.ts";
+import { StreamState } from "../../src/agents/cli/stream-state.ts";
+import { cliAlone, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, oneTask } from "../support/agent-suites.ts";
 
 const failed = (code: string, message: string) => ({
@@ -20,16 +23,30 @@ describe("with a scripted provider, the real", () => {
       "a model at capacity",
       failed("server_is_overloaded", "Busy."),
       { outcome: "error", throttled: true },
-      "at capacity",
+      "Busy.",
     ],
     ["codex", "a refusal in any words", failed("cyber_policy", "Not this."), { outcome: "fail" }, "Not this."],
-    ["gemini", "a reply that is cut off", geminiReply([{ text: "Half" }]), { outcome: "error" }, "finish reason"],
+    ["gemini", "a reply that is cut off", geminiReply([{ text: "Half" }]), { outcome: "error" }, "cut short"],
     ["gemini", "a blocked reply", geminiReply([], "SAFETY"), { outcome: "fail" }, "safety"],
   ] as const)("%s knows whose doing %s is", async ([use, , move, trial, cause], context) => {
     const repo = oneTask({ treatment: { agent: needAgent(context, use) } });
     await withModel(repo.dir, [{ moves: [{ events: [...move.events] }] }], RUN);
     expect(repo.trials()).toMatchObject([{ ...trial, cause: expect.stringContaining(cause) }]);
   });
+
+  test.for([
+    ["codex", "at capacity", failed("server_is_overloaded", "Busy."), true],
+    ["gemini", "without a finish reason", geminiReply([{ text: "Half" }]), false],
+  ] as const)(
+    "%s says %j where no gateway is used, which is passing trouble",
+    async ([use, cause, move, throttled], context) => {
+      const { stdout } = await cliAlone(context, use, { plays: [{ moves: [move] }] });
+      const stream = new StreamState();
+      for (const line of stdout.split("\n")) ADAPTERS[use].read(parseLine(line), stream);
+      expect(stream.trouble).toMatchObject({ kind: "passing", throttled, message: expect.stringContaining(cause) });
+      expect(stream.gaveUp).toBeUndefined();
+    },
+  );
 
   test.for([
     ["gemini", "depleted credit", 429, "Your prepayment credits are depleted.", "balance is empty"],
