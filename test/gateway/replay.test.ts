@@ -45,8 +45,7 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     expect(shop.result()).toMatchObject({ verdict: "pass", spent: { trials: 0, replays: 15, costUsd: 0 } });
     expect(shop.task("page")).toMatchObject({ status: "ok", replayed: true, candidate: { trials: 0 } });
     expect(shop.summary()).toContain("The model saw no difference in any of 3 tasks");
-    expect(shop.summary()).toMatch(/3 tasks replayed unchanged \(about .*saved\)/);
-    console.log(shop.summary());
+    expect(shop.summary()).toMatch(/3 tasks replayed unchanged \(at least .*saved\)/);
   });
 
   test("runs only the task that sees an edit to a tool's output, and keeps the first difference", async () => {
@@ -56,7 +55,6 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     expect(tasksAsked(asked)).toEqual(["price"]);
     const difference = { step: 1, part: "message", before: "A hat costs 12", after: "A hat costs 13" };
     expect(shop.task("price")).toMatchObject({ replayed: false, replay: { result: "diverged", difference } });
-    console.log(shop.summary());
   });
 
   test("runs every task for a changed description, and without a key names them", async () => {
@@ -75,7 +73,6 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     expect(shop.task("order")).toMatchObject({ status: "regressed", replay: { result: "broke" } });
     expect(shop.task("order").baseline.passed).toBeGreaterThan(1);
     expect(filesIn(join(shop.cache, "recordings")).filter((file) => file.includes("/change/"))).toEqual([]);
-    console.log(shop.summary());
   });
 
   test("keeps recordings compressed and without the key", () => {
@@ -101,7 +98,6 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     expect(tasksAsked(asked)).toEqual(["page"]);
     const stored = Math.max(1, 5 - ranLive);
     expect(shop.result().spent.trials).toBe(stored);
-    console.log(shop.summary());
 
     // The same commit again can only be for drift. Its stored counts show that no replay was counted.
     expect(tasksAsked((await shop.record()).asked)).toEqual(["page", "price", "order"]);

@@ -86,6 +86,9 @@ async function decide(
   decision.reasons.push(...(await runPreviews(context, run, setup, prepared)));
   decision.reasons.push(...(await runControl(context, run, setup)));
   // Where nothing was stored, this run's own trials of the base stood in.
-  const known = tasks.map((task, index) => ({ ...task, stored: task.stored ?? decision.tasks[index]?.baseline }));
+  const known = run.header.tasks.map((task, index) => ({
+    ...task,
+    stored: task.stored ?? decision.tasks[index]?.baseline,
+  }));
   return run.end({ decision, catchRate: decision.verdict === "pass" ? catchRate(known, policy) : undefined });
 }

@@ -38,7 +38,8 @@ export async function replayRecord(
   const tasks = suite.tasks.filter((task) => !position.late && isReplayable(suite, arm.treatment, task));
   const latest = position.earlier.at(-1);
   // The only reason to record one commit again is to watch the model.
-  const watches = live || (latest?.arm.fingerprint === arm.fingerprint && latest.commit === position.commit);
+  const watches =
+    live || (latest?.arm.fingerprint === run.header.arms[arm.name]?.fingerprint && latest?.commit === position.commit);
   const nextWindow = baselineOf(position.earlier.slice(1 - GATE_SPAN.runs));
 
   if (tasks.some((task) => cache.has("base", task) || cache.has("change", task))) {

@@ -26,14 +26,14 @@ export function replayedCount({ tasks }: ScorecardData): number {
   return tasks.filter(({ replayed }) => replayed).length;
 }
 
-/** "10 tasks replayed unchanged, saving about $2.10, and 2 ran live", where any were. */
+/** "10 tasks replayed unchanged, saving $2.10, and 2 ran live", where any were. */
 export function replayWords(card: ScorecardData): string | undefined {
   const replayed = replayedCount(card);
   if (replayed === 0) return undefined;
   const live = card.tasks.filter(
     (task) => !task.replayed && task.cells.some(({ trials, errors }) => trials + errors > 0),
   );
-  const saved = card.spent.savedUsd ? ` (about ${dollars(card.spent.savedUsd)} saved)` : "";
+  const saved = card.spent.savedUsd ? ` (at least ${dollars(card.spent.savedUsd)} saved)` : "";
   return `${plural(replayed, "task")} replayed unchanged${saved}${live.length > 0 ? `, ${whole(live.length)} ran live` : ""}`;
 }
 

@@ -1,0 +1,51 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { writeFiles } from "../../test/support/folders.ts";
+import { commitIn } from "../../test/support/git.ts";
+import { serveModel } from "../../test/support/model/server.ts";
+import {
+  SHOP_CHANGES,
+  SHOP_FILES,
+  SHOP_PLAYS,
+  SHOP_TASKS,
+  shopSuite,
+  tasksAsked,
+} from "../../test/support/replay-shop.ts";
+import { checked, printHead, printRow } from "../figures.ts";
+import { type AgentName, projectIn, treatmentOf } from "./project.ts";
+
+const BREAK = "a break that the model never sees";
+
+/** Which tasks each kind of change sends to the model. To be quick, a task has one recording and a gate few trials. */
+export async function measureChanges(dir: string, agents: AgentName[]): Promise<void> {
+  printHead("Tasks that ran live, of 3", ["agent", ...Object.keys(SHOP_CHANGES)]);
+  for (const use of agents) {
+    const model = await serveModel(SHOP_PLAYS);
+    const { treatment, files } = await treatmentOf(use, model.url);
+    const within = (trials: number) => ({ "suite.yaml": shopSuite(treatment, { gate: { budget: { trials } } }) });
+    const project = await projectIn(dir, { ...SHOP_FILES, ...files, ...within(SHOP_TASKS.length) });
+    await project.run(["record", ".", "--ref", "HEAD"]);
+    const cells: string[] = [];
+    for (const [name, change] of Object.entries(SHOP_CHANGES)) {
+      writeFiles(project.dir, SHOP_FILES);
+      rmSync(join(project.cache, "recordings/change"), { recursive: true, force: true });
+      // One stored trial guards no task, so the gate measures the base itself before it blocks.
+      if (name === BREAK) {
+        rmSync(join(project.dir, ".benchgate/store"), { recursive: true });
+        commitIn(project.dir, within(40));
+      }
+      writeFiles(project.dir, change.files);
+      model.asked.length = 0;
+      const { verdict, tasks } = await project.run(["gate", ".", "--base", "HEAD"]);
+      const live = tasks.filter(({ replayed }) => !replayed).map(({ id }) => id);
+      // Codex does not show the model a skill's description.
+      const expected: string[] = use === "codex" && name.includes("description") ? [] : change.live;
+      const isRight = String(live) === String(expected) && tasksAsked(model.asked).every((id) => live.includes(id));
+      const text = `${live.length} (${model.asked.length} requests${name === BREAK ? `, ${verdict}` : ""})`;
+      cells.push(checked(text, isRight && (name !== BREAK || verdict === "regression")));
+      if (!isRight) console.error(name, JSON.stringify(tasks.map(({ replay }) => replay)));
+    }
+    printRow([use, ...cells]);
+    model.close();
+  }
+}
