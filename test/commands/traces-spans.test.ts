@@ -15,6 +15,7 @@ import { fromAtif } from "../../src/agents/trajectory/atif-read.ts";
 import { turnsOf } from "../../src/agents/trajectory/turns.ts";
 import { transcriptOf } from "../../src/report/html/transcript.ts";
 import { readDetail } from "../../src/results/transcript.ts";
+import { example } from "../docs/pages.ts";
 import { scriptedJudge, verdict } from "../support/judge.ts";
 import { product, suite, task } from "../support/product.ts";
 
@@ -169,7 +170,9 @@ test("the AI SDK's own export gives the conversations, calls, failures and token
     { prompt: "Forget me." },
   ]);
 
-  const review = JSON.parse((await repo.run("review", OUT, "--labels", "labels.csv", "--json")).stdout);
+  const review = JSON.parse(
+    (await repo.run(...example("docs/review.md", "--labels").trim().split(" ").slice(2), "--json")).stdout,
+  );
   expect(review).toMatchObject({
     marked: 3,
     unmatched: [5],

@@ -70,7 +70,7 @@ const THEN: Record<string, (reader: Reader) => void | Promise<void>> = {
     const rows: object[] = parse(read(".benchgate/review.csv"), { bom: true, columns: true });
     const marked = rows.map((row) => ({ ...row, correct: "no" }));
     writeFiles(dir, { ".benchgate/review.csv": stringify(marked, { header: true }) });
-    expect(await sh(example("docs/review.md", "--marked"))).toMatch(/Precision 0.0%.*20 trials marked, out of 20/s);
+    expect(await sh(example("docs/review.md", "--marked"))).toMatch(/of bad answers.*20 trials marked, out of 20/s);
   },
 
   "docs/store.md"({ dir, json }) {

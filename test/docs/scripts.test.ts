@@ -17,6 +17,7 @@ const NOT_RUN: [command: RegExp, why: string][] = [
   [/^npm publish$/, "it needs an account; package.test.ts installs what it would send"],
   [/^npm run bench:(calibration|upkeep)\b/, "they take minutes, so they run below on a small sample"],
   [/^npm run bench:overhead\b/, "it takes minutes and judges times, so only its row on size runs below"],
+  [/^npm run bench:import$/, "it takes minutes, and its targets are for the full sizes"],
   [/^npm run bench:report$/, "it takes minutes, judges times and has no smaller form"],
 ];
 

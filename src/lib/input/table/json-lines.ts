@@ -52,7 +52,7 @@ function linesOfItems(text: string, depth: number): number[] {
 
 function tableOf(values: Iterable<{ line: number; value: unknown }>, names: ColumnNames, file: string): DataTable {
   const namings = new Map<string, string[]>();
-  const records: { line: number; cells: Map<string, string>; structured: string[] }[] = [];
+  const records: { line: number; named: string[]; texts: string[]; structured: string[] }[] = [];
   const columns = new Set<string>();
   for (const { line, value: record } of values) {
     const place = { file, line };
@@ -62,18 +62,18 @@ function tableOf(values: Iterable<{ line: number; value: unknown }>, names: Colu
     const named = once(namings, JSON.stringify(keys), () => nameColumns(keys, names));
     for (const name of named) columns.add(name);
     const structured = named.filter((_, at) => typeof record[keys[at]!] === "object" && record[keys[at]!] !== null);
-    records.push({ line, structured, cells: new Map(keys.map((key, at) => [named[at] ?? key, cellOf(record[key])])) });
+    records.push({ line, structured, named, texts: keys.map((key) => cellOf(record[key])) });
   }
   checkSize(records.length, records.length * columns.size, file);
   const all = [...columns];
   checkColumns(all, names, { file, line: records[0]?.line });
   const rows = records
-    .filter(({ cells }) => cells.size > 0)
-    .map(({ line, cells, structured }) => ({
-      line,
-      cells: Object.fromEntries(all.map((name) => [name, cells.get(name) ?? ""])),
-      ...(structured.length > 0 && { structured }),
-    }));
+    .filter(({ texts }) => texts.length > 0)
+    .map(({ line, named, texts, structured }) => {
+      const given = new Map(named.map((name, at) => [name, texts[at]]));
+      const cells = Object.fromEntries(all.map((name) => [name, given.get(name) ?? ""]));
+      return structured.length > 0 ? { line, cells, structured } : { line, cells };
+    });
   return { columns: all, rows, separator: null };
 }
 
