@@ -36,6 +36,15 @@ test("the README's suite is valid, given the folders that it names", async () =>
   expect((await repo.run("validate", "suites/sdk")).stdout).toContain("sdk is valid");
 });
 
+test("the README's first suite reads a skill's evals", async () => {
+  const repo = repository({
+    "suites/skills/suite.yaml": example("README.md", "name: skills"),
+    "skills/acme/SKILL.md": "---\nname: acme\ndescription: Pages through orders.\n---\n",
+    "skills/acme/evals/evals.json": '[{ "prompt": "List orders.", "expectations": ["Pages.", "Stops."] }]',
+  });
+  expect((await repo.run("validate", "suites/skills")).stdout).toContain("skills is valid: 1 task, 2 checks");
+});
+
 test("a skill with no description is refused in the page's words", () => {
   const dir = folder({ "skills/acme/SKILL.md": "---\nname: acme\n---\n" });
   const { problem } = readSkill(dir, join(dir, "skills/acme"), { required: ["description"] });
