@@ -96,3 +96,17 @@ export async function redraw(path: string, ...flags: string[]) {
 }
 
 export const drawn = (sketch: Sketch, ...flags: string[]) => redraw(save(runOf(sketch)), ...flags);
+
+/** A gate of 120 tasks, dealt in turn to 40 skills. */
+export function manySkills(broken: string[], more: Partial<Sketch> = {}): Sketch {
+  const ids = Array.from({ length: 120 }, (_, index) => `case-${index}`);
+  return {
+    tasks: ids.map((id, i) => ({ id, tags: [`skill:s${i % 40}`], status: broken.includes(id) ? "regressed" : "ok" })),
+    trials: ids.flatMap((id) => [
+      trialsOf(id, "baseline", "P"),
+      trialsOf(id, "candidate", broken.includes(id) ? "F" : "P"),
+    ]),
+    reasons: broken.map((task) => ({ kind: "task", verdict: "regression", task, text: `${task} regressed.` })),
+    ...more,
+  };
+}

@@ -6,9 +6,10 @@ import { comparisonOf, isPaired } from "../../scorecard/arms.ts";
 import { paragraph } from "../../scorecard/document.ts";
 import type { Figure, ArmFigures } from "../../scorecard/model.ts";
 import { liftWords, faultWords } from "../../scorecard/wording/findings.ts";
+import { bySkill, hasSkillGroups, otherSlices, skillTable } from "../../scorecard/wording/skills.ts";
 import { ArmName, Blocks, Section, usePages } from "./components.tsx";
 import { PassKChart } from "./plots.tsx";
-import { arms, card } from "./report-data.ts";
+import { arms, card, tasksInOrder } from "./report-data.ts";
 import { Table } from "./table.tsx";
 
 type Format = (value: number | null | undefined) => string;
@@ -64,8 +65,19 @@ export function Reliability(): JSX.Element | null {
   );
 }
 
+export function Skills(): JSX.Element | null {
+  const [groups, more] = usePages(bySkill(tasksInOrder), 8);
+  if (!hasSkillGroups(card)) return null;
+  return (
+    <Section title="Skills" note="Passes out of trials, over each skill's tasks. The worst come first.">
+      <Blocks blocks={[skillTable(card, groups)]} />
+      {more}
+    </Section>
+  );
+}
+
 export function Slices(): JSX.Element | null {
-  const [slices, more] = usePages(card.slices, 12);
+  const [slices, more] = usePages(otherSlices(card), 12);
   if (slices.length === 0 || card.spent.trials === 0) return null;
   const rows = slices.map(({ by, name, tasks, passRates }) => ({
     title: `${by === "tag" ? "tag " : ""}${oneLine(name, 60)} (${plural(tasks, "task")})`,

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Conditions, SkillsAndTools } from "./about.tsx";
 import "./report.css";
-import { AllFigures, Reliability, Slices } from "./figures.tsx";
+import { AllFigures, Reliability, Skills, Slices } from "./figures.tsx";
 import { WhereToImprove } from "./improve.tsx";
 import { onKey } from "./keyboard.ts";
 import { mount } from "./mount.ts";
@@ -42,6 +42,7 @@ function Overview(): JSX.Element {
       <Verdict />
       <Treatments />
       {arms.length === 1 && <Reliability />}
+      <Skills />
       <TaskList />
       <WhereToImprove />
       <AllFigures />

@@ -1,6 +1,7 @@
 import { groupBy } from "../../../lib/collections.ts";
 import { armsInOrder, isPaired } from "../../scorecard/arms.ts";
 import type { ArmCard } from "../../scorecard/model.ts";
+import { bySkill } from "../../scorecard/wording/skills.ts";
 import { byUrgency } from "../../scorecard/wording/tables.ts";
 import type { ReportData, TrialRow } from "../model.ts";
 import { seriesColor } from "./chart.tsx";
@@ -17,7 +18,7 @@ const parsed: Partial<ReportData> = {};
 
 export const { card, isPublic, leftOut } = part("overview");
 export const trials: Trial[] = part("trials").map((trial, position) => ({ ...trial, position }));
-export const tasksInOrder = byUrgency(card);
+export const tasksInOrder = bySkill(byUrgency(card)).flatMap(({ tasks }) => tasks);
 export const taskIds = new Set(card.tasks.map(({ id }) => id));
 
 /** In the order to show them. */

@@ -4,8 +4,10 @@ import type { Counts } from "../../../decide/model.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { fraction, plural } from "../../../lib/text/format.ts";
+import { skillOfTags } from "../../../lib/text/skill-tag.ts";
 import { cellIn, hasColumn, labelOf } from "../../scorecard/arms.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
+import { bySkill, hasSkillGroups, skillOf } from "../../scorecard/wording/skills.ts";
 import { ArmName, Section, StatusPill, TaskLink, usePages } from "./components.tsx";
 import { type RangeMark, RANGE_COLUMN, Range, estimateOf } from "./range.tsx";
 import { arms, card, colorOf, tasksInOrder } from "./report-data.ts";
@@ -20,12 +22,14 @@ const FACETS: Record<string, (task: TaskRow) => (string | null)[]> = {
     cells.some(({ passed, trials }) => passed < trials) ? "has a failed trial" : "no failed trial",
     cells.some(({ errors }) => errors > 0) ? "has an error" : null,
   ],
-  tag: ({ tags }) => tags,
+  skill: (task) => [skillOf(task) ?? null],
+  tag: ({ tags }) => tags.filter((tag) => skillOfTags([tag]) === undefined),
   difficulty: ({ difficulty }) => [difficulty],
 };
 
 const charted = arms.filter((arm) => hasColumn(card, arm));
 const isGrid = charted.length > 2;
+const isGrouped = hasSkillGroups(card);
 
 export function TaskList(): JSX.Element | null {
   const [query, setQuery] = useState("");
@@ -62,9 +66,16 @@ export function TaskList(): JSX.Element | null {
         </span>
       </div>
       <Table class={isGrid ? "tasks grid" : "tasks"} columns={columns}>
-        {shown.map((task) => (
-          <Row key={task.id} task={task} />
-        ))}
+        {bySkill(shown).flatMap(({ skill, tasks }) => [
+          isGrouped && (
+            <tr key={`skill ${skill}`} class="group">
+              <th scope="rowgroup" colSpan={columns.filter(Boolean).length}>
+                <span>{skill === undefined ? "No skill" : `Skill ${oneLine(skill, 120)}`}</span>
+              </th>
+            </tr>
+          ),
+          ...tasks.map((task) => <Row key={`task ${task.id}`} task={task} />),
+        ])}
       </Table>
       {more}
     </Section>

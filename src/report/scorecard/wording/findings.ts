@@ -1,5 +1,9 @@
 import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import type { Reason } from "../../../decide/model.ts";
+import { rateOf } from "../../../decide/stats/counts.ts";
+import { sum } from "../../../decide/stats/sums.ts";
+import { unaccepted } from "../../../decide/verdict.ts";
+import { known } from "../../../lib/collections.ts";
 import { fraction, percent, plural, points, range } from "../../../lib/text/format.ts";
 import type { Certificate } from "../../../results/model.ts";
 import { armNamed, comparedTasks, comparisonOf, isPaired, labelOf, leadIndex } from "../arms.ts";
@@ -7,6 +11,7 @@ import { type Line, code, line, listed, names, sentence, strong } from "../docum
 import { SHOWN_METRICS, shiftText } from "../metrics.ts";
 import type { ArmComparison, ScorecardData, FrictionGroup, TaskDifference } from "../model.ts";
 import { idsWith } from "./headline.ts";
+import { bySkill, hasSkillGroups } from "./skills.ts";
 
 // Each function here gives one finding in words, or none where the run has nothing to say of it.
 
@@ -74,6 +79,21 @@ export function lostSkills(card: ScorecardData): Line[] {
     .map(({ name, trials }) => {
       return line`The skill ${code(name)} was used in 0 of ${plural(after.trials, "trial")}; on the base, in ${trials} of ${before.trials}.`;
     });
+}
+
+/** Where a pooled test blocks and so no task is named, the skills whose tasks lost the most passes. */
+export function worstSkills(card: ScorecardData): Line[] {
+  const [deciding] = unaccepted(card.reasons, "regression");
+  if (!isPaired(card) || !hasSkillGroups(card) || !deciding || deciding.task !== undefined) return [];
+  const worse = new Map(comparisonOf(card, "candidate", "baseline")?.worse.map((each) => [each.task, each]));
+  const falls = bySkill(card.tasks).flatMap(({ skill, tasks }) => {
+    const own = known(tasks.map(({ id }) => worse.get(id)));
+    if (skill === undefined || own.length === 0) return [];
+    const size = sum(own.map(({ from, to }) => rateOf(from) - rateOf(to)));
+    return { size, words: line`${code(skill)} (${own.length} of ${plural(tasks.length, "task")})` };
+  });
+  const words = falls.toSorted((a, b) => b.size - a.size).map((fall) => fall.words);
+  return words.length > 0 ? [line`${strong("Skills with tasks that got worse:")} ${listed(words, 3)}.`] : [];
 }
 
 export function clearRises(card: ScorecardData): Line[] {

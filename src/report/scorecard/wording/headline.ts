@@ -9,6 +9,7 @@ import { armComparisonOf } from "../figures/comparison.ts";
 import { VERDICT_TONES } from "../metrics.ts";
 import type { ArmCard, ScorecardData } from "../model.ts";
 import { replayedCount } from "./replay.ts";
+import { inSkills } from "./skills.ts";
 
 const SHORT_CAUSE = 100;
 const LONGEST_CAUSE = 200;
@@ -65,7 +66,7 @@ function regressedTasks(card: ScorecardData): Line {
   const blocking = unaccepted(card.reasons, "regression");
   const ids = [...new Set(known(blocking.map(({ task }) => task)))];
   const verb = card.kind === "record" ? "broke on this branch" : "regressed";
-  return line`${whole(ids.length)} of ${plural(card.tasks.length, "task")} ${verb}: ${names(ids, MOST_NAMED)}`;
+  return line`${whole(ids.length)} of ${plural(card.tasks.length, "task")} ${verb}${inSkills(card, ids)}: ${names(ids, MOST_NAMED)}`;
 }
 
 function passed(card: ScorecardData): Line {

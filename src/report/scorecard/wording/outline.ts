@@ -12,6 +12,7 @@ import { type DisplayLimits, leftOut, list, output, truncated, titled } from "./
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
 import { replayedCount, whyLiveWords } from "./replay.ts";
+import { bySkill, hasSkillGroups, otherSlices, skillTable } from "./skills.ts";
 import { byUrgency, figureTable, errorLineOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
 
 export interface Links {
@@ -99,6 +100,7 @@ function leadOf(card: Scorecard, limits: DisplayLimits, links: Links): Block[] {
   const lines = [
     ...(isCleanPass(card) ? [joined([findings.whatPassRulesOut(card), ...reportLink(links)], " ")] : []),
     ...truncated(reasons.map(findings.reasonWords), limits),
+    ...findings.worstSkills(card),
     ...truncated(card.alerts.map(warning), limits),
     ...findings.notRunWords(card),
     ...truncated(
@@ -172,14 +174,17 @@ function allTasks(card: Scorecard, limits: DisplayLimits): Block[] {
   )
     return [];
   const tasks = byUrgency(card);
+  const skills = hasSkillGroups(card) ? bySkill(tasks) : [];
   return [
+    skillTable(card, skills.slice(0, limits.tasks)),
+    ...leftOut(skills.length - limits.tasks, "skill"),
     taskTable(card, tasks.slice(0, limits.tasks), { wide: true }),
     ...leftOut(tasks.length - limits.tasks, "task"),
   ];
 }
 
 function breakdownOf(card: Scorecard, limits: DisplayLimits): Block[] {
-  const slices = card.spent.trials > 0 ? card.slices : [];
+  const slices = card.spent.trials > 0 ? otherSlices(card) : [];
   return [
     ...titled(["Not cleared by replay:"], whyLiveWords(card), limits),
     ...(hasManyArms(card) ? liftsOf(card, card.comparisons, limits) : []),

@@ -2,6 +2,7 @@ import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import type { Status } from "../../../decide/model.ts";
 import { rateOf } from "../../../decide/stats/counts.ts";
 import { sum } from "../../../decide/stats/sums.ts";
+import { groupBy } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { chance, compact, dollars, fraction, percent, plural, points, range, whole } from "../../../lib/text/format.ts";
 import {
@@ -19,17 +20,19 @@ import {
 import { type Line, type TableBlock, code, line, strong, table } from "../document.ts";
 import { SHOWN_METRICS, STATUS_WORDS, shiftText } from "../metrics.ts";
 import type { Cell, ScorecardData, CommonFailure, Preview, Slice, TaskRow } from "../model.ts";
+import { bySkill, hasSkillGroups, skillOf } from "./skills.ts";
 
 const STATUS_ORDER = Object.keys(STATUS_WORDS);
 const ERROR_WORDS = /\b(expected|error|assert\w*|fail(ed|ure|s)?|cannot|missing|not ok|not found)\b/i;
 
-/** The most pressing first, and among equals the weakest. */
+/** The most pressing first, and among equals the weakest. Within a status, a skill's tasks stay together. */
 export function byUrgency(card: ScorecardData): TaskRow[] {
   const lead = leadIndex(card);
   const rank = ({ status }: TaskRow): number => (status ? STATUS_ORDER.indexOf(status) : 0);
   const rate = ({ cells }: TaskRow): number => (cells[lead]?.trials ? rateOf(cells[lead]) : -1);
   const overall = ({ cells }: TaskRow): number => sum(cells.map((cell) => (cell.trials ? rateOf(cell) : 1)));
-  return card.tasks.toSorted((a, b) => rank(a) - rank(b) || rate(a) - rate(b) || overall(a) - overall(b));
+  const sorted = card.tasks.toSorted((a, b) => rank(a) - rank(b) || rate(a) - rate(b) || overall(a) - overall(b));
+  return [...groupBy(sorted, rank).values()].flatMap((alike) => bySkill(alike).flatMap(({ tasks }) => tasks));
 }
 
 /** Counts for each arm. `wide` adds what a task costs. */
@@ -37,10 +40,12 @@ export function taskTable(card: ScorecardData, tasks: TaskRow[], { wide = false 
   const lead = leadArm(card)?.name;
   const arms = card.arms.filter((arm) => hasColumn(card, arm));
   const explains = arms.length <= 2;
+  const grouped = hasSkillGroups(card);
   const titleOf = (name: string): string =>
     card.kind === "gate" && name === "baseline" ? `${labelOf(card, name)}, now` : labelOf(card, name);
   return table(
     [
+      { title: "skill" },
       { title: "task" },
       { title: "status" },
       { title: "stored", numeric: true },
@@ -52,7 +57,9 @@ export function taskTable(card: ScorecardData, tasks: TaskRow[], { wide = false 
     tasks.map((task) => {
       const own = cellIn(card, task, lead);
       const sample = wide && (isPaired(card) || arms.length === 1) ? own?.sample : null;
+      const skill = grouped ? skillOf(task) : undefined;
       return [
+        skill === undefined ? [] : [code(skill)],
         [code(task.id)],
         task.replayed ? ["replayed"] : statusWords(task.status),
         [fraction(task.stored)],
