@@ -5,17 +5,17 @@ import { jsonText } from "../lib/text/escape.ts";
 import { concurrencyOf } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
-const OPENING = `benchgate gates two changes to a sample product's skill, in a git repository of its own.
-The agent is scripted: it reads the skill and runs the product, but no model is called and its usage is made up.`;
+const OPENING = `benchgate gates three changes to a sample product and its skill, in a git repository of its own.
+The agent is scripted: it reads the skill and runs the product, but no real model is called and its usage is made up.`;
 
 export function registerDemo(program: Command): void {
   program
     .command("demo")
-    .description("gate a harmless and a harmful change to the bundled example")
+    .description("gate three changes to the bundled example: harmless, harmful and unseen")
     .option("--keep <dir>", "make the repository in this new folder, and leave it there")
     .option("--out <dir>", "keep each change's scorecard and report in this folder")
     .addOption(concurrencyOf("trials"))
-    .option("--json", "print both results as JSON, by branch")
+    .option("--json", "print the results as JSON, by branch")
     .action(async ({ json = false, ...options }: DemoOptions & { json?: boolean }) => {
       const { demoCommand } = await import("../commands/demo/demo.ts");
       const { printed } = await import("./print.ts");
@@ -27,7 +27,7 @@ export function registerDemo(program: Command): void {
         console.log(jsonText(Object.fromEntries(results), 2));
       } else {
         for (const [index, { change, run }] of gated.entries()) {
-          console.log(`\n── ${index + 1}. A ${change.branch} change: it ${change.what} ──\n`);
+          console.log(`\n── ${index + 1}. The ${change.branch} change: it ${change.what} ──\n`);
           process.stdout.write(printed(run, false));
         }
         console.log(`\n${closing(options)}`);

@@ -9,14 +9,16 @@ import { folder } from "../support/folders.ts";
 
 // `--keep` and `--out` are tested in docs/commands.test.ts, which needs such a run anyway.
 describe("demo", () => {
-  test("in a fresh clone it shows both verdicts, whatever the user's git settings, and leaves nothing behind", async () => {
+  test("in a fresh clone it shows all three verdicts, whatever the user's git settings, and leaves nothing behind", async () => {
     const [clone, TMPDIR, XDG_CACHE_HOME] = [await cloneOfProject(), folder(), folder()];
     const settings = folder({
       config: "[commit]\ngpgSign = true\n[core]\nautocrlf = true\n[init]\ndefaultBranch = x\n",
     });
     const env = { TMPDIR, XDG_CACHE_HOME, GIT_CONFIG_GLOBAL: join(settings, "config") };
     const stdout = await shellIn(clone.dir, { env })(example("README.md", "dist/cli.js demo"));
-    expect(stdout).toMatch(/scripted.*harmless.*no regression.*harmful.*regressed.*unknown flag --share/s);
+    expect(stdout).toMatch(
+      /scripted.*harmless.*no regression.*harmful.*regressed.*unknown flag --share.*unseen.*2 tasks replayed unchanged.*\$0\.00/s,
+    );
     expect(clone.git("status", "--porcelain", "--ignored")).toBe("");
     expect([TMPDIR, XDG_CACHE_HOME].flatMap((dir) => readdirSync(dir))).toEqual([]);
   });

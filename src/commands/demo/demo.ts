@@ -8,7 +8,8 @@ import { gateCommand } from "../gate/gate.ts";
 import { recordCommand } from "../record.ts";
 import { Interrupted } from "../shared/exit.ts";
 import type { CommandContext } from "../shared/options.ts";
-import { type ExampleChange, CHANGES, EXAMPLE_SUITE, makeExample } from "./example.ts";
+import { type ExampleChange, CHANGES, EXAMPLE_SUITE, REPLAY_SUITE, makeExample } from "./example.ts";
+import { serveScriptedModel } from "./scripted-model.ts";
 
 export interface DemoOptions {
   /** Where the repository is made, and stays. */
@@ -24,27 +25,41 @@ export interface Gated {
   run: Published;
 }
 
-/** Records the example's baseline, then gates a harmless and a harmful change to its skill. */
+/** Records the example's baseline, then gates a harmless change, a harmful one, and one that replay clears. */
 export async function demoCommand({ keep, out, concurrency }: DemoOptions, given: CommandContext): Promise<Gated[]> {
   if (keep !== undefined) claim(resolve(given.cwd, keep), keep);
+  const model = await serveScriptedModel();
   const scratch = makeScratch();
   const cwd = keep === undefined ? join(scratch.dir, "example") : resolve(given.cwd, keep);
   const outputs = out === undefined ? join(cwd, ".benchgate") : resolve(given.cwd, out);
   // The scripted agent is a Node program, and this Node may not be on PATH.
   const PATH = [dirname(process.execPath), given.env["PATH"]].filter(Boolean).join(delimiter);
   // It needs no certificates, and loading extra ones doubles the time that Node 20 takes to start.
-  const context = { ...given, cwd, env: { ...given.env, PATH, NODE_EXTRA_CA_CERTS: undefined } };
+  const env = { ...given.env, PATH, NODE_EXTRA_CA_CERTS: undefined, DEMO_MODEL_URL: model.url };
+  const context = { ...given, cwd, env };
   const options = { suite: EXAMPLE_SUITE, store: ".benchgate/store", cache: join(scratch.dir, "cache"), concurrency };
+  // Its scripted model ends with the demo, so its baseline is of no use afterwards.
+  const apart = { store: join(scratch.dir, "store") };
   try {
     makeFolder(outputs);
     // The control decides nothing, and would add half as many trials again.
     await makeExample(cwd, CHANGES, { control: false });
     context.reporter.status("Recording the baseline of main");
     publish(await recordCommand({ ...options, out: ".benchgate/out", ref: "main" }, context));
+    await recordCommand(
+      { ...options, ...apart, suite: REPLAY_SUITE, out: join(scratch.dir, "out"), ref: "main" },
+      context,
+    );
     const gated: Gated[] = [];
     for (const change of CHANGES) {
       context.reporter.status(`Gating the ${change.branch} change`);
-      const flags = { base: "main", head: change.branch, out: join(outputs, change.branch) };
+      const flags = {
+        ...(change.suite === REPLAY_SUITE && apart),
+        suite: change.suite,
+        base: "main",
+        head: change.branch,
+        out: join(outputs, change.branch),
+      };
       const run = publish(await gateCommand({ ...options, ...flags }, context));
       gated.push({ change, run: (keep ?? out) === undefined ? { ...run, dir: undefined } : run });
     }
@@ -52,6 +67,7 @@ export async function demoCommand({ keep, out, concurrency }: DemoOptions, given
   } catch (error) {
     throw given.signal.aborted ? new Interrupted("The demo was stopped.") : error;
   } finally {
+    model.close();
     await scratch.remove();
   }
 }

@@ -7,10 +7,14 @@ import { packagePath } from "../../version.ts";
 export const EXAMPLE_SUITE = "suites/acme";
 const SKILL = `${EXAMPLE_SUITE}/skills/acme/SKILL.md`;
 
-/** Two edits to the example's skill. Each becomes a branch. */
+export const REPLAY_SUITE = `${EXAMPLE_SUITE}/replay`;
+
+/** Two edits to the example's skill, and one to its product. Each becomes a branch. */
 export const CHANGES = [
   {
     branch: "harmless",
+    suite: EXAMPLE_SUITE,
+    file: SKILL,
     what: "rewords a sentence of the skill",
     before: "Never edit the files in `flags/` by hand.",
     after: "Leave the files in `flags/` to it.",
@@ -18,10 +22,21 @@ export const CHANGES = [
   },
   {
     branch: "harmful",
+    suite: EXAMPLE_SUITE,
+    file: SKILL,
     what: "makes the skill say --share where the product takes --percent",
     before: "--percent",
     after: "--share",
     expected: "regression",
+  },
+  {
+    branch: "unseen",
+    suite: REPLAY_SUITE,
+    file: `${EXAMPLE_SUITE}/product/acme`,
+    what: "refactors the product, which no model sees",
+    before: 'need() { [ -n "$2" ] || fail "$command: missing --$1"; }',
+    after: 'need() { if [ -z "$2" ]; then fail "$command: missing --$1"; fi; }',
+    expected: "pass",
   },
 ] as const;
 
@@ -42,16 +57,19 @@ export async function makeExample(
   });
   await repo.raw("add", "--all", "--force", "--verbose");
   await repo.raw("commit", "--message=Add the acme example");
-  for (const { branch, what, before, after } of changes) {
+  for (const { branch, file, what, before, after } of changes) {
     await repo.raw("switch", "--create", branch);
-    edit(join(dir, SKILL), before, after);
+    edit(join(dir, file), before, after);
     await repo.raw("commit", "--all", `--message=A change that ${what}`);
     await repo.raw("switch", "main");
   }
 }
 
 function edit(file: string, before: string, after: string): void {
-  writeFileSync(file, readFileSync(file, "utf8").replace(before, after));
+  writeFileSync(
+    file,
+    readFileSync(file, "utf8").replace(before, () => after),
+  );
 }
 
 /** The same commits on every machine, whatever its settings for signing or line ends. */

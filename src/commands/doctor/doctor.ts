@@ -4,26 +4,35 @@ import { type Runs, readRuns } from "../../store/folder.ts";
 import type { StoredRun, StoredTask } from "../../store/format.ts";
 import { treatmentOf } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
+import { cacheOf } from "../replay/replayer.ts";
 import type { CommandContext, TrialOptions } from "../shared/options.ts";
 import { withSuite } from "../shared/run-context.ts";
 import { leakedAnswers } from "./leaks.ts";
 import { type TaskHistory, type Diagnosis, FINDING_KINDS, type DoctorFinding, LEAST_TRIALS } from "./model.ts";
 import { overfitting } from "./overfitting.ts";
 import { hasEnoughTrials, taskFindings } from "./tasks.ts";
+import { unreplayable } from "./unreplayable.ts";
 import { unusedOffers } from "./unused.ts";
 
 export type DoctorOptions = Pick<TrialOptions, "suite" | "store" | "branch" | "cache">;
 
 /** Holds the working tree's suite against its history. It runs no trial. */
 export function doctorCommand(options: DoctorOptions, context: CommandContext): Promise<Diagnosis> {
-  return withSuite(options, context, ({ suite, snapshot }) => {
+  return withSuite(options, context, async ({ suite, snapshot }, run) => {
     const dir = resolve(context.cwd, options.store);
-    return diagnose(suite, snapshot.dir, readRuns({ dir, suite: suite.name, branch: options.branch, exact: true }));
+    const runs = readRuns({ dir, suite: suite.name, branch: options.branch, exact: true });
+    const varying = await unreplayable(suite.tasks, cacheOf(run, suite, treatmentOf(suite).name));
+    return diagnose(suite, snapshot.dir, runs, varying);
   });
 }
 
 /** `source` is the folder that the treatment's paths start at. */
-export function diagnose(suite: Suite, source: string, { runs: stored, warnings }: Runs): Diagnosis {
+export function diagnose(
+  suite: Suite,
+  source: string,
+  { runs: stored, warnings }: Runs,
+  ofRecordings: DoctorFinding[] = [],
+): Diagnosis {
   const treatment = treatmentOf(suite);
   const runs = stored.filter(({ arm, late }) => arm.treatment === treatment.name && !late);
   const cases = casesOf(suite, runs);
@@ -38,6 +47,7 @@ export function diagnose(suite: Suite, source: string, { runs: stored, warnings 
     ...gap,
     ...taskFindings(cases).filter((finding) => !explained(finding)),
     ...(unused ?? []),
+    ...ofRecordings,
   ];
   const tooFewTrials = cases.filter((each) => !hasEnoughTrials(each)).map(({ task }) => task);
   const notes =

@@ -10,6 +10,7 @@ export const FINDING_KINDS = [
   "too-easy",
   "costly",
   "stale",
+  "unreplayable",
   "unused-skill",
   "unused-tool",
 ] as const;

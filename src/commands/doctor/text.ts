@@ -18,6 +18,7 @@ const ADVICE: Record<DoctorFinding["kind"], [title: string, advice: string]> = {
   "too-easy": ["Too easy", "These pass without the treatment, so they cannot show that it broke. Make them harder."],
   costly: ["Costly for what they show", "Split or shrink them."],
   stale: ["Stale", "Check that they still look like what users ask for."],
+  unreplayable: ["Cannot be replayed", "These run live on every change. Remove what varies, or add it to `run.masks`."],
   "unused-skill": ["Unused skills", "They could break unseen. Add a task that needs each."],
   "unused-tool": ["Unused tools", "They could break unseen. Add a task that needs each."],
 };
