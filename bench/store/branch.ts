@@ -80,9 +80,9 @@ export class SimulatedBranch {
 
     const recording = { ...assignment, trials, seconds: null, undone: [] };
     const run = advance(position, recording);
-    const { decision, keep } = findingsOf(run, position, recording);
-    if (keep) this.runs.push(run);
-    return { run, decision, kept: keep };
+    const { decision, excluded } = findingsOf(run, position, recording);
+    if (!excluded) this.runs.push(run);
+    return { run, decision, kept: !excluded };
   }
 
   #header(tasks: readonly SimulatedTask[], { arm, version }: Merge, commit: string, at: Date): Header {

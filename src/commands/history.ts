@@ -30,7 +30,7 @@ export async function historyCommand(
     throw new InputError(`no run is stored here, or none can be read. ${advice}`, { file: options.store });
   }
   const suite = await suiteOf(options, [...new Set(newest.map((run) => run.suite.name))], context);
-  const stored = readRuns({ dir, suite, branch: options.branch, exact: true });
+  const stored = readRuns({ dir, suite, branch: options.branch, exact: true, withExcluded: true });
   const branch = stored.runs[0]?.branch;
   if (branch === undefined) {
     const branches = newest.filter((run) => run.suite.name === suite).map((run) => run.branch);

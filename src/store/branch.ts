@@ -32,7 +32,7 @@ export function pullStore(options: PullOptions): Promise<number> {
   return sync(options, "read", async (mirror) => {
     const tip = await mirror.fetchTip({ whole: depth === "all" });
     if (!tip) return 0;
-    const paths = currentPaths([...tip.files.keys()].sort());
+    const paths = currentPaths([...tip.files.keys()].sort(), depth === "all");
     const wanted = depth === "all" ? paths : newest(paths, RUNS_FOR[depth], options);
     const missing = wanted.filter((path) => !readStoredRun(dir, path));
     const copies = await mirror.extract(tip, missing);

@@ -59,6 +59,7 @@ function taskEntry(task: TaskInfo, trials: TrialRecord[], runId: string, before:
     kept: countsOf(kept),
     since: changed || before.renewed ? runId : before.since,
     broken: null,
+    ...(task.replay?.result === "cleared" && { replayed: true }),
     means: storedMeans(kept),
     breached: sortedSet(trials.flatMap(breachesOf)),
     used:

@@ -14,8 +14,8 @@ import type { Position } from "./position.ts";
 
 export interface RecordVerdict {
   decision: Decision;
-  /** False for an outage and for a collapse, either of which would leave the gate with nothing to guard. */
-  keep: boolean;
+  /** Set for an outage and for a collapse, either of which would leave the gate with nothing to guard. */
+  excluded: StoredRun["excluded"];
 }
 
 interface Row {
@@ -27,7 +27,7 @@ interface Row {
 const NOTHING_GUARDED = "No task passes reliably, so the gate can guard none of them.";
 const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
 
-/** What a recorded run has to say, and whether it belongs in the store. */
+/** What a recorded run has to say, and whether it belongs in the baseline. */
 export function findingsOf(run: StoredRun, { past }: Position, recording: Recording): RecordVerdict {
   const undone = new Set(recording.undone);
   const rows = run.arm.tasks.map((task): Row => {
@@ -39,7 +39,12 @@ export function findingsOf(run: StoredRun, { past }: Position, recording: Record
     ...decisionOf(row, stored.get(row.task.id)),
     ...(recording.header.tasks[at]?.replay?.result === "cleared" && { replayed: true }),
   }));
-  const refusal = outage(rows, recording) ?? collapse(run, rows);
+  const down = outage(rows, recording);
+  const fallen = rows.filter(({ task, status }) => task.broken?.foundBy === run.id || status === "suspect");
+  const refusal = down ?? collapse(fallen.length, rows);
+  const excluded: StoredRun["excluded"] = down
+    ? { why: "outage", tasks: [] }
+    : refusal && { why: "collapse", tasks: fallen.map(({ task }) => task.id) };
   const reasons = [
     ...(refusal ? [refusal] : []),
     ...rows.flatMap((row) => breakReason(run, row, refusal === undefined)),
@@ -52,7 +57,7 @@ export function findingsOf(run: StoredRun, { past }: Position, recording: Record
     ...(refusal || run.late ? [] : rows.flatMap((row) => changeRemark(run, row, past.broken.has(row.task.id)))),
   ];
   const rounds = rows.reduce((most, { task }) => Math.max(most, roundsOf(run, task)), 1);
-  return { keep: !refusal, decision: { verdict: verdictOf(reasons), reasons, tasks, rounds } };
+  return { excluded, decision: { verdict: verdictOf(reasons), reasons, tasks, rounds } };
 }
 
 function statusOf(run: StoredRun, task: StoredTask, was: Counts | undefined, undone: boolean): Status {
@@ -75,7 +80,7 @@ function decisionOf({ task, was, status }: Row, stored: Counts | undefined): Tas
     id: task.id,
     status,
     guarded: isGuarded(status === "new" || status === "improved" ? task.kept : was),
-    stored: stored ? bare(stored) : null,
+    stored: task.broken?.was ?? (stored ? bare(stored) : null),
     baseline: bare(),
     candidate: seenOf(task),
   };
@@ -90,12 +95,12 @@ function outage(rows: readonly Row[], recording: Recording): Reason | undefined 
   const silent = live.filter(({ task }) => task.planned.trials === 0).map(({ task }) => task.id);
   if (silent.length * 2 >= live.length) {
     const reason = unfinished(silent, recording);
-    return { ...reason, text: `Nothing was stored. ${reason.text}` };
+    return { ...reason, text: `The baseline was not updated. ${reason.text}` };
   }
   const trials = outcomesOf(recording.trials).filter(({ arm }) => arm === recording.arm);
   const crashed = trials.every(({ outcome, cause, checks }) => outcome === "fail" && cause && checks !== undefined);
   if (!crashed || recording.accepted?.all || rows.some(({ was }) => isGuarded(was))) return undefined;
-  const text = `Nothing was stored: the agent failed every trial before any check${causeOf(trials[0]?.cause)}.`;
+  const text = `The baseline was not updated: the agent failed every trial before any check${causeOf(trials[0]?.cause)}.`;
   return { kind: "errors", verdict: "inconclusive", text };
 }
 
@@ -113,12 +118,11 @@ function unfinished(tasks: readonly string[], { trials, arm, stop }: Recording):
   };
 }
 
-function collapse(run: StoredRun, rows: readonly Row[]): Reason | undefined {
+function collapse(fallen: number, rows: readonly Row[]): Reason | undefined {
   const guarded = rows.filter(({ was }) => isGuarded(was)).length;
-  const fallen = rows.filter(({ task, status }) => task.broken?.foundBy === run.id || status === "suspect");
-  const most = fallen.length * 2 > rows.length || fallen.length === guarded;
-  if (fallen.length < 2 || !most) return undefined;
-  const text = `${fallen.length} of ${rows.length} tasks broke at once, so nothing was stored. If this is the new normal, record again with \`--accept-all\`.`;
+  const most = fallen * 2 > rows.length || fallen === guarded;
+  if (fallen < 2 || !most) return undefined;
+  const text = `${fallen} of ${rows.length} tasks broke at once, so the baseline was not updated. If this is the new normal, record again with \`--accept-all\`.`;
   return { kind: "suite", verdict: "regression", text };
 }
 

@@ -20,6 +20,8 @@ export interface RunQuery extends BranchChoice {
   exact?: boolean;
   /** Only this many of the newest. */
   last?: number;
+  /** Also the runs that were kept out of the baseline. */
+  withExcluded?: boolean;
 }
 
 export interface Runs {
@@ -30,14 +32,14 @@ export interface Runs {
 }
 
 export function readRuns(query: RunQuery): Runs {
-  const { dir, suite, branch, exact, last } = query;
+  const { dir, suite, branch, exact, last, withExcluded } = query;
   checkStore(dir);
   const parent = `${RUNS}/${folderName(suite)}`;
   const folder =
     exact && branch !== undefined
       ? folderName(branch)
-      : chooseBranch(list(dir, parent), (each) => newestPaths(dir, `${parent}/${each}`, 1)[0], query);
-  return readPaths(dir, folder === undefined ? [] : newestPaths(dir, `${parent}/${folder}`, last));
+      : chooseBranch(list(dir, parent), (each) => newestPaths(dir, `${parent}/${each}`, 1, withExcluded)[0], query);
+  return readPaths(dir, folder === undefined ? [] : newestPaths(dir, `${parent}/${folder}`, last, withExcluded));
 }
 
 /** The newest run of each suite and branch. */
@@ -45,12 +47,12 @@ export function readNewestRuns(dir: string): StoredRun[] {
   checkStore(dir);
   return readPaths(
     dir,
-    branchFolders(dir).flatMap((folder) => newestPaths(dir, folder, 1)),
+    branchFolders(dir).flatMap((folder) => newestPaths(dir, folder, 1, true)),
   ).runs;
 }
 
 export function allRunPaths(dir: string): string[] {
-  return branchFolders(dir).flatMap((folder) => newestPaths(dir, folder));
+  return branchFolders(dir).flatMap((folder) => newestPaths(dir, folder, Infinity, true));
 }
 
 /** Needs no lock: each run has a file of its own, and nothing else in the store depends on it. */
@@ -136,13 +138,13 @@ function readJson(file: string): unknown {
 }
 
 /** Oldest first. Months are listed from the newest back, and only until there are enough. */
-function newestPaths(dir: string, folder: string, count = Infinity): string[] {
+function newestPaths(dir: string, folder: string, count = Infinity, withExcluded = false): string[] {
   const months: string[][] = [];
   let found = 0;
   for (const month of list(dir, folder).reverse()) {
     if (found >= count) break;
     const paths = list(dir, `${folder}/${month}`).map((name) => `${folder}/${month}/${name}`);
-    months.unshift(currentPaths(paths));
+    months.unshift(currentPaths(paths, withExcluded));
     found += months[0]?.length ?? 0;
   }
   return months.flat().slice(-count);

@@ -46,6 +46,8 @@ const taskSchema = z.object({
   /** The run at which the task last changed. Only trials with the same value share a window. */
   since: runId.nullable().default(null),
   broken: breakSchema.nullable().default(null),
+  /** Replay cleared it, so it needed no trial. */
+  replayed: z.boolean().optional(),
   /** For one kept trial. */
   means: meansSchema,
   breached: z.array(storedCheckNameSchema).default([]),
@@ -80,11 +82,16 @@ export const storedRunSchema = z.object({
   suite: z.object({ name: z.string(), version: label, path: label }),
   branch: z.string(),
   commit: label,
+  /** The first line of the commit's message, and the commit's page on the forge. */
+  subject: z.string().optional(),
+  commitUrl: z.string().optional(),
   workingTree: z.boolean().default(false),
   committedAt: time,
   startedAt: time,
   /** A newer commit was stored before this run began, so its trials are history alone. */
   late: z.boolean().default(false),
+  /** Set where the run is in the history and not in the baseline. `tasks` are those that fell in a collapse. */
+  excluded: z.object({ why: z.enum(["collapse", "outage"]), tasks: names }).optional(),
   accepted: acceptanceSchema.nullable().default(null),
   decay: decaySchema.nullable().default(null),
   spent: z.object({ trials: z.int().min(0), costUsd: figure, seconds: figure }),

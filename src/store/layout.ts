@@ -5,7 +5,10 @@ export const MARKER = "benchgate-store.json";
 export const RUNS = "runs";
 
 const FOLDER = /[a-z0-9-]+/;
-const RUN_PATH = new RegExp(`^${RUNS}/${FOLDER.source}/${FOLDER.source}/\\d{6}/${RUN_ID.source}\\.\\d{7}\\.json$`);
+const RUN_STEM = `^${RUNS}/${FOLDER.source}/${FOLDER.source}/\\d{6}/${RUN_ID.source}\\.\\d{7}`;
+const RUN_PATH = new RegExp(`${RUN_STEM}\\.json$`);
+/** Releases that know of no excluded runs pass over files with this name. */
+const ANY_RUN_PATH = new RegExp(`${RUN_STEM}(\\.excluded)?\\.json$`);
 const USUAL_BRANCHES = ["main", "master"];
 
 /** Whose baseline is wanted. */
@@ -16,14 +19,14 @@ export interface BranchChoice {
 }
 
 /** From the store's root, with `/` between the parts. A folder for each month keeps every listing short. */
-export function runPath({ suite, branch, id, spent }: StoredRun): string {
-  const name = `${id}.${String(spent.trials).padStart(7, "0")}.json`;
+export function runPath({ suite, branch, id, spent, excluded }: StoredRun): string {
+  const name = `${id}.${String(spent.trials).padStart(7, "0")}${excluded ? ".excluded" : ""}.json`;
   return [RUNS, folderName(suite.name), folderName(branch), id.slice(0, 6), name].join("/");
 }
 
 /** Of sorted paths, one for each run. A run that was stored and then resumed has a later file with more trials. */
-export function currentPaths(paths: readonly string[]): string[] {
-  const runs = paths.filter((path) => RUN_PATH.test(path));
+export function currentPaths(paths: readonly string[], withExcluded = false): string[] {
+  const runs = paths.filter((path) => (withExcluded ? ANY_RUN_PATH : RUN_PATH).test(path));
   return runs.filter((path, index) => !runs[index + 1]?.startsWith(path.slice(0, path.indexOf("."))));
 }
 

@@ -4,7 +4,7 @@ import type { StoredRun } from "./format.ts";
 import { runIdOf } from "./layout.ts";
 
 /** What was tested. */
-export interface Origin {
+export interface Origin extends Pick<StoredRun, "subject" | "commitUrl"> {
   branch: string;
   commit: string | null;
   workingTree: boolean;

@@ -25,11 +25,11 @@ export function readRecent(dir: string, suite: string, branch: string): Runs {
   return readRuns({ dir, suite, branch, exact: true, last: DECAY_RUNS });
 }
 
-/** Adds a finished run to the store, unless it is an outage or a collapse, and says what it found. */
+/** Adds a finished run to the store, and says what it found. An outage or a collapse joins only the history. */
 export function storeRun(dir: string, position: Position, recording: Recording): Decision {
   const run = advance(position, recording);
-  const { decision, keep } = findingsOf(run, position, recording);
-  if (keep) writeRun(dir, run);
+  const { decision, excluded } = findingsOf(run, position, recording);
+  writeRun(dir, { ...run, excluded });
   return decision;
 }
 

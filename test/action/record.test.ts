@@ -30,7 +30,7 @@ test("drift opens one issue, which is kept current, outlasts an outage or a coll
   expect(issues[0].state).toBe("open");
   github.setWorld();
   github.remote.commit("main", { broken: "a\nb\nc\nd\ne\nf\n" });
-  expect((await night()).summary).toContain("nothing was stored");
+  expect((await night()).summary).toContain("the baseline was not updated");
   expect(issues[0].state).toBe("open");
   github.remote.commit("main", { broken: "" });
   expect((await night()).exitCode).toBe(0);

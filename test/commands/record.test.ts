@@ -108,19 +108,19 @@ test("a break with no change in the repository is drift, until it recovers", asy
   expect(reasons(repo)).toEqual(["mended c"]);
 });
 
-test("an outage is inconclusive and is not stored", async () => {
+test("an outage is inconclusive and stays out of the baseline", async () => {
   const repo = project({ files: { erring: "a\nb\nc\nd\n" } });
   const { exitCode, stdout } = await repo.run("record", ".");
   expect(exitCode).toBe(2);
-  expect(stdout).toContain("Nothing was stored");
-  expect(existsSync(storeIn(repo).dir)).toBe(false);
+  expect(stdout).toContain("The baseline was not updated");
+  expect(readStored(storeIn(repo)).latest).toBeNull();
 });
 
 test("an agent that crashes in every trial does not become the baseline", async () => {
   const repo = project();
   repo.commit({ "suite.yaml": repo.read("suite.yaml").replace('"command":"grep', '"command":"exit 9; grep') });
   expect((await repo.run("record", ".")).exitCode).toBe(2);
-  expect(existsSync(storeIn(repo).dir)).toBe(false);
+  expect(readStored(storeIn(repo)).latest).toBeNull();
 });
 
 test("errors in one task leave the others stored, and the record inconclusive", async () => {

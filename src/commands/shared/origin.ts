@@ -1,3 +1,4 @@
+import { describeCommit } from "../../git/describe-commit.ts";
 import { git } from "../../git/git.ts";
 import type { Repository } from "../../git/repository.ts";
 import { InputError } from "../../lib/input/errors.ts";
@@ -15,7 +16,13 @@ export async function originOf(
   const commit = await ifThere(repository.resolve(ref ?? "HEAD"));
   if (commit === undefined) return { branch, commit: null, workingTree: true };
   const workingTree = ref === undefined && !(await git(repository.root).status()).isClean();
-  return { branch, commit, workingTree, committedAt: await timeOf(repository, commit) };
+  return {
+    branch,
+    commit,
+    workingTree,
+    committedAt: await timeOf(repository, commit),
+    ...(await describeCommit(repository.root, commit)),
+  };
 }
 
 /** Git counts whole seconds, and a merge queue or a rebase makes several commits in one. Each then gains 1 ms on its parent. */

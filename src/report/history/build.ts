@@ -1,97 +1,149 @@
 import { isGuarded } from "../../decide/guarded.ts";
+import type { Counts } from "../../decide/model.ts";
 import { totalOf } from "../../decide/stats/counts.ts";
-import { type Estimate, meanRate } from "../../decide/stats/intervals.ts";
+import { meanRate } from "../../decide/stats/intervals.ts";
 import { mean } from "../../decide/stats/sums.ts";
-import { groupBy } from "../../lib/collections.ts";
+import { known } from "../../lib/collections.ts";
+import { shortCommit } from "../../lib/text/format.ts";
+import { seenOf } from "../../store/advance.ts";
 import { alertsOf } from "../../store/alerts.ts";
 import { type Baseline, baselineOf, comparableCost } from "../../store/baseline.ts";
 import type { Runs } from "../../store/folder.ts";
-import type { Decay, Means, StoredArm, StoredRun } from "../../store/format.ts";
-import { changesOf, eventsOf, isComparable, sameAgent } from "./changes.ts";
-import type { History, Point, TaskTrend } from "./model.ts";
-import { rolling } from "./rolling-window.ts";
+import type { Decay, Means, StoredArm, StoredRun, StoredTask } from "../../store/format.ts";
+import { brokenIn, changesOf, eventsOf, isComparable, isOutage, sameAgent } from "./changes.ts";
+import type { History, Point, TaskPoint, TaskTrend } from "./model.ts";
+import { TaskWindows } from "./trend.ts";
 
 export function buildHistory(suite: string, branch: string, { runs, warnings }: Runs): History {
-  const baseline = baselineOf(runs);
+  const baseline = baselineOf(runs.filter(({ excluded }) => !excluded));
+  const points = pointsOf(runs);
+  const judged = runs.findLast((run) => !run.late && !isOutage(run));
+  const broken = judged?.excluded ? brokenIn(judged) : new Set(baseline.broken.keys());
+  const newest = runs.findLast(({ late }) => !late);
   return {
     format: 1,
     suite,
     branch,
-    runs: pointsOf(runs),
-    tasks: tasksOf(runs, baseline),
+    runs: points,
+    tasks: tasksOf(runs, { baseline, judged, broken }),
     decay: baseline.decay && locate(baseline.decay, runs),
-    alerts: alertsOf(baseline),
+    alerts: [
+      ...[...new Set(known([newest, judged]))].flatMap((run) => exclusionAlert(run)),
+      ...alertsOf({ ...baseline, broken: new Map([...baseline.broken].filter(([id]) => broken.has(id))) }),
+    ],
     warnings,
   };
 }
 
+function exclusionAlert({ excluded, commit, arm }: StoredRun): string[] {
+  if (!excluded) return [];
+  const run = commit === null ? "A run" : `The run of ${shortCommit(commit)}`;
+  return [
+    excluded.why === "outage"
+      ? `${run} has no result: errors or the budget stopped it. The figures are from the runs before it.`
+      : `${run} was kept out of the baseline: ${excluded.tasks.length} of ${arm.tasks.length} tasks broke at once. Fix them, or record with \`--accept-all\`.`,
+  ];
+}
+
 function pointsOf(runs: readonly StoredRun[]): Point[] {
-  let segment = 0;
-  const placed = runs.map((run, index) => {
-    const before = runs[index - 1];
-    if (before && !isComparable(before.arm, run.arm)) segment++;
-    return { run, segment };
-  });
-  const windows = rolling(placed, (each) => each.segment);
-  let judged: StoredRun | undefined;
-  return placed.map(({ run, segment }, index) => {
-    const window = windows[index]?.map((each) => each.run) ?? [];
+  let [segment, windows, controls] = [0, new TaskWindows(), new TaskWindows()];
+  let [before, judged]: (StoredRun | undefined)[] = [];
+  let last: Point | undefined;
+  return runs.map((run) => {
     const { arm, control } = run;
-    const controls = window.flatMap((each) =>
-      control && each.control && sameAgent(control, each.control) ? each.control : [],
-    );
-    const events = eventsOf(judged, run);
-    if (!run.late) judged = run;
-    return {
-      commit: run.commit,
-      workingTree: run.workingTree,
-      committedAt: run.committedAt,
-      recordedAt: run.startedAt,
-      version: run.suite.version,
-      treatment: arm.treatment,
-      model: arm.model,
+    const own = { ...factsOf(run), ...eventsOf(judged, run) };
+    // An outage says nothing of the code, and may not even know its model.
+    if (isOutage(run)) {
+      return {
+        ...own,
+        segment,
+        passRate: null,
+        trend: last?.trend ?? null,
+        control: last?.control ?? null,
+        changes: [],
+      };
+    }
+    if (before && !isComparable(before.arm, arm)) {
+      [segment, windows, controls] = [segment + 1, new TaskWindows(), new TaskWindows()];
+    }
+    if (!control || !before?.control || !sameAgent(before.control, control)) controls = new TaskWindows();
+    const pooled = windows.add(arm);
+    last = {
+      ...own,
       segment,
-      passRate: meanRate(arm.tasks.map(({ planned }) => planned))?.value ?? null,
-      trend: pooledRate(window.map((each) => each.arm)),
-      control: control && { treatment: control.treatment, trend: pooledRate(controls)?.value ?? null },
-      costUsd: meanOfTasks(arm, comparableCost),
-      tokens: meanOfTasks(arm, ({ tokens }) => tokens),
-      seconds: meanOfTasks(arm, ({ seconds }) => seconds),
-      spent: { trials: run.spent.trials, costUsd: run.spent.costUsd },
-      changes: changesOf(runs[index - 1], run),
-      events,
+      passRate:
+        meanRate(arm.tasks.map(({ planned, replayed }, at) => (replayed ? pooled[at]! : planned)))?.value ?? null,
+      trend: meanRate(pooled),
+      control: control && { treatment: control.treatment, trend: meanRate(controls.add(control))?.value ?? null },
+      changes: changesOf(before, run),
     };
+    before = run;
+    if (!run.late) judged = run;
+    return last;
   });
 }
 
-function pooledRate(arms: readonly StoredArm[]): Estimate | null {
-  const entries = arms.flatMap(({ tasks }) => tasks);
-  const byTask = groupBy(entries, ({ id }) => id).values();
-  return meanRate(Array.from(byTask, (runs) => totalOf(runs.map(({ planned }) => planned))));
+type Compared = "segment" | "passRate" | "trend" | "control" | "changes" | "events" | "broke";
+
+function factsOf({ arm, ...run }: StoredRun): Omit<Point, Compared> {
+  return {
+    commit: run.commit,
+    subject: run.subject ?? null,
+    commitUrl: run.commitUrl !== undefined && /^https?:\/\//.test(run.commitUrl) ? run.commitUrl : null,
+    workingTree: run.workingTree,
+    excluded: run.excluded?.why ?? null,
+    committedAt: run.committedAt,
+    recordedAt: run.startedAt,
+    version: run.suite.version,
+    treatment: arm.treatment,
+    model: arm.model,
+    costUsd: meanOfTasks(arm, comparableCost),
+    tokens: meanOfTasks(arm, ({ tokens }) => tokens),
+    seconds: meanOfTasks(arm, ({ seconds }) => seconds),
+    spent: { trials: run.spent.trials, costUsd: run.spent.costUsd },
+  };
 }
 
 function meanOfTasks({ tasks }: StoredArm, figure: (means: Means) => number | null): number | null {
   return mean(tasks.flatMap(({ means }) => figure(means) ?? []));
 }
 
+interface Now {
+  baseline: Baseline;
+  /** The newest run that has a result. */
+  judged: StoredRun | undefined;
+  broken: Set<string>;
+}
+
 /** A task's line outlives changes to other tasks. */
-function tasksOf(runs: readonly StoredRun[], baseline: Baseline): TaskTrend[] {
-  const trends = new Map<string, TaskTrend & { arm: StoredArm; fingerprint: string | null }>();
-  for (const [index, { arm }] of runs.entries()) {
-    for (const { id, fingerprint, holdout, planned } of arm.tasks) {
-      const before = trends.get(id);
+function tasksOf(runs: readonly StoredRun[], { baseline, judged, broken }: Now): TaskTrend[] {
+  const trends = new Map<
+    string,
+    { arm: StoredArm; task: StoredTask; points: TaskPoint[]; sinceBreak: Counts | null }
+  >();
+  for (const [index, run] of runs.entries()) {
+    if (isOutage(run)) continue;
+    const [{ arm }, brokenHere] = [run, brokenIn(run)];
+    for (const task of arm.tasks) {
+      const before = trends.get(task.id);
       const points = before?.points ?? [];
-      const goesOn = !before || (before.fingerprint === fingerprint && sameAgent(before.arm, arm));
-      points.push([index, (points.at(-1)?.[1] ?? 0) + Number(!goesOn), planned.passed, planned.trials]);
-      trends.set(id, { id, status: "removed", holdout, stored: null, points, arm, fingerprint });
+      const goesOn = !before || (before.task.fingerprint === task.fingerprint && sameAgent(before.arm, arm));
+      const isLevel = goesOn && (!before || before.task.since === task.since);
+      const [, segment = 0, , , level = 0] = points.at(-1) ?? [];
+      const [{ passed, trials }, all] = [task.planned, seenOf(task)];
+      points.push([index, segment + Number(!goesOn), passed, trials, level + Number(!isLevel), all.passed, all.trials]);
+      const earlier = before?.sinceBreak ?? null;
+      const sinceBreak = run.late ? earlier : brokenHere.has(task.id) ? totalOf(known([earlier, all])) : null;
+      trends.set(task.id, { arm, task, points, sinceBreak });
     }
   }
-  const current = new Set(baseline.latest?.arm.tasks.map(({ id }) => id));
-  return [...trends.values()].map(({ arm, fingerprint, ...trend }) => {
-    if (!current.has(trend.id)) return trend;
-    const stored = baseline.counts(arm.treatment, { id: trend.id, fingerprint });
-    const status = baseline.broken.has(trend.id) ? "broken" : isGuarded(stored) ? "guarded" : "unguarded";
-    return { ...trend, status, stored: stored ?? null };
+  const current = new Set(judged?.arm.tasks.map(({ id }) => id));
+  return [...trends.values()].map(({ arm, task, points, sinceBreak }) => {
+    const { id, holdout } = task;
+    if (!current.has(id)) return { id, status: "removed", holdout, stored: null, sinceBreak: null, points };
+    const stored = baseline.counts(arm.treatment, task);
+    const status = broken.has(id) ? "broken" : isGuarded(stored) ? "guarded" : "unguarded";
+    return { id, status, holdout, stored: stored ?? null, sinceBreak: broken.has(id) ? sinceBreak : null, points };
   });
 }
 

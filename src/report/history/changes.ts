@@ -1,6 +1,7 @@
 import { plural } from "../../lib/text/format.ts";
 import { accepts } from "../../store/baseline.ts";
 import type { StoredArm, StoredRun } from "../../store/format.ts";
+import type { Point } from "./model.ts";
 
 const MOST_NAMED = 2;
 
@@ -28,19 +29,31 @@ export function changesOf(before: StoredRun | undefined, run: StoredRun): string
 }
 
 /** `before` is the last run that was compared with the baseline, which a late one is not. */
-export function eventsOf(before: StoredRun | undefined, { arm, accepted, late }: StoredRun): string[] {
-  if (late) return ["recorded late"];
-  const wasBroken = new Set(before?.arm.tasks.flatMap(({ id, broken }) => (broken ? id : [])));
-  const broke = arm.tasks.filter(({ id, broken }) => broken && !wasBroken.has(id));
-  const fixed = arm.tasks.filter(({ id, broken }) => !broken && wasBroken.has(id) && !accepts(accepted, id));
-  const unfinished = arm.tasks.filter(({ planned }) => planned.trials === 0);
+export function eventsOf(before: StoredRun | undefined, run: StoredRun): Pick<Point, "events" | "broke"> {
+  const { arm, accepted, late, excluded } = run;
+  if (isOutage(run)) return { events: ["no result", "not in the baseline"], broke: [] };
+  if (late) return { events: ["recorded late"], broke: [] };
+  const [was, is] = [before ? brokenIn(before) : new Set<string>(), brokenIn(run)];
+  const broke = arm.tasks.filter(({ id }) => is.has(id) && !was.has(id));
+  const fixed = arm.tasks.filter(({ id }) => !is.has(id) && was.has(id) && !accepts(accepted, id));
+  const unfinished = arm.tasks.filter(({ planned, replayed }) => planned.trials === 0 && !replayed);
   const by = accepted?.by ? ` by ${accepted.by}` : "";
-  return [
+  const events = [
     ...named(broke, "broke"),
-    ...named(fixed, "mended"),
+    ...named(fixed, "fixed"),
     ...(accepted?.all ? [`all accepted${by}`] : named(accepted?.tasks.map((id) => ({ id })) ?? [], `accepted${by}`)),
     ...named(unfinished, "unfinished"),
+    ...(excluded ? ["not in the baseline"] : []),
   ];
+  return { events, broke: broke.map(({ id }) => id) };
+}
+
+export function isOutage({ excluded }: StoredRun): boolean {
+  return excluded?.why === "outage";
+}
+
+export function brokenIn({ arm, excluded }: StoredRun): Set<string> {
+  return new Set([...arm.tasks.flatMap(({ id, broken }) => (broken ? id : [])), ...(excluded?.tasks ?? [])]);
 }
 
 function taskChanges(before: StoredArm, after: StoredArm): string[] {

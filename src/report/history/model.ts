@@ -17,7 +17,13 @@ export interface History {
 
 export interface Point {
   commit: string | null;
+  subject: string | null;
+  commitUrl: string | null;
   workingTree: boolean;
+  /** Why it was kept out of the baseline. */
+  excluded: "collapse" | "outage" | null;
+  /** The tasks that it found newly broken. */
+  broke: string[];
   committedAt: string;
   recordedAt: string;
   version: string | null;
@@ -25,9 +31,9 @@ export interface Point {
   model: string | null;
   /** Runs with one number have the same tasks, treatment and model. Only their scores can be compared. */
   segment: number;
-  /** This run's own planned trials. */
+  /** This run's own planned trials. A task that replay cleared counts at its trend. */
   passRate: number | null;
-  /** The last runs of its segment together. */
+  /** Each task's last runs in this segment, since it last broke, was fixed or was accepted. */
   trend: Estimate | null;
   /** The same for the control treatment. */
   control: { treatment: string; trend: number | null } | null;
@@ -48,12 +54,25 @@ export interface TaskTrend {
   holdout: boolean;
   /** Its stored baseline now. */
   stored: Counts | null;
+  /** For a broken task, every trial from the run that found the break on. */
+  sinceBreak: Counts | null;
   /** Planned trials, for each run that has the task. */
   points: TaskPoint[];
 }
 
-/** A position in `runs`, a number that changes where the task's scores stop being comparable, and the counts. */
-export type TaskPoint = [run: number, segment: number, passed: number, trials: number];
+/**
+ * A position in `runs`, a number that changes where the task's scores stop being comparable, and the planned trials.
+ * Then a number that also changes where the task broke or was fixed, and all of that run's trials.
+ */
+export type TaskPoint = [
+  run: number,
+  segment: number,
+  passed: number,
+  trials: number,
+  level: number,
+  allPassed: number,
+  allTrials: number,
+];
 
 /** One trial per task is too noisy to read, so trends pool this many runs. */
 export const TREND_RUNS = 10;

@@ -7,7 +7,7 @@ import { percent } from "../../lib/text/format.ts";
 import { makeFolder, writeWhole } from "../../results/files.ts";
 import { renderPage } from "../html/page.ts";
 import type { History } from "./model.ts";
-import { basisOf, headlineOf, notesOf, toneOf } from "./wording.ts";
+import { basisOf, endsInOutage, headlineOf, notesOf, toneOf } from "./wording.ts";
 
 const COLORS = { good: "#2e7d32", warn: "#9a6700", bad: "#c62828", neutral: "#57606d" };
 
@@ -28,10 +28,11 @@ export function writeSite(history: History, dir: string): string {
 /** The colour says whether anything is broken or decaying. What rate is good depends on how hard the tasks are. */
 function badgeOf(history: History): string {
   const rate = history.runs.at(-1)?.trend?.value;
+  const tone = toneOf(history);
   return makeBadge({
     label: oneLine(history.suite, 40),
-    message: rate === undefined ? "unknown" : `${percent(rate)} pass`,
-    color: COLORS[rate === undefined ? "neutral" : toneOf(history)],
+    message: endsInOutage(history) ? "no result" : rate === undefined ? "unknown" : `${percent(rate)} pass`,
+    color: COLORS[rate === undefined && tone !== "bad" ? "neutral" : tone],
   });
 }
 
@@ -58,14 +59,26 @@ function runRows({ runs }: History): Rows {
     spent_trials: run.spent.trials,
     spent_usd: cellOf(run.spent.costUsd),
     notes: notesOf(run),
+    subject: run.subject,
+    excluded: run.excluded,
   }));
 }
 
 function taskRows({ runs, tasks }: History): Rows {
   return tasks.flatMap(({ id, points }) =>
-    points.map(([index, segment, passed, trials]) => {
+    points.map(([index, segment, passed, trials, , allPassed, allTrials]) => {
       const { commit, recordedAt } = runs[index] ?? {};
-      return { task: id, run: index + 1, commit, recorded_at: recordedAt, segment, passed, trials };
+      return {
+        task: id,
+        run: index + 1,
+        commit,
+        recorded_at: recordedAt,
+        segment,
+        passed,
+        trials,
+        all_passed: allPassed,
+        all_trials: allTrials,
+      };
     }),
   );
 }

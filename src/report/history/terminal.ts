@@ -1,9 +1,22 @@
+import { oneLine } from "../../lib/text/escape.ts";
 import { fraction, plural } from "../../lib/text/format.ts";
 import { type Block, type Line, code, paragraph, sentence, strong, table } from "../scorecard/document.ts";
 import type { History, Point, TaskPoint, TaskTrend } from "./model.ts";
-import { TASK_TONES, basisOf, commitOf, dayOf, columnsOf, headlineOf, notesOf, toneOf, worstFirst } from "./wording.ts";
+import {
+  TASK_TONES,
+  basisOf,
+  commitOf,
+  dayOf,
+  columnsOf,
+  headlineOf,
+  notesOf,
+  recentCounts,
+  toneOf,
+  worstFirst,
+} from "./wording.ts";
 
 const MOST_TASKS = 40;
+const LONGEST_SUBJECT = 28;
 
 /** The last runs, and each task over the same runs. */
 export function historyBlocks(history: History, last: number): Block[] {
@@ -14,6 +27,7 @@ export function historyBlocks(history: History, last: number): Block[] {
   const rowOf = (run: Point): Line[] => [
     [dayOf(run)],
     [code(commitOf(run))],
+    [oneLine(run.subject ?? "", LONGEST_SUBJECT)],
     ...figures.map(({ cell }) => [cell(run)]),
     [notesOf(run)],
   ];
@@ -24,9 +38,9 @@ export function historyBlocks(history: History, last: number): Block[] {
     { kind: "heading", line: [headlineOf(history)], tone: toneOf(history) },
     paragraph([basisOf(history)]),
     { kind: "list", items: [...alerts, ...warnings].map((text) => sentence(text)) },
-    table([{ title: "recorded" }, { title: "commit" }, ...numbers, { title: "" }], runRows),
+    table([{ title: "recorded" }, { title: "commit" }, { title: "subject" }, ...numbers, { title: "" }], runRows),
     table(
-      [{ title: "task" }, { title: "stored", numeric: true }, { title: "status" }, { title: "runs" }],
+      [{ title: "task" }, { title: "recent", numeric: true }, { title: "status" }, { title: "runs" }],
       tasks.slice(0, MOST_TASKS).map((task) => taskRow(task, from)),
     ),
     {
@@ -38,10 +52,11 @@ export function historyBlocks(history: History, last: number): Block[] {
   ];
 }
 
-function taskRow({ id, stored, status, points }: TaskTrend, from: number): Line[] {
+function taskRow(task: TaskTrend, from: number): Line[] {
+  const { id, status, points } = task;
   const shown = points.filter(([run]) => run >= from);
   const marks = shown.map((point, index) => (point[1] === (shown[index - 1] ?? point)[1] ? "" : "│") + markOf(point));
-  return [[code(id, 60)], [fraction(stored)], [strong(status, TASK_TONES[status])], [marks.join("")]];
+  return [[code(id, 60)], [fraction(recentCounts(task))], [strong(status, TASK_TONES[status])], [marks.join("")]];
 }
 
 function markOf([, , passed, trials]: TaskPoint): string {

@@ -1,3 +1,4 @@
+import type { Counts } from "../../decide/model.ts";
 import { rateOf } from "../../decide/stats/counts.ts";
 import { UNKNOWN, compact, dollars, duration, percent, plural, range, shortCommit } from "../../lib/text/format.ts";
 // Shared by the terminal and the site, so it imports nothing of Node's.
@@ -25,8 +26,25 @@ export function columnsOf(runs: readonly Point[]): typeof FIGURES {
   return FIGURES.filter(({ cell }) => runs.some((run) => cell(run) !== UNKNOWN));
 }
 
-export function headlineOf({ suite, branch, runs }: History): string {
-  return `${suite} on ${branch}: ${percent(runs.at(-1)?.trend?.value)} of trials pass`;
+export function headlineOf({ suite, branch, runs, tasks }: History): string {
+  const trend = runs.at(-1)?.trend;
+  const broken = tasks.filter(({ status }) => status === "broken").length;
+  const current = plural(tasks.filter(({ status }) => status !== "removed").length, "task");
+  const parts = [
+    endsInOutage({ runs }) && "the last run has no result",
+    broken > 0 && `${broken} of ${current} ${broken === 1 ? "is" : "are"} broken`,
+    trend && `${percent(trend.value)} of trials ${endsInOutage({ runs }) ? "passed before it" : "pass"}`,
+  ];
+  return `${suite} on ${branch}: ${parts.filter(Boolean).join("; ") || "no trial has a result"}`;
+}
+
+export function endsInOutage({ runs }: Pick<History, "runs">): boolean {
+  return runs.at(-1)?.excluded === "outage";
+}
+
+/** A broken task's trials since its break, and any other's stored baseline. */
+export function recentCounts({ sinceBreak, stored }: TaskTrend): Counts | null {
+  return sinceBreak ?? stored;
 }
 
 /** What the headline's figure rests on. */
@@ -39,8 +57,8 @@ export function basisOf({ runs, tasks }: History): string {
   return `${plural(last.trend.n, "recent trial")} of ${current}; 95% interval ${range(last.trend, percent)}.${control}`;
 }
 
-export function toneOf({ tasks, decay }: History): Tone {
-  return tasks.some(({ status }) => status === "broken") ? "bad" : decay ? "warn" : "good";
+export function toneOf({ tasks, decay, runs }: History): Tone {
+  return endsInOutage({ runs }) || tasks.some(({ status }) => status === "broken") ? "bad" : decay ? "warn" : "good";
 }
 
 /** A `+` marks a working tree that differed from the commit. */

@@ -1,8 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { XMLParser } from "fast-xml-parser";
 import { expect, test } from "vitest";
+import { commitUrlOf } from "../../../src/git/describe-commit.ts";
+import { buildHistory } from "../../../src/report/history/build.ts";
 import { PHONE, openPage } from "../../support/browser.ts";
 import { benchgate } from "../../support/cli.ts";
 import { folder } from "../../support/folders.ts";
@@ -39,16 +42,16 @@ async function history(store: string, ...args: string[]) {
 test("the table, the CSV and the badge mark what changed, and pool no runs across it", async () => {
   const { stdout, exitCode, read } = await history(eventful());
   expect(exitCode).toBe(0);
-  expect(stdout).toContain("sdk on main: 89% of trials pass");
+  expect(stdout).toContain("sdk on main: 1 of 3 tasks is broken; 67% of trials pass");
   expect(stdout).toMatch(/version 1 → 2; 1 task edited\n[^]*model old → new\n[^]*t1 broke\n/);
-  expect(stdout).toMatch(/t1 +0\/5 +broken +●{15}│●●○\n/);
+  expect(stdout).toMatch(/t1 +0\/\d+ +broken +●{15}│●●○\n/);
   expect(stdout).toMatch(/t0 .*●{12}│●●●│●●●\n/);
 
   const runs = parse<Record<string, string>>(read("runs.csv"), { columns: true });
   expect(runs.map(({ segment }) => segment).join("")).toBe("000000000000111222");
-  expect(runs.at(-1)).toMatchObject({ pass_rate: "0.666667", trend: "0.888889", cost_usd: "0.3", seconds: "" });
+  expect(runs.at(-1)).toMatchObject({ pass_rate: "0.666667", trend: "0.666667", cost_usd: "0.3", seconds: "" });
   expect(parse(read("tasks.csv"), { columns: true })).toHaveLength(54);
-  expect(new XMLParser().parse(read("badge.svg")).svg.title).toBe("sdk: 89% pass");
+  expect(new XMLParser().parse(read("badge.svg")).svg.title).toBe("sdk: 67% pass");
 });
 
 test("the site draws a line for each comparable stretch, works offline and passes axe", async (context) => {
@@ -59,6 +62,7 @@ test("the site draws a line for each comparable stretch, works offline and passe
     expect(await page.locator(".marks li").allInnerTexts()).toEqual([
       expect.stringContaining("version 1 → 2"),
       expect.stringContaining("model old → new"),
+      expect.stringContaining("t1 broke"),
     ]);
     await page.getByRole("searchbox").fill("T1");
     await page.locator("summary").press("Enter");
@@ -100,4 +104,57 @@ test("a suite is chosen by name or path, and a wrong choice lists what is stored
     ),
   );
   expect(JSON.parse(results[4].stdout)).toMatchObject({ format: 1, suite: "sdk" });
+});
+
+test("after three of ten tasks break, the trend is 70%, and a fix is not averaged with the break either", () => {
+  const [good, bad] = [tasksAt(...Array(10).fill(1)), tasksAt(0, 0, 0, ...Array(7).fill(1))];
+  const branch = recorded(good, 12);
+  for (const tasks of [bad, bad, good]) branch.record(tasks);
+  const { runs } = buildHistory("sdk", "main", { runs: branch.runs, warnings: [] });
+  expect(runs.slice(-4).map(({ trend }) => trend?.value)).toEqual([1, 0.7, 0.7, 1]);
+  expect(runs.slice(-3).map(({ events }) => events)).toEqual([["3 tasks broke"], [], ["3 tasks fixed"]]);
+});
+
+test("a collapse and an outage stay out of the baseline, and turn the history red until a good run", async (context) => {
+  const repo = project();
+  const git = (...args: string[]) => execFileSync("git", args, { cwd: repo.dir, encoding: "utf8" }).trim();
+  git("remote", "add", "origin", "https://user:t0ken@forge.example/acme/sdk.git");
+  const shown = () => history(join(repo.dir, ".benchgate/store"));
+  await repo.run("record", ".");
+  repo.commit({ broken: "a\nb\nc\n" });
+  git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--amend", "-m", "Rename <b>flags</b>");
+  const commit = git("rev-parse", "HEAD");
+  const record = await repo.run("record", ".");
+  const [, count] = /\ba +regressed +\S+ +(0\/\d+)/.exec(record.stdout) ?? [];
+
+  const red = await shown();
+  expect(red.stdout).toContain("✘ sdk on main: 3 of 4 tasks are broken; 25% of trials pass");
+  expect(red.stdout).toMatch(new RegExp(`\na +${count} +broken`));
+  expect(red.read("badge.svg")).toMatch(/25% pass[^]*#c62828/);
+  expect(red.read("index.html")).not.toContain("t0ken");
+  const { page, problems, violations } = await openPage(context, red.page);
+  const mark = page.locator(".marks li");
+  expect(await mark.innerText()).toContain("Rename <b>flags</b>: 3 tasks broke; not in the baseline");
+  expect(await mark.getByRole("link").first().getAttribute("href")).toBe(
+    `https://forge.example/acme/sdk/commit/${commit}`,
+  );
+  await mark.getByRole("link", { name: "run 2" }).click();
+  expect(await page.locator(".run tbody tr").first().innerText()).toMatch(new RegExp(`a broke\\s+${count}`));
+  expect([await violations(), problems]).toEqual([[], []]);
+
+  repo.commit({ broken: "", erring: "a\nb\nc\nd\n" });
+  await repo.run("record", ".");
+  expect((await shown()).read("badge.svg")).toMatch(/no result[^]*#c62828/);
+  repo.commit({ erring: "" });
+  await repo.run("record", ".");
+  expect((await shown()).stdout).toContain("✔ sdk on main: 100% of trials pass");
+});
+
+test.each([
+  ["git@github.com:acme/sdk.git", "https://github.com/acme/sdk/commit/abc"],
+  ["ssh://git@forge.example:2222/a/b/sdk.git", "https://forge.example/a/b/sdk/commit/abc"],
+  ["https://x:p@ss@bitbucket.org/acme/sdk/", "https://bitbucket.org/acme/sdk/commits/abc"],
+  ["/srv/git/sdk.git", undefined],
+])("the remote %s links to %s", (remote, url) => {
+  expect(commitUrlOf(remote, "abc")).toBe(url);
 });

@@ -3,8 +3,10 @@ import { plural } from "../../../lib/text/format.ts";
 import { embedded, mount } from "../../html/browser/mount.ts";
 import { sentence, textOf } from "../../scorecard/document.ts";
 import type { History } from "../model.ts";
-import { basisOf, commitOf, dayOf, headlineOf, toneOf } from "../wording.ts";
+import { basisOf, dayOf, headlineOf, toneOf } from "../wording.ts";
+import { Commit } from "./commit.tsx";
 import "./history.css";
+import { RunFigures } from "./run-figures.tsx";
 import { Runs } from "./runs.tsx";
 import { Figures, PassRate } from "./suite.tsx";
 import { Tasks } from "./tasks.tsx";
@@ -17,7 +19,7 @@ function Site(): JSX.Element {
   const last = runs.at(-1);
   return (
     <main>
-      <header class="card">
+      <header class={`card status ${toneOf(history)}`}>
         <h1>{headlineOf(history)}</h1>
         <p>{basisOf(history)}</p>
         {alerts.map((alert) => (
@@ -30,7 +32,7 @@ function Site(): JSX.Element {
         ))}
         {last && (
           <p class="muted small">
-            {plural(runs.length, "run")}, the last on {dayOf(last)} at <code>{commitOf(last)}</code>. Treatment{" "}
+            {plural(runs.length, "run")}, the last on {dayOf(last)} at <Commit run={last} />. Treatment{" "}
             <code>{last.treatment}</code>
             {last.model !== null && <>, model {last.model}</>}
             {last.version !== null && <>, suite version {last.version}</>}. Download <a href="runs.csv">runs.csv</a>,{" "}
@@ -41,6 +43,7 @@ function Site(): JSX.Element {
       <PassRate history={history} />
       <Figures history={history} />
       <Tasks history={history} />
+      <RunFigures history={history} />
       <Runs history={history} />
     </main>
   );

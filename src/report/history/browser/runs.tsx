@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import { plural } from "../../../lib/text/format.ts";
 import { Table } from "../../html/browser/table.tsx";
 import type { History } from "../model.ts";
-import { commitOf, dayOf, columnsOf, notesOf } from "../wording.ts";
+import { dayOf, columnsOf, notesOf } from "../wording.ts";
+import { Commit, RunLink } from "./commit.tsx";
 
 const [FIRST_PAGE, PAGE] = [15, 100];
 
@@ -11,7 +12,7 @@ export function Runs({ history: { runs } }: { history: History }): JSX.Element {
   const [limit, setLimit] = useState(FIRST_PAGE);
   const figures = columnsOf(runs);
   const numbers = figures.map(({ title }) => ({ title, class: "number" }));
-  const columns = [{ title: "commit" }, { title: "recorded" }, ...numbers, { title: "notes" }];
+  const columns = [{ title: "run" }, { title: "commit" }, { title: "recorded" }, ...numbers, { title: "notes" }];
   return (
     <section class="card">
       <h2>Runs</h2>
@@ -19,11 +20,14 @@ export function Runs({ history: { runs } }: { history: History }): JSX.Element {
         {runs
           .slice(-limit)
           .reverse()
-          .map((run) => (
-            <tr>
+          .map((run, back) => (
+            <tr class={run.excluded || run.broke.length > 0 ? "failed" : undefined}>
               <th scope="row">
-                <code>{commitOf(run)}</code>
+                <RunLink index={runs.length - 1 - back} />
               </th>
+              <td class="commit">
+                <Commit run={run} />
+              </td>
               <td class="day">{dayOf(run)}</td>
               {figures.map(({ cell }) => (
                 <td class="number">{cell(run)}</td>

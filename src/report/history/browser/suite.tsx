@@ -4,6 +4,7 @@ import { compact, dollars, duration, percent, range } from "../../../lib/text/fo
 import { Chart, seriesColor } from "../../html/browser/chart.tsx";
 import { type History, type Point, TREND_RUNS } from "../model.ts";
 import { commitOf, dayOf, notesOf } from "../wording.ts";
+import { Commit, RunLink } from "./commit.tsx";
 import { RATE_AXIS, dotRadius, plotRuns } from "./plot-runs.ts";
 
 type Row = Point & { x: number };
@@ -20,8 +21,9 @@ const FIGURES = [
 
 export function PassRate({ history }: { history: History }): JSX.Element {
   const rows = rowsOf(history);
-  const marked = rows.filter(({ changes }) => changes.length > 0);
-  const listed = marked.slice(-MOST_LISTED);
+  const isBad = ({ broke, excluded }: Row): boolean => broke.length > 0 || excluded !== null;
+  const changed = rows.filter(({ changes }) => changes.length > 0);
+  const listed = rows.filter((row) => row.changes.length > 0 || isBad(row)).slice(-MOST_LISTED);
   const control = rows.findLast((row) => row.control)?.control?.treatment;
   const justBefore = ({ x }: Row): number => x - 0.5;
   const draw = (width: number): Element =>
@@ -31,8 +33,14 @@ export function PassRate({ history }: { history: History }): JSX.Element {
       y: RATE_AXIS,
       marks: [
         decayMarks(history),
-        Plot.ruleX(marked, { x: justBefore, stroke: "var(--muted)", strokeDasharray: "3 3", strokeOpacity: 0.7 }),
-        Plot.text(listed, { x: justBefore, text: (_, index) => index + 1, frameAnchor: "top", dy: -16 }),
+        Plot.ruleX(rows.filter(isBad), { x: "x", stroke: "var(--bad)", strokeWidth: 1.5 }),
+        Plot.ruleX(changed, { x: justBefore, stroke: "var(--muted)", strokeDasharray: "3 3", strokeOpacity: 0.7 }),
+        Plot.text(listed, {
+          x: (row: Row) => (isBad(row) ? row.x : justBefore(row)),
+          text: (_, index) => index + 1,
+          frameAnchor: "top",
+          dy: -16,
+        }),
         Plot.areaY(rows, {
           ...BY_SEGMENT,
           y1: (row: Row) => row.trend?.low,
@@ -60,13 +68,15 @@ export function PassRate({ history }: { history: History }): JSX.Element {
         <ol class="marks small">
           {listed.map((row) => (
             <li>
-              <code>{commitOf(row)}</code> {row.changes.join("; ")}
+              <Commit run={row} />: <b class={isBad(row) ? "toned bad" : undefined}>{notesOf(row)}</b> (
+              <RunLink index={row.x} />)
             </li>
           ))}
         </ol>
       )}
       <p class="muted small">
-        Lines stop where the tasks or the model changed, since scores on the two sides cannot be compared.
+        Lines stop where the tasks or the model changed, since scores on the two sides cannot be compared. A red line
+        marks a run that found a break or has no result. The trend never averages across a break.
       </p>
     </section>
   );
@@ -125,7 +135,7 @@ function rowsOf({ runs }: History): Row[] {
 
 function describe(row: Row): string {
   const trend = row.trend ? `trend ${percent(row.trend.value)} (${range(row.trend, percent)})` : "";
-  return [`${commitOf(row)}, ${dayOf(row)}`, `passed ${percent(row.passRate)}`, trend, notesOf(row)]
+  return [`${commitOf(row)}, ${dayOf(row)}`, row.subject, `passed ${percent(row.passRate)}`, trend, notesOf(row)]
     .filter(Boolean)
     .join("\n");
 }

@@ -6,7 +6,7 @@ import { fraction, percent, plural } from "../../../lib/text/format.ts";
 import { Chart, seriesColor } from "../../html/browser/chart.tsx";
 import type { History, TaskTrend } from "../model.ts";
 import { rolling } from "../rolling-window.ts";
-import { TASK_TONES, commitOf, dayOf, worstFirst } from "../wording.ts";
+import { TASK_TONES, commitOf, dayOf, recentCounts, worstFirst } from "../wording.ts";
 import { RATE_AXIS, dotRadius, plotRuns } from "./plot-runs.ts";
 
 type Row = Record<"x" | "segment" | "passed" | "trials" | "trend", number>;
@@ -40,7 +40,7 @@ export function Tasks({ history }: { history: History }): JSX.Element {
         <button onClick={() => setLimit(limit + PAGE)}>Show more of {plural(found.length, "task")}</button>
       )}
       <p class="muted small">
-        Counts are the stored baseline: each task's recent trials. Open a task to see every run.
+        Counts are each task's recent trials, and a broken task's trials since it broke. Open a task to see every run.
       </p>
     </section>
   );
@@ -87,7 +87,7 @@ function Task({ task, history: { runs } }: { task: TaskTrend; history: History }
           <code>{task.id}</code> {task.holdout && <span class="pill neutral">holdout</span>}
         </span>
         <span class={`pill ${TASK_TONES[task.status]}`}>{task.status}</span>
-        <span class="number">{fraction(task.stored)}</span>
+        <span class="number">{fraction(recentCounts(task))}</span>
         <Chart label="Its trend" draw={small} />
       </summary>
       {open && <Chart label={`The pass rate of ${task.id} in each run. tasks.csv has the figures.`} draw={large} />}
@@ -101,8 +101,8 @@ function trendOf(rows: Row[]): Plot.Markish {
 
 function rowsOf({ points }: TaskTrend): Row[] {
   const tried = points.filter(([, , , trials]) => trials > 0);
-  const windows = rolling(tried, ([, segment]) => segment);
-  return tried.map(([x, segment, passed, trials], index) => {
+  const windows = rolling(tried, ([, , , , level]) => level);
+  return tried.map(([x, segment, , , , passed, trials], index) => {
     const pooled = totalOf((windows[index] ?? []).map(([, , passed, trials]) => ({ passed, trials })));
     return { x, segment, passed, trials, trend: rateOf(pooled) };
   });
