@@ -27,6 +27,8 @@ export interface GradedWorkspace {
   /** One path, at or below this one, that the agent added, changed or removed, and that `counts`. */
   changeAt(path: string, counts?: (path: string, isNew: boolean) => boolean): string | undefined;
   glob(pattern: string): Promise<string[]>;
+  /** Where else the suite has a file of this path, which tells whose job it was to put it here. */
+  originOf?(path: string): "hidden" | "solution" | "repository" | undefined;
   /** Copies `hidden` into it. Only the first call does anything. */
   reveal(): Promise<void>;
   /** Without a limit of its own, a command gets the task's. */

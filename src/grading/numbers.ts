@@ -10,14 +10,29 @@ export const toleranceSchema = z.union([
 const CANDIDATE = /(?<![\w.]|\w-)(-?)\p{Sc}?(\.?\d+(?:(?:[.,:/'-]|e[+-]?)\d+)*)/giu;
 const WITH_POINT = /^(\d*|[1-9]\d{0,2}([,']\d{3})+|\d\d?(,\d\d)+,\d{3})(\.\d+)?(e[+-]?\d+)?$/i;
 const WITH_COMMA = /^(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?$/;
+const SPACED = /(?<![\w.,:/-]|\d )-?\p{Sc}?[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)/gu;
+const RANGE_END = /^(?!0\d)\d{1,3}(,\d{3})*(\.\d+)?$|^[1-9]\d*$/;
 
 /** The numbers that a text states. `1,234` is over a thousand, and `1,5` is one and a half. */
 export function numbersIn(text: string): number[] {
   const grouped = text.replaceAll(/(?<=\d)[\u00A0\u2009\u202F](?=\d{3}(?!\d))/g, "");
-  return [...asTyped(grouped).matchAll(CANDIDATE)].flatMap(([, sign = "", digits = ""]) => {
+  const typed = asTyped(grouped);
+  // A plain space may group thousands or separate two numbers, so both readings count, unless decimals settle it.
+  const settled = typed.replaceAll(SPACED, (found) => (/,\d\d?$/.test(found) ? found.replaceAll(" ", "") : found));
+  const joined = (settled.match(SPACED) ?? []).map((found) => found.replaceAll(" ", ""));
+  return [settled, ...joined].flatMap(numbersAsWritten);
+}
+
+function numbersAsWritten(text: string): number[] {
+  return [...text.matchAll(CANDIDATE)].flatMap(([, sign = "", digits = ""]) => {
     if (WITH_POINT.test(digits)) return Number(sign + digits.replaceAll(/[,']/g, ""));
     if (WITH_COMMA.test(digits)) return Number(sign + digits.replaceAll(".", "").replace(",", "."));
-    return digits.includes(",") ? numbersIn(sign + digits.replaceAll(",", " ")) : [];
+    const [from = NaN, to = NaN, ...more] = digits
+      .split("-")
+      .map((end) => (RANGE_END.test(end) ? numbersAsWritten(end)[0] : NaN));
+    // A range rises, which `2025-11` does not, and has two ends, which a date does not.
+    if (more.length === 0 && Number(sign + from) < to) return [Number(sign + from), to];
+    return digits.includes(",") ? numbersAsWritten(sign + digits.replaceAll(",", " ")) : [];
   });
 }
 

@@ -22,9 +22,20 @@ export interface Arm {
   fingerprint: string;
 }
 
-export function armOf(name: string, treatment: Treatment, snapshot: Snapshot, withheld: string[]): Arm {
+/** The paths in `also` count whatever `paths` and `ignore` say. */
+export function armOf(
+  name: string,
+  treatment: Treatment,
+  snapshot: Snapshot,
+  withheld: string[],
+  also: string[] = [],
+): Arm {
   const { paths, ignore } = treatment;
-  const named = [...pathsNamedBy(treatment), ...[...linkedFiles(snapshot.dir, treatment.skills).values()].flat()];
+  const named = [
+    ...also,
+    ...pathsNamedBy(treatment),
+    ...[...linkedFiles(snapshot.dir, treatment.skills).values()].flat(),
+  ];
   const isNamed = withinAny(named);
   const [isListed, isIgnored] = [matcherOf(paths ?? ["**"]), matcherOf(ignore)];
   const isWithheld = withinAny(withheld);

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { Evidence } from "../grading/evidence.ts";
 import { reportOf } from "../results/figures.ts";
 import type { Task } from "../suite/model.ts";
@@ -6,7 +8,7 @@ import type { TrialRunner } from "./runner.ts";
 
 /** What there is to grade, once the agent has stopped. */
 export function evidenceOf(
-  { judge, redact }: TrialRunner,
+  { judge, redact, checkout }: TrialRunner,
   environment: StartedEnvironment,
   task: Task,
   { trajectory, figures }: Pick<Evidence, "trajectory" | "figures">,
@@ -27,6 +29,12 @@ export function evidenceOf(
       readFile: (path, maxBytes) => environment.readFile("workspace", path, maxBytes),
       changeAt: environment.changeAt,
       glob: (pattern) => environment.glob("workspace", pattern),
+      originOf(path) {
+        const isIn = (dir: string | undefined): boolean => dir !== undefined && existsSync(join(dir, path));
+        if (isIn(task.hidden)) return "hidden";
+        if (isIn(task.solution)) return "solution";
+        return isIn(checkout) || isIn(resolve(checkout, task.place.file, "..")) ? "repository" : undefined;
+      },
       reveal: () => (revealed ??= task.hidden ? environment.copyIn(task.hidden) : Promise.resolve()),
       async run(command, timeoutMs = task.timeoutMs) {
         answer ??= environment.writeFile("exchange", "answer.txt", trajectory.answer);

@@ -9,17 +9,20 @@ const onBase = (log, task = "t0") => log.filter((trial) => trial.arm === "baseli
 describe("stored trials of other code", () => {
   const low = { passed: 0, trials: 5, onBase: NONE };
 
-  test.for([NONE, { passed: 1, trials: 1 }])("a low rate excuses no failure where this base has %j", async (own) => {
-    expect((await run(withFirst({ ...low, onBase: own }), breaks("t0"))).statuses.t0).toBe("regressed");
-  });
+  test.for([NONE, { passed: 1, trials: 1 }, { passed: 0, trials: 5 }])(
+    "a low rate excuses no failure where this base has %j",
+    async (own) => {
+      expect((await run(withFirst({ ...low, onBase: own }), breaks("t0"))).statuses.t0).toBe("regressed");
+    },
+  );
 
-  test("the base runs twice where it still fails, and not at all where that is known or the candidate passes", async () => {
+  test("the base runs twice where it still fails, once where that is stored for it, and not at all where the candidate passes", async () => {
     const still = await run(withFirst(low), ({ task }) => task !== "t0");
     const known = await run(withFirst({ ...low, onBase: { passed: 0, trials: 1 } }), ({ task }) => task !== "t0");
     const passing = await run(withFirst(low), () => true);
     expect([still, known, passing].map(({ verdict, log }) => `${verdict} ${onBase(log)}`)).toEqual([
       "pass 2",
-      "pass 0",
+      "pass 1",
       "pass 0",
     ]);
   });

@@ -5,11 +5,13 @@ import type { ChangeSummary } from "../../results/model.ts";
 import { type Arm, armOf, changedFiles, idlePaths, treatmentOf } from "../../suite/arm.ts";
 import { newAndEdited } from "../../suite/edits.ts";
 import type { Suite, Treatment } from "../../suite/model.ts";
+import { pathsInCommands } from "../../suite/named-paths.ts";
 import { refuseEmptySelection, selectTasks } from "../../suite/select.ts";
 import { fetchChangedContent } from "../shared/missing-content.ts";
 import type { GateCommandOptions } from "../shared/options.ts";
 import type { RunContext } from "../shared/run-context.ts";
 import { mayWithhold, withTrustedKeys } from "./head-trust.ts";
+import { type NewStart, newStartOf } from "./new-start.ts";
 import { type SuiteVersions, readSuites } from "./read-suites.ts";
 import { NEW_SUITE, brokenBase } from "./reasons.ts";
 
@@ -26,7 +28,7 @@ export interface HeadSetup {
 }
 
 /** What a gate compares, and by which rules. */
-export interface GateSetup extends HeadSetup, Pick<SuiteVersions, "branch" | "baseCommittedAt"> {
+export interface GateSetup extends HeadSetup, NewStart, Pick<SuiteVersions, "branch" | "baseCommittedAt"> {
   /** Its tasks, library, judge and policy decide. */
   suite: Suite;
   baseline: Arm;
@@ -39,8 +41,6 @@ export interface GateSetup extends HeadSetup, Pick<SuiteVersions, "branch" | "ba
   refusedSecrets: string[];
   /** All that the head's own treatment names. */
   headSecrets: string[];
-  /** The tasks that the change leaves as they are, but for the library that they start from. */
-  inNewLibrary: string[];
 }
 
 const SHORT_HASH = 10;
@@ -109,10 +109,13 @@ function setupOf(suite: Suite, versions: SuiteVersions, options: GateCommandOpti
   };
 
   const withheld = [...(base?.withheld ?? []), ...suite.withheld];
-  const baseline = armOf("baseline", ruled(before), baseSnapshot, withheld);
   const added = head.suite.withheld.filter((path) => !withheld.includes(path));
   const granted = added.filter(mayWithhold(baseSnapshot, suite, head.suite));
-  const candidate = armOf("candidate", ruled(after), head.snapshot, [...withheld, ...granted]);
+  const armsWith = (also: string[]): [Arm, Arm] => [
+    armOf("baseline", ruled(before), baseSnapshot, withheld, also),
+    armOf("candidate", ruled(after), head.snapshot, [...withheld, ...granted], also),
+  ];
+  const [baseline, candidate] = withNamedFiles(armsWith, suite);
   const headArm =
     granted.length === added.length
       ? candidate
@@ -139,11 +142,27 @@ function setupOf(suite: Suite, versions: SuiteVersions, options: GateCommandOpti
     warnings: [...warnings],
     refusedSecrets: refused,
     headSecrets: after.secrets,
-    inNewLibrary: differOnlyInLibrary(suite, headSuite),
+    ...newStartOf(suite, head.suite),
     flags: flagsOf(options, versions),
     branch,
     baseCommittedAt,
   };
+}
+
+/** Files that commands name count only where the change edits one, so that the arms otherwise match what is stored. */
+function withNamedFiles(armsWith: (also: string[]) => [Arm, Arm], { tasks }: Suite): [Arm, Arm] {
+  const arms = armsWith([]);
+  const { ignored } = changedFiles(...arms);
+  if (ignored.length === 0) return arms;
+  const isFile = (path: string): boolean => arms.some(({ snapshot }) => snapshot.files.has(path));
+  const wider = armsWith(
+    pathsInCommands(
+      arms.map(({ treatment }) => treatment),
+      tasks,
+      isFile,
+    ),
+  );
+  return changedFiles(...wider).ignored.length < ignored.length ? wider : arms;
 }
 
 /** A candidate that lacks a secret fails in words that tell its author to do what they have already done. */
@@ -152,12 +171,6 @@ export function withSecretsExplained(error: unknown, { refusedSecrets }: GateSet
     error.message += `\nThe names in \`secrets\` come from the base commit, which lacks ${refusedSecrets.join(", ")}. Merge that addition first, or pass --suite-from head.`;
   }
   return error;
-}
-
-function differOnlyInLibrary(base: Suite, head: Suite): string[] {
-  if (base.library?.fingerprint === head.library?.fingerprint) return [];
-  const before = new Map(base.tasks.map(({ id, ownFingerprint }) => [id, ownFingerprint]));
-  return head.tasks.filter(({ id, ownFingerprint }) => before.get(id) === ownFingerprint).map(({ id }) => id);
 }
 
 function has(suite: Suite, name: string): boolean {

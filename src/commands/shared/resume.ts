@@ -73,7 +73,7 @@ function stillHolds(earlier: Header, fresh: Header): (entry: LogEntry<TrialRepor
   );
   return (entry) => {
     if (!("arm" in entry)) return true;
-    if (fresh.kind === "gate" && entry.arm === "preview") return previews.has(entry.task);
+    if (fresh.kind === "gate" && ["preview", "preview-unedited"].includes(entry.arm)) return previews.has(entry.task);
     return earlier.arms[entry.arm]?.fingerprint === fresh.arms[entry.arm]?.fingerprint;
   };
 }

@@ -1,4 +1,5 @@
 import { PRIORITY, RULE } from "../constants.ts";
+import { isGuarded } from "../guarded.ts";
 import type { Attempt, GateTask, Stored } from "../model.ts";
 import type { PlannedTrial } from "../planned-trial.ts";
 import { isLowOnOtherCode } from "../stale.ts";
@@ -25,7 +26,7 @@ export function replaysOf({ id, replayed = [] }: GateTask): Attempt[] {
   return replayed.map((result, index) => ({ ...key, index, ...result }));
 }
 
-/** The base runs first where nothing is stored, and where only a low rate of other code would excuse a failure. */
+/** The base runs first where nothing is stored, and where a low rate from the store would excuse a failure. */
 export function warmUpOf({ id, stored, replayed }: GateTask, trials: TrialLog): WarmUp {
   const run = (count: number, planned: boolean): WarmUp & { failedChecks: boolean } => {
     const range = { task: id, arm: "baseline", phase: WARM_UP, planned, priority: PRIORITY.first, from: 0, count };
@@ -45,10 +46,19 @@ export function warmUpOf({ id, stored, replayed }: GateTask, trials: TrialLog): 
   if (!stored?.trials) return run(RULE.warmUp, true);
 
   const asStored = { base: stored, count: 0, needed: [], over: true, failed: false };
-  if (!isLowOnOtherCode(stored)) return asStored;
+  if (!stored.onBase || isGuarded(stored)) return asStored;
   const first = trials.get(id, "candidate", 0);
   if (!first) return { ...asStored, base: undefined, over: false };
   if (first === "error" || first.outcome === "pass") return asStored;
+  if (!isLowOnOtherCode(stored)) {
+    // The machine may have lacked something when this base was recorded. One failure today bears the rate out.
+    for (let count = 1; count <= RULE.stillLow; count++) {
+      const sofar = run(count, false);
+      if (!sofar.base) return sofar;
+      if (sofar.base.passed < count) return { ...sofar, base: stored };
+    }
+    return run(RULE.warmUp, false);
+  }
   const opening = run(RULE.stillLow, false);
   return opening.base && !opening.failedChecks ? run(RULE.warmUp, false) : opening;
 }

@@ -1,7 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
+import { known } from "../../lib/collections.ts";
 import { durationSchema } from "../../lib/input/quantities.ts";
 import { EXIT_ERROR, endingOf, outputOf } from "../../lib/process/run.ts";
+import { CANNOT_RUN, unrunIn } from "../cannot-run.ts";
 import { HELD, commonKeys, defineKind } from "../kind.ts";
 
 export const runCheck = defineKind({
@@ -13,15 +15,20 @@ export const runCheck = defineKind({
   }),
   needs: () => "shell",
   label: ({ run }) => run,
-  async test({ run, timeout }, { workspace }) {
+  async test({ run, timeout }, evidence) {
+    const { workspace } = evidence;
     const finished = await workspace!.run(run, timeout);
     const { exitCode, timedOut } = finished;
-    if (exitCode === 0 && !timedOut) return HELD;
     const said = stripVTControlCharacters(outputOf(finished)).replaceAll(`${workspace!.dir}/`, "").trim();
+    const unrun = unrunIn(run, said, evidence);
+    // After `!` or before a pipe, a command that never ran leaves the exit code at 0.
+    const counted = exitCode === 0 ? unrun.filter(({ isNeeded }) => isNeeded) : unrun;
+    if (exitCode === 0 && !timedOut && counted.length === 0) return HELD;
+    const [cause] = known(counted.map((each) => each.cause));
     const ending = `The command ${endingOf(finished)}.`;
     return {
       is: exitCode === EXIT_ERROR && !timedOut ? "error" : "failed",
-      output: timedOut ? `${ending}\n${said}` : said || ending,
+      output: known([cause && CANNOT_RUN + cause, timedOut || !said ? ending : undefined, said]).join("\n"),
     };
   },
 });

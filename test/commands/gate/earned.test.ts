@@ -22,6 +22,29 @@ describe("a change to the library", () => {
     expect(repo.trials()).toHaveLength(length);
   });
 
+  test("blocks beside an edit to every task, unless that edit alone is why they fail", async () => {
+    const repo = inLibrary("cat answer", { paths: ["agent.sh"] });
+    const edited = (defaults: object) =>
+      suite({ library: { path: "../app" }, tasks: tasks("a"), treatment: { paths: ["agent.sh"] }, defaults });
+    repo.write({ "app/answer": "no idea", "evals/suite.yaml": edited({ timeout: "2m" }) });
+    expect((await repo.gate()).exitCode).toBe(1);
+    const harder = edited({ rubric: [{ answer: { contains: "more" } }] });
+    repo.write({ "app/answer": "ok", "app/notes": "new", "evals/suite.yaml": harder });
+    expect((await repo.gate()).exitCode).toBe(0);
+  });
+
+  test("or to a task's `files` blocks alike", async () => {
+    const files = [{ from: "../app", to: "app" }];
+    const repo = product({
+      "agent.sh": "cat app/answer",
+      "app/answer": "ok",
+      "evals/suite.yaml": suite({ tasks: [task("a", { files })] }),
+    });
+    repo.write({ "app/answer": "no idea" });
+    expect((await repo.gate()).exitCode).toBe(1);
+    expect(repo.summary()).toContain("With this change's `files`");
+  });
+
   test("that the code needs blocks as a migration until it is accepted", async () => {
     const repo = inLibrary("cat answer");
     repo.write({ "agent.sh": "cat reply", "app/reply": "ok" });
@@ -72,6 +95,51 @@ test("a check whose program is not installed is no pass, but a script that the a
   expect((await repo.gate()).exitCode).toBe(2);
   expect(repo.statuses()).toEqual({ a: "ok", b: "undecided", c: "unguarded" });
   expect(repo.summary()).toContain("`pytest-x` is not installed");
+});
+
+test("a check that never ran is no pass, whatever its exit code, unless the agent was to make what is missing", async () => {
+  const running = (id: string, run: string, keys = {}) => task(id, { rubric: [{ run }], ...keys });
+  const untested = [
+    running("negated", "! scan-x secrets"),
+    running("piped", "runner-x 2>&1 | tee log"),
+    running("syntax", "if true; then"),
+    running("script", "sh tools/compare.sh"),
+    running("inside", "sh all.sh", { hidden: "hidden" }),
+  ];
+  const agents = [
+    running("program", "greet-x | cat", { prompt: "Write a command called greet-x." }),
+    running("file", "sh check.sh", { prompt: "Write check.sh." }),
+  ];
+  const fine = [
+    running("fallback", "python-x -V || test -d ."),
+    running("quoted", "echo 'sh: 1: a'b': not found'"),
+    task("a"),
+  ];
+  const repo = product({
+    "tools/compare.sh": "true",
+    "evals/hidden/all.sh": "! scan-x secrets",
+    "evals/suite.yaml": suite({ tasks: [...untested, ...agents, ...fine] }),
+  });
+  repo.write({ "README.md": "Changed" });
+  expect((await repo.gate()).exitCode).toBe(2);
+  const all = (some: { id: string }[], status: string) => Object.fromEntries(some.map(({ id }) => [id, status]));
+  expect(repo.statuses()).toEqual({ ...all(untested, "undecided"), ...all(agents, "unguarded"), ...all(fine, "ok") });
+});
+
+test("a file that a command names counts outside `paths`, and changes no fingerprint until it is edited", async () => {
+  const setup = 'cp "${BENCHGATE_SOURCE}/my data/answer" .';
+  const repo = product({
+    "agent.sh": "cat answer",
+    "my data/answer": "ok",
+    "evals/suite.yaml": suite({ tasks: [task("a", { setup })], treatment: { paths: ["agent.sh"] } }),
+  });
+  await repo.run("record", "evals");
+  const recorded = Object.values<{ fingerprint: string }>(repo.result().arms)[0]!.fingerprint;
+  repo.write({ "README.md": "Changed" });
+  await repo.gate();
+  expect(repo.result()).toMatchObject({ verdict: "skipped", arms: { baseline: { fingerprint: recorded } } });
+  repo.write({ "my data/answer": "no idea" });
+  expect((await repo.gate()).exitCode).toBe(1);
 });
 
 test("a breach stops a certificate, and a record names it", async () => {
