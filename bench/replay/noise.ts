@@ -5,7 +5,7 @@ import { seededRandom, shuffled } from "../../src/decide/stats/random.ts";
 import { mean, sum } from "../../src/decide/stats/sums.ts";
 import type { Run, TrialRecord } from "../../src/results/model.ts";
 import { writeFiles } from "../../test/support/folders.ts";
-import type { Play } from "../../test/support/model/script.ts";
+import type { Move, Play } from "../../test/support/model/script.ts";
 import { serveModel } from "../../test/support/model/server.ts";
 import { checked, printHead, printRow } from "../figures.ts";
 import { type AgentName, projectIn, treatmentOf } from "./project.ts";
@@ -42,6 +42,14 @@ const COMMANDS = [
   "cd $(mktemp -d) && pwd && cd - > /dev/null",
 ];
 
+/** After ten seconds Codex shows a command as still running, unless the model asks it to wait. A busy machine takes that long. */
+function shell(use: AgentName, cmd: string): Move {
+  if (use !== "codex") return { bash: cmd };
+  const wait = { yield_time_ms: 120_000 };
+  const input = `// @exec: ${JSON.stringify(wait)}\ntext(await tools.exec_command(${JSON.stringify({ cmd, ...wait })}))`;
+  return { tool: "exec", input: { input } };
+}
+
 /** Time zones 26 hours apart put the replay on another day for every program, with no change to the machine's clock. */
 const [WEST, EAST] = ["Etc/GMT+12", "Etc/GMT-14"];
 
@@ -61,7 +69,7 @@ export async function measureNoise(dir: string, agents: AgentName[], trials: num
       rubric: [{ file: "notes.txt", contains: "note" }],
     }));
     const plays = tasks.map(({ prompt }, n): Play => {
-      const commands = shuffled(COMMANDS, seededRandom(n)).map((bash) => ({ bash }));
+      const commands = shuffled(COMMANDS, seededRandom(n)).map((command) => shell(use, command));
       return {
         when: [prompt],
         moves: [...commands.slice(0, 5), ...startSubagents(use), ...commands.slice(5), { say: "Done." }],

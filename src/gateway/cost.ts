@@ -1,3 +1,4 @@
+import { calcPrice } from "@pydantic/genai-prices";
 import { priced } from "../agents/trajectory/prices.ts";
 import type { Prices } from "../agents/trajectory/schema.ts";
 import type { Tokens } from "./protocols/protocol.ts";
@@ -23,7 +24,6 @@ export async function costOf(tokens: Tokens, models: string[], prices: Prices = 
     );
     return { costUsd: usage.costUsd!, uncachedCostUsd: usage.uncachedCostUsd ?? usage.costUsd! };
   }
-  const { calcPrice } = await import("@pydantic/genai-prices");
   const plain = { input_tokens: input, output_tokens: output, web_searches: tokens.webSearches || undefined };
   const cache = {
     cache_read_tokens: Math.min(cached, input),
@@ -38,26 +38,4 @@ export async function costOf(tokens: Tokens, models: string[], prices: Prices = 
     return { costUsd, uncachedCostUsd: uncached };
   }
   return undefined;
-}
-
-/** Sums of dollars carry rounding, and a budget that is met exactly is not exceeded. */
-const ROUNDING_USD = 1e-9;
-
-/** The dollars that a run may still spend, shared by all its trials. */
-export class Allowance {
-  leftUsd = Infinity;
-  #reservedUsd = 0;
-
-  /** Sets aside what a request is expected to cost, unless that is more than is left. */
-  reserve(expectedUsd: number): boolean {
-    const free = this.leftUsd - this.#reservedUsd;
-    if (free <= ROUNDING_USD || expectedUsd > free + ROUNDING_USD) return false;
-    this.#reservedUsd += expectedUsd;
-    return true;
-  }
-
-  settle(reservedUsd: number, spentUsd: number): void {
-    this.#reservedUsd -= reservedUsd;
-    this.leftUsd -= spentUsd;
-  }
 }

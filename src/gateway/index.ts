@@ -1,4 +1,4 @@
-import { Allowance } from "./cost.ts";
+import { Allowance } from "./allowance.ts";
 import type { GatewayParts, Session, SessionOptions } from "./session.ts";
 
 /** The HTTP server between a run's trials and their providers. It starts when the first one needs it. */

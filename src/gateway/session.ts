@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import { PROVIDERS } from "../agents/providers.ts";
 import type { Prices } from "../agents/trajectory/schema.ts";
-import type { Allowance } from "./cost.ts";
+import type { Allowance } from "./allowance.ts";
 import { type Forwarded, asksNoUsage, forward, isUsageAlone } from "./forward.ts";
 import { eventText } from "./protocols/events.ts";
 import { parsed } from "./protocols/protocol.ts";
@@ -17,7 +17,7 @@ import { shownIn } from "./replay/shown.ts";
 import type { GatewayRequest } from "./request.ts";
 import { type Route, basePathOf } from "./routes.ts";
 import { type GatewayServer, TOKEN_PREFIX, refuse } from "./server.ts";
-import { Traffic } from "./traffic.ts";
+import { Traffic, isAboutOneModel } from "./traffic.ts";
 import type { Upstream } from "./upstream.ts";
 
 /** What the trials of one run share. */
@@ -144,7 +144,7 @@ export class Session {
 
   async #live(request: GatewayRequest, response: ServerResponse, lacksKey: boolean): Promise<void> {
     const { allowance, upstream } = this.gateway;
-    const expected = request.protocol ? this.traffic.lastCostUsd : 0;
+    const expected = request.protocol ? this.traffic.lastCostUsd || allowance.lastUsd : 0;
     if (lacksKey || !allowance.reserve(expected)) {
       this.#end(lacksKey ? "no-key" : "budget");
       return refuse(response, 400, lacksKey ? "the provider's key is not set." : "the run's budget is spent.");
@@ -155,9 +155,8 @@ export class Session {
       this.traffic.asked(request);
       const answer = await forward(upstream.to(request.route.baseUrl), request, response, this.#cut.signal);
       const { trouble, complete, costUsd } = this.traffic.answered(request, answer);
-      // The CLIs retry even a bad key. A 403 or a 404 may concern a second model that the agent can do without.
-      if (request.protocol && trouble?.kind === "lasting" && ![403, 404].includes(trouble.status ?? 0))
-        this.#end("lasting");
+      // The CLIs retry even a bad key.
+      if (request.protocol && trouble?.kind === "lasting" && !isAboutOneModel(trouble)) this.#end("lasting");
       if (trouble?.kind !== "passing") {
         const reply = complete ? replyOf(answer) : null;
         const times = { from, to: Date.now() - this.startedAt };
@@ -169,6 +168,7 @@ export class Session {
         });
       }
       spent = await costUsd;
+      allowance.lastUsd = spent || allowance.lastUsd;
     } finally {
       allowance.settle(expected, spent);
     }

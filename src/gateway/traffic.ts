@@ -99,7 +99,7 @@ export class Traffic {
   #replied({ items, model }: Reply, asked: string): void {
     this.model ??= (model ?? asked).slice(0, 200);
     // The agent went on without a second model that the key may not use.
-    for (const [turn, { kind }] of this.#failures) if (kind === "lasting") this.#failures.delete(turn);
+    for (const [turn, trouble] of this.#failures) if (isAboutOneModel(trouble)) this.#failures.delete(turn);
     for (const item of items) {
       if ("text" in item) this.#recorder.message(item.text);
       else {
@@ -124,6 +124,11 @@ export class Traffic {
     }
     this.#usage = sum;
   }
+}
+
+/** The agent may be able to do without that model, where a bad key or an empty balance stops them all. */
+export function isAboutOneModel({ kind, status }: ProviderTrouble): boolean {
+  return kind === "lasting" && (status === 403 || status === 404);
 }
 
 const UNKNOWN: Usage = {

@@ -3,7 +3,7 @@ import { FIGURES } from "../decide/metrics.ts";
 import type { Stored } from "../decide/model.ts";
 import { bare } from "../decide/stats/counts.ts";
 import { meansOf } from "../decide/summary.ts";
-import { known } from "../lib/collections.ts";
+import { known, once } from "../lib/collections.ts";
 import { alertsOf } from "./alerts.ts";
 import { type AgentKey, GATE_SPAN, type Baseline, type TaskKey, baselineOf, isSameAgent } from "./baseline.ts";
 import { readRuns } from "./folder.ts";
@@ -51,15 +51,13 @@ export function readStored(options: StoreOptions): StoredBaseline {
     warnings.push(`${options.branch} has no stored baseline, so that of ${latest.branch} is used.`);
   }
   const alike = own.filter(({ arm }) => !arms?.agent || isSameAgent(arm, arms.agent));
-  const [sameAgent, sameCode] = [
-    baselineOf(alike),
-    baselineOf(alike.filter(({ arm }) => arm.fingerprint === arms?.baseline)),
-  ];
+  const sameAgent = baselineOf(alike);
+  const sameCode = sameCodeAs(arms?.baseline, alike);
   return {
     of(treatment, task) {
       const stored = baseline.of(treatment, task) ?? onlyIfGuarded(others.of(treatment, task));
       if (!stored || !arms) return stored;
-      const exact = sameCode.of(treatment, task);
+      const exact = sameCode(task).of(treatment, task);
       const figures = meansOf(known([exact ?? sameAgent.of(treatment, task)]), FIGURES);
       const guessedModel = exact || arms.agent?.model ? undefined : (sameAgent.latest?.arm.model ?? undefined);
       // Drift can end with no commit, so trials from while it lasted do not speak for the base today.
@@ -75,6 +73,19 @@ export function readStored(options: StoreOptions): StoredBaseline {
     latest: latest
       ? { branch: latest.branch, commit: latest.commit, treatment: latest.arm.treatment, startedAt: latest.startedAt }
       : null,
+  };
+}
+
+/** The runs of this very code, and for one task those of earlier code that its replays could not tell from it. */
+function sameCodeAs(fingerprint: string | undefined, runs: readonly StoredRun[]): (task: TaskKey) => Baseline {
+  const replayed = runs.map(({ arm }) => new Set(arm.tasks.filter((task) => task.replayed).map(({ id }) => id)));
+  const baselines = new Map<string, Baseline>();
+  return ({ id }) => {
+    const same = new Set<string | null | undefined>([fingerprint]);
+    for (let at = runs.length - 1; at > 0; at--) {
+      if (same.has(runs[at]!.arm.fingerprint) && replayed[at]!.has(id)) same.add(runs[at - 1]!.arm.fingerprint);
+    }
+    return once(baselines, [...same].join(), () => baselineOf(runs.filter(({ arm }) => same.has(arm.fingerprint))));
   };
 }
 

@@ -12,7 +12,9 @@ test.for<CliName>(["claude-code", "codex", "gemini", "opencode"])(
   "the real %s asks its model nothing for an edit to a skill that the task does not load",
   { timeout: 600_000 },
   async (use, context) => {
-    const treatment = { agent: needAgent(context, use), env: { npm_config_offline: "true" } };
+    // Claude Code gets the second wherever the gateway leads to Anthropic itself.
+    const env = { npm_config_offline: "true", _CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL: "1" };
+    const treatment = { agent: needAgent(context, use), env };
     const suite = shopSuite(treatment, { tasks: SHOP_TASKS.slice(0, 1), gate: { budget: { trials: 1 } } });
     const repo = repository({ ...SHOP_FILES, "suite.yaml": suite });
     const cache = folder();

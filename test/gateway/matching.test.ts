@@ -63,15 +63,23 @@ function requestsOf(system: string, result: string, schema: object, model: strin
   const call = { id: "call_1", type: "function", function: { name: "bash", arguments: "{}" } };
   return Object.entries({
     "/v1/messages": {
-      ...{ model, temperature, system, tools: [{ name: "bash", input_schema: schema }] },
+      model,
+      temperature,
+      system,
+      tools: [{ name: "bash", input_schema: schema }],
       messages: [{ role: "user", content: [{ type: "tool_result", tool_use_id: "call_1", content: result }] }],
     },
     "/responses": {
-      ...{ model, temperature, instructions: system, tools: [{ type: "function", name: "bash", parameters: schema }] },
+      model,
+      temperature,
+      instructions: system,
+      tools: [{ type: "function", name: "bash", parameters: schema }],
       input: [{ type: "function_call_output", id: "x", call_id: "call_1", output: JSON.stringify({ output: result }) }],
     },
     "/chat/completions": {
-      ...{ model, temperature, tools: [{ type: "function", function: { name: "bash", parameters: schema } }] },
+      model,
+      temperature,
+      tools: [{ type: "function", function: { name: "bash", parameters: schema } }],
       messages: [
         { role: "system", content: system },
         { role: "assistant", tool_calls: [call] },

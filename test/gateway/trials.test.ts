@@ -74,7 +74,7 @@ describe("a trial through the gateway", { timeout: 300_000 }, () => {
       },
     });
     const { stderr } = await shop.record();
-    expect(shop.trials(), stderr).toMatchObject([{ outcome: "pass", steps: 1 }]);
+    expect(shop.trials()[0], stderr).toMatchObject({ outcome: "pass", steps: 1 });
     shop.write({ "notes.txt": "" });
     const { exitCode, asked } = await shop.gate({ OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "" });
     expect([exitCode, asked.length, judge.asked.length], JSON.stringify(shop.task("job"))).toEqual([0, 0, 1]);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { attemptsOf, costOf } from "../../decide/attempts.ts";
 import type { LogEntry } from "../../decide/model.ts";
+import { shareOf } from "../../decide/plans/shard.ts";
 import type { Budget } from "../../decide/policy.ts";
 import { seedOf } from "../../lib/input/hash.ts";
 import { FILES, writeJson } from "../../results/files.ts";
@@ -46,7 +47,8 @@ export async function beginRun(context: RunContext, suite: Suite, fresh: Header,
     runTrial: PreparedArms["runTrial"],
   ): PreparedArms["runTrial"] => {
     const spent = attemptsOf(entries).reduce((sum, attempt) => sum + (costOf(attempt) ?? 0), 0);
-    gateway.allowance.leftUsd = (budget.costUsd ?? Infinity) / (header.shard?.count ?? 1) - spent;
+    const share = header.shard ? shareOf(header.tasks, header.shard).length / header.tasks.length : 1;
+    gateway.allowance.leftUsd = budget.costUsd === undefined ? Infinity : budget.costUsd * share - spent;
     return runTrial;
   };
   return {

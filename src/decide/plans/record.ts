@@ -64,6 +64,8 @@ export function recordPlanner({ tasks, arm, control, late = false }: RecordPlan)
         const last = { ...first, count: late ? 1 : plannedTrials(storedControl), priority: 0 };
         if (control !== undefined) needed.push(...readRange(trials, { ...last, arm: control }).needed);
       }
+      // Under a budget, every task gets its first trial before any gets a second.
+      for (const trial of needed) if (trial.arm === arm && trial.index === 0) trial.priority = 1.5;
       return { needed, end: () => notRun };
     },
   };
