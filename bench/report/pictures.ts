@@ -16,10 +16,17 @@ const COMMENT_STYLES = `
   article > * { margin: 0 0 16px } article > :last-child { margin: 0 }
   h3 { font-size: 1.25em } h3 code { font-size: inherit }
   code { padding: .2em .4em; border-radius: 6px; background: #818b981f; font: 85% "Liberation Mono", monospace }
+  pre { padding: 12px 16px; border-radius: 6px; background: #f6f8fa; white-space: pre-wrap } pre code { padding: 0; background: none }
+  .removed { background: #ffebe9; color: #82071e } .added { background: #dafbe1; color: #116329 }
   table { border-collapse: collapse } th, td { padding: 6px 13px; border: 1px solid #d1d9e0 }
   td:first-child { white-space: nowrap } tr:nth-child(2n) { background: #f6f8fa }`;
 
 const image = (name: string): string => packagePath("docs", "images", name);
+
+const withDiffColors = (html: string): string =>
+  html.replace(/(?<=<code class="language-diff">)[^<]*/g, (diff) =>
+    diff.replace(/^([-+]).*/gm, (line, mark) => `<span class="${mark === "+" ? "added" : "removed"}">${line}</span>`),
+  );
 
 const scratch = makeScratch();
 const browser = await launchChromium();
@@ -28,7 +35,7 @@ try {
   const out = join(scratch.dir, "harmful");
   const page = await browser.newPage({ viewport: { width: 900, height: 200 } });
   const comment = await marked.parse(readFileSync(join(out, FILES.summary), "utf8"));
-  await page.setContent(`<!doctype html><style>${COMMENT_STYLES}</style><article>${comment}</article>`);
+  await page.setContent(`<!doctype html><style>${COMMENT_STYLES}</style><article>${withDiffColors(comment)}</article>`);
   await page.screenshot({ path: image("comment.png"), fullPage: true });
 
   await page.setViewportSize({ width: 1100, height: 820 });

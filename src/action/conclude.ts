@@ -4,9 +4,11 @@ import type { Verdict } from "../decide/model.ts";
 import { unaccepted } from "../decide/verdict.ts";
 import { publish } from "../report/publish.ts";
 import { leadArm } from "../report/scorecard/arms.ts";
+import { plainText } from "../report/scorecard/document.ts";
 import { renderMarkdown } from "../report/scorecard/markdown.ts";
 import type { Scorecard } from "../report/scorecard/model.ts";
 import { renderTerminal } from "../report/scorecard/terminal.ts";
+import { seenWords } from "../report/scorecard/wording/seen.ts";
 import { tolerate } from "./api/client.ts";
 import { canUseArtifacts, upload } from "./artifacts.ts";
 import { type Inputs, wouldExposeLibrary } from "./inputs.ts";
@@ -40,6 +42,7 @@ export async function conclude(step: ActionStep, outcome: CommandOutcome, accept
   print(renderTerminal(card, { color: false, width: 120 }));
   await summarize(renderMarkdown(card, { limit: LONGEST_SUMMARY, reportUrl, acceptLabel }));
   if (verdict !== "pass" && verdict !== "skipped") annotateReasons(card, outcome, exitCode === 0 ? "warning" : "error");
+  annotateSeen(card);
 
   const regressions = unaccepted(card.reasons, "regression");
   setOutput("verdict", verdict);
@@ -68,6 +71,15 @@ async function uploadReport(step: ActionStep, dir: string): Promise<string | und
   const wanted = step.inputs.artifact ?? !wouldExposeLibrary(step.inputs);
   if (!wanted || !canUseArtifacts() || step.context.signal.aborted) return undefined;
   return tolerate("upload the report", "", () => upload(step, "report", dir));
+}
+
+/** Notices have a limit of their own, and what the agent saw is no proven error. */
+function annotateSeen({ seen }: Scorecard): void {
+  for (const each of seen.filter(({ line }) => line !== undefined).slice(0, MOST_ANNOTATIONS)) {
+    const tasks = each.tasks.slice(0, 10).join(", ");
+    const text = `${plainText(seenWords(each))}. These tasks then failed: ${tasks}. This is not proof of the cause.`;
+    annotate("notice", text, { file: each.file, line: each.line });
+  }
 }
 
 function annotateReasons(card: Scorecard, { place }: CommandOutcome, level: "error" | "warning"): void {

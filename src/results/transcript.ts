@@ -41,11 +41,17 @@ export function writeDetail(
 
 /** A run's folder may come from anyone. What is missing, damaged or outside it is null. */
 export function readDetail(runDir: string, { detail }: Pick<TrialReport, "detail">): Detail {
-  const read = (name: string): string | null => {
-    const file = detail === undefined ? undefined : readInside(runDir, `${detail}/${name}`, LARGEST_DETAIL);
-    return file && "bytes" in file ? file.bytes.toString() : null;
-  };
+  const read = (name: string): string | null => readPart(runDir, detail, name);
   return { trajectory: parseTranscript(read(TRANSCRIPT)), diff: read(DIFF), services: read(SERVICES) };
+}
+
+export function readDiff(runDir: string, { detail }: Pick<TrialReport, "detail">): string | null {
+  return readPart(runDir, detail, DIFF);
+}
+
+function readPart(runDir: string, detail: string | undefined, name: string): string | null {
+  const file = detail === undefined ? undefined : readInside(runDir, `${detail}/${name}`, LARGEST_DETAIL);
+  return file && "bytes" in file ? file.bytes.toString() : null;
 }
 
 function parseTranscript(text: string | null): Trajectory | null {

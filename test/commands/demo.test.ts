@@ -19,6 +19,7 @@ describe("demo", () => {
     expect(stdout).toMatch(
       /scripted.*harmless.*no regression.*harmful.*regressed.*unknown flag --share.*unseen.*2 tasks replayed unchanged.*\$0\.00/s,
     );
+    expect(stdout).toMatch(/skills\/acme\/SKILL\.md:\d+:\s+│ - .*--percent.*\n +│ \+ .*--share/);
     expect(clone.git("status", "--porcelain", "--ignored")).toBe("");
     expect([TMPDIR, XDG_CACHE_HOME].flatMap((dir) => readdirSync(dir))).toEqual([]);
   });

@@ -56,3 +56,12 @@ test("a path that holds no trials exits 3 and says what was expected", async () 
   const { exitCode, stderr } = await benchgate(folder(), ["report", "nowhere"]);
   expect([exitCode, stderr]).toEqual([3, expect.stringMatching(/^nowhere .*a run's folder, a table of trials/)]);
 });
+
+test("a public report of another run gets a folder of its own, and the same run's is redrawn", async () => {
+  const dir = folder({ "a.csv": "task,passed\na,true\n", "b.csv": "task,passed\na,false\n" });
+  const places = [];
+  for (const table of ["a.csv", "b.csv", "a.csv"]) {
+    places.push(/Report: (.*)/.exec((await benchgate(dir, ["report", table, "--public"])).stdout)?.[1]);
+  }
+  expect(places).toEqual(["public", "public-2", "public"].map((name) => `.benchgate/out/${name}/report.html`));
+});

@@ -56,10 +56,11 @@ test("a reader gets from the verdict to the cause, by mouse, keyboard or link, o
     /^base: 100%, interval .*this change: 0%, interval 0% to/,
   );
   expect(await shown()).toContain(HOSTILE[0]);
+  expect(await shown()).toMatch(/read a file with this change, in docs\/guide\.md:1:\s+- --cursor\s+\+ --page/);
   expect(await violations()).toEqual([]);
 
   await heading.getByRole("link", { name: "paginate" }).click();
-  await page.getByText("They part at step 2.").waitFor();
+  await page.getByText("First difference: step 2.").waitFor();
   expect(await page.locator(".side.bad .checks").innerText()).toMatch(/failed\s+uses a cursor\s+expected next_cursor/);
   expect(await page.locator(".marked code").allInnerTexts()).toEqual(["acme list --cursor", "acme list --page"]);
   expect(await shown()).toMatch(/the agent read: docs\/guide\.md\. .*no step: notes\.txt/);
@@ -69,6 +70,8 @@ test("a reader gets from the verdict to the cause, by mouse, keyboard or link, o
   await page.getByRole("heading", { name: /this change, trial/ }).waitFor();
   await page.reload();
   expect(await page.locator(".friction").innerText()).toContain(`unknown flag ${HOSTILE[0]}`);
+  expect(await page.title()).toMatch(/^this change, trial \d+ · paginate · sdk$/);
+  await page.getByRole("heading", { name: "What the agent changed" }).waitFor();
   expect(await page.locator(".diff .added").innerText()).toContain("+--page");
   for (const text of HOSTILE.slice(0, 5)) expect(await shown()).toContain(text);
   expect(await page.locator("main img").count()).toBe(0);
@@ -110,15 +113,17 @@ test("a reader gets from the verdict to the cause, by mouse, keyboard or link, o
     );
   }
   expect(open.result.arms.candidate.passRate).toBeCloseTo(2 / 3);
+  await page.goto(`file://${open.report}`);
+  await page.getByText("A public report leaves out friction.").waitFor();
   await page.goto(`file://${open.report}#task=paginate&arm=candidate&trial=0`);
-  await page.getByText("A public report leaves out").waitFor();
+  await page.getByText("A public report leaves out checks").waitFor();
 });
 
-test("five treatments show at a glance which is best and cheapest", async (context) => {
+test("five treatments show at a glance which is best, and call no near tie cheapest", async (context) => {
   const { report } = await redraw(needData(context, "trials/axi_github.csv"));
   const { page, problems, violations } = await openPage(context, report);
   const first = page.locator(".board tbody tr").first();
-  expect(await first.innerText()).toMatch(/axi\s+best\s+cheapest\s+100%\s+\$0\.050/);
+  expect(await first.innerText()).toMatch(/axi\s+best\s+100%\s+\$0\.050/);
   expect((await first.boundingBox())?.y).toBeLessThan(500);
   expect(await page.locator(".chart").first().locator("circle").count()).toBe(5);
   expect(await page.locator(".grid tbody tr").first().innerText()).toMatch(/list_labels\s+5\/5(\s+0\/5){4}/);
@@ -137,7 +142,7 @@ test("5,000 trials stay under 20 MB, keep a late regression's transcript, and sa
   const { page, problems } = await openPage(context, report);
   await page.getByText(/leaves out .*the steps and diffs of [\d,]+ trials/).waitFor();
   await page.getByRole("heading", { level: 1 }).getByRole("link", { name: "task-999" }).click();
-  await page.getByText(/They part at step/).waitFor();
+  await page.getByText(/First difference: step/).waitFor();
   expect(problems).toEqual([]);
 });
 

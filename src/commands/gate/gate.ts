@@ -36,9 +36,11 @@ async function runGateFor(
   if (isSame) return skip(context, setup);
 
   const { compareArms } = await import("./compare-arms.ts");
-  return compareArms(context, setup).catch((error: unknown) => {
+  const run = await compareArms(context, setup).catch((error: unknown) => {
     throw withSecretsExplained(error, setup);
   });
+  if (run.trials.length === 0 || run.ending.decision === null) return run;
+  return (await import("./explain/index.ts")).explained(run, setup, context.env);
 }
 
 function withStoredVersions(context: RunContext<GateCommandOptions>, { suite, branch }: GateSetup): typeof context {

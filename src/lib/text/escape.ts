@@ -56,10 +56,10 @@ export function markdownCell(markdown: string): string {
   return markdown.replaceAll("\\|", "\\\u2060|").replaceAll("|", "\\|");
 }
 
-export function markdownBlock(text: string): string {
+export function markdownBlock(text: string, language: "text" | "diff" = "text"): string {
   const lines = terminalText(text).trimEnd();
   const fence = fenceFor(lines, 3);
-  return `${fence}text\n${lines}\n${fence}`;
+  return `${fence}${language}\n${lines}\n${fence}`;
 }
 
 /** JSON that is safe to print in a CI log and to place in a page's script element. It parses to the same value. */

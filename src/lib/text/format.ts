@@ -55,7 +55,9 @@ export function duration(seconds: Figure): string {
   if (!isKnown(seconds) || !isKnown(seconds * 1000)) return UNKNOWN;
   if (seconds > 0 && seconds < 0.001) return "<1ms";
   if (seconds === 0) return "0s";
-  return prettyMs(Math.round(seconds * 1000), { secondsDecimalDigits: seconds < 10 ? 1 : 0, unitCount: 2 });
+  // The library cuts off what it does not show, so round to the last unit shown.
+  const step = seconds < 1 ? 1 : seconds < 10 ? 100 : seconds < 3600 ? 1000 : seconds < 86_400 ? 60_000 : 3_600_000;
+  return prettyMs(Math.round((seconds * 1000) / step) * step, { secondsDecimalDigits: 1, unitCount: 2 });
 }
 
 /** `1234` as `1,234`. Not `toLocaleString`, whose first call costs more than drawing a scorecard. */

@@ -1,4 +1,4 @@
-import { writesFiles } from "../../agents/trajectory/calls.ts";
+import { filesRead } from "../../agents/trajectory/files-read.ts";
 import { frictionOf } from "../../agents/trajectory/friction.ts";
 import type { Friction, ToolCall, Trajectory } from "../../agents/trajectory/model.ts";
 import { clipMiddle } from "../../lib/text/cut.ts";
@@ -65,18 +65,4 @@ function callOf({ tool, input, output, error }: ToolCall, friction: Friction["ki
     error: error === undefined ? undefined : shown(error, limit),
     friction,
   };
-}
-
-/** An agent sees a skill or a package under another root than the repository's, so a path's last two parts decide. */
-function filesRead(calls: ToolCall[], changedFiles: string[]): string[] {
-  if (changedFiles.length === 0) return [];
-  const paths = calls
-    .filter(({ tool, error }) => error === undefined && !writesFiles(tool))
-    .flatMap(({ input, skills = [] }) => [
-      ...skills.map((skill) => `${skill}/SKILL.md`),
-      ...JSON.stringify(input ?? "").split(/\\[nt]|[\s"'`\\;|&<>()=,]+/),
-    ]);
-  const ending = (path: string, parts: number): string => path.split("/").slice(-parts).join("/");
-  const endings = new Set(paths.flatMap((path) => [ending(path, 1), ending(path, 2)]));
-  return changedFiles.filter((file) => endings.has(ending(file, 2)));
 }

@@ -48,6 +48,12 @@ export function ranked(arms: ArmCard[]): ArmCard[] {
   return arms.toSorted((a, b) => (sameRate(rate(a), rate(b)) ? cost(a) - cost(b) : rate(b) - rate(a)));
 }
 
+/** Their pass rates are then not of the same tasks, and a ranking needs their task counts. */
+export function haveDifferentTasks(card: ScorecardData): boolean {
+  const scored = card.arms.flatMap(({ tasks }, index) => (tasks > 0 ? index : []));
+  return !isPaired(card) && card.tasks.some(({ cells }) => new Set(scored.map((at) => !cells[at]?.sample)).size > 1);
+}
+
 /** Sums in another order differ in their last digits. */
 export function sameRate(a: number, b: number): boolean {
   return Math.abs(a - b) < 1e-9;

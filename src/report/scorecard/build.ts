@@ -4,6 +4,7 @@ import { hasBudget } from "../../decide/policy.ts";
 import { bare } from "../../decide/stats/counts.ts";
 import { sum, sumIfKnown } from "../../decide/stats/sums.ts";
 import { known, groupBy } from "../../lib/collections.ts";
+import { explanationSchema } from "../../results/explanation.ts";
 import type { ArmInfo, Header, Run, TaskInfo, TrialRecord } from "../../results/model.ts";
 import { isPaired } from "./arms.ts";
 import { asCompared, breachAlerts, openCertificates } from "./compared-trials.ts";
@@ -65,6 +66,7 @@ function factsOf(run: Run): ScorecardData {
     certificates,
     catchRate: ending.catchRate ?? null,
     change: header.change,
+    ...explanationSchema.parse(ending),
     alerts: [...breachAlerts(certificates), ...header.alerts],
     warnings: header.warnings,
     conditions: {
@@ -99,7 +101,10 @@ function rowsOf({ header, ending }: Run, names: string[], byArm: Map<string, Tri
     derivedFrom: task.derivedFrom ?? null,
     file: task.file ?? null,
     line: task.line ?? null,
-    stored: task.stored?.trials ? bare(task.stored) : null,
+    // A record judges a break against a longer past than a gate does, and its reason quotes that.
+    stored:
+      (header.kind === "record" ? decided.get(task.id)?.stored : null) ??
+      (task.stored?.trials ? bare(task.stored) : null),
     replayed: decided.get(task.id)?.replayed ?? false,
     replay: replayOf(task),
     cells: arms.map(({ name, byTask }) => {

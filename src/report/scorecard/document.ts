@@ -10,7 +10,7 @@ export type Block =
   | { kind: "heading"; line: Line; tone: Tone }
   | { kind: "text" | "small"; line: Line }
   | { kind: "list"; items: Line[] }
-  | { kind: "output"; text: string }
+  | { kind: "output" | "diff"; text: string }
   | TableBlock
   | { kind: "fold"; title: string; blocks: Block[] };
 

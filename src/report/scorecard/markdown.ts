@@ -41,9 +41,9 @@ export function markdownOf(blocks: Block[]): string {
 }
 
 function arrange(card: Scorecard, outline: Outline): Block[] {
-  const { heading, lead, changed, findings, figures, notes, tasks, breakdown, conditions, closing } = outline;
+  const { heading, lead, seen, changed, findings, figures, notes, tasks, breakdown, conditions, closing } = outline;
   const fold = (title: string, ...parts: Block[][]): Block => ({ kind: "fold", title, blocks: parts.flat() });
-  const top = [heading, ...lead, ...changed, ...findings];
+  const top = [heading, ...lead, ...seen, ...changed, ...findings];
   if (card.kind === "gate" && isCleanPass(card)) {
     return [
       ...top,
@@ -67,6 +67,8 @@ function blockOf(block: Block): string {
       return block.items.map((item) => `- ${lineOf(item)}`).join("\n");
     case "output":
       return markdownBlock(block.text);
+    case "diff":
+      return markdownBlock(block.text, "diff");
     case "table":
       return tableOf(block);
     case "fold":

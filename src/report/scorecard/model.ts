@@ -2,6 +2,7 @@ import type { Friction } from "../../agents/trajectory/model.ts";
 import type { Measured } from "../../decide/metrics.ts";
 import type { Counts, Difficulty, Metric, Reason, Status, Verdict } from "../../decide/model.ts";
 import type { Shard } from "../../decide/plans/shard.ts";
+import type { SeenChange, TestEdit } from "../../results/explanation.ts";
 import type { ArmInfo, Certificate, ChangeSummary, Conditions, Header } from "../../results/model.ts";
 import type { TaskReplay } from "../../results/replay.ts";
 
@@ -35,6 +36,9 @@ export interface ScorecardData {
   certificates: Certificate[];
   catchRate: number | null;
   change: ChangeSummary | null;
+  /** What the agent saw of the change, in tasks that got worse. */
+  seen: SeenChange[];
+  testEdits: TestEdit[];
   alerts: string[];
   warnings: string[];
   conditions: Conditions & {

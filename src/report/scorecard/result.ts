@@ -58,6 +58,8 @@ export function resultOf(card: Scorecard): Result {
     certificates,
     catchRate,
     change,
+    seen: card.seen,
+    testEdits: card.testEdits,
     alerts,
     warnings,
     caveats,

@@ -36,9 +36,12 @@ const NARROWEST_TEXT = 28;
 
 /** As in the comment, a verdict shows the tasks that changed. A run with none shows them all. */
 export function renderTerminal(card: Scorecard, screen: Screen): string {
-  const { heading, lead, changed, findings, figures, notes, tasks, closing } = outlineOf(card, LIMITS);
+  const { heading, lead, seen, changed, findings, figures, notes, tasks, closing } = outlineOf(card, LIMITS);
   const all = card.verdict === null ? tasks : [];
-  return terminalOf([heading, ...lead, ...changed, ...findings, ...figures, ...all, ...notes, ...closing], screen);
+  return terminalOf(
+    [heading, ...lead, ...seen, ...changed, ...findings, ...figures, ...all, ...notes, ...closing],
+    screen,
+  );
 }
 
 export function terminalOf(blocks: Block[], screen: Screen): string {
@@ -59,6 +62,7 @@ function blockOf(block: Block, screen: Screen): string {
     case "list":
       return block.items.map((item) => `- ${wrap(item, screen.width - 2, screen).join("\n  ")}`).join("\n");
     case "output":
+    case "diff":
       return terminalText(block.text).trimEnd().replace(/^/gm, "  │ ");
     case "table":
       return tableOf(block, screen);

@@ -199,7 +199,9 @@ test("the lift over the control has an interval, and clean stands against rough 
     ),
     reasons: [],
   });
-  expect(summary).toMatch(/Lift over `plain`: \*\*\+47 points\*\* \(95% interval \+\d+ to \+\d+\)/);
+  expect(summary).toMatch(
+    /Lift over `plain`: \*\*\+47 points\*\* \(95% interval \+\d+ to \+\d+ for these tasks only\)/,
+  );
   expect(summary).toContain("100% pass clean, and 25% rough. Tasks with faults pass 75%.");
 });
 

@@ -92,9 +92,11 @@ test("tau-bench's airline trials give the published pass^1 to pass^4", async (co
   expect(summary).toContain("| 0.420 | 0.273 | 0.220 | 0.200 |");
 });
 
-test("of five ways to give an agent GitHub, line one says that axi is best and cheapest", async (context) => {
+test("of five ways to give an agent GitHub, line one says that axi is best, and that its cost is a near tie", async (context) => {
   const { result } = await redraw(needData(context, "trials/axi_github.csv"));
-  expect(result.headline).toBe("axi_github: axi is best (100% pass) and cheapest ($0.050 a task) of 5 treatments");
+  expect(result.headline).toBe(
+    "axi_github: axi is best (100% pass) and among the cheapest ($0.050 per task) of 5 treatments",
+  );
   expect(result.arms.axi.meanCostUsd * 85).toBeCloseTo(4.26, 2);
   expect(result.arms.cli.passRate).toBeCloseTo(73 / 85);
 });

@@ -14,9 +14,9 @@ const [CONTROL, TREND] = [seriesColor(0), seriesColor(1)];
 const BY_SEGMENT = { x: "x", z: "segment" };
 const MOST_LISTED = 8;
 const FIGURES = [
-  { key: "costUsd", title: "Cost a task", format: dollars },
-  { key: "tokens", title: "Tokens a task", format: compact },
-  { key: "seconds", title: "Time a task", format: duration },
+  { key: "costUsd", title: "Cost per task", format: dollars },
+  { key: "tokens", title: "Tokens per task", format: compact },
+  { key: "seconds", title: "Time per task", format: duration },
 ] as const;
 
 export function PassRate({ history }: { history: History }): JSX.Element {

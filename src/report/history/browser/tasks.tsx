@@ -2,8 +2,9 @@ import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
 import { rateOf, totalOf } from "../../../decide/stats/counts.ts";
-import { fraction, percent, plural } from "../../../lib/text/format.ts";
+import { fraction, percent } from "../../../lib/text/format.ts";
 import { Chart, seriesColor } from "../../html/browser/chart.tsx";
+import { usePages } from "../../html/browser/pages.tsx";
 import type { History, TaskTrend } from "../model.ts";
 import { rolling } from "../rolling-window.ts";
 import { TASK_TONES, commitOf, dayOf, recentCounts, worstFirst } from "../wording.ts";
@@ -16,8 +17,8 @@ const COLOR = seriesColor(1);
 
 export function Tasks({ history }: { history: History }): JSX.Element {
   const [filter, setFilter] = useState("");
-  const [limit, setLimit] = useState(PAGE);
   const found = worstFirst(history.tasks).filter(({ id }) => id.toLowerCase().includes(filter.toLowerCase()));
+  const [shown, more] = usePages(found, PAGE);
   return (
     <section class="card">
       <div class="row spread">
@@ -31,14 +32,12 @@ export function Tasks({ history }: { history: History }): JSX.Element {
         />
       </div>
       <div>
-        {found.slice(0, limit).map((task) => (
+        {shown.map((task) => (
           <Task key={task.id} task={task} history={history} />
         ))}
       </div>
       {found.length === 0 && <p class="muted">No task has that in its name.</p>}
-      {found.length > limit && (
-        <button onClick={() => setLimit(limit + PAGE)}>Show more of {plural(found.length, "task")}</button>
-      )}
+      {more}
       <p class="muted small">
         Counts are each task's recent trials, and a broken task's trials since it broke. Open a task to see every run.
       </p>

@@ -4,7 +4,8 @@ import { plural } from "../../../lib/text/format.ts";
 import { labelOf } from "../../scorecard/arms.ts";
 import { type Line, code, table } from "../../scorecard/document.ts";
 import { conditionsOf } from "../../scorecard/wording/conditions.ts";
-import { Blocks, Section, Words, usePages } from "./components.tsx";
+import { Blocks, Section, Words } from "./components.tsx";
+import { usePages } from "./pages.tsx";
 import { arms, card, isPublic, leftOut } from "./report-data.ts";
 
 export function SkillsAndTools(): JSX.Element | null {

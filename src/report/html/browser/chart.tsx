@@ -10,9 +10,12 @@ interface Props {
 
 const SERIES = 8;
 
-/** The colour of the nth line or arm, in light and dark alike. */
-export function seriesColor(index: number): string {
-  return `var(--series-${index % SERIES})`;
+/** The colour of the nth of `count` lines or arms, in light and dark alike. */
+export function seriesColor(index: number, count = SERIES): string {
+  if (count <= SERIES || index === 0) return `var(--series-${index})`;
+  // Hues go evenly round the circle, and neighbours differ in lightness too.
+  const hue = (250 + (360 * (index - 1)) / (count - 1)) % 360;
+  return `oklch(var(--lightness-${index % 2}) 0.15 ${hue.toFixed(1)})`;
 }
 
 export function Chart({ label, draw }: Props): JSX.Element {

@@ -1,13 +1,13 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useContext } from "preact/hooks";
 import type { Status } from "../../../decide/model.ts";
 import { oneLine, printable } from "../../../lib/text/escape.ts";
-import { whole } from "../../../lib/text/format.ts";
 import { labelOf } from "../../scorecard/arms.ts";
 import { type Block, type Line, type TextSpan, type TableBlock, isEmpty } from "../../scorecard/document.ts";
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import { card, colorOf, taskIds } from "./report-data.ts";
-import { hrefOf } from "./route.ts";
+import { CurrentRoute, hrefOf } from "./route.ts";
+import { Diff } from "./steps.tsx";
 import { Table } from "./table.tsx";
 
 export function Words({ line }: { line: Line }): JSX.Element {
@@ -33,8 +33,9 @@ export function Section({ title, note, children }: SectionProps): JSX.Element {
 }
 
 export function TaskLink({ id }: { id: string }): JSX.Element {
+  const { filters } = useContext(CurrentRoute);
   return (
-    <a class="task" href={hrefOf({ task: id })}>
+    <a class="task" href={hrefOf({ task: id, filters })}>
       {oneLine(id, 200)}
     </a>
   );
@@ -55,20 +56,6 @@ export function ArmName({ name }: { name: string }): JSX.Element {
       {oneLine(labelOf(card, name), 120)}
     </span>
   );
-}
-
-/** The first part of a long list, and a button that shows more of it. */
-export function usePages<Item>(items: Item[], size: number): [Item[], JSX.Element | null] {
-  const [count, setCount] = useState(size);
-  const button = (
-    <p class="row small muted">
-      Showing {whole(count)} of {whole(items.length)}.
-      <button class="screen-only" onClick={() => setCount(count * 4)}>
-        Show more
-      </button>
-    </p>
-  );
-  return [items.slice(0, count), items.length > count ? button : null];
 }
 
 function spanOf(span: TextSpan): ComponentChildren {
@@ -106,6 +93,8 @@ function blockOf(block: Block): JSX.Element {
       );
     case "output":
       return <pre>{printable(block.text)}</pre>;
+    case "diff":
+      return <Diff text={printable(block.text)} />;
     case "table":
       return tableOf(block);
     case "fold":

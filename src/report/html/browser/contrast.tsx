@@ -47,7 +47,7 @@ function Side({ trial, call }: { trial: Trial; call: Call | undefined }): JSX.El
         <OutcomePill trial={trial} /> <a href={trialHref(trial)}>{trialName(trial)}</a>
         <span class="small muted">{trialFigures(trial)}</span>
       </p>
-      <TrialParts trial={trial} mark={{ call, label: "they part here" }} />
+      <TrialParts trial={trial} mark={{ call, label: "first difference" }} />
     </div>
   );
 }
@@ -64,7 +64,7 @@ function divergenceWords(divergence: Divergence | null): Block[] {
       ? [line`Both ${did(pass)}, with different content.`]
       : [line`The passing trial ${did(pass)}`, line`The failing trial ${did(fail)}`];
   const before = otherResult === undefined ? "" : ` Before that, step ${otherResult} gave them different results.`;
-  return [paragraph([strong(`They part at step ${step}.`), before]), { kind: "list", items }];
+  return [paragraph([strong(`First difference: step ${step}.`), before]), { kind: "list", items }];
 }
 
 function fileWords(changed: string[], read: string[], readInFailure: string[], hasSteps: boolean): Line {

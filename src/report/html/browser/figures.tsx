@@ -7,7 +7,8 @@ import { paragraph } from "../../scorecard/document.ts";
 import type { Figure, ArmFigures } from "../../scorecard/model.ts";
 import { liftWords, faultWords } from "../../scorecard/wording/findings.ts";
 import { bySkill, hasSkillGroups, otherSlices, skillTable } from "../../scorecard/wording/skills.ts";
-import { ArmName, Blocks, Section, usePages } from "./components.tsx";
+import { ArmName, Blocks, Section } from "./components.tsx";
+import { usePages } from "./pages.tsx";
 import { PassKChart } from "./plots.tsx";
 import { arms, card, tasksInOrder } from "./report-data.ts";
 import { Table } from "./table.tsx";
@@ -24,8 +25,8 @@ interface Row {
 const FIGURES: [Exclude<keyof ArmFigures, "passK">, string, Format][] = [
   ["passRate", "pass rate", percent],
   ["tokens", "tokens", METRIC_TABLE.tokens.format],
-  ["costUsd", "cost a task", dollars],
-  ["costPerSuccessUsd", "cost a success", dollars],
+  ["costUsd", "cost per task", dollars],
+  ["costPerSuccessUsd", "cost per success", dollars],
   ["seconds", "time, mean", duration],
   ["medianSeconds", "time, median", duration],
   ["p95Seconds", "time, 95th percentile", duration],

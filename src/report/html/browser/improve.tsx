@@ -1,14 +1,14 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { rateOf } from "../../../decide/stats/counts.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, fraction, plural } from "../../../lib/text/format.ts";
-import { cellIn, labelOf, leadArm } from "../../scorecard/arms.ts";
+import { cellIn, isPaired, labelOf, leadArm } from "../../scorecard/arms.ts";
 import { frictionExtent, frictionWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
 import { Section, TaskLink, Words } from "./components.tsx";
-import { arms, card, trialsOf } from "./report-data.ts";
-import { hrefOf, trialHref } from "./route.ts";
+import { arms, card, isPublic, trialsOf } from "./report-data.ts";
+import { CurrentRoute, hrefOf, trialHref } from "./route.ts";
 
 const MOST = 5;
 
@@ -20,13 +20,18 @@ interface Item {
 }
 
 export function WhereToImprove(): JSX.Element | null {
-  const [arm, setArm] = useState(leadArm(card)?.name ?? "");
+  const [arm, setArm] = useState(firstToImprove);
+  useContext(CurrentRoute);
   const choices = arms.filter(({ from }) => from === "run");
   if (card.spent.trials === 0) return null;
   const lists = [
     { title: "Lowest pass rates", items: weakest(arm), none: "No trial failed." },
     { title: "Most tokens", items: mostTokens(arm), none: "Tokens were not reported." },
-    { title: "Costliest friction", items: costliestFriction(arm), none: "None was recorded." },
+    {
+      title: "Costliest friction",
+      items: costliestFriction(arm),
+      none: isPublic ? "A public report leaves out friction." : "None was recorded.",
+    },
   ];
   return (
     <Section title="Where to improve">
@@ -50,6 +55,12 @@ export function WhereToImprove(): JSX.Element | null {
       </div>
     </Section>
   );
+}
+
+/** The change or the recorded treatment, or else the best one that failed somewhere. */
+function firstToImprove(): string {
+  const isRanking = !isPaired(card) && card.kind !== "record";
+  return ((isRanking ? arms.find(({ name }) => weakest(name).length > 0) : undefined) ?? leadArm(card))?.name ?? "";
 }
 
 function itemOf({ title, figure, note, example }: Item): JSX.Element {

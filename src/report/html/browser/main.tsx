@@ -1,16 +1,19 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { known } from "../../../lib/collections.ts";
+import { oneLine } from "../../../lib/text/escape.ts";
 import { Conditions, SkillsAndTools } from "./about.tsx";
 import "./report.css";
 import { AllFigures, Reliability, Skills, Slices } from "./figures.tsx";
 import { WhereToImprove } from "./improve.tsx";
-import { onKey } from "./keyboard.ts";
+import { TO_FILTER, focusFilter, onKey } from "./keyboard.ts";
 import { mount } from "./mount.ts";
-import { arms } from "./report-data.ts";
-import { type Route, useRoute } from "./route.ts";
+import { arms, card } from "./report-data.ts";
+import { CurrentRoute, type Route, hrefOf, useRoute } from "./route.ts";
 import { TaskList } from "./task-list.tsx";
-import { TaskView } from "./task-view.tsx";
+import { TaskView, trialAt } from "./task-view.tsx";
 import { Treatments } from "./treatments.tsx";
+import { trialName } from "./trial-view.tsx";
 import { Verdict } from "./verdict.tsx";
 
 mount(<App />);
@@ -18,7 +21,7 @@ mount(<App />);
 function App(): JSX.Element {
   const route = useRoute();
   const isHome = route.task === undefined;
-  // Once drawn, the overview stays while a task is open, so that its filters do too.
+  // Once drawn, the overview stays while a task is open, so that its choices do too.
   const overview = useRef<JSX.Element | null>(null);
   if (isHome) overview.current ??= <Overview />;
   useScrollAndFocus(route);
@@ -26,7 +29,7 @@ function App(): JSX.Element {
   return (
     <main>
       <div class="view" hidden={!isHome}>
-        {overview.current}
+        <CurrentRoute.Provider value={route}>{overview.current}</CurrentRoute.Provider>
       </div>
       {route.task !== undefined && <TaskView key={route.task} id={route.task} route={route} />}
       <p class="small muted screen-only keys">
@@ -56,20 +59,40 @@ function Overview(): JSX.Element {
   );
 }
 
-/** Moves the keys, the focus and the scroll along with the route. */
+/** Moves the keys, the title, the focus and the scroll along with the route. */
 function useScrollAndFocus(route: Route): void {
   const homeScroll = useRef(0);
-  const first = useRef(route);
+  const before = useRef<Route>(null);
+  const isHome = route.task === undefined;
+  const place = hrefOf({ ...route, filters: {} });
   useLayoutEffect(() => {
-    const isHome = route.task === undefined;
-    if (route !== first.current)
-      document.querySelector<HTMLElement>(isHome ? ".view h1" : "main > header h1")?.focus({ preventScroll: true });
+    document.title = titleOf(route);
     scrollTo(0, isHome ? homeScroll.current : 0);
+    if (before.current) focusAfter(before.current, isHome);
     if (route.step !== undefined) document.querySelector(".marked")?.scrollIntoView({ block: "center" });
+    before.current = route;
+  }, [place]);
 
+  useLayoutEffect(() => {
     const listeners = new AbortController();
     addEventListener("keydown", (event) => onKey(event, route), listeners);
     if (isHome) addEventListener("scroll", () => (homeScroll.current = scrollY), listeners);
     return () => listeners.abort();
   }, [route]);
+}
+
+/** Back on the overview, the focus is on the task that was left. */
+function focusAfter({ task }: Route, isHome: boolean): void {
+  if (isHome && history.state === TO_FILTER) return focusFilter();
+  const links = isHome ? [...document.querySelectorAll<HTMLElement>(".view .tasks a.task")] : [];
+  const link = links.find((each) => each.getAttribute("href") === hrefOf({ task }));
+  (link ?? document.querySelector<HTMLElement>(isHome ? ".view h1" : "main > header h1"))?.focus({
+    preventScroll: !link,
+  });
+}
+
+function titleOf(route: Route): string {
+  if (route.task === undefined) return oneLine(card.headline);
+  const trial = trialAt(route);
+  return oneLine(known([trial && trialName(trial), route.task, card.suite.name]).join(" · "));
 }

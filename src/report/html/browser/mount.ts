@@ -1,5 +1,6 @@
 import { type ComponentChild, render } from "preact";
 import "./base.css";
+import { splitTablesInPrint } from "./print.ts";
 
 /** A value that `renderPage` embedded under this key. */
 export function embedded<Value>(key: string): Value {
@@ -8,4 +9,5 @@ export function embedded<Value>(key: string): Value {
 
 export function mount(page: ComponentChild): void {
   render(page, document.getElementById("app") ?? document.body);
+  splitTablesInPrint();
 }

@@ -44,5 +44,5 @@ export function trialsOf(task: string): Trial[] {
 export function colorOf(arm: string): string {
   const plain = card.arms.length > 2 && !isPaired(card) ? undefined : card.comparisons[0]?.against;
   const others = arms.filter(({ name }) => name !== plain).map(({ name }) => name);
-  return seriesColor(arm === plain ? 0 : others.indexOf(arm) + 1);
+  return seriesColor(arm === plain ? 0 : others.indexOf(arm) + 1, others.length + 1);
 }

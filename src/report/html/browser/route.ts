@@ -1,14 +1,21 @@
-import { useEffect, useState } from "preact/hooks";
+import { createContext } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { TrialRow } from "../model.ts";
+import { FILTER_KEYS, type Filters } from "./filters.ts";
 
 /** Where in the report the reader is. It lives in the address, so that any place can be linked to. */
 export interface Route {
   task?: string;
   trial?: Pick<TrialRow, "arm" | "index" | "attempt">;
   step?: number;
+  /** Left out, a link keeps those of the current address. */
+  filters?: Filters;
 }
 
-export function hrefOf({ task, trial, step }: Route): string {
+/** A component that draws links reads this, so that they follow the filters. */
+export const CurrentRoute = createContext<Route>({});
+
+export function hrefOf({ task, trial, step, filters = currentRoute().filters }: Route): string {
   const fields = new URLSearchParams();
   if (task !== undefined) fields.set("task", task);
   if (trial) {
@@ -17,6 +24,7 @@ export function hrefOf({ task, trial, step }: Route): string {
     if (trial.attempt > 0) fields.set("attempt", String(trial.attempt));
   }
   if (step !== undefined) fields.set("event", String(step));
+  for (const [key, value] of Object.entries(filters ?? {})) if (value !== "") fields.set(key, value);
   return `#${fields.toString()}`;
 }
 
@@ -24,9 +32,15 @@ export function trialHref(trial: TrialRow): string {
   return hrefOf({ task: trial.task, trial });
 }
 
+/** Unlike setting the hash, this takes effect before the next key is read. */
+export function go(route: Route, how: "pushState" | "replaceState" = "pushState", state?: string): void {
+  history[how](state, "", hrefOf(route));
+  dispatchEvent(new HashChangeEvent("hashchange"));
+}
+
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = (): void => setRoute(currentRoute());
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
@@ -42,5 +56,6 @@ function currentRoute(): Route {
     trial:
       arm === null ? undefined : { arm, index: Number(fields.get("trial")), attempt: Number(fields.get("attempt")) },
     step: fields.has("event") ? Number(fields.get("event")) : undefined,
+    filters: Object.fromEntries([...fields].filter(([key, value]) => FILTER_KEYS.includes(key) && value !== "")),
   };
 }

@@ -12,8 +12,8 @@ export function Checks({ grade }: { grade: TrialChecks }): JSX.Element {
       <ul class="checks">
         {grade.checks.map(({ name, status, critical, output }) => (
           <li>
-            <span class={`pill ${CHECK_TONES[status]}`}>{status}</span> <code>{oneLine(name, 300)}</code>{" "}
-            {critical && <span class="pill warn">critical</span>}
+            <span class={`pill ${CHECK_TONES[status]}`}>{status === "held" ? "passed" : status}</span>{" "}
+            <code>{oneLine(name, 300)}</code> {critical && <span class="pill warn">critical</span>}
             {output &&
               (status === "held" ? (
                 <details class="small">

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 interface Props {
   /** A column that is not shown may stay in the list as false or undefined. */
@@ -19,14 +20,31 @@ export function Table({ columns, class: name, label, children }: Props): JSX.Ele
         </th>
       ),
   );
+  const frame = useRef<HTMLDivElement>(null);
+  const [overflows, setOverflows] = useState(false);
+  useEffect(() => {
+    const element = frame.current!;
+    const observer = new ResizeObserver(() => setOverflows(element.scrollWidth > element.clientWidth + 1));
+    for (const each of [element, ...element.children]) observer.observe(each);
+    return () => observer.disconnect();
+  }, []);
   return (
-    <div class="scroll" tabIndex={0} role={label ? "group" : undefined} aria-label={label}>
-      <table class={name}>
-        <thead>
-          <tr>{head}</tr>
-        </thead>
-        <tbody>{children}</tbody>
-      </table>
-    </div>
+    <>
+      {overflows && <p class="scroll-hint small muted screen-only">Scroll sideways for more columns →</p>}
+      <div
+        ref={frame}
+        class={overflows ? "scroll overflows" : "scroll"}
+        tabIndex={0}
+        role={label ? "group" : undefined}
+        aria-label={label}
+      >
+        <table class={name}>
+          <thead>
+            <tr>{head}</tr>
+          </thead>
+          <tbody>{children}</tbody>
+        </table>
+      </div>
+    </>
   );
 }

@@ -1,44 +1,35 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useContext } from "preact/hooks";
 import type { Counts } from "../../../decide/model.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { fraction, plural } from "../../../lib/text/format.ts";
-import { skillOfTags } from "../../../lib/text/skill-tag.ts";
 import { cellIn, hasColumn, labelOf } from "../../scorecard/arms.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
-import { bySkill, hasSkillGroups, skillOf } from "../../scorecard/wording/skills.ts";
-import { ArmName, Section, StatusPill, TaskLink, usePages } from "./components.tsx";
+import { bySkill, hasSkillGroups } from "../../scorecard/wording/skills.ts";
+import { ArmName, Section, StatusPill, TaskLink } from "./components.tsx";
+import { FACETS, matchingTasks } from "./filters.ts";
+import { focusFilter } from "./keyboard.ts";
+import { usePages } from "./pages.tsx";
 import { type RangeMark, RANGE_COLUMN, Range, estimateOf } from "./range.tsx";
 import { arms, card, colorOf, tasksInOrder } from "./report-data.ts";
+import { CurrentRoute, go } from "./route.ts";
 import { Table } from "./table.tsx";
 
 const PAGE = 40;
-
-/** What a task can be filtered by, beside its name. */
-const FACETS: Record<string, (task: TaskRow) => (string | null)[]> = {
-  status: ({ status }) => [status],
-  outcome: ({ cells }) => [
-    cells.some(({ passed, trials }) => passed < trials) ? "has a failed trial" : "no failed trial",
-    cells.some(({ errors }) => errors > 0) ? "has an error" : null,
-  ],
-  skill: (task) => [skillOf(task) ?? null],
-  tag: ({ tags }) => tags.filter((tag) => skillOfTags([tag]) === undefined),
-  difficulty: ({ difficulty }) => [difficulty],
-};
 
 const charted = arms.filter((arm) => hasColumn(card, arm));
 const isGrid = charted.length > 2;
 const isGrouped = hasSkillGroups(card);
 
 export function TaskList(): JSX.Element | null {
-  const [query, setQuery] = useState("");
-  const [chosen, setChosen] = useState<Record<string, string>>({});
-  const matching = tasksInOrder.filter(
-    (task) =>
-      task.id.toLowerCase().includes(query.trim().toLowerCase()) &&
-      Object.entries(chosen).every(([facet, value]) => value === "" || FACETS[facet]?.(task).includes(value)),
-  );
+  const { filters = {} } = useContext(CurrentRoute);
+  const choose = (key: string, value: string): void => go({ filters: { ...filters, [key]: value } }, "replaceState");
+  const clear = (): void => {
+    go({ filters: {} }, "replaceState");
+    focusFilter();
+  };
+  const matching = matchingTasks(filters);
   const [shown, more] = usePages(matching, PAGE);
   if (charted.length === 0) return null;
 
@@ -55,16 +46,20 @@ export function TaskList(): JSX.Element | null {
           type="search"
           aria-label="Filter tasks by name"
           placeholder="Filter tasks  /"
-          value={query}
-          onInput={(event) => setQuery(event.currentTarget.value)}
+          value={filters["name"] ?? ""}
+          onInput={(event) => choose("name", event.currentTarget.value)}
         />
         {Object.keys(FACETS).map((facet) => (
-          <Facet name={facet} onChoose={(value) => setChosen({ ...chosen, [facet]: value })} />
+          <Facet name={facet} chosen={filters[facet] ?? ""} onChoose={(value) => choose(facet, value)} />
         ))}
+        {Object.keys(filters).length > 0 && <button onClick={clear}>Clear filters</button>}
         <span class="small muted" role="status">
           {plural(matching.length, "task")}
         </span>
       </div>
+      {matching.length < tasksInOrder.length && (
+        <p class="small muted">The filters hide {plural(tasksInOrder.length - matching.length, "task")}.</p>
+      )}
       <Table class={isGrid ? "tasks grid" : "tasks"} columns={columns}>
         {bySkill(shown).flatMap(({ skill, tasks }) => [
           isGrouped && (
@@ -82,11 +77,19 @@ export function TaskList(): JSX.Element | null {
   );
 }
 
-function Facet({ name, onChoose }: { name: string; onChoose: (value: string) => void }): JSX.Element | null {
+function Facet({
+  name,
+  chosen,
+  onChoose,
+}: {
+  name: string;
+  chosen: string;
+  onChoose: (value: string) => void;
+}): JSX.Element | null {
   const values = [...new Set(tasksInOrder.flatMap((task) => known(FACETS[name]?.(task) ?? [])))];
   if (values.length < 2) return null;
   return (
-    <select aria-label={`Filter by ${name}`} onChange={(event) => onChoose(event.currentTarget.value)}>
+    <select value={chosen} aria-label={`Filter by ${name}`} onChange={(event) => onChoose(event.currentTarget.value)}>
       <option value="">Any {name}</option>
       {values.map((value) => (
         <option value={value}>{oneLine(value, 40)}</option>
@@ -102,10 +105,11 @@ function Row({ task }: { task: TaskRow }): JSX.Element {
       <th scope="row">
         <TaskLink id={task.id} /> {task.status && task.status !== "ok" && <StatusPill status={task.status} />}
       </th>
-      {marks.map(({ counts, stored, rate }) => (
+      {marks.map(({ counts, stored, rate, errors }) => (
         <td class={isGrid && rate ? "count heat" : "count"} style={rate ? { "--rate": rate.value } : undefined}>
           {fraction(counts)}
           {stored && <span class="muted small"> stored</span>}
+          {errors > 0 && <span class="pill warn errors">{plural(errors, "error")}</span>}
         </td>
       ))}
       {!isGrid && (
@@ -118,11 +122,18 @@ function Row({ task }: { task: TaskRow }): JSX.Element {
 }
 
 /** This run's trials, or where an arm had none, the stored ones. */
-function marksOf(task: TaskRow): (RangeMark & { counts: Counts | null })[] {
+function marksOf(task: TaskRow): (RangeMark & { counts: Counts | null; errors: number })[] {
   return charted.map(({ name }) => {
     const cell = cellIn(card, task, name);
     const counts = cell?.trials ? cell : (cell?.sample ?? null);
     const stored = !cell?.trials && counts !== null;
-    return { label: labelOf(card, name), color: colorOf(name), counts, rate: estimateOf(counts), stored };
+    return {
+      label: labelOf(card, name),
+      color: colorOf(name),
+      counts,
+      rate: estimateOf(counts),
+      stored,
+      errors: cell?.errors ?? 0,
+    };
   });
 }

@@ -7,9 +7,11 @@ import { failureOf } from "../../scorecard/figures/cell.ts";
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
 import { reasonWords } from "../../scorecard/wording/findings.ts";
+import { seenBlocks } from "../../scorecard/wording/seen.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
-import { ArmName, Section, StatusPill, Words, usePages } from "./components.tsx";
+import { ArmName, Blocks, Section, StatusPill, Words } from "./components.tsx";
 import { Contrast } from "./contrast.tsx";
+import { usePages } from "./pages.tsx";
 import { type Trial, arms, card, part, trialsOf } from "./report-data.ts";
 import { type Route, hrefOf, trialHref } from "./route.ts";
 import { Table } from "./table.tsx";
@@ -28,8 +30,8 @@ export function TaskView({ id, route }: { id: string; route: Route }): JSX.Eleme
   const task = card.tasks[position];
   const prompt = part("prompts")[position];
   const own = trialsOf(id);
-  const { arm, index, attempt } = route.trial ?? {};
-  const trial = own.find((each) => each.arm === arm && each.index === index && each.attempt === attempt);
+  const trial = trialAt(route);
+  const seen = seenBlocks(card, { items: Infinity }, id);
 
   return (
     <>
@@ -50,10 +52,20 @@ export function TaskView({ id, route }: { id: string; route: Route }): JSX.Eleme
         {route.trial && !trial && <p class="notice warn">This report has no such trial.</p>}
         {prompt && <pre class="prompt">{prompt}</pre>}
       </header>
+      {!trial && seen.length > 0 && (
+        <Section title="What the agent saw differently">
+          <Blocks blocks={seen} />
+        </Section>
+      )}
       {trial ? <TrialView key={trial.position} trial={trial} step={route.step} /> : <Contrast task={id} />}
       {own.length > 0 && <Trials trials={own} current={trial} />}
     </>
   );
+}
+
+export function trialAt({ task = "", trial }: Route): Trial | undefined {
+  const { arm, index, attempt } = trial ?? {};
+  return trialsOf(task).find((each) => each.arm === arm && each.index === index && each.attempt === attempt);
 }
 
 function About({ task }: { task: TaskRow }): JSX.Element {

@@ -3,9 +3,9 @@ import { useState } from "preact/hooks";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, percent, points, range } from "../../../lib/text/format.ts";
-import { isPaired, sameRate } from "../../scorecard/arms.ts";
+import { haveDifferentTasks, isPaired, sameRate } from "../../scorecard/arms.ts";
 import { plainText } from "../../scorecard/document.ts";
-import { armComparisonOf } from "../../scorecard/figures/comparison.ts";
+import { armComparisonOf, isClearlyLowest } from "../../scorecard/figures/comparison.ts";
 import type { ArmCard, Figure } from "../../scorecard/model.ts";
 import { liftWords, differenceWords } from "../../scorecard/wording/findings.ts";
 import { ArmName, Blocks, Section } from "./components.tsx";
@@ -16,11 +16,19 @@ import { Table } from "./table.tsx";
 
 /** Cost is in dollars where every treatment tells it, and else in tokens. */
 const price = [
-  { key: "costUsd", title: "cost a task", least: "cheapest", format: dollars } as const,
-  { key: "tokens", title: "tokens a task", least: "fewest", format: compact } as const,
+  { key: "costUsd", title: "cost per task", least: "cheapest", format: dollars } as const,
+  { key: "tokens", title: "tokens per task", least: "fewest", format: compact } as const,
 ].find(({ key }) => arms.every(({ figures }) => figures[key]));
 
-const COLUMNS = [{ title: "treatment" }, { title: "passes", class: "number" }, RANGE_COLUMN, price];
+const countsTasks = haveDifferentTasks(card);
+
+const COLUMNS = [
+  { title: "treatment" },
+  { title: "passes", class: "number" },
+  countsTasks && { title: "tasks", class: "number" },
+  RANGE_COLUMN,
+  price,
+];
 
 export function Treatments(): JSX.Element | null {
   const [against, setAgainst] = useState(card.comparisons[0]?.against ?? "");
@@ -41,7 +49,7 @@ export function Treatments(): JSX.Element | null {
   return (
     <Section
       title="Treatments side by side"
-      note="Lift is the difference in pass rate, in points, on the tasks that both ran. Intervals are 95%."
+      note="Lift is the difference in pass rate, in points, on the tasks that both ran. Intervals are 95%, and hold for these tasks only."
     >
       <Table class="board" columns={[...COLUMNS, { title: liftTitle, class: "number" }]}>
         {arms.map((arm) => (
@@ -74,9 +82,9 @@ export function Treatments(): JSX.Element | null {
   );
 }
 
-function Row({ arm: { name, figures }, lift }: { arm: ArmCard; lift: Figure | null | undefined }): JSX.Element {
+function Row({ arm: { name, tasks, figures }, lift }: { arm: ArmCard; lift: Figure | null | undefined }): JSX.Element {
   const rate = figures.passRate;
-  const isBest = rate && sameRate(rate.value, arms[0]?.figures.passRate?.value ?? -1);
+  const isBest = !countsTasks && rate && sameRate(rate.value, arms[0]?.figures.passRate?.value ?? -1);
   const prices = price ? known(arms.map((arm) => arm.figures[price.key]?.value)) : [];
   const own = (price && figures[price.key]?.value) ?? 0;
   const [least, most] = [Math.min(...prices), Math.max(...prices)];
@@ -84,11 +92,14 @@ function Row({ arm: { name, figures }, lift }: { arm: ArmCard; lift: Figure | nu
     <tr>
       <th scope="row">
         <ArmName name={name} /> {isBest && <span class="pill good">best</span>}{" "}
-        {price && own === least && least < most && <span class="pill good">{price.least}</span>}
+        {price && own === least && isClearlyLowest(card, name, price.key) && (
+          <span class="pill good">{price.least}</span>
+        )}
       </th>
       <td class="number">
         <b>{percent(rate?.value)}</b>
       </td>
+      {countsTasks && <td class="number">{tasks}</td>}
       <td class="plot">
         <Range marks={[{ label: name, color: colorOf(name), rate }]} />
       </td>

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, duration, plural } from "../../../lib/text/format.ts";
-import { labelOf } from "../../scorecard/arms.ts";
+import { isImported, labelOf } from "../../scorecard/arms.ts";
 import { Section } from "./components.tsx";
 import { type Trial, card, part, isPublic } from "./report-data.ts";
 import { type Mark, Checks, Diff, Steps } from "./steps.tsx";
@@ -47,7 +47,7 @@ export function TrialParts({ trial, mark }: { trial: Trial; mark?: Mark }): JSX.
             </Part>
           )}
           {transcript.diff !== null && (
-            <Part title="Diff">
+            <Part title="What the agent changed">
               <Diff text={transcript.diff} />
             </Part>
           )}
@@ -69,7 +69,9 @@ export function OutcomePill({ trial: { outcome } }: { trial: Trial }): JSX.Eleme
 }
 
 export function trialName({ arm, index, attempt }: Trial): string {
-  return `${oneLine(labelOf(card, arm), 120)}, trial ${index}${attempt > 0 ? `, retry ${attempt}` : ""}`;
+  // A run's own files count from 0, and other tools from 1.
+  const shown = isImported(card) ? index + 1 : index;
+  return `${oneLine(labelOf(card, arm), 120)}, trial ${shown}${attempt > 0 ? `, retry ${attempt}` : ""}`;
 }
 
 export function trialFigures({ tokens, costUsd, seconds, steps, fallback }: Trial): string {

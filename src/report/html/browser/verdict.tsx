@@ -41,7 +41,7 @@ export function Verdict(): JSX.Element {
           )
         );
       })}
-      <Blocks blocks={[...outline.lead, ...outline.findings, ...outline.notes]} />
+      <Blocks blocks={[...outline.lead, ...outline.seen, ...outline.findings, ...outline.notes]} />
       {(isPaired(card) || arms.length === 1) && <Tiles />}
     </header>
   );

@@ -68,3 +68,9 @@ function rose(values: [number, number][]): boolean {
 function gainOf({ from, to }: TaskDifference): number {
   return rateOf(to) - rateOf(from);
 }
+
+/** Every other arm takes more, by more than chance explains and by enough to matter. */
+export function isClearlyLowest(card: Parameters<typeof armComparisonOf>[0], arm: string, metric: Metric): boolean {
+  const others = card.arms.filter(({ name, tasks }) => name !== arm && tasks > 0);
+  return others.length > 0 && others.every(({ name }) => armComparisonOf(card, name, arm).shifts[metric]?.clearRise);
+}

@@ -116,7 +116,7 @@ export function liftWords(card: ScorecardData, { arm, against, lift }: ArmCompar
   if (!lift) return [];
   const mayBeChance = lift.low !== null && lift.high !== null && lift.low <= 0 && lift.high >= 0;
   const size = strong(`${points(lift.value)} points`, mayBeChance ? undefined : lift.value > 0 ? "good" : "bad");
-  const interval = `95% interval ${range(lift, points)}${mayBeChance ? ", so it may be chance" : ""}`;
+  const interval = `95% interval ${range(lift, points)} for these tasks only${mayBeChance ? ", so it may be chance" : ""}`;
   if (isPaired(card))
     return [line`Lift over ${code(armNamed(card, against)?.treatment ?? against)}: ${size} (${interval}).`];
   return [line`${code(arm)} against ${code(against)}: ${size} (${interval}).`];

@@ -3,9 +3,9 @@ import { unaccepted } from "../../../decide/verdict.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { dollars, percent, plural, whole } from "../../../lib/text/format.ts";
-import { comparedTasks, leadArm, ranked, sameRate } from "../arms.ts";
-import { type Line, type Tone, code, line, names, sentence } from "../document.ts";
-import { armComparisonOf } from "../figures/comparison.ts";
+import { comparedTasks, haveDifferentTasks, leadArm, ranked, sameRate } from "../arms.ts";
+import { type Line, type Tone, code, line, listed, names, sentence } from "../document.ts";
+import { armComparisonOf, isClearlyLowest } from "../figures/comparison.ts";
 import { VERDICT_TONES } from "../metrics.ts";
 import type { ArmCard, ScorecardData } from "../model.ts";
 import { replayedCount } from "./replay.ts";
@@ -109,18 +109,25 @@ function scored(card: ScorecardData): Line {
   if (!best) return ["no trial ended in a pass or a fail"];
   if (!second) return line`${code(best.name)} passes ${percent(rateOf(best))} of ${plural(best.tasks, "task")}`;
 
-  const isCheapest = arms.every((arm) => arm === best || costOf(arm) > costOf(best));
+  const { lift } = armComparisonOf(card, best.name, second.name);
+  const mayBeChance = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
+  if (haveDifferentTasks(card)) {
+    const each = arms.map(
+      (arm) => line`${code(arm.name)} passes ${percent(rateOf(arm))} of ${plural(arm.tasks, "task")}`,
+    );
+    return line`${listed(each, 2)}. Their task sets differ${mayBeChance}`;
+  }
+  const isCheapest = isClearlyLowest(card, best.name, "costUsd");
   if (sameRate(rateOf(best), rateOf(second))) {
     const tied = arms.filter((arm) => sameRate(rateOf(arm), rateOf(best))).map(({ name }) => name);
     const cheapest = isCheapest ? line`, and ${code(best.name)} is cheapest` : [];
     return line`${names(tied, MOST_NAMED)} tie at ${percent(rateOf(best))}${cheapest}`;
   }
-  const { lift } = armComparisonOf(card, best.name, second.name);
-  const mayBeChance = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
   if (arms.length === 2) {
     return line`${code(best.name)} passes ${percent(rateOf(best))}, ${code(second.name)} ${percent(rateOf(second))}${mayBeChance}`;
   }
-  const cost = isCheapest ? ` and cheapest (${dollars(costOf(best))} a task)` : "";
+  const costsLeast = arms.every((arm) => costOf(arm) >= costOf(best));
+  const cost = costsLeast ? ` and ${isCheapest ? "" : "among the "}cheapest (${dollars(costOf(best))} per task)` : "";
   return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${arms.length} treatments${mayBeChance}`;
 }
 

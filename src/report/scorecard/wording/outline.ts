@@ -12,6 +12,7 @@ import { type DisplayLimits, leftOut, list, output, truncated, titled } from "./
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
 import { replayedCount, whyLiveWords } from "./replay.ts";
+import { seenBlocks, testEditWords, toolListChange } from "./seen.ts";
 import { bySkill, hasSkillGroups, otherSlices, skillTable } from "./skills.ts";
 import { byUrgency, figureTable, errorLineOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
 
@@ -26,6 +27,8 @@ export interface Outline {
   heading: Block;
   /** What must be read: alerts, and what the verdict rests on. */
   lead: Block[];
+  /** What the agent saw of the change. */
+  seen: Block[];
   changed: Block[];
   findings: Block[];
   figures: Block[];
@@ -44,9 +47,12 @@ export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links =
   return {
     heading: { kind: "heading", line: headlineOf(card), tone: toneOf(card) },
     lead: leadOf(card, limits, links),
+    seen: seenBlocks(card, limits),
     changed: changedTasks(card, limits),
     findings: [
-      ...[findings.lostSkills, findings.newFriction, findings.clearRises].flatMap((find) => find(card)).map(paragraph),
+      ...[testEditWords, toolListChange, findings.lostSkills, findings.newFriction, findings.clearRises]
+        .flatMap((find) => find(card))
+        .map(paragraph),
       ...changeOf(card, limits),
     ],
     figures: figuresOf(card, limits),

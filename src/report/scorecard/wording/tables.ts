@@ -11,6 +11,7 @@ import {
   comparisonOf,
   hasColumn,
   hasManyArms,
+  haveDifferentTasks,
   isPaired,
   labelOf,
   leadArm,
@@ -87,21 +88,24 @@ export function previewTable(previews: Preview[]): TableBlock {
 /** A row for each arm, with a value and its change in one cell. */
 export function figureTable(card: ScorecardData): TableBlock {
   const arms = armsInOrder(card).filter(({ tasks }) => tasks > 0);
+  const countsTasks = haveDifferentTasks(card);
   const anyErrors = arms.some(({ figures }) => figures.errorRate?.value);
   return table(
     [
       { title: "" },
       { title: "pass rate", numeric: true },
+      { title: "tasks", numeric: true },
       { title: "95% interval", numeric: true },
-      { title: `lift over ${card.comparisons[0]?.against}`, numeric: true },
+      { title: `lift over ${card.comparisons[0]?.against}, on these tasks`, numeric: true },
       ...SHOWN_METRICS.map((metric) => ({ title: METRIC_TABLE[metric].title, numeric: true })),
       { title: "errors", numeric: true },
     ],
-    arms.map(({ name, from, figures }) => {
+    arms.map(({ name, from, tasks, figures }) => {
       const { lift, shifts } = comparisonOf(card, name) ?? {};
       return [
         isPaired(card) ? [labelOf(card, name), from === "stored" ? ", stored" : ""] : [code(name)],
         [percent(figures.passRate?.value), lift && !hasManyArms(card) ? ` (${points(lift.value)})` : ""],
+        countsTasks ? [whole(tasks)] : [],
         figures.passRate && !isPaired(card) ? [range(figures.passRate, percent)] : [],
         lift && hasManyArms(card) ? [`${points(lift.value)} (${range(lift, points)})`] : [],
         ...SHOWN_METRICS.map((metric): Line => {
