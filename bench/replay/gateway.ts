@@ -86,7 +86,10 @@ export async function measureGateway(): Promise<void> {
   clearInterval(watch);
   const megabytes = (peak - before) / 2 ** 20;
 
-  printHead("The gateway", ["processor time added to a request of 100 KB, median", `memory added by ${mostOpen} streams at once`]);
+  printHead("The gateway", [
+    "processor time added to a request of 100 KB, median",
+    `memory added by ${mostOpen} streams at once`,
+  ]);
   printRow([
     checked(`${added.toFixed(1)} ms`, added <= 5),
     checked(`${megabytes.toFixed(0)} MB`, megabytes <= 100 && mostOpen === STREAMS),
