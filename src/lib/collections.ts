@@ -57,3 +57,12 @@ export async function allEnded<Value>(promises: readonly Promise<Value>[]): Prom
   await Promise.allSettled(promises);
   return Promise.all(promises);
 }
+
+/** For reading PATH or /proc, which hold what is gone, broken or another user's. */
+export function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

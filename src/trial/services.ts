@@ -1,13 +1,16 @@
 import { setTimeout } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import prettyMs from "pretty-ms";
 import { expandValues } from "../agents/expand-variables.ts";
 import type { Command, Environment } from "../lib/process/environment.ts";
 import { type Finished, endingOf } from "../lib/process/run.ts";
 import type { Service } from "../suite/service-schema.ts";
 import { PORT_TAKEN } from "./environment/shared-ports.ts";
+import { InputError } from "../lib/input/errors.ts";
+import { shellOf } from "../lib/process/shell.ts";
+import prettyMs from "pretty-ms";
 
 const ASK_EVERY_MS = 100;
+const EARLY_READY_MS = 5000;
 const MOST_LINES = 400;
 const LONGEST_LINE = 2000;
 
@@ -65,15 +68,9 @@ export async function startService(
     ...expandValues(service.env, { env: { ...variables, ...gateway } }, `services.${name}.env`),
     ...gateway,
   };
+  await refuseEarlyReady(environment, [name, service], env);
   // A command such as `pg_ctl start` returns and leaves a daemon, which lasts only as long as the command does.
-  const script: Command = [
-    "/bin/sh",
-    "-c",
-    '/bin/sh "$1" "$2" && exec tail -f /dev/null',
-    "sh",
-    service.command.trim().includes("\n") ? "-ec" : "-c",
-    service.command,
-  ];
+  const script: Command = ["/bin/sh", "-c", '"$@" && exec tail -f /dev/null', "sh", ...shellOf(service.command)];
   const ended = environment.exec(script, { role: `service ${name}`, env, onLine });
   ended.then((finished) => environment.signal.aborted || onLine(`The service ${endingOf(finished)}.`)).catch(() => {});
 
@@ -92,7 +89,7 @@ export async function startService(
 export function portsOf(services: Service[]): number[] {
   return services.flatMap(({ ready }) => {
     if (typeof ready === "number") return ready;
-    return isUrl(ready) && new URL(ready).port ? Number(new URL(ready).port) : [];
+    return isUrl(ready) ? Number(new URL(ready).port) || (/^https/i.test(ready) ? 443 : 80) : [];
   });
 }
 
@@ -111,6 +108,20 @@ export function textOfLogs(logs: ServiceLogs): string | null {
   return logs.size === 0
     ? null
     : [...logs].map(([name, lines]) => [`==> ${name} <==`, ...lines, ""].join("\n")).join("\n");
+}
+
+const tried = new WeakSet<Service>();
+
+/** A `ready` command does not say which port is the service's, so a server of the job's may have it and answer. */
+async function refuseEarlyReady(environment: Environment, [name, service]: [string, Service], env: Record<string, string>): Promise<void> {
+  const { ready } = service;
+  if (tried.has(service) || typeof ready === "number" || isUrl(ready) || /^(true|:|sleep \S+)$/.test(ready)) return;
+  const { exitCode } = await environment.exec(ready, { role: "ready", env, timeoutMs: EARLY_READY_MS });
+  if (exitCode !== 0) return void tried.add(service);
+  throw new InputError(
+    `\`${ready}\` passes before the service \`${name}\` has started, so another server on this machine would answer for it. ` +
+      "Stop that server, or give the service's port or URL as `ready`.",
+  );
 }
 
 async function isReady(

@@ -226,6 +226,8 @@ test("a script of several lines stops at the first that fails, and Python's cach
   const lines = "false\ntrue\n";
   const tasks = {
     "fail-check": ["true", [{ run: lines }]],
+    "pass-bash": ["true", [{ run: "set -euo pipefail\n[[ a == a ]]" }]],
+    "fail-pipe": ["true", [{ run: "set -o pipefail\nfalse | cat\ntrue" }]],
     "error-setup": ["true", OK, { setup: lines }],
     "pass-caches": [
       "mkdir -p src/__pycache__ .pytest_cache; touch src/__pycache__/a.pyc .pytest_cache/v",

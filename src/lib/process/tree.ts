@@ -51,7 +51,7 @@ export function processesWith(variable: string, isOurs: (value: string) => boole
   });
 }
 
-function processIds(): number[] {
+export function processIds(): number[] {
   return HAS_PROC ? readdirSync("/proc").map(Number).filter(Boolean) : [];
 }
 

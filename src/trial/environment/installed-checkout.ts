@@ -5,6 +5,7 @@ import { delimiter, dirname, join, relative } from "node:path";
 import { quote } from "shlex";
 import { InputError } from "../../lib/input/errors.ts";
 import { isWithin } from "../../lib/input/paths.ts";
+import { orNothing } from "../../lib/collections.ts";
 
 /** In the exchange folder: the name of something that could only have come from the checkout. */
 export const USED_CHECKOUT = "used-checkout";
@@ -72,12 +73,7 @@ function siteFilesUnder(prefix: string): string[] {
 }
 
 function entriesOf(dir: string): { name: string; isSymbolicLink(): boolean }[] {
-  try {
-    return readdirSync(dir, { withFileTypes: true });
-  } catch {
-    // It is missing, or another user's.
-    return [];
-  }
+  return orNothing(() => readdirSync(dir, { withFileTypes: true })) ?? [];
 }
 
 /** The library's `setup` has no source, and tests nothing. */

@@ -1,7 +1,6 @@
-import { readdirSync, readlinkSync } from "node:fs";
 import { isWithin } from "../../lib/input/paths.ts";
 import { processesWith } from "../../lib/process/tree.ts";
-import { canSeeListeners, loopbackListeners } from "./listeners.ts";
+import { canSeeListeners, loopbackListeners, listenersOf } from "./listeners.ts";
 import { INSIDE } from "./sandbox/paths.ts";
 
 const LOOK_EVERY_MS = 50;
@@ -70,30 +69,15 @@ export class SharedPorts {
   }
 
   #look(): void {
-    const sockets = loopbackListeners().map(({ inode }) => `socket:[${inode}]`);
-    const fresh = sockets.filter((socket) => !this.#known.has(socket));
+    const fresh = loopbackListeners().filter(({ inode }) => !this.#known.has(inode));
     if (fresh.length === 0) return;
-    for (const socket of fresh) this.#known.add(socket);
+    for (const { inode } of fresh) this.#known.add(inode);
     const ours = processesWith("HOME", (home) => isWithin(this.scratchDir, home) || home === INSIDE.home);
-    if (ours.flatMap(openFilesOf).some((file) => fresh.includes(file))) this.#serialise();
+    if (listenersOf(ours, fresh).length > 0) this.#serialise();
   }
 
   #serialise(): void {
     if (!this.#oneAtATime) this.onOneAtATime();
     this.#oneAtATime = true;
   }
-}
-
-function openFilesOf(pid: number): string[] {
-  const attempt = (read: () => string[]): string[] => {
-    try {
-      return read();
-    } catch {
-      // The process has ended, or has closed that file.
-      return [];
-    }
-  };
-  return attempt(() => readdirSync(`/proc/${pid}/fd`)).flatMap((fd) =>
-    attempt(() => [readlinkSync(`/proc/${pid}/fd/${fd}`)]),
-  );
 }

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { isWithin } from "../../../lib/input/paths.ts";
+import { orNothing } from "../../../lib/collections.ts";
 
 const MOST_LINKS = 16;
 /** Beside a folder of programs, one of these marks an installation that the programs need the rest of. */
@@ -51,11 +52,11 @@ export function pathsOfPrograms(dirs: string[], { personal, guarded }: Covered):
 /** Each step on the way from the links in a folder to the programs themselves. */
 function linkTargetsIn(dir: string): string[] {
   const steps: string[] = [];
-  for (const name of attempt(() => readdirSync(dir, { withFileTypes: true }))?.filter((entry) =>
+  for (const name of orNothing(() => readdirSync(dir, { withFileTypes: true }))?.filter((entry) =>
     entry.isSymbolicLink(),
   ) ?? []) {
     let file = join(dir, name.name);
-    attempt(() => {
+    orNothing(() => {
       const real = realpathSync.native(file);
       if (!lstatSync(real).isFile()) return;
       for (let links = 0; links < MOST_LINKS && lstatSync(file).isSymbolicLink(); links++) {
@@ -66,13 +67,4 @@ function linkTargetsIn(dir: string): string[] {
     });
   }
   return steps;
-}
-
-/** PATH holds broken links, files and other users' folders, and none of those has a program to show. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
