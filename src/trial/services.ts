@@ -1,13 +1,13 @@
 import { setTimeout } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
+import prettyMs from "pretty-ms";
 import { expandValues } from "../agents/expand-variables.ts";
+import { InputError } from "../lib/input/errors.ts";
 import type { Command, Environment } from "../lib/process/environment.ts";
 import { type Finished, endingOf } from "../lib/process/run.ts";
+import { shellOf } from "../lib/process/shell.ts";
 import type { Service } from "../suite/service-schema.ts";
 import { PORT_TAKEN } from "./environment/shared-ports.ts";
-import { InputError } from "../lib/input/errors.ts";
-import { shellOf } from "../lib/process/shell.ts";
-import prettyMs from "pretty-ms";
 
 const ASK_EVERY_MS = 100;
 const EARLY_READY_MS = 5000;
@@ -113,7 +113,11 @@ export function textOfLogs(logs: ServiceLogs): string | null {
 const tried = new WeakSet<Service>();
 
 /** A `ready` command does not say which port is the service's, so a server of the job's may have it and answer. */
-async function refuseEarlyReady(environment: Environment, [name, service]: [string, Service], env: Record<string, string>): Promise<void> {
+async function refuseEarlyReady(
+  environment: Environment,
+  [name, service]: [string, Service],
+  env: Record<string, string>,
+): Promise<void> {
   const { ready } = service;
   if (tried.has(service) || typeof ready === "number" || isUrl(ready) || /^(true|:|sleep \S+)$/.test(ready)) return;
   const { exitCode } = await environment.exec(ready, { role: "ready", env, timeoutMs: EARLY_READY_MS });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../src/decide/stats/random.ts";
+import { anthropic } from "../../src/gateway/protocols/anthropic.ts";
 import { protocolOf } from "../../src/gateway/protocols/index.ts";
 import { firstDifference } from "../../src/gateway/replay/difference.ts";
 import { Matcher } from "../../src/gateway/replay/matcher.ts";
@@ -37,6 +38,7 @@ const NOISE = [
 const LEARNED = [
   ["GET / 200 1.204 ms", "GET / 200 0.877 ms"],
   ["order 0b0e2c1a-51f3-4c7e-9d55-3a1f6c2e8b90 placed", "order f47ac10b-58cc-4372-a567-0e02b2c3d479 placed"],
+  ["3fa9c21b Blue kettle, shipped", "7e04d8a6 Blue kettle, shipped"],
   ["/tmp/tmp.Xk29aPq0Lm", "/tmp/tmp.b7ZZr1uYtE"],
   ["Listening on localhost:41233 (pid 77)", "Listening on localhost:38001 (pid 81)"],
 ];
@@ -228,4 +230,15 @@ describe("matching", () => {
     );
     expect({ count: masked.length, lines: [...new Set(lines)] }).toEqual({ count: 0, lines: [] });
   });
+});
+
+test("cache marks count only where the provider would refuse them", () => {
+  const settingsWith = (marks: object[]) => {
+    const content = marks.map((cache_control) => ({ type: "text", text: "Hi.", cache_control }));
+    return anthropic.split({ model: "m", messages: [{ role: "user", content }] }).settings;
+  };
+  const usual = { type: "ephemeral" };
+  expect(settingsWith([usual, usual, usual, { ...usual, ttl: "1h" }])).toEqual({ model: "m" });
+  for (const marks of [Array(5).fill(usual), [{ type: "forever" }]])
+    expect(settingsWith(marks)).not.toEqual({ model: "m" });
 });

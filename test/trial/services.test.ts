@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { execa } from "execa";
-import { folder } from "../support/folders.ts";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { ROOT, benchgate, repository } from "../support/cli.ts";
+import { folder } from "../support/folders.ts";
 import { listen } from "../support/git-server.ts";
 import { needProgram } from "../support/needs.ts";
 import { product, suite, task, tasks } from "../support/product.ts";
@@ -142,31 +142,48 @@ test.for(["on", "off"])(
   },
 );
 
-test.for(["on", "off"])("with the sandbox %s, a `ready` command that the job's server passes stops the run", async (sandbox, context) => {
-  needSandbox(context, sandbox);
-  const asked: string[] = [];
-  const url = await listen((request, response) => response.end(String(asked.push(request.method!))));
-  const services = { db: { command: "sleep 1; exit 1", ready: `curl --noproxy '*' ${url}` } };
-  const repo = scripted({ tasks: { a: [`curl --noproxy '*' -X DELETE ${url}`, OK, { services }] }, run: { sandbox } });
-  const { exitCode, stderr } = await repo.once();
-  expect([exitCode, stderr, asked]).toEqual([3, expect.stringContaining("passes before the service `db`"), ["GET"]]);
-});
+test.for(["on", "off"])(
+  "with the sandbox %s, a `ready` command that the job's server passes stops the run",
+  async (sandbox, context) => {
+    needSandbox(context, sandbox);
+    const asked: string[] = [];
+    const url = await listen((request, response) => response.end(String(asked.push(request.method!))));
+    const services = { db: { command: "sleep 1; exit 1", ready: `curl --noproxy '*' ${url}` } };
+    const repo = scripted({
+      tasks: { a: [`curl --noproxy '*' -X DELETE ${url}`, OK, { services }] },
+      run: { sandbox },
+    });
+    const { exitCode, stderr } = await repo.once();
+    expect([exitCode, stderr, asked]).toEqual([3, expect.stringContaining("passes before the service `db`"), ["GET"]]);
+  },
+);
 
-test.for(["a copy", "a wrapper", "a server"])("a break that reaches both arms through %s of the checkout is not excused", async (how) => {
-  const [bin, port] = [folder(), await freePort()];
-  const agent = { command: how === "a server" ? get(port) : "acme" };
-  const yaml = suite({ treatment: { agent }, tasks: [task("a"), task("b", { rubric: OK }), task("c", { rubric: OK })] });
-  const repo = product({ "evals/suite.yaml": yaml, "cli/acme.sh": "echo ok" });
-  repo.write({ "cli/acme.sh": "echo no" });
-  const text = how === "a copy" ? repo.read("cli/acme.sh") : `sh ${repo.dir}/cli/acme.sh`;
-  if (how !== "a server") writeFileSync(join(bin, "acme"), `#!/bin/sh\n${text}`, { mode: 0o755 });
-  const script = `http.createServer((q, r) => r.end('no')).listen(${port}, '127.0.0.1', () => console.log())`;
-  const server = how === "a server" ? execa("node", ["-e", script], { cwd: repo.dir, reject: false }) : undefined;
-  if (server) await once(server.stdout, "data");
-  const { exitCode } = await benchgate(repo.dir, ["gate", "evals", "--base", "HEAD"], { PATH: `${bin}:${process.env.PATH}` });
-  server?.kill();
-  expect([exitCode, repo.summary()]).toEqual([2, expect.stringContaining("checkout, so the change may be the cause")]);
-});
+test.for(["a copy", "a wrapper", "a server"])(
+  "a break that reaches both arms through %s of the checkout is not excused",
+  async (how) => {
+    const [bin, port] = [folder(), await freePort()];
+    const agent = { command: how === "a server" ? get(port) : "acme" };
+    const yaml = suite({
+      treatment: { agent },
+      tasks: [task("a"), task("b", { rubric: OK }), task("c", { rubric: OK })],
+    });
+    const repo = product({ "evals/suite.yaml": yaml, "cli/acme.sh": "echo ok" });
+    repo.write({ "cli/acme.sh": "echo no" });
+    const text = how === "a copy" ? repo.read("cli/acme.sh") : `sh ${repo.dir}/cli/acme.sh`;
+    if (how !== "a server") writeFileSync(join(bin, "acme"), `#!/bin/sh\n${text}`, { mode: 0o755 });
+    const script = `http.createServer((q, r) => r.end('no')).listen(${port}, '127.0.0.1', () => console.log())`;
+    const server = how === "a server" ? execa("node", ["-e", script], { cwd: repo.dir, reject: false }) : undefined;
+    if (server) await once(server.stdout, "data");
+    const { exitCode } = await benchgate(repo.dir, ["gate", "evals", "--base", "HEAD"], {
+      PATH: `${bin}:${process.env.PATH}`,
+    });
+    server?.kill();
+    expect([exitCode, repo.summary()]).toEqual([
+      2,
+      expect.stringContaining("checkout, so the change may be the cause"),
+    ]);
+  },
+);
 
 test("two arms that would send one request to one outside service are not passed, and nothing is spent", async () => {
   let requests = 0;

@@ -1,14 +1,14 @@
-import { orNothing } from "../../lib/collections.ts";
 import { readFileSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import type { Decision, TaskDecision } from "../../decide/model.ts";
+import { listTasks } from "../../decide/reasons/text.ts";
 import { verdictOf } from "../../decide/verdict.ts";
+import { orNothing } from "../../lib/collections.ts";
 import { isWithin } from "../../lib/input/paths.ts";
-import { listenersOf } from "../../trial/environment/listeners.ts";
 import { processIds } from "../../lib/process/tree.ts";
+import { listenersOf } from "../../trial/environment/shared-ports.ts";
 import type { RunContext } from "../shared/run-context.ts";
 import type { GateSetup } from "./setup.ts";
-import { listTasks } from "../../decide/reasons/text.ts";
 
 const LARGEST_WRAPPER = 8192;
 
@@ -32,8 +32,11 @@ function failsInBothArms({ status, stored, baseline, candidate }: TaskDecision):
 }
 
 function serverIn(checkout: string): string | undefined {
-  const isInCheckout = (pid: number): boolean => isWithin(checkout, orNothing(() => readlinkSync(`/proc/${pid}/cwd`)) ?? "/");
-  const [listener] = listenersOf(processIds().filter((pid) => pid !== process.pid && pid !== process.ppid && isInCheckout(pid)));
+  const isInCheckout = (pid: number): boolean =>
+    isWithin(checkout, orNothing(() => readlinkSync(`/proc/${pid}/cwd`)) ?? "/");
+  const [listener] = listenersOf(
+    processIds().filter((pid) => pid !== process.pid && pid !== process.ppid && isInCheckout(pid)),
+  );
   return listener && `a server on port ${listener.port} that runs in this job's checkout`;
 }
 
@@ -41,7 +44,10 @@ function serverIn(checkout: string): string | undefined {
 function programFrom({ root, env }: RunContext, { change, candidate }: GateSetup): string | undefined {
   const segments = [...candidate.snapshot.files.keys()].flatMap((file) => file.split("/"));
   const names = new Set([basename(root), ...segments].map((name) => name.replace(/\.\w+$/, "")));
-  const changedAt = change.files.reduce((first, file) => Math.min(first, orNothing(() => statSync(join(root, file)).mtimeMs) ?? first), Infinity);
+  const changedAt = change.files.reduce(
+    (first, file) => Math.min(first, orNothing(() => statSync(join(root, file)).mtimeMs) ?? first),
+    Infinity,
+  );
   const isFromCheckout = (file: string): boolean => {
     const stats = statSync(file);
     if (!stats.isFile()) return false;

@@ -1,9 +1,11 @@
+import { RULE } from "../../decide/constants.ts";
 import type { Decision, GateTask, Reason } from "../../decide/model.ts";
 import { shareOf } from "../../decide/plans/shard.ts";
 import { listTasks } from "../../decide/reasons/text.ts";
 import { judgeSecrets } from "../../grading/judge/index.ts";
 import { plural } from "../../lib/text/format.ts";
 import type { Header, TaskInfo } from "../../results/model.ts";
+import type { TaskReplay } from "../../results/replay.ts";
 import { unsetIn } from "../../suite/secrets.ts";
 import { keysOfGateway } from "../../trial/model-access.ts";
 import { decisionOf } from "../gate/reasons.ts";
@@ -13,6 +15,7 @@ import type { PreparedArms } from "../shared/prepare-arms.ts";
 import type { RunContext } from "../shared/run-context.ts";
 import { Replayer, cacheOf, isReplayable, whyReplayIsOff } from "./replayer.ts";
 import { screenTask } from "./screen.ts";
+import { withSlowestReply } from "./slowest.ts";
 
 /** The keys that a gate can start without, because there are recordings to replay. */
 export function keysSparedByReplay(context: RunContext, { suite, baseline, candidate }: GateSetup): string[] {
@@ -63,8 +66,8 @@ export async function replayGate(
   if (open.some((task) => replayer.cache.has("base", task) || replayer.cache.has("change", task))) {
     context.reporter.status(`Replaying the recordings of ${plural(open.length, "task")}`);
   }
-  for (const [id, replay] of await replayer.eachTask(open, (task) => screenTask(replayer, arms, task)))
-    known.set(id, replay);
+  const screened = await replayer.eachTask(open, (task) => screenTask(replayer, arms, task).then(unlessTooFew));
+  for (const [id, replay] of await withSlowestReply(replayer, arms.candidate, open, screened)) known.set(id, replay);
   if (known.size > 0 || off) run.noteReplays(known, off);
   replayer.record(arms.candidate);
 
@@ -90,6 +93,13 @@ export async function replayGate(
   };
 }
 
+/** An interrupted record loses recordings, and what is left may miss the path that most of its trials took. */
+function unlessTooFew(replay: TaskReplay): TaskReplay {
+  const isTooFew =
+    replay.result === "cleared" && !replay.earlierPush && (replay.outcomes?.length ?? 0) < RULE.criticalTrials;
+  return isTooFew ? { result: "too-few", replays: replay.replays } : replay;
+}
+
 function forPlanner(task: TaskInfo): GateTask {
   const { replay } = task;
   if (replay?.result === "broke") return { ...task, suspect: true };
@@ -110,10 +120,12 @@ function unobjected({ reasons, tasks }: Decision): string[] {
 function withoutKey(run: OpenRun, needed: TaskInfo[], unset: string[]): Decision {
   const [verb, are] = [needed.length === 1 ? "needs" : "need", unset.length === 1 ? "is" : "are"];
   const cleared = new Set(run.header.tasks.filter((task) => !needed.includes(task)).map(({ id }) => id));
+  const broke = needed.flatMap(({ id, replay }) => (replay?.result === "broke" ? `${id}: ${replay.cause}` : []));
   const reason: Reason = {
     kind: "secrets",
     verdict: "inconclusive",
     subject: unset.join(", "),
+    output: broke.length > 0 ? `In a replay:\n${broke.join("\n")}` : undefined,
     text: `${listTasks(needed)} ${verb} a live run, and ${unset.join(", ")} ${are} not set. Replay cleared ${cleared.size} of ${plural(run.header.tasks.length, "task")}.`,
   };
   const decision = decisionOf(run, "undecided", [reason]);

@@ -17,6 +17,18 @@ const BILLING = /^x-anthropic-billing-header:[^\n]*$/;
 
 const uncached = (block: unknown): unknown => (isObject(block) ? without(block, "cache_control") : block);
 
+const MOST_CACHE_MARKS = 4;
+
+/** The model sees no cache marks, but the API refuses a request with too many, or with one of an unknown kind. */
+function refusedMarks(request: Json): Json {
+  const contents = listOf(request["messages"]).flatMap((message) => listOf(at(message, "content")));
+  const blocks = [request, ...listOf(request["tools"]), ...listOf(request["system"]), ...contents];
+  const marks = blocks.flatMap((block) => at(block, "cache_control") ?? []);
+  const isKnown = (mark: unknown): boolean =>
+    at(mark, "type") === "ephemeral" && /^(5m|1h)$/.test(textAt(mark, "ttl") ?? "5m");
+  return marks.length <= MOST_CACHE_MARKS && marks.every(isKnown) ? {} : { cache_control: marks };
+}
+
 /** A text means the same as a list of one block, and clients switch between them to place a cache mark. */
 const blocksOf = (content: unknown): unknown[] =>
   typeof content === "string" ? [{ type: "text", text: content }] : listOf(content);
@@ -30,7 +42,10 @@ export const anthropic: Protocol = {
     const shown = (block: unknown): unknown =>
       mapField(number(number(uncached(block), "id"), "tool_use_id"), "content", uncached);
     return {
-      settings: without(request, "tools", "system", "messages", "metadata", "cache_control"),
+      settings: {
+        ...without(request, "tools", "system", "messages", "metadata", "cache_control"),
+        ...refusedMarks(request),
+      },
       tools: listOf(request["tools"]).map(uncached),
       system: blocksOf(request["system"])
         .filter((block) => !BILLING.test(textAt(block, "text") ?? ""))

@@ -69,9 +69,11 @@ const byClock =
 
 const COMMITS = [
   String.raw`(?<=^\[\S{1,200} (?:\(root-commit\) )?)[\da-f]{7,12}(?=\] )`,
-  String.raw`(?<=^(?:commit )?)[\da-f]{40}(?=$| \()`,
-  String.raw`(?<=^(?:\* |HEAD is now at )?)[\da-f]{7,12}(?= \S)`,
+  String.raw`(?<=^commit )[\da-f]{40}(?=$| \()`,
+  String.raw`(?<=^HEAD is now at )[\da-f]{7,12}(?= \S)`,
 ];
+/** As `git log --oneline` and `git rev-parse` print one. An order's id looks the same, so it must be seen to vary. */
+const BARE_HASH = /(?<=^(?:\* )?)(?:[\da-f]{40}$|[\da-f]{7,12}(?= \S))/g;
 
 /** In order: the first to match a text takes it. */
 export const VALUES: ValueMask[] = [
@@ -90,6 +92,7 @@ export const VALUES: ValueMask[] = [
   },
   { pattern: /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, learned: "value", reused: true },
   { pattern: new RegExp(COMMITS.join("|"), "g"), same: (recorded, now) => areUnrelated(recorded, now), reused: true },
+  { pattern: BARE_HASH, learned: "value", reused: true },
   { pattern: DATE, same: byClock(isToday) },
   { pattern: TIME, same: byClock(isNow), learned: "line" },
   { pattern: UNIX_TIME, same: byClock(isUnixNow), reused: true },

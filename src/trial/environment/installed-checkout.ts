@@ -3,9 +3,9 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { quote } from "shlex";
+import { orNothing } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { isWithin } from "../../lib/input/paths.ts";
-import { orNothing } from "../../lib/collections.ts";
 
 /** In the exchange folder: the name of something that could only have come from the checkout. */
 export const USED_CHECKOUT = "used-checkout";

@@ -1,5 +1,4 @@
-import { existsSync, readFileSync, readdirSync, readlinkSync } from "node:fs";
-import { orNothing } from "../../lib/collections.ts";
+import { existsSync, readFileSync } from "node:fs";
 
 const TABLES = ["/proc/net/tcp", "/proc/net/tcp6"];
 const LISTENING = "0A";
@@ -24,11 +23,4 @@ export function loopbackListeners(): Listener[] {
       const [address = "", port = ""] = local.split(":");
       return state === LISTENING && LOOPBACK.test(address) ? [{ port: Number.parseInt(port, 16), inode }] : [];
     });
-}
-
-/** Those that belong to one of these processes. */
-export function listenersOf(pids: number[], among: Listener[] = loopbackListeners()): Listener[] {
-  const paths = pids.flatMap((pid) => orNothing(() => readdirSync(`/proc/${pid}/fd`))?.map((fd) => `/proc/${pid}/fd/${fd}`) ?? []);
-  const open = new Set(paths.map((path) => orNothing(() => readlinkSync(path))));
-  return among.filter(({ inode }) => open.has(`socket:[${inode}]`));
 }

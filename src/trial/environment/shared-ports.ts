@@ -1,6 +1,8 @@
+import { readdirSync, readlinkSync } from "node:fs";
+import { orNothing } from "../../lib/collections.ts";
 import { isWithin } from "../../lib/input/paths.ts";
 import { processesWith } from "../../lib/process/tree.ts";
-import { canSeeListeners, loopbackListeners, listenersOf } from "./listeners.ts";
+import { canSeeListeners, loopbackListeners, type Listener } from "./listeners.ts";
 import { INSIDE } from "./sandbox/paths.ts";
 
 const LOOK_EVERY_MS = 50;
@@ -80,4 +82,13 @@ export class SharedPorts {
     if (!this.#oneAtATime) this.onOneAtATime();
     this.#oneAtATime = true;
   }
+}
+
+/** The listeners that belong to one of these processes. */
+export function listenersOf(pids: number[], among: Listener[] = loopbackListeners()): Listener[] {
+  const paths = pids.flatMap(
+    (pid) => orNothing(() => readdirSync(`/proc/${pid}/fd`))?.map((fd) => `/proc/${pid}/fd/${fd}`) ?? [],
+  );
+  const open = new Set(paths.map((path) => orNothing(() => readlinkSync(path))));
+  return among.filter(({ inode }) => open.has(`socket:[${inode}]`));
 }

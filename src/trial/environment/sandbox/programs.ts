@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import { isWithin } from "../../../lib/input/paths.ts";
 import { orNothing } from "../../../lib/collections.ts";
+import { isWithin } from "../../../lib/input/paths.ts";
 
 const MOST_LINKS = 16;
 /** Beside a folder of programs, one of these marks an installation that the programs need the rest of. */
