@@ -141,6 +141,24 @@ describe("matching", () => {
     expect(matcher.matches(said("77 items"), said("81 items"))).toBe(false);
   });
 
+  test("takes Gemini CLI's skills in any order, and not with another description", () => {
+    const partsOf = (names: string[], description: string) => {
+      const skills = names.map(
+        (name) => `  <skill>\n    <name>${name}</name>\n    <description>${description}</description>\n  </skill>`,
+      );
+      const tool = {
+        name: "activate_skill",
+        description: `(Available: '${names.join("', '")}').`,
+        parameters: { enum: names },
+      };
+      const text = `<available_skills>\n${skills.join("\n")}\n</available_skills>`;
+      const request = { systemInstruction: { parts: [{ text }] }, tools: [{ functionDeclarations: [tool] }] };
+      return JSON.stringify(protocolOf("POST", "m:generateContent")!.split(request));
+    };
+    expect(partsOf(["b", "c", "a"], "Pages")).toBe(partsOf(["a", "b", "c"], "Pages"));
+    expect(partsOf(["b", "c", "a"], "Lists")).not.toBe(partsOf(["a", "b", "c"], "Pages"));
+  });
+
   test("finds the first difference behind noise", () => {
     const [before, after] = [`${NOISE[0][0]}\nUse --after.\nEnd`, `${NOISE[0][1]}\nUse --cursor.\nOr not.\nEnd`];
     expect(firstDifference(matcherOf(), said(before), said(after))).toEqual({

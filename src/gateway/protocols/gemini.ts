@@ -1,19 +1,23 @@
 import { at, itemsAt, numberAt, textAt } from "../../agents/cli/json-fields.ts";
+import { withSkillsInOrder } from "./gemini-cli.ts";
 import { type Protocol, type Reply, type Tokens, listOf, mapField, without } from "./protocol.ts";
 
 export const gemini: Protocol = {
   path: /:(streamG|g)enerateContent$/,
   pieces: ["candidates.0.content.parts.0.text"],
 
-  split: (request) => ({
-    settings: without(request, "tools", "systemInstruction", "contents", "labels"),
-    tools: listOf(request["tools"]).flatMap((tool) => [
-      ...itemsAt(tool, "functionDeclarations"),
-      ...[without(tool, "functionDeclarations")].filter((rest) => Object.keys(rest).length > 0),
-    ]),
-    system: listOf(request["systemInstruction"]),
-    messages: listOf(request["contents"]).map((content) => mapField(content, "parts", withoutId)),
-  }),
+  split(asked) {
+    const request = withSkillsInOrder(asked);
+    return {
+      settings: without(request, "tools", "systemInstruction", "contents", "labels"),
+      tools: listOf(request["tools"]).flatMap((tool) => [
+        ...itemsAt(tool, "functionDeclarations"),
+        ...[without(tool, "functionDeclarations")].filter((rest) => Object.keys(rest).length > 0),
+      ]),
+      system: listOf(request["systemInstruction"]),
+      messages: listOf(request["contents"]).map((content) => mapField(content, "parts", withoutId)),
+    };
+  },
 
   // Calls need have no ids. A result then follows its call in the next turn, by name and in order.
   results(request) {
