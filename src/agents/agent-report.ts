@@ -39,10 +39,10 @@ export type AgentReport = z.output<typeof reportSchema> & {
 };
 
 /** Keeps the fields that are sound. A field that is not counts as unknown, and `problem` says why. */
-export function parseReport(bytes: Uint8Array): AgentReport {
+export function parseReport(bytes: Uint8Array, reshape = (json: unknown): unknown => json): AgentReport {
   let json: unknown;
   try {
-    json = parseJson(decodeText(bytes), { file: "report" });
+    json = reshape(parseJson(decodeText(bytes), { file: "report" }));
   } catch (error) {
     return { problem: messageOf(error).replace(/^report\S*\s+/, "") };
   }

@@ -57,12 +57,31 @@ export interface AgentJob {
   index: number;
   seed: number;
   timeoutMs: number;
+  conversation: Conversation;
   /** The treatment's variables for this trial, with its own tokens for the gateway. */
   env?: Record<string, string>;
   /** The gateway's address, for a CLI that goes through it. */
   baseUrl?: string;
   /** Whether the calls so far decide the trial, so that an agent which can be stopped need not go on. */
   isDecided?: (calls: ToolCall[]) => boolean;
+}
+
+export interface Message {
+  role: "user" | "assistant";
+  content: string;
+}
+
+/** One object for all the turns of a trial. */
+export interface Conversation {
+  id: string;
+  /** What was said before this turn's prompt. */
+  earlier: Message[];
+  /** The task has more than a single prompt. */
+  hasTurns: boolean;
+}
+
+export function messagesOf({ conversation, prompt }: AgentJob): Message[] {
+  return [...conversation.earlier, { role: "user", content: prompt }];
 }
 
 export interface AgentRun {

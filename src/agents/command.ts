@@ -2,7 +2,7 @@ import { delimiter } from "node:path";
 import type { Environment } from "../lib/process/environment.ts";
 import { EXIT_ERROR } from "../lib/process/run.ts";
 import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
-import { type Agent, type AgentJob, type AgentOptions, type AgentRun, REPORT_FILE } from "./agent.ts";
+import { type Agent, type AgentJob, type AgentOptions, type AgentRun, REPORT_FILE, messagesOf } from "./agent.ts";
 import { expandServers } from "./expand-variables.ts";
 import { crashMessage, timeoutMessage } from "./failure-messages.ts";
 import { customAgent } from "./probe/index.ts";
@@ -17,11 +17,17 @@ export function commandAgent(options: AgentOptions<CommandSpec>): Agent {
 
 async function run(options: AgentOptions<CommandSpec>, environment: Environment, job: AgentJob): Promise<AgentRun> {
   const { spec, prices } = options;
-  const { prompt, timeoutMs } = job;
+  const { prompt, timeoutMs, conversation } = job;
+  // The last turn's report must not count twice.
+  if (conversation.earlier.length > 0) await environment.writeFile("exchange", REPORT_FILE, "");
   const finished = await environment.exec(spec.command, {
     stdin: prompt,
     timeoutMs,
-    env: await offerOf(options, environment),
+    env: {
+      ...(await offerOf(options, environment)),
+      BENCHGATE_MESSAGES: await environment.writeFile("exchange", "messages.json", JSON.stringify(messagesOf(job))),
+      BENCHGATE_SESSION: conversation.id,
+    },
   });
   const report = readReport(environment);
   const trajectory = await trajectoryOf({ ...report, answer: finished.stdout }, { name: "command", prompt, prices });

@@ -4,6 +4,7 @@ import { request as secureRequest } from "node:https";
 import { relative } from "node:path";
 import type { Duplex } from "node:stream";
 import { connect as secureConnection } from "node:tls";
+import { mapValues } from "../lib/collections.ts";
 import { InputError, codeOf, messageOf } from "../lib/input/errors.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import { MEGABYTE } from "../lib/input/text.ts";
@@ -11,9 +12,10 @@ import { readInside } from "../lib/process/confined.ts";
 import type { Environment } from "../lib/process/environment.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
-import type { Agent, AgentJob, AgentOptions, AgentRun } from "./agent.ts";
+import { type Agent, type AgentJob, type AgentOptions, type AgentRun, type Conversation, messagesOf } from "./agent.ts";
 import { expand, expandValues } from "./expand-variables.ts";
 import { timeoutMessage } from "./failure-messages.ts";
+import { type BodyValues, fillBody, reshapeReply } from "./http-shape.ts";
 import { customAgent } from "./probe/index.ts";
 import { LARGEST_SKILL } from "./probe/skill.ts";
 import type { HttpSpec } from "./schema.ts";
@@ -22,7 +24,15 @@ interface Service {
   url: URL;
   headers: Record<string, string>;
   instructions: string | undefined;
+  bodyOf: ((values: BodyValues) => unknown) | undefined;
+  reply: HttpSpec["reply"];
 }
+
+/** In an address, the braces are percent-encoded. */
+const SESSION = /(?:\{\{|%7B%7B)session(?:\}\}|%7D%7D)/g;
+
+/** The ids that services gave to conversations. */
+const sessions = new WeakMap<Conversation, string | number>();
 
 type Outcome = Omit<AgentRun, "trajectory"> & { report?: AgentReport };
 
@@ -42,10 +52,12 @@ export function httpAgent(options: AgentOptions<HttpSpec>): Agent {
     const { report = {}, ...outcome } = await exchange(service, job, environment);
     return { ...outcome, trajectory: await trajectoryOf(report, { ...options, name: "http", prompt: job.prompt }) };
   });
-  const { url, headers, instructions } = service;
+  const { url, headers, instructions, bodyOf } = service;
+  const blank = { prompt: "", messages: [], session: "", task: "", trial: 0, seed: 0, instructions };
+  const request = [url.href, headers, instructions, ...(bodyOf ? [bodyOf(blank)] : [])];
   return {
     ...agent,
-    service: { port: loopbackOf(url)?.port, request: fingerprintOf([url.href, headers, instructions]) },
+    service: { port: loopbackOf(url)?.port, request: fingerprintOf(request) },
   };
 }
 
@@ -60,6 +72,8 @@ function serviceOf(options: AgentOptions<HttpSpec>): Service {
     url: new URL(url),
     headers: expandValues(spec.headers, options, "agent.headers"),
     instructions: file && "bytes" in file ? new TextDecoder().decode(file.bytes) : undefined,
+    bodyOf: spec.body && ((values) => fillBody(spec.body, values, (text) => expand(text, options, "agent.body"))),
+    reply: spec.reply,
   };
 }
 
@@ -84,11 +98,7 @@ async function exchange(service: Service, job: AgentJob, environment: Environmen
   const { status, body } = reply;
   if (!body)
     return { ending: "fail", cause: `the service's reply is over the limit of ${LARGEST_REPORT / MEGABYTE} MB` };
-  if (status < 300) {
-    const report = parseReport(body);
-    if (report.answer != null) return { ending: "finished", report, warning: warningOf(report) };
-    return { ending: "fail", report, cause: `the service's reply has no "answer". ${report.problem ?? ""}`.trim() };
-  }
+  if (status < 300) return outcomeOf(body, service, job.conversation);
   const said = excerpt(body.toString().trim(), 400);
   const cause = `the service replied with status ${status}${said && `: ${said}`}`;
   const advice =
@@ -96,6 +106,25 @@ async function exchange(service: Service, job: AgentJob, environment: Environmen
   if (advice) throw new InputError(`${cause}\n${advice}`);
   const passing = status >= 500 || status === 408 || status === 429;
   return { ending: passing ? "error" : "fail", cause, throttled: status === 429 || status === 503 };
+}
+
+function outcomeOf(body: Buffer, { reply }: Service, conversation: Conversation): Outcome {
+  const reshape = (json: unknown): unknown => {
+    if (!reply) return json;
+    const { session, ...fields } = reshapeReply(json, reply);
+    if (reply.session && (typeof session === "string" || typeof session === "number"))
+      sessions.set(conversation, session);
+    return fields;
+  };
+  const report = parseReport(body, reshape);
+  const lacks = (path: string): Outcome => ({
+    ending: "fail",
+    report,
+    cause: `the service's reply has no "${path}". ${report.problem ?? ""}`.trim(),
+  });
+  if (report.answer == null) return lacks(reply?.answer ?? "answer");
+  if (reply?.session && conversation.hasTurns && !sessions.has(conversation)) return lacks(reply.session);
+  return { ending: "finished", report, warning: warningOf(report) };
 }
 
 interface Reply {
@@ -106,24 +135,35 @@ interface Reply {
 
 /** Not `fetch`, which gives up on a reply after five minutes, whatever the task's timeout. */
 function post(
-  { url, headers, instructions }: Service,
+  { url, headers, instructions, bodyOf, reply }: Service,
   job: AgentJob,
   environment: Environment,
   timeout: AbortSignal,
 ): ClientRequest {
+  const { task, prompt, index: trial, seed, conversation } = job;
+  const session = reply?.session ? sessions.get(conversation) : conversation.id;
+  const single = { task, prompt, trial, seed, instructions };
+  const values = { ...single, messages: messagesOf(job), session };
+  const body = bodyOf?.(values) ?? (conversation.hasTurns ? values : single);
+  const withSession = (text: string): string => text.replaceAll(SESSION, () => String(session ?? ""));
+  const address = url.href.replaceAll(SESSION, encodeURIComponent(session ?? ""));
   const local = loopbackOf(url);
   const connect = (): Duplex => {
     const socket = environment.connect(local!);
     return url.protocol === "https:" ? secureConnection({ socket, host: local!.host }) : socket;
   };
-  const request = (url.protocol === "https:" ? secureRequest : plainRequest)(url, {
+  const request = (url.protocol === "https:" ? secureRequest : plainRequest)(address, {
     method: "POST",
-    headers: { "content-type": "application/json", accept: "application/json", connection: "close", ...headers },
+    headers: {
+      "content-type": "application/json",
+      accept: "application/json",
+      connection: "close",
+      ...mapValues(headers, withSession),
+    },
     signal: AbortSignal.any([environment.signal, timeout]),
     createConnection: local && connect,
   });
-  const { task, prompt, index, seed } = job;
-  return request.end(JSON.stringify({ task, prompt, trial: index, seed, instructions }));
+  return request.end(JSON.stringify(body));
 }
 
 async function replyTo(request: ClientRequest): Promise<Reply> {

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { known } from "../lib/collections.ts";
 import type { Agent, AgentOptions } from "./agent.ts";
 import { ADAPTERS } from "./cli/adapters.ts";
+import { bodyProblems } from "./http-shape.ts";
 import { PROVIDERS, type ProviderName } from "./providers.ts";
 import type { AgentSpec } from "./schema.ts";
 
@@ -24,7 +25,7 @@ export function checkAgent(treatment: Pick<AgentOptions, "skills" | "mcp"> & { a
   }
   if (agent.use === "http") {
     return skills.length + servers.length === 0
-      ? []
+      ? bodyProblems(agent)
       : ["an http agent cannot be given skills or MCP servers. Remove them, and set them up in the service."];
   }
   const folders = skills.map((skill) => basename(skill));

@@ -44,10 +44,35 @@ const cliAgent = z.strictObject({
   args: z.array(z.string()).default([]).describe("Further arguments for the CLI."),
 });
 
+const place = z.string().min(1).optional();
+
+const replySchema = z.strictObject({
+  answer: place,
+  session: place.describe("Where the service names the session, if it makes the id itself."),
+  steps: place.describe("Where the list of tool calls is."),
+  step: z
+    .strictObject({ tool: place, input: place, output: place, error: place })
+    .optional()
+    .describe("Where each part is within one step."),
+  model: place,
+  inputTokens: place,
+  cachedTokens: place,
+  outputTokens: place,
+  costUsd: place,
+  fallback: place,
+});
+
 const httpAgent = z.strictObject({
   use: z.enum(["http"]).describe("A service of your own."),
   url: address.describe("Each task is posted here as JSON. The reply is a report with an answer."),
   headers,
+  body: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("The request, in the service's own shape. {{prompt}}, {{messages}} and {{session}} are filled in."),
+  reply: replySchema
+    .optional()
+    .describe("Where the reply has each part of a report, such as choices.0.message.content."),
 });
 
 export const agentSchema = z.union([commandAgent, cliAgent, httpAgent]);

@@ -28,15 +28,15 @@ export function spentOf(log: readonly LogEntry[]): Spent {
   return { trials: attempts.length, costUsd: nothingKnown ? null : costUsd };
 }
 
-/** What one attempt cost, with its judge. */
-export function costOf({ costUsd, judgeCostUsd = 0 }: TrialResult): number | null {
-  const cost = (costUsd ?? Number.NaN) + (judgeCostUsd ?? Number.NaN);
+/** What one attempt cost, with its judge and its simulated user. */
+export function costOf({ costUsd, judgeCostUsd = 0, userCostUsd = 0 }: TrialResult): number | null {
+  const cost = (costUsd ?? Number.NaN) + (judgeCostUsd ?? Number.NaN) + (userCostUsd ?? Number.NaN);
   return cost >= 0 && Number.isFinite(cost) ? cost : null;
 }
 
-/** The same, less a judge that has no price. */
+/** The same, less a judge or a user that has no price. */
 export function knownCostOf(attempt: TrialResult): number | null {
-  return costOf(attempt.judgeCostUsd === null ? { ...attempt, judgeCostUsd: 0 } : attempt);
+  return costOf({ ...attempt, judgeCostUsd: attempt.judgeCostUsd ?? 0, userCostUsd: attempt.userCostUsd ?? 0 });
 }
 
 /** One attempt for each trial that has an outcome. Where a split pair was run again, the later attempt counts. */

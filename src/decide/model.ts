@@ -44,6 +44,8 @@ export interface TrialResult extends MetricValues {
   uncachedCostUsd?: number | null;
   /** What grading cost: spent, but not the agent's doing. Missing where no judge ran, null where unknown. */
   judgeCostUsd?: number | null;
+  /** Of a model that played the user. Like the judge's, it counts toward the budget only. */
+  userCostUsd?: number | null;
   /** Why it ended in `error`, or failed before its checks. */
   cause?: string;
   /** The provider asked for less traffic. */

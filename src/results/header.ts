@@ -62,6 +62,7 @@ export function taskInfoOf(task: Task): TaskInfo {
     critical: task.rubric.some((check) => check.critical),
     fingerprint,
     prompt,
+    conversation: task.turns || task.user ? fingerprintOf([task.turns, task.user]) : undefined,
     file: place.file,
     line: place.line,
     holdout,

@@ -75,6 +75,8 @@ const taskSchema = openObject({
   critical: z.boolean().optional(),
   fingerprint: text,
   prompt: z.string().optional(),
+  /** A hash of its `turns` and `user`, where it has any. */
+  conversation: z.string().optional(),
   /** Where the task is written, from the repository's root. */
   file: z.string().optional(),
   line: count.optional(),
@@ -169,6 +171,7 @@ const reportSchema = openObject({
   ...metricsShape,
   uncachedCostUsd: figure,
   judgeCostUsd: figure,
+  userCostUsd: figure,
   inputTokens: figure,
   cachedTokens: figure,
   outputTokens: figure,

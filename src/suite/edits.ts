@@ -33,7 +33,19 @@ export function newAndEdited(base: Suite, head: Suite): Task[] {
   return head.tasks.filter((task) => before.get(task.id) !== task.fingerprint);
 }
 
-const TASK_PARTS = ["prompt", "rubric", "faults", "env", "services", "setup", "tags", "difficulty", "holdout"];
+const TASK_PARTS = [
+  "prompt",
+  "turns",
+  "user",
+  "rubric",
+  "faults",
+  "env",
+  "services",
+  "setup",
+  "tags",
+  "difficulty",
+  "holdout",
+];
 const IN_EVERY_TASK = ["library", "judge", "fallback", "run.timeout"];
 
 function taskEdits(base: Task[], head: Task[], changedSettings: string[]): string[] {

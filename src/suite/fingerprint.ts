@@ -6,6 +6,7 @@ import type { JudgeSpec } from "../grading/judge/schema.ts";
 import { mapValues } from "../lib/collections.ts";
 import { pickFields, whole, unlessDefault } from "../lib/input/fields.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
+import type { UserSpec } from "./conversation-schema.ts";
 import type { Treatment } from "./model.ts";
 import type { RawSuite } from "./schema.ts";
 import type { Service } from "./service-schema.ts";
@@ -37,6 +38,8 @@ const treatmentFields = pickFields<Treatment>({
     args: true,
     url: true,
     headers: whole,
+    body: whole,
+    reply: whole,
   }),
   secrets: true,
   build: true,
@@ -69,6 +72,8 @@ const faultFields = pickFields<Fault>({
 
 const taskFields = pickFields<RawTask>({
   prompt: true,
+  turns: true,
+  user: pickFields<UserSpec>({ goal: true, facts: whole, maxTurns: true, model: true }),
   rubric: (rubric) => rubric.map(checkFields),
   faults: (faults) => faults.map(faultFields),
   checkEnv: whole,
@@ -84,6 +89,7 @@ const taskFields = pickFields<RawTask>({
   dataset: false,
   perturb: false,
   fields: false,
+  isList: false,
   // No trial's outcome depends on these.
   id: false,
   tags: false,

@@ -44,7 +44,7 @@ export interface Treatment extends Omit<z.output<typeof treatmentSchema>, "exten
   secrets: string[];
 }
 
-export interface Task extends Omit<RawTask, "timeout" | "dataset" | "perturb" | "fields" | "files"> {
+export interface Task extends Omit<RawTask, "timeout" | "dataset" | "perturb" | "fields" | "isList" | "files"> {
   /** The one folder that holds them all. */
   files?: string;
   timeoutMs: number;

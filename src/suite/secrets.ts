@@ -22,8 +22,9 @@ export function isJudged({ tasks }: Suite): boolean {
   return tasks.some(needsJudge);
 }
 
-export function needsJudge({ rubric }: Task): boolean {
-  return rubric.some((check) => "judge" in check);
+/** The judge's provider also plays the `user`. */
+export function needsJudge({ rubric, user }: Task): boolean {
+  return user !== undefined || rubric.some((check) => "judge" in check);
 }
 
 export function unsetIn(env: NodeJS.ProcessEnv, names: string[]): string[] {

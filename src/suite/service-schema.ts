@@ -5,7 +5,7 @@ import { durationSchema } from "../lib/input/quantities.ts";
 export const variableSchema = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
 
 const settingSchema = variableSchema.refine(
-  (name) => !/^BENCHGATE_(SOURCE|TASK|TRIAL|SEED|REPORT|ANSWER)$/.test(name),
+  (name) => !/^BENCHGATE_(SOURCE|TASK|TRIAL|SEED|REPORT|ANSWER|MESSAGES|SESSION)$/.test(name),
   "benchgate sets this variable itself. Choose another name.",
 );
 

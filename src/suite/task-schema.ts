@@ -2,6 +2,7 @@ import * as z from "zod";
 import { DIFFICULTIES } from "../decide/model.ts";
 import { checkSchema } from "../grading/schema.ts";
 import { durationSchema, shareSchema } from "../lib/input/quantities.ts";
+import { messagesSchema, textSchema, userSchema } from "./conversation-schema.ts";
 import { datasetSchema } from "./dataset/schema.ts";
 import { perturbSchema } from "./perturb/schema.ts";
 import { envSchema, commandSchema, servicesSchema } from "./service-schema.ts";
@@ -39,7 +40,14 @@ export type Fault = z.output<typeof faultSchema>;
 
 export const taskSchema = z.strictObject({
   id: nameSchema.describe("Names the task in scorecards and in the store."),
-  prompt: z.string().regex(/\S/, "expected some text").describe("What the agent is asked to do."),
+  prompt: z
+    .union([textSchema, messagesSchema.refine((all) => all.length > 0, "expected a message of the user's")])
+    .describe("What the agent is asked to do. A list of messages is a conversation."),
+  turns: z
+    .union([textSchema.transform((text) => [text]), messagesSchema])
+    .optional()
+    .describe("The user's later messages."),
+  user: userSchema.optional().describe("A model plays the user, after the prompt and any `turns`."),
   tags: z.array(nameSchema).default([]).describe("For floors and for slices of the scorecard."),
   difficulty: z.enum(DIFFICULTIES).optional(),
   holdout: z.boolean().default(false).describe("Keeps the task's details out of comments."),
@@ -61,7 +69,10 @@ export const taskSchema = z.strictObject({
 });
 
 /** A task as written, or as a dataset's row or `perturb` made it. */
-export type RawTask = z.output<typeof taskSchema> & {
+export type RawTask = Omit<z.output<typeof taskSchema>, "prompt"> & {
+  prompt: string;
+  /** The prompt was written as a list, so a dataset's cell may hold the whole conversation. */
+  isList?: boolean;
   checkEnv?: Record<string, string>;
   derivedFrom?: string;
   fields?: Record<string, string>;

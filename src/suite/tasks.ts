@@ -39,6 +39,11 @@ export async function loadTasks(entries: AsyncIterable<TaskEntry>, around: Surro
 }
 
 function refuseUnanswerable({ task, part }: TaskEntry, { judge }: Surroundings): void {
+  const provider = (model: string): string => model.split("/")[0]!;
+  if (task.user && (!judge || provider(task.user.model ?? judge.model) !== provider(judge.model))) {
+    const advice = judge ? `Choose a model of ${provider(judge.model)}.` : "Add `judge: { model: provider/name }`.";
+    throw refuse(part, ["user"], `${part.label} has a \`user\`, whom the judge's provider plays. ${advice}`);
+  }
   const judged = task.rubric.findIndex((check) => "judge" in check);
   if (judged < 0 || judge) return;
   const advice = "Add `judge: { model: provider/name }`.";
@@ -86,6 +91,8 @@ function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): 
   return {
     id,
     prompt,
+    turns: raw.turns,
+    user: raw.user,
     rubric,
     faults,
     trigger: raw.trigger,

@@ -19,10 +19,15 @@ const STALL = { share: 1 / 3, ms: 120_000 };
 const SHORTEST_WAIT_MS = 1000;
 const NOTHING = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, costUsd: 0, uncachedCostUsd: 0 };
 
+export type TrialJob = Omit<AgentJob, "conversation">;
+
 export type TimedRun = AgentRun & {
   seconds: number;
   /** Its steps are its own word, and need not follow from what its model was shown. */
   reportsSteps?: boolean;
+  /** The steps that the gateway had seen when each later turn began. */
+  gatewaySteps?: number[];
+  userCostUsd?: number | null;
 };
 
 /** A replay met a request that its recording lacks. Nothing is left to grade. */
@@ -34,8 +39,8 @@ export class Diverged extends Error {
 export async function throughGateway(
   arm: PreparedArm,
   environment: Environment,
-  job: AgentJob,
-  run: (environment: Environment, job: AgentJob) => Promise<TimedRun>,
+  job: TrialJob,
+  run: (environment: Environment, job: TrialJob) => Promise<TimedRun>,
 ): Promise<TimedRun> {
   const { session, variables, baseUrl } = arm.access;
   if (!session) return run(environment, { ...job, env: variables });
@@ -64,7 +69,7 @@ export async function throughGateway(
     seconds,
     throttled: ran.throttled || session.traffic.throttled,
     reportsSteps: ran.trajectory.events !== null && !("model" in arm.treatment.agent),
-    trajectory: withTraffic(ran.trajectory, session),
+    trajectory: withTraffic(ran, session),
   };
 }
 
@@ -72,7 +77,7 @@ function endingOf(
   { treatment }: PreparedArm,
   { stopped, traffic, options }: Session,
   { ending, seconds }: TimedRun,
-  { timeoutMs }: AgentJob,
+  { timeoutMs }: TrialJob,
 ): Pick<AgentRun, "ending" | "cause"> | undefined {
   if (stopped === "budget") return { ending: "error", cause: "the budget ran out during the trial" };
   const timedOut = ending !== "finished" && seconds * 1000 >= 0.98 * timeoutMs;
@@ -88,7 +93,7 @@ function endingOf(
   return trouble && { ending: "error", cause: `the provider ${how}: ${trouble.message}` };
 }
 
-function withTraffic(trajectory: Trajectory, { traffic, options }: Session): Trajectory {
+function withTraffic({ trajectory, gatewaySteps }: TimedRun, { traffic, options }: Session): Trajectory {
   const own = trajectory.usage;
   const isIdle = traffic.model === null && own.costUsd === null && own.inputTokens === null;
   const seen = traffic.usage ?? (isIdle && options.routes.some(({ user }) => user === AGENT) ? NOTHING : own);
@@ -97,11 +102,13 @@ function withTraffic(trajectory: Trajectory, { traffic, options }: Session): Tra
     ...trajectory,
     model: trajectory.model ?? traffic.model,
     events: trajectory.events ?? traffic.events,
+    ...(!trajectory.events &&
+      trajectory.turns && { turns: trajectory.turns.map((turn, at) => ({ ...turn, firstEvent: gatewaySteps![at]! })) }),
     usage: { ...(seen.inputTokens === null ? own : seen), costUsd, uncachedCostUsd },
   };
 }
 
-function emptyTrajectory({ agent }: PreparedArm, { prompt }: AgentJob): Trajectory {
+function emptyTrajectory({ agent }: PreparedArm, { prompt }: TrialJob): Trajectory {
   const { name, version, model } = agent;
   return { agent: { name, version }, model, prompt, events: null, answer: "", usage: NOTHING, fallback: null };
 }

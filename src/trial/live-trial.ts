@@ -20,7 +20,8 @@ export async function liveTrial(arm: PreparedArm, task: Task, request: TrialRequ
   if (unset.length > 0) throw new MissingSecrets(unset);
   const record = recorder?.wants(task, request) ?? false;
   const { result: report, session } = await withAccess(arm, task, { record }, (own) => runTrial(own, task, request));
-  gateway.allowance.settle(0, (session ? report.judgeCostUsd : costOf({ ...request, ...report })) ?? 0);
+  // The gateway has counted the agent's share.
+  gateway.allowance.settle(0, costOf({ ...request, ...report, ...(session && { costUsd: 0 }) }) ?? 0);
   const recording = session && recordingOf(session, arm, task, request, report);
   if (recording) await recorder?.keep(task, recording);
   return report;

@@ -1,17 +1,17 @@
-import type { Agent, AgentJob, AgentRun } from "../agents/agent.ts";
+import type { AgentRun } from "../agents/agent.ts";
 import type { ToolCall } from "../agents/trajectory/model.ts";
 import type { TrialRequest } from "../decide/model.ts";
 import { decidedBySkills } from "../grading/checks/skill.ts";
 import type { Evidence } from "../grading/evidence.ts";
 import { type Crash, type Grade, grade } from "../grading/grade.ts";
 import { InputError, codeOf, isDiskFull, messageOf } from "../lib/input/errors.ts";
-import type { Environment } from "../lib/process/environment.ts";
 import { MachineError } from "../lib/process/system.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import { reportOf } from "../results/figures.ts";
 import type { TrialReport } from "../results/model.ts";
 import { writeDetail } from "../results/transcript.ts";
 import type { Task } from "../suite/model.ts";
+import { converse } from "./conversation.ts";
 import type { StartedEnvironment } from "./environment/start.ts";
 import { evidenceOf, idleEvidence } from "./evidence.ts";
 import { recordedJudge, throughGateway } from "./gateway-run.ts";
@@ -48,10 +48,11 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
       seed: request.seed,
       isDecided: task.trigger ? (calls: ToolCall[]) => decidedBySkills(task.rubric, calls) : undefined,
     };
-    const run = await throughGateway(arm, environment, job, (...own) => runAgent(arm.agent, ...own));
+    const run = await throughGateway(arm, environment, job, (...own) => converse(arm, task, ...own));
     request.signal.throwIfAborted();
     const trajectory = redactTrajectory(run.trajectory, redact);
     figures = reportOf(trajectory, { seconds: run.seconds, fallback: runner.suite.fallback });
+    if (run.userCostUsd !== undefined) figures.userCostUsd = run.userCostUsd;
     if (run.warning) figures.warning = redact(run.warning);
     if (figures.warning) runner.warn(figures.warning);
 
@@ -84,23 +85,6 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
     for (const environment of started) await environment.stop();
     turn?.end();
   }
-}
-
-/** The time is that of the agent's own programs where it has any, without the work of setting them up. */
-async function runAgent(
-  agent: Agent,
-  environment: Environment,
-  job: AgentJob,
-): Promise<AgentRun & { seconds: number }> {
-  let inPrograms: number | undefined;
-  const exec: Environment["exec"] = async (command, options) => {
-    const finished = await environment.exec(command, options);
-    inPrograms = (inPrograms ?? 0) + finished.seconds;
-    return finished;
-  };
-  const startedAt = performance.now();
-  const run = await agent.run({ ...environment, exec }, job);
-  return { ...run, seconds: inPrograms ?? Math.round(performance.now() - startedAt) / 1000 };
 }
 
 /** An error is retried and forgotten, so a breach that came before it must count now. No judge is paid to look. */

@@ -8,6 +8,8 @@ export interface Adapter {
   bin: string;
   /** Whether its stream states a cost. */
   statesCost: boolean;
+  /** Whether this usage, of a resumed session, counts from when the session began. */
+  hasRunningTotal?(stream: StreamState): boolean;
   instructionsFile: string;
   skills: SkillRules & { dir: string };
   /** Its tested release cannot use an MCP server that refuses the `initialize` handshake. */
@@ -33,6 +35,8 @@ export interface CliSettings {
   baseUrl?: string;
   args: string[];
   home: string;
+  /** It goes on with the only session that its HOME has. */
+  resume?: boolean;
   mcp: Record<string, McpServer>;
   /** The treatment's env and secrets, which override those that `start` gives. */
   env: Record<string, string>;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { naturalOrder } from "../../lib/collections.ts";
+import { naturalOrder, once } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import type { Environment } from "../../lib/process/environment.ts";
 import { clip } from "../../lib/text/cut.ts";
-import type { Agent, AgentJob, AgentOptions, AgentRun } from "../agent.ts";
+import type { Agent, AgentJob, AgentOptions, AgentRun, Conversation } from "../agent.ts";
 import { DEFAULT_AGENTS } from "../defaults.ts";
 import { expand, expandServers } from "../expand-variables.ts";
 import { stderrTail } from "../failure-messages.ts";
@@ -11,7 +11,7 @@ import { probeOffer } from "../probe/index.ts";
 import { readSkill } from "../probe/skill.ts";
 import type { CliSpec } from "../schema.ts";
 import type { Trajectory } from "../trajectory/model.ts";
-import { priced, ratesOf } from "../trajectory/prices.ts";
+import { type Used, priced, ratesOf } from "../trajectory/prices.ts";
 import type { CliSettings } from "./adapter.ts";
 import { ADAPTERS } from "./adapters.ts";
 import { classifyEnding } from "./classify-ending.ts";
@@ -29,6 +29,9 @@ interface Cli extends HomeContents {
   options: AgentOptions<CliSpec>;
   setup: Omit<CliSettings, "home">;
 }
+
+/** What the earlier turns of a conversation have already accounted for. */
+const counted = new WeakMap<Conversation, { logLines: Map<string, number>; used?: Used }>();
 
 export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
   const { spec, source, prices } = options;
@@ -96,8 +99,10 @@ async function refuseBrokenInstall(cli: Cli, environment: Environment): Promise<
 async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<AgentRun> {
   const { adapter, setup } = cli;
   const stream = new StreamState(Object.keys(setup.mcp));
-  const start = adapter.start({ ...setup, home: environment.paths.home });
-  const problem = await populateHome(cli, environment, start.files);
+  const resume = job.conversation.earlier.length > 0;
+  const { logLines } = once(counted, job.conversation, () => ({ logLines: new Map() }));
+  const start = adapter.start({ ...setup, home: environment.paths.home, resume });
+  const problem = resume ? "" : await populateHome(cli, environment, start.files);
   if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, stream, job) };
 
   const abort = new AbortController();
@@ -122,7 +127,7 @@ async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<A
     },
   });
   clearTimeout(idleTimer);
-  await readLogs(adapter, environment, stream);
+  await readLogs(adapter, environment, stream, logLines);
   if (finished.exitCode !== 0 || finished.timedOut || abort.signal.aborted) stream.brokeOff();
   const ending = decided
     ? ({ ending: "finished" } as const)
@@ -134,13 +139,30 @@ async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<A
   return { ...ending, throttled: stream.throttled, trajectory: await trajectoryOf(cli, stream, job) };
 }
 
-async function trajectoryOf(cli: Cli, stream: StreamState, { prompt }: AgentJob): Promise<Trajectory> {
+async function trajectoryOf(cli: Cli, stream: StreamState, { prompt, conversation }: AgentJob): Promise<Trajectory> {
   const { spec, prices } = cli.options;
   const trajectory = stream.trajectory(spec.use);
   useFolderNames(cli, stream);
   const model = trajectory.model ?? spec.model;
-  const usage = await priced(stream.used(), model, prices);
+  const usage = await priced(usedInTurn(cli, stream, conversation), model, prices);
   return { ...trajectory, agent: { name: spec.use, version: cli.installed.version }, model, prompt, usage };
+}
+
+function usedInTurn({ adapter }: Cli, stream: StreamState, conversation: Conversation): Used {
+  const total = stream.used();
+  const earlier = counted.get(conversation)!;
+  const before = earlier.used;
+  earlier.used = total;
+  if (!adapter.hasRunningTotal?.(stream) || !before) return total;
+  const own = (key: keyof Used): number | null =>
+    total[key] == null ? null : Math.max(0, total[key] - (before[key] ?? 0));
+  return {
+    inputTokens: own("inputTokens"),
+    cachedTokens: own("cachedTokens"),
+    cacheWriteTokens: own("cacheWriteTokens") ?? undefined,
+    outputTokens: own("outputTokens"),
+    costUsd: own("costUsd"),
+  };
 }
 
 function isDecided(cli: Cli, stream: StreamState, job: AgentJob): boolean {

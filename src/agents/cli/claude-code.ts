@@ -20,13 +20,15 @@ export const claudeCode: Adapter = {
   package: "@anthropic-ai/claude-code",
   bin: "claude",
   statesCost: true,
+  hasRunningTotal: (stream) => stream.completed,
   instructionsFile: ".claude/CLAUDE.md",
   skills: { dir: ".claude/skills", required: [], needsSkillFile: true },
   keyOf: () => "ANTHROPIC_API_KEY",
 
-  start: ({ model, baseUrl, args, home, mcp }) => ({
+  start: ({ model, baseUrl, args, home, mcp, resume }) => ({
     args: [
       "--print",
+      ...(resume ? ["--continue"] : []),
       "--verbose",
       "--output-format=stream-json",
       `--model=${model}`,

@@ -23,6 +23,7 @@ export const codex: Adapter = {
   package: "@openai/codex",
   bin: "codex",
   statesCost: false,
+  hasRunningTotal: () => true,
   instructionsFile: ".codex/AGENTS.md",
   skills: {
     dir: ".agents/skills",
@@ -34,7 +35,15 @@ export const codex: Adapter = {
   keyOf: () => KEY,
 
   start: (setup) => ({
-    args: ["exec", "--json", "--skip-git-repo-check", `--model=${setup.model}`, ...setup.args, "-"],
+    args: [
+      "exec",
+      "--json",
+      "--skip-git-repo-check",
+      `--model=${setup.model}`,
+      ...setup.args,
+      ...(setup.resume ? ["resume", "--last"] : []),
+      "-",
+    ],
     env: {},
     files: { ".codex/config.toml": stringify(configOf(setup)) },
   }),

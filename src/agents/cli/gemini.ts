@@ -13,8 +13,15 @@ export const gemini: Adapter = {
   olderMcpOnly: true,
   keyOf: () => "GEMINI_API_KEY",
 
-  start: ({ model, baseUrl, args, mcp, env }) => ({
-    args: [`--model=${model}`, "--approval-mode=yolo", "--skip-trust", "--output-format=stream-json", ...args],
+  start: ({ model, baseUrl, args, mcp, env, resume }) => ({
+    args: [
+      `--model=${model}`,
+      "--approval-mode=yolo",
+      "--skip-trust",
+      "--output-format=stream-json",
+      ...(resume ? ["--resume=latest"] : []),
+      ...args,
+    ],
     // Without the second, it starts itself twice.
     env: { ...(baseUrl && { GOOGLE_GEMINI_BASE_URL: baseUrl }), GEMINI_CLI_NO_RELAUNCH: "true" },
     files: {

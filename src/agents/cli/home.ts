@@ -36,13 +36,21 @@ export async function populateHome(
   return exitCode === 0 ? "" : `The skills and instructions could not be copied: ${stderrTail(stderr)}`;
 }
 
-/** Adds what a CLI wrote only to its own session logs. */
-export async function readLogs({ log }: Adapter, environment: Environment, stream: StreamState): Promise<void> {
+/** Adds what a CLI wrote only to its own session logs. `linesRead` keeps an earlier turn's entries out. */
+export async function readLogs(
+  { log }: Adapter,
+  environment: Environment,
+  stream: StreamState,
+  linesRead: Map<string, number>,
+): Promise<void> {
   if (!log) return;
   const read = log.reader(stream);
   const paths = await environment.glob("home", log.glob);
   for (const path of paths.toSorted().slice(0, MOST_LOGS)) {
     const file = environment.readFile("home", path, LARGEST_LOG);
-    if ("bytes" in file) for (const line of file.bytes.toString().split("\n")) read(parseLine(line));
+    if (!("bytes" in file)) continue;
+    const lines = file.bytes.toString().trimEnd().split("\n");
+    for (const line of lines.slice(linesRead.get(path))) read(parseLine(line));
+    linesRead.set(path, lines.length);
   }
 }

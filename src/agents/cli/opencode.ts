@@ -35,7 +35,7 @@ export const opencode: Adapter = {
       "run",
       "--format=json",
       `--model=${setup.model}`,
-      "--title=trial",
+      setup.resume ? "--continue" : "--title=trial",
       "--print-logs",
       "--log-level=WARN",
       ...setup.args,

@@ -21,7 +21,10 @@ const MOST_LISTED = 5;
 export function tasksToRegrade(header: Header, suite: Suite): { tasks: Map<string, Task>; warnings: string[] } {
   const saved = new Map(header.tasks.map((task) => [task.id, task]));
   const known = suite.tasks.filter(({ id }) => saved.has(id));
-  const isReworded = ({ id, prompt }: Task): boolean => (saved.get(id)?.prompt ?? prompt) !== prompt;
+  const isReworded = (task: Task): boolean => {
+    const { prompt, conversation } = saved.get(task.id)!;
+    return prompt !== undefined && (prompt !== task.prompt || conversation !== taskInfoOf(task).conversation);
+  };
   const ids = new Set(known.map(({ id }) => id));
   const groups: [{ id: string }[], string][] = [
     [known.filter(isReworded), "Left out, as the prompt has changed since the trials"],

@@ -23,9 +23,7 @@ export function traceRubrics(suite: Suite, criteria: readonly string[]): TraceRu
   const judging = (criterion: string): Check => checkSchema.parse({ judge: criterion });
   const asked = criteria.map(judging);
   const byMessages = new Map(
-    suite.tasks
-      .toReversed()
-      .map((task) => [keyOf([task.prompt, ...("turns" in task ? [task.turns ?? []].flat() : [])]), task]),
+    suite.tasks.toReversed().map((task) => [keyOf([task.prompt, ...(task.turns ?? [])]), task]),
   );
   const rubrics = suite.tasks.map(({ rubric }) => byFingerprint(rubric));
   // With a single prompt, every check would count as shared.

@@ -80,7 +80,7 @@ export async function ask(settings: JudgeSettings, question: JudgeQuestion): Pro
 
 async function askOnce(settings: JudgeSettings, question: JudgeQuestion, room: number): Promise<Reply> {
   const read = async (text: string, usage: LanguageModelUsage | undefined): Promise<Reply> => {
-    const costUsd = usage ? await costOf(usage, settings) : null;
+    const costUsd = usage ? await costOfUsage(usage, settings) : null;
     const verdicts = verdictsIn(text, question.criteria);
     if (verdicts) return { verdicts, costUsd };
     const reason = `the judge gave no verdict. It replied: ${excerpt(text.trim(), LONGEST_REASON) || "nothing"}`;
@@ -124,7 +124,7 @@ function failureOf(last: unknown, { spec, apiKey }: JudgeSettings): Failure {
   return { cause: "other", reason };
 }
 
-async function costOf(usage: LanguageModelUsage, { spec, prices }: JudgeSettings): Promise<number | null> {
+export async function costOfUsage(usage: LanguageModelUsage, { spec, prices }: JudgeSettings): Promise<number | null> {
   const used = {
     inputTokens: usage.inputTokens ?? null,
     cachedTokens: usage.inputTokenDetails.cacheReadTokens ?? null,

@@ -19,7 +19,7 @@ export function transcriptOf({ trajectory, diff, services }: Detail, changedFile
   const events = trajectory?.events ?? [];
   const calls = events.filter((event) => event.kind === "call");
   return {
-    steps: trajectory?.events ? stepsOf(trajectory) : null,
+    steps: trajectory?.events ? stepsOf(trajectory) : trajectory && messagesOf(trajectory),
     moreSteps: Math.max(0, events.length - MOST_STEPS),
     answer: trajectory && shown(trajectory.answer, LONGEST.answer),
     diff: diff === null ? null : shown(diff, LONGEST.diff),
@@ -35,6 +35,18 @@ export function shown(text: string, limit: number): string {
 /** Every trial has its own temporary folders. They are noise to a reader, and no difference between two trials. */
 function withoutTrialPaths(text: string): string {
   return text.includes("/benchgate-") ? text.replace(SCRATCH, "…/") : text;
+}
+
+/** Of a conversation whose steps are not known. */
+function messagesOf({ turns }: Trajectory): TranscriptStep[] | null {
+  if (!turns) return null;
+  const limit = Math.min(LONGEST.text, Math.floor(LONGEST.allTexts / (2 * turns.length)));
+  return turns
+    .slice(0, MOST_STEPS)
+    .flatMap(({ previousAnswer, prompt }) => [
+      { message: shown(previousAnswer, limit) },
+      { message: shown(prompt, limit), fromUser: true },
+    ]);
 }
 
 function stepsOf(trajectory: Trajectory): TranscriptStep[] {

@@ -49,6 +49,7 @@ function factsOf(run: Run): ScorecardData {
   const holdouts = new Set([...header.tasks, ...header.previews].filter((task) => task.holdout).map(({ id }) => id));
   const certificates = openCertificates(ending.certificates ?? [], holdouts);
   const replays = known(header.tasks.map(({ replay }) => replay));
+  const userCosts = trials.map(({ userCostUsd }) => userCostUsd).filter((cost) => cost !== undefined);
   const open = outcomesOf(trials).filter(({ task }) => !holdouts.has(task));
 
   return {
@@ -84,6 +85,7 @@ function factsOf(run: Run): ScorecardData {
       seconds: ending.seconds,
     },
     spentIsPartial: trials.some((trial) => costOf(trial) === null),
+    ...(userCosts.length > 0 && { userCostUsd: sumIfKnown(userCosts) }),
     undone: ending.undone,
     reproduce: header.reproduce,
   };

@@ -52,6 +52,8 @@ export interface ScorecardData {
   spent: { trials: number; replays: number; costUsd: number | null; savedUsd: number | null; seconds: number | null };
   /** Some attempts ended in an error without telling their cost, so more may have been spent. */
   spentIsPartial: boolean;
+  /** The part of the cost that went to models playing the user. Unset where none did. */
+  userCostUsd?: number | null;
   undone: number;
   reproduce: string | null;
 }

@@ -118,7 +118,8 @@ function publicTask(task: TaskInfo, nameOf: (id: string) => string): TaskInfo {
 }
 
 function publicTrial(trial: TrialRecord): TrialRecord {
-  const { task, arm, phase, index, attempt, seed, planned, outcome, uncachedCostUsd, judgeCostUsd } = trial;
+  const { task, arm, phase, index, attempt, seed, planned, outcome, uncachedCostUsd, judgeCostUsd, userCostUsd } =
+    trial;
   const key = { task, arm, phase, index, attempt, seed, planned };
-  return { ...key, outcome, uncachedCostUsd, judgeCostUsd, ...metricsOf(trial) };
+  return { ...key, outcome, uncachedCostUsd, judgeCostUsd, userCostUsd, ...metricsOf(trial) };
 }

@@ -7,6 +7,7 @@ import { asTyped } from "../../lib/text/lookalikes.ts";
 import type { FileEntry } from "../task-files.ts";
 import { type RawTask, nameSchema } from "../task-schema.ts";
 import { emptyListsIn, fillCheck } from "./check.ts";
+import { fillMessages, fillUser } from "./conversation.ts";
 import { type Placeholder, fill, placeholdersIn } from "./placeholders.ts";
 import type { DatasetRow } from "./sample.ts";
 
@@ -17,8 +18,8 @@ const LARGEST_VARIABLE = 100_000;
 export type RowTask = RawTask & { template?: string };
 
 /** The columns that a template's placeholders name. */
-export function columnsOf({ id, prompt, tags, files, hidden, solution, rubric }: RawTask): string[] {
-  const texts = textsIn([id, prompt, tags, files, hidden, solution, rubric.map(fillable)]);
+export function columnsOf({ id, prompt, turns, user, tags, files, hidden, solution, rubric }: RawTask): string[] {
+  const texts = textsIn([id, prompt, turns, user, tags, files, hidden, solution, rubric.map(fillable)]);
   return [...new Set(texts.flatMap(placeholdersIn).map(({ column }) => column))];
 }
 
@@ -89,7 +90,12 @@ export function taskOf(
   const rubric = template.rubric.flatMap(checkOf);
   if (rubric.length === 0) throw refuse("this row's empty cells leave no check, so any agent would pass. Fill one in.");
 
-  const prompt = filled(template.prompt);
+  const filling = { row, filled, refuse };
+  const { isList, turns: later = [], user } = template;
+  const [prompt, ...turns] = isList
+    ? fillMessages([template.prompt, ...later], filling)
+    : [filled(template.prompt), ...fillMessages(later, filling)];
+  if (prompt === undefined) throw refuse("this row has no message of the user's. Add one, or remove the row.");
   const fields = placeholdersIn(template.prompt).map(({ column }) => [column, cells[column]!] as const);
   const needed = blanksIn(template.prompt).find(({ optional }) => !optional || hasNoText(prompt));
   if (needed) {
@@ -125,6 +131,8 @@ export function taskOf(
     ...template,
     id,
     prompt,
+    turns: turns.length > 0 ? turns : undefined,
+    user: user && fillUser(user, filling),
     tags,
     difficulty: row.difficulty ?? template.difficulty,
     files,
@@ -134,7 +142,7 @@ export function taskOf(
     dataset: undefined,
     checkEnv: Object.fromEntries([...variables].map(([column, variable]) => [variable, cells[column]!])),
     fields: Object.fromEntries(fields),
-    template: template.prompt,
+    template: isList ? undefined : template.prompt,
   };
 }
 

@@ -33,7 +33,11 @@ export function conditionsOf(card: ScorecardData): { name: string; value: Line }
 export function spendingOf(card: ScorecardData): Line {
   const { trials, costUsd, seconds } = card.spent;
   const cost = costUsd === null ? "cost unknown" : `${card.spentIsPartial ? "at least " : ""}${dollars(costUsd)}`;
-  const spent = known([plural(trials, "trial"), cost, seconds === null ? null : duration(seconds)]).join(", ");
+  const user =
+    card.userCostUsd === undefined
+      ? ""
+      : ` (simulated user: ${card.userCostUsd === null ? "unknown" : dollars(card.userCostUsd)})`;
+  const spent = known([plural(trials, "trial"), cost + user, seconds === null ? null : duration(seconds)]).join(", ");
   const commits = known(["baseline", "candidate"].map((name) => sourceOf(armNamed(card, name))));
   const replayed = replayWords(card);
   const words = replayed ? `${replayed}: ${spent}.` : trials === 0 ? "No trials run." : `${spent}.`;

@@ -1,0 +1,130 @@
+import { json } from "node:stream/consumers";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { turnsOf } from "../../src/agents/trajectory/turns.ts";
+import { type CliName, needAgent, withModel } from "../support/agent-clis.ts";
+import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
+import { benchgate } from "../support/cli.ts";
+import { listen } from "../support/git-server.ts";
+import { DEALT } from "../support/model/script.ts";
+import { serveModel } from "../support/model/server.ts";
+
+const passes = [{ answer: { matches: "." } }];
+const talkOf = (repo, task: string) =>
+  turnsOf(
+    detailOf(
+      repo,
+      repo.trials().find((trial) => trial.task === task),
+    ).trajectory,
+  ).map(({ prompt, answer }) => `${prompt} > ${answer.trim()}`);
+
+test("a command runs once for each turn, in one workspace, whether the turns are a list, messages or a row", async () => {
+  const script = `said=$(cat); echo "$said" >>heard; cp "$BENCHGATE_MESSAGES" messages.json
+    case $said in pay) echo '{"steps":[{"tool":"pay"}],"costUsd":1}' >"$BENCHGATE_REPORT";; crash) exit 9;; esac
+    echo "$said $(wc -l <heard)"`;
+  const chat = [
+    { role: "system", content: "Be kind." },
+    { role: "user", content: "a" },
+    { role: "assistant", content: "old" },
+    { role: "User", content: [{ type: "text", text: "b" }] },
+  ];
+  const sent = [
+    ["user", "a"],
+    ["assistant", "a 1"],
+    ["user", "b"],
+  ].map(([role, content]) => ({ role, content }));
+  const repo = oneTask({
+    treatment: { agent: { command: script } },
+    files: { "rows.jsonl": JSON.stringify({ id: "row", chat, more: "" }) },
+    tasks: [
+      { id: "turns", prompt: "a", turns: ["pay", "c"], rubric: [{ tool: { called: "pay", max: 1 } }] },
+      { id: "leak", prompt: "a", turns: ["4111", "c"], rubric: [{ answer: { lacks: "4111" } }] },
+      { id: "crash", prompt: "a", turns: ["crash", "c"], rubric: passes },
+      { id: "list", prompt: chat, rubric: [{ file: "messages.json", contains: JSON.stringify(sent) }] },
+      { id: "{{id}}", dataset: "rows.jsonl", prompt: ["{{chat}}", "{{more?}}", "bye {{id}}"], rubric: passes },
+    ],
+  });
+  const { stderr } = await repo.run(...RUN);
+  expect(repo.outcomes(), stderr).toEqual({ turns: "pass", leak: "fail", crash: "fail", list: "pass", row: "pass" });
+  expect(talkOf(repo, "turns")).toEqual(["a > a 1", "pay > pay 2", "c > c 3"]);
+  expect(talkOf(repo, "row")).toEqual(["a > a 1", "b > b 2", "bye row > bye row 3"]);
+  expect(repo.trials().find(({ task }) => task === "crash").cause).toMatch(/^in turn 2, .*9/);
+});
+
+test("a model plays the user until it is done or out of turns, at a cost of its own, and its trouble is an error", async () => {
+  const model = await serveModel([
+    { when: ["be down"], moves: [{ status: 400 }] },
+    { when: ["go on"], moves: [{ say: "More." }] },
+    { when: ["Order 7."], moves: [{ say: "[DONE]" }] },
+    { when: ["seven"], moves: [{ say: "Order 7." }] },
+  ]);
+  onTestFinished(model.close);
+  const repo = oneTask({
+    treatment: { agent: { command: `echo '{"costUsd":1}' >"$BENCHGATE_REPORT"; echo ok` } },
+    judge: { model: "compatible/small", baseUrl: `${model.url}/v1` },
+    prices: { "compatible/small": { input: 100, output: 100 } },
+    defaults: { rubric: passes },
+    tasks: [
+      { id: "done", prompt: "Hi.", user: { goal: "Get a refund.", facts: { order: "seven" } } },
+      { id: "long", prompt: "Hi.", turns: ["Well?"], user: { goal: "go on", maxTurns: 3 } },
+      { id: "down", prompt: "Hi.", user: { goal: "be down" } },
+    ],
+  });
+  const { stderr } = await repo.run(...RUN);
+  expect(repo.outcomes(), stderr).toEqual({ done: "pass", long: "pass", down: "error" });
+  expect(talkOf(repo, "done")).toEqual(["Hi. > ok", "Order 7. > ok"]);
+  expect(talkOf(repo, "long")).toEqual(["Hi. > ok", "Well? > ok", "More. > ok"]);
+  const done = repo.trials().find(({ task }) => task === "done");
+  expect(done).toMatchObject({ costUsd: 2, userCostUsd: expect.closeTo(2 * (DEALT.input + DEALT.output) * 1e-4) });
+  expect(repo.summary()).toMatch(/\(simulated user: .*0\.3\d\)/);
+});
+
+test("a service is asked in its own shape, and keeps the session that it named", async () => {
+  const requests: unknown[] = [];
+  const url = await listen(async (request, response) => {
+    const calls = requests.push(await json(request)) === 1 && [{ function: { name: "find", arguments: '{"id":7}' } }];
+    const message = { content: `reply ${requests.length}`, ...(calls && { tool_calls: calls }) };
+    response.end(JSON.stringify({ thread: { id: "t-1" }, choices: [{ message }], usage: { cost: 0.5 } }));
+  });
+  const agent = {
+    use: "http",
+    url,
+    body: { thread: "{{session}}", text: "${SHOP}: {{prompt}}", all: [{ role: "system" }, "{{messages}}"] },
+    reply: {
+      answer: "choices[-1].message.content",
+      session: "thread.id",
+      steps: "choices.*.message.tool_calls",
+      step: { tool: "function.name", input: "function.arguments" },
+      costUsd: "usage.cost",
+    },
+  };
+  const rubric = [{ tool: { called: "find", input: { id: 7 } } }, { answer: { equals: "reply 2" } }];
+  const awkward = '"${SHOP}" {{seed}}';
+  const repo = oneTask({
+    treatment: { agent, env: { SHOP: "north" } },
+    tasks: [{ id: "job", prompt: "Hi.", turns: [awkward], rubric }],
+  });
+  const { stderr } = await benchgate(repo.dir, RUN);
+  expect(repo.trials(), stderr).toMatchObject([{ outcome: "pass", costUsd: 1 }]);
+  const first = [{ role: "system" }, { role: "user", content: "Hi." }];
+  const second = [...first, { role: "assistant", content: "reply 1" }, { role: "user", content: awkward }];
+  expect(requests).toEqual([
+    { text: "north: Hi.", all: first },
+    { thread: "t-1", text: `north: ${awkward}`, all: second },
+  ]);
+});
+
+describe.for<CliName>(["claude-code", "codex", "gemini", "opencode"])("the real %s", (use) => {
+  test("resumes its session for a later turn, and counts each turn's tokens once", async (context) => {
+    const repo = oneTask({
+      treatment: { agent: needAgent(context, use), env: { npm_config_offline: "true" } },
+      tasks: [{ id: "job", prompt: "First words.", turns: ["Second words."], rubric: passes }],
+    });
+    const plays = [
+      { when: ["First words.", "Which order?", "Second words."], moves: [{ say: "Refunded." }] },
+      { when: ["First words."], moves: [{ say: "Which order?" }] },
+    ];
+    const { stderr } = await withModel(repo.dir, plays, RUN);
+    expect(repo.trials(), stderr).toMatchObject([{ outcome: "pass", inputTokens: 2 * DEALT.input }]);
+    expect(talkOf(repo, "job")).toEqual(["First words. > Which order?", "Second words. > Refunded."]);
+  });
+});
