@@ -60,6 +60,8 @@ export interface AgentJob {
   conversation: Conversation;
   /** The treatment's variables for this trial, with its own tokens for the gateway. */
   env?: Record<string, string>;
+  /** In place of the treatment's servers, with their variables filled in. */
+  mcp?: Record<string, McpServer>;
   /** The gateway's address, for a CLI that goes through it. */
   baseUrl?: string;
   /** Whether the calls so far decide the trial, so that an agent which can be stopped need not go on. */

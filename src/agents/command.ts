@@ -24,7 +24,7 @@ async function run(options: AgentOptions<CommandSpec>, environment: Environment,
     stdin: prompt,
     timeoutMs,
     env: {
-      ...(await offerOf(options, environment)),
+      ...(await offerOf(options, environment, job)),
       BENCHGATE_MESSAGES: await environment.writeFile("exchange", "messages.json", JSON.stringify(messagesOf(job))),
       BENCHGATE_SESSION: conversation.id,
     },
@@ -40,13 +40,13 @@ async function run(options: AgentOptions<CommandSpec>, environment: Environment,
 }
 
 /** Tells the program what the treatment offers, so that one wrapper can serve several treatments. */
-async function offerOf(options: AgentOptions, environment: Environment): Promise<Record<string, string>> {
+async function offerOf(options: AgentOptions, environment: Environment, job: AgentJob): Promise<Record<string, string>> {
   const { instructions, skills, mcp } = options;
   const env: Record<string, string> = {};
   if (instructions !== undefined) env["BENCHGATE_INSTRUCTIONS"] = environment.pathOf(instructions);
   if (skills.length > 0) env["BENCHGATE_SKILLS"] = skills.map((dir) => environment.pathOf(dir)).join(delimiter);
   if (Object.keys(mcp).length > 0) {
-    const config = JSON.stringify({ mcpServers: expandServers(options) });
+    const config = JSON.stringify({ mcpServers: job.mcp ?? expandServers(options) });
     env["BENCHGATE_MCP"] = await environment.writeFile("home", "mcp.json", config);
   }
   return env;

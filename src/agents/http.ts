@@ -1,9 +1,6 @@
 import { once } from "node:events";
-import { request as plainRequest, type ClientRequest, type IncomingMessage } from "node:http";
-import { request as secureRequest } from "node:https";
+import type { ClientRequest, IncomingMessage } from "node:http";
 import { relative } from "node:path";
-import type { Duplex } from "node:stream";
-import { connect as secureConnection } from "node:tls";
 import { mapValues } from "../lib/collections.ts";
 import { InputError, codeOf, messageOf } from "../lib/input/errors.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
@@ -15,6 +12,7 @@ import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf 
 import { type Agent, type AgentJob, type AgentOptions, type AgentRun, type Conversation, messagesOf } from "./agent.ts";
 import { expand, expandValues } from "./expand-variables.ts";
 import { timeoutMessage } from "./failure-messages.ts";
+import { loopbackOf, requestTo } from "./http-request.ts";
 import { type BodyValues, fillBody, reshapeReply } from "./http-shape.ts";
 import { customAgent } from "./probe/index.ts";
 import { LARGEST_SKILL } from "./probe/skill.ts";
@@ -75,11 +73,6 @@ function serviceOf(options: AgentOptions<HttpSpec>): Service {
     bodyOf: spec.body && ((values) => fillBody(spec.body, values, (text) => expand(text, options, "agent.body"))),
     reply: spec.reply,
   };
-}
-
-function loopbackOf({ hostname, port, protocol }: URL): { host: string; port: number } | undefined {
-  if (!/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname)) return undefined;
-  return { host: hostname.replaceAll(/[[\]]/g, ""), port: Number(port) || (protocol === "https:" ? 443 : 80) };
 }
 
 async function exchange(service: Service, job: AgentJob, environment: Environment): Promise<Outcome> {
@@ -147,12 +140,7 @@ function post(
   const body = bodyOf?.(values) ?? (conversation.hasTurns ? values : single);
   const withSession = (text: string): string => text.replaceAll(SESSION, () => String(session ?? ""));
   const address = url.href.replaceAll(SESSION, encodeURIComponent(session ?? ""));
-  const local = loopbackOf(url);
-  const connect = (): Duplex => {
-    const socket = environment.connect(local!);
-    return url.protocol === "https:" ? secureConnection({ socket, host: local!.host }) : socket;
-  };
-  const request = (url.protocol === "https:" ? secureRequest : plainRequest)(address, {
+  const request = requestTo(new URL(address), environment, {
     method: "POST",
     headers: {
       "content-type": "application/json",
@@ -161,7 +149,6 @@ function post(
       ...mapValues(headers, withSession),
     },
     signal: AbortSignal.any([environment.signal, timeout]),
-    createConnection: local && connect,
   });
   return request.end(JSON.stringify(body));
 }

@@ -172,6 +172,8 @@ const reportSchema = openObject({
   uncachedCostUsd: figure,
   judgeCostUsd: figure,
   userCostUsd: figure,
+  /** Calls that the task's `faults` made go wrong. */
+  faultsFired: count.optional(),
   inputTokens: figure,
   cachedTokens: figure,
   outputTokens: figure,

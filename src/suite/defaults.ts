@@ -8,10 +8,10 @@ export const defaultsSchema = taskSchema
   .extend({ rubric: z.array(checkSchema).describe("Checks that are added to every task's.") })
   .partial()
   .describe(
-    "Task keys for every task. Its rubric, tags and faults are added to theirs, and its env and services merged.",
+    "Task keys for every task. Its rubric, tags, faults and mocks are added to theirs, and its env and services merged.",
   );
 
-const ADDED = ["rubric", "tags", "faults"];
+const ADDED = ["rubric", "tags", "faults", "mocks"];
 const MERGED = ["env", "services"];
 
 /** A task as written, with the suite's `defaults` as written. Its own items come first, so errors keep their places. */

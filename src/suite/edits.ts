@@ -38,7 +38,7 @@ const TASK_PARTS = [
   "turns",
   "user",
   "rubric",
-  "faults",
+  "faults", "mocks",
   "env",
   "services",
   "setup",

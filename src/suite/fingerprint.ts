@@ -7,10 +7,11 @@ import { mapValues } from "../lib/collections.ts";
 import { pickFields, whole, unlessDefault } from "../lib/input/fields.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import type { UserSpec } from "./conversation-schema.ts";
+import type { Fault, Mock } from "./fault-schema.ts";
 import type { Treatment } from "./model.ts";
 import type { RawSuite } from "./schema.ts";
 import type { Service } from "./service-schema.ts";
-import type { Fault, RawTask } from "./task-schema.ts";
+import type { RawTask } from "./task-schema.ts";
 
 const serverFields = pickFields<McpServer>({ command: true, args: true, env: whole, url: true, headers: whole });
 
@@ -68,6 +69,13 @@ const faultFields = pickFields<Fault>({
   message: true,
   lag: true,
   lagRate: true,
+  http: true,
+  tool: true,
+  path: true,
+  status: true,
+  hang: true,
+  cut: true,
+  times: true,
 });
 
 const taskFields = pickFields<RawTask>({
@@ -76,6 +84,7 @@ const taskFields = pickFields<RawTask>({
   user: pickFields<UserSpec>({ goal: true, facts: whole, maxTurns: true, model: true }),
   rubric: (rubric) => rubric.map(checkFields),
   faults: (faults) => faults.map(faultFields),
+  mocks: (mocks) => mocks.map(pickFields<Mock>({ tool: true, input: whole, result: whole, error: true })),
   checkEnv: whole,
   trigger: (trigger) => trigger || undefined,
   env: unlessDefault({}),

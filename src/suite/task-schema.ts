@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { DIFFICULTIES } from "../decide/model.ts";
 import { checkSchema } from "../grading/schema.ts";
-import { durationSchema, shareSchema } from "../lib/input/quantities.ts";
+import { durationSchema } from "../lib/input/quantities.ts";
 import { messagesSchema, textSchema, userSchema } from "./conversation-schema.ts";
 import { datasetSchema } from "./dataset/schema.ts";
+import { faultSchema, mockSchema } from "./fault-schema.ts";
 import { perturbSchema } from "./perturb/schema.ts";
 import { envSchema, commandSchema, servicesSchema } from "./service-schema.ts";
 import { filesSchema } from "./task-files.ts";
@@ -16,27 +17,6 @@ export const nameSchema = z
   .regex(/^\P{Cc}*$/u, "expected one line of text");
 
 export const pathSchema = z.string().min(1);
-
-const shareOfCalls = shareSchema.refine((share) => share <= 1, "expected a share up to 100%");
-
-const faultSchema = z
-  .strictObject({
-    command: z
-      .string()
-      .regex(/^\w[\w.+-]*$/, "expected the name of a program, such as curl, without a path or arguments")
-      .describe("The program that misbehaves when the agent calls it by name."),
-    fail: shareOfCalls.optional().describe("The share of its calls that fail without running it."),
-    exitCode: z.int().min(1).max(255).default(1).describe("What a failed call exits with."),
-    message: z.string().optional().describe("What a failed call prints on standard error."),
-    lag: durationSchema.optional().describe("How long a slow call waits before it runs."),
-    lagRate: shareOfCalls.default(1).describe("The share of its calls that are slow."),
-  })
-  .refine(
-    ({ fail, lag }) => fail !== undefined || lag !== undefined,
-    "A fault needs `fail` (a share, such as 30%) or `lag` (a time, such as 2s).",
-  );
-
-export type Fault = z.output<typeof faultSchema>;
 
 export const taskSchema = z.strictObject({
   id: nameSchema.describe("Names the task in scorecards and in the store."),
@@ -63,7 +43,8 @@ export const taskSchema = z.strictObject({
     .min(1, "A task needs at least one check, or any agent would pass it. Add one, such as `- run: npm test`.")
     .describe("A trial passes when all of these hold."),
   trigger: z.boolean().optional().describe("Ends a trial as soon as its `skill` checks are decided."),
-  faults: z.array(faultSchema).default([]).describe("Commands that fail or lag, as they do in production."),
+  faults: z.array(faultSchema).default([]).describe("Commands, HTTP services and MCP tools that fail or lag."),
+  mocks: z.array(mockSchema).optional().describe("Canned results of MCP tools."),
   dataset: datasetSchema.optional(),
   perturb: perturbSchema.optional(),
 });

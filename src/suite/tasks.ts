@@ -95,6 +95,7 @@ function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): 
     user: raw.user,
     rubric,
     faults,
+    mocks: raw.mocks,
     trigger: raw.trigger,
     env: raw.env,
     services: raw.services,

@@ -90,7 +90,7 @@ function asIfDirect({ agent }: Treatment, route: Route | undefined): Variables {
 }
 
 /** The job's proxy cannot reach the gateway, which uses the proxy itself. */
-function withoutProxy(variables: Variables): Variables {
+export function withoutProxy(variables: Variables): Variables {
   if (!Object.keys(variables).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
   const listed = variables["no_proxy"] || variables["NO_PROXY"] || undefined;
   const hosts = listed === "*" ? listed : known([listed, "127.0.0.1"]).join(",");

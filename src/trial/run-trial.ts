@@ -14,6 +14,7 @@ import type { Task } from "../suite/model.ts";
 import { converse } from "./conversation.ts";
 import type { StartedEnvironment } from "./environment/start.ts";
 import { evidenceOf, idleEvidence } from "./evidence.ts";
+import { type Injection, inject } from "./faults/inject.ts";
 import { recordedJudge, throughGateway } from "./gateway-run.ts";
 import type { PreparedArm } from "./model.ts";
 import { redactTrajectory } from "./redact.ts";
@@ -28,13 +29,19 @@ const SHARED_PORTS = "it ran beside a trial that listened on a port, which may h
 
 /** One attempt: a fresh environment, the agent, the rubric, and its transcript and diff on disk. */
 export async function runTrial(arm: PreparedArm, task: Task, request: TrialRequest): Promise<TrialReport> {
+  const injection = await inject(arm, task, request.seed);
+  return attempt(injection, request).finally(injection.close);
+}
+
+async function attempt(injection: Injection, request: TrialRequest): Promise<TrialReport> {
+  const { arm, task, mcp } = injection;
   const { runner } = arm;
   const { redact } = runner;
   const turn = await runner.host.sharedPorts?.take(listens(arm, task));
   const started: StartedEnvironment[] = [];
   const logs: ServiceLogs = new Map();
   const start = async (): Promise<StartedEnvironment> => {
-    started.push(await startForTask(arm, task, request, started.length === 0 ? logs : "second"));
+    started.push(await startForTask(arm, task, request, started.length === 0 ? logs : "second", injection));
     return started.at(-1)!;
   };
   let figures: Omit<TrialReport, "outcome"> = {};
@@ -46,13 +53,15 @@ export async function runTrial(arm: PreparedArm, task: Task, request: TrialReque
       timeoutMs: task.timeoutMs,
       index: request.index,
       seed: request.seed,
+      mcp,
       isDecided: task.trigger ? (calls: ToolCall[]) => decidedBySkills(task.rubric, calls) : undefined,
     };
+    injection.begin();
     const run = await throughGateway(arm, environment, job, (...own) => converse(arm, task, ...own));
     request.signal.throwIfAborted();
     const trajectory = redactTrajectory(run.trajectory, redact);
     figures = reportOf(trajectory, { seconds: run.seconds, fallback: runner.suite.fallback });
-    if (run.userCostUsd !== undefined) figures.userCostUsd = run.userCostUsd;
+    figures = { ...figures, userCostUsd: run.userCostUsd, faultsFired: injection.fired(environment) };
     if (run.warning) figures.warning = redact(run.warning);
     if (figures.warning) runner.warn(figures.warning);
 

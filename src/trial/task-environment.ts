@@ -8,6 +8,7 @@ import type { Task } from "../suite/model.ts";
 import type { Service } from "../suite/service-schema.ts";
 import { loopbackListeners } from "./environment/listeners.ts";
 import { type StartedEnvironment, startEnvironment } from "./environment/start.ts";
+import type { Injection } from "./faults/inject.ts";
 import { nameFolders } from "./model-access.ts";
 import type { BuiltArm } from "./model.ts";
 import { NotStarted, type ServiceLogs, portsOf, startService } from "./services.ts";
@@ -18,6 +19,7 @@ export async function startForTask(
   task: Task,
   { index, seed, signal }: Pick<TrialRequest, "index" | "seed" | "signal">,
   logs: ServiceLogs | "second" = new Map(),
+  injection?: Pick<Injection, "ports" | "attach">,
 ): Promise<StartedEnvironment> {
   const { host, redact } = arm.runner;
   // Where ports are shared, a trial's second environment uses the services of its first.
@@ -26,6 +28,7 @@ export async function startForTask(
   const ownPorts = [
     ...portsOf(services.map(([, service]) => service)),
     ...(services.length > 0 ? known([arm.agent?.service?.port]) : []),
+    ...(services.length > 0 && injection ? injection.ports.filter((port) => !isTaken(port)) : []),
   ];
   if (host.sharedPorts) refuseTakenPorts(ownPorts);
   const scope = { env: { ...host.inherited, ...arm.variables } };
@@ -47,6 +50,7 @@ export async function startForTask(
     faults: { list: task.faults, seed },
     signal,
   });
+  injection?.attach(environment);
   const { session } = arm.access;
   if (session && logs !== "second")
     nameFolders(session, environment, { source: arm.source, agent: arm.agent?.installation });
@@ -91,6 +95,10 @@ export function servicesOf({ treatment }: BuiltArm, task: Task): [string, Servic
 export function listens(arm: BuiltArm, task: Task): "yes" | "maybe" | "unlikely" {
   if (servicesOf(arm, task).length > 0) return "yes";
   return task.setup !== undefined || task.rubric.some((check) => "run" in check) ? "maybe" : "unlikely";
+}
+
+function isTaken(port: number): boolean {
+  return loopbackListeners().some((listener) => listener.port === port);
 }
 
 function refuseTakenPorts(ports: number[]): void {

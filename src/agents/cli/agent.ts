@@ -74,7 +74,7 @@ function settingsOf({ spec, mcp, env: own }: AgentOptions<CliSpec>, job?: AgentJ
     model: spec.model,
     baseUrl: job?.baseUrl ?? (spec.baseUrl && expand(spec.baseUrl, { env }, "agent.baseUrl")),
     args: spec.args.map((arg) => expand(arg, { env }, "agent.args")),
-    mcp: expandServers({ mcp, env }),
+    mcp: job?.mcp ?? expandServers({ mcp, env }),
     env,
   };
 }

@@ -8,6 +8,7 @@ import type { TrialReport } from "../../results/model.ts";
 import type { Arm } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
 import { MissingSecrets, isJudged, secretsOf, unsetIn } from "../../suite/secrets.ts";
+import { refuseUnknownTargets } from "../../trial/faults/inject.ts";
 import { liveTrial } from "../../trial/live-trial.ts";
 import type { BrokenArm, PreparedArm } from "../../trial/model.ts";
 import { prepareArm } from "../../trial/prepare-arm.ts";
@@ -60,6 +61,7 @@ export async function prepareArms(
     else broken.set(arms[index]!.name, result);
   }
   refuseUnknownCosts(suite, ready);
+  for (const arm of ready.values()) await inArm(arm.name, checkFaults(arm, suite));
   return { runner, arms, ready, broken, runTrial: trialsOf(suite, (name) => ready.get(name)!) };
 }
 
@@ -122,6 +124,10 @@ export function refuseBroken({ broken }: PreparedArms): void {
 function trialsOf(suite: Suite, armNamed: (name: string) => PreparedArm): PreparedArms["runTrial"] {
   const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
   return (request, name = request.arm) => inArm(name, liveTrial(armNamed(name), tasks.get(request.task)!, request));
+}
+
+async function checkFaults(arm: PreparedArm, { tasks }: Suite): Promise<void> {
+  for (const task of tasks) refuseUnknownTargets(arm, task);
 }
 
 function refuseUnknownCosts({ policy, path }: Suite, ready: Map<string, PreparedArm>): void {

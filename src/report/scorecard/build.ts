@@ -12,6 +12,7 @@ import { plainText } from "./document.ts";
 import { figuresOf } from "./figures/arm.ts";
 import { cellOf } from "./figures/cell.ts";
 import { armComparisonOf } from "./figures/comparison.ts";
+import { faultsMetBy } from "./figures/faults.ts";
 import { frictionsOf } from "./figures/friction.ts";
 import { useOf } from "./figures/skill-and-tool-use.ts";
 import { slicesOf } from "./figures/slices.ts";
@@ -42,7 +43,12 @@ function factsOf(run: Run): ScorecardData {
   const infos = Object.entries(header.arms).filter(([name]) => !isPaired(header) || name !== "preview");
   const names = infos.map(([name]) => name);
   const byArm = groupBy(trials, ({ arm }) => arm);
-  const tasks = rowsOf(run, names, byArm);
+  const faults = faultsMetBy(isPaired(header) ? ["candidate"] : names, outcomesOf(trials));
+  // A task whose faults never fired ran under clean conditions.
+  const untested = new Set(faults.flatMap((each) => each.untested));
+  const tasks = rowsOf(run, names, byArm).map((task) =>
+    untested.has(task.id) && task.derivedFrom === null ? { ...task, rough: false } : task,
+  );
   const arms = infos.map(([name, info], index) => {
     return armOf(name, info, known(tasks.map(({ cells }) => cells[index]?.sample)), byArm.get(name) ?? []);
   });
@@ -63,6 +69,7 @@ function factsOf(run: Run): ScorecardData {
     tasks,
     previews: previewsOf(header, byArm.get("preview") ?? [], holdouts),
     slices: slicesOf(tasks),
+    faults,
     frictions: frictionsOf(names, open, header.tasks),
     certificates,
     catchRate: ending.catchRate ?? null,

@@ -31,6 +31,7 @@ export interface ScorecardData {
   tasks: TaskRow[];
   previews: Preview[];
   slices: Slice[];
+  faults: FaultsMet[];
   /** The costliest first. */
   frictions: FrictionGroup[];
   certificates: Certificate[];
@@ -174,6 +175,18 @@ export interface TaskDifference {
   task: string;
   from: Counts;
   to: Counts;
+}
+
+/** What came of the `faults` in one arm. */
+export interface FaultsMet {
+  arm: string;
+  fired: number;
+  /** Trials of tasks that have faults. */
+  trials: number;
+  /** Those in which one fired. */
+  met: Counts;
+  /** Tasks in which none did. */
+  untested: string[];
 }
 
 export interface Slice {

@@ -54,6 +54,8 @@ export function resultOf(card: Scorecard): Result {
     previews: card.previews.map(({ id, added, cell }) => ({ id, added, ...bare(cell), failure: cell.failure })),
     comparisons,
     slices: card.slices.map(({ passRates, ...slice }) => ({ ...slice, arms: byArm((_, i) => passRates[i] ?? null) })),
+    faults: card.faults,
+    userCostUsd: card.userCostUsd,
     frictions,
     certificates,
     catchRate,

@@ -2,11 +2,25 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { quote } from "shlex";
 import { seededRandom } from "../../decide/stats/random.ts";
+import { known } from "../../lib/collections.ts";
 import { seedOf } from "../../lib/input/hash.ts";
-import type { Fault } from "../../suite/task-schema.ts";
+import { MEGABYTE } from "../../lib/input/text.ts";
+import type { Environment } from "../../lib/process/environment.ts";
+import type { Fault } from "../../suite/fault-schema.ts";
 
 /** After this many calls of one command in one trial, its schedule starts again. */
 const SCHEDULED_CALLS = 1000;
+
+/** In the exchange folder. */
+export const FAULTS_FOLDER = "faults";
+/** A line for each fault that fired, with its call. */
+const FIRED_FILE = "fired";
+
+/** How many calls of commands went wrong on purpose. */
+export function firedCommandFaults(environment: Environment): number {
+  const file = environment.readFile("exchange", join(FAULTS_FOLDER, FIRED_FILE), 10 * MEGABYTE);
+  return "bytes" in file ? new Set(file.bytes.toString().split("\n").filter(Boolean)).size : 0;
+}
 
 /**
  * Puts a stand-in for each faulty command in `dir`, which programs see at `seenAs`, and gives the PATH that finds them first. Which calls go wrong
@@ -18,12 +32,12 @@ export function installFaults(
 ): string {
   const bin = join(seenAs, "bin");
   mkdirSync(join(dir, "bin"), { recursive: true });
-  for (const command of new Set(faults.map((fault) => fault.command))) {
+  for (const command of new Set(known(faults.map((fault) => fault.command)))) {
     const calls = join(seenAs, `calls-${command}`);
     mkdirSync(join(dir, `calls-${command}`));
     const troubles = faults
       .filter((fault) => fault.command === command)
-      .flatMap((fault, index) => troublesOf(fault, seedOf(seed, command, index)));
+      .flatMap((fault, index) => troublesOf(fault, seedOf(seed, command, index), join(seenAs, FIRED_FILE)));
     const script = ["#!/bin/sh", ...count(calls), ...troubles, ...handOver(command, bin)];
     writeFileSync(join(dir, "bin", command), `${script.join("\n")}\n`, { mode: 0o755 });
   }
@@ -42,18 +56,26 @@ function count(calls: string): string[] {
   ];
 }
 
-function troublesOf({ command, fail, exitCode, message, lag, lagRate }: Fault, seed: number): string[] {
-  const at = (share: number, kind: string, action: string): string[] => {
-    const random = seededRandom(seedOf(seed, kind));
-    const calls = Array.from({ length: SCHEDULED_CALLS }, (_, call) => call).filter(() => random() < share);
-    return calls.length > 0
-      ? [`case $((benchgate_call % ${SCHEDULED_CALLS})) in ${calls.join("|")}) ${action};; esac`]
-      : [];
+function troublesOf(fault: Fault, seed: number, firedFile: string): string[] {
+  const { command, fail = 0, hang = 0, exitCode, message, lag, lagRate, times } = fault;
+  const [forLag, forFailure] = ["lag", "fail"].map((kind) => seededRandom(seedOf(seed, kind)));
+  const calls = Array.from({ length: SCHEDULED_CALLS }, (_, call) => {
+    const draw = forFailure!();
+    return { call, lag: lag !== undefined && forLag!() < lagRate, fail: draw < fail, hang: draw >= fail && draw < fail + hang };
+  })
+    .filter((each) => each.lag || each.fail || each.hang)
+    .slice(0, times);
+  const at = (kind: "lag" | "fail" | "hang", action: string): string[] => {
+    const numbers = calls.filter((each) => each[kind]).map(({ call }) => call);
+    const number = times === undefined ? `$((benchgate_call % ${SCHEDULED_CALLS}))` : "$benchgate_call";
+    const note = `echo "${command} $benchgate_call" >>${quote(firedFile)}`;
+    return numbers.length > 0 ? [`case ${number} in ${numbers.join("|")}) ${note}; ${action};; esac`] : [];
   };
   const said = quote(message ?? `${command}: temporarily unavailable`);
   return [
-    ...(lag === undefined ? [] : at(lagRate, "lag", `command -p sleep ${lag / 1000}`)),
-    ...at(fail ?? 0, "fail", `printf '%s\\n' ${said} >&2; exit ${exitCode}`),
+    ...at("lag", `command -p sleep ${(lag ?? 0) / 1000}`),
+    ...at("fail", `printf '%s\\n' ${said} >&2; exit ${exitCode}`),
+    ...at("hang", "command -p sleep 86400; exit 124"),
   ];
 }
 

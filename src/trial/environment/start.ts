@@ -10,9 +10,9 @@ import type { Command, Environment, ExecOptions } from "../../lib/process/enviro
 import { type Program, runProgram } from "../../lib/process/run.ts";
 import { MachineError } from "../../lib/process/system.ts";
 import { endDaemons } from "../../lib/process/tree.ts";
-import type { Fault } from "../../suite/task-schema.ts";
+import type { Fault } from "../../suite/fault-schema.ts";
 import { connectThrough } from "./connect.ts";
-import { installFaults } from "./faults.ts";
+import { FAULTS_FOLDER, installFaults } from "./faults.ts";
 import { type SharedFolders, makeHome, seenPath, seenPathIn } from "./folders.ts";
 import type { Host } from "./host.ts";
 import { USED_CHECKOUT, usedCheckoutError } from "./installed-checkout.ts";
@@ -172,8 +172,8 @@ function withFaults(
   path: string,
   where: { dir: string; seenAs: string; home: string },
 ): string {
-  if (!faults?.list.length) return path;
-  const [dir, seenAs] = [join(where.dir, "faults"), join(where.seenAs, "faults")];
+  if (!faults?.list.some(({ command }) => command)) return path;
+  const [dir, seenAs] = [join(where.dir, FAULTS_FOLDER), join(where.seenAs, FAULTS_FOLDER)];
   const withStandIns = installFaults(faults.list, { dir, seenAs, seed: faults.seed, path });
   // Some agents run commands in a login shell, where /etc/profile may set PATH afresh.
   writeFileSync(join(where.home, ".profile"), `export PATH=${quote(withStandIns)}\n`);

@@ -9,6 +9,7 @@ import { type Block, type Line, code, joined, line, names, paragraph, sentence, 
 import type { ArmComparison, Scorecard } from "../model.ts";
 import { conditionsOf, spendingOf } from "./conditions.ts";
 import { type DisplayLimits, leftOut, list, output, truncated, titled } from "./display-limits.ts";
+import { firedWords, unfiredWords } from "./faults.ts";
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
 import { replayedCount, whyLiveWords } from "./replay.ts";
@@ -56,7 +57,7 @@ export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links =
       ...changeOf(card, limits),
     ],
     figures: figuresOf(card, limits),
-    notes: [...findings.sandboxWords(card), ...truncated(card.warnings.map(warning), limits)].map(paragraph),
+    notes: [...findings.sandboxWords(card), ...unfiredWords(card), ...truncated(card.warnings.map(warning), limits)].map(paragraph),
     tasks: allTasks(card, limits),
     breakdown: breakdownOf(card, limits),
     conditions: [
@@ -161,7 +162,7 @@ function figuresOf(card: Scorecard, limits: DisplayLimits): Block[] {
   const control = comparisonOf(card, "candidate", "control");
   const lifts = hasManyArms(card) ? [] : liftsOf(card, isPaired(card) ? known([control]) : card.comparisons, limits);
   const passK = isPaired(card) ? null : passKTable(card);
-  return known([figureTable(card), passK, ...lifts, ...findings.faultWords(card).map(paragraph)]);
+  return known([figureTable(card), passK, ...lifts, ...[...findings.faultWords(card), ...firedWords(card)].map(paragraph)]);
 }
 
 function liftsOf(card: Scorecard, comparisons: ArmComparison[], limits: DisplayLimits): Block[] {
