@@ -40,7 +40,11 @@ async function run(options: AgentOptions<CommandSpec>, environment: Environment,
 }
 
 /** Tells the program what the treatment offers, so that one wrapper can serve several treatments. */
-async function offerOf(options: AgentOptions, environment: Environment, job: AgentJob): Promise<Record<string, string>> {
+async function offerOf(
+  options: AgentOptions,
+  environment: Environment,
+  job: AgentJob,
+): Promise<Record<string, string>> {
   const { instructions, skills, mcp } = options;
   const env: Record<string, string> = {};
   if (instructions !== undefined) env["BENCHGATE_INSTRUCTIONS"] = environment.pathOf(instructions);

@@ -52,6 +52,14 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+/** In rising order. */
+export function concurrencies(text: string): number[] {
+  const all = text.split(",").map(Number);
+  if (all.every((each) => Number.isInteger(each) && each >= 1 && each <= 1024))
+    return [...new Set(all)].sort((a, b) => a - b);
+  throw new InvalidArgumentError("Expected whole numbers from 1 to 1024, such as 1,8,32.");
+}
+
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

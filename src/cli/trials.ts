@@ -3,7 +3,7 @@ import type { RecordOptions } from "../commands/record.ts";
 import type { RunOptions } from "../commands/run.ts";
 import type { GateCommandOptions } from "../commands/shared/options.ts";
 import { parseShard } from "../results/shard.ts";
-import { repeatable, wholeNumber, withSelection, withTrialFlags } from "./flags.ts";
+import { concurrencies, repeatable, wholeNumber, withSelection, withTrialFlags } from "./flags.ts";
 import { inTerminal, show } from "./terminal.ts";
 
 export function registerGate(program: Command): void {
@@ -55,6 +55,11 @@ export function registerRun(program: Command): void {
     .option("--treatment <name>", "a treatment to run; may be repeated (default: all)", repeatable)
     .option("--ref <ref>", "a commit to run; may be repeated (default: the working tree)", repeatable)
     .option("--trials <n>", "trials a task (default: the suite's gate.trials)", wholeNumber)
+    .addOption(
+      new Option("--load <list>", "run at these concurrencies against one instance, such as 1,8,32")
+        .argParser(concurrencies)
+        .conflicts(["concurrency", "certify", "resume"]),
+    )
     .addOption(
       new Option("--certify", "exit 0 only where each floor's lower confidence bound clears it").conflicts([
         "task",

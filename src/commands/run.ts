@@ -6,6 +6,7 @@ import { type Arm, armOf, treatmentOf } from "../suite/arm.ts";
 import { suiteAt, suiteNamed } from "../suite/locate.ts";
 import type { Suite } from "../suite/model.ts";
 import { type Selection, refuseEmptySelection, selectTasks } from "../suite/select.ts";
+import { runUnderLoad } from "./load.ts";
 import { headerOf } from "./shared/header.ts";
 import { beginRun } from "./shared/open-run.ts";
 import type { CommandContext, TrialOptions } from "./shared/options.ts";
@@ -17,6 +18,7 @@ export interface RunOptions extends TrialOptions, Selection {
   ref?: string[];
   trials?: number;
   certify?: boolean;
+  load?: number[];
 }
 
 /** Runs treatments or versions side by side, the same number of trials for each. */
@@ -30,6 +32,9 @@ export function runCommand(options: RunOptions, caller: CommandContext): Promise
     const arms = (
       await Promise.all((refs.length > 0 ? refs : [undefined]).map((ref) => armsAt(context, suite, ref, names)))
     ).flat();
+    if (options.load && arms.length > 1) {
+      throw new InputError("--load runs against one instance. Choose one --treatment and at most one --ref.");
+    }
     const prepared = await prepareArms(context, suite, arms);
     refuseBroken(prepared);
 
@@ -42,6 +47,10 @@ export function runCommand(options: RunOptions, caller: CommandContext): Promise
       task: options.task,
       tag: options.tag,
     };
+    if (options.load) {
+      const plan = { concurrencies: options.load, trials, flags: { ...flags, load: options.load.join(",") } };
+      return runUnderLoad(context, suite, prepared, plan);
+    }
     const run = await beginRun(context, suite, headerOf(context, { kind: "run", suite, arms, prepared, flags }));
     const { tasks, policy } = run.header;
     const armNames = arms.map(({ name }) => name);
@@ -76,7 +85,8 @@ function treatmentsOf(suite: Suite, options: RunOptions): string[] {
   }
   if (options.treatment) return [...new Set(options.treatment)];
   // Versions and floors are about the gated treatment; a control is meant to do worse.
-  const onlyGated = (options.certify || (options.ref?.length ?? 0) > 1) && suite.treatment !== undefined;
+  const onlyGated =
+    (options.certify || options.load || (options.ref?.length ?? 0) > 1) && suite.treatment !== undefined;
   return onlyGated ? [suite.treatment!] : Object.keys(suite.treatments);
 }
 

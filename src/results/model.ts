@@ -247,6 +247,11 @@ const certificateSchema: z.ZodType<Certificate> = openObject({
   breaches: z.array(openObject({ task: z.string(), check: storedCheckNameSchema })).optional(),
 });
 
+/** `reached` is how many agents a trial's own started with, on average. */
+const loadLevelSchema = openObject({ arm: z.string(), concurrency: count, reached: z.number() });
+
+export type LoadLevel = z.output<typeof loadLevelSchema>;
+
 export const endingSchema = openObject({
   /** Null where nothing is decided, as for `run`. */
   decision: decisionSchema.nullable(),
@@ -255,6 +260,8 @@ export const endingSchema = openObject({
   undone: count,
   /** What `plan` would say of this suite: the chance that a guarded task which broke is caught. */
   catchRate: z.number().optional(),
+  /** For `run --load`. */
+  load: z.array(loadLevelSchema).optional(),
   /** For `run --certify`. */
   certificates: z.array(certificateSchema).optional(),
 });

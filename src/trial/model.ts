@@ -29,6 +29,8 @@ export type PreparedArm = BuiltArm & {
   agent: Agent;
   /** Of the arm and of its agent's release, which the treatment may leave open. */
   fingerprint: string;
+  /** A trial waits for this once it is ready, so that many agents can start together. */
+  beforeAgent?: () => Promise<void>;
 };
 
 /** An arm that cannot run, and why. */

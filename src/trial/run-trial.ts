@@ -56,6 +56,7 @@ async function attempt(injection: Injection, request: TrialRequest): Promise<Tri
       mcp,
       isDecided: task.trigger ? (calls: ToolCall[]) => decidedBySkills(task.rubric, calls) : undefined,
     };
+    await arm.beforeAgent?.();
     injection.begin();
     const run = await throughGateway(arm, environment, job, (...own) => converse(arm, task, ...own));
     request.signal.throwIfAborted();

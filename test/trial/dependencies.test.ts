@@ -78,22 +78,33 @@ test("the real Claude Code meets faults and mocks in stdio and HTTP servers", as
     files: { "server.mjs": MCP_SERVER },
     tasks: [task],
   });
-  const calls = [["docs", "a"], ["docs", ""], ["remote", "a"], ["remote", "b"]];
-  const moves = [...calls.map(([server, query]) => ({ mcp: `${server}.search_docs`, input: { query } })), { say: "Done." }];
+  const calls = [
+    ["docs", "a"],
+    ["docs", ""],
+    ["remote", "a"],
+    ["remote", "b"],
+  ];
+  const moves = [
+    ...calls.map(([server, query]) => ({ mcp: `${server}.search_docs`, input: { query } })),
+    { say: "Done." },
+  ];
   const serve = `node server.mjs 8788 >/dev/null 2>&1 & until node -e "net.connect(8788, '127.0.0.1', process.exit)" 2>/dev/null; do :; done`;
   const { stderr } = await withModel(repo.dir, [{ moves }], RUN, serve);
   expect(repo.trials(), stderr).toMatchObject([{ outcome: "pass", faultsFired: 1 }]);
   expect(detailOf(repo, repo.trials()[0]).trajectory.events!.filter(({ kind }) => kind === "call")).toMatchObject([
-    { error: "down" },
+    { error: expect.stringMatching(/^down/) },
     { error: expect.stringContaining("empty query") },
     { output: "canned" },
-    { error: "remote.search_docs has no result for these arguments." },
+    { error: expect.stringContaining("remote.search_docs has no result for these arguments.") },
   ]);
 });
 
 test("a mock for a tool that the server lacks is refused before any trial", async () => {
   const repo = oneTask({
-    treatment: { agent: { command: "true" }, mcp: { docs: { command: "node", args: ["${BENCHGATE_SOURCE}/server.mjs"] } } },
+    treatment: {
+      agent: { command: "true" },
+      mcp: { docs: { command: "node", args: ["${BENCHGATE_SOURCE}/server.mjs"] } },
+    },
     files: { "server.mjs": MCP_SERVER },
     defaults: { mocks: [{ tool: "docs.search_doc", result: "x" }] },
   });

@@ -70,6 +70,7 @@ function factsOf(run: Run): ScorecardData {
     previews: previewsOf(header, byArm.get("preview") ?? [], holdouts),
     slices: slicesOf(tasks),
     faults,
+    load: ending.load,
     frictions: frictionsOf(names, open, header.tasks),
     certificates,
     catchRate: ending.catchRate ?? null,

@@ -3,7 +3,7 @@ import type { Measured } from "../../decide/metrics.ts";
 import type { Counts, Difficulty, Metric, Reason, Status, Verdict } from "../../decide/model.ts";
 import type { Shard } from "../../decide/plans/shard.ts";
 import type { SeenChange, TestEdit } from "../../results/explanation.ts";
-import type { ArmInfo, Certificate, ChangeSummary, Conditions, Header } from "../../results/model.ts";
+import type { ArmInfo, Certificate, ChangeSummary, Conditions, Header, LoadLevel } from "../../results/model.ts";
 import type { TaskReplay } from "../../results/replay.ts";
 
 /**
@@ -32,6 +32,8 @@ export interface ScorecardData {
   previews: Preview[];
   slices: Slice[];
   faults: FaultsMet[];
+  /** For `run --load`, whose arms are concurrencies. */
+  load?: LoadLevel[];
   /** The costliest first. */
   frictions: FrictionGroup[];
   certificates: Certificate[];

@@ -121,5 +121,13 @@ function publicTrial(trial: TrialRecord): TrialRecord {
   const { task, arm, phase, index, attempt, seed, planned, outcome, uncachedCostUsd, judgeCostUsd, userCostUsd } =
     trial;
   const key = { task, arm, phase, index, attempt, seed, planned };
-  return { ...key, outcome, uncachedCostUsd, judgeCostUsd, userCostUsd, faultsFired: trial.faultsFired, ...metricsOf(trial) };
+  return {
+    ...key,
+    outcome,
+    uncachedCostUsd,
+    judgeCostUsd,
+    userCostUsd,
+    faultsFired: trial.faultsFired,
+    ...metricsOf(trial),
+  };
 }

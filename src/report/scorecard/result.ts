@@ -55,6 +55,7 @@ export function resultOf(card: Scorecard): Result {
     comparisons,
     slices: card.slices.map(({ passRates, ...slice }) => ({ ...slice, arms: byArm((_, i) => passRates[i] ?? null) })),
     faults: card.faults,
+    load: card.load,
     userCostUsd: card.userCostUsd,
     frictions,
     certificates,

@@ -61,7 +61,12 @@ function troublesOf(fault: Fault, seed: number, firedFile: string): string[] {
   const [forLag, forFailure] = ["lag", "fail"].map((kind) => seededRandom(seedOf(seed, kind)));
   const calls = Array.from({ length: SCHEDULED_CALLS }, (_, call) => {
     const draw = forFailure!();
-    return { call, lag: lag !== undefined && forLag!() < lagRate, fail: draw < fail, hang: draw >= fail && draw < fail + hang };
+    return {
+      call,
+      lag: lag !== undefined && forLag!() < lagRate,
+      fail: draw < fail,
+      hang: draw >= fail && draw < fail + hang,
+    };
   })
     .filter((each) => each.lag || each.fail || each.hang)
     .slice(0, times);

@@ -16,11 +16,13 @@ export function canSeeListeners(): boolean {
 
 /** The TCP sockets that answer on this machine's loopback. */
 export function loopbackListeners(): Listener[] {
-  return TABLES.filter((table) => existsSync(table))
-    .flatMap((table) => readFileSync(table, "utf8").split("\n"))
-    .flatMap((line) => {
-      const [, local = "", , state, , , , , , inode = ""] = line.trim().split(/\s+/);
-      const [address = "", port = ""] = local.split(":");
-      return state === LISTENING && LOOPBACK.test(address) ? [{ port: Number.parseInt(port, 16), inode }] : [];
-    });
+  return TABLES.filter((table) => existsSync(table)).flatMap((table) => listenersIn(readFileSync(table, "utf8")));
+}
+
+export function listenersIn(table: string): Listener[] {
+  return table.split("\n").flatMap((line) => {
+    const [, local = "", , state, , , , , , inode = ""] = line.trim().split(/\s+/);
+    const [address = "", port = ""] = local.split(":");
+    return state === LISTENING && LOOPBACK.test(address) ? [{ port: Number.parseInt(port, 16), inode }] : [];
+  });
 }

@@ -16,6 +16,7 @@ import { FAULTS_FOLDER, installFaults } from "./faults.ts";
 import { type SharedFolders, makeHome, seenPath, seenPathIn } from "./folders.ts";
 import type { Host } from "./host.ts";
 import { USED_CHECKOUT, usedCheckoutError } from "./installed-checkout.ts";
+import { publishPorts } from "./publish.ts";
 import { sandboxFailure } from "./sandbox/bubblewrap.ts";
 import { INSIDE } from "./sandbox/paths.ts";
 import { javaHomeVariables, makeKeptFolders } from "./toolchains.ts";
@@ -41,6 +42,8 @@ export interface StartedEnvironment extends Environment, Pick<Workspace, "copyIn
   reclaim(): void;
   /** Moves its files into this new folder, for other environments to start from. */
   keep(dir: string): Promise<Template>;
+  /** Lets this machine, and environments that start later, reach the ports that it listens on now. */
+  publishPorts(): Promise<void>;
   /** Ends its programs and removes its files. */
   stop(): Promise<void>;
 }
@@ -144,6 +147,7 @@ export async function startEnvironment(host: Host, spec: EnvironmentSpec): Promi
       reclaimFolder(at("exchange"));
     },
     keep: (dir) => keepAsTemplate(root, sandbox ? INSIDE.root : root, dir),
+    publishPorts: async () => network && publishPorts(network.enter, network.forwarded, signal),
     async stop() {
       stopping.abort();
       await Promise.allSettled(running);

@@ -55,12 +55,16 @@ export async function inject(arm: PreparedArm, task: Task, seed: number): Promis
     const target = new URL(address);
     const handle: Handler = async (...exchange) => {
       const [request, , response] = exchange;
-      const { lagMs, failure } = schedule.next(({ http, path = "/" }) => begun && http === variable && request.url!.startsWith(path));
+      const { lagMs, failure } = schedule.next(
+        ({ http, path = "/" }) => begun && http === variable && request.url!.startsWith(path),
+      );
       if (lagMs > 0) await setTimeout(lagMs, undefined, { signal: environment.signal });
       if (failure?.kind === "hang") return undefined;
       if (failure?.kind !== "fail") return passOn(exchange, { target, environment, cut: failure !== undefined });
       const { status = 503, message = '{"error":"temporarily unavailable"}' } = failure.fault;
-      return response.writeHead(status, { "content-type": parseLine(message) ? "application/json" : "text/plain" }).end(message);
+      return response
+        .writeHead(status, { "content-type": parseLine(message) ? "application/json" : "text/plain" })
+        .end(message);
     };
     return address.replace(/^https?:\/\/[^/?#]*/i, await serve(variable, handle, target));
   };
@@ -69,14 +73,21 @@ export async function inject(arm: PreparedArm, task: Task, seed: number): Promis
     const target = "url" in server ? new URL(server.url) : undefined;
     const handle: Handler = async (...exchange) => {
       const [, body, response] = exchange;
-      const outcome = await intercept(name, parseLine(body.toString()), { schedule, mocks, signal: environment.signal });
-      const send = (json: object): unknown => response.setHeader("content-type", "application/json").end(JSON.stringify(json));
+      const outcome = await intercept(name, parseLine(body.toString()), {
+        schedule,
+        mocks,
+        signal: environment.signal,
+      });
+      const send = (json: object): unknown =>
+        response.setHeader("content-type", "application/json").end(JSON.stringify(json));
       if (!target) return send(outcome);
       if (outcome.reply) return send(outcome.reply);
       return outcome.hang ? undefined : passOn(exchange, { target, environment, cut: outcome.cut ?? false });
     };
     const origin = await serve(name, handle, target);
-    return "url" in server ? { ...server, url: origin + target!.pathname + target!.search } : behindRelay(server, origin);
+    return "url" in server
+      ? { ...server, url: origin + target!.pathname + target!.search }
+      : behindRelay(server, origin);
   };
 
   try {
@@ -115,7 +126,10 @@ function addressesOf({ variables, runner }: PreparedArm, task: Task): Record<str
     names.map((name) => {
       const address = expand(`\${${name}}`, { env }, `a fault of task "${task.id}"`);
       if (/^https?:\/\//i.test(address) && URL.canParse(address)) return [name, address];
-      throw new InputError(`a fault of task "${task.id}" names ${name}, which holds no http:// or https:// address.`, task.place);
+      throw new InputError(
+        `a fault of task "${task.id}" names ${name}, which holds no http:// or https:// address.`,
+        task.place,
+      );
     }),
   );
 }
@@ -130,7 +144,9 @@ function mcpServersOf({ agent, runner, treatment }: PreparedArm, task: Task): Se
     const problem = `task "${task.id}" names the MCP server "${unknown}", which no treatment has.`;
     throw new InputError(`${problem} ${suggest(unknown, offered)}`, task.place);
   }
-  const lacking = tools.find((tool) => serverOf(tool) in treatment.mcp && !tool.endsWith(".*") && !agent.tools.includes(tool));
+  const lacking = tools.find(
+    (tool) => serverOf(tool) in treatment.mcp && !tool.endsWith(".*") && !agent.tools.includes(tool),
+  );
   if (lacking === undefined) return new Set(tools.map(serverOf));
   const problem = `task "${task.id}" has a fault or a mock for ${lacking}, which that server does not list.`;
   throw new InputError(`${problem} ${suggest(lacking, agent.tools)}`, task.place);
@@ -143,9 +159,15 @@ function redirect(
   addresses: Record<string, string>,
   redirected: Record<string, string>,
 ): { arm: PreparedArm; task: Task } {
-  const variables = { ...arm.variables, ...redirected, ...withoutProxy({ ...arm.runner.host.inherited, ...arm.variables }) };
+  const variables = {
+    ...arm.variables,
+    ...redirected,
+    ...withoutProxy({ ...arm.runner.host.inherited, ...arm.variables }),
+  };
   const keepOwn = (service: Service): Service => {
-    const own = Object.entries(addresses).filter(([, url]) => portsOf([service]).includes(loopbackOf(new URL(url))?.port ?? 0));
+    const own = Object.entries(addresses).filter(([, url]) =>
+      portsOf([service]).includes(loopbackOf(new URL(url))?.port ?? 0),
+    );
     return { ...service, env: { ...Object.fromEntries(own), ...service.env } };
   };
   const treatment = { ...arm.treatment, services: mapValues(arm.treatment.services, keepOwn) };

@@ -8,6 +8,7 @@ import { type Line, type Tone, code, line, listed, names, sentence } from "../do
 import { armComparisonOf, isClearlyLowest } from "../figures/comparison.ts";
 import { VERDICT_TONES } from "../metrics.ts";
 import type { ArmCard, ScorecardData } from "../model.ts";
+import { loadHeadline } from "./load.ts";
 import { replayedCount } from "./replay.ts";
 import { inSkills } from "./skills.ts";
 
@@ -100,6 +101,7 @@ function recorded(card: ScorecardData): Line {
 }
 
 function scored(card: ScorecardData): Line {
+  if (card.load) return loadHeadline(card);
   const { certificates } = card;
   if (certificates.length > 0) {
     return [`${certificates.filter(({ met }) => met).length} of ${plural(certificates.length, "floor")} certified`];

@@ -12,6 +12,7 @@ import { type DisplayLimits, leftOut, list, output, truncated, titled } from "./
 import { firedWords, unfiredWords } from "./faults.ts";
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
+import { loadBlocks } from "./load.ts";
 import { replayedCount, whyLiveWords } from "./replay.ts";
 import { seenBlocks, testEditWords, toolListChange } from "./seen.ts";
 import { bySkill, hasSkillGroups, otherSlices, skillTable } from "./skills.ts";
@@ -51,13 +52,18 @@ export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links =
     seen: seenBlocks(card, limits),
     changed: changedTasks(card, limits),
     findings: [
+      ...loadBlocks(card),
       ...[testEditWords, toolListChange, findings.lostSkills, findings.newFriction, findings.clearRises]
         .flatMap((find) => find(card))
         .map(paragraph),
       ...changeOf(card, limits),
     ],
     figures: figuresOf(card, limits),
-    notes: [...findings.sandboxWords(card), ...unfiredWords(card), ...truncated(card.warnings.map(warning), limits)].map(paragraph),
+    notes: [
+      ...findings.sandboxWords(card),
+      ...unfiredWords(card),
+      ...truncated(card.warnings.map(warning), limits),
+    ].map(paragraph),
     tasks: allTasks(card, limits),
     breakdown: breakdownOf(card, limits),
     conditions: [
@@ -158,11 +164,16 @@ function changeOf({ change, previews, verdict }: Scorecard, limits: DisplayLimit
 }
 
 function figuresOf(card: Scorecard, limits: DisplayLimits): Block[] {
-  if (!leadArm(card)?.figures.passRate) return [];
+  if (card.load || !leadArm(card)?.figures.passRate) return [];
   const control = comparisonOf(card, "candidate", "control");
   const lifts = hasManyArms(card) ? [] : liftsOf(card, isPaired(card) ? known([control]) : card.comparisons, limits);
   const passK = isPaired(card) ? null : passKTable(card);
-  return known([figureTable(card), passK, ...lifts, ...[...findings.faultWords(card), ...firedWords(card)].map(paragraph)]);
+  return known([
+    figureTable(card),
+    passK,
+    ...lifts,
+    ...[...findings.faultWords(card), ...firedWords(card)].map(paragraph),
+  ]);
 }
 
 function liftsOf(card: Scorecard, comparisons: ArmComparison[], limits: DisplayLimits): Block[] {

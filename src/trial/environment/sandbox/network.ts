@@ -14,6 +14,8 @@ const LOCAL_RESOLVER = /^nameserver\s+127\.\S+/gm;
 export interface Network {
   /** A command that runs its arguments in it. */
   enter: string[];
+  /** The ports that lead to the job's. */
+  forwarded: number[];
   close(): Promise<void>;
 }
 
@@ -34,7 +36,7 @@ export async function openNetwork(programs: { pasta: string; bwrap: string }, ow
   ].flat();
   const holder = await startHolder(command, "echo ready");
   if ("problem" in holder) throw new MachineError(`the sandbox's network did not start (${holder.problem})`);
-  return { enter: enter(descendantsOf(holder.pid).at(-1)!, "--net"), close: () => holder.close() };
+  return { enter: enter(descendantsOf(holder.pid).at(-1)!, "--net"), forwarded, close: () => holder.close() };
 }
 
 /** The resolver's settings for a trial, where the machine's own resolver is on a loopback that the trial lacks. */
