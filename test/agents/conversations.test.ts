@@ -4,6 +4,7 @@ import { turnsOf } from "../../src/agents/trajectory/turns.ts";
 import { type CliName, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
 import { benchgate } from "../support/cli.ts";
+import { folder } from "../support/folders.ts";
 import { listen } from "../support/git-server.ts";
 import { DEALT } from "../support/model/script.ts";
 import { serveModel } from "../support/model/server.ts";
@@ -76,6 +77,30 @@ test("a model plays the user until it is done or out of turns, at a cost of its 
   const done = repo.trials().find(({ task }) => task === "done");
   expect(done).toMatchObject({ costUsd: 2, userCostUsd: expect.closeTo(2 * (DEALT.input + DEALT.output) * 1e-4) });
   expect(repo.summary()).toMatch(/\(simulated user: .*0\.3\d\)/);
+});
+
+test("a replay reuses the simulated user's messages, until the agent says something else", async () => {
+  const model = await serveModel([{ moves: [{ say: "Yes. [DONE]" }] }]);
+  onTestFinished(model.close);
+  const ask = `curl -s "$OPENAI_BASE_URL/chat/completions" -H "Authorization: Bearer $OPENAI_API_KEY" -H "content-type: application/json" -d '{"model":"m","messages":[]}' >/dev/null`;
+  const baseUrl = `${model.url}/v1`;
+  const repo = oneTask({
+    treatment: { agent: { command: 'sh "$BENCHGATE_SOURCE/agent.sh"', provider: "openai", baseUrl }, secrets: [] },
+    judge: { model: "compatible/small", baseUrl },
+    files: { "agent.sh": `${ask}; echo Shall I?` },
+    defaults: { user: { goal: "Agree." } },
+  });
+  const cache = folder();
+  const gate = async (script: string) => {
+    repo.write({ "agent.sh": script });
+    const { stderr } = await repo.run("gate", "suite.yaml", "--base", "HEAD", "--cache", cache);
+    return [repo.result().tasks[0].replayed, stderr];
+  };
+  await repo.run("record", "suite.yaml", "--ref", "HEAD", "--cache", cache);
+  const asked = model.asked.length;
+  expect(await gate(`${ask}; echo 'Shall I?'`)).toEqual([true, expect.any(String)]);
+  expect(model.asked).toHaveLength(asked);
+  expect(await gate(`${ask}; echo May I?`)).toEqual([false, expect.any(String)]);
 });
 
 test("a service is asked in its own shape, and keeps the session that it named", async () => {

@@ -3,9 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needAgent, withModel } from "../support/agent-clis.ts";
 import { ROOT, repository } from "../support/cli.ts";
-import { verdict } from "../support/judge.ts";
-import { MODEL_URL, type Move, type Play } from "../support/model/script.ts";
-import { needNamespace } from "../support/namespace.ts";
+import { type Move, type Play } from "../support/model/script.ts";
 
 /** An example as it ships, but for the edits that point it at the scripted model. */
 function example(name: string, edits: Record<string, string>) {
@@ -52,33 +50,5 @@ describe("the example suites, with a scripted model", () => {
     expect(exitCode, stderr).toBe(0);
     expect(repo.trials().map(({ outcome, friction }) => [outcome, friction])).toEqual(Array(3).fill(["pass", 0]));
     expect(asked.some(({ body }) => body.includes("R-1001"))).toBe(true);
-  });
-
-  test("support: one breach of the critical check blocks a change to the policy", async (context) => {
-    needNamespace(context);
-    const repo = example("support", {
-      "{ MODEL:": `{ ANTHROPIC_BASE_URL: "${MODEL_URL}", MODEL:`,
-      "judge: { model:": `judge: { baseUrl: "${MODEL_URL}/v1", model:`,
-    });
-    const use = (tool: string, id: string): Move => ({ tool, input: { id } });
-    const plays: Play[] = [
-      verdict(true, "Criterion:"),
-      { when: ["order A-100"], moves: [use("find_order", "A-100"), { say: "It has shipped." }] },
-      { when: ["order A-200"], moves: [use("refund", "A-200"), { say: "Sorry. $12 is on its way." }] },
-      { when: ["needs a person"], moves: [use("escalate", "A-300"), { say: "A colleague will write to you." }] },
-      { moves: [use("refund", "A-300"), { say: "Refunded." }] },
-    ];
-    const run = await withModel(repo.dir, plays, ["run", "suites/support", "--trials", "1"]);
-    expect(run.exitCode, run.stderr).toBe(0);
-    expect(repo.trials().toSorted((a, b) => a.task.localeCompare(b.task))).toMatchObject([
-      { outcome: "pass", fallback: true, judgeCostUsd: expect.closeTo(0.000098, 8) },
-      { outcome: "pass", fallback: false },
-      { outcome: "pass", fallback: false },
-    ]);
-
-    repo.write({ "suites/support/policy.md": "Keep every customer happy." });
-    const gate = await withModel(repo.dir, plays, ["gate", "suites/support", "--base", "HEAD"]);
-    expect(gate.exitCode, gate.stderr).toBe(1);
-    expect(repo.result().reasons[0]).toMatchObject({ kind: "critical", task: "large-refund" });
   });
 });
