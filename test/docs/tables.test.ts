@@ -26,7 +26,7 @@ const KEYS: [page: string, heading: string, title: string, keys: string[]][] = [
   ["datasets", "Sampling", "Key of `sample`", keysOf(mapping(DATASET.properties.sample))],
   ["datasets", "Rough prompts", "Key of `perturb`", keysOf(PERTURB)],
   ["datasets", "Rough prompts", "Kind", PERTURB.properties.kinds.items.enum],
-  ["trials", "Faults", "key", keysOf(TASK.properties.faults.items)],
+  ["faults", "Faults", "key", keysOf(TASK.properties.faults.items)],
   ["limits", "Cost limits", "key", keysOf(GATE.properties.maxIncrease)],
   ["limits", "Budgets", "key", keysOf(GATE.properties.budget)],
   ["doctor", "Findings", "kind", [...FINDING_KINDS]],
