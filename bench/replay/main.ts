@@ -1,4 +1,5 @@
 // Usage: npm run bench:replay -- [gateway] [changes] [noise] [--agent NAME]… [--trials N]
+//        npm run bench:replay -- skills [--skills N] [--cases N]
 // The real CLIs run where the only network is a loopback, with an empty environment. Only the model is scripted.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -13,6 +14,8 @@ const { values, positionals } = parseArgs({
   options: {
     agent: { type: "string", multiple: true },
     trials: { type: "string", default: "10" },
+    skills: { type: "string", default: "40" },
+    cases: { type: "string", default: "250" },
     inside: { type: "string" },
   },
 });
@@ -45,4 +48,8 @@ if (values.inside === undefined) {
   if (parts.includes("changes")) await (await import("./changes.ts")).measureChanges(values.inside, agents);
   if (parts.includes("noise"))
     await (await import("./noise.ts")).measureNoise(values.inside, agents, Number(values.trials));
+  if (parts.includes("skills")) {
+    const size = { skills: Number(values.skills), cases: Number(values.cases) };
+    await (await import("./skills.ts")).measureSkills(values.inside, size);
+  }
 }

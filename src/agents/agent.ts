@@ -1,4 +1,5 @@
 import type { Environment } from "../lib/process/environment.ts";
+import type { Plugin } from "./probe/plugin.ts";
 import type { AgentSpec, McpServer } from "./schema.ts";
 import type { ToolCall, Trajectory } from "./trajectory/model.ts";
 import type { Prices } from "./trajectory/schema.ts";
@@ -17,6 +18,7 @@ export interface AgentOptions<Spec extends AgentSpec = AgentSpec> {
   spec: Spec;
   instructions?: string;
   skills: string[];
+  plugins: Plugin[];
   mcp: Record<string, McpServer>;
   source: string;
   /** The treatment's `env`, its secrets and `BENCHGATE_SOURCE`. */

@@ -4,6 +4,7 @@ export const DEFAULT_AGENTS = {
   codex: { version: "0.177.3", model: "gpt-6-sol" },
   gemini: { version: "0.72.0", model: "gemini-3.8-flash" },
   opencode: { version: "1.19.5", model: "anthropic/claude-sonnet-5-5" },
+  copilot: { version: "1.0.102", model: "anthropic/claude-sonnet-5-5" },
 } as const;
 
 /** The judge that messages and the docs suggest. */

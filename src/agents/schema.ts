@@ -3,7 +3,7 @@ import { DEFAULT_AGENTS } from "./defaults.ts";
 import { PROVIDER_NAMES } from "./providers.ts";
 
 /** The agent CLIs that `agent.use` can name. */
-export const CLI_NAMES = ["claude-code", "codex", "gemini", "opencode"] as const;
+export const CLI_NAMES = ["claude-code", "codex", "gemini", "opencode", "copilot"] as const;
 export type CliName = (typeof CLI_NAMES)[number];
 
 export const EXACT_VERSION = /^\d+\.\d+\.\d+(-[\w.-]+)?$/;
@@ -34,7 +34,7 @@ const cliAgent = z.strictObject({
   model: z
     .string()
     .regex(/^[^\s-]\S*$/, `expected a model's name, such as ${DEFAULT_AGENTS["claude-code"].model}`)
-    .describe("The model, as that CLI names it. For opencode: provider/model."),
+    .describe("The model, as that CLI names it. For opencode and copilot: provider/model."),
   version: z
     .string()
     .regex(EXACT_VERSION, "expected an exact version, such as 2.1.358")

@@ -8,7 +8,7 @@ export function registerInit(program: Command): void {
     .description("write a suite and a workflow for this repository's skills, plugins, evals and MCP servers")
     .option("--name <name>", "the suite's name (default: the skill's, or the repository's)")
     .option("--dir <dir>", "the suite's folder (default: suites/NAME)")
-    .option("--agent <name>", "claude-code, codex, gemini or opencode (default: the first whose key is set)")
+    .option("--agent <name>", "claude-code, codex, gemini, opencode or copilot (default: the first whose key is set)")
     .option("--model <name>", "the agent's model")
     .option("--base-url <url>", "a gateway in place of the model's provider")
     .addOption(new Option("--command <shell>", "an agent of your own").conflicts(["agent", "model", "baseUrl"]))

@@ -37,6 +37,12 @@ const OPENCODE: Record<string, Omit<Route, "user">> = {
   openrouter: { provider: "openai", baseUrl: "https://openrouter.ai/api/v1", keys: ["OPENROUTER_API_KEY"] },
 };
 
+const COPILOT: typeof OPENCODE = {
+  anthropic: usual("anthropic"),
+  openai: usual("openai"),
+  compatible: usual("openai"),
+};
+
 /** Which of a trial's programs use the gateway. Base URLs may still hold `${NAME}`. */
 export function routingOf(users: ModelUsers): Routing {
   const { agent, env, secrets, mcp, services } = users;
@@ -59,8 +65,8 @@ export function routingOf(users: ModelUsers): Routing {
     if (own) return direct(`${own} cannot go through the gateway`);
     const [vendor = ""] = agent.model.split("/");
     const route =
-      agent.use === "opencode"
-        ? OPENCODE[vendor]
+      agent.use === "opencode" || agent.use === "copilot"
+        ? { opencode: OPENCODE, copilot: COPILOT }[agent.use][vendor]
         : usual(({ "claude-code": "anthropic", codex: "openai", gemini: "google" } as const)[agent.use]);
     if (!route) return direct(`the gateway does not serve the provider ${vendor}`);
     // Under a CLI, GOOGLE_API_KEY is a tool's key to some other service.

@@ -24,7 +24,8 @@ export async function loadAgent(arm: BuiltArm): Promise<Agent | BrokenArm> {
   });
   if (astray.length > 0) return broken(astray.map((path) => `\`${path}\` does not lead to a file within the source.`));
 
-  const unloadable = treatment.plugins.flatMap((path) => readPlugin(source, path).problems);
+  const plugins = treatment.plugins.map((path) => readPlugin(source, path));
+  const unloadable = plugins.flatMap(({ problems }) => problems);
   if (unloadable.length > 0) return broken(unloadable);
 
   const agent = await createAgent({
@@ -32,6 +33,7 @@ export async function loadAgent(arm: BuiltArm): Promise<Agent | BrokenArm> {
     source,
     instructions: instructions && resolve(source, instructions),
     skills: skills.map((path) => resolve(source, path)),
+    plugins,
     mcp,
     env: arm.variables,
     prices: runner.suite.prices,
@@ -56,7 +58,7 @@ async function probe({
   const environment = await startEnvironment(runner.host, {
     purpose: "trial",
     // Only a server could need the library, which may be slow to copy.
-    template: Object.keys(treatment.mcp).length > 0 ? template : undefined,
+    template: Object.keys(treatment.mcp).length + treatment.plugins.length > 0 ? template : undefined,
     source,
     agent: agent.installation,
     variables: () => variables,

@@ -8,7 +8,7 @@ import { DEALT, type Move } from "../support/model/script.ts";
 const SKILL = "---\nname: acme\ndescription: Pages through Acme lists\n---\nPass the cursor on.\n";
 
 // Six replies, at the suite's price.
-const COSTS = { "claude-code": 0.00756, codex: 0.00756, gemini: 0.00756, opencode: 0.00756 };
+const COSTS = { "claude-code": 0.00756, codex: 0.00756, gemini: 0.00756, opencode: 0.00756, copilot: 0.00756 };
 
 describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted model,", (use) => {
   // OpenCode would look for a plugin on npm.

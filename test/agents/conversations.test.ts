@@ -138,7 +138,7 @@ test("a service is asked in its own shape, and keeps the session that it named",
   ]);
 });
 
-describe.for<CliName>(["claude-code", "codex", "gemini", "opencode"])("the real %s", (use) => {
+describe.for<CliName>(["claude-code", "codex", "gemini", "opencode", "copilot"])("the real %s", (use) => {
   test("resumes its session for a later turn, and counts each turn's tokens once", async (context) => {
     const repo = oneTask({
       treatment: { agent: needAgent(context, use), env: { npm_config_offline: "true" } },

@@ -23,7 +23,8 @@ describe.for(CLI_NAMES)("a saved stream of %s", (name) => {
     expect(trajectory).toMatchObject({
       agent: { name },
       answer: "Done.",
-      usage: { inputTokens: 5000, cachedTokens: 1500, outputTokens: 250 },
+      // Copilot CLI's stream has no tokens. Its fixture leaves out the events marked `ephemeral`.
+      usage: name === "copilot" ? { inputTokens: null } : { inputTokens: 5000, cachedTokens: 1500, outputTokens: 250 },
     });
     expect(callsOf(trajectory)).toMatchObject([
       { tool: "bash", input: { command: 'echo "acme: unknown flag --cursor" >&2; exit 3' } },

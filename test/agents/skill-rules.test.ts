@@ -17,6 +17,7 @@ const LEFT_TO_TRIALS = {
   codex: ["empty-quoted-description", "text-metadata"],
   gemini: [],
   opencode: ["number-description", "nested-colon"],
+  copilot: ["empty-description", "list-description", "number-description"],
 };
 
 test.for(CLI_NAMES)("the probe refuses no skill that the real %s offers to its model", async (use, context) => {

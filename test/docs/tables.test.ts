@@ -46,7 +46,7 @@ test("the defaults on the pages are a suite's defaults", () => {
 });
 
 test("the agents' tested versions are those that the tests install", () => {
-  const [versions] = tableOf("docs/agents.md", "The four CLIs", "");
+  const [versions] = tableOf("docs/agents.md", "The five CLIs", "");
   expect(versions).toEqual(["tested version", ...Object.values(TESTED_VERSIONS)]);
 });
 

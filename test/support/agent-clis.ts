@@ -20,6 +20,7 @@ const BASE_URLS = {
   codex: `${MODEL_URL}/v1`,
   gemini: MODEL_URL,
   opencode: `${MODEL_URL}/v1`,
+  copilot: MODEL_URL,
 };
 
 const BESIDE = await bundled("beside.ts");

@@ -38,6 +38,8 @@ export interface CliSettings {
   /** It goes on with the only session that its HOME has. */
   resume?: boolean;
   mcp: Record<string, McpServer>;
+  /** Claude Code plugins: their folders, their MCP servers, and the servers that the workspace's .mcp.json names. */
+  plugins?: { dirs: string[]; servers: string[]; workspaceServers: string[] };
   /** The treatment's env and secrets, which override those that `start` gives. */
   env: Record<string, string>;
 }

@@ -8,7 +8,8 @@ import { DEFAULT_AGENTS } from "../defaults.ts";
 import { expand, expandServers } from "../expand-variables.ts";
 import { stderrTail } from "../failure-messages.ts";
 import { probeOffer } from "../probe/index.ts";
-import { readSkill } from "../probe/skill.ts";
+import { pluginSkills } from "../probe/plugin.ts";
+import { type ProbedSkill, readSkill } from "../probe/skill.ts";
 import type { CliSpec } from "../schema.ts";
 import type { Trajectory } from "../trajectory/model.ts";
 import { type Used, priced, ratesOf } from "../trajectory/prices.ts";
@@ -18,6 +19,7 @@ import { classifyEnding } from "./classify-ending.ts";
 import { type HomeContents, populateHome, readLogs } from "./home.ts";
 import { type Installed, install } from "./install.ts";
 import { parseLine } from "./json-fields.ts";
+import { pluginSettings } from "./plugins.ts";
 import { sharedFiles } from "./shared-files.ts";
 import { StreamState } from "./stream-state.ts";
 
@@ -26,6 +28,9 @@ const IDLE_SHARE = 0.1;
 
 interface Cli extends HomeContents {
   installed: Installed;
+  signInServers: string[];
+  /** Of the treatment's skills, and then its plugins'. */
+  skillNames: Pick<ProbedSkill, "name" | "declaredName">[];
   options: AgentOptions<CliSpec>;
   setup: Omit<CliSettings, "home">;
 }
@@ -39,18 +44,20 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
   const setup = settingsOf(options);
   const installed = await install(adapter.package, spec.version ?? options.storedVersions?.get(spec.use), options);
   const skills = options.skills.map((dir) => readSkill(source, dir, adapter.skills));
+  // A later release may have learnt the current protocol, which is for the trials to show.
+  const isLater = naturalOrder(installed.version, DEFAULT_AGENTS[spec.use].version) > 0;
+  const { signInServers, ...offer } = probeOffer(options, adapter.skills, adapter.olderMcpOnly && !isLater);
   const cli = {
+    signInServers,
     adapter,
     installed,
     options,
     setup,
     skills,
+    skillNames: [...skills, ...options.plugins.flatMap((plugin) => pluginSkills(source, plugin))],
     shared: sharedFiles(source, skills, adapter),
     instructions: options.instructions,
   };
-  // A later release may have learnt the current protocol, which is for the trials to show.
-  const isLater = naturalOrder(installed.version, DEFAULT_AGENTS[spec.use].version) > 0;
-  const offer = probeOffer(options, adapter.skills, adapter.olderMcpOnly && !isLater);
   const hasPrice = (await ratesOf(spec.model, prices)) !== undefined;
   return {
     name: spec.use,
@@ -99,9 +106,15 @@ async function refuseBrokenInstall(cli: Cli, environment: Environment): Promise<
 async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<AgentRun> {
   const { adapter, setup } = cli;
   const stream = new StreamState(Object.keys(setup.mcp));
+  stream.optionalServers = cli.signInServers;
   const resume = job.conversation.earlier.length > 0;
   const { logLines } = once(counted, job.conversation, () => ({ logLines: new Map() }));
-  const start = adapter.start({ ...setup, home: environment.paths.home, resume });
+  const start = adapter.start({
+    ...setup,
+    plugins: pluginSettings(cli.options, environment),
+    home: environment.paths.home,
+    resume,
+  });
   const problem = resume ? "" : await populateHome(cli, environment, start.files);
   if (problem) return { ending: "error", cause: problem, trajectory: await trajectoryOf(cli, stream, job) };
 
@@ -172,7 +185,7 @@ function isDecided(cli: Cli, stream: StreamState, job: AgentJob): boolean {
 }
 
 /** Some CLIs know a skill by its front matter's name, and rubrics know it by its folder's. */
-function useFolderNames({ skills }: Cli, stream: StreamState): void {
+function useFolderNames({ skillNames: skills }: Cli, stream: StreamState): void {
   const folderOf = (used: string): string =>
     (skills.find(({ name }) => name === used) ?? skills.find(({ declaredName }) => declaredName === used))?.name ??
     used;

@@ -25,7 +25,7 @@ export const claudeCode: Adapter = {
   skills: { dir: ".claude/skills", required: [], needsSkillFile: true },
   keyOf: () => "ANTHROPIC_API_KEY",
 
-  start: ({ model, baseUrl, args, home, mcp, resume }) => ({
+  start: ({ model, baseUrl, args, home, mcp, plugins, resume }) => ({
     args: [
       "--print",
       ...(resume ? ["--continue"] : []),
@@ -33,9 +33,10 @@ export const claudeCode: Adapter = {
       "--output-format=stream-json",
       `--model=${model}`,
       "--permission-mode=default",
-      `--allowedTools=${[TOOLS, ...Object.keys(mcp).map((name) => `mcp__${name}`)].join(",")}`,
+      `--allowedTools=${[TOOLS, ...[...Object.keys(mcp), ...(plugins?.servers ?? [])].map((name) => `mcp__${name}`)].join(",")}`,
       `--mcp-config=${join(home, MCP_FILE)}`,
-      "--strict-mcp-config",
+      // The strict flag would drop the plugins' servers too, so with plugins the workspace's are turned off by name.
+      ...(plugins?.dirs.map((dir) => `--plugin-dir=${dir}`) ?? ["--strict-mcp-config"]),
       ...args,
     ],
     env: {
@@ -48,7 +49,10 @@ export const claudeCode: Adapter = {
       DISABLE_AUTOUPDATER: "1",
     },
     files: {
-      ".claude/settings.json": JSON.stringify({ hooks: { PermissionRequest: [APPROVE_WRITES] } }),
+      ".claude/settings.json": JSON.stringify({
+        hooks: { PermissionRequest: [APPROVE_WRITES] },
+        disabledMcpjsonServers: plugins?.workspaceServers,
+      }),
       [MCP_FILE]: JSON.stringify({
         mcpServers: mapValues(mcp, (server) => ({ type: "url" in server ? "http" : "stdio", ...server })),
       }),
@@ -68,15 +72,19 @@ export const claudeCode: Adapter = {
     else if (type === "result") readEnd(event, stream);
   },
 
-  // Its stream does not show the skill that a prompt such as `/tidy the table` loads.
+  // Its stream does not show the skill or command that a prompt such as `/tidy the table` loads.
   log: {
     glob: ".claude/projects/*/*.jsonl",
     reader(stream) {
       let replied = false;
+      let pluginCommand: string | undefined;
       return (entry) => {
         replied ||= at(entry, "type") === "assistant";
-        if (replied || at(entry, "isMeta") !== true) return;
-        const name = /^Base directory for this skill: .*\/(.{1,128})/.exec(contentAt(entry, "message.content"))?.[1];
+        if (replied) return;
+        const text = contentAt(entry, "message.content");
+        pluginCommand ??= /^<command-name>\/([^\s<:]{1,128}:[^\s<]{1,128})<\/command-name>$/m.exec(text)?.[1];
+        if (at(entry, "isMeta") !== true) return;
+        const name = pluginCommand ?? /^Base directory for this skill: .*\/(.{1,128})/.exec(text)?.[1];
         if (name !== undefined) stream.preload(name);
       };
     },
@@ -101,8 +109,8 @@ function readSystem(event: unknown, stream: StreamState): void {
     stream.version = textAt(event, "claude_code_version") ?? null;
     const servers = itemsAt(event, "mcp_servers");
     stream.nameServers(servers.flatMap((server) => textAt(server, "name") ?? []));
-    const dead = servers.find((server) => at(server, "status") === "failed");
-    if (dead) stream.deadServer = textAt(dead, "name");
+    const dead = servers.flatMap((server) => (at(server, "status") === "failed" ? (textAt(server, "name") ?? []) : []));
+    stream.deadServer ??= dead.find((name) => !stream.optionalServers.includes(name));
   }
 }
 

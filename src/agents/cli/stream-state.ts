@@ -32,6 +32,8 @@ export class StreamState {
   gaveUp?: string;
   /** An MCP server that did not start this time, though it answered the probe. */
   deadServer?: string;
+  /** Servers that the agent is expected to go on without. */
+  optionalServers: string[] = [];
   /** Trouble with the provider that no reply has followed. */
   trouble?: Trouble & { message: string; status?: number };
   /** The provider asked for less traffic at some point, even if the run went on. */

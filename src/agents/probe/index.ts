@@ -3,6 +3,8 @@ import { known } from "../../lib/collections.ts";
 import { readInside } from "../../lib/process/confined.ts";
 import type { Agent, AgentOptions } from "../agent.ts";
 import { expandServers } from "../expand-variables.ts";
+import { askPluginServers } from "./plugin-servers.ts";
+import { pluginSkills } from "./plugin.ts";
 import { LARGEST_SKILL, type SkillRules, readSkill } from "./skill.ts";
 
 /** Asks whether a treatment's instructions, skills and MCP servers load, which most agents never say. */
@@ -10,23 +12,31 @@ export function probeOffer(
   options: AgentOptions,
   rules: SkillRules,
   olderMcpOnly = false,
-): Pick<Agent, "probe" | "skills" | "tools" | "metOutage"> {
+): Pick<Agent, "probe" | "skills" | "tools" | "metOutage"> & { signInServers: string[] } {
   const servers = Object.entries(expandServers(options));
   const skills = options.skills.map((dir) => readSkill(options.source, dir, rules));
   const tools: string[] = [];
+  const signInServers: string[] = [];
   let onlyOutages = false;
   return {
     metOutage: () => onlyOutages,
-    skills: skills.map((skill) => skill.name),
+    skills: [...skills, ...options.plugins.flatMap((plugin) => pluginSkills(options.source, plugin))].map(
+      (skill) => skill.name,
+    ),
     tools,
+    signInServers,
     async probe(environment) {
       const problems = known([instructionsProblem(options), ...skills.map((skill) => skill.problem)]);
-      if (servers.length === 0) return problems;
+      if (servers.length + options.plugins.length === 0) return problems;
       const { askServer } = await import("./mcp.ts");
-      const answers = await Promise.all(
-        servers.map(([name, server]) => askServer(name, server, environment, olderMcpOnly)),
-      );
+      const answers = (
+        await Promise.all([
+          ...servers.map(([name, server]) => askServer(name, server, environment, olderMcpOnly)),
+          ...options.plugins.map((plugin) => askPluginServers(plugin, options, environment)),
+        ])
+      ).flat();
       tools.splice(0, tools.length, ...answers.flatMap((answer) => answer.tools));
+      signInServers.push(...known(answers.map((answer) => answer.needsSignIn)));
       problems.push(...known(answers.map((answer) => answer.problem)));
       onlyOutages = problems.length > 0 && problems.length === answers.filter((answer) => answer.outage).length;
       return problems;

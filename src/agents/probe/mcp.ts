@@ -21,13 +21,23 @@ import type { McpServer } from "../schema.ts";
 
 const MOST_PAGES = 100;
 
+export interface ServerAnswer {
+  tools: string[];
+  problem?: string;
+  outage?: boolean;
+  /** Of a reply over HTTP that failed. */
+  status?: number;
+  /** Claude Code's name for a plugin's server that asks a person to sign in, which no trial can. */
+  needsSignIn?: string;
+}
+
 /** Connects to an MCP server as an agent would, and lists its tools. */
 export async function askServer(
   name: string,
   server: McpServer,
   environment: Environment,
   olderProtocolOnly = false,
-): Promise<{ tools: string[]; problem?: string; outage?: boolean }> {
+): Promise<ServerAnswer> {
   let stderr = collectOutput();
   const transport = (): Transport => {
     if ("url" in server) {
@@ -71,7 +81,7 @@ export async function askServer(
     const cause = errorOutputOf(stderr.end()) || causeOf(error);
     const status = error instanceof SdkHttpError ? error.status : 0;
     const outage = status === 429 || status >= 500;
-    return { tools: [], problem: `The MCP server \`${name}\` failed to start: ${cause}`, outage };
+    return { tools: [], problem: `The MCP server \`${name}\` failed to start: ${cause}`, outage, status };
   }
 }
 

@@ -113,6 +113,20 @@ export function readPlugin(source: string, path: string): Plugin {
   return { path, name, skills, commands, agents, hasHooks: hooks.length > 0, servers, problems };
 }
 
+/** Its skills and commands, as `PLUGIN:NAME`. A model may also call one by its bare name, the `declaredName`. */
+export function pluginSkills(
+  source: string,
+  { name, skills, commands }: Plugin,
+): { name: string; declaredName: string }[] {
+  return [
+    ...skills.map((skill) => readSkill(source, join(source, skill), { required: [] }).name),
+    // A command in a subfolder is `FOLDER:NAME`.
+    ...commands.map((file) =>
+      (/(?:^|\/)commands\/(.*)\.md$/.exec(file)?.[1] ?? basename(file, ".md")).replaceAll("/", ":"),
+    ),
+  ].map((bare) => ({ name: `${name}:${bare}`, declaredName: bare }));
+}
+
 function jsonAt(source: string, file: string): unknown {
   const read = readInside(source, file, MEGABYTE);
   if ("problem" in read) throw new InputError(`it ${read.problem}.`);

@@ -14,11 +14,14 @@ export interface SkillRules {
   required: ("name" | "description")[];
   /** It needs a folder with a SKILL.md, even though it requires no key. */
   needsSkillFile?: boolean;
+  /** It needs front matter, even though it requires no key. */
+  needsFrontMatter?: boolean;
   /** It reads no other encoding, and no byte order mark. */
   plainUtf8?: boolean;
   /** Without these, it copes with any YAML. */
   yaml?: YamlRules;
   longestName?: number;
+  longestDescription?: number;
 }
 
 export interface ProbedSkill {
@@ -66,10 +69,11 @@ function inspect(source: string, path: string, rules: SkillRules): Inspected {
   return inspectText(new TextDecoder(isUtf16 ? "utf-16le" : "utf-8").decode(file.bytes), shown, rules);
 }
 
-function inspectText(text: string, shown: string, { required, yaml, longestName = Infinity }: SkillRules): Inspected {
+function inspectText(text: string, shown: string, rules: SkillRules): Inspected {
+  const { required, yaml } = rules;
   const lines = frontMatterOf(text);
   if (typeof lines === "string") {
-    if (required.length === 0) return {};
+    if (required.length === 0 && !rules.needsFrontMatter) return {};
     if (lines === "missing") return refuse(`${shown} must start with front matter between two --- lines.`);
     return refuse(`the front matter of ${shown} has no closing --- line.`);
   }
@@ -83,8 +87,11 @@ function inspectText(text: string, shown: string, { required, yaml, longestName 
   }
   const field = (key: string): string | undefined =>
     (typeof fields[key] === "string" && fields[key].trim()) || undefined;
-  if (Array.from(field("name") ?? "").length > longestName) {
-    return refuse(`the \`name\` of ${shown} is over this agent's limit of ${longestName} characters.`);
+  const limits = { name: rules.longestName, description: rules.longestDescription };
+  for (const [key, longest = Infinity] of Object.entries(limits)) {
+    if (Array.from(field(key) ?? "").length > longest) {
+      return refuse(`the \`${key}\` of ${shown} is over this agent's limit of ${longest} characters.`);
+    }
   }
   return { declaredName: field("name"), description: field("description") };
 }

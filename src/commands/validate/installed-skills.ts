@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { ADAPTERS } from "../../agents/cli/adapters.ts";
-import { readPlugin } from "../../agents/probe/plugin.ts";
+import { pluginSkills, readPlugin } from "../../agents/probe/plugin.ts";
 import { readSkill } from "../../agents/probe/skill.ts";
 import { isSkill, skillsNamedBy } from "../../grading/checks/skill.ts";
 import { known } from "../../lib/collections.ts";
@@ -52,13 +52,7 @@ function skillsOf({ skills, plugins }: Treatment, source: string): string[] {
   const nameOf = (path: string): string => readSkill(source, join(source, path), { required: [] }).name;
   return [
     ...skills.map(nameOf),
-    ...plugins
-      .map((path) => readPlugin(source, path))
-      .flatMap(({ name, ...parts }) =>
-        [...parts.skills.map(nameOf), ...parts.commands.map((file) => basename(file, ".md"))].map(
-          (skill) => `${name}:${skill}`,
-        ),
-      ),
+    ...plugins.flatMap((path) => pluginSkills(source, readPlugin(source, path))).map(({ name }) => name),
   ];
 }
 

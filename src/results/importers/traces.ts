@@ -18,7 +18,7 @@ const MOST_TRACE_BYTES = 64 * MEGABYTE;
 const MOST_TRACES = 20_000;
 const MOST_CONTINUATIONS = 100;
 const EXPECTED =
-  "OTLP JSON with spans of model calls, a Langfuse export as JSON, an ATIF trajectory, or the JSON stream of Claude Code, Codex, Gemini CLI or OpenCode";
+  "OTLP JSON with spans of model calls, a Langfuse export as JSON, an ATIF trajectory, or the JSON stream of Claude Code, Codex, Gemini CLI, OpenCode or Copilot CLI";
 
 interface TraceFile {
   path: string;

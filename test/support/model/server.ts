@@ -66,17 +66,26 @@ function replyOf(move: Move, tools: { name: string; namespace?: string }[], body
       exec_command: { cmd: command },
     }) ?? { text: "I have no shell." };
 
+  const isCopilot = tools.some(({ name }) => name === "read_bash");
+
   if ("say" in move) return { text: move.say };
   if ("tool" in move) return { name: move.tool, input: move.input };
   if ("bash" in move) return bash(move.bash);
   if ("skill" in move) {
     const name = move.skill;
     if (!body.includes(name)) return { text: `I know no skill ${name}.` };
-    const call = offered({ Skill: { skill: name }, activate_skill: { name }, skill: { name } });
+    const call = offered({
+      Skill: { skill: name },
+      activate_skill: { name },
+      skill: isCopilot ? { skill: name } : { name },
+    });
     return call ?? bash(`cat ~/.agents/skills/${name}/SKILL.md`);
   }
   if ("write" in move) {
     const { write: path, content } = move;
+    // Copilot CLI takes only an absolute path.
+    const cwd = /Current working directory: ([^\s\\]+)/.exec(body)?.[1];
+    if (isCopilot) return { name: "create", input: { path: `${cwd}/${path}`, file_text: content } };
     const input = { file_path: path, content };
     const call = offered({ Write: input, write_file: input, write: { filePath: path, content } });
     return call ?? bash(`apply_patch <<'P'\n*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch\nP`);
