@@ -34,7 +34,9 @@ try {
   await execa(process.execPath, [packagePath("dist", "cli.js"), "demo", "--out", scratch.dir]);
   const out = join(scratch.dir, "harmful");
   const page = await browser.newPage({ viewport: { width: 900, height: 200 } });
-  const comment = await marked.parse(readFileSync(join(out, FILES.summary), "utf8"));
+  // The machine may have no font for emoji.
+  const summary = readFileSync(join(out, FILES.summary), "utf8").replace("❌", '<span style="color: #d1242f">✘</span>');
+  const comment = await marked.parse(summary);
   await page.setContent(`<!doctype html><style>${COMMENT_STYLES}</style><article>${withDiffColors(comment)}</article>`);
   await page.screenshot({ path: image("comment.png"), fullPage: true });
 

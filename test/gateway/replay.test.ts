@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { serveModel } from "../support/model/server.ts";
-import { SHOP_CHANGES, SHOP_PLAYS, tasksAsked } from "../support/replay-shop.ts";
+import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, tasksAsked } from "../support/replay-shop.ts";
 import { KEY, sdkShop } from "./sdk-shop.ts";
 
 const NO_KEY = { OPENAI_API_KEY: "" };
@@ -73,6 +73,19 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     expect(shop.task("order")).toMatchObject({ status: "regressed", replay: { result: "broke" } });
     expect(shop.task("order").baseline.passed).toBeGreaterThan(1);
     expect(filesIn(join(shop.cache, "recordings")).filter((file) => file.includes("/change/"))).toEqual([]);
+  });
+
+  test("shows the line of a harmful change that the model saw first", async () => {
+    shop.write({
+      "shop.sh": SHOP_FILES["shop.sh"]!.toString().replace(
+        "hat > order.txt; echo Ordered",
+        "> order.txt; echo Out of stock",
+      ),
+    });
+    expect((await shop.gate()).exitCode).toBe(1);
+    expect(shop.summary()).toMatch(
+      /The agent saw this change\*\* at step 1, in `shop\.sh:1`:\s+```diff\n- .*\n\+ .*Out of stock/,
+    );
   });
 
   test("keeps recordings compressed and without the key", () => {

@@ -36,7 +36,8 @@ export function Verdict(): JSX.Element {
         return (
           failure && (
             <p class="notice bad">
-              <TaskLink id={task.id} /> <Words line={["fails ", ...failureWords(failure)]} />
+              <TaskLink id={task.id} />{" "}
+              <Words line={[failure.check === null ? "fails: " : "fails the check ", ...failureWords(failure)]} />
             </p>
           )
         );

@@ -4,7 +4,7 @@ import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { dollars, percent, plural, whole } from "../../../lib/text/format.ts";
 import { comparedTasks, haveDifferentTasks, leadArm, ranked, sameRate } from "../arms.ts";
-import { type Line, type Tone, code, line, listed, names, sentence } from "../document.ts";
+import { type Line, type Tone, code, line, names, sentence } from "../document.ts";
 import { armComparisonOf, isClearlyLowest } from "../figures/comparison.ts";
 import { VERDICT_TONES } from "../metrics.ts";
 import type { ArmCard, ScorecardData } from "../model.ts";
@@ -114,10 +114,10 @@ function scored(card: ScorecardData): Line {
   const { lift } = armComparisonOf(card, best.name, second.name);
   const mayBeChance = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
   if (haveDifferentTasks(card)) {
-    const each = arms.map(
-      (arm) => line`${code(arm.name)} passes ${percent(rateOf(arm))} of ${plural(arm.tasks, "task")}`,
-    );
-    return line`${listed(each, 2)}. Their task sets differ${mayBeChance}`;
+    const passes = (arm: ArmCard): Line =>
+      line`${code(arm.name)} passes ${percent(rateOf(arm))} of ${plural(arm.tasks, "task")}`;
+    const others = arms.length === 2 ? passes(second) : [`the top rate of ${arms.length} treatments`];
+    return line`${passes(best)}, ${others}. Their task sets differ${mayBeChance}`;
   }
   const isCheapest = isClearlyLowest(card, best.name, "costUsd");
   if (sameRate(rateOf(best), rateOf(second))) {
