@@ -8,6 +8,7 @@ import { known, once } from "../../lib/collections.ts";
 import { findInside, readInside } from "../../lib/process/confined.ts";
 import type { Command, Environment, ExecOptions } from "../../lib/process/environment.ts";
 import { type Program, runProgram } from "../../lib/process/run.ts";
+import { shellOf } from "../../lib/process/shell.ts";
 import { MachineError } from "../../lib/process/system.ts";
 import { endDaemons } from "../../lib/process/tree.ts";
 import type { Fault } from "../../suite/fault-schema.ts";
@@ -157,11 +158,6 @@ export async function startEnvironment(host: Host, spec: EnvironmentSpec): Promi
       await host.discard(root);
     },
   };
-}
-
-/** A script of several lines stops at the first that fails, as a workflow's step does. */
-function shellOf(script: string): [string, ...string[]] {
-  return ["/bin/sh", script.trim().includes("\n") ? "-ec" : "-c", script];
 }
 
 function withRedirects({ redirects }: Host, variables: Variables, exchange: string): Variables {
