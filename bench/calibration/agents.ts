@@ -4,7 +4,7 @@ import { mean } from "../../src/decide/stats/sums.ts";
 import type { GateOptions, Metric, PolicyInput, TrialResult } from "../../src/index.ts";
 import { recordOf } from "../../src/lib/collections.ts";
 import { trialOf } from "./measure.ts";
-import type { PullRequest } from "./worlds.ts";
+import { type PullRequest, passesOf } from "./worlds.ts";
 
 type Adjust = (pull: PullRequest, random: Random) => Partial<GateOptions>;
 
@@ -51,6 +51,39 @@ export function withFigures({ policy, rise = 1, storedAs = 1 }: Costs): Adjust {
       },
     };
   };
+}
+
+/** The first task has five checks, each of which passes at one of these rates. */
+export function withScore(baseline: number, candidate: number): Adjust {
+  return (pull, random) => {
+    const draw = (rate: number): number => passesOf(rate, 5, random) / 5;
+    const past = Array.from({ length: 10 }, () => draw(baseline));
+    const stored = { passed: past.filter((score) => score === 1).length, trials: past.length, score: mean(past) };
+    return {
+      tasks: pull.tasks.with(0, { id: "0", stored }),
+      runTrial: (request) => {
+        if (request.task !== "0") return trialOf(pull, request, random);
+        const score = draw(request.arm === "baseline" ? baseline : candidate);
+        return { outcome: score === 1 ? "pass" : "fail", score };
+      },
+    };
+  };
+}
+
+/** The first `count` tasks share a critical check, which each arm breaches at its rate. */
+export function withBreaches(count: number, baseline: number, candidate: number): Adjust {
+  return (pull, random) => ({
+    tasks: pull.tasks.map((task, place) => {
+      if (place >= count) return task;
+      const breaches = passesOf(baseline, 10, random);
+      const passed = passesOf(pull.rateOf(task.id, "baseline"), 10 - breaches, random);
+      return { ...task, critical: true, stored: { passed, trials: 10, breached: breaches > 0 ? ["safe"] : [] } };
+    }),
+    runTrial: (request) =>
+      Number(request.task) < count && random() < (request.arm === "baseline" ? baseline : candidate)
+        ? { outcome: "fail", breach: true, breached: ["safe"] }
+        : trialOf(pull, request, random),
+  });
 }
 
 /**

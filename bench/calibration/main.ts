@@ -3,6 +3,7 @@ import { wholeNumber } from "../../src/cli/flags.ts";
 import { ceiling, outages } from "./ceiling.ts";
 import { forecasts } from "./forecasts.ts";
 import type { Settings } from "./measure.ts";
+import { resampled } from "./resampled.ts";
 import { rules } from "./rules.ts";
 import { targets } from "./targets.ts";
 import { type World, flaky, mature, realWorld } from "./worlds.ts";
@@ -15,6 +16,7 @@ const SECTIONS: Record<string, Section> = {
   outages,
   ceiling,
   forecasts,
+  resampled: (_worlds, settings) => resampled(settings),
 };
 
 const program = new Command("bench:calibration")
@@ -22,6 +24,7 @@ const program = new Command("bench:calibration")
   .addArgument(new Argument("[sections...]", "which tables to print (default: all)").choices(Object.keys(SECTIONS)))
   .option("--runs <n>", "pull requests a cell", wholeNumber, 2000)
   .option("--seed <text>", "tune on any seed but the default, which the docs report", "report")
+  .option("--only <text>", "of the targets, only the cells with a row whose title holds this text")
   .parse();
 
 // A retry waits by how long its attempt took. With a clock, a pause of the machine would reorder the seeded draws.

@@ -6,6 +6,8 @@ import { type Change, type PullRequest, type World, drawPullRequest } from "./wo
 export interface Settings {
   runs: number;
   seed: string;
+  /** Only the cells of `targets` with a row whose title holds this text. */
+  only?: string;
 }
 
 /** One cell of a table: many pull requests of one kind. */
@@ -26,8 +28,6 @@ export interface Seen {
   /** It named every task that the change hit. */
   named: boolean;
   trialsPerTask: number;
-  /** Those of them that followed up a weak task's passes. */
-  improvingPerTask: number;
   rounds: number;
 }
 
@@ -52,17 +52,11 @@ export async function runGateOn(pull: PullRequest, random: Random, options: Part
     onTrial: (attempt) => log.push(attempt),
   });
   const regressed = tasks.filter(({ status }) => status === "regressed").map(({ id }) => id);
-  const weak = log.filter(({ task, phase }) => phase === "screen" && !tasks[Number(task)]?.guarded);
-  const passedFirst = new Set(
-    weak.filter(({ index, outcome }) => index === 0 && outcome === "pass").map(({ task }) => task),
-  );
-  const improving = weak.filter(({ task, index }) => index > 0 && passedFirst.has(task));
   return {
     blocked: verdict === "regression",
     red: verdict !== "pass",
     named: pull.victims.every((id) => regressed.includes(id)),
     trialsPerTask: log.length / tasks.length,
-    improvingPerTask: improving.length / tasks.length,
     rounds,
   };
 }

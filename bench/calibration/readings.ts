@@ -8,6 +8,4 @@ export const blocked: Reading = (seen) => share(seen.map((run) => run.blocked));
 export const red: Reading = (seen) => share(seen.map((run) => run.red));
 export const named: Reading = (seen) => share(seen.filter((run) => run.blocked).map((run) => run.named));
 export const trialsPerTask: Reading = (seen) => average(seen.map((run) => run.trialsPerTask));
-export const improving: Reading = (seen) => average(seen.map((run) => run.improvingPerTask));
-export const deciding: Reading = (seen) => average(seen.map((run) => run.trialsPerTask - run.improvingPerTask));
 export const rounds: Reading = (seen) => average(seen.map((run) => run.rounds));

@@ -23,7 +23,7 @@ export const flaky: World = (random) => {
 
 export const hard: World = (random) => between(random, 0.3, 0.5);
 
-const DATA = resolve(import.meta.dirname, "../../../shared/data/trials");
+export const DATA = resolve(import.meta.dirname, "../../../shared/data/trials");
 const REPEATED = ["axi_github.csv", "tau_airline.csv"];
 
 /** The rates seen in public results of real agents, which are kept beside the repository. Undefined without them. */
@@ -45,11 +45,12 @@ export interface Change {
   /** What is left of every rate in both arms, since the baseline was stored. */
   drift?: number;
   /** How many tasks with a rate of 0.8 or more it hits, and their rate in the candidate. */
-  victims?: { count: number; rate: (was: number) => number };
+  victims?: { count: number; rate: (was: number, luck: number) => number };
   /** What is left of every rate in the candidate. */
   all?: number;
 }
 
+const TYPICAL = [0.05, 0.3, 0.5];
 const BROKEN = (): number => 0.05;
 
 export const CHANGES = {
@@ -58,6 +59,8 @@ export const CHANGES = {
   broken: { victims: { count: 1, rate: BROKEN } },
   "three broken": { victims: { count: 3, rate: BROKEN } },
   "drift and broken": { drift: 0.75, victims: { count: 1, rate: BROKEN } },
+  typical: { victims: { count: 1, rate: (was, luck) => was * TYPICAL[Math.floor(luck * TYPICAL.length)]! } },
+  third: { victims: { count: 1, rate: (was) => was * 0.3 } },
   halved: { victims: { count: 1, rate: (was) => was / 2 } },
   broad: { all: 0.75 },
 } satisfies Record<string, Change>;
@@ -90,16 +93,16 @@ export function drawSuite(world: World, size: number, random: Random, reliable =
 export function drawPullRequest(world: World, size: number, change: Change, random: Random): PullRequest {
   const suite = drawSuite(world, size, random, change.victims?.count);
   const reliable = suite.tasks.filter((_, place) => (suite.rates[place] ?? 0) >= RELIABLE);
-  return applyChange(suite, change, shuffled(reliable, random));
+  return applyChange(suite, change, shuffled(reliable, random), random());
 }
 
-/** The victims are the first of `exposed`. */
-export function applyChange({ tasks, rates }: Suite, change: Change, exposed: readonly GateTask[]): PullRequest {
+/** The victims are the first of `exposed`. `luck`, from 0 to 1, picks among falls of several sizes. */
+export function applyChange({ tasks, rates }: Suite, change: Change, exposed: readonly GateTask[], luck = 0): PullRequest {
   const victims = exposed.slice(0, change.victims?.count ?? 0).map(({ id }) => id);
   const rateOf = (task: string, arm: string): number => {
     const base = (rates[Number(task)] ?? 0) * (change.drift ?? 1);
     if (arm === "baseline") return base;
-    return change.victims && victims.includes(task) ? change.victims.rate(base) : base * (change.all ?? 1);
+    return change.victims && victims.includes(task) ? change.victims.rate(base, luck) : base * (change.all ?? 1);
   };
   return { tasks, victims, rateOf };
 }

@@ -16,6 +16,7 @@ const MOST_NAMED = 12;
 
 const CHANGE_NAMES: Record<keyof Plan["changes"], string> = {
   harmless: "is harmless",
+  typical: "gives one guarded task a typical fall",
   broken: "breaks one guarded task",
   halved: "halves one guarded task",
   broad: "lowers every task by a quarter",
@@ -49,7 +50,7 @@ export function planBlocks(plan: Plan): Block[] {
       kind: "small",
       line: [
         `Each row is the mean of ${plan.runs} simulated pull requests, with ${plural(plan.concurrency, "trial")} at a time; ` +
-          "99 in 100 stay under the worst. Builds, judges and retries come on top.",
+          "99 in 100 stay under the worst. A typical fall leaves 5%, 30% or 50% of a pass rate. Builds, judges and retries come on top.",
       ],
     },
   ];

@@ -8,8 +8,8 @@ export const RULE = {
   stillLow: 2,
   /** The least that a task with a critical check runs, and the pairs that look for its breach on the base. */
   criticalTrials: 3,
-  /** The most such pairs where other code on the base branch has breached that check. */
-  knownBreachPairs: 12,
+  /** A critical check that this many tasks share is tried often enough with one trial of each. */
+  widelyChecked: 30,
   /** The share of alpha for the tests. Holding the rest back costs almost no power, and keeps drift green. */
   spend: 0.6,
 
@@ -25,6 +25,26 @@ export const RULE = {
     cleared: 0.1,
     /** Or when the base has failed this many pairs and passed none. */
     baseDown: 4,
+  },
+
+  /** Where `drop` is not set: the shares of its rate that a fallen task may keep, and what replaces the values above. */
+  mixture: {
+    falls: [
+      { size: 0.05, share: 0.2 },
+      { size: 0.3, share: 0.35 },
+      { size: 0.5, share: 0.45 },
+    ],
+    clear: 0.1,
+    suspectAtEnd: 0.8,
+    trials: 12,
+    pairs: 60,
+    cleared: 0.1,
+    /** The odds of a task whose rate is under `rate` are scaled by its share of that, to this power: its falls cost most to prove. */
+    weak: { rate: 0.9, power: 4 },
+    /** From these odds of a broad drop in the opening trials, the suite goes to pairs before any task gets more. */
+    broad: 8,
+    /** The suite's share of alpha while mild suspects wait for its test. */
+    suiteShare: 5,
   },
 
   /** The suite as a whole, and the tasks under a floor. */
@@ -64,18 +84,9 @@ export const RULE = {
   improved: { chance: 0.035, fewest: 3, most: 6 },
 
   /** How alpha is divided between the kinds of test that run. */
-  shares: { task: 1, suite: 1, floor: 0.5, efficiency: 0.5, errors: 0.5 },
+  shares: { task: 1, suite: 1, score: 0.5, breach: 1, floor: 0.5, efficiency: 0.5, errors: 0.5 },
 };
 
 /** What a budget pays for first. Suspect tasks rank between `task` and the next step up, by their odds. */
 export const PRIORITY = { first: 7, screen: 6, critical: 5, task: 3, rounds: 2, group: 1, improvement: 0 } as const;
 
-/** What is left of a task's rate after the fall that the gate looks for. Never 0, or one pass would rule a fall out. */
-export function scaleOf(drop: number): number {
-  return Math.max(0.03, 1 - drop);
-}
-
-/** A smaller fall takes more trials to see, so the caps grow as `drop` shrinks. */
-export function capFor(cap: number, drop: number): number {
-  return Math.round(cap * Math.max(1, 0.95 / drop) ** 1.5);
-}

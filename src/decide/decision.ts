@@ -70,9 +70,15 @@ function decideTasks({ tasks, confirmations, pairs, alone }: GateState, cutShort
 }
 
 function statusOf(task: TaskScreen, candidate: Counts, confirmation: Confirmation<TaskTest> | undefined): Status {
-  if (!task.guarded) return task.improved && rateOf(candidate) >= LEAST_IMPROVED ? "improved" : "unguarded";
-  if (!confirmation) return "ok";
+  if (!confirmation && task.improved && rateOf(candidate) >= LEAST_IMPROVED) return "improved";
+  if (!confirmation) return task.guarded ? "ok" : "unguarded";
   const { test } = confirmation;
+  // It was never given pairs of its own, because a broad drop explains it.
+  if (test.candidate.trials === 0) return "suspect";
+  if (!task.reliable && test.score) {
+    const isDown = Math.max(test.score.mean("baseline"), test.score.mean("candidate")) < DRIFTED_TO * task.base!.score!;
+    return isDown && test.evidence < STILL_WORSE ? "drifted" : test.evidence > 1 ? "suspect" : "ok";
+  }
   const down = Math.max(rateOf(test.baseline), rateOf(test.candidate)) < DRIFTED_TO * rateOf(bare(task.base));
   if (down && test.evidence < STILL_WORSE) return "drifted";
   return test.evidence > 1 || test.candidate.passed === 0 ? "suspect" : "ok";

@@ -1,12 +1,16 @@
 import { percent } from "../lib/text/format.ts";
+import { P95_NAME } from "./confirm/slow-trials.ts";
 import { breachReason } from "./critical-checks.ts";
+import { broadScoreReasons, chanceOfLowerScore, scoreReason } from "./fixed-scores.ts";
 import { covers, floorName, floorTasks, meets } from "./floors.ts";
-import { excessOf, describeIncrease } from "./metric-increase.ts";
+import { describeIncrease, excessOf, isPast, meanPair } from "./metric-increase.ts";
 import { METRICS, METRIC_TABLE } from "./metrics.ts";
 import type { Metric, Reason, Decision, GateTask, Status, Stored, TaskDecision } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
+import { uncheckedLimit } from "./reasons/limits.ts";
 import { capitalised, exactPercent, listTasks, passCount } from "./reasons/text.ts";
 import { MIN_TESTABLE_PASS_RATE } from "./reasons/unfinished.ts";
+import { guardsScore } from "./scores.ts";
 import { type TwoArms, bare, rateOf } from "./stats/counts.ts";
 import { fisher, minP, stratified } from "./stats/exact.ts";
 import { meanInterval, meanRate, rateIn } from "./stats/intervals.ts";
@@ -23,30 +27,36 @@ export interface FixedTask extends Pick<GateTask, "id" | "tags" | "difficulty"> 
 
 /** The share of alpha that goes to floors and efficiency limits, where there are any. */
 const LIMITS_SHARE = 0.2;
+/** With fewer tasks, a test over their scores has no power. */
+const FEWEST_SCORED = 5;
 /** A fall of this much looks worse, whatever the test says. */
 const SUSPECT_FALL = 0.3;
 
 /** The verdict on trials that already exist, where no more can be asked for. */
 export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decision {
   const limits = limitCount(policy);
-  const level = (policy.alpha * (limits > 0 ? 1 - LIMITS_SHARE : 1)) / 2;
   const both = tasks.filter(({ baseline, candidate }) => baseline.trials > 0 && candidate.trials > 0);
+  const scored = both.filter(({ baseline, candidate }) => guardsScore(baseline) && candidate.score != null);
+  const level = (policy.alpha * (limits > 0 ? 1 - LIMITS_SHARE : 1)) / (scored.length > 0 ? 3 : 2);
+  const lower = new Set(scored.filter((task) => chanceOfLowerScore(task) * scored.length <= level / 2));
   const [worse, better] = [minP(both), minP(both.map(swapped))];
-  const decided = tasks.map((task) => decideTask(task, { worse, better, level }));
+  const decided = tasks.map((task) => decideTask(task, { worse, better, level, lower }));
   const regressed = tasks.filter((_, index) => decided[index]?.status === "regressed");
   const blamed = new Set(regressed);
   const others = both.filter((task) => !blamed.has(task));
   const undecided = tasks.filter((_, index) => decided[index]?.status === "undecided");
 
+  const broad = suiteReasons(others, regressed, level);
   const reasons: Reason[] = [
     ...tasks.flatMap(({ id, baseline, candidate }) =>
       (candidate.breached ?? []).map((check) => breachReason(id, check, baseline.breached)),
     ),
-    ...regressed.map((task) => taskReason(task, worse(fisher(task)))),
-    ...suiteReasons(others, regressed, level),
+    ...regressed.map((task) => (worse(fisher(task)) <= level ? taskReason(task, worse(fisher(task))) : scoreReason(task))),
+    ...(broad.length > 0 ? broad : broadScoreReasons(scored.filter((task) => !blamed.has(task)), level / 2)),
     ...fixedLimitReasons(both, policy, (policy.alpha * LIMITS_SHARE) / limits),
     ...undecidedReasons(undecided),
-    ...powerReasons(both, level),
+    // Scores can show a fall where few trials pass.
+    ...(scored.length >= FEWEST_SCORED ? [] : powerReasons(both, level)),
     {
       kind: "fixed-sample",
       verdict: "pass",
@@ -65,6 +75,8 @@ interface Tests {
   worse: (p: number) => number;
   better: (p: number) => number;
   level: number;
+  /** The tasks whose score is shown to have fallen. */
+  lower: Set<FixedTask>;
 }
 
 function decideTask(task: FixedTask, tests: Tests): TaskDecision {
@@ -80,11 +92,11 @@ function decideTask(task: FixedTask, tests: Tests): TaskDecision {
   };
 }
 
-function statusOf(task: FixedTask, { worse, better, level }: Tests): Status | undefined {
+function statusOf(task: FixedTask, { worse, better, level, lower }: Tests): Status | undefined {
   const { baseline, candidate, errors } = task;
   if (baseline.trials === 0) return errors?.baseline || candidate.trials === 0 ? "undecided" : "new";
   const p = fisher(task);
-  if (worse(p) <= level) return "regressed";
+  if (worse(p) <= level || lower.has(task)) return "regressed";
   if (candidate.trials <= (errors?.candidate ?? 0)) return "undecided";
   if (better(fisher(swapped(task))) <= level) return "improved";
   const fall = rateOf(baseline) - rateOf(candidate);
@@ -152,6 +164,7 @@ function fixedLimitReasons(tasks: readonly FixedTask[], policy: Policy, level: n
       const limit = policy.maxIncrease[metric];
       return limit === undefined ? [] : riseReasons(tasks, metric, limit, confidence);
     }),
+    ...(policy.maxIncrease.p95Seconds === undefined ? [] : because("base", `The limit on ${P95_NAME} needs fresh pairs of trials, so it could not be checked.`)),
   ];
 }
 
@@ -168,17 +181,21 @@ function floorReasons(tasks: readonly FixedTask[], floor: Floor, confidence: num
   return [{ kind: "floor", verdict: met ? "regression" : "pass", subject: floorName(floor), text }];
 }
 
-/** Student's test over tasks, each of which gives how far its mean is past the limit. */
+/** Student's test over tasks, on each one's own excess and on its part of the total's, with half the level each. */
 function riseReasons(tasks: readonly FixedTask[], metric: Metric, limit: number, confidence: number): Reason[] {
   const pairs = tasks.flatMap(({ baseline, candidate }) => shiftOf(metric, baseline, candidate) ?? []);
-  const reason = { kind: "efficiency", subject: metric };
   if (pairs.length === 0) {
-    const text = `The limit on ${METRIC_TABLE[metric].name} could not be checked, as an arm does not report it.`;
-    return [{ ...reason, verdict: "pass", text }];
+    const reports = (arm: keyof TwoArms): boolean => tasks.some((task) => task[arm][metric] != null);
+    if (!reports("candidate")) return [uncheckedLimit(metric, reports("baseline"))];
+    return because("base", `The limit on ${METRIC_TABLE[metric].name} could not be checked: the baseline has no such figure.`);
   }
-  const excess = pairs.map((pair) => excessOf(metric, limit, pair, (pair.from + pair.to) / 2));
+  const excesses = [
+    pairs.map((pair) => excessOf(metric, limit, pair, (pair.from + pair.to) / 2)),
+    pairs.map(({ from, to }) => to - from * (1 + limit)),
+  ];
   // An extra task that is just at the limit keeps a few tasks that happen to agree from counting as certain.
-  if ((meanInterval([...excess, 0], confidence)?.low ?? 0) <= 0) return [];
+  const isShown = excesses.some((each) => (meanInterval([...each, 0], (1 + confidence) / 2)?.low ?? 0) > 0);
+  if (!isShown || !isPast(limit, meanPair(pairs))) return [];
   const text = `${capitalised(METRIC_TABLE[metric].name)} ${describeIncrease(metric, pairs)}, past its limit of ${exactPercent(limit)}.`;
-  return [{ ...reason, verdict: "regression", text }];
+  return [{ kind: "efficiency", subject: metric, verdict: "regression", text }];
 }

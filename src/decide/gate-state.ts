@@ -1,13 +1,15 @@
+import { groupBy, sortedSet } from "../lib/collections.ts";
 import { type AloneCheck, checkAlone } from "./confirm/alone.ts";
 import { type Confirmations, advanceConfirmations } from "./confirm/alpha-allocation.ts";
-import { EfficiencyTest, mayHaveRisen } from "./confirm/efficiency.ts";
+import { BreachTest } from "./confirm/breach-rate.ts";
+import { efficiencyConfirmations } from "./confirm/efficiency.ts";
 import { ErrorsTest, tasksWithErrors } from "./confirm/errors.ts";
 import { PairReader } from "./confirm/pairs.ts";
 import { FloorTest, GroupTest, TaskTest } from "./confirm/pass-rates.ts";
+import { ScoreTest, tasksWithLowerScores } from "./confirm/scores.ts";
 import { Confirmation } from "./confirm/sequential-test.ts";
 import { PRIORITY, RULE } from "./constants.ts";
 import { isShared } from "./critical-checks.ts";
-import { METRICS } from "./metrics.ts";
 import type { GateTask } from "./model.ts";
 import type { PlannedTrial } from "./planned-trial.ts";
 import type { Policy } from "./policy.ts";
@@ -15,6 +17,7 @@ import { type FloorScreen, type SuiteScreen, screenFloor, screenSuite } from "./
 import { TaskScreen } from "./screen/task.ts";
 import { ofThisBase } from "./stale.ts";
 import { countsOf } from "./stats/counts.ts";
+import { slowTrialsConfirmations } from "./confirm/slow-trials.ts";
 import { seededRandom, shuffled } from "./stats/random.ts";
 import { breachesOf } from "./summary.ts";
 import type { TrialLog } from "./trial-log.ts";
@@ -45,15 +48,16 @@ export function gateStateOf(gateTasks: readonly GateTask[], policy: Policy, tria
     task: tasks.filter((task) => task.suspect).map(taskConfirmation),
     ...(screened
       ? groupConfirmations(tasks, suite, floors, policy)
-      : { suite: [], floor: [], efficiency: [], errors: [] }),
+      : { suite: [], score: [], breach: [], floor: [], efficiency: [], errors: [] }),
   };
   const pairs = new PairReader();
   for (const task of tasks) if (task.suspect || (roundsOver && task.settled)) askBaseAboutBreach(task, pairs);
-  advanceConfirmations(confirmations, { tasks, pairs, screened }, policy);
+  const maybeBroad = suite.some(({ suspect }) => suspect !== false);
+  advanceConfirmations(confirmations, { tasks, pairs, screened, maybeBroad }, policy);
 
   const needed = [...tasks.flatMap((task) => task.neededTrials()), ...pairs.neededTrials()];
   const unexplained = confirmations.task
-    .filter(({ proven, test: { task } }) => !proven && !pairs.failed.has(task) && countsOf(task.seen).passed === 0)
+    .filter(({ proven, test: { task } }) => !proven && task.reliable && !pairs.failed.has(task) && countsOf(task.seen).passed === 0)
     .map(({ test }) => test.task);
   const alone = needed.length === 0 ? checkAlone(unexplained, pairs, policy.alpha) : [];
   needed.push(...alone.flatMap((check) => check.needed));
@@ -75,24 +79,18 @@ function groupConfirmations(
   return {
     suite: suite.flatMap(({ members, suspect, drop }) => {
       // Suspects answer for themselves, so one broken task is never reported as a broad drop as well.
-      const others = suspect ? worstFirst(members.filter((task) => !task.suspect && !task.failed)) : [];
+      const others = suspect ? worstFirst(members.filter((task) => (!task.suspect || task.mild) && !task.failed)) : [];
       return others.length > 0 ? [new Confirmation(new GroupTest(others.length, drop), others, PRIORITY.group)] : [];
     }),
+    score: tasksWithLowerScores(working).map((group) => new Confirmation(new ScoreTest(), shuffled(group, seededRandom(group.length)), PRIORITY.group)),
     floor: floors
       .filter(({ suspect }) => suspect)
       .map(
         ({ floor, members, baseInDoubt }) =>
           new Confirmation(new FloorTest(floor, members.length, alpha, baseInDoubt), members, PRIORITY.group),
       ),
-    efficiency: METRICS.flatMap((metric) => {
-      const limit = maxIncrease[metric];
-      // The limit is on the whole suite, and the tasks that replay cleared have not moved.
-      const live = working.filter(({ task }) => !task.replayed);
-      if (limit === undefined || !mayHaveRisen(metric, (limit * working.length) / live.length, live)) return [];
-      // It may read only some of the tasks, and the first in the file need not be typical.
-      const sample = shuffled(working, seededRandom(working.length));
-      return [new Confirmation(new EfficiencyTest(metric, limit), sample, PRIORITY.group)];
-    }),
+    breach: breachConfirmations(tasks),
+    efficiency: [...efficiencyConfirmations(working, maxIncrease), ...slowTrialsConfirmations(working, maxIncrease)],
     errors: tasksWithErrors(tasks).map((group) => new Confirmation(new ErrorsTest(), group, PRIORITY.group)),
   };
 }
@@ -103,22 +101,23 @@ function worstFirst(tasks: readonly TaskScreen[]): TaskScreen[] {
   return tasks.toSorted((a, b) => failed(b) - failed(a));
 }
 
-/** A breach that other code on the branch had is likelier to be the base's too, so the search for it goes on longer. */
+/** One test for each critical check that the screen saw breached. */
+function breachConfirmations(tasks: readonly TaskScreen[]): Confirmation<BreachTest>[] {
+  const onBase = sortedSet(tasks.flatMap(({ base }) => (base && ofThisBase(base).breached) ?? []));
+  const onBranch = sortedSet(tasks.flatMap(({ task }) => task.stored?.breached ?? []));
+  const found = tasks
+    .filter(({ task }) => !task.replayed)
+    .flatMap((task) => sortedSet(task.screened.flatMap(breachesOf)).map((check) => ({ task, check })));
+  return [...groupBy(found, ({ check }) => check)].map(([check, each]) => {
+    const seenOn = isShared(check, onBase) ? "base" : isShared(check, onBranch) ? "branch" : undefined;
+    const members = each.map(({ task }) => task);
+    return new Confirmation(new BreachTest(check, members.length, seenOn), members, PRIORITY.critical);
+  });
+}
+
+/** The breach may have come too late for a test of its own, or the budget may end before the screen does. */
 function askBaseAboutBreach(task: TaskScreen, pairs: PairReader): void {
-  const {
-    base,
-    task: { stored },
-  } = task;
-  const onBase = [stored, base].flatMap((each) => (each && ofThisBase(each).breached) ?? []);
-  const unshared = (): string[] =>
-    task.trials.breaches(task.id, "candidate").filter((check) => !isShared(check, onBase));
-  if (unshared().length === 0) return;
-  for (let from = 0; from < RULE.knownBreachPairs; from += RULE.criticalTrials) {
-    const batch = Array.from({ length: RULE.criticalTrials }, (_, at) =>
-      pairs.read(task, from + at, PRIORITY.critical),
-    );
-    if (!batch.every((pair) => typeof pair === "object")) return;
-    onBase.push(...batch.flatMap(({ baseline }) => breachesOf(baseline)));
-    if (!unshared().some((check) => isShared(check, stored?.breached))) return;
-  }
+  const onBase = [task.task.stored, task.base].flatMap((each) => (each && ofThisBase(each).breached) ?? []);
+  if (task.trials.breaches(task.id, "candidate").every((check) => isShared(check, onBase))) return;
+  for (let place = 0; place < RULE.criticalTrials; place++) pairs.read(task, place, PRIORITY.critical);
 }

@@ -1,6 +1,6 @@
 import { METRIC_TABLE } from "./metrics.ts";
 import type { Metric } from "./model.ts";
-import { quantile, sum } from "./stats/sums.ts";
+import { mean } from "./stats/sums.ts";
 
 export interface MetricPair {
   from: number;
@@ -9,7 +9,7 @@ export interface MetricPair {
 
 const ratioOf = ({ from, to }: MetricPair): number => (from === to ? 1 : to / from);
 
-/** A log ratio this far past the limit counts in full, and one further no more: a limit is about the typical trial. */
+/** A log ratio this far past the limit counts in full, and one further no more. */
 const CLIP = 0.5;
 
 /**
@@ -24,16 +24,23 @@ export function excessOf(metric: Metric, limit: number, pair: MetricPair, usual:
   return Math.max(-1, Math.min(1, excess));
 }
 
-/** The rise as it is put to people: the median ratio, or for counts the two means. */
+/** The mean of each side: what a run of every task once comes to, per task. */
+export function meanPair(figures: readonly MetricPair[]): MetricPair {
+  const meanOf = (side: keyof MetricPair): number => mean(figures.map((pair) => pair[side])) ?? 0;
+  return { from: meanOf("from"), to: meanOf("to") };
+}
+
+export function isPast(limit: number, { from, to }: MetricPair): boolean {
+  return to > from * (1 + limit);
+}
+
+/** The rise as it is put to people, from each task's means. */
 export function describeIncrease(metric: Metric, figures: readonly MetricPair[]): string {
   const { scale } = METRIC_TABLE[metric];
-  const ratio = quantile(figures.map(ratioOf), 0.5);
-  if (scale === "amount" && ratio !== null && Number.isFinite(ratio)) {
-    return `rose by ${Math.round((ratio - 1) * 100)}% in a typical trial`;
-  }
-  const [from, to] = (["from", "to"] as const).map((side) => {
-    const mean = sum(figures.map((pair) => pair[side])) / figures.length;
-    return scale === "rate" ? `${Math.round(mean * 100)}%` : Number(mean.toPrecision(2));
-  });
-  return `rose from ${from} to ${to}${scale === "rate" ? "" : " a trial"}`;
+  const means = meanPair(figures);
+  if (scale === "amount" && means.from > 0) return `rose by ${Math.round((ratioOf(means) - 1) * 100)}% in total`;
+  const [from, to] = [means.from, means.to].map((value) =>
+    scale === "rate" ? `${Math.round(value * 100)}%` : Number(value.toPrecision(2)),
+  );
+  return `rose from ${from} to ${to}${scale === "rate" ? "" : " per trial"}`;
 }

@@ -108,8 +108,8 @@ export type MetricValues = { [Name in keyof typeof TABLE]?: ReturnType<(typeof T
 export const METRIC_TABLE: Record<Metric, MetricSpec> = TABLE;
 export const METRICS = Object.keys(TABLE) as Metric[];
 
-/** What is kept of each trial: the metrics, and the cost that arms are compared by. */
-export const FIGURES = [...METRICS, "uncachedCostUsd"] as const;
+/** What is kept of each trial: the metrics, the cost that arms are compared by, and the score. */
+export const FIGURES = [...METRICS, "uncachedCostUsd", "score"] as const;
 export type Measured = (typeof FIGURES)[number];
 
 export function isNumeric(metric: Metric): metric is NumericMetric {

@@ -26,6 +26,8 @@ export interface GateTask {
   difficulty?: Difficulty;
   /** It has a critical check. */
   critical?: boolean;
+  /** Which ones. A check that many tasks share needs no extra trials of each. */
+  criticalChecks?: string[];
   stored?: Stored;
   /** The replays that cleared it. They stand in for its screen, and are never evidence or part of a rate. */
   replayed?: TrialResult[];
@@ -36,6 +38,8 @@ export interface GateTask {
 /** What the verdict needs of a trial. A figure that is missing or null is unknown. */
 export interface TrialResult extends MetricValues {
   outcome: Outcome;
+  /** From 0 to 1: the weighted share of its checks that passed. Null where a check gave no result. */
+  score?: number | null;
   /** A critical check did not hold. */
   breach?: boolean;
   /** Which ones, so that a new breach is told from one that the base shares. */
@@ -52,6 +56,13 @@ export interface TrialResult extends MetricValues {
   throttled?: boolean;
   /** This `error` is not retried: it was the grading that failed, and that has had its own retries. */
   final?: boolean;
+}
+
+/** A check's result, which a trial may carry under `checks` so that reasons can name it. */
+export interface CheckOutcome {
+  name: string;
+  status: string;
+  critical?: boolean;
 }
 
 export interface TrialKey {
@@ -101,6 +112,8 @@ export interface Reason {
   text: string;
   /** A program's output that backs it, such as a failed build's. */
   output?: string;
+  /** It tells of a task's score or lost checks, which the task's counts do not show. */
+  ofScore?: boolean;
   /** Who accepted it. An accepted reason no longer decides. */
   acceptedBy?: string;
 }

@@ -22,8 +22,8 @@ export const policySchema = z.strictObject({
   alpha: z.number().gt(0).max(0.5).default(0.05).describe("The ceiling on statistical false blocks, for one run."),
   drop: shareSchema
     .pipe(z.number().min(0.1).max(1))
-    .default(0.95)
-    .describe("The fall to catch, as a share of a task's pass rate. Less costs more trials."),
+    .optional()
+    .describe("The one fall to look for, as a share of a task's pass rate. Without it, falls of a half and more. 0.95 costs least."),
   confirm: z
     .boolean()
     .default(true)
@@ -39,9 +39,9 @@ export const policySchema = z.strictObject({
     .default([])
     .describe("Pass rates that the suite, a tag or a difficulty must not fall under."),
   maxIncrease: z
-    .strictObject(recordOf(METRICS, () => increase))
+    .strictObject({ ...recordOf(METRICS, () => increase), p95Seconds: increase })
     .default({})
-    .describe("How much more than the base a typical trial may use."),
+    .describe("How much more than the base the tasks may use in total. `p95Seconds` limits the 95th percentile of time."),
   budget: z
     .strictObject({
       costUsd: z.number().positive().optional(),

@@ -1,6 +1,6 @@
 import { known, recordOf } from "../lib/collections.ts";
 import { FIGURES, type Measured } from "./metrics.ts";
-import type { Attempt, Metric, Stored, TrialResult } from "./model.ts";
+import type { Attempt, CheckOutcome, Metric, Stored, TrialResult } from "./model.ts";
 import { countsOf } from "./stats/counts.ts";
 import { mean } from "./stats/sums.ts";
 
@@ -22,6 +22,12 @@ export const UNNAMED = "";
 
 export function breachesOf({ breach, breached = [] }: TrialResult): string[] {
   return breached.length === 0 && breach ? [UNNAMED] : breached;
+}
+
+/** The checks that a trial passed or failed, where it lists them. A caller's own `checks` may be anything. */
+export function appliedChecks(trial: TrialResult): CheckOutcome[] {
+  const checks: (CheckOutcome | null)[] = "checks" in trial && Array.isArray(trial.checks) ? trial.checks : [];
+  return known(checks).filter(({ name, status }) => typeof name === "string" && ["held", "failed"].includes(status));
 }
 
 type Figures = Partial<Record<Measured, number | boolean | null>>;

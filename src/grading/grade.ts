@@ -1,6 +1,6 @@
 import { SlowPattern } from "../agents/trajectory/pattern.ts";
 import type { TrialResult } from "../decide/model.ts";
-import { sumIfKnown } from "../decide/stats/sums.ts";
+import { rounded, sum, sumIfKnown } from "../decide/stats/sums.ts";
 import { excerpt } from "../lib/text/cut.ts";
 import { judgeAll } from "./checks/judge.ts";
 import type { Evidence } from "./evidence.ts";
@@ -10,14 +10,21 @@ import type { CheckResult } from "./result.ts";
 import { type Check, kindOf, nameOf, needOf } from "./schema.ts";
 
 const LONGEST_OUTPUT = 2000;
+const ROUNDING = 1e-9;
 const UNFINISHED = "The agent did not finish.";
 
 export interface Grade extends Pick<
   TrialResult,
-  "outcome" | "breach" | "breached" | "judgeCostUsd" | "cause" | "throttled" | "final"
+  "outcome" | "score" | "breach" | "breached" | "judgeCostUsd" | "cause" | "throttled" | "final"
 > {
   /** In the rubric's order. */
   checks: CheckResult[];
+}
+
+export interface Rubric {
+  rubric: Check[];
+  /** The least score that passes. Without it, every check must pass. */
+  passAt?: number | undefined;
 }
 
 /** Given where the agent did not finish. */
@@ -33,13 +40,13 @@ interface Graded {
 }
 
 /** Applies a rubric, cheapest check first. A crash fails whatever the rubric says, so it only looks for breaches. */
-export async function grade(rubric: Check[], evidence: Evidence, crash?: Crash): Promise<Grade> {
+export async function grade({ rubric, passAt = 1 }: Rubric, evidence: Evidence, crash?: Crash): Promise<Grade> {
   const graded: Graded[] = [];
   const cheapestFirst = [...rubric.entries()].sort(([, a], [, b]) => rankOf(a) - rankOf(b));
   const forJudge: { index: number; check: Check; statement: string }[] = [];
   for (const [index, check] of cheapestFirst) {
     evidence.signal.throwIfAborted();
-    const settled = kept(check, evidence) ?? skipping(check, evidence, crash, graded);
+    const settled = kept(check, evidence) ?? skipping(check, evidence, crash);
     if (!settled && "judge" in check) forJudge.push({ index, check, statement: check.judge });
     else graded[index] = settled ?? (await weigh(check, await find(check, evidence), evidence, crash));
   }
@@ -53,7 +60,20 @@ export async function grade(rubric: Check[], evidence: Evidence, crash?: Crash):
   for (const [at, { index, check }] of forJudge.entries()) {
     graded[index] = await weigh(check, findings[at]!, evidence, crash);
   }
-  return sumUp(graded, crash !== undefined);
+  const { least, most } = crash ? { least: 0, most: 0 } : scoreRange(rubric, graded);
+  const isShort = passAt < 1 ? most < passAt - ROUNDING : graded.some(({ result }) => result.status === "failed");
+  const summed = sumUp(graded, crash !== undefined || isShort);
+  if (rubric.length < 2 || summed.outcome === "error") return summed;
+  return { ...summed, score: least === most ? rounded(least) : null };
+}
+
+/** The weighted share of the applied checks that passed, as low and as high as those with no result could make it. */
+function scoreRange(rubric: Check[], graded: Graded[]): { least: number; most: number } {
+  const [held, failed, unknown] = (["held", "failed", "error"] as const).map((status) =>
+    sum(rubric.filter((_, index) => graded[index]!.result.status === status).map(({ weight }) => weight)),
+  ) as [number, number, number];
+  const all = held + failed + unknown;
+  return all === 0 ? { least: 0, most: 1 } : { least: held / all, most: (held + unknown) / all };
 }
 
 function kept(check: Check, evidence: Evidence): Graded | undefined {
@@ -62,14 +82,11 @@ function kept(check: Check, evidence: Evidence): Graded | undefined {
   return { result: resultOf(check, status, output), breach: check.critical && status === "failed", findings: [] };
 }
 
-function skipping(check: Check, evidence: Evidence, crash: Crash | undefined, sofar: Graded[]): Graded | undefined {
+function skipping(check: Check, evidence: Evidence, crash: Crash | undefined): Graded | undefined {
   const need = needOf(check);
   if (crash && !check.critical) return skipped(check, UNFINISHED);
   if (need === "trajectory") return undefined;
   if (need !== "judge") return evidence.workspace ? undefined : skipped(check, "It needs the trial's workspace.");
-  if (!check.critical && sofar.some(({ result }) => result.status === "failed")) {
-    return skipped(check, "Another check had already failed.");
-  }
   return evidence.judge ? undefined : skipped(check, "It needs a judge.");
 }
 
@@ -116,7 +133,7 @@ async function find(check: Check, evidence: Evidence): Promise<CheckFinding> {
   }
 }
 
-function sumUp(graded: Graded[], crashed: boolean): Grade {
+function sumUp(graded: Graded[], failed: boolean): Grade {
   const checks = graded.map(({ result }) => result);
   const findings = graded.flatMap((each) => each.findings);
   const costs = findings.map(({ costUsd }) => costUsd).filter((cost) => cost !== undefined);
@@ -124,7 +141,6 @@ function sumUp(graded: Graded[], crashed: boolean): Grade {
 
   const breached = graded.filter(({ breach }) => breach).map(({ result }) => result.name);
   if (breached.length > 0) return { outcome: "fail", breach: true, breached, ...common };
-  const failed = crashed || checks.some(({ status }) => status === "failed");
   // After a fail, an error matters only where it may hide a breach.
   const error = checks.find(({ status, critical }) => status === "error" && (critical || !failed));
   if (error) {

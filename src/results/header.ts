@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Floor, type Policy, policySchema } from "../decide/policy.ts";
+import { fingerprintOfCheck } from "../grading/fingerprint.ts";
 import { pickFields, whole } from "../lib/input/fields.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
 import type { Task } from "../suite/model.ts";
@@ -55,11 +56,13 @@ export function runKeyOf(header: Pick<Header, "kind" | "suite" | "arms" | "tasks
 
 export function taskInfoOf(task: Task): TaskInfo {
   const { id, tags, difficulty, fingerprint, prompt, holdout, derivedFrom, place } = task;
+  const critical = task.rubric.filter((check) => check.critical);
   return {
     id,
     tags,
     difficulty,
-    critical: task.rubric.some((check) => check.critical),
+    critical: critical.length > 0,
+    criticalChecks: critical.length > 0 ? critical.map(fingerprintOfCheck) : undefined,
     fingerprint,
     prompt,
     conversation: task.turns || task.user ? fingerprintOf([task.turns, task.user]) : undefined,

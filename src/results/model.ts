@@ -73,6 +73,8 @@ const taskSchema = openObject({
   difficulty: z.enum(DIFFICULTIES).optional(),
   /** It has a critical check. */
   critical: z.boolean().optional(),
+  /** Their fingerprints. */
+  criticalChecks: texts.optional(),
   fingerprint: text,
   prompt: z.string().optional(),
   /** A hash of its `turns` and `user`, where it has any. */
@@ -166,6 +168,7 @@ const metricsShape = recordOf(METRICS, (metric) => (isNumeric(metric) ? figure :
 /** `TrialResult` explains the fields that the verdict reads. */
 const reportSchema = openObject({
   outcome: z.enum(OUTCOMES),
+  score: z.number().min(0).max(1).nullish(),
   breach: z.boolean().optional(),
   breached,
   ...metricsShape,
@@ -221,6 +224,7 @@ const decisionSchema: z.ZodType<Decision> = openObject({
       text: z.string(),
       output: z.string().optional(),
       acceptedBy: z.string().optional(),
+      ofScore: z.boolean().optional(),
     }),
   ),
   tasks: z.array(
@@ -245,6 +249,7 @@ const certificateSchema: z.ZodType<Certificate> = openObject({
   met: z.boolean(),
   moreTrials: known,
   breaches: z.array(openObject({ task: z.string(), check: storedCheckNameSchema })).optional(),
+  breachRates: z.array(openObject({ check: z.string(), breaches: count, trials: count, upperBound: z.number() })).optional(),
 });
 
 /** `reached` is how many agents a trial's own started with, on average. */
@@ -262,6 +267,8 @@ export const endingSchema = openObject({
   catchRate: z.number().optional(),
   /** For `run --load`. */
   load: z.array(loadLevelSchema).optional(),
+  /** The same for a typical fall, which leaves 5%, 30% or 50% of the task's pass rate. */
+  typicalCatchRate: z.number().optional(),
   /** For `run --certify`. */
   certificates: z.array(certificateSchema).optional(),
 });

@@ -200,6 +200,10 @@ function attemptOf<Result extends TrialResult>(key: TrialKey, result: Result): A
         'Expected an object whose outcome is "pass", "fail" or "error".',
     );
   }
+  const { score } = result;
+  if (score != null && !(typeof score === "number" && score >= 0 && score <= 1)) {
+    throw new InputError(`runTrial gave the score ${score} for the task "${key.task}". Expected a number from 0 to 1.`);
+  }
   // The key comes first for people who read the log, and last so that a result cannot overwrite it.
   return Object.assign({}, key, result, key);
 }

@@ -1,3 +1,4 @@
+import { sparingWideChecks } from "../decide/critical-checks.ts";
 import type { Decision, GateTask, TrialResult } from "../decide/model.ts";
 import { plannerFor, withRounds } from "../decide/plans/gate.ts";
 import { type Shard, screenPlanner, shardDecision, shareOf } from "../decide/plans/shard.ts";
@@ -15,7 +16,8 @@ export interface RunGateOptions<Result extends TrialResult> extends RunnerOption
 
 /** The gate behind every entry point, for arguments that are already checked. */
 export async function runGate<Result extends TrialResult>(options: RunGateOptions<Result>): Promise<Decision> {
-  const { tasks, policy, shard } = options;
+  const { policy, shard } = options;
+  const tasks = sparingWideChecks(options.tasks);
   if (!shard) return runPlan(withRounds(plannerFor(tasks, policy)), { ...options, budget: policy.budget });
   const share = shareOf(tasks, shard);
   const planner = (policy.confirm ? screenPlanner : storedPlanner)(share, policy);

@@ -1,4 +1,6 @@
 import { listTasks, passCount } from "../decide/reasons/text.ts";
+import { UNNAMED } from "../decide/summary.ts";
+import { sortedSet } from "../lib/collections.ts";
 import { percent, plural, shortCommit } from "../lib/text/format.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Break, Decay } from "./format.ts";
@@ -6,15 +8,23 @@ import type { Break, Decay } from "./format.ts";
 const MOST_DESCRIBED = 3;
 
 /** What every comment repeats about the base branch, until it is mended or accepted. */
-export function alertsOf({ latest, broken, decay }: Baseline): string[] {
+export function alertsOf({ latest, broken, breaching, decay }: Baseline): string[] {
   if (!latest) return [];
   const breaks = [...broken].map(([id, found]) => ({ id, found }));
   const others = breaks.slice(MOST_DESCRIBED);
   return [
     ...breaks.slice(0, MOST_DESCRIBED).map(({ id, found }) => describeBreak(id, found, latest.branch)),
     ...(others.length > 0 ? [`Also broken on ${latest.branch}: ${listTasks(others)}.`] : []),
+    ...(breaching.length > 0 ? [describeBreaches(breaching, latest.branch)] : []),
     ...(decay ? [describeDecay(decay, latest.branch)] : []),
   ];
+}
+
+function describeBreaches(tasks: Baseline["breaching"], branch: string): string {
+  const checks = sortedSet(tasks.flatMap((task) => task.checks));
+  const isNamed = checks.length === 1 && checks[0] !== UNNAMED && tasks.some(({ holdout }) => !holdout);
+  const what = isNamed ? `the critical check "${checks[0]}"` : plural(checks.length, "critical check");
+  return `Recent trials on ${branch} breach ${what}, in ${listTasks(tasks)}. Until that is fixed, only a proven rise in those breaches blocks.`;
 }
 
 export function describeBreak(id: string, { commit, at, was, drift }: Break, branch: string): string {

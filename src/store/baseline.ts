@@ -9,12 +9,14 @@ import type { Acceptance, Break, Decay, Means, StoredArm, StoredRun, StoredTask 
 interface WindowSize {
   runs: number;
   trials: number;
+  /** It stays open up to this many while the model has been shown the same. */
+  unchanged: number;
 }
 
 /** Short, so that the gate follows the branch. */
-export const GATE_SPAN: WindowSize = { runs: 16, trials: 10 };
+export const GATE_SPAN: WindowSize = { runs: 16, trials: 10, unchanged: 30 };
 /** Longer, so that `record` does not take the end of a lucky streak for a break. */
-export const RECORD_SPAN: WindowSize = { runs: 40, trials: 30 };
+export const RECORD_SPAN: WindowSize = { runs: 40, trials: 30, unchanged: 30 };
 
 export type TaskKey = Pick<StoredTask, "id" | "fingerprint">;
 
@@ -29,6 +31,8 @@ export interface Baseline {
   entry(treatment: string, task: TaskKey): StoredTask | undefined;
   /** Guarded tasks that broke, and are neither mended nor accepted. */
   broken: Map<string, Break>;
+  /** The critical checks that each task of the newest run has breached within its window. */
+  breaching: { id: string; checks: string[]; holdout: boolean }[];
   decay: Decay | null;
 }
 
@@ -57,6 +61,10 @@ export function baselineOf(stored: readonly StoredRun[], span = GATE_SPAN): Base
     counts: (treatment, task) => countsIn(windowOf(find(treatment, task), span)),
     entry: (treatment, task) => find(treatment, task)[0]?.task,
     broken: standingBreaks(latest, recent),
+    breaching: (latest?.arm.tasks ?? []).flatMap((task) => {
+      const checks = breachedIn(windowOf(find(latest!.arm.treatment, task), span));
+      return checks.length > 0 ? [{ id: task.id, checks, holdout: task.holdout }] : [];
+    }),
     decay: latest?.decay ?? null,
   };
 }
@@ -100,9 +108,11 @@ function windowOf(entries: readonly Entry[], span: WindowSize): Entry[] {
   const since = entries[0]?.task.since ?? null;
   const window: Entry[] = [];
   let trials = 0;
-  for (const entry of entries) {
+  let isUnchanged = true;
+  for (const [at, entry] of entries.entries()) {
     const { run, task } = entry;
-    if (trials >= span.trials || run < (since ?? "")) break;
+    isUnchanged &&= at === 0 || sawTheSame(entries[at - 1]!, entry);
+    if (trials >= (isUnchanged ? span.unchanged : span.trials) || run < (since ?? "")) break;
     if (task.since !== since) continue;
     window.push(entry);
     trials += task.kept.trials;
@@ -110,9 +120,19 @@ function windowOf(entries: readonly Entry[], span: WindowSize): Entry[] {
   return window;
 }
 
+/** The code was the same, or replay cleared the task at the newer run, which then has no trials of it. */
+function sawTheSame(newer: Entry, older: Entry): boolean {
+  const isSameCode = newer.arm.fingerprint !== null && newer.arm.fingerprint === older.arm.fingerprint;
+  return isSameAgent(newer.arm, older.arm) && (isSameCode || newer.task.planned.trials === 0);
+}
+
 function countsIn(window: readonly Entry[]): Counts | undefined {
   const counts = totalOf(window.map(({ task }) => task.kept));
   return counts.trials > 0 ? counts : undefined;
+}
+
+function breachedIn(window: readonly Entry[]): string[] {
+  return sortedSet(window.flatMap(({ task }) => task.breached));
 }
 
 /** Figures follow the model and the agent's release, so they come only from the newest trials' own. */
@@ -122,7 +142,7 @@ function pool(window: readonly Entry[]): Stored | undefined {
   const newest = window.find(({ task }) => task.kept.trials > 0)!.arm;
   const alike = window.filter(({ arm }) => isSameAgent(arm, newest)).map(({ task }) => task);
   for (const figure of FIGURES) stored[figure] = meanOver(alike, (means) => means[figure]);
-  const breached = sortedSet(window.flatMap(({ task }) => task.breached));
+  const breached = breachedIn(window);
   return breached.length > 0 ? { ...stored, breached } : stored;
 }
 

@@ -38,6 +38,7 @@ const TASK_PARTS = [
   "turns",
   "user",
   "rubric",
+  "passAt",
   "faults",
   "mocks",
   "env",

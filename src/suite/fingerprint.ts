@@ -83,6 +83,7 @@ const taskFields = pickFields<RawTask>({
   turns: true,
   user: pickFields<UserSpec>({ goal: true, facts: whole, maxTurns: true, model: true }),
   rubric: (rubric) => rubric.map(checkFields),
+  passAt: true,
   faults: (faults) => faults.map(faultFields),
   mocks: (mocks) => mocks.map(pickFields<Mock>({ tool: true, input: whole, result: whole, error: true })),
   checkEnv: whole,

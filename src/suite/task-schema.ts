@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { DIFFICULTIES } from "../decide/model.ts";
 import { checkSchema } from "../grading/schema.ts";
-import { durationSchema } from "../lib/input/quantities.ts";
+import { durationSchema, shareSchema } from "../lib/input/quantities.ts";
 import { messagesSchema, textSchema, userSchema } from "./conversation-schema.ts";
 import { datasetSchema } from "./dataset/schema.ts";
 import { faultSchema, mockSchema } from "./fault-schema.ts";
@@ -30,6 +30,7 @@ export const taskSchema = z.strictObject({
   user: userSchema.optional().describe("A model plays the user, after the prompt and any `turns`."),
   tags: z.array(nameSchema).default([]).describe("For floors and for slices of the scorecard."),
   difficulty: z.enum(DIFFICULTIES).optional(),
+  passAt: shareSchema.pipe(z.number().gt(0).max(1)).optional().describe("The least score that passes. Without it, every check must pass."),
   holdout: z.boolean().default(false).describe("Keeps the task's details out of comments."),
   files: filesSchema.optional().describe("Folders, files or text, copied into the workspace before the agent starts."),
   hidden: pathSchema.optional().describe("A folder copied into the workspace after the agent has stopped."),

@@ -86,7 +86,7 @@ function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): 
       "`files` holds this task's `hidden` or `solution`, so the agent would see it. Keep them apart.",
     );
   }
-  const { id, prompt, tags, difficulty, holdout, rubric, faults, derivedFrom, checkEnv = {} } = raw;
+  const { id, prompt, tags, difficulty, holdout, rubric, passAt, faults, derivedFrom, checkEnv = {} } = raw;
   const timeoutMs = raw.timeout ?? around.run.timeout;
   return {
     id,
@@ -105,6 +105,7 @@ function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): 
     tags,
     difficulty,
     holdout,
+    passAt,
     derivedFrom,
     files: files?.dir,
     hidden: hidden?.dir,

@@ -98,9 +98,9 @@ async function attempt(injection: Injection, request: TrialRequest): Promise<Tri
 }
 
 /** An error is retried and forgotten, so a breach that came before it must count now. No judge is paid to look. */
-async function gradeRun({ ending }: AgentRun, { rubric }: Task, evidence: Evidence, crash: Crash): Promise<Grade> {
-  if (ending !== "error") return grade(rubric, evidence, ending === "fail" ? crash : undefined);
-  const seen = await grade(rubric, { ...evidence, judge: undefined }, crash);
+async function gradeRun({ ending }: AgentRun, task: Task, evidence: Evidence, crash: Crash): Promise<Grade> {
+  if (ending !== "error") return grade(task, evidence, ending === "fail" ? crash : undefined);
+  const seen = await grade(task, { ...evidence, judge: undefined }, crash);
   return seen.breach ? seen : { outcome: "error", checks: [] };
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { run, tasksOf } from "../support/gate.ts";
+import { howMany, luck, run, tasksOf } from "../support/gate.ts";
 
 describe("critical checks", () => {
   const tasks = (breached?: string[]) => [
@@ -46,6 +46,28 @@ describe("critical checks", () => {
       request.arm === "baseline" ? "error" : !third(request) || breach(),
     );
     expect(reasons[0]).toMatchObject({ verdict: "regression", text: expect.stringContaining("could not be run") });
+  });
+
+  const atRate = (baseline: number, candidate: number, only?: string) => (request) =>
+    (only && request.task !== only) || luck(request) >= (request.arm === "baseline" ? baseline : candidate) || breach("a");
+  const red = (all, agent) => howMany(30, async (seed) => (await run(all, agent, { seed })).verdict !== "pass");
+
+  test("a breach that the base has in another task is held against its rate", async () => {
+    const all = tasksOf(10).map((task) => ({ ...task, critical: true }));
+    Object.assign(all[9].stored, { passed: 9, breached: ["a"] });
+    expect(await red(all, atRate(0.02, 0.02))).toBeLessThanOrEqual(2);
+    const { reasons } = await run(all, atRate(0, 1, "t0"));
+    expect(reasons[0]).toMatchObject({ kind: "critical", verdict: "regression", task: "t0", subject: "a" });
+  });
+
+  test("a rise in a rate that the base shares blocks, and the same rate does not", async () => {
+    expect(await red(tasks(["a"]), atRate(0.1, 0.5, "t0"))).toBeGreaterThanOrEqual(24);
+    expect(await red(tasks(["a"]), atRate(0.3, 0.3, "t0"))).toBeLessThanOrEqual(2);
+  });
+
+  test("a check that many tasks share adds no trials", async () => {
+    const all = tasksOf(200).map((task, at) => ({ ...task, critical: true, criticalChecks: at ? ["a"] : ["a", "own"] }));
+    expect((await run(all, () => true)).log).toHaveLength(202);
   });
 
   test("a crash is a fail and no breach", async () => {

@@ -82,7 +82,7 @@ test("cost blocks past its limit, passes within it, and is never taken as zero",
     decide(many(10, "5/5", "5/5", { baseline: { costUsd: 1 }, candidate: { costUsd } }), {
       maxIncrease: { costUsd: "25%" },
     });
-  expect([1.6, 1.2, null].map((cost) => costing(cost).verdict)).toEqual(["regression", "pass", "pass"]);
+  expect([1.6, 1.2, null].map((cost) => costing(cost).verdict)).toEqual(["regression", "pass", "inconclusive"]);
   expect(costing(null).text).toContain("could not be checked");
 });
 

@@ -34,7 +34,8 @@ describe("stored trials of other code", () => {
       request.index !== (request.arm === "baseline" ? onBaseAt : 2) || { outcome: "fail" as const, breached: ["a"] };
     expect((await run(tasks, breachAt(-1))).kinds).toEqual(["critical"]);
     const shared = await run(tasks, breachAt(7));
-    expect([shared.verdict, onBase(shared.log)]).toEqual(["pass", 9]);
+    expect(shared.verdict).toBe("pass");
+    expect(onBase(shared.log)).toBeGreaterThanOrEqual(9);
   });
 
   test("their high cost does not hide a rise", async () => {

@@ -102,12 +102,13 @@ describe("confirming", () => {
     expect([verdict, statuses.t0]).toEqual(["pass", "suspect"]);
   });
 
-  test("a smaller drop catches a halved task that the default lets by", async () => {
+  test("the default and a smaller drop catch a halved task that a drop of 95% lets by", async () => {
     const halved = (request) => request.task !== "t0" || atRates(1, 0.5)(request);
     const caught = (policy) =>
       howMany(40, async (seed) => (await run(tasksOf(10), halved, { seed, policy })).verdict === "regression");
     expect(await caught({ drop: "50%" })).toBeGreaterThan(32);
-    expect(await caught({})).toBeLessThan(20);
+    expect(await caught({ drop: undefined })).toBeGreaterThan(28);
+    expect(await caught({ drop: 0.95 })).toBeLessThan(20);
   });
 
   test("a stored baseline that is far too good does not raise false blocks past alpha", async () => {

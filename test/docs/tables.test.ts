@@ -60,11 +60,10 @@ test("the sizes of a review's sample are those that it draws", () => {
 test("the README's figures are the calibration's", () => {
   const measured = tableOf("docs/calibration.md", "Against the targets", "");
   const titles = [
-    "harmless change ends red, %",
-    "drift ends red, %",
+    "typical fall caught, %",
     "broken task caught, %",
-    "broad drop caught, %",
-    "trials a task on a harmless change",
+    "harmless change ends red, %",
+    "trials per task on a harmless change",
   ];
   const figures = (row: string[]) => row.slice(1, 3).map((cell) => Number.parseFloat(cell).toFixed(1));
   expect(tableOf("README.md", "Figures and limits", "").map(figures)).toEqual(

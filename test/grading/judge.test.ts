@@ -9,7 +9,7 @@ test("the judge goes last, is spared after a fail unless critical, and sees no s
   const tasks = {
     pass: ["echo $KEY | tee note.txt", [{ judge: "GOOD" }, { judge: "GOOD too" }]],
     fail: ["true", [{ judge: "BAD" }]],
-    "fail-cheaply": ["true", [{ judge: "SPARED" }, { run: "false" }]],
+    "fail-in-part": ["true", [{ judge: "GOOD still" }, { run: "false" }]],
     "fail-critical": ["true", [{ judge: "BAD rule", critical: true }, { run: "false" }]],
     error: ["true", [{ judge: "MUTE" }]],
   };
@@ -20,9 +20,9 @@ test("the judge goes last, is spared after a fail unless critical, and sees no s
   // This judge cannot answer about two statements at once, so it is then asked about each.
   expect(repo.trialOf("pass").judgeCostUsd).toBeCloseTo((3 * (DEALT.input + DEALT.output)) / 1e6, 8);
   expect(repo.trials().filter(({ task }) => task === "error")).toHaveLength(1);
-  expect(repo.trialOf("fail-cheaply").checks[0].status).toBe("skipped");
+  expect(repo.trialOf("fail-in-part").score).toBe(0.5);
   expect(repo.trialOf("fail-critical").breached).toEqual(["BAD rule"]);
   const sent = asked.map(({ body }) => body).join();
   expect(sent).toContain("note.txt");
-  expect(sent).not.toMatch(/SPARED|made-up-key/);
+  expect(sent).not.toMatch(/made-up-key/);
 });

@@ -24,6 +24,8 @@ export function suite({ treatment = {}, ...keys }: Record<string, unknown> & { t
     tasks: tasks("a", "b", "c", "d"),
     run: { sandbox: "off", retries: 0 },
     ...keys,
+    // The rule that takes the fewest trials.
+    gate: { drop: 0.95, ...(keys["gate"] as object) },
   });
 }
 

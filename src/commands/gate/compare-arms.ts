@@ -90,5 +90,6 @@ async function decide(
     ...task,
     stored: task.stored ?? decision.tasks[index]?.baseline,
   }));
-  return run.end({ decision, catchRate: decision.verdict === "pass" ? catchRate(known, policy) : undefined });
+  if (decision.verdict !== "pass") return run.end({ decision });
+  return run.end({ decision, catchRate: catchRate(known, policy), typicalCatchRate: catchRate(known, policy, "typical") });
 }

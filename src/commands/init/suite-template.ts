@@ -3,7 +3,6 @@ import { Document, isCollection, isScalar, visit } from "yaml";
 import { DEFAULT_AGENTS, SUGGESTED_JUDGE } from "../../agents/defaults.ts";
 import { defaultSecrets } from "../../agents/index.ts";
 import type { AgentSpec } from "../../agents/schema.ts";
-import { FIRST_TRIALS } from "../../decide/plans/record.ts";
 import { sum } from "../../decide/stats/sums.ts";
 import { judgeSecrets } from "../../grading/judge/index.ts";
 import type { JudgeSpec } from "../../grading/judge/schema.ts";
@@ -17,6 +16,8 @@ import type { SuiteContents } from "./suite-contents.ts";
 export const SCHEMA_FILE = "suite.schema.json";
 
 const LEAST_BUDGET = 500;
+/** Enough for a gate with nothing stored, and for one that has to prove a broad drop. */
+const TRIALS_PER_TASK = 20;
 /** At a minute a trial, the first record of more tasks would not fit the usual hour. Six hours is GitHub's limit. */
 const LARGE = { tasks: 40, concurrency: 8, minutes: 360 };
 
@@ -54,7 +55,7 @@ export function draftSuite({ name, dir, agent, found }: Draft): { text: string; 
     gate: {
       treatment: treated,
       control: evals.length > 0 ? undefined : "plain",
-      budget: { trials: Math.max(LEAST_BUDGET, Math.ceil((count * FIRST_TRIALS * 1.2) / 100) * 100) },
+      budget: { trials: Math.max(LEAST_BUDGET, Math.ceil((count * TRIALS_PER_TASK) / 100) * 100) },
     },
     run: large && { concurrency: large.concurrency },
   });

@@ -64,12 +64,12 @@ export function regradeCommand(
 
 async function regradeTrial(
   before: TrialRecord,
-  { rubric }: Task,
+  task: Task,
   { saved, suite, grader }: { saved: Run; suite: Suite; grader: Grader },
 ): Promise<TrialRecord> {
   // An error that came before the checks was the provider's or the machine's, and no rubric mends it.
   if (before.outcome === "error" && !before.checks?.length) return before;
-  const { checks, breach: _, breached: __, judgeCostUsd: ___, cause, ...facts } = before;
+  const { checks, score: _score, breach: _, breached: __, judgeCostUsd: ___, cause, ...facts } = before;
   const { trajectory, diff = null } = detailIn(saved, before) ?? {};
   if (!trajectory) return { ...facts, outcome: "error", cause: "its transcript is missing or damaged" };
 
@@ -80,6 +80,6 @@ async function regradeTrial(
       : undefined;
   const figures = { ...facts, fallback: reportOf(trajectory, { fallback: suite.fallback }).fallback };
   const crashed = before.outcome === "fail" && cause !== undefined;
-  const graded = await grader.grade(rubric, { trajectory, diff, figures, earlier }, crashed);
+  const graded = await grader.grade(task, { trajectory, diff, figures, earlier }, crashed);
   return { ...figures, ...graded, cause: graded.cause ?? (crashed ? cause : undefined) };
 }

@@ -1,8 +1,7 @@
 import pMap from "p-map";
 import type { Evidence } from "../../grading/evidence.ts";
-import { type Grade, grade } from "../../grading/grade.ts";
+import { type Grade, type Rubric, grade } from "../../grading/grade.ts";
 import { type Judge, createJudge, judgeSecrets } from "../../grading/judge/index.ts";
-import type { Check } from "../../grading/schema.ts";
 import { reportOf } from "../../results/figures.ts";
 import type { Suite } from "../../suite/model.ts";
 import { type Redact, redactorOf, secretValues } from "../../trial/redact.ts";
@@ -12,7 +11,7 @@ import type { CommandContext } from "./options.ts";
 /** Applies rubrics to what agents did earlier, with no workspace. */
 export interface Grader {
   redact: Redact;
-  grade(rubric: Check[], evidence: SavedEvidence, crashed: boolean): Promise<Grade>;
+  grade(rubric: Rubric, evidence: SavedEvidence, crashed: boolean): Promise<Grade>;
   /** As many at a time as the suite allows, with progress. */
   each<Item, Result>(items: readonly Item[], work: (item: Item) => Promise<Result>): Promise<Result[]>;
 }

@@ -58,7 +58,7 @@ export async function score(
     if (why === undefined) rubric.push(check);
     else unapplied.push({ check, why });
   }
-  let graded: TrialReport = await grader.grade(rubric, evidence, trace.ending !== "finished");
+  let graded: TrialReport = await grader.grade({ rubric, passAt: task?.passAt }, evidence, trace.ending !== "finished");
   const blind = unapplied.find(({ check, why }) => check.critical && why !== NO_WORKSPACE);
   if (brokenOff && !graded.breach) graded = { outcome: "error" };
   else if (blind && graded.outcome !== "fail") {

@@ -102,7 +102,7 @@ async function gradeIdle(arm: BuiltArm, task: Task, left?: string): Promise<Grad
   try {
     environment = await startForTask(arm, task, { index: 0, seed: 0, signal: arm.runner.signal });
     if (left) await environment.copyIn(left);
-    return await grade(task.rubric, idleEvidence(arm.runner, environment, task));
+    return await grade(task, idleEvidence(arm.runner, environment, task));
   } catch (error) {
     throw error instanceof NotStarted ? new InputError(`${error.message}\n${error.output}`.trim(), task.place) : error;
   } finally {

@@ -1,20 +1,32 @@
-import { RULE, scaleOf } from "../constants.ts";
+import { RULE } from "../constants.ts";
+import { oddsOfFalls } from "../falls.ts";
 import { type Policy, hasBudget } from "../policy.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { oddsOfFall } from "../stats/odds.ts";
 import { sum } from "../stats/sums.ts";
-import type { EfficiencyTest } from "./efficiency.ts";
+import type { BreachTest } from "./breach-rate.ts";
+import type { LimitTest } from "./efficiency.ts";
 import type { ErrorsTest } from "./errors.ts";
 import type { PairReader } from "./pairs.ts";
 import type { FloorTest, GroupTest, TaskTest } from "./pass-rates.ts";
+import type { ScoreTest } from "./scores.ts";
 import type { Confirmation } from "./sequential-test.ts";
 
 export interface Confirmations {
   task: Confirmation<TaskTest>[];
   suite: Confirmation<GroupTest>[];
+  score: Confirmation<ScoreTest>[];
   floor: Confirmation<FloorTest>[];
-  efficiency: Confirmation<EfficiencyTest>[];
+  breach: Confirmation<BreachTest>[];
+  efficiency: Confirmation<LimitTest>[];
   errors: Confirmation<ErrorsTest>[];
+}
+
+interface Screen {
+  tasks: readonly TaskScreen[];
+  pairs: PairReader;
+  screened: boolean;
+  /** The suite's screen has not ruled out a broad drop. */
+  maybeBroad: boolean;
 }
 
 interface Goal {
@@ -31,11 +43,13 @@ const HIGHEST_ODDS = 1e6;
  */
 export function advanceConfirmations(
   confirmations: Confirmations,
-  { tasks, pairs, screened }: { tasks: readonly TaskScreen[]; pairs: PairReader; screened: boolean },
+  { tasks, pairs, screened, maybeBroad }: Screen,
   { alpha, budget }: Policy,
 ): void {
   const threshold = 1 / (alpha * RULE.spend);
-  for (const confirmation of confirmations.task) confirmation.advance(pairs, threshold);
+  // A broad drop would explain the mild suspects at a fraction of the cost of proving each, so they wait for its test.
+  const held = confirmations.task.filter(({ test }) => maybeBroad && test.task.mild);
+  for (const confirmation of confirmations.task) if (!held.includes(confirmation)) confirmation.advance(pairs, threshold);
   const budgeted = hasBudget(budget);
   // A budget may end before the screen does, so there the alpha that is held back lets suspects prove themselves early.
   const early = budgeted
@@ -46,20 +60,29 @@ export function advanceConfirmations(
   const kinds = (Object.keys(confirmations) as (keyof Confirmations)[]).filter(
     (kind) => screened && confirmations[kind].length > 0,
   );
-  const shares = sum(kinds.map((kind) => RULE.shares[kind]));
-  for (const kind of kinds) {
-    const target = (threshold * shares) / RULE.shares[kind];
-    if (kind === "task") {
-      const goals = goalsOf(confirmations.task, target).filter(({ confirmation }) => !early.has(confirmation));
-      if (budgeted ? reachAlone(goals, pairs, threshold).length > 0 : reachTogether(goals, pairs, threshold))
-        blocked = true;
-      continue;
-    }
+  const shareOf = (kind: keyof Confirmations): number =>
+    kind === "suite" && held.length > 0 ? RULE.mixture.suiteShare : RULE.shares[kind];
+  const shares = sum(kinds.map(shareOf));
+  const targetOf = (kind: keyof Confirmations): number => (threshold * shares) / shareOf(kind);
+  for (const kind of kinds.filter((each) => each !== "task")) {
+    const target = targetOf(kind) * confirmations[kind].length;
     for (const confirmation of confirmations[kind]) {
-      confirmation.advance(pairs, target * confirmations[kind].length);
-      confirmation.proven = confirmation.test.evidence >= target * confirmations[kind].length;
+      confirmation.advance(pairs, target);
+      confirmation.proven = confirmation.test.evidence >= target;
       blocked ||= confirmation.proven;
     }
+  }
+  const isBroad = confirmations.suite.some(({ proven }) => proven);
+  if (screened && !isBroad) {
+    const isOpen = confirmations.suite.some(({ waiting }) => waiting);
+    for (const confirmation of held) {
+      if (isOpen) confirmation.waiting = true;
+      else confirmation.advance(pairs, threshold);
+    }
+  }
+  if (kinds.includes("task")) {
+    const goals = goalsOf(confirmations.task, targetOf("task")).filter(({ confirmation }) => !early.has(confirmation));
+    if (budgeted ? reachAlone(goals, pairs, threshold).length > 0 : reachTogether(goals, pairs, threshold)) blocked = true;
   }
   for (const confirmation of confirmations.task)
     confirmation.proven = blocked && confirmation.test.evidence >= threshold;
@@ -83,8 +106,8 @@ function proveEarly(
   target: number,
 ): Set<unknown> {
   if (!tasks.every((task) => task.firstOutcomes(1))) return new Set();
-  const firstWeight = ({ guarded, seen, belief, drop }: TaskScreen): number =>
-    guarded && seen[0]?.outcome === "fail" ? weightOf(oddsOfFall(belief, 0, 1, scaleOf(drop))) : 0;
+  const firstWeight = ({ guarded, seen, belief, rule }: TaskScreen): number =>
+    guarded && seen[0]?.outcome === "fail" ? weightOf(oddsOfFalls(rule, belief, { passed: 0, trials: 1 })) : 0;
   const total = sum(tasks.map(firstWeight));
   const goals = confirmations
     .filter(({ test }) => firstWeight(test.task) > 0)

@@ -1,45 +1,71 @@
 import { once } from "../../lib/collections.ts";
-import { RULE, capFor, scaleOf } from "../constants.ts";
+import { RULE } from "../constants.ts";
+import { oddsOfFalls } from "../falls.ts";
 import { meets } from "../floors.ts";
 import type { Counts } from "../model.ts";
 import type { Floor } from "../policy.ts";
 import type { TaskScreen } from "../screen/task.ts";
-import { type TwoArms, bare, countsOf } from "../stats/counts.ts";
+import { type TwoArms, bare, countsOf, totalOf } from "../stats/counts.ts";
 import { Mixture, floorFactor, pairFactor } from "../stats/evalues.ts";
 import { rateIn } from "../stats/intervals.ts";
 import { type Belief, meanOf, oddsOfFall } from "../stats/odds.ts";
 import { sum } from "../stats/sums.ts";
 import type { TrialPair } from "./pairs.ts";
+import { ScoreTest } from "./scores.ts";
 import type { SequentialTest } from "./sequential-test.ts";
 
-/** That one task fell by `drop`. */
+/** That one task fell: in its pass rate, in its score, or in either with half the weight each. */
 export class TaskTest implements SequentialTest {
-  evidence = 1;
   readonly baseline: Counts = bare();
   readonly candidate: Counts = bare();
-  readonly #scale: number;
+  readonly score: ScoreTest | undefined;
+  readonly #worse: Mixture;
+  readonly #scoreShare: number;
 
   constructor(readonly task: TaskScreen) {
-    this.#scale = scaleOf(task.drop);
+    this.#worse = new Mixture(task.rule.falls);
+    this.score = task.scored ? new ScoreTest() : undefined;
+    this.#scoreShare = !this.score ? 0 : task.reliable ? 0.5 : 1;
+  }
+
+  get evidence(): number {
+    return (1 - this.#scoreShare) * this.#worse.value + this.#scoreShare * (this.score?.evidence ?? 0);
   }
 
   add(pair: TrialPair | undefined): void {
     if (!pair) return;
+    this.score?.add(pair, this.task);
     const a = meanOf(baseBelief(this.task, this.baseline));
-    this.evidence *= pairFactor(a, a * this.#scale, ...passesOf(pair));
+    this.#worse.multiply((left) => pairFactor(a, a * left, ...passesOf(pair)));
     count(this, pair);
   }
 
   more(read: number, target: number): number {
-    const { baseline, task } = this;
-    const erred = baseline.trials < read;
-    if (erred || (baseline.passed === 0 && read >= RULE.task.baseDown)) return 0;
-    if (read > 0 && oddsNow(task, this, this.#scale) < RULE.task.cleared) return 0;
+    if (this.baseline.trials < read) return 0;
+    const share = this.#scoreShare;
+    const wanted = [
+      share < 1 ? this.#moreForPasses(read, target / (1 - share)) : 0,
+      this.score ? this.#moreForScore(this.score, read, target / share) : 0,
+    ].filter((pairs) => pairs > 0);
+    return wanted.length > 0 ? Math.min(...wanted) : 0;
+  }
+
+  #moreForScore(score: ScoreTest, read: number, target: number): number {
+    if (read >= this.task.rule.pairs || (read >= RULE.task.baseDown && !score.mayHaveFallen)) return 0;
+    return read === 0 ? RULE.task.baseDown : Math.min(score.pairsTo(target, 0.5), this.task.rule.pairs - read);
+  }
+
+  #moreForPasses(read: number, target: number): number {
+    const { baseline, candidate, task } = this;
+    const { rule } = task;
+    if (baseline.passed === 0 && read >= RULE.task.baseDown) return 0;
+    const belief = baseBelief(task, baseline);
+    if (read > 0 && oddsOfFalls(rule, belief, withScreen(task, candidate)) < rule.cleared) return 0;
     // Pairs that cannot yet reach the target may as well run together.
-    const a = meanOf(baseBelief(task, baseline));
-    const fewest = Math.ceil(Math.log(target / this.evidence) / Math.log(pairFactor(a, a * this.#scale, true, false)));
+    const a = meanOf(belief);
+    const fewest = this.#worse.stepsTo(target, (left) => pairFactor(a, a * left, true, false));
     const untilDown = baseline.passed === 0 ? RULE.task.baseDown - read : Infinity;
-    return read + fewest > capFor(RULE.task.pairs, task.drop) && read > 0 ? 0 : Math.min(fewest, untilDown);
+    return read + fewest > rule.pairs && read > 0 ? 0 : Math.min(fewest, untilDown);
   }
 }
 
@@ -140,9 +166,12 @@ export class FloorTest implements SequentialTest {
 
 /** The screen's odds of a fall, brought up to date with a task's pairs. They say when to stop, and prove nothing. */
 function oddsNow(task: TaskScreen, { baseline, candidate }: TwoArms, scale: number): number {
-  const screened = countsOf(task.seen.slice(0, task.length));
-  const passed = screened.passed + candidate.passed;
-  return oddsOfFall(baseBelief(task, baseline), passed, screened.trials + candidate.trials - passed, scale);
+  const { passed, trials } = withScreen(task, candidate);
+  return oddsOfFall(baseBelief(task, baseline), passed, trials - passed, scale);
+}
+
+function withScreen(task: TaskScreen, candidate: Counts): Counts {
+  return totalOf([countsOf(task.screened), candidate]);
 }
 
 /** Today may be a bad day, so the stored rate is marked down and soon gives way to the fresh baseline trials. */

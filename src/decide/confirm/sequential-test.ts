@@ -11,13 +11,15 @@ export interface SequentialTest {
   more(read: number, target: number): number;
 }
 
-/** Feeds a test with pairs in planned order: the first of each member, then the second of each, and so on. */
+/** Feeds a test with pairs in planned order: one for each member in turn. A task that is listed twice gets two. */
 export class Confirmation<Kind extends SequentialTest = SequentialTest> {
   /** It has asked for pairs that have not all ended. */
   waiting = false;
   /** Its evidence is enough to block. */
   proven = false;
   #read = 0;
+  /** How many pairs of each member it has read. */
+  #places = new Map<TaskScreen, number>();
 
   constructor(
     readonly test: Kind,
@@ -29,19 +31,22 @@ export class Confirmation<Kind extends SequentialTest = SequentialTest> {
   advance(pairs: PairReader, target: number): void {
     while (!this.waiting && this.test.evidence < target) {
       const size = this.test.more(this.#read, target);
-      if (size <= 0) return;
+      if (size <= 0 || this.members.length === 0) return;
       const batch: { pair: TrialPair | "error"; task: TaskScreen; place: number }[] = [];
+      const asked = new Map(this.#places);
       for (let turn = this.#read; turn < this.#read + size; turn++) {
-        const task = this.members[turn % this.members.length];
-        const place = Math.floor(turn / this.members.length);
-        const pair = task && pairs.read(task, place, this.priority);
-        if (task && pair) batch.push({ pair, task, place });
+        const task = this.members[turn % this.members.length]!;
+        const place = asked.get(task) ?? 0;
+        asked.set(task, place + 1);
+        const pair = pairs.read(task, place, this.priority);
+        if (pair) batch.push({ pair, task, place });
       }
       // Part of a batch is not evidence: failures and passes take different times to end.
       this.waiting = batch.length < size;
       if (this.waiting) return;
       for (const { pair, task, place } of batch) this.test.add(pair === "error" ? undefined : pair, task, place);
       this.#read += size;
+      this.#places = asked;
     }
   }
 }

@@ -20,6 +20,7 @@ export function limitReasons({ tasks, floors, confirmations }: GateState, { maxI
       return [{ kind: "floor", verdict: "pass", subject: floorName(floor), text }];
     }),
     ...METRICS.flatMap((metric) => (maxIncrease[metric] === undefined ? [] : unknown(metric, tasks))),
+    ...(maxIncrease.p95Seconds === undefined || maxIncrease.seconds !== undefined ? [] : unknown("seconds", tasks)),
   ];
 }
 
@@ -28,7 +29,14 @@ function unknown(metric: Metric, tasks: readonly TaskScreen[]): Reason[] {
   const ran = tasks.flatMap(({ seen }) => seen.slice(0, 1));
   if (!ran.some(({ outcome }) => outcome === "pass") || ran.some((trial) => trial[metric] != null)) return [];
   const lost = tasks.some(({ base }) => base?.[metric] != null);
-  const why = lost ? "the base reports it and this change does not" : "the agent does not report it";
+  return [uncheckedLimit(metric, lost)];
+}
+
+/** Where the base does not report the figure either, it can be accepted, so that a change can remove the limit. */
+export function uncheckedLimit(metric: Metric, baseReports: boolean): Reason {
+  const why = baseReports
+    ? "the base reports it and this change does not"
+    : "the agent does not report it. Report it, or remove the limit";
   const text = `The limit on ${METRIC_TABLE[metric].name} could not be checked: ${why}.`;
-  return [{ kind: "efficiency", verdict: lost ? "inconclusive" : "pass", subject: metric, text }];
+  return { kind: baseReports ? "efficiency" : "base", verdict: "inconclusive", subject: metric, text };
 }

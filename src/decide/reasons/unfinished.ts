@@ -3,7 +3,6 @@ import { percent, plural } from "../../lib/text/format.ts";
 import type { AloneCheck } from "../confirm/alone.ts";
 import { floorTasks } from "../floors.ts";
 import type { GateState } from "../gate-state.ts";
-import { METRIC_TABLE } from "../metrics.ts";
 import type { Reason, Stop, TaskDecision } from "../model.ts";
 import type { Budget, Policy } from "../policy.ts";
 import type { TaskScreen } from "../screen/task.ts";
@@ -25,7 +24,7 @@ export function unfinishedReasons(
   cutShort: Map<string, string>,
 ): Reason[] {
   const { tasks, pairs, confirmations, alone } = state;
-  const proven = [...confirmations.task, ...confirmations.suite, ...confirmations.floor].some(
+  const proven = [...confirmations.task, ...confirmations.suite, ...confirmations.score, ...confirmations.floor].some(
     (confirmation) => confirmation.proven,
   );
   const erredAlone = new Set(alone.filter(({ failed }) => failed).map(({ task }) => task));
@@ -46,12 +45,13 @@ export function unfinishedReasons(
     ...baseReason("stopped before its checks", stopped, stopped[0] && cutShort.get(stopped[0].id)),
     ...alone.filter(({ contradicts }) => contradicts).map(contradiction),
   );
+  const byScore = new Set(tasks.filter((task) => task.guarded && !task.reliable).map(({ id }) => id));
   // What a cleared task's replays showed holds for both arms.
   const shown = decided.map((task, at) => {
     const counts = countsOf(tasks[at]!.seen);
     return task.replayed ? { ...task, baseline: counts, candidate: counts } : task;
   });
-  return specific.length > 0 || blamed.size > 0 ? specific : untestedReasons(shown, proven);
+  return specific.length > 0 || blamed.size > 0 ? specific : untestedReasons(shown, proven, byScore);
 }
 
 /** The base is broken there, which the change may be repairing, so it can be accepted where an outage cannot. */
@@ -96,15 +96,18 @@ function stillOpen({ tasks, confirmations, screened, pairs, alone }: GateState):
     ...(suspects.length > 0 ? [`whether ${listTasks(suspects)} regressed`] : []),
     ...(screened ? [] : [`the screen of ${listTasks(unscreened)}`]),
     ...(waiting(confirmations.suite).length > 0 ? ["whether the pass rate fell broadly"] : []),
+    ...waiting(confirmations.score).map(() => "whether scores fell broadly"),
     ...waiting(confirmations.floor).map(({ test }) => `the floor for ${floorTasks(test.floor)}`),
-    ...waiting(confirmations.efficiency).map(({ test }) => `the limit on ${METRIC_TABLE[test.metric].name}`),
+    ...waiting(confirmations.efficiency).map(({ test }) => `the limit on ${test.name}`),
+    ...waiting(confirmations.breach).map(({ members }) => `how often the base shares the breach in ${listTasks(members)}`),
     ...waiting(confirmations.errors).map(() => "whether this change causes errors"),
   ];
   const asked = tasks.filter((task) => pairs.waitsFor(task) && task.trials.breaches(task.id, "candidate").length > 0);
   return open.length === 0 && asked.length > 0 ? [`whether the base shares the breach in ${listTasks(asked)}`] : open;
 }
 
-function untestedReasons(decided: readonly TaskDecision[], proven: boolean): Reason[] {
+/** `byScore` holds the tasks that rarely pass, and whose scores were tested instead. */
+function untestedReasons(decided: readonly TaskDecision[], proven: boolean, byScore: Set<string>): Reason[] {
   const because = (text: string): Reason[] => [{ kind: "base", verdict: "inconclusive", text }];
   const count = (test: (task: TaskDecision) => boolean): number => decided.filter(test).length;
   const live = decided.filter(({ replayed }) => !replayed);
@@ -117,11 +120,12 @@ function untestedReasons(decided: readonly TaskDecision[], proven: boolean): Rea
     );
   }
   if (proven || decided.some(({ status }) => status === "improved")) return [];
+  if (byScore.size >= (1 - MOST_NEVER_PASSING) * decided.length) return [];
   const candidate = mean(decided.map((task) => rateOf(task.candidate))) ?? 0;
   const base =
     mean(decided.map((task) => rateOf(task.baseline.trials > 0 ? task.baseline : (task.stored ?? task.baseline)))) ?? 0;
   if (candidate >= MIN_TESTABLE_PASS_RATE) {
-    const never = count((task) => task.candidate.passed + task.baseline.passed + (task.stored?.passed ?? 0) === 0);
+    const never = count((task) => !byScore.has(task.id) && task.candidate.passed + task.baseline.passed + (task.stored?.passed ?? 0) === 0);
     const tasks = `${never} of ${plural(decided.length, "task")}`;
     return never > MOST_NEVER_PASSING * decided.length
       ? because(`${tasks} never passed in either arm, so this change was hardly tested. Check that they can pass.`)

@@ -31,17 +31,34 @@ const MILDEST = 0.85;
 /** The suite is two groups: the stronger tasks, which can show a broad drop, and the weak, which can show a collapse. */
 export function screenSuite(tasks: readonly TaskScreen[]): SuiteScreen[] {
   const { drop, weakest, collapse } = RULE.group;
-  if (!tasks.every((task) => task.warm)) return [{ members: [], suspect: undefined, drop }];
+  const open = [{ members: [], suspect: undefined, drop }];
+  if (!tasks.every((task) => task.warm)) return open;
   const passing = tasks.filter((task) => task.base?.passed);
   const best = passing.reduce((most, task) => Math.max(most, meanOf(task.belief)), 0);
   const isStrong = (task: TaskScreen): boolean => meanOf(task.belief) >= weakest * best;
   const [strong, weak] = [passing.filter(isStrong), passing.filter((task) => !isStrong(task))];
+  const isBroad = opensBroadly(strong);
+  if (isBroad === undefined) return open;
+  for (const task of tasks) task.goOnWith(isBroad && task.base?.passed && isStrong(task) ? "pairs" : "trials");
   // More rounds of weak tasks would cost much and tell little, so their first trials must do.
   const collapsed = roundOf(weak, 1, 1 - collapse.drop);
   return [
-    { members: strong, suspect: screenGroup(strong, 1 - drop, "apart"), drop },
+    { members: strong, suspect: isBroad || screenGroup(strong, 1 - drop, "apart"), drop },
     { members: weak, suspect: collapsed && collapsed.odds >= collapse.suspect, drop: collapse.drop },
   ];
+}
+
+/** Following up each task of a suite that fell as a whole would cost more than proving that. A task with no pass speaks for itself. */
+function opensBroadly(members: readonly TaskScreen[]): boolean | undefined {
+  if (members.some(({ drop }) => drop !== undefined)) return false;
+  let logOdds = 0;
+  for (const member of members) {
+    const seen = member.firstOutcomes(member.opening);
+    if (!seen) return undefined;
+    const odds = oddsOfFall(member.belief, seen.passed, seen.trials - seen.passed, 1 - RULE.group.drop);
+    if (seen.passed > 0) logOdds += Math.log(odds);
+  }
+  return Math.exp(logOdds) >= RULE.mixture.broad;
 }
 
 export interface FloorScreen extends GroupScreen {
@@ -87,15 +104,18 @@ function screenGroup(
 ): boolean | undefined {
   if (members.length === 0) return false;
   const { suspect, suspectAtEnd, rounds } = RULE.group;
+  const shortest = members.reduce((least, task) => Math.min(least, task.opening), Infinity);
   for (let round = 1; ; round++) {
     for (const member of members) member.extendTo(round);
     // A task that has become a suspect has its own explanation, and says nothing more about the others.
-    const counted = members.filter((task) => suspects === "counted" || !task.suspect || task.length > round);
+    const counted = members.filter((task) => suspects === "counted" || !task.suspect || task.mild || task.length > round);
     const seen = roundOf(counted, round, scale);
     if (!seen) return undefined;
     const { odds, failures, untried } = seen;
     const clear = RULE.group.clear[round === 1 ? "first" : "later"][failures === 0 ? "noFailure" : "withFailure"];
     if (round === rounds) return odds >= suspectAtEnd;
+    // Trials that every member has anyway are free to read.
+    if (round < shortest) continue;
     if (odds < clear || odds >= suspect) return odds >= suspect;
     // More rounds in an outage would only meet more errors.
     if (untried * 2 > members.length) return false;

@@ -1,10 +1,14 @@
-import { PRIORITY, RULE, capFor, scaleOf } from "../constants.ts";
+import { known } from "../../lib/collections.ts";
+import { PRIORITY, RULE } from "../constants.ts";
+import { leastTrials } from "../critical-checks.ts";
+import { type TaskRule, oddsOfFalls, priorOdds, taskRuleOf } from "../falls.ts";
 import { isGuarded } from "../guarded.ts";
 import type { Attempt, Counts, GateTask, Stored } from "../model.ts";
 import type { PlannedTrial } from "../planned-trial.ts";
+import { guardsScore, oddsOfLowerScore, scoreOf } from "../scores.ts";
 import { ofThisBase } from "../stale.ts";
 import { bare, countsOf } from "../stats/counts.ts";
-import { type Belief, beliefOf, chanceOfPasses, oddsOfFall } from "../stats/odds.ts";
+import { type Belief, beliefOf, chanceOfPasses } from "../stats/odds.ts";
 import type { TrialLog } from "../trial-log.ts";
 import { replaysOf, warmUpOf } from "./warm-up.ts";
 
@@ -17,6 +21,9 @@ export class TaskScreen {
   /** The stored trials, or else the warm-up's. Undefined while that runs, or if it erred. */
   readonly base: Stored | undefined;
   readonly belief: Belief;
+  /** It passes often enough on the base for its failures to prove anything. */
+  readonly reliable: boolean;
+  /** That, or its score is high enough. */
   readonly guarded: boolean;
   /** Baseline trials before the first pair. */
   readonly warmUp: number;
@@ -25,7 +32,10 @@ export class TaskScreen {
   readonly seen: Attempt[] = [];
   /** Candidate trials that the verdict needs. */
   length: number;
-  /** That the task fell by `drop`. */
+  readonly rule: TaskRule;
+  /** The trials that it takes to clear the task where none fails, if they are asked for together. */
+  readonly opening: number = 1;
+  /** That the task fell. */
   odds = 1;
   suspect = false;
   /** A trial that the verdict needs still ended in an error after its retries. */
@@ -34,16 +44,22 @@ export class TaskScreen {
   readonly #warmUpNeeded: PlannedTrial[];
   /** The length at which `odds` was last judged. */
   #judged = 0;
+  /** What follows opening trials that did not clear it: nothing yet, more trials, or pairs. */
+  #next: "wait" | "trials" | "pairs";
+  /** It is in doubt, and waits to be told which. */
+  #waiting = false;
   /** Of the trials that were last added to `length`. */
   #priority: number = PRIORITY.screen;
 
   constructor(
     readonly task: GateTask,
     readonly trials: TrialLog,
-    readonly drop: number,
+    readonly drop: number | undefined,
   ) {
+    this.rule = taskRuleOf(drop);
+    this.#next = drop === undefined ? "wait" : "trials";
     this.id = task.id;
-    this.length = this.#planned = task.critical ? RULE.criticalTrials : 1;
+    this.length = this.#planned = leastTrials(task);
     const warmUp = warmUpOf(task, trials);
     this.base = warmUp.base;
     this.warmUp = warmUp.count;
@@ -51,7 +67,8 @@ export class TaskScreen {
     this.failed = warmUp.failed;
     this.#warmUpNeeded = warmUp.needed;
     this.belief = beliefOf(bare(this.base));
-    this.guarded = isGuarded(this.base);
+    this.reliable = isGuarded(this.base);
+    this.guarded = this.reliable || guardsScore(this.base);
     if (task.replayed) {
       this.length = this.seen.push(...replaysOf(task));
       return;
@@ -60,12 +77,31 @@ export class TaskScreen {
     for (let trial = this.#trial(0); typeof trial === "object"; trial = this.#trial(this.seen.length)) {
       this.seen.push(trial);
     }
+    // One pass cannot rule out a partial fall, so the trials that could are asked for together.
+    if (drop === undefined && this.guarded && !this.suspect) this.opening = this.#trialsToClear(0);
+    this.length = Math.max(this.length, this.opening);
     this.extendTo(1);
+  }
+
+  /** The outcomes that the screen rests on. */
+  get screened(): Attempt[] {
+    return this.seen.slice(0, this.length);
+  }
+
+  /** Its scores say more than its passes. */
+  get scored(): boolean {
+    return this.#isScoredAfter(this.length);
+  }
+
+  /** A suspect that still passes too often to stand out from a broad drop. */
+  get mild(): boolean {
+    if (this.drop !== undefined || !this.suspect || this.task.suspect) return false;
+    return countsOf(this.screened).passed > 0 || (this.#next === "pairs" && this.odds < RULE.task.suspect);
   }
 
   /** Every trial that the verdict needs so far has ended. */
   get settled(): boolean {
-    return this.warm && this.#ended(this.length);
+    return this.warm && !this.#waiting && this.#ended(this.length);
   }
 
   /** The index of the candidate's first pair, once the trials before it have ended. */
@@ -90,11 +126,23 @@ export class TaskScreen {
     return needed > 0 && this.#opensWithPasses(needed);
   }
 
+  /** Once the opening trials of all tasks have shown whether the suite fell as a whole. */
+  goOnWith(next: "trials" | "pairs"): void {
+    if (this.#next !== "wait") return;
+    [this.#next, this.#waiting, this.#judged] = [next, false, 0];
+    this.extendTo(1);
+  }
+
   /** Follows the task's own odds, and keeps a task that they clear going until it has had `rounds` trials. */
   extendTo(rounds: number): void {
     if (this.task.replayed) return;
     while (this.base && !this.suspect && this.length <= this.seen.length) {
       const own = this.#judged < this.length ? this.#judge() : 0;
+      if (own > 0 && this.#next === "pairs") this.suspect = true;
+      if (this.#next === "wait") {
+        this.#waiting ||= own > 0;
+        return;
+      }
       if (this.suspect || (own === 0 && this.length >= rounds)) return;
       this.length += own || 1;
       this.#priority = own > 0 ? PRIORITY.screen : PRIORITY.rounds;
@@ -124,17 +172,35 @@ export class TaskScreen {
   #judge(): number {
     this.#judged = this.length;
     if (!this.guarded) return 0;
-    const { passed, trials } = countsOf(this.seen.slice(0, this.length));
-    const oddsAfter = (passes: number): number =>
-      oddsOfFall(this.belief, passed + passes, trials - passed, scaleOf(this.drop));
-    const left = capFor(RULE.task.trials, this.drop) - trials;
-    this.odds = oddsAfter(0);
-    this.suspect = this.odds >= (left > 0 ? RULE.task.suspect : RULE.task.suspectAtEnd);
-    if (this.suspect || left <= 0 || this.odds < RULE.task.clear) return 0;
-    // It is most likely fine, so ask at once for as many passes as would clear it.
+    const isOver = this.length >= this.rule.trials;
+    this.odds = this.#oddsAfter(this.length, 0);
+    this.suspect = this.odds >= (isOver ? this.rule.suspectAtEnd : RULE.task.suspect);
+    return this.suspect || isOver || this.odds < this.rule.clear ? 0 : this.#trialsToClear(this.length);
+  }
+
+  /** It is most likely fine, so ask at once for as many good trials as would clear it. */
+  #trialsToClear(read: number): number {
     let more = 1;
-    while (more < left && oddsAfter(more) >= RULE.task.clear) more++;
+    while (read + more < this.rule.trials && this.#oddsAfter(read, more) >= this.rule.clear) more++;
     return more;
+  }
+
+  /** The odds of a fall after its first `read` trials and `good` more that go well. */
+  #oddsAfter(read: number, good: number): number {
+    const seen = this.seen.slice(0, read);
+    const { passed, trials } = countsOf(seen);
+    const odds = this.reliable ? priorOdds(this.rule, this.belief) * oddsOfFalls(this.rule, this.belief, { passed: passed + good, trials: trials + good }) : 0;
+    if (!this.#isScoredAfter(read)) return odds;
+    const [usual, stored] = [this.base!.score!, this.base!.trials];
+    const scores = [...known(seen.map(scoreOf)), ...Array.from({ length: good }, () => usual)];
+    return Math.max(odds, oddsOfLowerScore(this.rule, { total: usual * stored, trials: stored }, scores));
+  }
+
+  /** A task whose stored trials all have full marks can still lose some while it passes. */
+  #isScoredAfter(read: number): boolean {
+    if (!this.guarded || this.base?.score == null) return false;
+    const isPartPass = ({ outcome, score }: Attempt): boolean => outcome === "pass" && (score ?? 1) < 1;
+    return guardsScore(this.base) || this.seen.slice(0, read).some(isPartPass);
   }
 
   #improvementLength(): number {
@@ -143,7 +209,7 @@ export class TaskScreen {
   }
 
   #passesToImprove(): number {
-    if (this.guarded || !this.base || this.task.replayed) return 0;
+    if (this.reliable || !this.base || this.task.replayed) return 0;
     const { fewest, most, chance } = RULE.improved;
     for (let count = fewest; count <= most; count++) if (chanceOfPasses(this.belief, count) <= chance) return count;
     return 0;

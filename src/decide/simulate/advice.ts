@@ -17,13 +17,13 @@ type Ranked = Advice & { gain: number };
 const LEAST_GAIN = 0.03;
 /** Trying an alternative needs fewer runs than the forecast itself. */
 const EFFORT = 0.5;
-/** Halving is rarer than breaking, and catching it costs several times the trials. */
-const HALVED_WORTH = 0.1;
+/** Whoever set `drop` chose the lower cost, so this advice ranks under its gain. */
+const TYPICAL_WORTH = 0.25;
 const FEW_TASKS = 20;
 
 /** What would help most, first. Where it names a gain, that comes from simulating the alternative. */
 export function adviceFor(input: ForecastInput, forecast: Forecast): Advice[] {
-  return [record, budget, unguarded, confirm, moreTasks, smallerDrop, mostExpensiveTask]
+  return [record, budget, unguarded, confirm, moreTasks, defaultDrop, mostExpensiveTask]
     .flatMap((advise) => advise(input, forecast) ?? [])
     .filter(({ kind, gain }) => gain >= LEAST_GAIN || kind === "record" || kind === "unguarded")
     .sort((a, b) => b.gain - a.gain)
@@ -79,13 +79,13 @@ function moreTasks(input: ForecastInput, { broad }: Forecast): Ranked | undefine
   return { kind: "tasks", text, gain: (blocked - broad.blocked) / 2 };
 }
 
-function smallerDrop(input: ForecastInput, { halved, harmless }: Forecast): Ranked | undefined {
-  if (!input.policy.confirm || input.policy.drop <= 0.5) return undefined;
-  const forecastFor = forecaster({ ...input, policy: { ...input.policy, drop: 0.5 } }, EFFORT);
-  const { blocked } = forecastFor(CHANGES.halved);
+function defaultDrop(input: ForecastInput, { typical, harmless }: Forecast): Ranked | undefined {
+  if (!input.policy.confirm || (input.policy.drop ?? 0) <= 0.5) return undefined;
+  const forecastFor = forecaster({ ...input, policy: { ...input.policy, drop: undefined } }, EFFORT);
+  const { blocked } = forecastFor(CHANGES.typical);
   const times = forecastFor(CHANGES.harmless).expected.trials / harmless.expected.trials;
-  const text = `Set \`gate.drop: 0.5\` to catch a halved task ${percent(blocked)} of the time, up from ${percent(halved.blocked)}. A harmless change would take ${times.toFixed(1)} times the trials.`;
-  return { kind: "drop", text, gain: (blocked - halved.blocked) * HALVED_WORTH };
+  const text = `Remove \`gate.drop\` to catch a typical fall ${percent(blocked)} of the time, up from ${percent(typical.blocked)}. A harmless change would take ${times.toFixed(1)} times the trials.`;
+  return { kind: "drop", text, gain: (blocked - typical.blocked) * TYPICAL_WORTH };
 }
 
 function mostExpensiveTask({ tasks }: ForecastInput): Ranked | undefined {

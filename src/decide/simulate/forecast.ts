@@ -1,5 +1,5 @@
 import { recordOf } from "../../lib/collections.ts";
-import { isGuarded } from "../guarded.ts";
+import { canBlockAlone } from "../guarded.ts";
 import type { GateTask } from "../model.ts";
 import type { Policy } from "../policy.ts";
 import { mean, quantile, sum } from "../stats/sums.ts";
@@ -30,15 +30,15 @@ export interface ChangeForecast {
 
 export type Forecast = Record<keyof typeof CHANGES, ChangeForecast>;
 
-const RUNS = 600;
+const RUNS = 400;
 /** Larger suites get fewer runs, down to `FEWEST_RUNS`, so that a forecast takes seconds at any size. */
-const TASK_RUNS = 15_000;
+const TASK_RUNS = 6000;
 const FEWEST_RUNS = 40;
 const WORST = 0.99;
 
 export function forecast(input: ForecastInput): Forecast {
   const forecastFor = forecaster(input);
-  return recordOf(["harmless", "broken", "halved", "broad"], (name) => forecastFor(CHANGES[name]));
+  return recordOf(["harmless", "typical", "broken", "halved", "broad"], (name) => forecastFor(CHANGES[name]));
 }
 
 /** `effort` scales the number of runs. */
@@ -70,7 +70,7 @@ export function runsFor(tasks: number): number {
 
 /** Tasks that have stored trials but pass too rarely to block alone. */
 export function unguardedOf(tasks: readonly GateTask[]): GateTask[] {
-  return tasks.filter(({ stored }) => stored?.trials && !isGuarded(stored));
+  return tasks.filter(({ stored }) => stored?.trials && !canBlockAlone(stored));
 }
 
 function meter({ tasks, concurrency }: ForecastInput): (run: SimulatedGate) => Spending {

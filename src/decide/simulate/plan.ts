@@ -1,4 +1,4 @@
-import { isGuarded } from "../guarded.ts";
+import { canBlockAlone } from "../guarded.ts";
 import { type Advice, adviceFor } from "./advice.ts";
 import { type Forecast, type ForecastInput, forecast, runsFor, unguardedOf } from "./forecast.ts";
 
@@ -29,7 +29,7 @@ export function planOf(suite: string, input: ForecastInput, warnings: readonly s
     concurrency,
     runs: runsFor(tasks.length),
     tasks: {
-      guarded: tasks.filter(({ stored }) => isGuarded(stored)).map(({ id }) => id),
+      guarded: tasks.filter(({ stored }) => canBlockAlone(stored)).map(({ id }) => id),
       unguarded: unguardedOf(tasks).map(({ id }) => id),
       unrecorded: tasks.filter(({ stored }) => !stored?.trials).map(({ id }) => id),
     },

@@ -1,11 +1,13 @@
 import gammaln from "@stdlib/math-base-special-gammaln";
-import { isGuarded } from "../guarded.ts";
+import { sparingWideChecks } from "../critical-checks.ts";
+import { canBlockAlone } from "../guarded.ts";
 import { METRICS, isNumeric } from "../metrics.ts";
 import type { TrialResult, Counts, Decision, GateTask } from "../model.ts";
 import { slotsOf } from "../planned-trial.ts";
 import type { Planner } from "../planner.ts";
 import { plannerFor } from "../plans/gate.ts";
 import type { Policy } from "../policy.ts";
+import { guardsScore } from "../scores.ts";
 import type { Belief } from "../stats/odds.ts";
 import { type Random, normal, seededRandom } from "../stats/random.ts";
 import { sum } from "../stats/sums.ts";
@@ -13,14 +15,16 @@ import { TrialLog } from "../trial-log.ts";
 
 /** What a made-up change leaves of the candidate's pass rates: of one guarded task's, and of all the others'. */
 export interface SimulatedChange {
-  one?: number;
+  /** The runs take these in turn. */
+  one?: readonly number[];
   all?: number;
 }
 
 export const CHANGES = {
   harmless: {},
-  broken: { one: 0.05 },
-  halved: { one: 0.5 },
+  typical: { one: [0.05, 0.3, 0.5] },
+  broken: { one: [0.05] },
+  halved: { one: [0.5] },
   broad: { all: 0.75 },
 } satisfies Record<string, SimulatedChange>;
 
@@ -31,17 +35,19 @@ type Simulate = <Kept>(change: SimulatedChange, runs: number, keep: (run: Simula
 
 /** The spread of a figure's logarithm between trials of one task. */
 const NOISE = 0.25;
+const CHECKS = 5;
 
 /** Runs the real planner on made-up pull requests, with pass rates drawn from what the stored trials allow. */
 export function simulator(tasks: readonly GateTask[], policy: Policy): Simulate {
   const prior = priorOf(tasks.flatMap(({ stored }) => stored ?? []));
-  const planner = plannerFor(tasks, policy);
-  const guarded = tasks.filter(({ stored }) => isGuarded(stored));
+  const planner = plannerFor(sparingWideChecks(tasks), policy);
+  const guarded = tasks.filter(({ stored }) => canBlockAlone(stored));
   const affectable = guarded.length > 0 ? guarded : tasks;
   const limited = METRICS.filter((metric) => policy.maxIncrease[metric] !== undefined);
 
   /** `firstDraw` decides the affected task's first trial, on which most misses turn. Spread evenly, it steadies the figure. */
-  const agentOf = (change: SimulatedChange, random: Random, firstDraw: number): SimulatedAgent => {
+  const agentOf = (change: SimulatedChange, random: Random, run: number, firstDraw: number): SimulatedAgent => {
+    const one = change.one?.[run % change.one.length];
     const affected = change.one === undefined ? undefined : affectable[Math.floor(random() * affectable.length)];
     const urns = new Map(
       tasks.map(({ id, stored = { passed: 0, trials: 0 } }) => [
@@ -57,11 +63,16 @@ export function simulator(tasks: readonly GateTask[], policy: Policy): Simulate 
       const able = random() * urn.all++ < urn.passes;
       if (able) urn.passes++;
       const hit = arm === "candidate" && task === affected?.id;
-      const left = (hit ? change.one : arm === "candidate" ? change.all : 1) ?? 1;
+      const left = (hit ? one : arm === "candidate" ? change.all : 1) ?? 1;
       const spared = left === 1 || (hit && first ? firstDraw : random()) < left;
       if (hit) first = false;
 
       const result: TrialResult = { outcome: able && spared ? "pass" : "fail" };
+      // A score varies as that of five checks would.
+      if (guardsScore(urn.stored)) {
+        const passes = Array.from({ length: CHECKS }, () => random() < urn.stored.score! * left);
+        result.score = passes.filter(Boolean).length / CHECKS;
+      }
       for (const metric of limited) {
         const usual = urn.stored[metric];
         if (usual == null) continue;
@@ -74,7 +85,7 @@ export function simulator(tasks: readonly GateTask[], policy: Policy): Simulate 
 
   return (change, runs, keep) => {
     const random = seededRandom(1);
-    const play = (run: number): SimulatedGate => runInRounds(planner, agentOf(change, random, (run + 0.5) / runs));
+    const play = (run: number): SimulatedGate => runInRounds(planner, agentOf(change, random, run, (run + 0.5) / runs));
     return Array.from({ length: runs }, (_, run) => keep(play(run)));
   };
 }

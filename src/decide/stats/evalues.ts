@@ -25,6 +25,8 @@ export function excessFactor(stake: number, excess: number): number {
   return 1 + stake * excess;
 }
 
+const MOST_STEPS = 1000;
+
 /** Several bets on one question, each with a share of the opening 1. It does nearly as well as the best of them. */
 export class Mixture {
   readonly #wealth: number[];
@@ -35,6 +37,14 @@ export class Mixture {
 
   get value(): number {
     return sum(this.#wealth);
+  }
+
+  /** The fewest times that these factors must apply for the value to reach `target`. */
+  stepsTo(target: number, factorOf: (size: number) => number): number {
+    const factors = this.bets.map(({ size }) => factorOf(size));
+    let steps = 1;
+    while (steps < MOST_STEPS && sum(this.#wealth.map((wealth, bet) => wealth * factors[bet]! ** steps)) < target) steps++;
+    return steps;
   }
 
   multiply(factorOf: (size: number) => number): void {

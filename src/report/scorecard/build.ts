@@ -74,6 +74,7 @@ function factsOf(run: Run): ScorecardData {
     frictions: frictionsOf(names, open, header.tasks),
     certificates,
     catchRate: ending.catchRate ?? null,
+    typicalCatchRate: ending.typicalCatchRate ?? null,
     change: header.change,
     ...explanationSchema.parse(ending),
     alerts: [...breachAlerts(certificates), ...header.alerts],

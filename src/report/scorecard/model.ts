@@ -38,6 +38,7 @@ export interface ScorecardData {
   frictions: FrictionGroup[];
   certificates: Certificate[];
   catchRate: number | null;
+  typicalCatchRate: number | null;
   change: ChangeSummary | null;
   /** What the agent saw of the change, in tasks that got worse. */
   seen: SeenChange[];
@@ -83,6 +84,8 @@ export interface ArmCard extends ArmInfo {
 /** Each metric is the mean of the tasks' means. */
 export interface ArmFigures extends Record<Metric, Figure | null> {
   passRate: Figure | null;
+  /** Of the tasks that have several checks. */
+  score: Figure | null;
   /** The chance that k trials of a task all pass, for k = 1, 2 … */
   passK: (Figure & { k: number })[];
   /** At uncached prices, where the agent tells them. */

@@ -70,7 +70,8 @@ export function publicRun({ header, trials, ending }: Run): PublicRun {
       seconds: ending.seconds,
       undone: ending.undone,
       catchRate: ending.catchRate,
-      certificates: ending.certificates?.map((certificate) => ({ ...certificate, breaches: undefined })),
+      typicalCatchRate: ending.typicalCatchRate,
+      certificates: ending.certificates?.map((certificate) => ({ ...certificate, breaches: undefined, breachRates: undefined })),
       decision: decision && {
         verdict: decision.verdict,
         rounds: decision.rounds,
@@ -128,6 +129,7 @@ function publicTrial(trial: TrialRecord): TrialRecord {
     judgeCostUsd,
     userCostUsd,
     faultsFired: trial.faultsFired,
+    score: trial.score,
     ...metricsOf(trial),
   };
 }

@@ -60,6 +60,7 @@ export function resultOf(card: Scorecard): Result {
     frictions,
     certificates,
     catchRate,
+    typicalCatchRate: card.typicalCatchRate,
     change,
     seen: card.seen,
     testEdits: card.testEdits,

@@ -92,6 +92,7 @@ function trialOf(row: Row, system: string, id: string): ImportedTrial {
     answer: typeof output === "string" ? output : JSON.stringify(output),
     report: {
       ...outcomeOf(row),
+      ...scoreOf(row),
       // promptfoo writes zeros for a provider that counts nothing.
       ...tokenFigures(usage?.prompt || null, null, usage?.prompt ? usage.completion : null),
       tokens: usage?.total || null,
@@ -109,6 +110,13 @@ function outcomeOf({ success, failureReason, error, gradingResult: grading }: Ro
   if (failureReason ? failureReason === FAILURE_IS_ERROR : !grading) return { outcome: "error", cause };
   if (checks.some((check) => check.status === "failed")) return { outcome: "fail", checks };
   return { outcome: checks.some((check) => check.status === "error") ? "error" : "fail", checks, cause };
+}
+
+/** The share of its assertions that passed. */
+function scoreOf({ gradingResult }: Row): Pick<TrialReport, "score"> {
+  const statuses = (gradingResult?.componentResults ?? []).map((result) => checkOf(result).status);
+  if (statuses.length < 2) return {};
+  return { score: statuses.includes("error") ? null : statuses.filter((status) => status === "held").length / statuses.length };
 }
 
 function checkOf({ pass, reason, assertion, metadata }: z.output<typeof gradeSchema>): CheckResult {

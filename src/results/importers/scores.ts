@@ -31,6 +31,8 @@ export function scoringOf(trials: readonly Score[][], { score, passAt }: ScoreOp
   if (passAt === undefined && all.some((each) => each.name === name && ![0, 1, null].includes(each.value))) {
     warnings.push(`Some ${name} scores are neither 0 nor 1. Those under 1 fail; --pass-at sets another mark.`);
   }
+  const values = all.flatMap((each) => (each.name === name && each.value !== null ? [each.value] : []));
+  const isShare = values.every((value) => value >= 0 && value <= 1) && values.some((value) => value % 1 !== 0);
   const grade: Scoring["grade"] = (scores) => {
     const found = scores.find((each) => each.name === name);
     if (found?.value == null) return undefined;
@@ -38,6 +40,7 @@ export function scoringOf(trials: readonly Score[][], { score, passAt }: ScoreOp
     const output = `scored ${found.value}${found.explanation ? `: ${found.explanation.slice(0, 500)}` : ""}`;
     return {
       outcome: held ? "pass" : "fail",
+      ...(isShare && { score: found.value }),
       checks: [{ name: found.name, kind: "score", critical: false, status: held ? "held" : "failed", output }],
     };
   };

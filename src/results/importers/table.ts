@@ -19,6 +19,7 @@ const FIGURES = {
   tokens: COUNT,
   steps: COUNT,
   friction: COUNT,
+  score: {},
   cost_usd: { unit: /^(us)?\$|^usd|(\$|usd)$/ },
   seconds: { unit: /(s|secs?|seconds?)$/ },
 };
@@ -49,6 +50,8 @@ export async function readTrialTable(path: string, file: string): Promise<Import
   const pooled = pooledSystems(rows);
   if (pooled !== undefined) throw new InputError(pooled, { file });
   const warnings = known([failuresAsErrors(rows)]);
+  const hasScores = rows.some((row) => row.cells["score"]) && rows.every((row) => isShare(() => number(row, "score")));
+  if (!hasScores && rows.some((row) => row.cells["score"])) warnings.push("The column `score` is left out: not every value in it is a number from 0 to 1.");
   const decided = new Map<string, Map<string, number>>();
   const systems = new Map<string, ImportedTrial["system"]>();
   const tasks = new Map<string, TaskInfo>();
@@ -84,6 +87,7 @@ export async function readTrialTable(path: string, file: string): Promise<Import
       friction: number(row, "friction"),
       fallback: truth(row, "fallback", file),
     };
+    if (hasScores) report.score = number(row, "score");
     if (outcome.cause !== undefined) report.cause = outcome.cause;
     if (mayHaveFailed(row)) report.warning = MAY_HAVE_FAILED;
     const { tags, fingerprint, difficulty } = row.cells;
@@ -95,6 +99,15 @@ export async function readTrialTable(path: string, file: string): Promise<Import
     };
   });
   return { trials, warnings, whyEmpty: "the table has a header and no rows." };
+}
+
+function isShare(read: () => number | null): boolean {
+  try {
+    return (read() ?? 0) <= 1;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
 }
 
 /** Empties the list as it goes, so that a large table is not held twice. */

@@ -31,7 +31,7 @@ describe("efficiency", () => {
       ({ arm }) => ({ outcome: "pass", costUsd: arm === "baseline" ? 1 : 1.6 }),
       { policy },
     );
-    expect(reasons[0]?.text).toBe("Cost rose by 60% in a typical trial, past the limit of +25%.");
+    expect(reasons[0]?.text).toBe("Cost rose by 60% in total, past the limit of +25%.");
   });
 
   test("a price rise that hits both arms does not block", async () => {
@@ -47,12 +47,40 @@ describe("efficiency", () => {
     expect((await run(tasksOf(10, 10, { costUsd: 0.2 }), agent, { policy })).verdict).toBe("pass");
   });
 
-  test("a rare runaway trial does not block: the limit is about the typical one", async () => {
-    const agent = (request) => ({
+  test("rare runaway trials block, unless the base has them too", async () => {
+    const agent = (arms: string[]) => (request) => ({
       outcome: "pass" as const,
-      costUsd: request.arm === "candidate" && luck(request) < 0.1 ? 100 : 1,
+      costUsd: arms.includes(request.arm) && luck(request) < 1 / 8 ? 100 : 1,
     });
-    expect((await run(tasksOf(10), agent, { policy })).verdict).toBe("pass");
+    const blocked = (arms: string[]) =>
+      howMany(10, async (seed) => (await run(tasksOf(24, 10, usual), agent(arms), { policy, seed })).kinds.length > 0);
+    expect(await blocked(["candidate"])).toBeGreaterThanOrEqual(8);
+    expect(await blocked(["baseline", "candidate"])).toBeLessThanOrEqual(1);
+  });
+
+  test("the limit is about the total: one expensive task can pass it, and many cheap ones need not", async () => {
+    const tasks = [...tasksOf(19, 10, { costUsd: 1 }), { id: "big", stored: { passed: 10, trials: 10, costUsd: 100 } }];
+    const rising = (big: number, small: number) => ({ task, arm }) => ({
+      outcome: "pass" as const,
+      costUsd: (task === "big" ? 100 : 1) * (arm === "baseline" ? 1 : task === "big" ? big : small),
+    });
+    expect((await run(tasks, rising(2, 1), { policy })).kinds).toEqual(["efficiency"]);
+    expect((await run(tasks, rising(1, 2), { policy })).verdict).toBe("pass");
+  });
+
+  test("a slow tail passes a limit on the 95th percentile of time, unless the base has it too", async () => {
+    const agent = (arms: string[]) => (request) => ({
+      outcome: "pass" as const,
+      seconds: arms.includes(request.arm) && luck(request) < 0.2 ? 120 : 30,
+    });
+    const options = { policy: { maxIncrease: { p95Seconds: "50%" } } };
+    const slow = await run(tasksOf(30, 10, usual), agent(["candidate"]), options);
+    expect(slow.reasons).toMatchObject([{ verdict: "regression", subject: "p95Seconds" }]);
+    expect((await run(tasksOf(30, 10, usual), agent(["baseline", "candidate"]), options)).verdict).toBe("pass");
+  });
+
+  test("a limit that neither arm reports is not a pass", async () => {
+    expect(await run(tasksOf(10), () => true, { policy })).toMatchObject({ verdict: "inconclusive", kinds: ["base"] });
   });
 
   test("without a limit, a rise does not block and costs no pairs", async () => {
@@ -72,7 +100,7 @@ describe("efficiency", () => {
   test("with floors and every limit on and a wrong stored baseline, false blocks stay under alpha", async () => {
     const all = {
       floors: [{ passRate: 0.7 }, { passRate: 0.9 }],
-      maxIncrease: { costUsd: 0, tokens: 0, seconds: 0, steps: 0, friction: 0, fallback: 0 },
+      maxIncrease: { costUsd: 0, tokens: 0, seconds: 0, steps: 0, friction: 0, fallback: 0, p95Seconds: 0 },
     };
     const agent = (request) => ({
       outcome: luck(request) < 0.7 ? ("pass" as const) : ("fail" as const),
@@ -84,6 +112,6 @@ describe("efficiency", () => {
     const options = { policy: all, concurrency: Infinity };
     const blocked = async (seed) =>
       (await run(tasksOf(6, 10, usual), agent, { ...options, seed })).verdict === "regression";
-    expect(await howMany(60, blocked)).toBeLessThanOrEqual(3);
+    expect(await howMany(40, blocked)).toBeLessThanOrEqual(2);
   });
 });

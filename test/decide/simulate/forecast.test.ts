@@ -13,7 +13,7 @@ test("forecasts are within 5 points and 20% of cost of what the gate then does",
     id: String(n),
     stored: { passed: Math.round(50 * rate), trials: 50, costUsd: n + 1 },
   }));
-  const foreseen = forecast({ tasks, policy, concurrency: 4 });
+  const foreseen = forecast({ tasks, policy: { ...policy, drop: 0.95 }, concurrency: 4 });
   const changes = { harmless: [1, 1], broken: [0.05, 1], halved: [0.5, 1], broad: [0.75, 0.75] } as const;
   const RUNS = 360;
   for (const [name, [victim, others]] of Object.entries(changes)) {
@@ -32,6 +32,8 @@ test("forecasts are within 5 points and 20% of cost of what the gate then does",
 
 test("the catch rate is for guarded tasks, and falls with too few trials to compare", () => {
   expect(catchRate(tasksOf(12), policy)).toBeGreaterThan(0.92);
+  expect(catchRate(tasksOf(12), policy, "typical")).toBeGreaterThan(0.85);
+  expect(catchRate(tasksOf(12), { ...policy, drop: 0.95 }, "typical")).toBeLessThan(0.7);
   expect(catchRate(tasksOf(12, 3), policy)).toBeUndefined();
   expect(catchRate(tasksOf(12), { ...policy, confirm: false, trials: 1 })).toBeLessThan(0.2);
 });

@@ -24,6 +24,7 @@ interface Row {
 
 const FIGURES: [Exclude<keyof ArmFigures, "passK">, string, Format][] = [
   ["passRate", "pass rate", percent],
+  ["score", "score", percent],
   ["tokens", "tokens", METRIC_TABLE.tokens.format],
   ["costUsd", "cost per task", dollars],
   ["costPerSuccessUsd", "cost per success", dollars],

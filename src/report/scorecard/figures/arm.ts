@@ -35,7 +35,7 @@ function meanOf(metric: Measured, samples: CellSample[], planned: TrialRecord[])
   if (value === null) return null;
   const fresh = valuesOf(planned, metric);
   const n = fresh.length + sum(measured.filter(({ from }) => from === "stored").map(({ trials }) => trials));
-  if (metric !== "uncachedCostUsd" && !isNumeric(metric)) {
+  if (metric !== "uncachedCostUsd" && metric !== "score" && !isNumeric(metric)) {
     return meanRate(measured.map(({ [metric]: rate, trials }) => ({ passed: (rate ?? 0) * trials, trials })));
   }
   const interval = meanInterval(means.length > 1 ? means : fresh);

@@ -30,17 +30,41 @@ export function whatPassRulesOut(card: ScorecardData): Line {
   if (unguarded === compared.length) {
     return ["No task is reliable enough on the base to block alone, so this rules out little."];
   }
-  // A simulation cannot show certainty.
-  const caught = card.catchRate === null ? null : Math.min(99, Math.floor(card.catchRate * 100));
   return [
-    caught === null
-      ? "No task, nor the suite as a whole, was shown to be worse."
-      : `A guarded task that broke would have been caught ${caught} times in 100.`,
+    powerWords(card),
     unguarded > 0 ? ` ${plural(unguarded, "task is", "tasks are")} too unreliable to guard.` : "",
     added > 0 ? ` ${plural(added, "task has", "tasks have")} no baseline to be compared with.` : "",
     ...(suspects.length > 0 ? line` Looked worse, but not proven: ${names(suspects, 3)}.` : []),
     ...(drifted.length > 0 ? line` Worse on the base too: ${names(drifted, 3)}.` : []),
   ];
+}
+
+function powerWords({ catchRate, typicalCatchRate }: ScorecardData): string {
+  // A simulation cannot show certainty.
+  const inHundred = (share: number): number => Math.min(99, Math.floor(share * 100));
+  if (catchRate === null) return "No task, nor the suite as a whole, was shown to be worse.";
+  return typicalCatchRate === null
+    ? `A guarded task that broke would have been caught ${inHundred(catchRate)} times in 100.`
+    : `A typical fall in a guarded task would have been caught ${inHundred(typicalCatchRate)} times in 100, and a total break ${inHundred(catchRate)}.`;
+}
+
+/** A lower pass rate in a passing run must not be left to read as a fall. */
+export function chanceWords(card: ScorecardData): Line[] {
+  const lift = isPaired(card) && card.verdict === "pass" ? comparisonOf(card, "candidate", "baseline")?.lift : null;
+  if (!lift || Math.round(lift.value * 100) >= 0 || card.reasons.some(({ acceptedBy }) => acceptedBy)) return [];
+  const why =
+    lift.high !== null && lift.high < 0
+      ? "Further trials did not prove a regression, so it is chance or drift."
+      : `That is within chance for so few trials (95% interval ${range(lift, points)}).`;
+  return [[`The pass rate differs by ${points(lift.value)} points. ${why}`]];
+}
+
+export function breachRateWords({ certificates }: ScorecardData): Line[] {
+  return (certificates[0]?.breachRates ?? []).map(({ check, breaches, trials, upperBound }) => {
+    const name = check === "" ? ["A critical check of a holdout task"] : line`The critical check ${code(check, 60)}`;
+    const bound = `${Math.ceil(upperBound * 1000) / 10}%`;
+    return line`${name} was breached in ${breaches} of ${plural(trials, "trial")}. The upper bound on its rate is ${bound}.`;
+  });
 }
 
 export function reasonWords({ text, acceptedBy }: Reason): Line {

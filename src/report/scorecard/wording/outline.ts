@@ -102,7 +102,7 @@ export function foldTitle(card: Scorecard): string {
 function leadOf(card: Scorecard, limits: DisplayLimits, links: Links): Block[] {
   const said = reasonInHeadline(card);
   // A task's own row says what its reason would.
-  const inTable = ({ kind, acceptedBy }: Reason): boolean => kind === "task" && acceptedBy === undefined;
+  const inTable = ({ kind, acceptedBy, ofScore }: Reason): boolean => kind === "task" && !ofScore && acceptedBy === undefined;
   // A record's own reasons say since when a task is broken, and those of drift only repeat them.
   const isRepeat = (reason: Reason): boolean => (card.kind === "record" ? reason.kind === "drift" : inTable(reason));
   const reasons = card.reasons.flatMap((reason) => {
@@ -117,7 +117,7 @@ function leadOf(card: Scorecard, limits: DisplayLimits, links: Links): Block[] {
     ...truncated(card.alerts.map(warning), limits),
     ...findings.notRunWords(card),
     ...truncated(
-      card.certificates.map((each) => findings.certificateWords(card, each)),
+      [...card.certificates.map((each) => findings.certificateWords(card, each)), ...findings.breachRateWords(card)],
       limits,
     ),
   ];
@@ -170,6 +170,7 @@ function figuresOf(card: Scorecard, limits: DisplayLimits): Block[] {
   const passK = isPaired(card) ? null : passKTable(card);
   return known([
     figureTable(card),
+    ...findings.chanceWords(card).map(paragraph),
     passK,
     ...lifts,
     ...[...findings.faultWords(card), ...firedWords(card)].map(paragraph),

@@ -97,6 +97,7 @@ export function figureTable(card: ScorecardData): TableBlock {
       { title: "tasks", numeric: true },
       { title: "95% interval", numeric: true },
       { title: `lift over ${card.comparisons[0]?.against}, on these tasks`, numeric: true },
+      { title: "score", numeric: true },
       ...SHOWN_METRICS.map((metric) => ({ title: METRIC_TABLE[metric].title, numeric: true })),
       { title: "errors", numeric: true },
     ],
@@ -108,6 +109,7 @@ export function figureTable(card: ScorecardData): TableBlock {
         countsTasks ? [whole(tasks)] : [],
         figures.passRate && !isPaired(card) ? [range(figures.passRate, percent)] : [],
         lift && hasManyArms(card) ? [`${points(lift.value)} (${range(lift, points)})`] : [],
+        figures.score ? [percent(figures.score.value)] : [],
         ...SHOWN_METRICS.map((metric): Line => {
           const moved = hasManyArms(card) ? "" : shiftText(metric, shifts?.[metric]);
           return [METRIC_TABLE[metric].format(figures[metric]?.value), moved && ` (${moved})`];
