@@ -26,17 +26,24 @@ export async function resampled({ runs, seed, only = "" }: Settings): Promise<vo
   const columns = ["file", "base", "candidate", "kind", "blocked, %", "trials per task", "cost, $"];
   printHead(`Resampled real results: ${runs} runs a pair`, columns);
   // Drawn apart, two samples of one system keep their chance differences as true ones. Drawn from both, the arms are alike.
-  const pairs = rows.flatMap(({ cells }): (typeof cells)[] => (cells["kind"] === "same" ? [cells, { ...cells, kind: POOLED }] : [cells]));
+  const pairs = rows.flatMap(({ cells }): (typeof cells)[] =>
+    cells["kind"] === "same" ? [cells, { ...cells, kind: POOLED }] : [cells],
+  );
   for (const { file = "", a = "", b = "", kind = "" } of pairs) {
     if (![file, a, b, kind].join(" ").includes(only)) continue;
     const systems = await once(files, file, () => systemsIn(`${file}.csv`));
     const random = seededRandom(seedOf(seed, file, a, b));
     const [base, candidate] = [systems.get(a)!, systems.get(b)!];
-    const both: System = new Map([...base].map(([task, trials]) => [task, [...trials, ...(candidate.get(task) ?? [])]]));
+    const both: System = new Map(
+      [...base].map(([task, trials]) => [task, [...trials, ...(candidate.get(task) ?? [])]]),
+    );
     const seen = [];
-    while (seen.length < runs) seen.push(await (kind === POOLED ? runOnce(both, both, random) : runOnce(base, candidate, random)));
+    while (seen.length < runs)
+      seen.push(await (kind === POOLED ? runOnce(both, both, random) : runOnce(base, candidate, random)));
     const blocked = share(seen.map((run) => run.blocked));
-    const holds = kind.startsWith("same") ? blocked.value <= 2 : `${a} ${b}` !== KNOWN_REGRESSION || blocked.value >= 95;
+    const holds = kind.startsWith("same")
+      ? blocked.value <= 2
+      : `${a} ${b}` !== KNOWN_REGRESSION || blocked.value >= 95;
     const trials = average(seen.map((run) => run.trialsPerTask)).value.toFixed(1);
     const cost = mean(known(seen.map((run) => run.costUsd)))?.toFixed(0) ?? "unknown";
     printRow([file, a, b, kind, checked(shown(blocked), holds), trials, cost]);

@@ -41,7 +41,10 @@ const CELLS: [cell: Partial<Cell> & Pick<Cell, "change">, ...rows: Row[]][] = [
     ["rounds on a harmless change", rounds, ["≤", 4.5, 6]],
   ],
   [{ change: CHANGES.drift }, ["drift ends red, %", red, ["≤", 1.5, 1.5]]],
-  [{ change: CHANGES.harmless, adjust: withScore(0.8, 0.4) }, ["score falls from 0.8 to 0.4, caught, %", blocked, ["≥", 90, 90]]],
+  [
+    { change: CHANGES.harmless, adjust: withScore(0.8, 0.4) },
+    ["score falls from 0.8 to 0.4, caught, %", blocked, ["≥", 90, 90]],
+  ],
   [
     { change: CHANGES.harmless, size: 10, adjust: withBreaches(10, 0.02, 0.02) },
     ["both arms breach in 2% of trials, ten tasks: red, %", red, ["≤", 10, 10]],

@@ -97,7 +97,12 @@ export function drawPullRequest(world: World, size: number, change: Change, rand
 }
 
 /** The victims are the first of `exposed`. `luck`, from 0 to 1, picks among falls of several sizes. */
-export function applyChange({ tasks, rates }: Suite, change: Change, exposed: readonly GateTask[], luck = 0): PullRequest {
+export function applyChange(
+  { tasks, rates }: Suite,
+  change: Change,
+  exposed: readonly GateTask[],
+  luck = 0,
+): PullRequest {
   const victims = exposed.slice(0, change.victims?.count ?? 0).map(({ id }) => id);
   const rateOf = (task: string, arm: string): number => {
     const base = (rates[Number(task)] ?? 0) * (change.drift ?? 1);

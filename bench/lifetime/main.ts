@@ -56,7 +56,11 @@ async function live(cli: string, hasGateway: boolean): Promise<Paid> {
     const asked = model.asked();
     const folders = ["store", "cache", "out"].flatMap((name) => [`--${name}`, join(root, name)]);
     const options = { cwd, env: { OPENAI_API_KEY: "dummy" }, reject: false, all: true } as const;
-    const { exitCode = 3, all } = await execa(process.execPath, [cli, ...args, "--branch", "main", ...folders], options);
+    const { exitCode = 3, all } = await execa(
+      process.execPath,
+      [cli, ...args, "--branch", "main", ...folders],
+      options,
+    );
     if (exitCode > 2) throw new Error(all);
     paid[stage] += model.asked() - asked;
     paid.red += Number(exitCode !== 0);

@@ -44,7 +44,10 @@ export function projectFiles(url: string, hasGateway: boolean): Record<string, s
 }
 
 /** It solves each task at that task's rate, and counts the requests that reach it: one for each live trial. */
-export async function serveModel(rates: number[], random: Random): Promise<{ url: string; asked(): number; close(): void }> {
+export async function serveModel(
+  rates: number[],
+  random: Random,
+): Promise<{ url: string; asked(): number; close(): void }> {
   let asked = 0;
   const server = createServer((request, response) => {
     void text(request).then((body) => {

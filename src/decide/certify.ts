@@ -73,11 +73,13 @@ function breachRatesOf(log: readonly LogEntry[], arm: string, holdouts: Set<stri
     .filter((trial) => trial.arm === arm && trial.planned)
     .flatMap((trial) => appliedChecks(trial).map((check) => ({ ...check, task: trial.task })))
     .filter(({ critical }) => critical);
-  return [...groupBy(applied, ({ name }) => name)].map(([name, results]) => {
-    const [passed, trials] = [results.filter(({ status }) => status === "held").length, results.length];
-    const check = results.every(({ task }) => holdouts.has(task)) ? UNNAMED : name;
-    return { check, breaches: trials - passed, trials, upperBound: 1 - lowerBound({ passed, trials }, alpha) };
-  }).sort((a, b) => b.upperBound - a.upperBound || a.check.localeCompare(b.check));
+  return [...groupBy(applied, ({ name }) => name)]
+    .map(([name, results]) => {
+      const [passed, trials] = [results.filter(({ status }) => status === "held").length, results.length];
+      const check = results.every(({ task }) => holdouts.has(task)) ? UNNAMED : name;
+      return { check, breaches: trials - passed, trials, upperBound: 1 - lowerBound({ passed, trials }, alpha) };
+    })
+    .sort((a, b) => b.upperBound - a.upperBound || a.check.localeCompare(b.check));
 }
 
 function fewest(clears: (trials: number) => boolean, from: number): number {

@@ -89,4 +89,3 @@ export const RULE = {
 
 /** What a budget pays for first. Suspect tasks rank between `task` and the next step up, by their odds. */
 export const PRIORITY = { first: 7, screen: 6, critical: 5, task: 3, rounds: 2, group: 1, improvement: 0 } as const;
-

@@ -24,7 +24,14 @@ export function taskRuleOf(drop: number | undefined): TaskRule {
   const longer = Math.max(1, 0.95 / drop) ** 1.5;
   // Never 0, or one pass would rule a fall out.
   const falls = [{ size: Math.max(0.03, 1 - drop), share: 1 }];
-  return { falls, clear, cleared, suspectAtEnd, trials: Math.round(trials * longer), pairs: Math.round(pairs * longer) };
+  return {
+    falls,
+    clear,
+    cleared,
+    suspectAtEnd,
+    trials: Math.round(trials * longer),
+    pairs: Math.round(pairs * longer),
+  };
 }
 
 /** What a task's odds are multiplied by in the screen. */

@@ -51,8 +51,15 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
     ...tasks.flatMap(({ id, baseline, candidate }) =>
       (candidate.breached ?? []).map((check) => breachReason(id, check, baseline.breached)),
     ),
-    ...regressed.map((task) => (worse(fisher(task)) <= level ? taskReason(task, worse(fisher(task))) : scoreReason(task))),
-    ...(broad.length > 0 ? broad : broadScoreReasons(scored.filter((task) => !blamed.has(task)), level / 2)),
+    ...regressed.map((task) =>
+      worse(fisher(task)) <= level ? taskReason(task, worse(fisher(task))) : scoreReason(task),
+    ),
+    ...(broad.length > 0
+      ? broad
+      : broadScoreReasons(
+          scored.filter((task) => !blamed.has(task)),
+          level / 2,
+        )),
     ...fixedLimitReasons(both, policy, (policy.alpha * LIMITS_SHARE) / limits),
     ...undecidedReasons(undecided),
     // Scores can show a fall where few trials pass.
@@ -164,7 +171,9 @@ function fixedLimitReasons(tasks: readonly FixedTask[], policy: Policy, level: n
       const limit = policy.maxIncrease[metric];
       return limit === undefined ? [] : riseReasons(tasks, metric, limit, confidence);
     }),
-    ...(policy.maxIncrease.p95Seconds === undefined ? [] : because("base", `The limit on ${P95_NAME} needs fresh pairs of trials, so it could not be checked.`)),
+    ...(policy.maxIncrease.p95Seconds === undefined
+      ? []
+      : because("base", `The limit on ${P95_NAME} needs fresh pairs of trials, so it could not be checked.`)),
   ];
 }
 
@@ -187,7 +196,10 @@ function riseReasons(tasks: readonly FixedTask[], metric: Metric, limit: number,
   if (pairs.length === 0) {
     const reports = (arm: keyof TwoArms): boolean => tasks.some((task) => task[arm][metric] != null);
     if (!reports("candidate")) return [uncheckedLimit(metric, reports("baseline"))];
-    return because("base", `The limit on ${METRIC_TABLE[metric].name} could not be checked: the baseline has no such figure.`);
+    return because(
+      "base",
+      `The limit on ${METRIC_TABLE[metric].name} could not be checked: the baseline has no such figure.`,
+    );
   }
   const excesses = [
     pairs.map((pair) => excessOf(metric, limit, pair, (pair.from + pair.to) / 2)),

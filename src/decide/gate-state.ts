@@ -8,6 +8,7 @@ import { PairReader } from "./confirm/pairs.ts";
 import { FloorTest, GroupTest, TaskTest } from "./confirm/pass-rates.ts";
 import { ScoreTest, tasksWithLowerScores } from "./confirm/scores.ts";
 import { Confirmation } from "./confirm/sequential-test.ts";
+import { slowTrialsConfirmations } from "./confirm/slow-trials.ts";
 import { PRIORITY, RULE } from "./constants.ts";
 import { isShared } from "./critical-checks.ts";
 import type { GateTask } from "./model.ts";
@@ -17,7 +18,6 @@ import { type FloorScreen, type SuiteScreen, screenFloor, screenSuite } from "./
 import { TaskScreen } from "./screen/task.ts";
 import { ofThisBase } from "./stale.ts";
 import { countsOf } from "./stats/counts.ts";
-import { slowTrialsConfirmations } from "./confirm/slow-trials.ts";
 import { seededRandom, shuffled } from "./stats/random.ts";
 import { breachesOf } from "./summary.ts";
 import type { TrialLog } from "./trial-log.ts";
@@ -57,7 +57,10 @@ export function gateStateOf(gateTasks: readonly GateTask[], policy: Policy, tria
 
   const needed = [...tasks.flatMap((task) => task.neededTrials()), ...pairs.neededTrials()];
   const unexplained = confirmations.task
-    .filter(({ proven, test: { task } }) => !proven && task.reliable && !pairs.failed.has(task) && countsOf(task.seen).passed === 0)
+    .filter(
+      ({ proven, test: { task } }) =>
+        !proven && task.reliable && !pairs.failed.has(task) && countsOf(task.seen).passed === 0,
+    )
     .map(({ test }) => test.task);
   const alone = needed.length === 0 ? checkAlone(unexplained, pairs, policy.alpha) : [];
   needed.push(...alone.flatMap((check) => check.needed));
@@ -82,7 +85,9 @@ function groupConfirmations(
       const others = suspect ? worstFirst(members.filter((task) => (!task.suspect || task.mild) && !task.failed)) : [];
       return others.length > 0 ? [new Confirmation(new GroupTest(others.length, drop), others, PRIORITY.group)] : [];
     }),
-    score: tasksWithLowerScores(working).map((group) => new Confirmation(new ScoreTest(), shuffled(group, seededRandom(group.length)), PRIORITY.group)),
+    score: tasksWithLowerScores(working).map(
+      (group) => new Confirmation(new ScoreTest(), shuffled(group, seededRandom(group.length)), PRIORITY.group),
+    ),
     floor: floors
       .filter(({ suspect }) => suspect)
       .map(

@@ -23,7 +23,9 @@ export const policySchema = z.strictObject({
   drop: shareSchema
     .pipe(z.number().min(0.1).max(1))
     .optional()
-    .describe("The one fall to look for, as a share of a task's pass rate. Without it, falls of a half and more. 0.95 costs least."),
+    .describe(
+      "The one fall to look for, as a share of a task's pass rate. Without it, falls of a half and more. 0.95 costs least.",
+    ),
   confirm: z
     .boolean()
     .default(true)
@@ -41,7 +43,9 @@ export const policySchema = z.strictObject({
   maxIncrease: z
     .strictObject({ ...recordOf(METRICS, () => increase), p95Seconds: increase })
     .default({})
-    .describe("How much more than the base the tasks may use in total. `p95Seconds` limits the 95th percentile of time."),
+    .describe(
+      "How much more than the base the tasks may use in total. `p95Seconds` limits the 95th percentile of time.",
+    ),
   budget: z
     .strictObject({
       costUsd: z.number().positive().optional(),

@@ -23,7 +23,11 @@ export function guardsScore(stored: Stored | undefined): boolean {
 }
 
 /** The odds that a task's mean score has had one of the falls. They choose where to look, and prove nothing. */
-export function oddsOfLowerScore({ falls }: TaskRule, base: { total: number; trials: number }, scores: number[]): number {
+export function oddsOfLowerScore(
+  { falls }: TaskRule,
+  base: { total: number; trials: number },
+  scores: number[],
+): number {
   const usual = (base.total + 0.25) / (base.trials + 0.5);
   const total = scores.reduce((all, score) => all + score, 0);
   return falls.reduce((odds, { size, share }) => {

@@ -249,7 +249,9 @@ const certificateSchema: z.ZodType<Certificate> = openObject({
   met: z.boolean(),
   moreTrials: known,
   breaches: z.array(openObject({ task: z.string(), check: storedCheckNameSchema })).optional(),
-  breachRates: z.array(openObject({ check: z.string(), breaches: count, trials: count, upperBound: z.number() })).optional(),
+  breachRates: z
+    .array(openObject({ check: z.string(), breaches: count, trials: count, upperBound: z.number() }))
+    .optional(),
 });
 
 /** `reached` is how many agents a trial's own started with, on average. */

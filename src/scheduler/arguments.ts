@@ -16,7 +16,11 @@ const figures = recordOf(FIGURES, () => z.number().min(0).nullish());
 const trialsSchema = z
   .object({ passed: count, trials: count, breached: z.array(z.string()).optional() })
   .refine(({ passed, trials }) => passed <= trials, "expected no more passes than trials");
-const storedSchema = trialsSchema.safeExtend({ ...figures, score: z.number().min(0).max(1).nullish(), onBase: trialsSchema.optional() });
+const storedSchema = trialsSchema.safeExtend({
+  ...figures,
+  score: z.number().min(0).max(1).nullish(),
+  onBase: trialsSchema.optional(),
+});
 
 // A caller's tasks and log may carry fields of their own, so only the options refuse unknown keys.
 const taskSchema = z.object({

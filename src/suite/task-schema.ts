@@ -30,7 +30,10 @@ export const taskSchema = z.strictObject({
   user: userSchema.optional().describe("A model plays the user, after the prompt and any `turns`."),
   tags: z.array(nameSchema).default([]).describe("For floors and for slices of the scorecard."),
   difficulty: z.enum(DIFFICULTIES).optional(),
-  passAt: shareSchema.pipe(z.number().gt(0).max(1)).optional().describe("The least score that passes. Without it, every check must pass."),
+  passAt: shareSchema
+    .pipe(z.number().gt(0).max(1))
+    .optional()
+    .describe("The least score that passes. Without it, every check must pass."),
   holdout: z.boolean().default(false).describe("Keeps the task's details out of comments."),
   files: filesSchema.optional().describe("Folders, files or text, copied into the workspace before the agent starts."),
   hidden: pathSchema.optional().describe("A folder copied into the workspace after the agent has stopped."),

@@ -49,7 +49,9 @@ describe("critical checks", () => {
   });
 
   const atRate = (baseline: number, candidate: number, only?: string) => (request) =>
-    (only && request.task !== only) || luck(request) >= (request.arm === "baseline" ? baseline : candidate) || breach("a");
+    (only && request.task !== only) ||
+    luck(request) >= (request.arm === "baseline" ? baseline : candidate) ||
+    breach("a");
   const red = (all, agent) => howMany(30, async (seed) => (await run(all, agent, { seed })).verdict !== "pass");
 
   test("a breach that the base has in another task is held against its rate", async () => {
@@ -66,7 +68,11 @@ describe("critical checks", () => {
   });
 
   test("a check that many tasks share adds no trials", async () => {
-    const all = tasksOf(200).map((task, at) => ({ ...task, critical: true, criticalChecks: at ? ["a"] : ["a", "own"] }));
+    const all = tasksOf(200).map((task, at) => ({
+      ...task,
+      critical: true,
+      criticalChecks: at ? ["a"] : ["a", "own"],
+    }));
     expect((await run(all, () => true)).log).toHaveLength(202);
   });
 

@@ -28,7 +28,10 @@ describe("the default rule", () => {
     const agent = (request) => atRates(0.9, request.task === "t0" || seed > 2 ? 0.6 : 0.9)(request);
     const options = { policy: { ...policy, floors: [{ passRate: 0.8 }] }, seed };
     const inOrder = await run(tasksOf(8, 9), agent, { ...options, concurrency: 1 });
-    const mixed = await onClock(tasksOf(8, 9), agent, (request) => luck(request, "time"), { ...options, concurrency: 9 });
+    const mixed = await onClock(tasksOf(8, 9), agent, (request) => luck(request, "time"), {
+      ...options,
+      concurrency: 9,
+    });
     expect(mixed.decision).toEqual(inOrder.decision);
   });
 
@@ -68,7 +71,9 @@ describe("scores", () => {
   });
 
   test("a suite that never passes every check is still tested", async () => {
-    const { verdict, tasks } = await run(tasksOf(6, 0, { score: 0.8 }), () => ({ outcome: "fail", score: 0.8 }), { policy });
+    const { verdict, tasks } = await run(tasksOf(6, 0, { score: 0.8 }), () => ({ outcome: "fail", score: 0.8 }), {
+      policy,
+    });
     expect([verdict, tasks[0]?.status]).toEqual(["pass", "ok"]);
   });
 
@@ -92,10 +97,17 @@ describe("scores", () => {
       { name: "rhymes", answer: { contains: "never" } },
     ];
     const tasks = [task("a", { rubric, passAt: "30%" })];
-    const repo = product({ "agent.sh": "echo hello bye", "evals/suite.yaml": suite({ tasks, gate: { drop: undefined } }) });
+    const repo = product({
+      "agent.sh": "echo hello bye",
+      "evals/suite.yaml": suite({ tasks, gate: { drop: undefined } }),
+    });
     repo.commit({ "agent.sh": "echo hello" });
     expect((await repo.gate()).exitCode).toBe(1);
-    expect(new Set(repo.trials().map(({ outcome, score }) => `${outcome} ${score}`))).toEqual(new Set(["pass 0.9", "pass 0.3"]));
-    expect(repo.result().reasons[0].text).toMatch(/scored 30% with this change and 90% on the base.* Checks lost: "signs"\.$/);
+    expect(new Set(repo.trials().map(({ outcome, score }) => `${outcome} ${score}`))).toEqual(
+      new Set(["pass 0.9", "pass 0.3"]),
+    );
+    expect(repo.result().reasons[0].text).toMatch(
+      /scored 30% with this change and 90% on the base.* Checks lost: "signs"\.$/,
+    );
   });
 });

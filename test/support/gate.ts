@@ -33,7 +33,13 @@ export function resultOf(agent: Agent, request: TrialRequest): TrialResult {
 export async function run(tasks: GateOptions["tasks"], agent: Agent, options: Partial<GateOptions> = {}) {
   const log: Attempt[] = [];
   const runTrial = async (request: TrialRequest) => resultOf(agent, request);
-  const decision = await gate({ tasks, runTrial, onTrial: (attempt) => log.push(attempt), ...options, policy: { drop: 0.95, ...options.policy } });
+  const decision = await gate({
+    tasks,
+    runTrial,
+    onTrial: (attempt) => log.push(attempt),
+    ...options,
+    policy: { drop: 0.95, ...options.policy },
+  });
   const statuses = Object.fromEntries(decision.tasks.map(({ id, status }) => [id, status]));
   const kinds = decision.reasons.filter(({ verdict }) => verdict !== "pass").map(({ kind }) => kind);
   return { ...decision, decision, log, statuses, kinds };

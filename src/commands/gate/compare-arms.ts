@@ -91,5 +91,9 @@ async function decide(
     stored: task.stored ?? decision.tasks[index]?.baseline,
   }));
   if (decision.verdict !== "pass") return run.end({ decision });
-  return run.end({ decision, catchRate: catchRate(known, policy), typicalCatchRate: catchRate(known, policy, "typical") });
+  return run.end({
+    decision,
+    catchRate: catchRate(known, policy),
+    typicalCatchRate: catchRate(known, policy, "typical"),
+  });
 }

@@ -98,7 +98,11 @@ export function cleared(
     result: "cleared",
     replays,
     savedUsd: costUsd === null ? null : (trials * costUsd) / recordings.length,
-    outcomes: reports.map((report) => ({ outcome: report.outcome, score: report.score, ...recordOf(METRICS, (metric) => report[metric]) })),
+    outcomes: reports.map((report) => ({
+      outcome: report.outcome,
+      score: report.score,
+      ...recordOf(METRICS, (metric) => report[metric]),
+    })),
   } as TaskReplay;
 }
 

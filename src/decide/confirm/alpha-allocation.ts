@@ -49,7 +49,8 @@ export function advanceConfirmations(
   const threshold = 1 / (alpha * RULE.spend);
   // A broad drop would explain the mild suspects at a fraction of the cost of proving each, so they wait for its test.
   const held = confirmations.task.filter(({ test }) => maybeBroad && test.task.mild);
-  for (const confirmation of confirmations.task) if (!held.includes(confirmation)) confirmation.advance(pairs, threshold);
+  for (const confirmation of confirmations.task)
+    if (!held.includes(confirmation)) confirmation.advance(pairs, threshold);
   const budgeted = hasBudget(budget);
   // A budget may end before the screen does, so there the alpha that is held back lets suspects prove themselves early.
   const early = budgeted
@@ -82,7 +83,8 @@ export function advanceConfirmations(
   }
   if (kinds.includes("task")) {
     const goals = goalsOf(confirmations.task, targetOf("task")).filter(({ confirmation }) => !early.has(confirmation));
-    if (budgeted ? reachAlone(goals, pairs, threshold).length > 0 : reachTogether(goals, pairs, threshold)) blocked = true;
+    if (budgeted ? reachAlone(goals, pairs, threshold).length > 0 : reachTogether(goals, pairs, threshold))
+      blocked = true;
   }
   for (const confirmation of confirmations.task)
     confirmation.proven = blocked && confirmation.test.evidence >= threshold;

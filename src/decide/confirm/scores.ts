@@ -59,7 +59,9 @@ export class ScoreTest implements SequentialTest {
   }
 
   more(read: number): number {
-    return read === 0 || (read < MOST_PAIRS && this.pairs.length * 2 >= read && this.mayHaveFallen) ? RULE.group.batch : 0;
+    return read === 0 || (read < MOST_PAIRS && this.pairs.length * 2 >= read && this.mayHaveFallen)
+      ? RULE.group.batch
+      : 0;
   }
 
   get mayHaveFallen(): boolean {

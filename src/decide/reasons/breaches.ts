@@ -13,7 +13,8 @@ const REPEATED = 2;
 export function breachReasons({ tasks, confirmations }: GateState): Reason[] {
   const onBase = sortedSet(tasks.flatMap((task) => task.baseBreaches));
   // In one task it may be a fault that has been fixed since. In several it keeps happening.
-  const recurs = (check: string): boolean => tasks.filter(({ task }) => isShared(check, task.stored?.breached)).length > 1;
+  const recurs = (check: string): boolean =>
+    tasks.filter(({ task }) => isShared(check, task.stored?.breached)).length > 1;
   const tests = new Map(confirmations.breach.map((each) => [each.test.check, each]));
 
   const reasonFor = (task: TaskScreen, check: string): Reason => {

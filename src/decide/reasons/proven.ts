@@ -71,4 +71,3 @@ function lostText(checks: readonly string[]): string {
 function proven<Kind extends SequentialTest>(confirmations: readonly Confirmation<Kind>[]): Kind[] {
   return confirmations.filter((confirmation) => confirmation.proven).map(({ test }) => test);
 }
-

@@ -99,7 +99,9 @@ function stillOpen({ tasks, confirmations, screened, pairs, alone }: GateState):
     ...waiting(confirmations.score).map(() => "whether scores fell broadly"),
     ...waiting(confirmations.floor).map(({ test }) => `the floor for ${floorTasks(test.floor)}`),
     ...waiting(confirmations.efficiency).map(({ test }) => `the limit on ${test.name}`),
-    ...waiting(confirmations.breach).map(({ members }) => `how often the base shares the breach in ${listTasks(members)}`),
+    ...waiting(confirmations.breach).map(
+      ({ members }) => `how often the base shares the breach in ${listTasks(members)}`,
+    ),
     ...waiting(confirmations.errors).map(() => "whether this change causes errors"),
   ];
   const asked = tasks.filter((task) => pairs.waitsFor(task) && task.trials.breaches(task.id, "candidate").length > 0);
@@ -125,7 +127,10 @@ function untestedReasons(decided: readonly TaskDecision[], proven: boolean, bySc
   const base =
     mean(decided.map((task) => rateOf(task.baseline.trials > 0 ? task.baseline : (task.stored ?? task.baseline)))) ?? 0;
   if (candidate >= MIN_TESTABLE_PASS_RATE) {
-    const never = count((task) => !byScore.has(task.id) && task.candidate.passed + task.baseline.passed + (task.stored?.passed ?? 0) === 0);
+    const never = count(
+      (task) =>
+        !byScore.has(task.id) && task.candidate.passed + task.baseline.passed + (task.stored?.passed ?? 0) === 0,
+    );
     const tasks = `${never} of ${plural(decided.length, "task")}`;
     return never > MOST_NEVER_PASSING * decided.length
       ? because(`${tasks} never passed in either arm, so this change was hardly tested. Check that they can pass.`)

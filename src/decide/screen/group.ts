@@ -108,7 +108,9 @@ function screenGroup(
   for (let round = 1; ; round++) {
     for (const member of members) member.extendTo(round);
     // A task that has become a suspect has its own explanation, and says nothing more about the others.
-    const counted = members.filter((task) => suspects === "counted" || !task.suspect || task.mild || task.length > round);
+    const counted = members.filter(
+      (task) => suspects === "counted" || !task.suspect || task.mild || task.length > round,
+    );
     const seen = roundOf(counted, round, scale);
     if (!seen) return undefined;
     const { odds, failures, untried } = seen;

@@ -189,7 +189,10 @@ export class TaskScreen {
   #oddsAfter(read: number, good: number): number {
     const seen = this.seen.slice(0, read);
     const { passed, trials } = countsOf(seen);
-    const odds = this.reliable ? priorOdds(this.rule, this.belief) * oddsOfFalls(this.rule, this.belief, { passed: passed + good, trials: trials + good }) : 0;
+    const odds = this.reliable
+      ? priorOdds(this.rule, this.belief) *
+        oddsOfFalls(this.rule, this.belief, { passed: passed + good, trials: trials + good })
+      : 0;
     if (!this.#isScoredAfter(read)) return odds;
     const [usual, stored] = [this.base!.score!, this.base!.trials];
     const scores = [...known(seen.map(scoreOf)), ...Array.from({ length: good }, () => usual)];

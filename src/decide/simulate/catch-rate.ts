@@ -10,7 +10,11 @@ const FEWEST_RUNS = 20;
 const MOST_TASKS = 25;
 
 /** The chance that the gate blocks a change which does this to one guarded task. Undefined where none is guarded. */
-export function catchRate(all: readonly GateTask[], policy: Policy, fall: "broken" | "typical" = "broken"): number | undefined {
+export function catchRate(
+  all: readonly GateTask[],
+  policy: Policy,
+  fall: "broken" | "typical" = "broken",
+): number | undefined {
   // Replay does not clear a task that the change has hit.
   const tasks = all.map((task) => ({ ...task, replayed: undefined, suspect: undefined }));
   const guarded = tasks.filter(({ stored }) => canBlockAlone(stored));

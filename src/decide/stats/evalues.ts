@@ -43,7 +43,8 @@ export class Mixture {
   stepsTo(target: number, factorOf: (size: number) => number): number {
     const factors = this.bets.map(({ size }) => factorOf(size));
     let steps = 1;
-    while (steps < MOST_STEPS && sum(this.#wealth.map((wealth, bet) => wealth * factors[bet]! ** steps)) < target) steps++;
+    while (steps < MOST_STEPS && sum(this.#wealth.map((wealth, bet) => wealth * factors[bet]! ** steps)) < target)
+      steps++;
     return steps;
   }
 

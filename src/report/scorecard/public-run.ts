@@ -71,7 +71,11 @@ export function publicRun({ header, trials, ending }: Run): PublicRun {
       undone: ending.undone,
       catchRate: ending.catchRate,
       typicalCatchRate: ending.typicalCatchRate,
-      certificates: ending.certificates?.map((certificate) => ({ ...certificate, breaches: undefined, breachRates: undefined })),
+      certificates: ending.certificates?.map((certificate) => ({
+        ...certificate,
+        breaches: undefined,
+        breachRates: undefined,
+      })),
       decision: decision && {
         verdict: decision.verdict,
         rounds: decision.rounds,

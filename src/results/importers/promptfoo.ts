@@ -116,7 +116,9 @@ function outcomeOf({ success, failureReason, error, gradingResult: grading }: Ro
 function scoreOf({ gradingResult }: Row): Pick<TrialReport, "score"> {
   const statuses = (gradingResult?.componentResults ?? []).map((result) => checkOf(result).status);
   if (statuses.length < 2) return {};
-  return { score: statuses.includes("error") ? null : statuses.filter((status) => status === "held").length / statuses.length };
+  return {
+    score: statuses.includes("error") ? null : statuses.filter((status) => status === "held").length / statuses.length,
+  };
 }
 
 function checkOf({ pass, reason, assertion, metadata }: z.output<typeof gradeSchema>): CheckResult {

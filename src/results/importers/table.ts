@@ -51,7 +51,8 @@ export async function readTrialTable(path: string, file: string): Promise<Import
   if (pooled !== undefined) throw new InputError(pooled, { file });
   const warnings = known([failuresAsErrors(rows)]);
   const hasScores = rows.some((row) => row.cells["score"]) && rows.every((row) => isShare(() => number(row, "score")));
-  if (!hasScores && rows.some((row) => row.cells["score"])) warnings.push("The column `score` is left out: not every value in it is a number from 0 to 1.");
+  if (!hasScores && rows.some((row) => row.cells["score"]))
+    warnings.push("The column `score` is left out: not every value in it is a number from 0 to 1.");
   const decided = new Map<string, Map<string, number>>();
   const systems = new Map<string, ImportedTrial["system"]>();
   const tasks = new Map<string, TaskInfo>();

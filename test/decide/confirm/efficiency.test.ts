@@ -60,10 +60,12 @@ describe("efficiency", () => {
 
   test("the limit is about the total: one expensive task can pass it, and many cheap ones need not", async () => {
     const tasks = [...tasksOf(19, 10, { costUsd: 1 }), { id: "big", stored: { passed: 10, trials: 10, costUsd: 100 } }];
-    const rising = (big: number, small: number) => ({ task, arm }) => ({
-      outcome: "pass" as const,
-      costUsd: (task === "big" ? 100 : 1) * (arm === "baseline" ? 1 : task === "big" ? big : small),
-    });
+    const rising =
+      (big: number, small: number) =>
+      ({ task, arm }) => ({
+        outcome: "pass" as const,
+        costUsd: (task === "big" ? 100 : 1) * (arm === "baseline" ? 1 : task === "big" ? big : small),
+      });
     expect((await run(tasks, rising(2, 1), { policy })).kinds).toEqual(["efficiency"]);
     expect((await run(tasks, rising(1, 2), { policy })).verdict).toBe("pass");
   });

@@ -102,7 +102,8 @@ export function foldTitle(card: Scorecard): string {
 function leadOf(card: Scorecard, limits: DisplayLimits, links: Links): Block[] {
   const said = reasonInHeadline(card);
   // A task's own row says what its reason would.
-  const inTable = ({ kind, acceptedBy, ofScore }: Reason): boolean => kind === "task" && !ofScore && acceptedBy === undefined;
+  const inTable = ({ kind, acceptedBy, ofScore }: Reason): boolean =>
+    kind === "task" && !ofScore && acceptedBy === undefined;
   // A record's own reasons say since when a task is broken, and those of drift only repeat them.
   const isRepeat = (reason: Reason): boolean => (card.kind === "record" ? reason.kind === "drift" : inTable(reason));
   const reasons = card.reasons.flatMap((reason) => {
