@@ -62,6 +62,7 @@ test("the README's figures are the calibration's", () => {
   const titles = [
     "typical fall caught, %",
     "broken task caught, %",
+    "broad drop caught, %",
     "harmless change ends red, %",
     "trials per task on a harmless change",
   ];
