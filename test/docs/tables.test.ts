@@ -64,6 +64,7 @@ test("the README's figures are the calibration's", () => {
     "broken task caught, %",
     "broad drop caught, %",
     "harmless change ends red, %",
+    "drift ends red, %",
     "trials per task on a harmless change",
   ];
   const figures = (row: string[]) => row.slice(1, 3).map((cell) => Number.parseFloat(cell).toFixed(1));
