@@ -48,7 +48,7 @@ const TASK_PARTS = [
   "difficulty",
   "holdout",
 ];
-const IN_EVERY_TASK = ["library", "judge", "fallback", "run.timeout"];
+const IN_EVERY_TASK = ["judge", "fallback", "run.timeout"];
 
 function taskEdits(base: Task[], head: Task[], changedSettings: string[]): string[] {
   const [before, after] = [base, head].map((tasks) => new Map(tasks.map((task) => [task.id, task])));
@@ -57,7 +57,7 @@ function taskEdits(base: Task[], head: Task[], changedSettings: string[]): strin
     const old = before!.get(task.id);
     if (!old) return [];
     const parts = differing(pairs(old, task, TASK_PARTS));
-    if (parts.length === 0 && !explained && old.fingerprint !== task.fingerprint) {
+    if (parts.length === 0 && !explained && old.ownFingerprint !== task.ownFingerprint) {
       parts.push(old.timeoutMs === task.timeoutMs ? "files" : "timeout");
     }
     return parts.length === 0 ? [] : [`Edits the ${parts.join(" and ")} of the task \`${task.id}\`.`];

@@ -18,6 +18,7 @@ import { brokenBase, buildReason, decisionOf, nothingStored } from "./reasons.ts
 import { sameService } from "./same-service.ts";
 import type { GateSetup } from "./setup.ts";
 import { gatherDetails, missingShards, readShards } from "./shards.ts";
+import { withSharedCheckout } from "./shared-checkout.ts";
 
 /** Builds both arms and runs the trials that decide. A shard only screens, and leaves the decision to the merge. */
 export async function compareArms(context: RunContext<GateCommandOptions>, setup: GateSetup): Promise<Run> {
@@ -81,7 +82,7 @@ async function decide(
   const { shard } = context.options;
   const compared = await runGate({ ...run.on(prepared), tasks, policy: policyOfEach(policy, setup), shard });
   const held = await withNewLibrary(context, run, setup, prepared, compared);
-  const decision = withMissingPrograms(held, attemptsOf(run.entries()));
+  const decision = withMissingPrograms(withSharedCheckout(held, context, setup), attemptsOf(run.entries()));
   await keep(decision);
   decision.reasons.push(...(await runPreviews(context, run, setup, prepared)));
   decision.reasons.push(...(await runControl(context, run, setup)));
