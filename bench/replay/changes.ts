@@ -1,39 +1,25 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeFiles } from "../../test/support/folders.ts";
-import { commitIn } from "../../test/support/git.ts";
 import { serveModel } from "../../test/support/model/server.ts";
-import {
-  SHOP_CHANGES,
-  SHOP_FILES,
-  SHOP_PLAYS,
-  SHOP_TASKS,
-  shopSuite,
-  tasksAsked,
-} from "../../test/support/replay-shop.ts";
+import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, shopSuite, tasksAsked } from "../../test/support/replay-shop.ts";
 import { checked, printHead, printRow } from "../figures.ts";
 import { type AgentName, projectIn, treatmentOf } from "./project.ts";
 
 const BREAK = "a break that the model never sees";
 
-/** Which tasks each kind of change sends to the model. To be quick, a task has one recording and a gate few trials. */
+/** Which tasks each kind of change sends to the model. */
 export async function measureChanges(dir: string, agents: AgentName[]): Promise<void> {
   printHead("Tasks that ran live, of 3", ["agent", ...Object.keys(SHOP_CHANGES)]);
   for (const use of agents) {
     const model = await serveModel(SHOP_PLAYS);
     const { treatment, files } = await treatmentOf(use, model.url);
-    const within = (trials: number) => ({ "suite.yaml": shopSuite(treatment, { gate: { budget: { trials } } }) });
-    const project = await projectIn(dir, { ...SHOP_FILES, ...files, ...within(SHOP_TASKS.length) });
+    const project = await projectIn(dir, { ...SHOP_FILES, ...files, "suite.yaml": shopSuite(treatment) });
     await project.run(["record", ".", "--ref", "HEAD"]);
     const cells: string[] = [];
     for (const [name, change] of Object.entries(SHOP_CHANGES)) {
       writeFiles(project.dir, SHOP_FILES);
       rmSync(join(project.cache, "recordings/change"), { recursive: true, force: true });
-      // One stored trial guards no task, so the gate measures the base itself before it blocks.
-      if (name === BREAK) {
-        rmSync(join(project.dir, ".benchgate/store"), { recursive: true });
-        commitIn(project.dir, within(40));
-      }
       writeFiles(project.dir, change.files);
       model.asked.length = 0;
       const { verdict, tasks } = await project.run(["gate", ".", "--base", "HEAD"]);

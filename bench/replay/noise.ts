@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { seededRandom, shuffled } from "../../src/decide/stats/random.ts";
 import { mean, sum } from "../../src/decide/stats/sums.ts";
+import type { Result } from "../../src/report/scorecard/result.ts";
 import type { Run, TrialRecord } from "../../src/results/model.ts";
 import { writeFiles } from "../../test/support/folders.ts";
 import type { Move, Play } from "../../test/support/model/script.ts";
@@ -112,8 +113,10 @@ export async function measureNoise(dir: string, agents: AgentName[], trials: num
       env: { TZ: EAST },
       keys: false,
     });
-    for (const { id, replayed, replay } of result.tasks) if (!replayed) console.error(use, id, JSON.stringify(replay));
-    const matched = result.tasks.filter(({ replayed }) => replayed).length;
+    // A task has one recording here, which is too few to clear it even where it holds.
+    const held = ({ replay }: Result["tasks"][number]): boolean => replay?.result === "too-few" && replay.replays > 0;
+    for (const task of result.tasks) if (!held(task)) console.error(use, task.id, JSON.stringify(task.replay));
+    const matched = result.tasks.filter(held).length;
     const header = JSON.parse(readFileSync(join(elsewhere, ".benchgate/out/run.json"), "utf8")) as Run["header"];
     const replaySeconds = mean(
       header.tasks.flatMap(({ replay }) => replay?.outcomes?.map(({ seconds }) => seconds ?? 0) ?? []),

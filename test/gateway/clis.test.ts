@@ -15,16 +15,16 @@ test.for<CliName>(["claude-code", "codex", "gemini", "opencode"])(
     // Claude Code gets the second wherever the gateway leads to Anthropic itself.
     const env = { npm_config_offline: "true", _CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL: "1" };
     const treatment = { agent: needAgent(context, use), env };
-    const suite = shopSuite(treatment, { tasks: SHOP_TASKS.slice(0, 1), gate: { budget: { trials: 1 } } });
+    const suite = shopSuite(treatment, { tasks: SHOP_TASKS.slice(0, 1), gate: { budget: { trials: 3 } } });
     const repo = repository({ ...SHOP_FILES, "suite.yaml": suite });
     const cache = folder();
     symlinkSync(join(TEST_CACHE_HOME, "benchgate/agents"), join(cache, "agents"));
     const run = (...args: string[]) => withModel(repo.dir, SHOP_PLAYS, [...args, "suite.yaml", "--cache", cache]);
 
-    expect((await run("record")).asked).toHaveLength(2);
+    expect((await run("record")).asked).toHaveLength(3 * 2);
     repo.write(SHOP_CHANGES["an unused skill's body and a refactor"].files);
     const { exitCode, asked } = await run("gate", "--base", "HEAD");
     expect([exitCode, asked], JSON.stringify(repo.result().tasks)).toEqual([0, []]);
-    expect(repo.result()).toMatchObject({ spent: { trials: 0, replays: 1 }, tasks: [{ replayed: true }] });
+    expect(repo.result()).toMatchObject({ spent: { trials: 0, replays: 3 }, tasks: [{ replayed: true }] });
   },
 );

@@ -9,8 +9,8 @@ import { KEY, sdkShop } from "./sdk-shop.ts";
 const RUN = ["run", "--trials", "1"];
 const job = (rubric: object[], more: object = {}) => [{ id: "job", prompt: "Do the job.", rubric, ...more }];
 const doing = (...moves: Move[]) => [{ moves }];
-/** `record` then makes one recording, which is enough to clear a task that passed. */
-const ONE = { gate: { budget: { trials: 1 } } };
+/** `record` then makes three recordings, the fewest that clear a task. */
+const FEWEST = { gate: { budget: { trials: 3 } } };
 
 describe("a trial through the gateway", { timeout: 300_000 }, () => {
   test("has steps and tokens with no report, and no program gets the provider's key", async () => {
@@ -67,7 +67,7 @@ describe("a trial through the gateway", { timeout: 300_000 }, () => {
         services: { app: { command, ready: 18731, provider: "anthropic", baseUrl } },
       }),
       suite: {
-        ...ONE,
+        ...FEWEST,
         tasks: job([{ judge: "It is done." }]),
         judge: { model: "compatible/judge", baseUrl: judge.url, secret: "OPENAI_API_KEY" },
         run: { sandbox: "off" },
@@ -77,13 +77,13 @@ describe("a trial through the gateway", { timeout: 300_000 }, () => {
     expect(shop.trials()[0], stderr).toMatchObject({ outcome: "pass", steps: 1 });
     shop.write({ "notes.txt": "" });
     const { exitCode, asked } = await shop.gate({ OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "" });
-    expect([exitCode, asked.length, judge.asked.length], JSON.stringify(shop.task("job"))).toEqual([0, 0, 1]);
+    expect([exitCode, asked.length, judge.asked.length], JSON.stringify(shop.task("job"))).toEqual([0, 0, 3]);
   });
 
   test("that varies runs live, is named by doctor, and replays once the suite masks it", async () => {
     const shop = await sdkShop({
       plays: doing({ bash: "echo visitors: $(od -An -N4 -tu4 /dev/urandom)" }, { say: "Done." }),
-      suite: { ...ONE, tasks: job([{ answer: { contains: "Done" } }]) },
+      suite: { ...FEWEST, tasks: job([{ answer: { contains: "Done" } }]) },
     });
     await shop.record();
     expect((await shop.run(["doctor"])).stdout).toMatch(/job.* differs between two runs.*visitors: \d+/s);

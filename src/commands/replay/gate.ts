@@ -97,7 +97,7 @@ export async function replayGate(
 function unlessTooFew(replay: TaskReplay): TaskReplay {
   const isTooFew =
     replay.result === "cleared" && !replay.earlierPush && (replay.outcomes?.length ?? 0) < RULE.criticalTrials;
-  return isTooFew ? { result: "too-few", replays: replay.replays } : replay;
+  return isTooFew ? { result: "too-few", replays: replay.replays, outcomes: replay.outcomes } : replay;
 }
 
 function forPlanner(task: TaskInfo): GateTask {
