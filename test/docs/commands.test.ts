@@ -60,7 +60,7 @@ const THEN: Record<string, (reader: Reader) => void | Promise<void>> = {
 
   "docs/verdict.md"({ printed }) {
     // The figures move with the machine's speed and the record's seeds, so only the words are compared.
-    const wordsOf = (text: string) => text.replaceAll(/<?[\d.]*\d(m?s|m \d+s|m)?/g, "#").replaceAll(/\s+/g, " ");
+    const wordsOf = (text: string) => text.replaceAll(/[<>]?[\d.]*\d(m?s|m \d+s|m)?/g, "#").replaceAll(/\s+/g, " ");
     for (const paragraph of example("docs/verdict.md", "tasks guarded").split("\n\n")) {
       expect(wordsOf(printed[0])).toContain(wordsOf(paragraph));
     }

@@ -45,6 +45,15 @@ test("the README's first suite reads a skill's evals", async () => {
   expect((await repo.run("validate", "suites/skills")).stdout).toContain("skills is valid: 1 task, 2 checks");
 });
 
+test("the page's trigger set loads", async () => {
+  const repo = repository({
+    "suites/skills/suite.yaml": example("README.md", "name: skills").replace("evals.json", "trigger.json"),
+    "skills/pricing/SKILL.md": "---\nname: pricing\ndescription: Sets prices.\n---\n",
+    "skills/pricing/evals/trigger.json": example("docs/evals.md", "should_trigger"),
+  });
+  expect((await repo.run("validate", "suites/skills")).stdout).toContain("skills is valid: 2 tasks, 2 checks");
+});
+
 test("a skill with no description is refused in the page's words", () => {
   const dir = folder({ "skills/acme/SKILL.md": "---\nname: acme\n---\n" });
   const { problem } = readSkill(dir, join(dir, "skills/acme"), { required: ["description"] });

@@ -19,6 +19,7 @@ export function figuresOf(samples: CellSample[], attempts: TrialRecord[]): ArmFi
     passRate: meanRate(samples),
     passK: passK(samples),
     ...recordOf(FIGURES, (figure) => meanOf(figure, samples, planned)),
+    score: meanOf("score", withScores(samples), planned),
     costPerSuccessUsd: costPerSuccess(samples, planned),
     medianSeconds: quantileOf(timed, 0.5),
     p95Seconds: quantileOf(timed, 0.95),
@@ -26,6 +27,12 @@ export function figuresOf(samples: CellSample[], attempts: TrialRecord[]): ArmFi
       { passed: attempts.filter(({ outcome }) => outcome === "error").length, trials: attempts.length },
     ]),
   };
+}
+
+/** A task with one check has no score of its own. Left out, it could break while the arm's score rose. */
+function withScores(samples: CellSample[]): CellSample[] {
+  if (samples.every(({ score }) => score === null)) return samples;
+  return samples.map((sample) => ({ ...sample, score: sample.score ?? sample.passed / sample.trials }));
 }
 
 function meanOf(metric: Measured, samples: CellSample[], planned: TrialRecord[]): Figure | null {
