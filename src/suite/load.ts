@@ -74,7 +74,11 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
   const onFolder = (from: Tree, folder: TaskFolder): void => {
     if (from.snapshot === snapshot) once(folders, `${folder.key} ${folder.path}`, () => folder);
   };
-  const tasks = await loadTasks(entries, { ...raw, withhold, onFolder });
+  const given = new Set<string>();
+  const onFiles = (from: Tree, paths: string[]): void => {
+    if (from.snapshot === snapshot) for (const each of paths) given.add(each);
+  };
+  const tasks = await loadTasks(entries, { ...raw, withhold, onFolder, onFiles });
   const [named, handed] = [[...folders.values()], handedToAgents(snapshot.dir, treatments)];
   refuseAnswersInSkills(named, handed, path);
   if (tasks.length === 0) {
@@ -108,7 +112,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
     policy,
     run: { ...run, timeoutMs: timeout },
     withheld: [...withheldIn(snapshot.dir), ...linkedAnswers(named, handed, path)],
-    folders: named.flatMap((folder) => [folder.path, ...folder.linked]),
+    folders: [...given, ...named.flatMap((folder) => [folder.path, ...folder.linked])],
     warnings: [...warnings, ...notes.warnings()],
   };
   refuseEmptyFloors(suite, part);

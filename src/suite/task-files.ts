@@ -42,7 +42,8 @@ export interface GatheredFiles {
 export function gatherFiles(given: FileEntry | FileEntry[], tree: Tree, place: Place): GatheredFiles {
   if (typeof given === "string" && !isFile(tree, given, place)) {
     const found = tree.find(given, "folder", place);
-    return { ...tree.folderAt(found), paths: [found] };
+    const folder = tree.folderAt(found);
+    return { ...folder, paths: [found, ...folder.linked] };
   }
   const files = new Map([given].flat().flatMap((entry) => contentsOf(entry, tree, place)));
   for (const path of files.keys()) {

@@ -17,6 +17,8 @@ export interface Surroundings extends RawSuite {
   /** Hears of each file or folder that would give an answer away. */
   withhold(tree: Tree, path: string): void;
   onFolder(tree: Tree, folder: TaskFolder): void;
+  /** Hears of the files and folders that a task's `files` come from. */
+  onFiles(tree: Tree, paths: string[]): void;
 }
 
 /** The fingerprints lack the library, which is only known once the tasks have said what it must not hold. */
@@ -67,6 +69,7 @@ async function expand({ task, part, tree }: TaskEntry, around: Surroundings): Pr
 function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): Task {
   const files =
     raw.files === undefined ? undefined : gatherFiles(raw.files, tree, part.file.placeOf([...part.path, "files"]));
+  if (files) around.onFiles(tree, files.paths);
   const [hidden, solution] = (["hidden", "solution"] as const).map((key) => {
     const path = raw[key];
     if (path === undefined) return undefined;

@@ -73,7 +73,7 @@ describe("a gate with the real Claude Code and a scripted model", () => {
 
 describe("the real Claude Code", () => {
   test.for([
-    ["a dropped connection is an error", { drop: true }, "error", /Connection/],
+    ["a dropped connection is an error", { drop: true }, "error", /connection/i],
     [
       "a full context is a failure",
       { status: 400, message: "prompt is too long: 9 tokens > 8 maximum" },

@@ -151,8 +151,8 @@ test("the AI SDK's own export gives the conversations, calls, failures and token
     { prompt: "Yes", events: [{ kind: "message" }], answer: "Card 4111?" },
     { prompt: "Yes", events: [{ tool: "pay", error: "payments are down" }, {}], answer: "That failed." },
   ]);
-  expect([exitCode, trials["session/fine"].outcome, asked.length]).toEqual([0, "pass", 1]);
-  expect(asked[0].body).toContain("No, do not");
+  expect([exitCode, trials["session/fine"].outcome, asked.length]).toEqual([0, "pass", 3]);
+  expect(asked.filter(({ body }) => body.includes("No, do not"))).toHaveLength(1);
   expect(transcriptOf(readDetail(`${repo.dir}/${OUT}`, trials["session/fine"]), []).steps).toEqual([
     { message: "Hello." },
     { message: "No, do not", fromUser: true },
