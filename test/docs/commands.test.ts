@@ -85,9 +85,11 @@ const THEN: Record<string, (reader: Reader) => void | Promise<void>> = {
     expect(files).toEqual(Array(3).fill(expect.stringMatching(layout)));
 
     const run = json(files[0]);
-    expect(namesIn(tableOf("docs/store.md", "Format 1", "key of a run"))).toEqual(Object.keys(run).sort());
+    expect(namesIn(tableOf("docs/store.md", "Format 1", "key of a run"))).toEqual(
+      [...Object.keys(run), "commitUrl", "excluded"].sort(),
+    );
     expect(namesIn(tableOf("docs/store.md", "Format 1", "key of a task"))).toEqual(
-      Object.keys(run.arm.tasks[0]).sort(),
+      [...Object.keys(run.arm.tasks[0]), "replayed"].sort(),
     );
   },
 };
@@ -121,7 +123,8 @@ test("a gate's folder holds the files, and its result.json and log the fields, t
   expect(namesIn(tableOf("docs/files.md", "What a run writes", "file"))).toEqual(files.sort());
 
   const { harmless: pass, harmful: block } = results;
-  const fields = [...Object.keys({ ...pass, ...block }), ...Object.keys(block.arms.candidate), "certificates"];
+  const onlySometimes = ["certificates", "load", "userCostUsd"];
+  const fields = [...Object.keys({ ...pass, ...block }), ...Object.keys(block.arms.candidate), ...onlySometimes];
   const listed = namesIn(tableOf("docs/scorecard.md", "`result.json`", "field"));
   expect(new Set(listed.map((name) => name.replace("arms.*.", "")))).toEqual(new Set(fields));
 

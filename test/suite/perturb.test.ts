@@ -94,7 +94,7 @@ test("reformatted dates, amounts and phone numbers keep their meaning", () => {
 });
 
 test("a dataset's cell is left out where it stands, not wherever its text occurs", async () => {
-  const more = { dataset: "c.csv", prompt: "Send {{count}} of item 1 to {{city}}." };
+  const more = { dataset: "c.csv", prompt: "Send {{count?}} of item 1 to {{city}}." };
   const path = join(folder({ "c.csv": "id,count,city\na,1,Lyon\nb,,Nice" }), "c.csv");
   const rows = await expandDataset(task({ kinds: ["missing"], fields: ["count"] }, more), { path, shownAs: "c.csv" });
   expect(rows.flatMap(derive)).toMatchObject([{ id: "refund-a~missing", prompt: "Send  of item 1 to Lyon." }]);
