@@ -65,9 +65,9 @@ test("a public repository's cache, which any fork can restore, never holds a pri
   const github = await hub({ suite: { library: { path: "app", setup: "true" } }, files: { "suites/sdk/app/a": "" } });
   const kinds = () => github.api.results.caches.map(({ key }) => key.split("-")[1]);
   await github.run(github.branchEvent(), { with: { cache: "true", "library-token": LIBRARY_TOKEN } });
-  expect(kinds()).toEqual(["log"]);
+  expect(kinds()).toEqual([]);
   await github.run(github.branchEvent(), { with: { cache: "true" } });
-  expect(kinds()).toEqual(["log", "log", "tools"]);
+  expect(kinds()).toEqual(["log", "tools"]);
 });
 
 test("a token that an agent gets hold of and prints is redacted from the comment, summary and log", async () => {

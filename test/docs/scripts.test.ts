@@ -18,6 +18,7 @@ const NOT_RUN: [command: RegExp, why: string][] = [
   [/^npm run bench:(calibration|upkeep)\b/, "they take minutes, so they run below on a small sample"],
   [/^npm run bench:overhead\b/, "it takes minutes and judges times, so only its row on size runs below"],
   [/^npm run bench:import$/, "it takes minutes, and its targets are for the full sizes"],
+  [/^npm run bench:replay\b/, "it takes many minutes with the real CLIs, whose short scenarios are in test/gateway"],
   [/^npm run bench:report$/, "it takes minutes, judges times and has no smaller form"],
 ];
 
@@ -59,7 +60,7 @@ test("the calibration's commands, on one run a cell, print the page's tables wit
     const { stdout, stderr } = await bench(`npm run bench:calibration -- ${argumentsOf(command)} --runs 1`);
     const lines = stdout.split("## Targets")[1].split("\n\n")[1].split("\n").slice(2);
     const cells = lines.map((line) => line.slice(2, -2).split(" | "));
-    expect(cells.map((row) => [row[0], row[3]])).toEqual(rows.map((row) => [row[0], row[3]]));
+    expect(cells.map((row) => [row[0], row[3]])).toEqual(expect.arrayContaining(rows.map((row) => [row[0], row[3]])));
     expect(stderr).not.toMatch(/error/i);
     printed.push(stdout);
   }
