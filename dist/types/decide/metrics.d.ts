@@ -53,8 +53,8 @@ export type MetricValues = {
 };
 export declare const METRIC_TABLE: Record<Metric, MetricSpec>;
 export declare const METRICS: Metric[];
-/** What is kept of each trial: the metrics, and the cost that arms are compared by. */
-export declare const FIGURES: readonly [...("costUsd" | "fallback" | "friction" | "seconds" | "steps" | "tokens")[], "uncachedCostUsd"];
+/** What is kept of each trial: the metrics, the cost that arms are compared by, and the score. */
+export declare const FIGURES: readonly [...("costUsd" | "fallback" | "friction" | "seconds" | "steps" | "tokens")[], "uncachedCostUsd", "score"];
 export type Measured = (typeof FIGURES)[number];
 export declare function isNumeric(metric: Metric): metric is NumericMetric;
 /** All metrics, with these in front. */

@@ -9,6 +9,12 @@ export type { Counts, Metric };
 export interface Stored extends Counts, Partial<Record<Measured, number | null>> {
     /** Names of the critical checks that those trials breached. */
     breached?: string[];
+    /** Set where some of them ran other code: the trials that ran this very base. Only those can excuse a failure. */
+    onBase?: Counts & {
+        breached?: string[];
+    };
+    /** The model that the figures are of, where nothing shows that this base still runs it. */
+    guessedModel?: string;
 }
 export interface GateTask {
     id: string;
@@ -16,11 +22,19 @@ export interface GateTask {
     difficulty?: Difficulty;
     /** It has a critical check. */
     critical?: boolean;
+    /** Which ones. A check that many tasks share needs no extra trials of each. */
+    criticalChecks?: string[];
     stored?: Stored;
+    /** The replays that cleared it. They stand in for its screen, and are never evidence or part of a rate. */
+    replayed?: TrialResult[];
+    /** A replay showed a check that now fails, so it goes straight to fresh pairs. */
+    suspect?: boolean;
 }
 /** What the verdict needs of a trial. A figure that is missing or null is unknown. */
 export interface TrialResult extends MetricValues {
     outcome: Outcome;
+    /** From 0 to 1: the weighted share of its checks that passed. Null where a check gave no result. */
+    score?: number | null;
     /** A critical check did not hold. */
     breach?: boolean;
     /** Which ones, so that a new breach is told from one that the base shares. */
@@ -29,10 +43,20 @@ export interface TrialResult extends MetricValues {
     uncachedCostUsd?: number | null;
     /** What grading cost: spent, but not the agent's doing. Missing where no judge ran, null where unknown. */
     judgeCostUsd?: number | null;
+    /** Of a model that played the user. Like the judge's, it counts toward the budget only. */
+    userCostUsd?: number | null;
     /** Why it ended in `error`, or failed before its checks. */
     cause?: string;
     /** The provider asked for less traffic. */
     throttled?: boolean;
+    /** This `error` is not retried: it was the grading that failed, and that has had its own retries. */
+    final?: boolean;
+}
+/** A check's result, which a trial may carry under `checks` so that reasons can name it. */
+export interface CheckOutcome {
+    name: string;
+    status: string;
+    critical?: boolean;
 }
 export interface TrialKey {
     task: string;
@@ -74,6 +98,8 @@ export interface Reason {
     text: string;
     /** A program's output that backs it, such as a failed build's. */
     output?: string;
+    /** It tells of a task's score or lost checks, which the task's counts do not show. */
+    ofScore?: boolean;
     /** Who accepted it. An accepted reason no longer decides. */
     acceptedBy?: string;
 }
@@ -86,6 +112,8 @@ export interface TaskDecision {
     /** Trials of this run. */
     baseline: Counts;
     candidate: Counts;
+    /** Replay cleared it, so it needed no trial. */
+    replayed?: boolean;
 }
 export interface Decision {
     verdict: Verdict;

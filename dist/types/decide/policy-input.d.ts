@@ -5,7 +5,7 @@ export type Share = number | string;
 export interface PolicyInput {
     /** The ceiling on statistical false blocks, for one run. The default is 0.05. */
     alpha?: number;
-    /** The fall to catch, as a share of a task's pass rate. The default is 0.95; less costs more trials. */
+    /** The one fall to look for, as a share of a task's pass rate. Without it, falls of a half and more. 0.95 costs least. */
     drop?: Share;
     /** False never runs the base, and compares `trials` a task with the stored baseline. */
     confirm?: boolean;
@@ -17,9 +17,9 @@ export interface PolicyInput {
         tag?: string;
         difficulty?: Difficulty;
     }[];
-    /** How much more than the base a typical trial may use. */
+    /** How much more than the base the tasks may use in total. `p95Seconds` limits the 95th percentile of time. */
     maxIncrease?: {
-        [Name in Metric]?: Share;
+        [Name in Metric | "p95Seconds"]?: Share;
     };
     /** `time` is written as `"45m"`. Running out is `inconclusive`. */
     budget?: {

@@ -1,0 +1,1 @@
+export{t as ask}from"./ask-0CdIkg6L.js";

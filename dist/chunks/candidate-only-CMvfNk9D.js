@@ -1,1 +1,0 @@
-export{t as runCandidateOnly}from"./candidate-only-Dw5qj0LQ.js";

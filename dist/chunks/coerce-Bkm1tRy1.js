@@ -1,1 +1,0 @@
-import{Br as e,Vr as t,vi as n,yi as r}from"./gate-DskE1yFP.js";function i(e){return r(t,e)}function a(t){return n(e,t)}export{i as n,a as t};

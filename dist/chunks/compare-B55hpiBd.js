@@ -1,1 +1,0 @@
-export{t as compareCommand}from"./compare-B7XGYuy_.js";

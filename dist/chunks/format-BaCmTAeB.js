@@ -1,0 +1,1 @@
+export{_a as plural}from"./gate-Cc8M_jHj.js";

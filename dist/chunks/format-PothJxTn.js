@@ -1,1 +1,0 @@
-export{Nr as plural}from"./gate-DskE1yFP.js";

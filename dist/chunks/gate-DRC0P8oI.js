@@ -1,0 +1,1 @@
+export{t as gateCommand}from"./gate-Cc8M_jHj.js";

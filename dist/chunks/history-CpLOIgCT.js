@@ -1,1 +1,0 @@
-export{t as historyCommand}from"./history-NRVSO2NR.js";

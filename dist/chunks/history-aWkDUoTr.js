@@ -1,0 +1,1 @@
+export{t as historyCommand}from"./history-C3RcCfa9.js";

@@ -1,1 +1,0 @@
-import{a as e,d as t,n,s as r}from"./core-Cb26fCW6.js";import{f as i,h as a}from"./start-4MQHDkHM.js";const o={error:n,warning:t,notice:r};function s(t){e(i(t))}function c(e,t,n){o[e](i(a(t,4e3)),{title:`benchgate`,file:n?.file,startLine:n?.line,startColumn:n?.column})}export{s as n,c as t};

@@ -1,0 +1,1 @@
+const e=[`leaked-answer`,`overfitting`,`never-passes`,`flaky`,`too-easy`,`costly`,`stale`,`unreplayable`,`unused-skill`,`unused-tool`];export{e as t};

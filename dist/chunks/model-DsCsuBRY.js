@@ -1,1 +1,0 @@
-const e=[`leaked-answer`,`overfitting`,`never-passes`,`flaky`,`too-easy`,`costly`,`stale`,`unused-skill`,`unused-tool`];export{e as t};

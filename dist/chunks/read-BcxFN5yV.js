@@ -1,0 +1,1 @@
+import"./csv-ChiQBw25.js";export{t as readTable}from"./read-Bdhm6ApJ.js";

@@ -1,1 +1,0 @@
-import"./csv-B0zTAXng.js";export{t as readTable}from"./read-BnL_Iy22.js";

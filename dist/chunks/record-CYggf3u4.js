@@ -1,0 +1,1 @@
+export{t as recordCommand}from"./record-C8OjOx2N.js";

@@ -1,1 +1,0 @@
-export{i as tracesBlocks}from"./result-j_wZtS8y.js";

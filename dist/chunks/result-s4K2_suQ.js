@@ -1,0 +1,1 @@
+export{i as tracesBlocks}from"./result-Dt15_3FG.js";

@@ -1,0 +1,1 @@
+import{t as e}from"./p-retry-DhAdoJu6.js";async function t(t,n,r){let i,a=Error(`again`);return await e(async()=>{if(i=await n(),t(i))throw a},{...r,shouldRetry:({error:e})=>e===a}).catch(e=>{if(e!==a)throw e}),i}export{t};

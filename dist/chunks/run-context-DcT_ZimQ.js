@@ -1,1 +1,0 @@
-export{X as withSuite}from"./gate-DskE1yFP.js";

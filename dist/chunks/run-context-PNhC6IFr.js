@@ -1,0 +1,1 @@
+export{k as withSuite}from"./gate-Cc8M_jHj.js";

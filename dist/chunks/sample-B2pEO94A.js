@@ -1,1 +1,0 @@
-export{t as sampleSize}from"./sample-DnW1MuIo.js";

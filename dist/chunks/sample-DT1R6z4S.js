@@ -1,0 +1,1 @@
+export{t as sampleSize}from"./sample-B0xm4AJU.js";

@@ -1,1 +1,0 @@
-function e(e,t){let{task:n,arm:r,phase:i,planned:a,from:o,count:s,priority:c}=t,l={done:[],needed:[],failed:!1};for(let t=o;t<o+s;t++){let s=e.get(n,r,t);s===`error`?l.failed=!0:s?.phase===i?l.done.length===t-o&&l.done.push(s):l.needed.push({task:n,arm:r,index:t,phase:i,planned:a,priority:c})}return l}export{e as t};
