@@ -36,7 +36,7 @@ test("on Node 20, a baseline is recorded, a gate blocks a break, and the results
 });
 
 test("on Node 20, init writes a suite that runs", async (context) => {
-  const skill = "---\nname: ship\ndescription: Ships a release.\n---\n## Push\n```sh\nship push --now\n```\n";
+  const skill = "---\nname: ship\ndescription: Ships a release.\n---\n## Push a release\n```sh\nship push --now\n```\n";
   const repo = product({ "skills/ship/SKILL.md": skill });
   const sh = await shellOnNode20(context, repo.dir);
   await sh(`benchgate init --name ship --command 'cat "$BENCHGATE_SKILLS/SKILL.md"'`);

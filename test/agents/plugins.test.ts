@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { callsOf } from "../../src/agents/trajectory/calls.ts";
+import { example } from "../docs/pages.ts";
 import { MCP_SERVER, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
 import { skillFile } from "../support/load-suite.ts";
@@ -69,6 +70,6 @@ describe("a whole plugin in the real Claude Code, with a scripted model,", () =>
     repo.write({ "plugins/shop/server.mjs": 'throw new Error("no database");' });
     const { exitCode, stderr, asked } = await withModel(repo.dir, [], ["gate", "suite.yaml", "--base", "HEAD"]);
     expect([exitCode, asked.length], stderr).toEqual([1, 0]);
-    expect(repo.summary()).toContain("In the plugin `shop`, the MCP server `docs` failed to start: Error: no database");
+    expect(repo.summary()).toContain(example("docs/agents.md", "In the plugin `shop`"));
   });
 });

@@ -64,9 +64,8 @@ test("the calibration's commands, on one run a cell, print the page's tables wit
     expect(stderr).not.toMatch(/error/i);
     printed.push(stdout);
   }
-  for (const heading of ["Outages", "With every limit on"]) {
-    for (const [title] of tableOf("docs/calibration.md", heading, "case")) expect(printed[0]).toContain(`| ${title} |`);
-  }
+  for (const [title] of tableOf("docs/calibration.md", "Outages", "case")) expect(printed[0]).toContain(`| ${title} |`);
+  expect(printed[0]).toContain("every efficiency limit at 0%");
   expect(printed[0]).toContain("| flaky | broad |");
 });
 

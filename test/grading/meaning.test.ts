@@ -8,12 +8,15 @@ function graded(check: object, answer: string, ...inputs: unknown[]) {
   const recorder = new Recorder();
   for (const [id, input] of inputs.entries()) recorder.begin(String(id), { tool: "t", input });
   const trajectory = { ...trajectoryWith([], { answer }), events: recorder.events };
-  return grade([checkSchema.parse(check)], {
-    trajectory,
-    figures: {},
-    diff: null,
-    signal: new AbortController().signal,
-  });
+  return grade(
+    { rubric: [checkSchema.parse(check)] },
+    {
+      trajectory,
+      figures: {},
+      diff: null,
+      signal: new AbortController().signal,
+    },
+  );
 }
 
 test.for<[object, string, string]>([

@@ -41,5 +41,6 @@ test("a result's own fields reach the log, but cannot overwrite its key", async 
 
 test("a suite's gate block is taken as it is", async () => {
   const policy = { treatment: "with-skill", control: "plain", maxIncrease: { tokens: "2500%" } };
-  expect((await run(tasksOf(10), () => true, { policy })).verdict).toBe("pass");
+  const runWith = (tokens?: number) => run(tasksOf(10), () => ({ outcome: "pass", tokens }), { policy });
+  expect([(await runWith(100)).verdict, (await runWith()).verdict]).toEqual(["pass", "inconclusive"]);
 });

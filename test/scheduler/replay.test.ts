@@ -19,6 +19,7 @@ const policies = [
   {},
   { floors: [{ passRate: 0.6 }], maxIncrease: { costUsd: 0.2 } },
   { drop: 0.6 },
+  { drop: 0.95 },
   { budget: { trials: 100_000 } },
   { confirm: false },
 ];
@@ -47,7 +48,7 @@ const gates = (errors: boolean) =>
           costUsd: 1 + luck(request, "cost"),
         };
       },
-      options: { policy, seed },
+      options: { policy: { drop: undefined, ...policy }, seed },
     }));
 
 const keyOf = ({ task, arm, index }: Attempt) => `${task} ${arm} ${index}`;

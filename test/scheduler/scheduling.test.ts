@@ -28,8 +28,9 @@ test("a suspect's pairs do not wait for a slow task's screen", async () => {
 test("no slot idles while a trial that is sure to be needed waits", async () => {
   const { tasks, secondsOf } = timed(Array.from({ length: 40 }, (_, n) => 1 + (n % 10) + n / 997));
   const planner = plannerFor(tasks, policySchema.parse({}));
+  const policy = { drop: undefined };
   for (let seed = 0; seed < 4; seed++) {
-    const { spans, log } = await onClock(tasks, atRates(0.9, 0.85), secondsOf, { seed, concurrency: 8 });
+    const { spans, log } = await onClock(tasks, atRates(0.9, 0.85), secondsOf, { seed, policy, concurrency: 8 });
     const endOf = new Map(spans.map(({ task, arm, index, end }) => [`${task} ${arm} ${index}`, end]));
     for (const { end: now } of spans) {
       const running = spans.filter(({ start, end }) => start <= now && now < end);
@@ -140,7 +141,9 @@ test.each(["runTrial", "onTrial", "signal"])(
       return { outcome: "fail" as const };
     };
     const onTrial = async ({ task }) => (task === "t3" ? Promise.reject(trouble) : logged.push(task));
-    await expect(gate({ tasks: tasksOf(10), runTrial, onTrial, signal: stop.signal })).rejects.toBe(trouble);
+    // One opening trial a task, so that the first four tasks take the four slots.
+    const policy = { drop: 0.95 };
+    await expect(gate({ tasks: tasksOf(10), policy, runTrial, onTrial, signal: stop.signal })).rejects.toBe(trouble);
     expect([ended.filter((task) => task !== "t3"), logged]).toEqual([["t0", "t1", "t2"], []]);
   },
 );

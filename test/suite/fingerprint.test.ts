@@ -28,6 +28,8 @@ describe("the values of version 0.1.0 still hold", () => {
   ] as const)("for the library, tasks, arms and run keys of a suite that %s", async ([, name]) => {
     const suite = await load(name);
     const tasks = suite.tasks.map(taskInfoOf);
+    // That version's default. A run under another rule has another key, since it would choose other trials.
+    const policy = { ...suite.policy, drop: suite.policy.drop ?? 0.95 };
 
     expect({
       library: suite.library?.fingerprint ?? null,
@@ -35,7 +37,7 @@ describe("the values of version 0.1.0 still hold", () => {
       treatments: mapValues(suite.treatments, (treatment) => {
         const arm = armOf("candidate", treatment, snapshot, suite.withheld);
         const arms = { baseline: arm, candidate: arm };
-        return { arm: arm.fingerprint, runKey: runKeyOf({ kind: "gate", suite, arms, tasks, policy: suite.policy }) };
+        return { arm: arm.fingerprint, runKey: runKeyOf({ kind: "gate", suite, arms, tasks, policy }) };
       }),
     }).toEqual(released.suites[name]);
   });
