@@ -1,5 +1,8 @@
 import { ratesOf } from "../../agents/trajectory/prices.ts";
 import { FIRST_TRIALS } from "../../decide/plans/record.ts";
+import type { Policy } from "../../decide/policy.ts";
+import { forecaster } from "../../decide/simulate/forecast.ts";
+import { CHANGES } from "../../decide/simulate/simulator.ts";
 import { mean, sum } from "../../decide/stats/sums.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { skillOfTags } from "../../lib/text/skill-tag.ts";
@@ -13,6 +16,8 @@ const SIZES = [
 ];
 const CACHED_SHARE = 0.8;
 const JUDGE_REPLY = 100;
+/** Of the simulated runs that `plan` makes. */
+const EFFORT = 0.25;
 
 export interface Spend {
   trials: number;
@@ -22,7 +27,7 @@ export interface Spend {
 
 export interface CostEstimate {
   firstRecord: Spend;
-  /** One trial of each task, which is what a harmless change that every task sees needs. */
+  /** A harmless change that every task sees. */
   everyTask: Spend;
   /** The same for the tasks of one skill, where several skills have tasks. */
   oneSkill?: Spend;
@@ -50,10 +55,18 @@ export async function estimateCost(suite: Suite): Promise<CostEstimate> {
   });
   const bySkill = groupBy(suite.tasks, ({ tags }) => skillOfTags(tags));
   bySkill.delete(undefined);
+  const gate = (tasks: number): Spend => spend(trialsOfHarmlessChange(Math.round(tasks), suite.policy));
   return {
     firstRecord: spend(suite.tasks.length * FIRST_TRIALS * (suite.control === undefined ? 1 : 2)),
-    everyTask: spend(suite.tasks.length),
-    oneSkill:
-      bySkill.size > 1 ? spend(Math.round(mean([...bySkill.values()].map((tasks) => tasks.length))!)) : undefined,
+    everyTask: gate(suite.tasks.length),
+    oneSkill: bySkill.size > 1 ? gate(mean([...bySkill.values()].map((tasks) => tasks.length))!) : undefined,
   };
+}
+
+/** What the gate's own rule takes on average, for so many tasks that passed every trial of their first record. */
+function trialsOfHarmlessChange(count: number, policy: Policy): number {
+  const stored = { passed: FIRST_TRIALS, trials: FIRST_TRIALS };
+  const tasks = Array.from({ length: count }, (_, index) => ({ id: String(index), stored }));
+  const forecastFor = forecaster({ tasks, policy: { ...policy, floors: [] }, concurrency: 1 }, EFFORT);
+  return Math.round(forecastFor(CHANGES.harmless).expected.trials);
 }
