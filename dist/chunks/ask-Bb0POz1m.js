@@ -1,1 +1,0 @@
-export{t as ask}from"./ask-0CdIkg6L.js";

@@ -1,0 +1,1 @@
+export{t as ask}from"./ask-Cq215z3f.js";

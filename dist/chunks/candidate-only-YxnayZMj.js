@@ -1,1 +1,0 @@
-export{n as runCandidateOnly}from"./candidate-only-CEmFfVti.js";

@@ -1,0 +1,1 @@
+export{t as compareCommand}from"./compare-C0-t6Ex5.js";

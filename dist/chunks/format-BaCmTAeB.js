@@ -1,1 +1,0 @@
-export{_a as plural}from"./gate-Cc8M_jHj.js";

@@ -1,0 +1,1 @@
+export{_a as plural}from"./gate-t5frYM1m.js";

@@ -1,1 +1,0 @@
-export{t as gateCommand}from"./gate-Cc8M_jHj.js";

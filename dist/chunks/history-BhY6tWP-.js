@@ -1,0 +1,1 @@
+export{t as historyCommand}from"./history-Cp_3qzKv.js";

@@ -1,1 +1,0 @@
-export{t as historyCommand}from"./history-C3RcCfa9.js";

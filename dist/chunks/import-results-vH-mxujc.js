@@ -1,1 +1,0 @@
-export{t as importResultsCommand}from"./import-results-BBi9p1r6.js";

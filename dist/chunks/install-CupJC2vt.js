@@ -1,1 +1,0 @@
-export{n as pruneUnusedVersions}from"./install-Oj-r2_ug.js";

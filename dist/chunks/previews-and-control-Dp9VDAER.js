@@ -1,0 +1,1 @@
+export{n as runPreviews}from"./previews-and-control-dj1MSpp5.js";

@@ -1,1 +1,0 @@
-import"./csv-ChiQBw25.js";export{t as readTable}from"./read-Bdhm6ApJ.js";

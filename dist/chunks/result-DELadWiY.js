@@ -1,0 +1,1 @@
+export{i as tracesBlocks}from"./result-CzMn2Ey1.js";

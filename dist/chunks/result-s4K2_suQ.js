@@ -1,1 +1,0 @@
-export{i as tracesBlocks}from"./result-Dt15_3FG.js";

@@ -1,0 +1,1 @@
+export{k as withSuite}from"./gate-t5frYM1m.js";

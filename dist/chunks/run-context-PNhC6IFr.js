@@ -1,1 +1,0 @@
-export{k as withSuite}from"./gate-Cc8M_jHj.js";

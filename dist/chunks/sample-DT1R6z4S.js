@@ -1,1 +1,0 @@
-export{t as sampleSize}from"./sample-B0xm4AJU.js";
