@@ -1,6 +1,7 @@
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import type { MetricValues } from "../decide/metrics.ts";
 import type { Unreadable, Found } from "../lib/process/confined.ts";
+import type { Command } from "../lib/process/environment.ts";
 import type { Finished } from "../lib/process/run.ts";
 import type { Judge } from "./judge/index.ts";
 import type { CheckResult } from "./result.ts";
@@ -31,6 +32,6 @@ export interface GradedWorkspace {
   originOf?(path: string): "hidden" | "solution" | "repository" | undefined;
   /** Copies `hidden` into it. Only the first call does anything. */
   reveal(): Promise<void>;
-  /** Without a limit of its own, a command gets the task's. */
-  run(command: string, timeoutMs?: number): Promise<Finished>;
+  /** The command may write `notes` to the file that it is given. Without a time limit of its own, it gets the task's. */
+  run(command: (notesFile: string) => Command, timeoutMs?: number): Promise<Finished & { notes: string }>;
 }

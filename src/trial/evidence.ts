@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Evidence } from "../grading/evidence.ts";
+import { MEGABYTE } from "../lib/input/text.ts";
 import { reportOf } from "../results/figures.ts";
 import type { Task } from "../suite/model.ts";
 import type { StartedEnvironment } from "./environment/start.ts";
@@ -39,7 +41,11 @@ export function evidenceOf(
       async run(command, timeoutMs = task.timeoutMs) {
         answer ??= environment.writeFile("exchange", "answer.txt", trajectory.answer);
         const env = { ...task.checkEnv, BENCHGATE_ANSWER: await answer };
-        return environment.exec(command, { role: "check", env, timeoutMs });
+        const name = `notes-${randomUUID()}`;
+        const notesFile = join(environment.paths.exchange, name);
+        const finished = await environment.exec(command(notesFile), { role: "check", env, timeoutMs });
+        const notes = environment.readFile("exchange", name, 16 * MEGABYTE);
+        return { ...finished, notes: "bytes" in notes ? notes.bytes.toString() : "" };
       },
     },
   };

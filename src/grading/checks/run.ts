@@ -2,8 +2,11 @@ import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { known } from "../../lib/collections.ts";
 import { durationSchema } from "../../lib/input/quantities.ts";
+import { MEGABYTE } from "../../lib/input/text.ts";
 import { EXIT_ERROR, endingOf, outputOf } from "../../lib/process/run.ts";
 import { CANNOT_RUN, unrunIn } from "../cannot-run.ts";
+import { checkCommand, missingIn } from "../check-script.ts";
+import type { GradedWorkspace } from "../evidence.ts";
 import { HELD, commonKeys, defineKind } from "../kind.ts";
 
 export const runCheck = defineKind({
@@ -17,18 +20,28 @@ export const runCheck = defineKind({
   label: ({ run }) => run,
   async test({ run, timeout }, evidence) {
     const { workspace } = evidence;
-    const finished = await workspace!.run(run, timeout);
+    const { notes, ...finished } = await workspace!.run(
+      (notesFile) => checkCommand(run, notesFile, (path) => hiddenText(workspace!, path)),
+      timeout,
+    );
     const { exitCode, timedOut } = finished;
     const said = stripVTControlCharacters(outputOf(finished)).replaceAll(`${workspace!.dir}/`, "").trim();
-    const unrun = unrunIn(run, said, evidence);
+    const missing = missingIn(notes.replaceAll(`${workspace!.dir}/`, ""));
+    const unrun = await unrunIn({ command: run, said, missing }, evidence);
     // After `!` or before a pipe, a command that never ran leaves the exit code at 0.
     const counted = exitCode === 0 ? unrun.filter(({ isNeeded }) => isNeeded) : unrun;
     if (exitCode === 0 && !timedOut && counted.length === 0) return HELD;
     const [cause] = known(counted.map((each) => each.cause));
-    const ending = `The command ${endingOf(finished)}.`;
+    const needed = exitCode === 0 ? missing.find(({ isNeeded }) => isNeeded) : undefined;
+    const ending = needed ? `\`${needed.name}\` was not found.` : `The command ${endingOf(finished)}.`;
     return {
       is: exitCode === EXIT_ERROR && !timedOut ? "error" : "failed",
       output: known([cause && CANNOT_RUN + cause, timedOut || !said ? ending : undefined, said]).join("\n"),
     };
   },
 });
+
+function hiddenText(workspace: GradedWorkspace, path: string): string | undefined {
+  const read = workspace.originOf?.(path) === "hidden" ? workspace.readFile(path, MEGABYTE) : undefined;
+  return read && "bytes" in read ? read.bytes.toString() : undefined;
+}
