@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { registerDoctor, registerHistory, registerPlan } from "./analysis.ts";
+import { registerBisect } from "./bisect.ts";
 import { registerDemo } from "./demo.ts";
 import { registerImport } from "./import.ts";
 import { registerInit } from "./init.ts";
@@ -14,6 +15,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerGate,
   registerRecord,
   registerRun,
+  registerBisect,
   registerCompare,
   registerPlan,
   registerReport,

@@ -8,6 +8,8 @@ export interface Hunk {
   file: string;
   /** Where it starts in the new file. Unset where the change deletes the file. */
   line: number | undefined;
+  /** How many lines come before it in each file. */
+  start: { before: number; after: number };
   removed: string[];
   added: string[];
 }
@@ -17,18 +19,21 @@ const MOST_CHANGED_LINES = 2000;
 const LINES_PER_SIDE = 6;
 const LONGEST_LINE = 240;
 
-/** None for a file that is binary, too large or too changed to compare. */
-export function hunksOf(file: string, base: Snapshot, head: Snapshot): Hunk[] {
-  const [before, after] = [textOf(base, file), textOf(head, file)];
+/** None for a file that is binary, too large or too changed to compare. `oldName` is that of a renamed file. */
+export function hunksOf(file: string, base: Snapshot, head: Snapshot, oldName: string = file): Hunk[] {
+  const [before, after] = [textOf(base, oldName), textOf(head, file)];
   if (before === undefined || after === undefined) return [];
   const options = { context: 0, maxEditLength: MOST_CHANGED_LINES };
   const lastLine = Math.max(1, after.split("\n").length - 1);
-  return (structuredPatch(file, file, before, after, "", "", options)?.hunks ?? []).map(({ newStart, lines }) => ({
-    file,
-    line: head.files.has(file) ? Math.min(Math.max(1, newStart), lastLine) : undefined,
-    removed: lines.filter((line) => line.startsWith("-")).map((line) => line.slice(1)),
-    added: lines.filter((line) => line.startsWith("+")).map((line) => line.slice(1)),
-  }));
+  return (structuredPatch(file, file, before, after, "", "", options)?.hunks ?? []).map(
+    ({ oldStart, newStart, lines }) => ({
+      file,
+      line: head.files.has(file) ? Math.min(Math.max(1, newStart), lastLine) : undefined,
+      start: { before: oldStart - 1, after: newStart - 1 },
+      removed: lines.filter((line) => line.startsWith("-")).map((line) => line.slice(1)),
+      added: lines.filter((line) => line.startsWith("+")).map((line) => line.slice(1)),
+    }),
+  );
 }
 
 /** A few lines of each side, as a diff shows them. A long line is cut to where it differs from the other side's. */
@@ -57,12 +62,16 @@ function excerptOf(line: string, other: string): string {
   return `${from > 0 ? "…" : ""}${characters.slice(from, to).join("")}${to < characters.length ? "…" : ""}`;
 }
 
-function textOf({ dir, files }: Snapshot, file: string): string | undefined {
-  if (!files.has(file)) return "";
+/** Undefined for a file that is binary or too large. */
+export function bytesOf({ dir }: Snapshot, file: string): Buffer | undefined {
   const read = readInside(dir, file, LARGEST_FILE);
-  if (!read || !("bytes" in read) || read.bytes.includes(0)) return undefined;
-  return read.bytes
-    .toString()
+  return "bytes" in read && !read.bytes.includes(0) ? read.bytes : undefined;
+}
+
+function textOf(snapshot: Snapshot, file: string): string | undefined {
+  if (!snapshot.files.has(file)) return "";
+  return bytesOf(snapshot, file)
+    ?.toString()
     .replaceAll("\r\n", "\n")
     .replace(/(?<=[^\n])$/, "\n");
 }
