@@ -17,7 +17,7 @@ test("every block on every page is run or checked by a test", () => {
     return blocksOf(page)
       .filter(({ language, text, file }, index, blocks) => {
         if (taken.includes(text)) return false;
-        // docs/commands.test.ts runs these, with the files that stand before them.
+        // docs/commands.test.ts and docs/guides.test.ts run these, with the files that stand before them.
         if (file) return !blocks.slice(index).some((block) => block.language === "sh");
         if (language === "sh") return false;
         // A workflow goes to action/workflows.test.ts, and other YAML to docs/examples.test.ts.
@@ -50,6 +50,11 @@ test("every link leads to a file and a heading that exist, and the README leads 
   expect(linksOf("README.md").map(({ file }) => file)).toEqual(expect.arrayContaining(PAGES.slice(1)));
 });
 
+test("the README and the docs have at most 30,000 words", () => {
+  const manual = PAGES.filter((page) => page === "README.md" || page.startsWith("docs/"));
+  expect(manual.flatMap((page) => read(page).match(/\S+/g)!).length).toBeLessThanOrEqual(30_000);
+});
+
 test("every file and folder of the project's code that a page names exists", () => {
   const paths = globSync(["{src,test,bench,scripts}/**", "*.ts"], { cwd: ROOT, onlyFiles: false });
   const named = PAGES.flatMap(codeOf)
@@ -77,7 +82,7 @@ test("the page on the command line lists every command, and every flag on a page
   };
   await visit([]);
 
-  const listed = namesIn(tableOf("docs/cli.md", "The command line", "command"));
+  const listed = namesIn(tableOf("docs/cli.md", "The command line", "Command"));
   expect(listed.map((usage) => usage.replace(/ [A-Z].*/, ""))).toEqual([...flags.keys()].sort());
 
   // A flag that stands alone is some command's, but for those of other tools and of the benchmarks.

@@ -56,7 +56,7 @@ test.for(Object.entries(SOURCES).slice(0, 2))(
     const sh = shellIn(cwd, { bin: join(cwd, "node_modules/.bin") });
     // The demo takes long, and both have the same files.
     if (from === "a git URL") expect(await sh("benchgate --help")).toContain("demo");
-    else expect(await sh(example("docs/start.md", "benchgate demo"))).toMatch(/no regression[^]*regressed/);
+    else expect(await sh(example("docs/cli.md", "benchgate demo"))).toMatch(/no regression[^]*regressed/);
 
     const input = example("docs/library.md", "import { gate }");
     const { stdout } = await run(process.execPath, ["--input-type=module"], { input });

@@ -4,7 +4,7 @@ import { SERVICES, hub } from "./rig/hub.ts";
 
 /** The last column of the docs' table, as a workflow's `permissions`. */
 function documented(event: string) {
-  const row = tableOf("docs/github.md", "Events and permissions", "event").find(([name]) =>
+  const row = tableOf("docs/github.md", "Events and permissions", "Event").find(([name]) =>
     name.includes(`\`${event}\``),
   )!;
   return Object.fromEntries([...row[2].matchAll(/`([\w-]+): (read|write)`/g)].map(([, name, level]) => [name, level]));

@@ -23,7 +23,7 @@ test("actionlint accepts this repository's workflow, which runs .ci/run", async 
 });
 
 test("the workflows in the docs use only inputs and outputs that the Action has", async (context) => {
-  const workflows = globSync(["README.md", "docs/*.md"], { cwd: ROOT }).flatMap(workflowsIn);
+  const workflows = globSync(["README.md", "docs/**/*.md"], { cwd: ROOT }).flatMap(workflowsIn);
   // actionlint knows a local action's inputs, and nothing of a remote one's.
   const files = workflows.map((text, index) => [
     `.github/workflows/${index}.yml`,
@@ -43,7 +43,7 @@ test("the workflows in the docs use only inputs and outputs that the Action has"
 
 test("a workflow that labels start cancels a run only for a new push", () => {
   const written = workflowText({ name: "sdk", suite: "suites/sdk", branch: "main", action: "./", secrets: [] });
-  const all = [written, ...globSync("docs/*.md", { cwd: ROOT }).flatMap(workflowsIn)];
+  const all = [written, ...globSync("docs/**/*.md", { cwd: ROOT }).flatMap(workflowsIn)];
   const cancels = all
     .filter((text) => text.includes("labeled"))
     .map((text) => parse(text).concurrency["cancel-in-progress"]);
@@ -58,10 +58,10 @@ test("the docs' tables of inputs and outputs say what action.yml says", () => {
     tables.find(({ header }: any) => header[0].text === first)!.rows.map((row) => row.map(({ text }) => text));
   const fallback = (input) => (input.required ? "required" : input.default ? `\`${input.default}\`` : "");
 
-  expect(rows("input")).toEqual(
+  expect(rows("Input")).toEqual(
     Object.entries<any>(METADATA.inputs).map(([name, input]) => [`\`${name}\``, fallback(input), input.description]),
   );
-  expect(rows("output")).toEqual(
+  expect(rows("Output")).toEqual(
     Object.entries<any>(METADATA.outputs).map(([name, output]) => [`\`${name}\``, output.description]),
   );
 });

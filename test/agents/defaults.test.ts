@@ -17,7 +17,7 @@ test.for(MODELS)("the price table has %s, and does not call it deprecated", (mod
 });
 
 test("the README, the docs and the examples name no other model", () => {
-  for (const file of globSync(["README.md", "docs/*.md", "suites/*/suite.yaml"], { cwd: ROOT })) {
+  for (const file of globSync(["README.md", "docs/**/*.md", "suites/*/suite.yaml"], { cwd: ROOT })) {
     const text = readFileSync(join(ROOT, file), "utf8");
     const named = text.match(/(?<=model"?:? "?(\w+\/)?)(claude|gpt|gemini)-[\w.-]*\w/gi) ?? [];
     expect(

@@ -77,7 +77,7 @@ describe("in a repository with only a skill", () => {
 
   test("the guide's commands give a scorecard with the real Claude Code, a scripted model and the skill at the root", async (context) => {
     const { baseUrl } = needAgent(context, "claude-code");
-    const guide = example("docs/start.md", "export ANTHROPIC_API_KEY").replace("NAME", "deploy");
+    const guide = example("docs/cli.md", "export ANTHROPIC_API_KEY").replace("NAME", "deploy");
     const [first, key, next] = commandsIn(guide);
     const repo = repository({ "SKILL.md": SKILL.split("## ")[0] });
     const printed = await shellIn(repo.dir, { env: NO_KEYS })(`${first} --base-url ${baseUrl}`);

@@ -32,30 +32,19 @@ type Reader = Awaited<ReturnType<typeof follow>>;
 
 /** What a page says of its commands' results, checked once they have run. */
 const THEN: Record<string, (reader: Reader) => void | Promise<void>> = {
-  "docs/start.md"({ printed }) {
+  "docs/cli.md"({ printed }) {
     expect(printed[0].split("\n")[0]).toMatch(/regressed.*list-team-flags/);
   },
 
-  "docs/agents.md"({ json }) {
-    const { current } = json(".benchgate/out/result.json").arms;
-    expect(current).toMatchObject({ passRate: 1, meanTokens: 1290, meanFriction: 1, meanCostUsd: expect.any(Number) });
-  },
-
-  "docs/datasets.md"({ json }) {
+  "docs/tasks.md"({ json }) {
     const { tasks } = json(".benchgate/out/result.json");
-    const ids = ["create-101", "create-102", "create-103"].flatMap((id) => [id, `${id}~typos`]);
+    const ids = ["create-101", "create-102"].flatMap((id) => [id, `${id}~typos`]);
     expect(tasks.map(({ id }) => id).sort()).toEqual(ids);
-    const passed = tasks.filter(({ arms }) => arms.scripted.passed > 0).map(({ id }) => id);
-    expect(passed.join(" ")).toMatch(/^[^~]+$/);
+    expect(tasks.map(({ arms }) => arms.echo.passed)).toEqual([1, 1, 1, 1]);
   },
 
-  "docs/traces.md"({ printed }) {
-    expect(printed[0]).toContain("prompt: Which team owns the flag wish-list?");
-  },
-
-  "docs/history.md"({ dir }) {
-    const files = globSync("*", { cwd: join(dir, ".benchgate/history") });
-    expect(files.sort()).toEqual(namesIn(tableOf("docs/history.md", "The site", "file")));
+  "docs/traces.md"({ read }) {
+    expect(read(".benchgate/traces/drafts.yaml")).toContain("prompt: Who owns wish-list?");
   },
 
   "docs/verdict.md"({ printed }) {
@@ -70,10 +59,13 @@ const THEN: Record<string, (reader: Reader) => void | Promise<void>> = {
     const rows: object[] = parse(read(".benchgate/review.csv"), { bom: true, columns: true });
     const marked = rows.map((row) => ({ ...row, correct: "no" }));
     writeFiles(dir, { ".benchgate/review.csv": stringify(marked, { header: true }) });
-    expect(await sh(example("docs/review.md", "--marked"))).toMatch(/of bad answers.*20 trials marked, out of 20/s);
+    expect(await sh(example("docs/review.md", "--marked"))).toMatch(/of bad answers.*10 trials marked, out of 10/s);
   },
 
   "docs/store.md"({ dir, json }) {
+    const site = globSync("*", { cwd: join(dir, ".benchgate/history") });
+    expect(site.sort()).toEqual(namesIn(tableOf("docs/store.md", "History", "File")));
+
     const [[marker, content], [path]] = example("docs/store.md", "runs/SUITE")
       .split("\n")
       .map((line) => line.split(/ +/));
@@ -82,19 +74,22 @@ const THEN: Record<string, (reader: Reader) => void | Promise<void>> = {
     const named = { ...parts, SUITE: "acme-\\w+", BRANCH: "main-\\w+", HASH: "\\w+" };
     const layout = new RegExp(`^.benchgate/store/${path.replaceAll(/[A-Z]+/g, (part) => named[part])}$`);
     const files = globSync(RUN_FILES, { cwd: dir });
-    expect(files).toEqual(Array(3).fill(expect.stringMatching(layout)));
+    expect(files).toEqual(Array(2).fill(expect.stringMatching(layout)));
 
     const run = json(files[0]);
-    expect(namesIn(tableOf("docs/store.md", "Format 1", "key of a run"))).toEqual(
+    expect(namesIn(tableOf("docs/store.md", "Format 1", "Key of a run"))).toEqual(
       [...Object.keys(run), "commitUrl", "excluded"].sort(),
     );
-    expect(namesIn(tableOf("docs/store.md", "Format 1", "key of a task"))).toEqual(
+    expect(namesIn(tableOf("docs/store.md", "Format 1", "Key of a task"))).toEqual(
       [...Object.keys(run.arm.tasks[0]), "replayed"].sort(),
     );
   },
 };
 
-test.for(PAGES.filter((page) => page in THEN || blocksOf(page).some(({ language }) => language === "sh")))(
+// guides.test.ts follows the guides, which start from an empty repository.
+const REFERENCE = PAGES.filter((page) => !page.startsWith("docs/guides/"));
+
+test.for(REFERENCE.filter((page) => page in THEN || blocksOf(page).some(({ language }) => language === "sh")))(
   "the commands of %s do what it says, in the repository that the demo keeps",
   async (page) => {
     const reader = await follow(page);
@@ -120,17 +115,17 @@ test("the demo blocks exactly the tasks that the change broke, and its repositor
 test("a gate's folder holds the files, and its result.json and log the fields, that the pages list", () => {
   const dir = join(cwd, "results/harmful");
   const files = globSync("*", { cwd: dir, onlyFiles: false, expandDirectories: false });
-  expect(namesIn(tableOf("docs/files.md", "What a run writes", "file"))).toEqual(files.sort());
+  expect(namesIn(tableOf("docs/results.md", "A run's files", "File"))).toEqual(files.sort());
 
   const { harmless: pass, harmful: block } = results;
   const onlySometimes = ["certificates", "load", "userCostUsd"];
   const fields = [...Object.keys({ ...pass, ...block }), ...Object.keys(block.arms.candidate), ...onlySometimes];
-  const listed = namesIn(tableOf("docs/scorecard.md", "`result.json`", "field"));
+  const listed = namesIn(tableOf("docs/results.md", "`result.json`", "Field"));
   expect(new Set(listed.map((name) => name.replace("arms.*.", "")))).toEqual(new Set(fields));
 
   const log = readFileSync(join(dir, "trials.jsonl"), "utf8").trim().split("\n");
   const logged = log.flatMap((line) => Object.keys(JSON.parse(line)));
-  expect(namesIn(tableOf("docs/files.md", "The log", "field"))).toEqual(expect.arrayContaining(logged));
+  expect(namesIn(tableOf("docs/results.md", "The log", "Field"))).toEqual(expect.arrayContaining(logged));
 });
 
 async function follow(page: string) {

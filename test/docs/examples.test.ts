@@ -27,13 +27,15 @@ test.for(PAGES.filter((page) => fragmentsOf(page).length > 0))("the YAML of %s f
   }
 });
 
-test("the README's suite is valid, given the folders that it names", async () => {
+test("the README's suites for a server and for an agent are valid, given the files that they name", async () => {
   const repo = repository({
     "suites/sdk/suite.yaml": example("README.md", "name: sdk"),
     "suites/sdk/fixtures/shop/package.json": "{}",
-    "skills/acme/SKILL.md": "---\nname: acme\ndescription: Pages through orders.\n---\n",
+    "suites/support/suite.yaml": example("README.md", "name: support"),
+    "agent.mjs": "",
   });
   expect((await repo.run("validate", "suites/sdk")).stdout).toContain("sdk is valid");
+  expect((await repo.run("validate", "suites/support")).stdout).toContain("support is valid");
 });
 
 test("the README's first suite reads a skill's evals", async () => {
@@ -73,8 +75,18 @@ test("the page's floors are certified by its command, and a task that fails undo
   await shellIn(repo.dir)(certify, 1);
 });
 
+test("the page's report gives a command's tokens, cost and friction", async () => {
+  const treatment = { agent: { command: 'cp "$BENCHGATE_SOURCE/report.json" "$BENCHGATE_REPORT"' } };
+  const repo = product({
+    "evals/suite.yaml": suite({ treatment, tasks: [task("a", { rubric: [{ max: { friction: 1, costUsd: 0.01 } }] })] }),
+    "report.json": example("docs/agents.md", "inputTokens"),
+  });
+  await repo.run("run", "evals", "--trials", "1");
+  expect(repo.trials()).toMatchObject([{ outcome: "pass", tokens: 1290, friction: 1, costUsd: expect.any(Number) }]);
+});
+
 test("the page's line of a log is read as a trial", async () => {
-  const dir = folder({ "trials.jsonl": `${example("docs/files.md", '"phase"')}\n` });
+  const dir = folder({ "trials.jsonl": `${example("docs/results.md", '"phase"')}\n` });
   const { stdout } = await benchgate(dir, ["report", "trials.jsonl", "--json"]);
   expect(JSON.parse(stdout).arms.candidate).toMatchObject({ passRate: 1, meanTokens: 31_000, meanCostUsd: 0.11 });
 });
@@ -90,9 +102,8 @@ test("an agent gets the variables of benchgate's that the pages list, and a chec
   await repo.run("run", "evals", "--trials", "1");
 
   const rows = [
-    ...tableOf("docs/trials.md", "Environment", "variable"),
-    ...tableOf("docs/trials.md", "Environment", "variable of a trial"),
-    ...tableOf("docs/agents.md", "A command of your own", "variable"),
+    ...tableOf("docs/trials.md", "Environment", "Variable"),
+    ...tableOf("docs/agents.md", "A command of your own", "Variable"),
   ];
   // This treatment has no MCP server.
   const listed = namesIn(rows).filter((name) => name.startsWith("BENCHGATE_") && name !== "BENCHGATE_MCP");

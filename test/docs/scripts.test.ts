@@ -44,8 +44,8 @@ test("the steps of a release leave both tags on the remote, at a bundle that kno
   repo.git("tag", "v1");
   repo.git("push", "origin", "v1");
 
-  await shellIn(repo.dir)(example("docs/releasing.md", "npm version"));
-  await shellIn(repo.dir)(example("docs/releasing.md", "git tag"));
+  await shellIn(repo.dir)(example("CONTRIBUTING.md", "npm version"));
+  await shellIn(repo.dir)(example("CONTRIBUTING.md", "git tag"));
 
   const runner = folder();
   repo.git("clone", "--branch", "v1", remote, runner);

@@ -7,7 +7,7 @@ import { folder } from "../support/folders.ts";
 import { commandsIn } from "./pages.ts";
 
 // Seeds follow from commits, so these are the same in every run.
-const GIT = {
+export const GIT = {
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_AUTHOR_NAME: "test",
   GIT_COMMITTER_NAME: "test",
@@ -46,7 +46,7 @@ export async function cloneOfProject(...more: string[]) {
   return repo;
 }
 
-function linkedCli() {
+export function linkedCli() {
   const bin = folder();
   symlinkSync(CLI, join(bin, "benchgate"));
   return bin;

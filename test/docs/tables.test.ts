@@ -17,19 +17,24 @@ const PERTURB = mapping(TASK.properties.perturb);
 const { gate: GATE, run: RUN } = SUITE.properties;
 
 const KEYS: [page: string, heading: string, title: string, keys: string[]][] = [
-  ["suite", "The suite file", "key", keysOf(SUITE)],
-  ["suite", "Treatments", "key", keysOf(mapping(SUITE.properties.treatments.additionalProperties))],
-  ["suite", "Tasks", "key", keysOf(TASK)],
-  ["suite", "Policy", "key", [...keysOf(GATE).map((key) => `gate.${key}`), ...keysOf(RUN).map((key) => `run.${key}`)]],
-  ["checks", "Checks", "check", CHECKS.map((check) => keysOf(check)[0])],
-  ["datasets", "A task for each row", "Key of `dataset`", keysOf(DATASET)],
-  ["datasets", "Sampling", "Key of `sample`", keysOf(mapping(DATASET.properties.sample))],
-  ["datasets", "Rough prompts", "Key of `perturb`", keysOf(PERTURB)],
-  ["datasets", "Rough prompts", "Kind", PERTURB.properties.kinds.items.enum],
-  ["faults", "Faults", "key", keysOf(TASK.properties.faults.items)],
-  ["limits", "Cost limits", "key", keysOf(GATE.properties.maxIncrease)],
-  ["limits", "Budgets", "key", keysOf(GATE.properties.budget)],
-  ["doctor", "Findings", "kind", [...FINDING_KINDS]],
+  ["suite", "The suite file", "Key", keysOf(SUITE)],
+  ["suite", "Treatments", "Key", keysOf(mapping(SUITE.properties.treatments.additionalProperties))],
+  ["tasks", "Tasks", "Key", keysOf(TASK)],
+  [
+    "suite",
+    "Settings",
+    "Key",
+    [...keysOf(GATE).map((key) => `gate.${key}`), ...keysOf(RUN).map((key) => `run.${key}`)],
+  ],
+  ["checks", "Checks", "Check", CHECKS.map((check) => keysOf(check)[0])],
+  ["tasks", "Datasets", "Key of `dataset`", keysOf(DATASET)],
+  ["tasks", "Datasets", "Key of `sample`", keysOf(mapping(DATASET.properties.sample))],
+  ["tasks", "Perturbed prompts", "Key of `perturb`", keysOf(PERTURB)],
+  ["tasks", "Perturbed prompts", "Kind", PERTURB.properties.kinds.items.enum],
+  ["tasks", "Faults", "Key", keysOf(TASK.properties.faults.items)],
+  ["limits", "Cost limits", "Key", keysOf(GATE.properties.maxIncrease)],
+  ["limits", "Budgets", "Key", keysOf(GATE.properties.budget)],
+  ["review", "Doctor", "Kind", [...FINDING_KINDS]],
 ];
 
 test.for(KEYS)("docs/%s.md lists under %j every %s that there is, and no other", ([page, heading, title, keys]) => {
@@ -37,7 +42,7 @@ test.for(KEYS)("docs/%s.md lists under %j every %s that there is, and no other",
 });
 
 test("the defaults on the pages are a suite's defaults", () => {
-  const rows = tableOf("docs/suite.md", "Policy", "key").filter(([key]) => key.startsWith("`run."));
+  const rows = tableOf("docs/suite.md", "Settings", "Key").filter(([key]) => key.startsWith("`run."));
   const run = Object.fromEntries(rows.map(([key, value]) => [key.slice("`run.".length, -1), parse(value)]));
   const { gate } = parse(example("docs/verdict.md", "alpha:"));
   const least = { name: "a", treatments: { a: {} }, tasks: [{}] };
@@ -51,14 +56,17 @@ test("the agents' tested versions are those that the tests install", () => {
 });
 
 test("the sizes of a review's sample are those that it draws", () => {
-  const rows = tableOf("docs/review.md", "The sample's size", "Trials");
+  const rows = tableOf("docs/review.md", "Review a sample", "Trials");
   const numberOf = (cell: string) => (cell === "unlimited" ? Infinity : Number(cell.replace(",", "")));
   const drawn = rows.map(([trials]) => sampleSize({ margin: 0.03, confidence: 0.95 }, numberOf(trials)));
   expect(rows.map(([, size]) => numberOf(size))).toEqual(drawn);
 });
 
 test("the README's figures are the calibration's", () => {
-  const measured = tableOf("docs/calibration.md", "Against the targets", "");
+  const measured = [
+    ...tableOf("docs/calibration.md", "Against the targets", ""),
+    ...tableOf("docs/store.md", "Measured", ""),
+  ];
   const titles = [
     "typical fall caught, %",
     "broken task caught, %",
@@ -66,6 +74,7 @@ test("the README's figures are the calibration's", () => {
     "harmless change ends red, %",
     "drift ends red, %",
     "trials per task on a harmless change",
+    "trials per task after a harmless merge",
   ];
   const figures = (row: string[]) => row.slice(1, 3).map((cell) => Number.parseFloat(cell).toFixed(1));
   expect(tableOf("README.md", "Figures and limits", "").map(figures)).toEqual(

@@ -9,7 +9,10 @@ import { skillOfTags } from "../../lib/text/skill-tag.ts";
 import { treatmentOf } from "../../suite/arm.ts";
 import type { Suite, Task } from "../../suite/model.ts";
 
-/** Tokens of a short trial and of a long one, and of what the judge reads of each. See docs/start.md. */
+/**
+ * Tokens of a short trial and of a long one, and of what the judge reads of each. They are about the medians of the
+ * published trials of kunchenguid/axi and basetenlabs/baseten-skills.
+ */
 const SIZES = [
   { input: 70_000, output: 600, judged: 3000 },
   { input: 300_000, output: 5000, judged: 15_000 },

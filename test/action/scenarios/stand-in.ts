@@ -50,7 +50,7 @@ const SCENARIOS = {
   },
 
   async "approved-fork"() {
-    const [recipe] = workflowsIn("docs/forks.md");
+    const [recipe] = workflowsIn("docs/recipes.md");
     const { remote, run, side } = site({ treatment: { secrets: ["ANTHROPIC_API_KEY"] } }, recipe);
     remote.commit("change", { broken: "count\n" });
     const head = { ...side("change"), repo: { full_name: "stranger/demo" } };
