@@ -28,7 +28,7 @@ export async function startForTask(
   const ownPorts = [
     ...portsOf(services.map(([, service]) => service)),
     ...(services.length > 0 ? known([arm.agent?.service?.port]) : []),
-    ...(services.length > 0 && injection ? injection.ports.filter((port) => !isTaken(port)) : []),
+    ...(services.length > 0 && injection ? withoutTaken(injection.ports) : []),
   ];
   if (host.sharedPorts) refuseTakenPorts(ownPorts);
   const scope = { env: { ...host.inherited, ...arm.variables } };
@@ -97,8 +97,9 @@ export function listens(arm: BuiltArm, task: Task): "yes" | "maybe" | "unlikely"
   return task.setup !== undefined || task.rubric.some((check) => "run" in check) ? "maybe" : "unlikely";
 }
 
-function isTaken(port: number): boolean {
-  return loopbackListeners().some((listener) => listener.port === port);
+function withoutTaken(ports: number[]): number[] {
+  const taken = ports.length > 0 ? loopbackListeners() : [];
+  return ports.filter((port) => !taken.some((listener) => listener.port === port));
 }
 
 function refuseTakenPorts(ports: number[]): void {

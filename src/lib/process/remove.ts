@@ -1,4 +1,5 @@
-import { readdirSync, lstatSync, rmSync } from "node:fs";
+import { readdirSync, lstatSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { runSystemTool } from "./system.ts";
 
@@ -11,7 +12,7 @@ export async function removeTrees(...paths: string[]): Promise<void> {
   const absolute = paths.map((path) => resolve(path));
   try {
     if (absolute.length === 1 && !holdsAtLeast(absolute[0]!, FILES_WORTH_A_PROCESS))
-      return rmSync(absolute[0]!, { recursive: true, force: true });
+      return await rm(absolute[0]!, { recursive: true, force: true });
     await runSystemTool("rm", ["-rf", ...absolute]);
   } catch {
     const unlock = ["-type", "d", "!", "-perm", "-700", "-exec", "chmod", "u+rwx", "{}", ";"];

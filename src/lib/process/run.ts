@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { execa } from "execa";
 import { collectOutput } from "./output.ts";
-import { descendantsOf, endDaemons, sendSignal } from "./tree.ts";
+import { descendantsOf, endDaemons, processIds, sendSignal } from "./tree.ts";
 
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
@@ -37,6 +37,7 @@ export async function runProgram(
   options: ProgramOptions = {},
 ): Promise<Finished> {
   const { stdin, timeoutMs, onLine, signal, home } = options;
+  const older = new Set(home ? processIds() : []);
   const startedAt = performance.now();
   const input = stdin ? { input: stdin } : ({ stdin: "ignore" } as const);
   const child = execa(command, args, {
@@ -61,7 +62,7 @@ export async function runProgram(
   let descendants: number[] | undefined;
   const kill = (): void => {
     for (const each of [-pid, ...(descendants ?? [])]) sendSignal(each, "SIGKILL");
-    if (home) endDaemons(home);
+    if (home) endDaemons(home, older);
   };
   const stop = (): void => {
     if (descendants) return;

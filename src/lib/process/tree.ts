@@ -32,20 +32,25 @@ export function descendantsOf(root: number): number[] {
 
 /**
  * Kills daemons, which have left their parent and its group. They are known by their HOME, which benchgate made and
- * gave to no other process.
+ * gave to no other process. `older` were running before that HOME was in use, which spares reading them.
  */
-export function endDaemons(homesUnder: string): void {
+export function endDaemons(homesUnder: string, older: ReadonlySet<number> = new Set()): void {
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const daemons = processesWith("HOME", (home) => isWithin(homesUnder, home));
+    const newer = processIds().filter((pid) => !older.has(pid));
+    const daemons = processesWith("HOME", (home) => isWithin(homesUnder, home), newer);
     if (daemons.length === 0) return;
     for (const pid of daemons) sendSignal(pid, "SIGKILL");
   }
 }
 
 /** The processes in whose environment this variable has a value that is ours. */
-export function processesWith(variable: string, isOurs: (value: string) => boolean): number[] {
+export function processesWith(
+  variable: string,
+  isOurs: (value: string) => boolean,
+  among: number[] = processIds(),
+): number[] {
   const setting = new RegExp(`(?:^|\0)${variable}=([^\0]*)`);
-  return processIds().filter((pid) => {
+  return among.filter((pid) => {
     const value = setting.exec(readProc(`${pid}/environ`))?.[1];
     return value !== undefined && isOurs(value);
   });

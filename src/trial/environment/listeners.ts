@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
 
-const TABLES = ["/proc/net/tcp", "/proc/net/tcp6"];
 const LISTENING = "0A";
 /** Any address, 127.0.0.1, ::1 and ::ffff:127.0.0.1, as the tables spell them. */
 const LOOPBACK = /^(0+|0100007F|0{24}01000000|0{16}FFFF00000100007F)$/;
@@ -10,13 +9,18 @@ export interface Listener {
   inode: string;
 }
 
+/** Linux has one for IPv4, and one for IPv6 where that is on. */
+export function portTables(): string[] {
+  return ["/proc/net/tcp", "/proc/net/tcp6"].filter((table) => existsSync(table));
+}
+
 export function canSeeListeners(): boolean {
-  return process.platform === "linux" && existsSync(TABLES[0]!);
+  return portTables().length > 0;
 }
 
 /** The TCP sockets that answer on this machine's loopback. */
 export function loopbackListeners(): Listener[] {
-  return TABLES.filter((table) => existsSync(table)).flatMap((table) => listenersIn(readFileSync(table, "utf8")));
+  return portTables().flatMap((table) => listenersIn(readFileSync(table, "utf8")));
 }
 
 export function listenersIn(table: string): Listener[] {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { execa } from "execa";
 import { InputError, codeOf } from "../../lib/input/errors.ts";
-import { listenersIn } from "./listeners.ts";
+import { listenersIn, portTables } from "./listeners.ts";
 
 /** It is handed a socket that listens in the machine's network, and connects within its own. */
 const BRIDGE = `
@@ -20,13 +20,15 @@ process.on("disconnect", () => process.exit()).on("message", (port, server) => {
  * Unlike `connectThrough`, it starts no program for each connection, which would distort times under load.
  */
 export async function publishPorts(enter: string[], forwarded: number[], signal: AbortSignal): Promise<void> {
-  const [command, ...args] = [...enter, process.execPath, "-e"];
+  const [command, ...args] = enter;
   const options = { env: {}, extendEnv: false, cancelSignal: signal };
-  const read =
-    'for (const table of ["tcp", "tcp6"]) try { console.log(fs.readFileSync("/proc/net/" + table, "utf8")); } catch {}';
-  const { stdout } = await execa(command!, [...args, read], options);
+  const { stdout } = await execa(command!, [...args, "/bin/cat", ...portTables()], options);
   const ports = new Set(listenersIn(stdout).map(({ port }) => port));
-  const bridge = execa(command!, [...args, BRIDGE], { ...options, ipc: true, serialization: "json" });
+  const bridge = execa(command!, [...args, process.execPath, "-e", BRIDGE], {
+    ...options,
+    ipc: true,
+    serialization: "json",
+  });
   bridge.catch(() => {});
   for (const port of ports) {
     if (forwarded.includes(port)) continue;

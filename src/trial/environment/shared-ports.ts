@@ -24,6 +24,7 @@ export class SharedPorts {
   readonly #running = new Set<{ alone: boolean; overlapped: boolean }>();
   readonly #waiting: { alone: boolean; start(): void }[] = [];
   readonly #known = new Set<string>();
+  readonly #programStarts = new Map<Promise<unknown>, number>();
   #timer: NodeJS.Timeout | undefined;
 
   /** Trials' processes are known by their HOME, which is under `scratchDir`. */
@@ -56,6 +57,12 @@ export class SharedPorts {
     });
   }
 
+  /** Reading the table of ports takes milliseconds, so it is read only while a program has run for some time. */
+  watch<Result>(program: Promise<Result>): Promise<Result> {
+    this.#programStarts.set(program, performance.now());
+    return program.finally(() => this.#programStarts.delete(program));
+  }
+
   #admit(): void {
     for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
       const mayJoin = !this.#oneAtATime && !next.alone && ![...this.#running].some(({ alone }) => alone);
@@ -71,6 +78,8 @@ export class SharedPorts {
   }
 
   #look(): void {
+    const [earliest = Infinity] = this.#programStarts.values();
+    if (performance.now() - earliest < LOOK_EVERY_MS) return;
     const fresh = loopbackListeners().filter(({ inode }) => !this.#known.has(inode));
     if (fresh.length === 0) return;
     for (const { inode } of fresh) this.#known.add(inode);

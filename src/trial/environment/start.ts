@@ -26,6 +26,9 @@ import { reclaimFolder, writeOver } from "./workspace/copy-over.ts";
 import { type Template, keepAsTemplate } from "./workspace/template.ts";
 import { type Workspace, type WorkspaceSpec, openWorkspace } from "./workspace/workspace.ts";
 
+/** One for all environments: the stack of an error made at each stop would keep that trial in memory. */
+const STOPPED = new DOMException("The environment has stopped.", "AbortError");
+
 export interface EnvironmentSpec extends WorkspaceSpec, SharedFolders {
   /** A `build` works in the source, and may write to it. A `setup` is followed by `keep`. */
   purpose: "build" | "setup" | "trial";
@@ -112,9 +115,10 @@ export async function startEnvironment(host: Host, spec: EnvironmentSpec): Promi
   const run = (program: Program, options: ExecOptions): ReturnType<Environment["exec"]> => {
     // In the sandbox the kernel ends a program's daemons with it.
     const home = sandbox ? undefined : homeOf(options.role ?? "agent");
-    const ended = runProgram(program, { ...options, home, signal: AbortSignal.any(known([options.signal, signal])) });
+    const either = options.signal ? AbortSignal.any([options.signal, signal]) : signal;
+    const ended = runProgram(program, { ...options, home, signal: either });
     running.add(ended);
-    return ended.finally(() => running.delete(ended));
+    return (host.sharedPorts?.watch(ended) ?? ended).finally(() => running.delete(ended));
   };
   let launched = false;
 
@@ -150,7 +154,7 @@ export async function startEnvironment(host: Host, spec: EnvironmentSpec): Promi
     keep: (dir) => keepAsTemplate(root, sandbox ? INSIDE.root : root, dir),
     publishPorts: async () => network && publishPorts(network.enter, network.forwarded, signal),
     async stop() {
-      stopping.abort();
+      stopping.abort(STOPPED);
       await Promise.allSettled(running);
       if (launched) endDaemons(root);
       await workspace.overlay?.close();
