@@ -20,7 +20,7 @@ export function canUseArtifacts(): boolean {
 export function requireArtifacts(): void {
   if (canUseArtifacts()) return;
   throw new InputError(
-    'Shards and the mode "comment" need GitHub\'s artifact service, which this server or runner lacks. Gate in one job.',
+    'Shards and the mode "comment" need GitHub\'s artifact service, which this server or runner does not have. Run the gate in a single job.',
   );
 }
 

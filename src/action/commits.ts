@@ -56,7 +56,7 @@ async function approvedMerge(step: ActionStep, pull: PullTrigger): Promise<Compa
   // Whoever approved this run saw the event's commit. Anything pushed while it waited is unseen.
   if (!base || tip !== pull.head) {
     throw new InputError(
-      `This run is for commit ${shortCommit(pull.head)}, but GitHub's test merge is of another. ` +
+      `This run is for commit ${shortCommit(pull.head)}, but GitHub's test merge is for a different one. ` +
         "Use the run of the latest push, or re-run this job if there has been none.",
     );
   }

@@ -28,13 +28,13 @@ export async function trackDrift(
   const { name } = card.suite;
   const marker = markerOf(identity, { name, run: thisRun(), head: branch, ledger: EMPTY_ACCEPT_STATE });
   const lead = drifted
-    ? `Agents do worse on ${markdownCode(branch)} although nothing that they are given has changed, so the model or a ` +
-      "service has. This issue closes when they recover, or when the fall is accepted."
-    : `The drift on ${markdownCode(branch)} is over.`;
+    ? `The agent does worse on ${markdownCode(branch)} although its inputs have not changed, so the cause is the model or a ` +
+      "service. This issue closes when the tasks recover, or when the lower pass rate is accepted."
+    : `The drift on ${markdownCode(branch)} is resolved.`;
   const [above, below] = [`${lead} [Latest run](${runUrl(marker.run)})\n\n`, `\n\n${writeMarker(marker)}`];
   const body = above + renderMarkdown(card, { limit: LONGEST_BODY - above.length - below.length, reportUrl }) + below;
 
-  await tolerate("keep the drift issue", needs("issues: write"), async () => {
+  await tolerate("update the drift issue", needs("issues: write"), async () => {
     const issue = await findIssue(api, (theirs) => theirs.head === branch && isAbout(identity, name, theirs));
     if (!issue) {
       const title = oneLine(`Agent drift: ${name} on ${storedName(branch, identity.job)}`, 200);

@@ -149,5 +149,7 @@ function finishedRunOf({ workflow_run: run }: z.output<typeof finishedRunEvent>)
 function read<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
   const parsed = schema.safeParse(context.payload);
   if (parsed.success) return parsed.data;
-  throw new InputError(`The ${context.eventName} event lacks what GitHub sends.\n${z.prettifyError(parsed.error)}`);
+  throw new InputError(
+    `The ${context.eventName} event is missing fields that GitHub normally sends.\n${z.prettifyError(parsed.error)}`,
+  );
 }

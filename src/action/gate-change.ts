@@ -55,7 +55,7 @@ export async function pullBaseline(step: ActionStep, { branch }: ChangeTrigger):
   } catch (error) {
     // `store-token` is a secret, which an outsider lacks. The gate then measures the base itself.
     if (!inputs.storeRepo || !outsiderOf(step.trigger) || step.context.signal.aborted) throw error;
-    annotate("warning", `Going on without a stored baseline. ${messageOf(error)}`);
+    annotate("warning", `Continuing without a stored baseline. ${messageOf(error)}`);
   }
   return choice;
 }

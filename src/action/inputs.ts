@@ -21,7 +21,7 @@ const inputsSchema = z.object({
   shard: z.string().transform(parseShard).optional(),
   concurrency: z
     .string()
-    .regex(/^[1-9]\d{0,8}$/, "Expected a whole number from 1 up.")
+    .regex(/^[1-9]\d{0,8}$/, "Expected a whole number of 1 or more.")
     .transform(Number)
     .optional(),
   failOn: choice("inconclusive", "regression", "never"),
@@ -62,7 +62,7 @@ export function readInputs(): Inputs {
     throw new InputError('With "results" no trial is run, so there is nothing to shard or merge.');
   }
   if (shard && mode !== "auto" && mode !== "gate") {
-    throw new InputError(`Only a gate has shards. Leave out "shard" where "mode" is ${mode}.`);
+    throw new InputError(`Only a gate can be sharded. Remove "shard" when "mode" is ${mode}.`);
   }
   return parsed.data;
 }

@@ -8,7 +8,7 @@ import type { ActionStep } from "./step.ts";
 export async function restoreLastReport(step: ActionStep, number: number): Promise<void> {
   const { api, identity, dirs } = step;
   if (!canUseArtifacts()) return;
-  await tolerate("go on from the last run's trials", needs("actions: read"), async () => {
+  await tolerate("resume from the last run's trials", needs("actions: read"), async () => {
     const [comment] = await findComments(api, number, identity, null);
     if (!comment) return;
     const { id } = comment.marker.run;

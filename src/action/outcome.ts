@@ -77,5 +77,5 @@ function progressOf({ dirs }: ActionStep): string {
   const { trials, costUsd } = spentOf(existsSync(log) ? readLog(log) : []);
   if (trials === 0) return "No trial had finished.";
   const done = `${plural(trials, "trial")} had finished${costUsd === null ? "" : `, for ${dollars(costUsd)}`}.`;
-  return isKept(dirs.out) ? `${done} Re-run the job to go on from there.` : done;
+  return isKept(dirs.out) ? `${done} Re-run the job to resume from there.` : done;
 }

@@ -19,6 +19,6 @@ async function setUpSandbox(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     // The later commands may still work: one package source that is down fails `apt-get update`.
     if (failed)
-      annotate("warning", `Could not set up the sandbox, and going on. ${shortMessage}\n${stderr ?? ""}`.trim());
+      annotate("warning", `Could not set up the sandbox. Continuing anyway. ${shortMessage}\n${stderr ?? ""}`.trim());
   }
 }

@@ -10,7 +10,7 @@ import { inTerminal, showBlocks } from "./terminal.ts";
 export function registerDoctor(program: Command): void {
   const command = program
     .command("doctor")
-    .description("name the tasks that no longer earn their place, and what the suite misses")
+    .description("find flaky, too easy and costly tasks, leaked answers, and untested skills and tools")
     .option("--json", "print the findings as JSON");
   withCache(withStore(withSuiteArgument(command))).action(async (suite: string, flags: Flags<DoctorOptions>) => {
     const { doctorCommand } = await import("../commands/doctor/doctor.ts");
@@ -24,8 +24,8 @@ export function registerHistory(program: Command): void {
   const command = program
     .command("history")
     .description("show trends by commit, and write them as a site, a badge and CSV")
-    .argument("[suite]", "a suite's name, file or folder, where the store has several")
-    .option("--out <dir>", "where the site goes", ".benchgate/history")
+    .argument("[suite]", "a suite's name, file or folder, if the store has several")
+    .option("--out <dir>", "the folder to write the site to", ".benchgate/history")
     .option("--last <n>", "runs to show in the terminal", wholeNumber, 20)
     .option("--json", "print the whole history as JSON instead of the table");
   withCache(withStore(command)).action(
@@ -42,7 +42,7 @@ export function registerHistory(program: Command): void {
 export function registerPlan(program: Command): void {
   const command = program
     .command("plan")
-    .description("forecast what the gate can catch and what it will cost, with no trial run")
+    .description("estimate what the gate can catch and what it will cost, without running a trial")
     .addOption(concurrencyOf("trials"))
     .option("--json", "print the forecast as JSON");
   withCache(withStore(withSuiteArgument(command))).action(async (suite: string, flags: Flags<PlanOptions>) => {

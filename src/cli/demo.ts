@@ -5,13 +5,13 @@ import { jsonText } from "../lib/text/escape.ts";
 import { concurrencyOf } from "./flags.ts";
 import { inTerminal } from "./terminal.ts";
 
-const OPENING = `benchgate gates three changes to a sample product and its skill, in a git repository of its own.
+const OPENING = `benchgate tests three changes to a sample product and its skill, in a new git repository.
 The agent is scripted: it reads the skill and runs the product, but no real model is called and its usage is made up.`;
 
 export function registerDemo(program: Command): void {
   program
     .command("demo")
-    .description("gate three changes to the bundled example: harmless, harmful and unseen")
+    .description("try benchgate on three changes to a bundled example, with no API key")
     .option("--keep <dir>", "make the repository in this new folder, and leave it there")
     .option("--out <dir>", "keep each change's scorecard and report in this folder")
     .addOption(concurrencyOf("trials"))

@@ -13,7 +13,7 @@ export function withSuiteArgument(command: Command): Command {
 
 export function withOutput(command: Command): Command {
   return command
-    .option("--out <dir>", "where the log, the scorecard and the report go", DEFAULT_OUT)
+    .option("--out <dir>", "the folder for the log, the scorecard and the report", DEFAULT_OUT)
     .option("--json", "print result.json instead of the scorecard");
 }
 
@@ -22,25 +22,29 @@ export function withStoreFolder(command: Command): Command {
 }
 
 export function withStore(command: Command): Command {
-  return withStoreFolder(command).option("--branch <name>", "the base branch, where the store has several");
+  return withStoreFolder(command).option("--branch <name>", "the base branch, if the store has several");
 }
 
 export function withCache(command: Command): Command {
   const cache = join(process.env["XDG_CACHE_HOME"] || join(homedir(), ".cache"), "benchgate");
-  return command.option("--cache <dir>", "where libraries and installed agents are kept", cache);
+  return command.option(
+    "--cache <dir>",
+    "where downloaded repositories, installed agents and recordings are kept",
+    cache,
+  );
 }
 
 /** The suite and every flag of `TrialOptions`. */
 export function withTrialFlags(command: Command): Command {
   return withCache(withStore(withOutput(withSuiteArgument(command))))
     .addOption(concurrencyOf("trials"))
-    .option("--resume", "go on from the log in --out");
+    .option("--resume", "continue an interrupted run from its log in --out");
 }
 
 export function withSelection(command: Command): Command {
   return command
-    .option("--task <id>", "only this task, where * stands for any text; may be repeated", repeatable)
-    .option("--tag <tag>", "only the tasks of this tag or skill; may be repeated", repeatable);
+    .option("--task <id>", "only this task, where * matches any text; may be repeated", repeatable)
+    .option("--tag <tag>", "only the tasks with this tag or skill; may be repeated", repeatable);
 }
 
 export function concurrencyOf(what: string): Option {
@@ -48,7 +52,7 @@ export function concurrencyOf(what: string): Option {
 }
 
 export function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1 up.");
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Expected a whole number of 1 or more.");
   return Number(text);
 }
 
@@ -68,7 +72,7 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
 export function withScores(command: Command): Command {
   return command
     .option("--score <name>", "the Inspect score or Harbor reward that decides (default: reward, or the first)")
-    .option("--pass-at <n>", "the least score that passes (default: 1)", numberIn(-Infinity, Infinity));
+    .option("--pass-at <n>", "the lowest score that counts as a pass (default: 1)", numberIn(-Infinity, Infinity));
 }
 
 /** Takes `0.05` or `5%`, above `low` and up to `high`. */

@@ -60,7 +60,9 @@ export function describeFound({
   const lines =
     found.length > 0
       ? found.map((each) => `Found ${each}`)
-      : ["Found no skill, MCP server, AGENTS.md or command. Add yours to the suite's second treatment."];
+      : [
+          "Found no skill, MCP server, AGENTS.md or command. Add yours to the second agent setup under `treatments` in the suite.",
+        ];
   if (manual.length > 0)
     lines.push(
       `No starter task for ${manual.join(", ")}: \`disable-model-invocation\` keeps the agent from loading it.`,
@@ -80,7 +82,7 @@ export function describeChecked({ validated, cost }: CheckedSuite): string {
 export function describeNext({ suite, action, secrets }: Initialised, env: NodeJS.ProcessEnv): string {
   const lines = [
     "",
-    "Next, for a scorecard of the agent with and without your set-up:",
+    "Next, for a scorecard of the agent with and without your setup:",
     ...unsetIn(env, secrets).map((name) => `  export ${name}=...`),
     `  benchgate run ${quote(suite)} --trials 1`,
   ];
@@ -105,10 +107,10 @@ function describeCost({ firstRecord, everyTask, oneSkill }: CostEstimate): strin
     `  ${what}: ${plural(trials, "trial")}${costUsd ? `, ${costUsd.map(dollars).join(" to ")}` : ""}`;
   return [
     firstRecord.costUsd
-      ? "Rough cost at list prices, from short trials to long ones. After the first record, `benchgate plan` uses your own figures."
+      ? "Estimated cost at list prices, from short trials to long ones. Once a baseline is recorded, `benchgate plan` uses your own figures."
       : "The cost is unknown until trials have run, since there is no price for this agent or judge.",
-    row("The first record", firstRecord),
+    row("Recording the first baseline", firstRecord),
     ...(oneSkill ? [row("A pull request that edits one skill's body", oneSkill)] : []),
-    row("A pull request that every task can see", everyTask),
+    row("A pull request that affects every task", everyTask),
   ];
 }

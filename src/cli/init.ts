@@ -10,11 +10,13 @@ export function registerInit(program: Command): void {
     .option("--dir <dir>", "the suite's folder (default: suites/NAME)")
     .option("--agent <name>", "claude-code, codex, gemini, opencode or copilot (default: the first whose key is set)")
     .option("--model <name>", "the agent's model")
-    .option("--base-url <url>", "a gateway in place of the model's provider")
-    .addOption(new Option("--command <shell>", "an agent of your own").conflicts(["agent", "model", "baseUrl"]))
-    .option("--action <owner/name@ref>", "where the workflow takes the Action from")
+    .option("--base-url <url>", "the URL of a gateway to use instead of the model's provider")
+    .addOption(
+      new Option("--command <shell>", "the command that runs your own agent").conflicts(["agent", "model", "baseUrl"]),
+    )
+    .option("--action <owner/name@ref>", "the workflow's `uses:` value for the benchgate Action")
     .option("--no-workflow", "write only the suite")
-    .option("-y, --yes", "ask nothing, and take the defaults")
+    .option("-y, --yes", "use the defaults without asking")
     .action(async ({ yes, cache, ...options }: InitOptions & { yes?: boolean; cache: string }) => {
       const { checkCreated, initCommand } = await import("../commands/init/init.ts");
       const { askAtTerminal, describeChecked, describeFound, describeNext, describeWritten } =

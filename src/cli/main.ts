@@ -6,7 +6,7 @@ import { VERSION } from "../version.ts";
 import { COMMANDS } from "./commands.ts";
 
 const program = new Command("benchgate")
-  .description("Did this change make agents worse at our tasks?")
+  .description("Runs agent tasks on a change and on its base, and fails if the agent got worse.")
   .version(VERSION)
   .showHelpAfterError("Add --help to see the usage.")
   .hook("preAction", () => refuseUnsupported())

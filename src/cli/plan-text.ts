@@ -16,10 +16,10 @@ const MOST_NAMED = 12;
 
 const CHANGE_NAMES: Record<keyof Plan["changes"], string> = {
   harmless: "is harmless",
-  typical: "gives one guarded task a typical fall",
+  typical: "partly breaks one guarded task",
   broken: "breaks one guarded task",
-  halved: "halves one guarded task",
-  broad: "lowers every task by a quarter",
+  halved: "halves one guarded task's pass rate",
+  broad: "lowers every pass rate by a quarter",
 };
 
 export function planBlocks(plan: Plan): Block[] {
@@ -49,14 +49,15 @@ export function planBlocks(plan: Plan): Block[] {
     {
       kind: "small",
       line: [
-        `Each row is the mean of ${plan.runs} simulated pull requests, with ${plural(plan.concurrency, "trial")} at a time; ` +
-          "99 in 100 stay under the worst. A typical fall leaves 5%, 30% or 50% of a pass rate. Builds, judges and retries come on top.",
+        "A guarded task passes often enough on the base for a break to be detected. A partial break loses 50%, 70% or 95% of its pass rate. " +
+          `Each row is the mean of ${plan.runs} simulated pull requests, with ${plural(plan.concurrency, "trial")} at a time. ` +
+          '"Worst" is the 99th percentile. Builds, judges and retries are not included.',
       ],
     },
   ];
 }
 
-/** A simulation shows neither never nor always. */
+/** A simulation cannot show 0% or 100%. */
 function chanceOf(share: number): string {
   return percent(Math.min(0.999, Math.max(0.001, share)));
 }

@@ -9,20 +9,25 @@ type Flags = Omit<DrawOptions, "path"> & { marked?: string; labels?: string; jso
 export function registerReview(program: Command): void {
   const command = program
     .command("review")
-    .description("draw a sample of trials for people to mark, and read their marks back")
+    .description("sample trials for people to review, and compare their marks with the grades")
     .argument("[path]", "a run's folder, a table of trials, or another tool's results")
     .option("--margin <share>", "the margin of error to size the sample for", numberIn(0, 0.5), 0.03)
-    .option("--confidence <share>", "the confidence of that margin", numberIn(0.5, 0.9999), 0.95)
-    .option("--population <n>", "how many trials these stand for, or `unlimited`", populationOf)
-    .option("--system <name>", "draw from one arm or system")
-    .option("--passes", "draw from passes alone, so that the margin holds for precision")
-    .option("--seed <n>", "another seed draws another sample", wholeNumber, 1)
-    .option("--sheet <file>", "where the sheet goes", ".benchgate/review.csv")
+    .option("--confidence <share>", "the confidence level for that margin", numberIn(0.5, 0.9999), 0.95)
+    .option("--population <n>", "the size of the population that these trials represent, or `unlimited`", populationOf)
+    .option("--system <name>", "sample only this system, such as `candidate`")
+    .option("--passes", "sample only passing trials, so that the margin applies to precision")
+    .option("--seed <n>", "the random seed for the sample", wholeNumber, 1)
+    .option("--sheet <file>", "where to write the sheet", ".benchgate/review.csv")
     .addOption(
-      new Option("--marked <file>", "read a marked sheet back").conflicts(["sheet", "margin", "seed", "population"]),
+      new Option("--marked <file>", "read a sheet that has been filled in").conflicts([
+        "sheet",
+        "margin",
+        "seed",
+        "population",
+      ]),
     )
     .addOption(
-      new Option("--labels <file>", "set the grades against a table of labels that you already have").conflicts([
+      new Option("--labels <file>", "compare the grades with a table of labels that you already have").conflicts([
         "marked",
         "sheet",
         "margin",
@@ -39,7 +44,7 @@ export function registerReview(program: Command): void {
     const { sampleSize } = await import("../commands/review/sample.ts");
     if (labels !== undefined) {
       if (path === undefined)
-        throw new InputError("give the trials that the labels are of, such as .benchgate/traces.");
+        throw new InputError("give the trials that the labels belong to, such as .benchgate/traces.");
       const result = await inTerminal((context) => reviewLabels({ ...flags, labels, path }, context));
       await showBlocks(result, reviewBlocks(result), flags);
     } else if (marked !== undefined) {
@@ -53,7 +58,7 @@ export function registerReview(program: Command): void {
       await showBlocks({ format: 1, needed }, sizeBlocks(needed, flags), flags);
     } else
       throw new InputError(
-        "give the trials to draw from, such as .benchgate/out, a sheet with --marked, or --population for the size alone.",
+        "give the trials to sample from, such as .benchgate/out, a sheet with --marked, or --population for just the sample size.",
       );
   });
 }

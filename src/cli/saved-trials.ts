@@ -25,14 +25,14 @@ type CompareFlags = Flags<Omit<CompareOptions, "files" | "stored">> & {
 export function registerCompare(program: Command): void {
   const command = program
     .command("compare")
-    .description("give the verdict on trials that already exist")
+    .description("compare two sets of existing trials, and fail on a regression")
     .argument("<a>", "the baseline's trials, or a file with both systems: a run, a table, or another tool's results")
     .argument("[b]", "the candidate's trials")
     .option("--baseline <name>", "the system that is the baseline")
     .option("--candidate <name>", "the system that is the candidate")
     .option("--stored", "take <a> as the candidate, and compare it with the stored baseline")
     .option("--name <suite>", "the suite's name in the store and on the scorecard (default: from the file)")
-    .option("--alpha <share>", "the ceiling on false blocks (default: 0.05)", numberIn(0, 0.5));
+    .option("--alpha <share>", "the highest acceptable chance of a false alarm (default: 0.05)", numberIn(0, 0.5));
   withStore(withOutput(withScores(command))).action(async (a: string, b: string | undefined, flags: CompareFlags) => {
     const { compareCommand } = await import("../commands/compare.ts");
     const stored = flags.stored ? { dir: flags.store, branch: flags.branch } : undefined;
@@ -42,7 +42,7 @@ export function registerCompare(program: Command): void {
 
 export function registerRegrade(program: Command): void {
   const command = withSuiteArgument(program.command("regrade"))
-    .description("apply a changed rubric to saved trials, with no agent run")
+    .description("apply changed checks to saved trials, without running the agent")
     .argument("[run]", "the run's folder", DEFAULT_OUT)
     .addOption(concurrencyOf("trials graded"));
   withCache(withOutput(command)).action(async (suite: string, folder: string, flags: Flags<RegradeOptions>) => {
@@ -56,7 +56,7 @@ export function registerRegrade(program: Command): void {
 export function registerReport(program: Command): void {
   const command = program
     .command("report")
-    .description("redraw the scorecard and the report of trials that already exist")
+    .description("write the scorecard and the report for existing trials")
     .argument("<path>", "a run's folder, a table of trials, or another tool's results")
     .option("--public", "leave out prompts, rubrics, transcripts and paths, so that the tasks do not leak");
   withOutput(withScores(command)).action(async (path: string, flags: Flags<ReportOptions>) => {

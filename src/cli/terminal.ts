@@ -11,7 +11,7 @@ export async function inTerminal<T>(job: (context: CommandContext) => Promise<T>
   const reporter = terminalReporter(process.stderr);
   const controller = new AbortController();
   const stop = (): void =>
-    controller.abort(new Interrupted("Stopped, with no verdict. Finished trials are kept: add --resume to go on."));
+    controller.abort(new Interrupted("Stopped, with no verdict. Finished trials are kept: add --resume to continue."));
   for (const signal of SIGNALS) process.on(signal, stop);
   try {
     return await job({ cwd: process.cwd(), env: process.env, signal: controller.signal, reporter });

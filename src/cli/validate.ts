@@ -10,7 +10,7 @@ type Flags = Pick<SuiteOptions, "cache"> & { json?: boolean; prove?: boolean };
 export function registerValidate(program: Command): void {
   withCache(withSuiteArgument(program.command("validate")))
     .description("check a suite without running an agent")
-    .option("--prove", "test the rubrics: doing nothing must fail each task, and its solution must pass")
+    .option("--prove", "test the checks: each task must fail if the agent does nothing, and pass with its solution")
     .option("--json", "print the findings as JSON")
     .action(async (suite: string, flags: Flags) => {
       const { describeValidated, validateCommand } = await import("../commands/validate/validate.ts");

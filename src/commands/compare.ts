@@ -85,7 +85,7 @@ function namesInOne(
   if (from !== undefined && to !== undefined) return { baseline: from, candidate: to };
   const advice =
     names.length === 1
-      ? "this holds one system. Give a second file, or add --stored to compare it with the stored baseline."
+      ? "this file has only one system. Give a second file, or add --stored to compare it with the stored baseline."
       : `say which two systems to compare, with --baseline and --candidate: ${names.slice(0, 20).join(", ")}`;
   throw new InputError(advice, { file: files[0] });
 }

@@ -58,7 +58,7 @@ export function recordCommand(options: RecordOptions, caller: CommandContext): P
     const uncommitted =
       origin.workingTree && origin.commit !== null
         ? [
-            "This run is of uncommitted work, so a gate trusts it only where its base is the same. Add `--ref HEAD` to record the commit.",
+            "This run includes uncommitted changes, so a gate uses it only if its base has the same content. Add `--ref HEAD` to record the commit.",
           ]
         : [];
     const run = await beginRun(context, suite, {

@@ -37,7 +37,7 @@ const TABLE = {
     measure: ({ usage }) => usage.costUsd,
     scale: "amount",
     name: "cost",
-    title: "cost a task",
+    title: "cost per task",
     format: dollars,
     smallestRise: 0,
     description: "Dollars, without the judge's.",

@@ -191,6 +191,8 @@ const reportSchema = openObject({
   /** Calls by tool. */
   tools: z.record(z.string(), count).optional(),
   skills: texts.optional(),
+  /** For an imported trial: its number or name in the file, where that is not `index + 1`. */
+  label: z.string().optional(),
   /** For a live trace: its file, session or trace id. */
   source: z.string().optional(),
   /** Where its transcript and diff are, within the run's folder. */

@@ -10,6 +10,7 @@ import { MEGABYTE } from "../lib/input/text.ts";
 import { readInside } from "../lib/process/confined.ts";
 import { FILES } from "./files.ts";
 import type { TrialReport } from "./model.ts";
+import { trialNumber } from "./trial-number.ts";
 
 const TRANSCRIPT = "trajectory.json";
 const DIFF = "changes.diff";
@@ -29,7 +30,7 @@ export function writeDetail(
   { task, arm, index }: Pick<TrialKey, "task" | "arm" | "index">,
   { trajectory, diff, services }: Detail,
 ): string {
-  const name = `${FILES.details}/${safe(task)}/${safe(arm)}-${index}`;
+  const name = `${FILES.details}/${safe(task)}/${safe(arm)}-${trialNumber({ index })}`;
   let detail = name;
   // A retry, or another task whose id differs only in what `safe` drops, must not overwrite it.
   for (let copy = 2; !mkdirSync(join(runDir, detail), { recursive: true }); copy++) detail = `${name}.${copy}`;

@@ -38,9 +38,12 @@ export function clearVerdict(dir: string): void {
 function clearRun(dir: string): void {
   const details = join(dir, FILES.details);
   if (existsSync(details) && !existsSync(join(dir, FILES.header))) {
-    throw new InputError("this folder is in the way of the transcripts, and is no run's. Choose another --out.", {
-      file: details,
-    });
+    throw new InputError(
+      "the transcripts would overwrite this folder, which benchgate did not create. Choose another --out.",
+      {
+        file: details,
+      },
+    );
   }
   rmSync(details, { recursive: true, force: true });
 }

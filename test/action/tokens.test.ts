@@ -57,7 +57,7 @@ test("a private library and a store elsewhere use their own tokens, which reach 
   // A fork has neither token, and goes on without the stored baseline until it needs the library.
   const fork = github.openPull({ note: "" }, { owner: "stranger" });
   const outsider = await github.run(fork.event(), { env, with: { "store-repo": inputs["store-repo"] } });
-  expect(outsider.warnings).toContain("Going on without a stored baseline");
+  expect(outsider.warnings).toContain("Continuing without a stored baseline");
   expect(outsider.exitCode).toBe(3);
 });
 

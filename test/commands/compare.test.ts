@@ -78,7 +78,7 @@ test("two runs are compared on the tasks that did not change, and neither is wri
     /Not comparable: `c` \(the fingerprint differs[^]*concurrency is not comparable/,
   );
   expect(repo.read(".benchgate/out/trials.jsonl")).toBe(log);
-  expect(repo.read(".benchgate/out/compare/trials/b/candidate-0/trajectory.json")).toContain("no idea");
+  expect(repo.read(".benchgate/out/compare/trials/b/candidate-1/trajectory.json")).toContain("no idea");
   expect(repo.git("status", "--porcelain")).not.toContain(".benchgate");
 });
 

@@ -27,7 +27,7 @@ test("--load shows that one instance of a service slows down above eight request
   });
   const { stdout, stderr } = await repo.run("run", "suite.yaml", "--load", "2,8,32", "--trials", "8");
   const { headline, load, arms } = repo.result();
-  expect(headline, stderr).toMatch(/at 32 at once, the median time rises/);
+  expect(headline, stderr).toMatch(/with 32 agents at once, the median time rises/);
   expect(load.map(({ reached }) => reached)).toEqual([2, 8, 32]);
   expect(load.map(({ arm }) => arms[arm].figures.medianSeconds.value > 3.9)).toEqual([false, false, true]);
   expect(arms["32 at once"]).toMatchObject({ passRate: 1, errorRate: 1 / 32, meanCostUsd: expect.closeTo(0.01) });

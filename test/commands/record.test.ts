@@ -61,7 +61,7 @@ test("a gate does not take a later commit's trials, or uncommitted work's, for i
   const repo = project();
   await repo.run("record", ".");
   repo.write({ broken: "b\n" });
-  expect((await repo.run("record", ".")).stdout).toContain("uncommitted work");
+  expect((await repo.run("record", ".")).stdout).toContain("uncommitted changes");
   repo.commit();
   await repo.run("record", ".");
   repo.git("checkout", "-q", "-b", "feature");

@@ -30,7 +30,7 @@ test("a changed rubric turns outcomes both ways with no agent, and a command's f
   expect(said).toMatch(/1 from pass to fail \(a\)/);
   expect(said).toMatch(/Could not redo the checks (true; false|false; true) without the workspaces/);
   expect(said).toMatch(/prompt has changed since the trials: d.*no longer in the suite: e/);
-  expect(repo.read(`${OUT}/trials/b/current-0/trajectory.json`)).toContain("no idea");
+  expect(repo.read(`${OUT}/trials/b/current-1/trajectory.json`)).toContain("no idea");
 });
 
 test("an edited command does not inherit the result of its name, and a pass without it exits 2", async () => {

@@ -63,7 +63,7 @@ test("a reader gets from the verdict to the cause, by mouse, keyboard or link, o
   await page.getByText("First difference: step 2.").waitFor();
   expect(await page.locator(".side.bad .checks").innerText()).toMatch(/failed\s+uses a cursor\s+expected next_cursor/);
   expect(await page.locator(".marked code").allInnerTexts()).toEqual(["acme list --cursor", "acme list --page"]);
-  expect(await shown()).toMatch(/the agent read: docs\/guide\.md\. .*no step: notes\.txt/);
+  expect(await shown()).toMatch(/the agent read: docs\/guide\.md\. .*no step mentions: notes\.txt/);
   expect(await violations()).toEqual([]);
 
   await page.locator(".side.bad").getByRole("link").click();
@@ -114,8 +114,8 @@ test("a reader gets from the verdict to the cause, by mouse, keyboard or link, o
   }
   expect(open.result.arms.candidate.passRate).toBeCloseTo(2 / 3);
   await page.goto(`file://${open.report}`);
-  await page.getByText("A public report leaves out friction.").waitFor();
-  await page.goto(`file://${open.report}#task=paginate&arm=candidate&trial=0`);
+  await page.getByText("A public report leaves out tool calls.").waitFor();
+  await page.goto(`file://${open.report}#task=paginate&arm=candidate&trial=1`);
   await page.getByText("A public report leaves out checks").waitFor();
 });
 

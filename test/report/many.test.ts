@@ -11,7 +11,7 @@ const PATIENT = { timeout: 30_000 };
 function fourteenSystems() {
   const rows = Array.from({ length: 14 }, (_, system) =>
     Array.from({ length: system === 13 ? 3 : 14 }, (_, task) =>
-      [1, 2].map((trial) => `system-${system},task-${task},${trial},${task >= system},0.1,`),
+      [5, 0].map((trial) => `system-${system},task-${task},${trial},${task >= system},0.1,`),
     ),
   );
   const text = ["system,task,trial,passed,cost_usd,error", ...rows.flat(2), "system-13,task-0,7,,,overloaded"];
@@ -44,8 +44,11 @@ test("fourteen systems keep their colours, task counts and errors, on a phone an
   expect(await page.evaluate("document.documentElement.scrollWidth <= innerWidth")).toBe(true);
 
   await page.goto(`${url}#task=task-0`);
-  await page.getByRole("link", { name: "system-0, trial 1" }).waitFor();
-  expect(await page.getByRole("link", { name: "trial 0" }).count()).toBe(0);
+  await page.getByRole("link", { name: "system-13, trial 7" }).click();
+  await page.getByRole("heading", { name: "system-13, trial 7" }).waitFor();
+  expect(page.url()).toMatch(/&trial=7$/);
+  const trials = await page.locator(".trials tbody th").allInnerTexts();
+  expect(trials.slice(0, 2)).toEqual(["system-0, trial 5", "system-0, trial 0"]);
   expect(problems).toEqual([]);
 });
 

@@ -14,7 +14,7 @@ test.for(["off", "on"])(
     });
     await repo.run("run", "evals", "--trials", "2");
     const answer = (arm: string, index: number) =>
-      JSON.parse(repo.read(`.benchgate/out/trials/a/${arm}-${index}/trajectory.json`)).steps.at(-1).message;
+      JSON.parse(repo.read(`.benchgate/out/trials/a/${arm}-${index + 1}/trajectory.json`)).steps.at(-1).message;
     expect(repo.trials().map(({ outcome }) => outcome)).toEqual(["pass", "pass", "pass", "pass"]);
     expect([answer("one", 0), answer("one", 1)]).toEqual([answer("two", 0), answer("two", 1)]);
     expect(answer("one", 0)).not.toBe(answer("one", 1));

@@ -31,7 +31,7 @@ export async function relayComment(step: ActionStep, { run: source, head, from }
     openPullsFrom(step.api, from),
   );
   const pulls = open.filter((pull) => pull.head === head);
-  if (pulls.length !== 1) return skip("That run's commit is not the last of exactly one open pull request.");
+  if (pulls.length !== 1) return skip("That run's commit is not the head of exactly one open pull request.");
 
   const findBy = otherRun(step, source.id);
   const parts = await insist("list that run's artifacts", needs("actions: read"), () => listParts(step, { findBy }));
@@ -41,7 +41,8 @@ export async function relayComment(step: ActionStep, { run: source, head, from }
 
   const thread = await readThread(step, { number: pulls[0]!.number, run: source, name: null, tip: head });
   const written = thread.comments?.[0]?.marker.run;
-  if (written?.id === source.id && written.attempt === source.attempt) return skip("That run's comment is there.");
+  if (written?.id === source.id && written.attempt === source.attempt)
+    return skip("That run's comment is already posted.");
   const run = withAcceptance(found, thread);
   const card = buildScorecard(run);
   print(card.headline);
@@ -64,7 +65,7 @@ async function readReport(
     writeFileSync(join(dir, name), bytes);
   }
   const { header, trials, ending } = readRun(dir);
-  if (!ending.decision) throw new InputError("That run's report holds no verdict.");
+  if (!ending.decision) throw new InputError("That run's report has no verdict.");
   // A maintainer might paste the command, so none of the artifact's is shown.
   return { header: { ...header, kind: "gate", reproduce: null, alerts: [UNVOUCHED] }, trials, ending };
 }

@@ -15,12 +15,12 @@ export async function runMode(step: ActionStep): Promise<number> {
   if (trigger.kind === "finished-run") {
     if (mode === "auto" || mode === "comment") return (await import("./comment.ts")).relayComment(step, trigger);
     throw new InputError(
-      "On workflow_run benchgate only posts the comment: the job has secrets, so it runs no change.",
+      "On workflow_run benchgate only posts the comment: the job has secrets, so it does not run the pull request's code.",
     );
   }
   if (mode === "comment") throw new InputError(`The mode "comment" is for workflow_run, not ${context.eventName}.`);
   if (trigger.kind === "branch" && mode !== "gate") {
-    return shard ? skip("A record is not sharded: the merging job makes it.") : record(step, trigger);
+    return shard ? skip("Recording is not sharded: the merge job records the baseline.") : record(step, trigger);
   }
   if (mode === "record") throw new InputError('A pull request never writes the store. Leave out "mode: record".');
   return shard ? screenShard(step, trigger, shard) : gate(step, trigger);

@@ -25,7 +25,7 @@ export async function screenShard(step: ActionStep, trigger: ChangeTrigger, { in
     return (await conclude({ ...step, inputs: { ...step.inputs, artifact: false } }, outcome)).exitCode;
   }
   publish(outcome.run);
-  print(`Shard ${index}/${count} has ${plural(outcome.run.trials.length, "trial")}. The merging job decides.`);
+  print(`Shard ${index}/${count} has ${plural(outcome.run.trials.length, "trial")}. The merge job gives the verdict.`);
   setOutput("out-dir", outcome.dir);
   return EXIT.pass;
 }

@@ -52,7 +52,7 @@ export async function demoCommand({ keep, out, concurrency }: DemoOptions, given
     );
     const gated: Gated[] = [];
     for (const change of CHANGES) {
-      context.reporter.status(`Gating the ${change.branch} change`);
+      context.reporter.status(`Testing the ${change.branch} change`);
       const flags = {
         ...(change.suite === REPLAY_SUITE && apart),
         suite: change.suite,
@@ -74,7 +74,7 @@ export async function demoCommand({ keep, out, concurrency }: DemoOptions, given
 
 function claim(dir: string, shownAs: string): void {
   if (existsSync(dir) && (!statSync(dir).isDirectory() || readdirSync(dir).length > 0)) {
-    throw new InputError("this is not an empty folder. Give --keep a new one.", { file: shownAs });
+    throw new InputError("this is not an empty folder. Pass a new folder to --keep.", { file: shownAs });
   }
   makeFolder(dir);
 }

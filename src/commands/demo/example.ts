@@ -33,7 +33,7 @@ export const CHANGES = [
     branch: "unseen",
     suite: REPLAY_SUITE,
     file: `${EXAMPLE_SUITE}/product/acme`,
-    what: "refactors the product, which no model sees",
+    what: "refactors the product without changing anything that the model sees",
     before: 'need() { [ -n "$2" ] || fail "$command: missing --$1"; }',
     after: 'need() { if [ -z "$2" ]; then fail "$command: missing --$1"; fi; }',
     expected: "pass",

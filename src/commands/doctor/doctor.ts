@@ -53,13 +53,14 @@ export function diagnose(
   const notes =
     runs.length === 0
       ? [
-          "No run is stored, so only leaked answers were looked for. Run `benchgate record`, or `benchgate store pull --all`.",
+          "No run is stored, so the only check was for leaked answers. Run `benchgate record`, or `benchgate store pull --all`.",
         ]
       : [
           tooFewTrials.length > 0 &&
-            `Not judged, with under ${LEAST_TRIALS} stored trials in their present form: ${listTasks(tooFewTrials)}.`,
-          suite.control === undefined && "Set `gate.control` to a plain treatment to learn which tasks are too easy.",
-          unused === undefined && "Unused skills and tools were not looked for: some tasks have no stored steps.",
+            `Not assessed, with fewer than ${LEAST_TRIALS} stored trials since they last changed: ${listTasks(tooFewTrials)}.`,
+          suite.control === undefined &&
+            "To find tasks that are too easy, set `gate.control` to a treatment (agent setup) without your skills and tools.",
+          unused === undefined && "Could not check for unused skills and tools: some tasks have no stored steps.",
         ];
   return {
     format: 1,

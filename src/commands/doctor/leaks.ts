@@ -42,7 +42,7 @@ export function leakedAnswers(suite: Suite, treatment: Treatment, source: string
     for (const { task, text, file } of expected) {
       if (findings.has(task.id) || (file !== undefined && file === inLibrary) || !holds(content, text)) continue;
       const place = inLibrary === undefined ? `\`${shown}\`` : `the library's \`${shown}\``;
-      const sentence = `What ${listTasks([task])} expects is in ${place}.`;
+      const sentence = `The expected answer to ${listTasks([task])} appears in ${place}.`;
       findings.set(task.id, { kind: "leaked-answer", task: task.id, subject: shown, text: sentence });
     }
   }

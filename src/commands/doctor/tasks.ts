@@ -71,7 +71,7 @@ function costly(cases: readonly TaskHistory[]): DoctorFinding[] {
     .map(({ task, counts, trial: own }) => ({
       kind: "costly",
       task: task.id,
-      text: `${listTasks([task])} takes ${unit.words(own)} a trial, ${decimal(own / trial)} times the median, and passes ${percent(rateOf(counts))}.`,
+      text: `${listTasks([task])} takes ${unit.words(own)} per trial, ${decimal(own / trial)} times the median, and passes ${percent(rateOf(counts))}.`,
     }));
 }
 

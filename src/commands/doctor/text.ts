@@ -8,25 +8,28 @@ const ADVICE: Record<DoctorFinding["kind"], [title: string, advice: string]> = {
   "leaked-answer": ["Leaked answers", "An agent can pass by copying. Remove the text, or ask for something else."],
   overfitting: [
     "Overfitting",
-    "Changes are being fitted to the tasks that people see. Write fresh ones from real cases.",
+    "Changes help the visible tasks but not the holdout (hidden) ones. Write new tasks from real cases.",
   ],
   "never-passes": [
     "Never passing",
-    "These guard nothing. Test the rubric with `validate --prove`, then mend the product.",
+    "These cannot detect a regression. Test their checks with `validate --prove`, then fix the product.",
   ],
   flaky: ["Flaky", "These cost extra trials and prove little. Look for a vague prompt or a strict check."],
-  "too-easy": ["Too easy", "These pass without the treatment, so they cannot show that it broke. Make them harder."],
-  costly: ["Costly for what they show", "Split or shrink them."],
+  "too-easy": [
+    "Too easy",
+    "These also pass without your skills and tools (the control), so they cannot show that those broke. Make them harder.",
+  ],
+  costly: ["Expensive", "These cost much more per pass than the others. Split or shrink them."],
   stale: ["Stale", "Check that they still look like what users ask for."],
   unreplayable: ["Cannot be replayed", "These run live on every change. Remove what varies, or add it to `run.masks`."],
-  "unused-skill": ["Unused skills", "They could break unseen. Add a task that needs each."],
-  "unused-tool": ["Unused tools", "They could break unseen. Add a task that needs each."],
+  "unused-skill": ["Unused skills", "They could break without any task failing. Add a task that needs each."],
+  "unused-tool": ["Unused tools", "They could break without any task failing. Add a task that needs each."],
 };
 
 export function doctorBlocks({ suite, branch, runs, tasks, judged, findings, notes }: Diagnosis): Block[] {
   const basis = `${plural(tasks, "task")} and ${branch === null ? "no history" : `${plural(runs, "run")} on ${branch}`}`;
   const found = findings.length > 0 ? plural(findings.length, "finding") : "no findings";
-  const pending = judged < tasks ? `; ${tasks - judged} not judged yet` : "";
+  const pending = judged < tasks ? `; ${tasks - judged} not assessed yet` : "";
   const tone = findings.length > 0 ? "warn" : notes.length > 0 ? "neutral" : "good";
   return [
     { kind: "heading", line: [`${suite}: ${found}${judged < tasks ? " so far" : ""} in ${basis}${pending}`], tone },

@@ -33,7 +33,7 @@ export function regradeCommand(
     await refuseBadRubrics(suite.tasks);
     const { tasks, warnings } = tasksToRegrade(saved.header, suite);
     const own = saved.trials.filter((trial) => trial.arm !== "preview" && tasks.has(trial.task));
-    if (own.length === 0) throw refuse(`no trial here is of a task in ${suite.path}. ${warnings.join(" ")}`);
+    if (own.length === 0) throw refuse(`no trial here belongs to a task in ${suite.path}. ${warnings.join(" ")}`);
 
     const grader = openGrader(suite, context, options.concurrency);
     const trials = await grader.each([...outcomesOf(own), ...lostOf(own)], async (before): Promise<Regraded> => {

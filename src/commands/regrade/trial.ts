@@ -27,8 +27,8 @@ export function tasksToRegrade(header: Header, suite: Suite): { tasks: Map<strin
   };
   const ids = new Set(known.map(({ id }) => id));
   const groups: [{ id: string }[], string][] = [
-    [known.filter(isReworded), "Left out, as the prompt has changed since the trials"],
-    [header.tasks.filter(({ id }) => !ids.has(id)), "Left out, as no longer in the suite"],
+    [known.filter(isReworded), "Skipped, because the prompt has changed since the trials ran"],
+    [header.tasks.filter(({ id }) => !ids.has(id)), "Skipped, because they are no longer in the suite"],
     [suite.tasks.filter(({ id }) => !saved.has(id)), "In the suite, but with no saved trials"],
   ];
   return {
@@ -62,13 +62,15 @@ export function regradeNotes(trials: readonly Regraded[], { kept, unapplied }: R
     ([turn, all]) => `${all.length} ${turn} (${listTasks([...new Set(all.map(({ task }) => task))])})`,
   );
   return [
-    `Regraded ${plural(trials.length, "trial")}, with no agent run. ${told.length > 0 ? `Changed: ${told.join("; ")}.` : "No outcome changed."}`,
+    `Regraded ${plural(trials.length, "trial")} without running the agent. ${told.length > 0 ? `Changed: ${told.join("; ")}.` : "No outcome changed."}`,
     ...(unapplied.length > 0
       ? [
-          `Could not apply ${listed(unapplied)}: the workspaces are gone. The outcomes leave that out, so run the suite again.`,
+          `Could not apply ${listed(unapplied)}: the workspaces are gone. The outcomes do not reflect that, so run the suite again.`,
         ]
       : []),
-    ...(kept.length > 0 ? [`Could not redo ${listed(kept)} without the workspaces, so the first results stand.`] : []),
+    ...(kept.length > 0
+      ? [`Could not redo ${listed(kept)} without the workspaces, so the original results are kept.`]
+      : []),
   ];
 }
 

@@ -4,6 +4,7 @@ import { InputError } from "../../lib/input/errors.ts";
 import { truthOf, wordOf } from "../../lib/input/table/cells.ts";
 import { type Row, readTable } from "../../lib/input/table/read.ts";
 import type { TrialRecord } from "../../results/model.ts";
+import { trialNumber } from "../../results/trial-number.ts";
 import { type Mark, gradesOf, referenceOf } from "./sheet.ts";
 
 const COLUMNS = {
@@ -42,8 +43,8 @@ export async function readLabels(path: string, file: string, trials: readonly Tr
     if (correct === null) continue;
     const [trial, other] = (byName.get(id.trim()) ?? [])
       .map((named) => named.trial)
-      .filter(({ arm, index }) => ["", arm].includes(system.trim()) && ["", String(index + 1)].includes(number.trim()));
-    if (other) throw refuse(`"${id}" has several trials. Add the columns system and trial, which counts from 1.`);
+      .filter((each) => ["", each.arm].includes(system.trim()) && ["", trialNumber(each)].includes(number.trim()));
+    if (other) throw refuse(`"${id}" has several trials. Add the columns system and trial, numbered as in the report.`);
     const earlier = trial && marks.get(trial);
     if (earlier && earlier.correct !== correct)
       throw refuse(`"${id}" has the opposite label on line ${earlier.line}. Keep one.`);

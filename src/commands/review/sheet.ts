@@ -5,6 +5,7 @@ import { type Row, readTable, toCsv } from "../../lib/input/table/read.ts";
 import { clipMiddle } from "../../lib/text/cut.ts";
 import { printable } from "../../lib/text/escape.ts";
 import type { TrialRecord } from "../../results/model.ts";
+import { trialNumber } from "../../results/trial-number.ts";
 
 /** Spreadsheets cut a cell at 32,767 characters. */
 const LONGEST_CELL = 32_000;
@@ -59,7 +60,7 @@ export function writeSheet(
     key: keyOf(referenceOf(trial), population, gradesOf(trial)),
     task: cell(trial.task),
     system: cell(trial.arm),
-    trial: trial.index + 1,
+    trial: cell(trialNumber(trial)),
     prompt: cell(prompt),
     criteria: cell(
       judgeChecks(trial)

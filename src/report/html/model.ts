@@ -21,6 +21,8 @@ export interface ReportData {
 }
 
 export interface TrialRow extends Pick<TrialRecord, "task" | "arm" | "phase" | "index" | "attempt" | "outcome"> {
+  /** As people know it: see `trialNumber`. */
+  number: string;
   /** These are missing where unknown. */
   tokens?: number;
   costUsd?: number;

@@ -3,6 +3,7 @@ import { recordOf } from "../../lib/collections.ts";
 import { jsonText } from "../../lib/text/escape.ts";
 import type { Run, TrialRecord } from "../../results/model.ts";
 import { readDetail } from "../../results/transcript.ts";
+import { trialNumber } from "../../results/trial-number.ts";
 import type { Scorecard } from "../scorecard/model.ts";
 import { renderTerminal } from "../scorecard/terminal.ts";
 import type { TrialChecks, ReportData, Transcript, TrialRow } from "./model.ts";
@@ -113,5 +114,6 @@ function gradeOf({ checks = [], cause }: TrialRecord): TrialChecks {
 function rowOf(trial: TrialRecord): TrialRow {
   const { task, arm, phase, index, attempt, outcome, detail } = trial;
   const figures = recordOf(ROW_FIGURES, (name) => (trial[name] == null ? undefined : rounded(trial[name])));
-  return { task, arm, phase, index, attempt, outcome, ...figures, fallback: trial.fallback ?? undefined, detail };
+  const key = { task, arm, phase, index, number: trialNumber(trial), attempt };
+  return { ...key, outcome, ...figures, fallback: trial.fallback ?? undefined, detail };
 }

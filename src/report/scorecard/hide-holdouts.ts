@@ -6,21 +6,21 @@ import type { TrialRecord } from "../../results/model.ts";
 const GENERAL_WORDS = new Map([
   ["task", "regressed"],
   ["library", "regressed in this change's library"],
-  ["contradiction", "fails alone, though its pairs show no difference"],
-  ["critical", "breached a critical check"],
+  ["contradiction", "fails when it runs alone, but not when it runs beside the base"],
+  ["critical", "failed a critical check"],
   ["suite", "got worse"],
-  ["floor", "fell under a floor"],
-  ["efficiency", "went over a limit on cost or effort"],
-  ["errors", "met errors that left trials undone"],
+  ["floor", "fell below a minimum pass rate"],
+  ["efficiency", "exceeded a limit in `gate.maxIncrease`"],
+  ["errors", "had errors, so some trials were not run"],
   ["build", "could not be run, because the change does not build or load"],
-  ["budget", "was left open when the budget ran out"],
-  ["base", "could not be judged against its base"],
-  ["secrets", "needs a live run, for which a key is missing"],
+  ["budget", "was undecided when the budget ran out"],
+  ["base", "could not be compared with the base"],
+  ["secrets", "needs a live run, but an API key is missing"],
   ["unchanged", "is not affected by this change"],
   ["new-suite", "is new"],
 ]);
 
-/** Enough of a cause to know it again in a reason that cut it short. */
+/** Enough of a cause to recognise it in a reason that truncated it. */
 const CAUSE_PREFIX_LENGTH = 40;
 
 /** Rewords each reason that is about a holdout task, or that quotes an error which only such tasks met. */
@@ -42,7 +42,7 @@ export function withoutHoldouts(reasons: Reason[], trials: TrialRecord[], holdou
 
 /** The same reason in words that name no check and quote no output. */
 export function withoutDetails({ kind, verdict, task, acceptedBy }: Reason): Reason {
-  const remark = kind === "critical" ? "breached a critical check, and so does the base" : undefined;
+  const remark = kind === "critical" ? "failed a critical check, and so does the base" : undefined;
   const words =
     (verdict === "pass" ? remark : GENERAL_WORDS.get(kind)) ?? `has a note of the kind "${kind}", kept private`;
   return { kind, verdict, task, acceptedBy, text: `${task === undefined ? "The suite" : `\`${task}\``} ${words}.` };

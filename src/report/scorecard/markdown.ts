@@ -4,12 +4,12 @@ import { plural } from "../../lib/text/format.ts";
 import { type Block, type Line, type TextSpan, type TableBlock, type Tone, isEmpty, paragraph } from "./document.ts";
 import type { Scorecard } from "./model.ts";
 import type { DisplayLimits } from "./wording/display-limits.ts";
-import { type Links, type Outline, foldTitle, isCleanPass, outlineOf } from "./wording/outline.ts";
+import { type Links, type Outline, foldTitle, isCleanPass, onlyTasksRegressed, outlineOf } from "./wording/outline.ts";
 
 /** GitHub takes 65,536 characters, and whoever posts the comment adds a marker. */
 const DEFAULT_LIMIT = 64_000;
 
-/** What gives way, in order: the table of all tasks, then detail, and last the names of what regressed. */
+/** What is dropped, in order: the table of all tasks, then detail, and last the names of what regressed. */
 const SHRINKING_LIMITS: DisplayLimits[] = [
   { items: 20, names: Infinity, tasks: 300, output: 4000 },
   { items: 20, names: Infinity, tasks: 100, output: 2000 },
@@ -21,7 +21,7 @@ const SMALLEST_LIMITS: DisplayLimits = { items: 1, names: 3, tasks: 0, output: 2
 
 const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", neutral: "⚪" };
 
-/** The comment. `limit` is in bytes, so it holds however characters are counted. */
+/** The comment. `limit` is in bytes, so it applies however characters are counted. */
 export function renderMarkdown(card: Scorecard, options: Links & { limit?: number } = {}): string {
   const { limit = DEFAULT_LIMIT } = options;
   const fits = (text: string): boolean => Buffer.byteLength(text) <= limit;
@@ -41,15 +41,12 @@ export function markdownOf(blocks: Block[]): string {
 }
 
 function arrange(card: Scorecard, outline: Outline): Block[] {
-  const { heading, lead, seen, changed, findings, figures, notes, tasks, breakdown, conditions, closing } = outline;
+  const { heading, lead, cause, changed, findings, figures, notes, tasks, breakdown, conditions, closing } = outline;
   const fold = (title: string, ...parts: Block[][]): Block => ({ kind: "fold", title, blocks: parts.flat() });
-  const top = [heading, ...lead, ...seen, ...changed, ...findings];
-  if (card.kind === "gate" && isCleanPass(card)) {
-    return [
-      ...top,
-      fold(foldTitle(card), figures, notes, tasks, breakdown, [paragraph(["Conditions:"])], conditions, closing),
-    ];
-  }
+  const top = [heading, ...lead, ...cause, ...changed, ...findings];
+  const details = [figures, notes, tasks, breakdown, [paragraph(["Conditions:"])], conditions];
+  if (card.kind === "gate" && isCleanPass(card)) return [...top, fold(foldTitle(card), ...details, closing)];
+  if (card.kind === "gate" && onlyTasksRegressed(card)) return [...top, fold(foldTitle(card), ...details), ...closing];
   const allTasks = card.tasks.length === 1 ? "The task" : `All ${plural(card.tasks.length, "task")}`;
   const folds = card.spent.trials > 0 ? [fold(allTasks, tasks, breakdown), fold("Conditions", conditions)] : [];
   return [...top, ...figures, ...notes, ...folds, ...closing];

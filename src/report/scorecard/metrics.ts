@@ -14,15 +14,15 @@ export const VERDICT_TONES: Record<Verdict, Tone> = {
   inconclusive: "warn",
 };
 
-/** The most pressing first. */
+/** The most urgent first. */
 export const STATUS_WORDS: Record<Status, { tone: Tone; meaning: string }> = {
   regressed: { tone: "bad", meaning: "proven worse than the base" },
-  suspect: { tone: "warn", meaning: "looked worse, not proven" },
-  undecided: { tone: "warn", meaning: "errors or the budget left it open" },
-  drifted: { tone: "warn", meaning: "worse in both arms, so not this change's doing" },
-  improved: { tone: "good", meaning: "weak on the base, and now passes" },
+  suspect: { tone: "warn", meaning: "looked worse, but that was not proven" },
+  undecided: { tone: "warn", meaning: "no result, because of errors or the budget" },
+  drifted: { tone: "warn", meaning: "worse on the base too, so not caused by this change" },
+  improved: { tone: "good", meaning: "often failed on the base, and now passes" },
   new: { tone: "neutral", meaning: "has no baseline yet" },
-  unguarded: { tone: "neutral", meaning: "too unreliable on the base to block alone" },
+  unguarded: { tone: "neutral", meaning: "fails too often on the base for a break to be detected" },
   ok: { tone: "good", meaning: "no sign of a regression" },
 };
 

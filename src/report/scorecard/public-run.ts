@@ -132,6 +132,8 @@ function publicTrial(trial: TrialRecord): TrialRecord {
     uncachedCostUsd,
     judgeCostUsd,
     userCostUsd,
+    // Anything but a number could be a path or a prompt.
+    label: /^\d+$/.test(trial.label ?? "") ? trial.label : undefined,
     faultsFired: trial.faultsFired,
     score: trial.score,
     ...metricsOf(trial),

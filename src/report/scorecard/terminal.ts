@@ -36,10 +36,10 @@ const NARROWEST_TEXT = 28;
 
 /** As in the comment, a verdict shows the tasks that changed. A run with none shows them all. */
 export function renderTerminal(card: Scorecard, screen: Screen): string {
-  const { heading, lead, seen, changed, findings, figures, notes, tasks, closing } = outlineOf(card, LIMITS);
+  const { heading, lead, cause, changed, findings, figures, notes, tasks, closing } = outlineOf(card, LIMITS);
   const all = card.verdict === null ? tasks : [];
   return terminalOf(
-    [heading, ...lead, ...seen, ...changed, ...findings, ...figures, ...all, ...notes, ...closing],
+    [heading, ...lead, ...cause, ...changed, ...findings, ...figures, ...all, ...notes, ...closing],
     screen,
   );
 }
@@ -58,7 +58,7 @@ function blockOf(block: Block, screen: Screen): string {
     case "text":
       return wrap(block.line, screen.width, screen).join("\n");
     case "small":
-      return paint(terminalText(plainText(block.line)), [dim], screen);
+      return paint(wrapWords(terminalText(plainText(block.line)), screen.width), [dim], screen);
     case "list":
       return block.items.map((item) => `- ${wrap(item, screen.width - 2, screen).join("\n  ")}`).join("\n");
     case "output":

@@ -6,6 +6,7 @@ import { fingerprintOf } from "../../lib/input/hash.ts";
 import { plural, whole } from "../../lib/text/format.ts";
 import { blankHeader } from "../header.ts";
 import type { ArmInfo, Run, TaskInfo, TrialRecord } from "../model.ts";
+import { trialNumber } from "../trial-number.ts";
 import type { Imported } from "./model.ts";
 
 export interface ImportedRun extends Run {
@@ -25,14 +26,14 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
   const latest = new Map<string, Map<string, TrialRecord>>();
   const trials: TrialRecord[] = [];
 
-  for (const { system, task, report, answer, identity } of parts.flatMap((part) => part.trials)) {
+  for (const { system, task, report, answer, identity, label } of parts.flatMap((part) => part.trials)) {
     const arm = system.treatment;
     once(arms, arm, () => blankArm(system));
     if (!tasks.get(task.id)?.fingerprint) tasks.set(task.id, task.fingerprint ? task : (tasks.get(task.id) ?? task));
     if (task.fingerprint !== null) {
       const own = fingerprints.get(arm) ?? new Map<string, string>();
       if ((own.get(task.id) ?? task.fingerprint) !== task.fingerprint) {
-        const problem = `${arm} has trials of two versions of "${task.id}", which cannot be pooled. Give one run at a time.`;
+        const problem = `${arm} has trials of two versions of "${task.id}", which cannot be combined. Give one run at a time.`;
         throw new InputError(problem, { file });
       }
       fingerprints.set(arm, own.set(task.id, task.fingerprint));
@@ -53,12 +54,13 @@ export function assemble(parts: readonly Imported[], name: string, file: string)
       planned: true,
       ...report,
     };
+    if (label !== undefined && label !== trialNumber(trial)) trial.label = label;
     trials.push(trial);
     if (identity !== undefined) once(latest, cell, () => new Map()).set(identity, trial);
     if (answer !== undefined) answers.set(trial, answer);
   }
   if (trials.length === 0) {
-    const why = parts.find((part) => part.whyEmpty)?.whyEmpty ?? "it holds no results.";
+    const why = parts.find((part) => part.whyEmpty)?.whyEmpty ?? "it contains no results.";
     throw new InputError(`there are no trials here: ${why}`, { file });
   }
 

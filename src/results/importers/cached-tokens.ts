@@ -14,7 +14,7 @@ export function includeCachedTokens(parts: Imported[]): Imported[] {
   }
   if (apart.size === 0) return parts;
   const warnings = [...apart].map(
-    (name) => `\`${name}\` counts cached tokens apart from its input, so the two are added.`,
+    (name) => `\`${name}\` counts cached tokens separately from its input, so the two are added.`,
   );
   return parts.map((part) => ({
     ...part,

@@ -145,7 +145,7 @@ function trialWarnings(tasks: readonly FixedTask[], trials: readonly TrialRecord
     ...(lost.length > 0 ? [`Errors count as neither passes nor fails, and are left out of ${listTasks(lost)}.`] : []),
     ...(trials.some((trial) => !trial.planned)
       ? [
-          "Some trials were run because of earlier outcomes, so alpha is only a guide here. Those of `benchgate run` are not.",
+          "Some trials were run because of earlier outcomes, so the false alarm rate (alpha) is only approximate here. For an exact one, use trials from `benchgate run`.",
         ]
       : []),
   ];

@@ -9,6 +9,7 @@ import { parseJsonLines } from "../../lib/input/table/json-lines.ts";
 import { MEGABYTE, readText } from "../../lib/input/text.ts";
 import { FILES } from "../files.ts";
 import { readLog, readRun } from "../read.ts";
+import { trialNumber } from "../trial-number.ts";
 import { type ImportedRun, assemble } from "./assemble.ts";
 import { includeCachedTokens } from "./cached-tokens.ts";
 import { harbor } from "./harbor.ts";
@@ -112,6 +113,7 @@ function readLoneLog(path: string): Imported {
       system: { treatment: arm },
       task: { id: task, fingerprint: null },
       identity: String(index),
+      label: trialNumber({ label: report.label, index }),
       report,
     }),
   );

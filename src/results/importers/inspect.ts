@@ -76,7 +76,7 @@ export const inspect: Importer = {
     if (!samples.some((sample) => sample.error || scoresOf(sample).length > 0)) {
       const whyEmpty =
         samples.length === 0
-          ? `the log holds no samples${unfinished ? `, and the run ${unfinished}` : ""}. Run it again with samples logged.`
+          ? `the log has no samples${unfinished ? `, and the run ${unfinished}` : ""}. Run it again with samples logged.`
           : `none of its ${samples.length} samples has a score. Score them with \`inspect score\`.`;
       return { trials: [], warnings: [], whyEmpty };
     }
@@ -147,6 +147,7 @@ function keysOf(spec: Spec, sample: string | number, epoch: number): Omit<Import
     task: { id: `${spec.task}/${sample}`, fingerprint: null },
     // A retry's log keeps the task's id, and repeats the samples that had finished.
     identity: spec.task_id && `${spec.task_id} ${epoch}`,
+    label: spec.task_id && String(epoch),
   };
 }
 

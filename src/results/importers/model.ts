@@ -40,6 +40,8 @@ export interface ImportedTrial {
   answer?: string;
   /** The same for a trial and its retries or copies, which then count once. */
   identity?: string;
+  /** The trial's number or name in the file. */
+  label?: string;
 }
 
 /** The `warning` of an error that may have been a fail. */

@@ -25,6 +25,6 @@ export function keepNewestRuns(parts: Imported[]): Imported[] {
     }),
   }));
   if (outdated.size === 0) return parts;
-  const warning = `Only the newest run counts for ${listTasks([...outdated.values()])}, since older ones may be of other code.`;
+  const warning = `Only the newest run counts for ${listTasks([...outdated.values()])}, since older ones may have tested different code.`;
   return kept.map((part) => ({ ...part, warnings: [...part.warnings, warning] }));
 }

@@ -29,7 +29,7 @@ export function scoringOf(trials: readonly Score[][], { score, passAt }: ScoreOp
     warnings.push(`Of the scores ${names.slice(0, 12).join(", ")}, only ${name} decides. Choose another with --score.`);
   }
   if (passAt === undefined && all.some((each) => each.name === name && ![0, 1, null].includes(each.value))) {
-    warnings.push(`Some ${name} scores are neither 0 nor 1. Those under 1 fail; --pass-at sets another mark.`);
+    warnings.push(`Some ${name} scores are neither 0 nor 1. Those under 1 fail; --pass-at sets another threshold.`);
   }
   const values = all.flatMap((each) => (each.name === name && each.value !== null ? [each.value] : []));
   const isShare = values.every((value) => value >= 0 && value <= 1) && values.some((value) => value % 1 !== 0);

@@ -35,7 +35,7 @@ export function selectArm(
   const name = wanted ?? (names.length === 1 ? names[0] : names.find((each) => each === "candidate"));
   if (name === undefined) {
     throw new InputError(
-      `this holds ${names.length} systems. Choose one with ${flag}: ${names.slice(0, 20).join(", ")}`,
+      `this has ${names.length} systems. Choose one with ${flag}: ${names.slice(0, 20).join(", ")}`,
       { file },
     );
   }

@@ -47,6 +47,7 @@ export async function readTrialTable(path: string, file: string): Promise<Import
   const number = numberReader(table, FIGURES, file);
   const [systemOf, idOf] = [nameReader("system", file), nameReader("task", file)];
   const hasSystems = rows.some((row) => row.cells["system"]);
+  const hasNumbers = rows.some((row) => row.cells["trial"]?.trim());
   const pooled = pooledSystems(rows);
   if (pooled !== undefined) throw new InputError(pooled, { file });
   const warnings = known([failuresAsErrors(rows)]);
@@ -64,14 +65,15 @@ export async function readTrialTable(path: string, file: string): Promise<Import
     if (identity !== undefined && outcome.outcome !== "error") {
       const lines = once(decided, JSON.stringify([system, id]), () => new Map());
       if (lines.has(identity)) {
-        const problem = `trial ${identity} of "${id}" is on line ${lines.get(identity)} too. Remove the copy, or number the trials apart.`;
+        const problem = `trial ${identity} of "${id}" is on line ${lines.get(identity)} too. Remove the duplicate, or give each trial its own number.`;
         throw new InputError(problem, { file, line: row.line });
       }
       lines.set(identity, row.line);
     }
     const [input, cached] = [number(row, "input_tokens"), number(row, "cached_tokens")];
     if (input !== null && cached !== null && cached > input) {
-      const problem = "cached_tokens is over input_tokens, which must include them. Add the two in that column.";
+      const problem =
+        "cached_tokens is more than input_tokens, which must include them. Put their sum in input_tokens.";
       throw new InputError(problem, { file, line: row.line });
     }
     const output = number(row, "output_tokens");
@@ -97,6 +99,7 @@ export async function readTrialTable(path: string, file: string): Promise<Import
       task: once(tasks, JSON.stringify([id, tags, fingerprint, difficulty]), () => taskOf(id, row, file)),
       report,
       identity,
+      label: identity ?? (hasNumbers ? `on line ${row.line}` : undefined),
     };
   });
   return { trials, warnings, whyEmpty: "the table has a header and no rows." };
@@ -122,8 +125,8 @@ function outcomeOf(row: Row, file: string): TrialReport {
   const errored = truthOf(error);
   if (errored === undefined) return { outcome: "error", cause: firstLine(error) };
   if (errored || wordOf(passed) === "error") return { outcome: "error", cause: "the table marks it as an error" };
-  const held = truth(row, "passed", file);
-  if (held !== null) return { outcome: held ? "pass" : "fail" };
+  const hasPassed = truth(row, "passed", file);
+  if (hasPassed !== null) return { outcome: hasPassed ? "pass" : "fail" };
   throw new InputError(
     "this row has no outcome under passed. Write true, false or error, or remove a row of units or totals.",
     { file, line: row.line },
@@ -154,7 +157,7 @@ function nameReader(column: string, file: string): (row: Row) => string {
     if (name === "") throw new InputError(`this row has no ${column}. Fill it in, or remove the row.`, { file, line });
     const first = once(firsts, wordOf(name), () => ({ name, line }));
     if (first.name !== name) {
-      const problem = `the ${column} "${name}" is spelt "${first.name}" on line ${first.line}. Spell them alike, or name them apart.`;
+      const problem = `the ${column} "${name}" is spelt "${first.name}" on line ${first.line}. Use one spelling, or clearly different names.`;
       throw new InputError(problem, { file, line });
     }
     return name;
@@ -184,7 +187,7 @@ function failuresAsErrors(rows: readonly Row[]): string | undefined {
   const both = rows.filter(mayHaveFailed);
   return (
     both[0] &&
-    `A message under \`error\` makes an error, not a fail, of ${plural(both.length, "row")} that did not pass, such as line ${both[0].line}. If that column says why trials failed, rename it.`
+    `Counted as errors, not fails: ${plural(both.length, "row")} that did not pass, with a message under \`error\`, such as line ${both[0].line}. If that column says why trials failed, rename it.`
   );
 }
 

@@ -43,8 +43,8 @@ const commentOf = (sketch: Sketch, options = {}) => renderMarkdown(buildScorecar
 test("a pass is two lines and a fold, and says what it rules out", async () => {
   const { summary } = await drawn(PASS);
   expect(unfolded(summary)).toEqual([
-    "### ✅ sdk: no regression in 2 tasks, 1 guarded",
-    "A guarded task that broke would have been caught 95 times in 100. 1 task is too unreliable to guard.",
+    "### ✅ sdk: no regression in 2 tasks, 1 unguarded",
+    "An unguarded task fails too often on the base for a break to be detected. If one of the others had broken, the chance of catching it was 95%.",
   ]);
   expect(summary.match(/<details>/g)).toHaveLength(1);
 });
@@ -54,6 +54,8 @@ test("a regression names the task, its counts and the telling line of its check,
   const lines = unfolded(summary);
   expect(lines[0]).toBe("### ❌ sdk: 1 of 2 tasks regressed: `b`");
   expect(lines[3]).toBe("| `b` | **regressed** | 10/10 | 3/3 | **0/5** | `npm test`: Error: expected next_cursor |");
+  // The suite's figures are folded away, so only the run's cost and the command follow the table.
+  expect(lines).toHaveLength(6);
   expect(summary).toContain("> starting up");
   expect(lines.at(-1)).toBe("Reproduce: `benchgate gate suites/sdk --base 4f2a9c1`");
   expect(terminal).toMatch(/b +regressed +10\/10 +3\/3 +0\/5 +npm test: Error: expected next_cursor/);
@@ -84,7 +86,7 @@ test("a skipped gate lists the ignored files, the edits and the previews, and sh
   });
   const shown = unfolded(summary).join("\n");
   expect(shown).toMatch(/^### ⚪ sdk: skipped\. The arms are the same\n/);
-  for (const words of ["`web/index.md`", "- Adds the task `c`.", "do not decide", "| `c` | new | 0/1 |"]) {
+  for (const words of ["`web/index.md`", "- Adds the task `c`.", "do not affect the verdict", "| `c` | new | 0/1 |"]) {
     expect(shown).toContain(words);
   }
   expect(shown).not.toContain("pass rate");
@@ -124,13 +126,22 @@ test("a line of output that only announces the next is shown with it", () => {
 
 test("a pass does not count tasks that had no baseline", () => {
   const [heading, assurance] = unfolded(commentOf({ ...PASS, tasks: [{ id: "a" }, { id: "b", status: "new" }] }));
-  expect(heading).toContain("no regression in 1 task, 1 guarded");
-  expect(assurance).toMatch(/in 100\. 1 task has no baseline to be compared with\.$/);
+  expect(heading).toMatch(/no regression in 1 task$/);
+  expect(assurance).toMatch(/95%\. 1 task has no baseline to compare with\.$/);
+});
+
+test("a term is explained under the table that shows it, and only there", () => {
+  const tasks = [...BROKEN.tasks, { id: "c", stored: RELIABLE, status: "drifted" as const }];
+  const trials = [...BROKEN.trials, trialsOf("c", "candidate", "Ff", { friction: 2 })];
+  const summary = commentOf({ ...BROKEN, tasks, trials });
+  expect(unfolded(summary)[5]).toBe("<sub>Drifted: worse on the base too, so not caused by this change.</sub>");
+  expect(summary).toContain("<sub>Friction: failed, repeated or refused tool calls per trial.</sub>");
+  expect(commentOf(BROKEN)).not.toMatch(/Drifted:|Friction:/);
 });
 
 test("a shard gives no verdict", () => {
   const summary = commentOf({ ...PASS, reasons: undefined, header: { shard: { index: 2, count: 8 } } });
-  expect(summary).toMatch(/^### ⚪ sdk: shard 2 of 8 is screened\. No verdict/);
+  expect(summary).toMatch(/^### ⚪ sdk: shard 2 of 8 is done\. No verdict/);
 });
 
 test("alerts, remarks and improvements stand outside a pass's fold, and the fold says that the sandbox was off", () => {
@@ -155,10 +166,10 @@ test("friction is new only where the base is known not to meet it", () => {
   const withBase = (...baseline: ReturnType<typeof trialsOf>[]) =>
     commentOf({ ...BROKEN, trials: [...baseline, trialsOf("b", "candidate", "Fff", { frictions })] });
   expect(withBase(trialsOf("b", "baseline", "pp", { frictions: [] }))).toContain(
-    "**New friction:** `acme login` fails with `unknown flag`, in 3 of 3 trials of `b`.",
+    "**New tool error:** `acme login` fails with `unknown flag`, in 3 of 3 trials of `b`.",
   );
-  expect(withBase(trialsOf("b", "baseline", "pp", { frictions }))).not.toContain("New friction");
-  expect(withBase()).not.toContain("New friction");
+  expect(withBase(trialsOf("b", "baseline", "pp", { frictions }))).not.toContain("New tool error");
+  expect(withBase()).not.toContain("New tool error");
 });
 
 test("a skill that only the base uses is pointed out", () => {
@@ -179,13 +190,13 @@ test("a clear rise in cost is shown, but not noise, nor what a warm cache explai
       reasons: [],
     });
   expect(costing([1.5, 1.6, 1.7, 1.6])).toContain(
-    "**Clear rise:** cost a task $1.00 → $1.60 (+60%). This does not block",
+    "**Significant increase:** cost per task $1.00 → $1.60 (+60%). This does not fail",
   );
-  expect(costing([0.7, 2.5, 0.9, 1.4])).not.toContain("Clear rise");
-  expect(costing([1.5, 1.6, 1.7, 1.6], 2)).not.toContain("Clear rise");
+  expect(costing([0.7, 2.5, 0.9, 1.4])).not.toContain("Significant increase");
+  expect(costing([1.5, 1.6, 1.7, 1.6], 2)).not.toContain("Significant increase");
 });
 
-test("the lift over the control has an interval, and clean stands against rough on twin tasks", () => {
+test("the lift over the control has an interval, and tasks with injected typos are compared with their originals", () => {
   const storedControl = { passed: 2, trials: 10 };
   const summary = commentOf({
     arms: ["baseline", "candidate", "control"],
@@ -200,16 +211,20 @@ test("the lift over the control has an interval, and clean stands against rough 
     reasons: [],
   });
   expect(summary).toMatch(
-    /Lift over `plain`: \*\*\+47 points\*\* \(95% interval \+\d+ to \+\d+ for these tasks only\)/,
+    /Pass rate compared with `plain`: \*\*\+47 points\*\* \(95% interval \+\d+ to \+\d+ for these tasks only\)/,
   );
-  expect(summary).toContain("100% pass clean, and 25% rough. Tasks with faults pass 75%.");
+  expect(summary).toContain(
+    "25% with injected typos or faults, and 100% without. Other tasks with injected faults pass 75%.",
+  );
 });
 
 test("certificates say how many more trials would clear a floor", () => {
   const certificate = { arm: "x", floor: "suite ≥ 90%", passRate: 1, lowerBound: 0.6, met: false, moreTrials: 22 };
   const sketch = { kind: "run" as const, arms: ["x"], tasks: [{ id: "a" }], trials: [trialsOf("a", "x", "PPPPP")] };
   const summary = commentOf({ ...sketch, ending: { certificates: [certificate] } });
-  expect(summary).toMatch(/^### ⚠️ sdk: 0 of 1 floor certified\n.*About 22 more trials a task would clear it/s);
+  expect(summary).toMatch(
+    /^### ⚠️ sdk: 0 of 1 pass rate floor certified\n.*About 22 more trials per task would certify it/s,
+  );
 });
 
 test("a holdout's check, output, friction and errors are in the report alone", async () => {
@@ -229,7 +244,7 @@ test("a holdout's check, output, friction and errors are in the report alone", a
     ],
   });
   for (const text of [summary, terminal, junit, json]) expect(text).not.toContain("hush");
-  expect(summary).toMatch(/^### ❌ sdk: regression\. `h` breached a critical check/);
+  expect(summary).toMatch(/^### ❌ sdk: regression\. `h` failed a critical check/);
   expect(html).toContain("hush output");
 });
 

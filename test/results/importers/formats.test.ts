@@ -31,7 +31,7 @@ describe("public samples", () => {
 
   test.for<[string, RegExp]>([
     ["promptfoo/output.json", /all 8 replies came from promptfoo's cache.*--no-cache/],
-    ["inspect/2025-05-12T20-28-13-04-00_no-samples.json", /holds no samples, and the run was cancelled/],
+    ["inspect/2025-05-12T20-28-13-04-00_no-samples.json", /has no samples, and the run was cancelled/],
     ["inspect/2025-02-11T15-17-00-05-00_popularity_dPiJifoWeEQBrfWsAopzWr.eval", /none of its 10 samples has a score/],
     ["harbor/openhands_hello-world.trajectory.json", /trajectory has no outcome.*import traces/],
   ])("%s says why it has no trials", async ([name, message], context) => {
@@ -277,7 +277,7 @@ describe("Harbor", () => {
       [5310, null],
       [null, null],
     ]);
-    expect(run.header.warnings).toEqual([expect.stringContaining("counts cached tokens apart")]);
+    expect(run.header.warnings).toEqual([expect.stringContaining("counts cached tokens separately")]);
   });
 
   test("two versions of a task are not pooled", async () => {

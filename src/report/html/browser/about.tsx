@@ -19,7 +19,7 @@ export function SkillsAndTools(): JSX.Element | null {
   if (rows.length === 0) return null;
   const columns = reporting.map(({ name }) => ({ title: labelOf(card, name), numeric: true }));
   return (
-    <Section title="Skills and tools" note="Trials that used each.">
+    <Section title="Skills and tools" note="How many trials used each one.">
       <Blocks blocks={[table([{ title: "skill or tool" }, ...columns], rows)]} />
       {more}
     </Section>
@@ -36,7 +36,7 @@ export function Conditions(): JSX.Element {
     ...card.caveats,
     isPublic && "This is a public report. Prompts, rubrics, transcripts and paths are left out.",
     omissions.length > 0 &&
-      `To stay small, this file leaves out ${omissions.join(" and ")}. Regressions and failures came first. The figures count every trial, and the run's folder has them all.`,
+      `To stay small, this file leaves out ${omissions.join(" and ")}. Regressions and failures were kept first. The figures count every trial, and the run's folder has them all.`,
   ].filter(Boolean);
   return (
     <div class="columns">
@@ -59,7 +59,7 @@ export function Conditions(): JSX.Element {
         )}
       </Section>
       {caveats.length > 0 && (
-        <Section title="What this does not cover">
+        <Section title="Caveats">
           <ul class="small">
             {caveats.map((caveat) => (
               <li>{caveat}</li>

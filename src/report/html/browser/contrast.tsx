@@ -19,8 +19,8 @@ export function Contrast({ task }: { task: string }): JSX.Element | null {
 
   return (
     <Section
-      title={pass ? "A pass beside a failure" : "A failure"}
-      note={pass ? undefined : "No trial of this task passed in this run, so there is none to set beside it."}
+      title={pass ? "A passing and a failing trial" : "A failing trial"}
+      note={pass ? undefined : "No trial of this task passed in this run, so there is none to compare it with."}
     >
       {divergence !== undefined && (
         <div class="notice warn">
@@ -71,10 +71,10 @@ function fileWords(changed: string[], read: string[], readInFailure: string[], h
   const missed = read.filter((file) => !readInFailure.includes(file));
   const rest = changed.filter((file) => !read.includes(file));
   return [
-    ...(readInFailure.length > 0 ? line`The change touched, and the agent read: ${names(readInFailure, 20)}. ` : []),
-    ...(missed.length > 0 ? line`Changed, and read only in the passing trial: ${names(missed, 20)}. ` : []),
+    ...(readInFailure.length > 0 ? line`Changed files that the agent read: ${names(readInFailure, 20)}. ` : []),
+    ...(missed.length > 0 ? line`Changed files that it read only in the passing trial: ${names(missed, 20)}. ` : []),
     ...(rest.length > 0
-      ? line`${hasSteps ? "Changed, and named in no step" : "The change touched"}: ${names(rest, 8)}.`
+      ? line`${hasSteps ? "Changed files that no step mentions" : "Changed files"}: ${names(rest, 8)}.`
       : []),
   ];
 }

@@ -3,10 +3,12 @@ import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { UNKNOWN, chance, dollars, duration, percent, plural, range, whole } from "../../../lib/text/format.ts";
 import { comparisonOf, isPaired } from "../../scorecard/arms.ts";
-import { paragraph } from "../../scorecard/document.ts";
+import { paragraph, plainText } from "../../scorecard/document.ts";
 import type { Figure, ArmFigures } from "../../scorecard/model.ts";
 import { liftWords, faultWords } from "../../scorecard/wording/findings.ts";
 import { bySkill, hasSkillGroups, otherSlices, skillTable } from "../../scorecard/wording/skills.ts";
+import { sliceName } from "../../scorecard/wording/tables.ts";
+import { definitionsOf } from "../../scorecard/wording/terms.ts";
 import { ArmName, Blocks, Section } from "./components.tsx";
 import { usePages } from "./pages.tsx";
 import { PassKChart } from "./plots.tsx";
@@ -33,7 +35,7 @@ const FIGURES: [Exclude<keyof ArmFigures, "passK">, string, Format][] = [
   ["p95Seconds", "time, 95th percentile", duration],
   ["steps", "steps", METRIC_TABLE.steps.format],
   ["friction", "friction", METRIC_TABLE.friction.format],
-  ["fallback", "fallback rate", percent],
+  ["fallback", "fallback", percent],
   ["errorRate", "error rate", percent],
 ];
 
@@ -45,6 +47,7 @@ export function AllFigures(): JSX.Element | null {
     <Section title="Figures" note="Each with its 95% interval and its number of trials.">
       {control && <Blocks blocks={liftWords(card, control).map(paragraph)} />}
       <FigureTable title="figure" rows={rows} />
+      <p class="small muted">{definitionsOf(rows.filter(hasFigures).map(({ title }) => title))}</p>
     </Section>
   );
 }
@@ -81,13 +84,13 @@ export function Skills(): JSX.Element | null {
 export function Slices(): JSX.Element | null {
   const [slices, more] = usePages(otherSlices(card), 12);
   if (slices.length === 0 || card.spent.trials === 0) return null;
-  const rows = slices.map(({ by, name, tasks, passRates }) => ({
-    title: `${by === "tag" ? "tag " : ""}${oneLine(name, 60)} (${plural(tasks, "task")})`,
+  const rows = slices.map((slice) => ({
+    title: `${oneLine(plainText(sliceName(slice)), 60)} (${plural(slice.tasks, "task")})`,
     format: percent,
-    figures: arms.map((arm) => passRates[card.arms.indexOf(arm)]),
+    figures: arms.map((arm) => slice.passRates[card.arms.indexOf(arm)]),
   }));
   return (
-    <Section title="Parts of the suite" note="Pass rates by conditions, difficulty and tag.">
+    <Section title="Parts of the suite" note="The pass rate of each group of tasks.">
       <Blocks blocks={faultWords(card).map(paragraph)} />
       <FigureTable title="part" rows={rows} />
       {more}
@@ -99,18 +102,20 @@ function FigureTable({ title, rows }: { title: string; rows: Row[] }): JSX.Eleme
   const columns = arms.map(({ name, from }) => ({ title: [<ArmName name={name} />, from === "stored" && ", stored"] }));
   return (
     <Table class={arms.length > 2 ? "figures many" : "figures"} columns={[{ title }, ...columns]}>
-      {rows
-        .filter(({ figures }) => figures.some(Boolean))
-        .map((row) => (
-          <tr>
-            <th scope="row">{row.title}</th>
-            {row.figures.map((figure) => (
-              <FigureCell figure={figure} format={row.format} />
-            ))}
-          </tr>
-        ))}
+      {rows.filter(hasFigures).map((row) => (
+        <tr>
+          <th scope="row">{row.title}</th>
+          {row.figures.map((figure) => (
+            <FigureCell figure={figure} format={row.format} />
+          ))}
+        </tr>
+      ))}
     </Table>
   );
+}
+
+function hasFigures({ figures }: Row): boolean {
+  return figures.some(Boolean);
 }
 
 function FigureCell({ figure, format }: { figure: Figure | null | undefined; format: Format }): JSX.Element {

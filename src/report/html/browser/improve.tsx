@@ -28,9 +28,9 @@ export function WhereToImprove(): JSX.Element | null {
     { title: "Lowest pass rates", items: weakest(arm), none: "No trial failed." },
     { title: "Most tokens", items: mostTokens(arm), none: "Tokens were not reported." },
     {
-      title: "Costliest friction",
+      title: "Failed, repeated or refused tool calls",
       items: costliestFriction(arm),
-      none: isPublic ? "A public report leaves out friction." : "None was recorded.",
+      none: isPublic ? "A public report leaves out tool calls." : "None were recorded.",
     },
   ];
   return (
@@ -109,7 +109,7 @@ function mostTokens(arm: string): Item[] {
       return {
         title: <TaskLink id={id} />,
         figure: <b>{compact(tokens)}</b>,
-        note: costUsd !== null && `${dollars(costUsd)} a trial.`,
+        note: costUsd !== null && `${dollars(costUsd)} per trial.`,
         example: largest && trialHref(largest),
       };
     });
@@ -121,12 +121,13 @@ function costliestFriction(arm: string): Item[] {
     .slice(0, MOST)
     .map((group) => {
       const { task, index, attempt, event } = group.example;
+      const trial = trialsOf(task).find((each) => each.arm === arm && each.index === index && each.attempt === attempt);
       const cost = group.tokens === null ? "" : `, about ${compact(group.tokens)} tokens`;
       return {
         title: <Words line={frictionWords(group)} />,
         figure: group.isNew && <span class="pill warn">new</span>,
         note: <Words line={[`${plural(group.calls, "call")} `, ...frictionExtent(group), `${cost}.`]} />,
-        example: hrefOf({ task, trial: { arm, index, attempt }, step: event }),
+        example: hrefOf({ task, trial, step: event }),
       };
     });
 }

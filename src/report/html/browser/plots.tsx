@@ -58,7 +58,7 @@ export function CostChart({ figure, title, format }: CostProps): JSX.Element {
       ],
     });
   };
-  return <Chart label={`Pass rate against ${title}. The table above holds the same figures.`} draw={draw} />;
+  return <Chart label={`Pass rate against ${title}. The table above has the same figures.`} draw={draw} />;
 }
 
 export function PassKChart(): JSX.Element {
@@ -79,9 +79,7 @@ export function PassKChart(): JSX.Element {
         text(alone, { x: "k", y: "value", text: ({ value }: { value: number }) => chance(value), dx: 22, dy: -12 }),
       ],
     });
-  return (
-    <Chart label="The chance that all of k trials pass. The table beside it holds the same figures." draw={draw} />
-  );
+  return <Chart label="The chance that all of k trials pass. The table beside it has the same figures." draw={draw} />;
 }
 
 interface Placed {

@@ -6,7 +6,7 @@ import { FILTER_KEYS, type Filters } from "./filters.ts";
 /** Where in the report the reader is. It lives in the address, so that any place can be linked to. */
 export interface Route {
   task?: string;
-  trial?: Pick<TrialRow, "arm" | "index" | "attempt">;
+  trial?: Pick<TrialRow, "arm" | "number" | "attempt">;
   step?: number;
   /** Left out, a link keeps those of the current address. */
   filters?: Filters;
@@ -20,7 +20,7 @@ export function hrefOf({ task, trial, step, filters = currentRoute().filters }: 
   if (task !== undefined) fields.set("task", task);
   if (trial) {
     fields.set("arm", trial.arm);
-    fields.set("trial", String(trial.index));
+    fields.set("trial", trial.number);
     if (trial.attempt > 0) fields.set("attempt", String(trial.attempt));
   }
   if (step !== undefined) fields.set("event", String(step));
@@ -54,7 +54,7 @@ function currentRoute(): Route {
   return {
     task: fields.get("task") ?? undefined,
     trial:
-      arm === null ? undefined : { arm, index: Number(fields.get("trial")), attempt: Number(fields.get("attempt")) },
+      arm === null ? undefined : { arm, number: fields.get("trial") ?? "", attempt: Number(fields.get("attempt")) },
     step: fields.has("event") ? Number(fields.get("event")) : undefined,
     filters: Object.fromEntries([...fields].filter(([key, value]) => FILTER_KEYS.includes(key) && value !== "")),
   };

@@ -49,7 +49,7 @@ export function Steps({ transcript, mark }: { transcript: Transcript; mark?: Mar
           </li>
         ),
       )}
-      {moreSteps > 0 && <li class="message">{plural(moreSteps, "later entry is", "later entries are")} left out.</li>}
+      {moreSteps > 0 && <li class="message">{plural(moreSteps, "later step is", "later steps are")} left out.</li>}
     </ol>
   );
 }
@@ -79,7 +79,8 @@ function CallStep({ call, mark }: { call: Call; mark: string | undefined }): JSX
   const { tool, gist, input, output, error, friction } = call;
   const title = (
     <>
-      <b>{tool}</b> <code>{gist}</code> {friction && <span class="pill warn">{friction}</span>}{" "}
+      <b>{tool}</b> <code>{gist}</code>{" "}
+      {friction && <span class="pill warn">{friction === "repeat" ? "repeated" : friction}</span>}{" "}
       {mark && <span class="pill marker">{mark}</span>}
     </>
   );

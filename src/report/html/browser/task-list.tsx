@@ -7,6 +7,7 @@ import { fraction, plural } from "../../../lib/text/format.ts";
 import { cellIn, hasColumn, labelOf } from "../../scorecard/arms.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
 import { bySkill, hasSkillGroups } from "../../scorecard/wording/skills.ts";
+import { definitionsOf } from "../../scorecard/wording/terms.ts";
 import { ArmName, Section, StatusPill, TaskLink } from "./components.tsx";
 import { FACETS, matchingTasks } from "./filters.ts";
 import { focusFilter } from "./keyboard.ts";
@@ -36,6 +37,7 @@ export function TaskList(): JSX.Element | null {
   const style = isGrid ? `width: ${70 / charted.length}%` : undefined;
   const counts = charted.map(({ name }) => ({ title: <ArmName name={name} />, class: "count", style }));
   const columns = [{ title: "task" }, ...counts, !isGrid && RANGE_COLUMN];
+  const statuses = definitionsOf(known(shown.map(statusOf)));
   const note = isGrid
     ? "Passes out of trials. Open a task to see its trials."
     : `Each dot is a pass rate, and its line the 95% interval.${charted.some(({ from }) => from !== "run") ? " A hollow dot is from stored trials." : ""} Open a task to see its trials.`;
@@ -73,6 +75,7 @@ export function TaskList(): JSX.Element | null {
         ])}
       </Table>
       {more}
+      {statuses && <p class="small muted">{statuses}</p>}
     </Section>
   );
 }
@@ -104,6 +107,7 @@ function Row({ task }: { task: TaskRow }): JSX.Element {
     <tr class={task.status === "regressed" ? "regressed" : undefined}>
       <th scope="row">
         <TaskLink id={task.id} /> {task.status && task.status !== "ok" && <StatusPill status={task.status} />}
+        {task.replayed && <span class="pill neutral">replayed</span>}
       </th>
       {marks.map(({ counts, stored, rate, errors }) => (
         <td class={isGrid && rate ? "count heat" : "count"} style={rate ? { "--rate": rate.value } : undefined}>
@@ -119,6 +123,10 @@ function Row({ task }: { task: TaskRow }): JSX.Element {
       )}
     </tr>
   );
+}
+
+function statusOf({ replayed, status }: TaskRow): string | null {
+  return replayed ? "replayed" : status;
 }
 
 /** This run's trials, or where an arm had none, the stored ones. */

@@ -9,6 +9,7 @@ import type { TaskRow } from "../../scorecard/model.ts";
 import { reasonWords } from "../../scorecard/wording/findings.ts";
 import { seenBlocks } from "../../scorecard/wording/seen.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
+import { definitionsOf } from "../../scorecard/wording/terms.ts";
 import { ArmName, Blocks, Section, StatusPill, Words } from "./components.tsx";
 import { Contrast } from "./contrast.tsx";
 import { usePages } from "./pages.tsx";
@@ -24,6 +25,15 @@ const FIGURES = [
   ["steps", "steps", decimal],
   ["friction", "friction", decimal],
 ] as const;
+
+const PHASES = new Map([
+  ["screen", "first round"],
+  ["confirm", "follow-up"],
+  ["upkeep", "first round"],
+  ["probe", "follow-up"],
+  ["renew", "new baseline"],
+  ["verify", "follow-up"],
+]);
 
 export function TaskView({ id, route }: { id: string; route: Route }): JSX.Element {
   const position = card.tasks.findIndex((each) => each.id === id);
@@ -64,16 +74,16 @@ export function TaskView({ id, route }: { id: string; route: Route }): JSX.Eleme
 }
 
 export function trialAt({ task = "", trial }: Route): Trial | undefined {
-  const { arm, index, attempt } = trial ?? {};
-  return trialsOf(task).find((each) => each.arm === arm && each.index === index && each.attempt === attempt);
+  const { arm, number, attempt } = trial ?? {};
+  return trialsOf(task).find((each) => each.arm === arm && each.number === number && each.attempt === attempt);
 }
 
 function About({ task }: { task: TaskRow }): JSX.Element {
   const traits = known([
     task.status && STATUS_WORDS[task.status].meaning,
     task.difficulty,
-    task.holdout ? "holdout" : null,
-    task.rough ? "rough" : null,
+    task.holdout ? "holdout (details are kept out of the comment)" : null,
+    task.rough ? "with injected typos or faults" : null,
     task.tags.length > 0 ? `tags: ${task.tags.join(", ")}` : null,
     task.file && known([task.file, task.line]).join(":"),
   ]);
@@ -121,7 +131,7 @@ function Trials({ trials, current }: { trials: Trial[]; current: Trial | undefin
     { title: "outcome" },
     hasPhases && { title: "phase" },
     ...figures.map(([, title]) => ({ title, class: "number" })),
-    explains && { title: "why" },
+    explains && { title: "failing check" },
   ];
   return (
     <Section title="Trials">
@@ -136,7 +146,7 @@ function Trials({ trials, current }: { trials: Trial[]; current: Trial | undefin
             <td>
               <OutcomePill trial={trial} />
             </td>
-            {hasPhases && <td>{oneLine(trial.phase, 40)}</td>}
+            {hasPhases && <td>{PHASES.get(trial.phase) ?? oneLine(trial.phase, 40)}</td>}
             {figures.map(([key, , format]) => (
               <td class="number">{format(trial[key])}</td>
             ))}
@@ -149,6 +159,7 @@ function Trials({ trials, current }: { trials: Trial[]; current: Trial | undefin
         ))}
       </Table>
       {more}
+      <p class="small muted">{definitionsOf(figures.map(([key]) => key))}</p>
     </Section>
   );
 }

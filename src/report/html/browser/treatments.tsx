@@ -14,17 +14,17 @@ import { RANGE_COLUMN, Range } from "./range.tsx";
 import { arms, card, colorOf } from "./report-data.ts";
 import { Table } from "./table.tsx";
 
-/** Cost is in dollars where every treatment tells it, and else in tokens. */
+/** Cost is in dollars where every treatment reports it, and else in tokens. */
 const price = [
   { key: "costUsd", title: "cost per task", least: "cheapest", format: dollars } as const,
-  { key: "tokens", title: "tokens per task", least: "fewest", format: compact } as const,
+  { key: "tokens", title: "tokens per task", least: "fewest tokens", format: compact } as const,
 ].find(({ key }) => arms.every(({ figures }) => figures[key]));
 
 const countsTasks = haveDifferentTasks(card);
 
 const COLUMNS = [
   { title: "treatment" },
-  { title: "passes", class: "number" },
+  { title: "pass rate", class: "number" },
   countsTasks && { title: "tasks", class: "number" },
   RANGE_COLUMN,
   price,
@@ -48,8 +48,8 @@ export function Treatments(): JSX.Element | null {
 
   return (
     <Section
-      title="Treatments side by side"
-      note="Lift is the difference in pass rate, in points, on the tasks that both ran. Intervals are 95%, and hold for these tasks only."
+      title="Treatments compared"
+      note="A treatment is one setup of the agent: its model, skills and tools. Lift is the difference in pass rate, in points, on the tasks that both ran. Intervals are 95%, and apply to these tasks only."
     >
       <Table class="board" columns={[...COLUMNS, { title: liftTitle, class: "number" }]}>
         {arms.map((arm) => (
@@ -64,7 +64,7 @@ export function Treatments(): JSX.Element | null {
           </div>
         )}
         <div class="stack">
-          <h3>Which tasks moved</h3>
+          <h3>Which tasks differ</h3>
           {[...comparisons.values()].map((comparison) => (
             <details class="small" open={comparisons.size <= 4}>
               <summary>

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, duration, plural } from "../../../lib/text/format.ts";
-import { isImported, labelOf } from "../../scorecard/arms.ts";
+import { labelOf } from "../../scorecard/arms.ts";
 import { Section } from "./components.tsx";
 import { type Trial, card, part, isPublic } from "./report-data.ts";
 import { type Mark, Checks, Diff, Steps } from "./steps.tsx";
@@ -68,10 +68,8 @@ export function OutcomePill({ trial: { outcome } }: { trial: Trial }): JSX.Eleme
   return <span class={`pill ${OUTCOME_TONES[outcome]}`}>{outcome}</span>;
 }
 
-export function trialName({ arm, index, attempt }: Trial): string {
-  // A run's own files count from 0, and other tools from 1.
-  const shown = isImported(card) ? index + 1 : index;
-  return `${oneLine(labelOf(card, arm), 120)}, trial ${shown}${attempt > 0 ? `, retry ${attempt}` : ""}`;
+export function trialName({ arm, number, attempt }: Trial): string {
+  return `${oneLine(labelOf(card, arm), 120)}, trial ${oneLine(number, 60)}${attempt > 0 ? `, retry ${attempt}` : ""}`;
 }
 
 export function trialFigures({ tokens, costUsd, seconds, steps, fallback }: Trial): string {
@@ -80,7 +78,7 @@ export function trialFigures({ tokens, costUsd, seconds, steps, fallback }: Tria
     costUsd === undefined ? null : dollars(costUsd),
     seconds === undefined ? null : duration(seconds),
     steps === undefined ? null : plural(steps, "step"),
-    fallback ? "handed over to a person" : null,
+    fallback ? "handed the task to a person" : null,
   ]).join(" · ");
 }
 
@@ -96,5 +94,5 @@ function Part({ title, children }: { title: string; children: ComponentChildren 
 function absence({ detail }: Trial): string {
   if (isPublic) return "A public report leaves out checks, steps and diffs.";
   if (detail === undefined) return "No transcript was kept for this trial.";
-  return `Its steps and diff had no room in this file. They are in the run's folder, under ${detail}.`;
+  return `Its steps and diff were left out to keep this file small. They are in the run's folder, under ${detail}.`;
 }

@@ -9,6 +9,7 @@ import type { DisplayLimits } from "../../scorecard/wording/display-limits.ts";
 import { headlineOf, toneOf } from "../../scorecard/wording/headline.ts";
 import { outlineOf } from "../../scorecard/wording/outline.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
+import { definitionsOf } from "../../scorecard/wording/terms.ts";
 import { Blocks, TaskLink, Words } from "./components.tsx";
 import { arms, card, tasksInOrder } from "./report-data.ts";
 
@@ -42,7 +43,7 @@ export function Verdict(): JSX.Element {
           )
         );
       })}
-      <Blocks blocks={[...outline.lead, ...outline.seen, ...outline.findings, ...outline.notes]} />
+      <Blocks blocks={[...outline.lead, ...outline.cause, ...outline.findings, ...outline.notes]} />
       {(isPaired(card) || arms.length === 1) && <Tiles />}
     </header>
   );
@@ -56,24 +57,27 @@ function Tiles(): JSX.Element | null {
   const other = against === undefined ? undefined : armNamed(card, against);
   const before = (text: string): string => `${oneLine(labelOf(card, against ?? ""), 30)} ${text}`;
   return (
-    <dl class="tiles">
-      <Tile
-        title="pass rate"
-        value={percent(rate.value)}
-        moved={lift ? points(lift.value) : ""}
-        note={lift ? before(percent(other?.figures.passRate?.value)) : range(rate, percent)}
-      />
-      {SHOWN_METRICS.map((metric) => {
-        const { title, format } = METRIC_TABLE[metric];
-        const [own, theirs] = [lead.figures[metric], other?.figures[metric]];
-        const note = theirs ? before(format(theirs.value)) : plural(own?.n ?? 0, "trial");
-        return (
-          own && (
-            <Tile title={title} value={format(own.value)} moved={shiftText(metric, shifts?.[metric])} note={note} />
-          )
-        );
-      })}
-    </dl>
+    <>
+      <dl class="tiles">
+        <Tile
+          title="pass rate"
+          value={percent(rate.value)}
+          moved={lift ? points(lift.value) : ""}
+          note={lift ? before(percent(other?.figures.passRate?.value)) : range(rate, percent)}
+        />
+        {SHOWN_METRICS.map((metric) => {
+          const { title, format } = METRIC_TABLE[metric];
+          const [own, theirs] = [lead.figures[metric], other?.figures[metric]];
+          const note = theirs ? before(format(theirs.value)) : plural(own?.n ?? 0, "trial");
+          return (
+            own && (
+              <Tile title={title} value={format(own.value)} moved={shiftText(metric, shifts?.[metric])} note={note} />
+            )
+          );
+        })}
+      </dl>
+      <p class="small muted">{definitionsOf(SHOWN_METRICS.filter((metric) => lead.figures[metric]))}</p>
+    </>
   );
 }
 

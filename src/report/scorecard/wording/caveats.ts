@@ -15,21 +15,22 @@ export function caveatsOf(card: ScorecardData): string[] {
   const stored = card.arms.filter(({ from }) => from !== "run").map(({ name }) => labelOf(card, name));
 
   return [
-    `The score is of ${plural(lead.tasks, "task")} under these conditions. It says nothing of other tasks, agents or models.`,
-    replayed > 0 && `Figures leave out the ${plural(replayed, "task")} that replay cleared. A replay is not a trial.`,
-    lead.figures.passRate.n === lead.tasks && "With one trial a task, a single task's result is weak evidence.",
+    `These results cover ${plural(lead.tasks, "task")} under these conditions. They do not apply to other tasks, agents or models.`,
+    replayed > 0 &&
+      `Figures leave out the ${plural(replayed, "task")} that replayed unchanged. A replay does not count as a trial.`,
+    lead.figures.passRate.n === lead.tasks && "With one trial per task, a single task's result is weak evidence.",
     card.kind === "gate" &&
-      "Pass rates count only trials that were planned before any outcome was seen, so they leave out second looks.",
+      "Pass rates leave out the follow-up trials that were run because of a failure, since those would bias them.",
     stored.length > 0 && `Figures for ${stored.join(" and ")} come from stored trials, run at another time.`,
     isPaired(card) &&
       !card.conditions.confirm &&
-      "The arms were not run side by side, so a drift in the model cannot be told from a regression.",
+      "The baseline and the candidate ran at different times, so a change in the model would look like a regression.",
     partial.length > 0 &&
-      `Not every arm has all ${whole(card.tasks.length)} tasks. Differences are over the tasks that both arms have.`,
+      `Not every system ran all ${whole(card.tasks.length)} tasks. Each comparison uses only the tasks that both sides ran.`,
     card.arms.some(({ figures }) => (figures.errorRate?.value ?? 0) > 0) &&
       "Attempts that ended in an error are neither passes nor fails.",
     unknown.length > 0 && `Not reported: ${unknown.map((metric) => METRIC_TABLE[metric].title).join(", ")}.`,
     card.conditions.judge !== null && "A model graded some checks, and it can be wrong.",
-    !isImported(card) && !card.tasks.some(({ rough }) => rough) && "No task ran with typos or failing commands.",
+    !isImported(card) && !card.tasks.some(({ rough }) => rough) && "No task ran with injected typos or faults.",
   ].filter((caveat) => caveat !== false);
 }

@@ -1,3 +1,4 @@
+import { exactPercent } from "../../../decide/reasons/text.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { dollars, duration, plural, shortCommit } from "../../../lib/text/format.ts";
@@ -6,24 +7,27 @@ import { type Line, code, joined, line } from "../document.ts";
 import type { ArmCard, ScorecardData } from "../model.ts";
 import { replayWords } from "./replay.ts";
 
-/** Under what the figures were measured. What is unknown is left out. */
+/** The conditions that the figures were measured under. What is unknown is left out. */
 export function conditionsOf(card: ScorecardData): { name: string; value: Line }[] {
   const { library, judge, timeoutMs, concurrency, sandbox, startedAt, benchgate, alpha } = card.conditions;
   const limits = known([
-    timeoutMs === null ? null : `${duration(timeoutMs / 1000)} a trial`,
-    concurrency === null ? null : `${concurrency} at a time`,
-    card.verdict === null ? null : `alpha ${alpha}`,
+    timeoutMs === null ? null : `${duration(timeoutMs / 1000)} per trial`,
+    concurrency === null ? null : `${plural(concurrency, "trial")} at a time`,
+    card.verdict === null ? null : `false alarms at most ${exactPercent(alpha)} (alpha)`,
   ]);
   const pin = library && code(library.commit ? shortCommit(library.commit) : library.fingerprint);
   const conditions: [string, Line][] = [
     ...card.arms.map((arm): [string, Line] => [labelOf(card, arm.name), armWords(arm)]),
     ["suite version", card.suite.version === null ? [] : [oneLine(card.suite.version, 80)]],
-    ["library", pin ? line`${library.repo ? code(library.repo) : "a folder"} at ${pin}` : []],
+    [
+      "library",
+      pin ? line`${library.repo ? code(library.repo) : "a folder"} at ${pin}, which each trial starts from` : [],
+    ],
     ["judge", judge === null ? [] : [code(judge)]],
     ["limits", limits.length > 0 ? [limits.join(", ")] : []],
     ["sandbox", sandbox ? [sandbox.on ? "on" : "off"] : []],
     ["replay", card.conditions.replayOff ? [`off: ${oneLine(card.conditions.replayOff, 200)}`] : []],
-    [isImported(card) ? "read" : "date", [dateOf(startedAt)]],
+    [isImported(card) ? "imported" : "date", [dateOf(startedAt)]],
     ["benchgate", [oneLine(benchgate, 40)]],
   ];
   return conditions.filter(([, value]) => value.length > 0).map(([name, value]) => ({ name, value }));

@@ -4,13 +4,13 @@ import type { FaultsMet, ScorecardData } from "../model.ts";
 
 const MOST_NAMED = 10;
 
-/** Only the trials that met a fault say how the agent copes with one. */
+/** Only the trials that hit a fault show how the agent copes with one. */
 export function firedWords(card: ScorecardData): Line[] {
   return card.faults
     .filter(({ fired }) => fired > 0)
     .map((each) => {
       const { fired, met, trials } = each;
-      return line`${plural(fired, "fault")} fired${whose(card, each)}, in ${met.trials} of ${plural(trials, "trial")} with faults set. Of those that met one, ${fraction(met)} passed.`;
+      return line`${plural(fired, "fault")} fired${whose(card, each)}, in ${met.trials} of ${plural(trials, "trial")} with fault injection. Of the trials that hit a fault, ${fraction(met)} passed.`;
     });
 }
 

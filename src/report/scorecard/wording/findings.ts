@@ -13,14 +13,16 @@ import type { ArmComparison, ScorecardData, FrictionGroup, TaskDifference } from
 import { idsWith } from "./headline.ts";
 import { bySkill, hasSkillGroups } from "./skills.ts";
 
-// Each function here gives one finding in words, or none where the run has nothing to say of it.
+// Each function here gives one finding in words, or none where it does not apply to the run.
 
 const MOST_NAMED = 5;
 
 /** What a green check rules out. */
 export function whatPassRulesOut(card: ScorecardData): Line {
   if (card.tasks.every(({ replayed }) => replayed)) {
-    return ["In every recorded trial the model was shown the same as before, and the checks gave the same results."];
+    return [
+      "Each task was replayed from recorded model replies. The model's input and the check results were the same as on the base.",
+    ];
   }
   const compared = comparedTasks(card);
   const added = card.tasks.length - compared.length;
@@ -28,33 +30,32 @@ export function whatPassRulesOut(card: ScorecardData): Line {
   const suspects = idsWith(card, "suspect");
   const drifted = idsWith(card, "drifted");
   if (unguarded === compared.length) {
-    return ["No task is reliable enough on the base to block alone, so this rules out little."];
+    return ["This rules out little: every task fails too often on the base for a break to be detected."];
   }
   return [
-    powerWords(card),
-    unguarded > 0 ? ` ${plural(unguarded, "task is", "tasks are")} too unreliable to guard.` : "",
-    added > 0 ? ` ${plural(added, "task has", "tasks have")} no baseline to be compared with.` : "",
+    unguarded > 0 ? "An unguarded task fails too often on the base for a break to be detected. " : "",
+    powerWords(card, unguarded > 0 ? "one of the others" : "a task"),
+    added > 0 ? ` ${plural(added, "task has", "tasks have")} no baseline to compare with.` : "",
     ...(suspects.length > 0 ? line` Looked worse, but not proven: ${names(suspects, 3)}.` : []),
     ...(drifted.length > 0 ? line` Worse on the base too: ${names(drifted, 3)}.` : []),
   ];
 }
 
-function powerWords({ catchRate, typicalCatchRate }: ScorecardData): string {
+function powerWords({ catchRate, typicalCatchRate }: ScorecardData, task: string): string {
   // A simulation cannot show certainty.
-  const inHundred = (share: number): number => Math.min(99, Math.floor(share * 100));
-  if (catchRate === null) return "No task, nor the suite as a whole, was shown to be worse.";
-  return typicalCatchRate === null
-    ? `A guarded task that broke would have been caught ${inHundred(catchRate)} times in 100.`
-    : `A typical fall in a guarded task would have been caught ${inHundred(typicalCatchRate)} times in 100, and a total break ${inHundred(catchRate)}.`;
+  const chance = (share: number): string => `${Math.min(99, Math.floor(share * 100))}%`;
+  if (catchRate === null) return "Neither a task nor the suite as a whole was shown to be worse.";
+  const partly = typicalCatchRate === null ? "" : ` (${chance(typicalCatchRate)} for a typical partial break)`;
+  return `If ${task} had broken, the chance of catching it was ${chance(catchRate)}${partly}.`;
 }
 
-/** A lower pass rate in a passing run must not be left to read as a fall. */
+/** A lower pass rate in a passing run must not look like a regression. */
 export function chanceWords(card: ScorecardData): Line[] {
   const lift = isPaired(card) && card.verdict === "pass" ? comparisonOf(card, "candidate", "baseline")?.lift : null;
   if (!lift || Math.round(lift.value * 100) >= 0 || card.reasons.some(({ acceptedBy }) => acceptedBy)) return [];
   const why =
     lift.high !== null && lift.high < 0
-      ? "Further trials did not prove a regression, so it is chance or drift."
+      ? "Further trials did not prove a regression, so it is chance or a change in the model."
       : `That is within chance for so few trials (95% interval ${range(lift, points)}).`;
   return [[`The pass rate differs by ${points(lift.value)} points. ${why}`]];
 }
@@ -63,7 +64,7 @@ export function breachRateWords({ certificates }: ScorecardData): Line[] {
   return (certificates[0]?.breachRates ?? []).map(({ check, breaches, trials, upperBound }) => {
     const name = check === "" ? ["A critical check of a holdout task"] : line`The critical check ${code(check, 60)}`;
     const bound = `${Math.ceil(upperBound * 1000) / 10}%`;
-    return line`${name} was breached in ${breaches} of ${plural(trials, "trial")}. The upper bound on its rate is ${bound}.`;
+    return line`${name} failed in ${breaches} of ${plural(trials, "trial")}. The upper bound on its failure rate is ${bound}.`;
   });
 }
 
@@ -87,11 +88,17 @@ export function frictionExtent({ trials, outOf, tasks }: FrictionGroup): Line {
   return line`in ${trials} of ${plural(outOf, "trial")} of ${where}`;
 }
 
+const FRICTION_TITLES: Record<FrictionGroup["kind"], string> = {
+  failed: "New tool error:",
+  refused: "New refused tool call:",
+  repeat: "New repeated tool call:",
+};
+
 export function newFriction({ frictions }: ScorecardData): Line[] {
   return frictions
     .filter(({ isNew }) => isNew)
     .slice(0, 3)
-    .map((group) => line`${strong("New friction:")} ${frictionWords(group)}, ${frictionExtent(group)}.`);
+    .map((group) => line`${strong(FRICTION_TITLES[group.kind])} ${frictionWords(group)}, ${frictionExtent(group)}.`);
 }
 
 /** A skill that the base's agent loads and the candidate's never does is the likeliest cause of anything else. */
@@ -132,7 +139,7 @@ export function clearRises(card: ScorecardData): Line[] {
   });
   if (rises.length === 0) return [];
   return [
-    line`${strong("Clear rise:")} ${rises.join(", ")}. This does not block; ${code("gate.maxIncrease")} sets limits that do.`,
+    line`${strong("Significant increase:")} ${rises.join(", ")}. This does not fail the check unless you set a limit in ${code("gate.maxIncrease")}.`,
   ];
 }
 
@@ -142,7 +149,9 @@ export function liftWords(card: ScorecardData, { arm, against, lift }: ArmCompar
   const size = strong(`${points(lift.value)} points`, mayBeChance ? undefined : lift.value > 0 ? "good" : "bad");
   const interval = `95% interval ${range(lift, points)} for these tasks only${mayBeChance ? ", so it may be chance" : ""}`;
   if (isPaired(card))
-    return [line`Lift over ${code(armNamed(card, against)?.treatment ?? against)}: ${size} (${interval}).`];
+    return [
+      line`Pass rate compared with ${code(armNamed(card, against)?.treatment ?? against)}: ${size} (${interval}).`,
+    ];
   return [line`${code(arm)} against ${code(against)}: ${size} (${interval}).`];
 }
 
@@ -156,12 +165,13 @@ export function differenceWords({ better, worse }: ArmComparison, most = MOST_NA
 
 export function faultWords(card: ScorecardData): Line[] {
   const lead = leadIndex(card);
-  const [clean, rough, faults] = ["clean", "rough", "faults"].map(
+  const [without, injected, faults] = ["clean", "rough", "faults"].map(
     (part) => card.slices.find(({ by, name }) => by === "conditions" && name === part)?.passRates[lead],
   );
-  if (!clean || !rough) return [];
-  const others = faults ? ` Tasks with faults pass ${percent(faults.value)}.` : "";
-  return [[`Clean against rough: ${percent(clean.value)} pass clean, and ${percent(rough.value)} rough.${others}`]];
+  if (!without || !injected) return [];
+  const others = faults ? ` Other tasks with injected faults pass ${percent(faults.value)}.` : "";
+  const rates = `${percent(injected.value)} with injected typos or faults, and ${percent(without.value)} without`;
+  return [[`The pass rate is ${rates}.${others}`]];
 }
 
 export function certificateWords(
@@ -173,18 +183,19 @@ export function certificateWords(
   const seen =
     passRate === null
       ? "No trial counts toward it."
-      : `It passes ${percent(passRate)}, with a lower bound of ${percent(lowerBound)}.`;
+      : `The pass rate is ${percent(passRate)}, with a lower bound of ${percent(lowerBound)}.`;
   const next =
     moreTrials === null
-      ? " More trials at this rate would not clear it."
-      : ` About ${plural(moreTrials, "more trial")} a task would clear it.`;
+      ? " More trials at this rate would not certify it."
+      : ` About ${plural(moreTrials, "more trial")} per task would certify it.`;
   return line`${status} ${floor}${whose}. ${seen}${met || breaches ? "" : next}`;
 }
 
 export function notRunWords({ conditions, undone, verdict }: ScorecardData): Line[] {
   if (undone === 0 || verdict !== null) return [];
-  const cause = conditions.hasBudget ? "Errors or the budget" : "Errors";
-  return [[`${cause} left ${plural(undone, "trial")} undone. They count as neither passes nor fails.`]];
+  const cause = conditions.hasBudget ? "errors or the budget" : "errors";
+  const trials = plural(undone, "trial has", "trials have");
+  return [[`${trials} no result because of ${cause}. Such trials count as neither passes nor fails.`]];
 }
 
 export function sandboxWords({ conditions: { sandbox }, spent }: ScorecardData): Line[] {
@@ -196,8 +207,8 @@ export function sandboxWords({ conditions: { sandbox }, spent }: ScorecardData):
 export function useWords(card: ScorecardData): Line[] {
   return card.arms.flatMap(({ name, use }) => {
     if (!use || use.skills.length + use.tools.length === 0) return [];
-    const skills = use.skills.map((skill) => line`skill ${code(skill.name)} in ${skill.trials}`);
-    const tools = use.tools.map((tool) => line`${code(tool.name)} in ${tool.trials}`);
-    return [line`${labelOf(card, name)}, of ${plural(use.trials, "trial")}: ${listed([...skills, ...tools], 12)}`];
+    const skills = use.skills.map((skill) => line`skill ${code(skill.name)} (${skill.trials})`);
+    const tools = use.tools.map((tool) => line`${code(tool.name)} (${tool.trials})`);
+    return [line`${labelOf(card, name)}, ${plural(use.trials, "trial")}: ${listed([...skills, ...tools], 12)}`];
   });
 }

@@ -54,7 +54,7 @@ function gistOf(card: ScorecardData): Line {
       return card.kind === "record" ? recorded(card) : passed(card);
     case null:
       if (card.shard)
-        return [`shard ${card.shard.index} of ${card.shard.count} is screened. No verdict until the shards are merged`];
+        return [`shard ${card.shard.index} of ${card.shard.count} is done. No verdict until the shards are merged`];
       return card.kind === "record" ? recorded(card) : scored(card);
   }
 }
@@ -80,23 +80,24 @@ function passed(card: ScorecardData): Line {
     return line`passes with ${what}${where} accepted by ${names(people, MOST_NAMED)}`;
   }
   const compared = comparedTasks(card);
-  const guarded = compared.filter((task) => task.guarded).length;
+  const unguarded = compared.filter(({ guarded }) => guarded === false).length;
   const improved = idsWith(card, "improved").length;
-  const cover = guarded === compared.length && guarded > 1 ? "all" : whole(guarded);
+  const gap = unguarded > 0 ? `, ${whole(unguarded)} unguarded` : "";
   const gain = improved > 0 ? `, ${whole(improved)} improved` : "";
   const replayed = replayedCount(card);
   if (replayed > 0) {
-    const which = replayed === card.tasks.length ? "any" : whole(replayed);
-    return [`no regression${gain}. The model saw no difference in ${which} of ${plural(card.tasks.length, "task")}`];
+    const tasks = plural(card.tasks.length, "task");
+    const which = replayed === card.tasks.length ? `the ${tasks}` : `${whole(replayed)} of ${tasks}`;
+    return [`no regression${gap}${gain}. The model saw no difference in ${which}`];
   }
-  return [`no regression in ${plural(compared.length, "task")}, ${cover} guarded${gain}`];
+  return [`no regression in ${plural(compared.length, "task")}${gap}${gain}`];
 }
 
 function recorded(card: ScorecardData): Line {
   const rate = leadArm(card)?.figures.passRate;
   const replayed = replayedCount(card);
   if (replayed > 0)
-    return [`recorded ${plural(card.tasks.length, "task")}, ${whole(replayed)} of them unchanged in replay`];
+    return [`recorded ${plural(card.tasks.length, "task")}, ${whole(replayed)} of them replayed unchanged`];
   return [rate ? `recorded ${plural(card.tasks.length, "task")}, ${percent(rate.value)} pass` : "nothing to record"];
 }
 
@@ -104,7 +105,9 @@ function scored(card: ScorecardData): Line {
   if (card.load) return loadHeadline(card);
   const { certificates } = card;
   if (certificates.length > 0) {
-    return [`${certificates.filter(({ met }) => met).length} of ${plural(certificates.length, "floor")} certified`];
+    return [
+      `${certificates.filter(({ met }) => met).length} of ${plural(certificates.length, "pass rate floor")} certified`,
+    ];
   }
   const arms = ranked(card.arms).filter(({ figures }) => figures.passRate);
   const [best, second] = arms;

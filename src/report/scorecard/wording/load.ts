@@ -1,5 +1,5 @@
 import { known } from "../../../lib/collections.ts";
-import { UNKNOWN, decimal, dollars, duration, percent, range, whole } from "../../../lib/text/format.ts";
+import { UNKNOWN, decimal, dollars, duration, percent, plural, range, whole } from "../../../lib/text/format.ts";
 import { armNamed } from "../arms.ts";
 import { type Block, type Line, paragraph, table } from "../document.ts";
 import type { ArmFigures, Figure, ScorecardData } from "../model.ts";
@@ -29,12 +29,12 @@ export function loadHeadline(card: ScorecardData): Line {
         ? from("the median time rises", usual!, median!, duration)
         : null,
     ]);
-    if (changes.length > 0) return [`at ${concurrency} at once, ${changes.join(" and ")}`];
+    if (changes.length > 0) return [`with ${concurrency} agents at once, ${changes.join(" and ")}`];
   }
   const last = higher.at(-1);
   return last
-    ? [`no clear change from ${first.concurrency} to ${last.concurrency} at once`]
-    : [`${percent(first.passRate.value)} pass at ${first.concurrency} at once`];
+    ? [`no clear change from ${first.concurrency} to ${last.concurrency} agents at once`]
+    : [`${percent(first.passRate.value)} pass with ${plural(first.concurrency, "agent")} at once`];
 }
 
 /** A table with 95% intervals, and a chart of the times. */
@@ -44,7 +44,15 @@ export function loadBlocks(card: ScorecardData): Block[] {
   const cell = (figure: Figure | null, format: typeof percent): Line => [
     figure ? `${format(figure.value)}${figure.low === null ? "" : ` (${range(figure, format)})`}` : UNKNOWN,
   ];
-  const titles = ["at once", "trials", "pass rate", "median time", "95th percentile", "errors", "cost per trial"];
+  const titles = [
+    "agents at once",
+    "trials",
+    "pass rate",
+    "median time",
+    "95th percentile",
+    "errors",
+    "cost per trial",
+  ];
   const rows = levels.map((level) => [
     [whole(level.concurrency)],
     [whole(level.errorRate?.n ?? 0)],

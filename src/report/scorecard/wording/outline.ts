@@ -17,6 +17,7 @@ import { replayedCount, whyLiveWords } from "./replay.ts";
 import { seenBlocks, testEditWords, toolListChange } from "./seen.ts";
 import { bySkill, hasSkillGroups, otherSlices, skillTable } from "./skills.ts";
 import { byUrgency, figureTable, errorLineOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
+import { withDefinitions } from "./terms.ts";
 
 export interface Links {
   reportUrl?: string;
@@ -29,8 +30,8 @@ export interface Outline {
   heading: Block;
   /** What must be read: alerts, and what the verdict rests on. */
   lead: Block[];
-  /** What the agent saw of the change. */
-  seen: Block[];
+  /** What the agent saw of the change, and what it did differently. */
+  cause: Block[];
   changed: Block[];
   findings: Block[];
   figures: Block[];
@@ -46,18 +47,14 @@ const CHANGED: (Status | null)[] = ["regressed", "suspect", "undecided", "drifte
 const MOST_OUTPUTS = 3;
 
 export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links = {}): Outline {
+  const found = (...finders: ((card: Scorecard) => Line[])[]): Block[] =>
+    finders.flatMap((find) => find(card)).map(paragraph);
   return {
     heading: { kind: "heading", line: headlineOf(card), tone: toneOf(card) },
     lead: leadOf(card, limits, links),
-    seen: seenBlocks(card, limits),
+    cause: [...seenBlocks(card, limits), ...found(toolListChange, findings.lostSkills, findings.newFriction)],
     changed: changedTasks(card, limits),
-    findings: [
-      ...loadBlocks(card),
-      ...[testEditWords, toolListChange, findings.lostSkills, findings.newFriction, findings.clearRises]
-        .flatMap((find) => find(card))
-        .map(paragraph),
-      ...changeOf(card, limits),
-    ],
+    findings: [...loadBlocks(card), ...found(testEditWords, findings.clearRises), ...changeOf(card, limits)],
     figures: figuresOf(card, limits),
     notes: [
       ...findings.sandboxWords(card),
@@ -72,7 +69,7 @@ export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links =
         { ...limits, items: limits.items + 10 },
       ),
       ...titled(
-        ["What the score does not cover:"],
+        ["Caveats:"],
         card.caveats.map((caveat) => [caveat]),
         limits,
       ),
@@ -84,6 +81,11 @@ export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links =
 /** Nothing blocks, and nothing was accepted. */
 export function isCleanPass(card: Scorecard): boolean {
   return isPaired(card) && card.verdict === "pass" && card.reasons.every(({ acceptedBy }) => acceptedBy === undefined);
+}
+
+/** The rows of the regressed tasks explain the whole verdict, so the suite's figures can be folded away. */
+export function onlyTasksRegressed({ verdict, reasons }: Scorecard): boolean {
+  return verdict === "regression" && unaccepted(reasons, "regression").every(({ kind }) => kind === "task");
 }
 
 export function foldTitle(card: Scorecard): string {
@@ -143,19 +145,19 @@ function changedTasks(card: Scorecard, limits: DisplayLimits): Block[] {
       if (errorLineOf(text) === oneLine(text)) return [];
       return [{ kind: "fold", title: `Output for ${oneLine(task.id, 80)}`, blocks: [output(text, limits)] }];
     });
-  return [taskTable(card, tasks.slice(0, limits.items)), ...unlisted, ...outputs];
+  return [...withDefinitions(taskTable(card, tasks.slice(0, limits.items))), ...unlisted, ...outputs];
 }
 
 function changeOf({ change, previews, verdict }: Scorecard, limits: DisplayLimits): Block[] {
   const edits = (change?.edits ?? []).map((edit) => sentence(edit));
   const deciding = change?.edits.includes("Changes `library`.")
-    ? "Only those that differ in the library alone decide"
-    : "They do not decide";
+    ? "Only those where just the library changed affect"
+    : "They do not affect";
   return [
     ...titled(line`${strong("This change edits the suite.")} The edits apply once it is merged:`, edits, limits),
     ...(previews.length > 0
       ? [
-          paragraph(line`${strong("New and edited tasks")}, in their new form. ${deciding} the verdict.`),
+          paragraph(line`${strong("New and edited tasks")}, as this change defines them. ${deciding} the verdict.`),
           previewTable(previews.slice(0, limits.items)),
           ...leftOut(previews.length - limits.items, "task"),
         ]
@@ -170,7 +172,7 @@ function figuresOf(card: Scorecard, limits: DisplayLimits): Block[] {
   const lifts = hasManyArms(card) ? [] : liftsOf(card, isPaired(card) ? known([control]) : card.comparisons, limits);
   const passK = isPaired(card) ? null : passKTable(card);
   return known([
-    figureTable(card),
+    ...withDefinitions(figureTable(card)),
     ...findings.chanceWords(card).map(paragraph),
     passK,
     ...lifts,
@@ -198,7 +200,7 @@ function allTasks(card: Scorecard, limits: DisplayLimits): Block[] {
   return [
     skillTable(card, skills.slice(0, limits.tasks)),
     ...leftOut(skills.length - limits.tasks, "skill"),
-    taskTable(card, tasks.slice(0, limits.tasks), { wide: true }),
+    ...withDefinitions(taskTable(card, tasks.slice(0, limits.tasks), { wide: true })),
     ...leftOut(tasks.length - limits.tasks, "task"),
   ];
 }
@@ -206,11 +208,11 @@ function allTasks(card: Scorecard, limits: DisplayLimits): Block[] {
 function breakdownOf(card: Scorecard, limits: DisplayLimits): Block[] {
   const slices = card.spent.trials > 0 ? otherSlices(card) : [];
   return [
-    ...titled(["Not cleared by replay:"], whyLiveWords(card), limits),
+    ...titled(["Why these tasks ran live, and were not only replayed:"], whyLiveWords(card), limits),
     ...(hasManyArms(card) ? liftsOf(card, card.comparisons, limits) : []),
     sliceTable(card, slices.slice(0, limits.items)),
     ...leftOut(slices.length - limits.items, "part"),
-    ...titled(["Skills and tools used:"], findings.useWords(card), limits),
+    ...titled(["Skills and tools, with the number of trials that used each:"], findings.useWords(card), limits),
     ...(card.verdict === "skipped" ? [] : ignoredFiles(card.change?.ignored ?? [], limits)),
   ];
 }

@@ -10,10 +10,10 @@ const MOST_NAMED = 10;
 /** Completes "It ran live because …". */
 const WHY_LIVE: Record<Exclude<ReplayRow["result"], "cleared">, string> = {
   diverged: "the model sees this change",
-  broke: "a replay now fails, though the model sees no change",
-  other: "a replay had another result",
-  varies: "what the model is shown varies between two runs of the same code",
-  outdated: "the recordings are of older code than the base",
+  broke: "a check failed in the replay, although the model's input was the same",
+  other: "the replay's result differed from the recording's",
+  varies: "the model's input varies between two runs of the same code",
+  outdated: "the recordings were made on an older commit than the base",
   upkeep: "the stored baseline needed fresh trials",
   missing: "there is no recording",
   damaged: "the recordings are damaged",
@@ -37,7 +37,7 @@ export function replayWords(card: ScorecardData): string | undefined {
   return `${plural(replayed, "task")} replayed unchanged${saved}${live.length > 0 ? `, ${whole(live.length)} ran live` : ""}`;
 }
 
-/** Why each task that replay did not clear needed live trials. */
+/** Why each task that did not replay unchanged needed live trials. */
 export function whyLiveWords({ tasks }: ScorecardData): Line[] {
   const live = tasks.flatMap(({ id, replay }) =>
     replay && replay.result !== "cleared" ? { id, ...replay, result: replay.result } : [],

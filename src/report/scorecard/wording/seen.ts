@@ -15,17 +15,17 @@ const FIRST_REQUEST: Partial<Record<NonNullable<SeenChange["part"]>, string>> = 
   settings: "in the model's settings",
 };
 
-/** What the agent saw differently, with the change's own lines. `task` keeps to what that one task saw. */
+/** What the agent saw differently, with the change's own lines. `task` limits it to what that task saw. */
 export function seenBlocks(card: ScorecardData, { items }: Pick<DisplayLimits, "items">, task?: string): Block[] {
   const all = card.seen.filter(({ tasks }) => task === undefined || tasks.includes(task));
-  // Each task's likeliest piece comes before any task's second.
+  // Each task's likeliest hunk comes before any task's second.
   const isFirst = (seen: SeenChange): boolean =>
     seen.tasks.some((id) => all.find(({ tasks }) => tasks.includes(id)) === seen);
   const shown = [...all.filter(isFirst), ...all.filter((seen) => !isFirst(seen))].slice(0, Math.min(MOST_SHOWN, items));
   if (shown.length === 0) return [];
   const namesTasks = task === undefined && new Set(all.map(({ tasks }) => tasks.join("\n"))).size > 1;
   const more =
-    all.length > shown.length ? ` The tasks' pages in the report have ${whole(all.length - shown.length)} more.` : "";
+    all.length > shown.length ? ` The report shows ${whole(all.length - shown.length)} more, on each task's page.` : "";
   return [
     ...shown.flatMap((seen): Block[] => [
       paragraph(line`${seenWords(seen)}${namesTasks ? line` (${names(seen.tasks, MOST_NAMED)})` : []}:`),
@@ -68,7 +68,7 @@ export function testEditWords({ testEdits }: ScorecardData): Line[] {
   const lines = testEdits.slice(0, MOST_SHOWN).map(({ task, files, trials, baseTrials }) => {
     const what = files.length > 0 ? names(files, MOST_NAMED) : ["its tests"];
     const base =
-      baseTrials > 0 ? `None of the base's ${plural(baseTrials, "trial")} did.` : "The base did not run this task.";
+      baseTrials > 0 ? `On the base, 0 of ${plural(baseTrials, "trial")} did.` : "The base did not run this task.";
     return line`⚠️ ${strong("The agent edited the tests:")} ${plural(trials, "passing trial")} of ${code(task)} changed ${what}. ${base}`;
   });
   const others = testEdits.slice(MOST_SHOWN).map(({ task }) => task);

@@ -24,9 +24,16 @@ import type { Cell, ScorecardData, CommonFailure, Preview, Slice, TaskRow } from
 import { bySkill, hasSkillGroups, skillOf } from "./skills.ts";
 
 const STATUS_ORDER = Object.keys(STATUS_WORDS);
+const SLICE_NAMES: Record<string, string> = {
+  clean: "without typos or faults",
+  rough: "with injected typos or faults",
+  faults: "other tasks with faults",
+  open: "not holdout",
+  holdout: "holdout (details kept private)",
+};
 const ERROR_WORDS = /\b(expected|error|assert\w*|fail(ed|ure|s)?|cannot|missing|not ok|not found)\b/i;
 
-/** The most pressing first, and among equals the weakest. Within a status, a skill's tasks stay together. */
+/** The most urgent first, and among equals the weakest. Within a status, a skill's tasks stay together. */
 export function byUrgency(card: ScorecardData): TaskRow[] {
   const lead = leadIndex(card);
   const rank = ({ status }: TaskRow): number => (status ? STATUS_ORDER.indexOf(status) : 0);
@@ -49,7 +56,7 @@ export function taskTable(card: ScorecardData, tasks: TaskRow[], { wide = false 
       { title: "skill" },
       { title: "task" },
       { title: "status" },
-      { title: "stored", numeric: true },
+      { title: isPaired(card) ? `${labelOf(card, "baseline")}, stored` : "stored", numeric: true },
       ...arms.map(({ name }) => ({ title: titleOf(name), numeric: true })),
       { title: "tokens", numeric: true },
       { title: "cost", numeric: true },
@@ -96,7 +103,7 @@ export function figureTable(card: ScorecardData): TableBlock {
       { title: "pass rate", numeric: true },
       { title: "tasks", numeric: true },
       { title: "95% interval", numeric: true },
-      { title: `lift over ${card.comparisons[0]?.against}, on these tasks`, numeric: true },
+      { title: `points over ${card.comparisons[0]?.against}, on these tasks`, numeric: true },
       { title: "score", numeric: true },
       ...SHOWN_METRICS.map((metric) => ({ title: METRIC_TABLE[metric].title, numeric: true })),
       { title: "errors", numeric: true },
@@ -138,12 +145,16 @@ export function sliceTable(card: ScorecardData, slices: Slice[]): TableBlock {
       { title: "tasks", numeric: true },
       ...card.arms.map(({ name }) => ({ title: labelOf(card, name), numeric: true })),
     ],
-    slices.map(({ by, name, tasks, passRates }) => [
-      by === "tag" ? line`tag ${code(name)}` : [name],
-      [whole(tasks)],
-      ...passRates.map((rate) => [percent(rate?.value)]),
+    slices.map((slice) => [
+      sliceName(slice),
+      [whole(slice.tasks)],
+      ...slice.passRates.map((rate) => [percent(rate?.value)]),
     ]),
   );
+}
+
+export function sliceName({ by, name }: Slice): Line {
+  return by === "tag" ? line`tag ${code(name)}` : [SLICE_NAMES[name] ?? name];
 }
 
 export function failureWords({ check, output }: Pick<CommonFailure, "check" | "output">): Line {
@@ -163,7 +174,7 @@ export function errorLineOf(output: string): string {
 
 function whyWords({ holdout, status }: TaskRow, cell: Cell | undefined): Line {
   if (!cell || status === "improved") return [];
-  if (holdout && cell.passed < cell.trials) return ["holdout: details are in the report"];
+  if (holdout && cell.passed < cell.trials) return ["holdout task: details are only in the report"];
   return cell.failure ? failureWords(cell.failure) : [];
 }
 
