@@ -1,13 +1,6 @@
-import { existsSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
-import { join } from "node:path";
 import { AGENT } from "../gateway/routes.ts";
 import { judgeSecrets } from "../grading/judge/index.ts";
 import { once } from "../lib/collections.ts";
-import { codeOf } from "../lib/input/errors.ts";
-import { fingerprintOf } from "../lib/input/hash.ts";
-import { removeAbandoned, removeTrees } from "../lib/process/remove.ts";
-import { copyLargeTree } from "../lib/process/system.ts";
-import { makeFolder } from "../results/files.ts";
 import type { Library, Treatment } from "../suite/model.ts";
 import { toolchainVariables } from "./environment/toolchains.ts";
 import { type Variables, pick } from "./environment/variables.ts";
@@ -15,12 +8,10 @@ import { copyWithout } from "./environment/workspace/copy-over.ts";
 import { type Template, filesHolding, templateIn } from "./environment/workspace/template.ts";
 import { type ModelAccess, keysOfGateway } from "./model-access.ts";
 import type { BrokenArm } from "./model.ts";
-import { spellingsOf } from "./redact.ts";
+import { proxyPasswords, spellingsOf } from "./redact.ts";
 import type { TrialRunner } from "./runner.ts";
+import { restoreSetup, saveSetup, setupCacheEntry } from "./setup-cache.ts";
 import { runSetupCommand } from "./setup-command.ts";
-
-/** Starts the name of each entry. Those of other formats are removed: the first could hold secrets. */
-const CACHE_FORMAT = "2-";
 
 const setUp = new WeakMap<TrialRunner, Promise<Template | BrokenArm>>();
 
@@ -61,14 +52,13 @@ async function setUpOnce(
   });
   if (library.setup === undefined) return plain();
 
-  const cache = join(runner.cacheDir, "set-up");
-  makeFolder(cache);
-  const outdated = readdirSync(cache).filter((name) => !name.startsWith(CACHE_FORMAT));
-  if (outdated.length > 0) await removeTrees(...outdated.map((name) => join(cache, name)));
   const { platform, arch, versions } = process;
   const machine = [platform, arch, versions.modules, host.sandbox !== undefined, toolchainVariables(env)];
-  const entry = join(cache, CACHE_FORMAT + fingerprintOf([library.fingerprint, ...machine]));
-  if (existsSync(entry)) return templateIn(entry);
+  const given = [...Object.values(secrets), ...proxyPasswords(env), ...runner.readableSecrets];
+  const key = [library.fingerprint, ...machine, ...Object.keys(secrets).sort()];
+  const entry = await setupCacheEntry(runner.cacheDir, key, given);
+  const cached = await restoreSetup(entry, () => host.newFolder());
+  if (cached) return templateIn(cached);
 
   onStatus("Setting up the library");
   const template = await plain();
@@ -80,26 +70,13 @@ async function setUpOnce(
   });
   if (!result.ready) return result;
   const made = result.made!;
-  // Forks can restore the Action's cache.
-  const [leak] = await filesHolding(made.dir!, spellingsOf([...runner.secretValues, ...Object.values(secrets)]), "any");
-  if (leak === undefined) await store(made.dir!, cache, entry);
+  // Without the sandbox it could find secrets that it was not given, and that would not encrypt its result.
+  const others = runner.secretValues.filter((value) => !given.includes(value));
+  const [leak] = await filesHolding(made.dir!, spellingsOf(others), "any");
+  if (leak === undefined) await saveSetup(entry, made.dir!);
   else
     runner.warn(
       `The library's setup left a secret in ${leak.replace(/^workspace\//, "")}, so its result is not cached. Have it remove that file.`,
     );
   return made;
-}
-
-/** Renaming is atomic, so no run sees half a set-up, and of two that race the first wins. */
-async function store(dir: string, cache: string, entry: string): Promise<void> {
-  const prefix = `${CACHE_FORMAT}partial-`;
-  await removeAbandoned(cache, prefix);
-  const partial = mkdtempSync(join(cache, prefix));
-  try {
-    await copyLargeTree(dir, partial);
-    renameSync(partial, entry);
-  } catch (error) {
-    await removeTrees(partial);
-    if (!["ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) throw error;
-  }
 }

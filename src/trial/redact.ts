@@ -32,11 +32,14 @@ const JOB_TOKEN = /^(GITHUB_|GH_|ACTIONS_.*|INPUT_.*)TOKEN$/;
 
 /** The values to keep out of every output: the named secrets, the job's tokens and the proxy's password. */
 export function secretValues(env: NodeJS.ProcessEnv, names: string[]): string[] {
-  const proxies = Object.keys(env).filter((name) => /_proxy$/i.test(name));
-  return [
-    ...[...names, ...Object.keys(env).filter((name) => JOB_TOKEN.test(name))].map((name) => env[name]),
-    ...proxies.map((name) => /^(?:\w+:\/\/)?[^:/@]*:([^@]+)@/.exec(env[name] ?? "")?.[1]),
-  ].filter((value) => value !== undefined);
+  const all = [...names, ...Object.keys(env).filter((name) => JOB_TOKEN.test(name))];
+  return [...all.flatMap((name) => env[name] ?? []), ...proxyPasswords(env)];
+}
+
+export function proxyPasswords(env: NodeJS.ProcessEnv): string[] {
+  return Object.keys(env)
+    .filter((name) => /_proxy$/i.test(name))
+    .flatMap((name) => /^(?:\w+:\/\/)?[^:/@]*:([^@]+)@/.exec(env[name] ?? "")?.[1] ?? []);
 }
 
 /** Hides each secret as it is, URL-encoded, escaped for JSON, in hex, and in base64 at any place in a longer text. */

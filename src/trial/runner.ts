@@ -36,6 +36,8 @@ export interface TrialRunner extends TrialRunnerOptions {
   recorder?: TrialRecorder;
   judge?: Judge;
   secretValues: string[];
+  /** Those of them that are in the files of `run.readable`. */
+  readableSecrets: string[];
   redact: Redact;
   /** Says a thing once, however many trials find it. */
   warn(text: string): void;
@@ -51,7 +53,8 @@ export async function openTrialRunner(options: TrialRunnerOptions): Promise<Tria
   const { suite, env, hide, outDir, cacheDir, scratchDir, checkout } = options;
   await refuseBadRubrics(suite.tasks);
   const readable = readablePaths(suite, env, hide);
-  const values = [...secretValues(env, options.secrets), ...credentialsIn(readable)];
+  const readableSecrets = credentialsIn(readable);
+  const values = [...secretValues(env, options.secrets), ...readableSecrets];
   const redact = redactorOf(values);
   const onStatus = (text: string): void => options.onStatus(redact(text));
   const hidden = [...hide, outDir, cacheDir];
@@ -61,7 +64,17 @@ export async function openTrialRunner(options: TrialRunnerOptions): Promise<Tria
     if (warned.size < warned.add(text).size) onStatus(`Warning: ${text}`);
   };
   const gateway = new Gateway({ env, prices: suite.prices, redact });
-  return { ...options, host, gateway, judge: judgeOf(options, redact), secretValues: values, redact, onStatus, warn };
+  return {
+    ...options,
+    host,
+    gateway,
+    judge: judgeOf(options, redact),
+    secretValues: values,
+    readableSecrets,
+    redact,
+    onStatus,
+    warn,
+  };
 }
 
 /** An agent's or a server's words may be quoted in an error, and a secret with them. */

@@ -1,5 +1,6 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
 import { benchgate } from "../support/cli.ts";
@@ -206,21 +207,26 @@ test("without the sandbox, workspaces are not made below the user's agent settin
   ]);
 });
 
-test.for(["$TOKEN", '$(printf "me:$TOKEN" | base64)'])(
-  "a set-up that leaves %s in a file works and is not cached",
-  async (form) => {
-    const cache = folder({ "set-up/0123456789abcdef/ready/.npmrc": "token-4f9a7c21e8" });
-    const repo = scripted({
-      tasks: { a: ["true", [{ file: ".npmrc" }]] },
-      treatment: { secrets: ["TOKEN"] },
-      suite: { library: { path: "app", setup: `echo "_auth=${form}" > .npmrc` } },
-      files: { "evals/app/x": "" },
-    });
-    const { stderr } = await repo.once({ TOKEN: "token-4f9a7c21e8" }, "--cache", cache);
-    expect([repo.outcomes(), stderr]).toEqual([{ a: "pass" }, expect.stringContaining("left a secret in .npmrc")]);
-    expect(readdirSync(join(cache, "set-up"))).toEqual([]);
-  },
-);
+test("the cached result of a set-up that had secrets opens only with those secrets", async () => {
+  const cache = folder({ "set-up/2-0123456789abcdef/workspace/.npmrc": "token-4f9a7c21e8" });
+  const setup = 'echo "$TOKEN" | tee .npmrc | gzip > token.gz; ln -s .npmrc link; chmod +x x';
+  const repo = scripted({
+    tasks: { a: ["true", [{ run: 'test -x x && test -L link && test "$(gzip -d < token.gz)" = "$TOKEN"' }]] },
+    treatment: { secrets: ["TOKEN"] },
+    suite: { library: { path: "app", setup } },
+    files: { "evals/app/x": "" },
+  });
+  const setsUp = async (TOKEN: string) => {
+    const { stderr } = await repo.once({ TOKEN }, "--cache", cache);
+    expect(repo.outcomes(), stderr).toEqual({ a: "pass" });
+    return stderr.includes("Setting up the library");
+  };
+  expect([await setsUp("token-4f9a7c21e8"), await setsUp("token-4f9a7c21e8")]).toEqual([true, false]);
+  const [entry = "", ...others] = readdirSync(join(cache, "set-up"));
+  expect([others, readdirSync(join(cache, "set-up", entry))]).toEqual([[], ["files", "header"]]);
+  expect(() => gunzipSync(readFileSync(join(cache, "set-up", entry, "files")))).toThrow("incorrect header");
+  expect(await setsUp("token-of-another")).toBe(true);
+});
 
 test("a script of several lines stops at the first that fails, and Python's caches are no change", async () => {
   const lines = "false\ntrue\n";

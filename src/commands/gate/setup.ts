@@ -187,6 +187,7 @@ function flagsOf(options: GateCommandOptions, { baseSnapshot, head }: SuiteVersi
     candidate: options.candidate,
     task: options.task,
     tag: options.tag,
+    accept: options.accept,
     "suite-from": options.suiteFrom === "head" ? "head" : undefined,
   };
 }
