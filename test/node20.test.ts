@@ -1,27 +1,11 @@
-import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { type TestContext, expect, test } from "vitest";
-import { shellIn } from "./docs/shell.ts";
-import { CLI, ROOT } from "./support/cli.ts";
+import { expect, test } from "vitest";
+import { ROOT } from "./support/cli.ts";
 import { folder } from "./support/folders.ts";
-import { needProgram } from "./support/needs.ts";
+import { shellOnNode20 } from "./support/node20.ts";
 import { BREAKS_B, product } from "./support/product.ts";
 
-/** A shell in which `node`, and so `benchgate`, is Node 20. Every other test runs on the Action's Node. */
-async function shellOnNode20(context: TestContext, cwd: string) {
-  const bin = folder();
-  symlinkSync(needProgram(context, "node20"), join(bin, "node"));
-  symlinkSync(CLI, join(bin, "benchgate"));
-  const sh = shellIn(cwd, { bin });
-  expect(await sh("node --version")).toMatch(/^v20\./);
-  return sh;
-}
-
-test("on Node 20, the demo shows both verdicts", async (context) => {
-  const sh = await shellOnNode20(context, folder());
-  expect(await sh("benchgate demo")).toMatch(/no regression.*regressed/s);
-});
-
+// The demo runs on Node 20 in commands/demo.test.ts.
 test("on Node 20, a baseline is recorded, a gate blocks a break, and the results are read again", async (context) => {
   const repo = product();
   const sh = await shellOnNode20(context, repo.dir);

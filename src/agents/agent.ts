@@ -49,7 +49,7 @@ export interface Agent {
   probe(environment: Environment): Promise<string[]>;
   /** Whether all that `probe` found was a server's 429 or 5xx, which is no proof against the treatment. */
   metOutage(): boolean;
-  /** Throws `InputError` for what no retry can mend: a bad key, an unknown model, an empty balance. */
+  /** Throws `InputError` for what no retry can fix: a bad key, an unknown model, an empty balance. */
   run(environment: Environment, job: AgentJob): Promise<AgentRun>;
 }
 
@@ -89,11 +89,11 @@ export function messagesOf({ conversation, prompt }: AgentJob): Message[] {
 }
 
 export interface AgentRun {
-  /** `finished`: the rubric decides. `fail`: it crashed, refused or ran out. `error`: not the agent's doing. */
+  /** `finished`: the rubric decides. `fail`: it crashed, refused or ran out. `error`: not the agent's fault. */
   ending: "finished" | "fail" | "error";
   cause?: string;
   throttled?: boolean;
-  /** Something that the user should mend, which does not decide the trial: a report that could not be read. */
+  /** Something that the user should fix, which does not decide the trial: a report that could not be read. */
   warning?: string;
   trajectory: Trajectory;
 }

@@ -39,6 +39,6 @@ export interface BrokenArm {
   stage: "library" | "build" | "setup" | "load" | "service";
   problem: string;
   output: string;
-  /** It exited 75 or met network trouble on every try: the trouble is not the change's doing. */
+  /** It exited 75 or had a network error on every try, so the change is not at fault. */
   temporary?: boolean;
 }

@@ -22,7 +22,7 @@ export function readablePaths({ run, path: file }: Suite, env: NodeJS.ProcessEnv
       throw refuse("must start with /, ~ or a variable. Files of the repository are in $BENCHGATE_SOURCE.");
     if (!statSync(path, { throwIfNoEntry: false })) throw refuse("does not exist on this machine.");
     if (hidden.some((dir) => isWithin(resolve(path), dir)))
-      throw refuse("holds the checkout, and so the answers. Name less.");
+      throw refuse("contains the checkout, and so the expected answers. Name a folder that does not.");
     return resolve(path);
   });
 }

@@ -104,7 +104,7 @@ async function gradeRun({ ending }: AgentRun, task: Task, evidence: Evidence, cr
   return seen.breach ? seen : { outcome: "error", checks: [] };
 }
 
-/** That is not the agent's doing. Errors in one arm alone are tested separately. */
+/** That is not the agent's fault. Errors in one arm alone are tested separately. */
 function notStarted(
   { runner, access }: PreparedArm,
   request: TrialRequest,
@@ -117,7 +117,7 @@ function notStarted(
   return { outcome: "error", cause: `${message}\n${excerpt(output, 800)}`.trim(), detail };
 }
 
-/** Trouble of the machine's may pass. A full disk will not: it stops the run. */
+/** A problem with the machine may be temporary. A full disk is not: it stops the run. */
 function isWorthRetrying(error: unknown): boolean {
   return error instanceof MachineError ? !isDiskFull(error) : SHORTAGES.includes(codeOf(error) ?? "");
 }

@@ -75,7 +75,7 @@ function succeeded({ exitCode, timedOut }: Finished): boolean {
   return exitCode === 0 && !timedOut;
 }
 
-/** Only the last lines count: a tool also prints the trouble that it got over. */
+/** Only the last lines count: a tool also prints errors that it recovered from. */
 function isTemporary(finished: Finished): boolean {
   return finished.exitCode === EXIT_ERROR || NETWORK_TROUBLE.test(outputOf(finished).split("\n").slice(-15).join("\n"));
 }

@@ -3,19 +3,21 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { makeExample } from "../../src/commands/demo/example.ts";
 import { example } from "../docs/pages.ts";
-import { cloneOfProject, shellIn } from "../docs/shell.ts";
+import { cloneOfProject } from "../docs/shell.ts";
 import { benchgate } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
+import { shellOnNode20 } from "../support/node20.ts";
 
 // `--keep` and `--out` are tested in docs/commands.test.ts, which needs such a run anyway.
 describe("demo", () => {
-  test("in a fresh clone it shows all three verdicts, whatever the user's git settings, and leaves nothing behind", async () => {
+  test("in a fresh clone on Node 20 it shows all three verdicts, whatever the user's git settings, and leaves nothing behind", async (context) => {
     const [clone, TMPDIR, XDG_CACHE_HOME] = [await cloneOfProject(), folder(), folder()];
     const settings = folder({
       config: "[commit]\ngpgSign = true\n[core]\nautocrlf = true\n[init]\ndefaultBranch = x\n",
     });
     const env = { TMPDIR, XDG_CACHE_HOME, GIT_CONFIG_GLOBAL: join(settings, "config") };
-    const stdout = await shellIn(clone.dir, { env })(example("README.md", "dist/cli.js demo"));
+    const sh = await shellOnNode20(context, clone.dir, env);
+    const stdout = await sh(example("README.md", "dist/cli.js demo"));
     expect(stdout).toMatch(
       /scripted.*harmless.*no regression.*harmful.*regressed.*unknown flag --share.*unseen.*2 tasks replayed unchanged.*\$0\.00/s,
     );

@@ -7,7 +7,7 @@ import { execaSync } from "execa";
 import { onTestFinished } from "vitest";
 import { folder } from "./folders.ts";
 
-/** A token as it stands in a Basic header. */
+/** A token as it is written in a Basic header. */
 export const basic = (token: string) => Buffer.from(`x-access-token:${token}`).toString("base64");
 
 /** Git's own HTTP backend on loopback. With a token, it answers 401 to a request without it. */

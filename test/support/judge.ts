@@ -2,7 +2,7 @@ import { onTestFinished } from "vitest";
 import type { Play } from "./model/script.ts";
 import { serveModel } from "./model/server.ts";
 
-/** The answer to a question in which all of `when` stands. */
+/** The answer to a question that contains all of `when`. */
 export const verdict = (holds: boolean, ...when: string[]): Play => ({
   when,
   moves: [{ say: JSON.stringify({ reason: holds ? "Looks right." : "It gave up.", holds }) }],

@@ -29,7 +29,7 @@ export function withinPatternTime<T>(what: string, match: () => T): T {
   try {
     return matcher.script.runInContext(matcher.context, { timeout: LONGEST_MATCH_MS }) as T;
   } catch (error) {
-    // The error comes from the other context, where `instanceof Error` does not hold.
+    // The error comes from the other context, where `instanceof Error` is false.
     if (!isObject(error) || error["code"] !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     throw new SlowPattern(`${what} was still matching after a second. Simplify its nested repeats.`);
   }

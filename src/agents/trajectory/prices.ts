@@ -43,7 +43,7 @@ async function lookUp(model: string): Promise<Rates | undefined> {
   const slash = model.indexOf("/");
   const name = model.slice(slash + 1);
   const provider = slash < 0 ? {} : { providerId: model.slice(0, slash) };
-  // A trial's total is many requests. Priced as one, it would fall in the dearer tier for long prompts.
+  // A trial's total is many requests. Priced as one, it would fall in the more expensive tier for long prompts.
   const rate = (usage: Record<string, number>): number | undefined => {
     const price = calcPrice(usage, name, provider) ?? calcPrice(usage, name);
     return price ? price.total_price * 1000 : undefined;

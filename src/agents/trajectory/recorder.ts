@@ -17,7 +17,7 @@ export type CallResult = Pick<ToolCall, "output" | "error" | "refused" | "skills
 /** Gathers a trajectory's events as they come, in bounded memory however much an agent prints. */
 export class Recorder {
   readonly events: TrajectoryEvent[] = [];
-  /** Events were dropped, so a check on the steps could hold by accident. */
+  /** Events were dropped, so a check on the steps could pass by accident. */
   overflowed = false;
   readonly #calls = new Map<string, { call: ToolCall; open: boolean }>();
   #keptInput = 0;

@@ -120,7 +120,7 @@ export interface Finished {
   seconds: number;
 }
 
-/** `EX_TEMPFAIL`: how an agent or a check says that the trouble was not the agent's doing. */
+/** `EX_TEMPFAIL`: how an agent or a check says that the failure was not the agent's fault. */
 export const EXIT_ERROR = 75;
 
 /** Completes a sentence that starts with the program's name. */

@@ -32,7 +32,7 @@ export function descendantsOf(root: number): number[] {
 
 /**
  * Kills daemons, which have left their parent and its group. They are known by their HOME, which benchgate made and
- * gave to no other process. `older` were running before that HOME was in use, which spares reading them.
+ * gave to no other process. `older` were running before that HOME was in use, so they are not read.
  */
 export function endDaemons(homesUnder: string, older: ReadonlySet<number> = new Set()): void {
   for (let round = 0; round < MOST_ROUNDS; round++) {

@@ -55,7 +55,7 @@ export function refuseUnfit(variables: Variables): void {
   for (const [name, value] of Object.entries(variables)) {
     if (Buffer.byteLength(name + value) <= LONGEST_VARIABLE && !value.includes("\0")) continue;
     throw new InputError(
-      `${name} is over 128 KB or has a NUL in it, which no variable can hold. Put the text in a file.`,
+      `${name} is over 128 KB or contains a NUL character, so it cannot be an environment variable. Put the text in a file.`,
     );
   }
 }

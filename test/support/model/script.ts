@@ -12,7 +12,7 @@ export type Move =
   | { drop: true }
   | { hang: true };
 
-/** The first play whose `when` texts all stand in the request answers it, with the move that follows its last tool result. */
+/** The first play whose `when` texts all appear in the request answers it, with the move that follows its last tool result. */
 export interface Play {
   when?: string[];
   moves: Move[];

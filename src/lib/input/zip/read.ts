@@ -19,7 +19,7 @@ export interface ZipOptions {
   shownAs?: string;
 }
 
-/** Unpacks entries one at a time, after checking all their sizes. Where a name stands twice, the later entry counts. */
+/** Unpacks entries one at a time, after checking all their sizes. Of two entries with one name, the later counts. */
 export async function* readZip(path: string, options: ZipOptions): AsyncGenerator<{ name: string; bytes: Buffer }> {
   const file = options.shownAs ?? path;
   let source: BlockFile | undefined;

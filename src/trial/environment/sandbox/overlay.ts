@@ -5,7 +5,7 @@ import type { Sandbox } from "./bubblewrap.ts";
 import { SYSTEM_PATH, enter, startHolder } from "./holder.ts";
 import { INSIDE } from "./paths.ts";
 
-// `volatile` spares the unmount a sync of the whole disk.
+// With `volatile`, unmounting does not sync the whole disk.
 const MOUNT = "mount -n -t overlay -o lowerdir=lower,upperdir=upper,workdir=work,userxattr,volatile overlay merged";
 
 /** A writable view of a folder that copies only what is written to. */

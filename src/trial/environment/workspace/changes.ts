@@ -20,7 +20,7 @@ export interface WorkspaceComparison {
   removed: ReadonlySet<string>;
   /** Whether to look at a path at all. */
   includes(path: string, name: string): boolean;
-  /** False where a path that is on both sides is known to be untouched, which spares reading it. */
+  /** False where a path that is on both sides is known to be untouched, so that it need not be read. */
   mayDiffer(path: string, isFolder: boolean): boolean;
 }
 
@@ -64,7 +64,7 @@ function* compare(
   }
 }
 
-/** Folders of one name merge, as they did when they were laid. Anything else hides what is below it. */
+/** Folders of one name merge, as they did when they were copied. Anything else hides what is below it. */
 function originalsIn(layers: string[]): Map<string, { isFolder: boolean; paths: string[] }> {
   const originals = new Map<string, { isFolder: boolean; paths: string[] }>();
   for (const layer of layers) {

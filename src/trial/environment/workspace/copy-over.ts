@@ -47,7 +47,7 @@ export async function writeOver(root: string, path: string, text: string): Promi
 export async function copyWithout(from: string, to: string, withheld: string[]): Promise<string> {
   await copyTree(from, to);
   for (const path of withheld.map((each) => join(to, each))) {
-    // In this commit a link may stand where the other had a folder, and nothing behind a link is ours to remove.
+    // In this commit a link may be where the other had a folder, and nothing behind a link is ours to remove.
     const isOurs = existsSync(dirname(path)) && realpathSync(dirname(path)) === dirname(path);
     if (isOurs && statSync(dirname(path)).isDirectory()) rmSync(path, { recursive: true, force: true });
   }

@@ -81,7 +81,7 @@ export function writeRelocated({ dir, madeAt }: Template, root: string, into: st
   }
 }
 
-/** Links in `dir` that lead to `from` or below it, which is now at `to`, get targets that hold wherever they are copied. */
+/** Links in `dir` that lead to `from` or below it, which is now at `to`, get targets that work wherever they are copied. */
 export async function makeLinksRelative(dir: string, from: string, to: string = dir): Promise<void> {
   const pattern = from.replaceAll(/[*?[\\]/g, "\\$&");
   for (const link of await listed("find", [
