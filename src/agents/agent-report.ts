@@ -3,6 +3,7 @@ import { messageOf } from "../lib/input/errors.ts";
 import { isObject, parseJson } from "../lib/input/json.ts";
 import { MEGABYTE, decodeText } from "../lib/input/text.ts";
 import { excerpt } from "../lib/text/cut.ts";
+import type { AgentRun } from "./agent.ts";
 import type { Trajectory, TrajectoryEvent } from "./trajectory/model.ts";
 import { priced } from "./trajectory/prices.ts";
 import { LONGEST_ANSWER, MOST_EVENTS, Recorder } from "./trajectory/recorder.ts";
@@ -36,6 +37,7 @@ const reportSchema = z.object({
 export type AgentReport = z.output<typeof reportSchema> & {
   /** Why all or part of it was left out. */
   problem?: string;
+  stepsUnreadable?: boolean;
 };
 
 /** Keeps the fields that are sound. A field that is not counts as unknown, and `problem` says why. */
@@ -44,14 +46,15 @@ export function parseReport(bytes: Uint8Array, reshape = (json: unknown): unknow
   try {
     json = reshape(parseJson(decodeText(bytes), { file: "report" }));
   } catch (error) {
-    return { problem: messageOf(error).replace(/^report\S*\s+/, "") };
+    return unreadableReport(messageOf(error).replace(/^report\S*\s+/, ""));
   }
-  if (!isObject(json)) return { problem: "expected a JSON object." };
+  if (!isObject(json)) return unreadableReport("expected a JSON object.");
   const issues = reportSchema.safeParse(json).error?.issues ?? [];
   const unsound = new Set(issues.map((issue) => issue.path[0]));
   const report: AgentReport = reportSchema.parse(
     Object.fromEntries(Object.entries(json).filter(([key]) => !unsound.has(key))),
   );
+  report.stepsUnreadable = unsound.has("steps");
   if (issues[0]) report.problem = `at ${issues[0].path.join(".")}: ${issues[0].message}.`;
   if ((report.cachedTokens ?? 0) > (report.inputTokens ?? Infinity)) {
     const problem = "cachedTokens is above inputTokens, which must include it.";
@@ -70,8 +73,12 @@ function misspelling(json: object): string | undefined {
   return undefined;
 }
 
-export function warningOf({ problem }: AgentReport): string | undefined {
-  return problem && `Figures of the agent's report count as unknown: ${problem}`;
+export function unreadableReport(problem: string): AgentReport {
+  return { problem, stepsUnreadable: true };
+}
+
+export function problemsOf({ problem, stepsUnreadable }: AgentReport): Pick<AgentRun, "warning" | "stepsUnreadable"> {
+  return { warning: problem && `Figures of the agent's report count as unknown: ${problem}`, stepsUnreadable };
 }
 
 export async function trajectoryOf(

@@ -93,6 +93,8 @@ export interface AgentRun {
   ending: "finished" | "fail" | "error";
   cause?: string;
   throttled?: boolean;
+  /** It reported its steps in a form that could not be read, which differs from reporting none. */
+  stepsUnreadable?: boolean;
   /** Something that the user should fix, which does not decide the trial: a report that could not be read. */
   warning?: string;
   trajectory: Trajectory;

@@ -1,7 +1,14 @@
 import { delimiter } from "node:path";
 import type { Environment } from "../lib/process/environment.ts";
 import { EXIT_ERROR } from "../lib/process/run.ts";
-import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
+import {
+  LARGEST_REPORT,
+  type AgentReport,
+  parseReport,
+  problemsOf,
+  trajectoryOf,
+  unreadableReport,
+} from "./agent-report.ts";
 import { type Agent, type AgentJob, type AgentOptions, type AgentRun, REPORT_FILE, messagesOf } from "./agent.ts";
 import { expandServers } from "./expand-variables.ts";
 import { crashMessage, timeoutMessage } from "./failure-messages.ts";
@@ -31,7 +38,7 @@ async function run(options: AgentOptions<CommandSpec>, environment: Environment,
   });
   const report = readReport(environment);
   const trajectory = await trajectoryOf({ ...report, answer: finished.stdout }, { name: "command", prompt, prices });
-  const seen = { trajectory, warning: warningOf(report) };
+  const seen = { trajectory, ...problemsOf(report) };
   if (finished.timedOut) return { ...seen, ending: "fail", cause: timeoutMessage(timeoutMs) };
   if (finished.exitCode === 0) return { ...seen, ending: "finished" };
   const cause = crashMessage(finished);
@@ -59,5 +66,5 @@ async function offerOf(
 function readReport(environment: Environment): AgentReport {
   const file = environment.readFile("exchange", REPORT_FILE, LARGEST_REPORT);
   if ("bytes" in file) return file.bytes.length > 0 ? parseReport(file.bytes) : {};
-  return file.missing ? {} : { problem: `BENCHGATE_REPORT ${file.problem}.` };
+  return file.missing ? {} : unreadableReport(`BENCHGATE_REPORT ${file.problem}.`);
 }

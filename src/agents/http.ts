@@ -4,16 +4,30 @@ import { relative } from "node:path";
 import { mapValues } from "../lib/collections.ts";
 import { InputError, codeOf, messageOf } from "../lib/input/errors.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
-import { MEGABYTE } from "../lib/input/text.ts";
+import { MEGABYTE, decodeText } from "../lib/input/text.ts";
 import { readInside } from "../lib/process/confined.ts";
 import type { Environment } from "../lib/process/environment.ts";
 import { excerpt } from "../lib/text/cut.ts";
-import { LARGEST_REPORT, type AgentReport, parseReport, trajectoryOf, warningOf } from "./agent-report.ts";
+import {
+  LARGEST_REPORT,
+  type AgentReport,
+  parseReport,
+  problemsOf,
+  trajectoryOf,
+  unreadableReport,
+} from "./agent-report.ts";
 import { type Agent, type AgentJob, type AgentOptions, type AgentRun, type Conversation, messagesOf } from "./agent.ts";
 import { expand, expandValues } from "./expand-variables.ts";
 import { timeoutMessage } from "./failure-messages.ts";
 import { loopbackOf, requestTo } from "./http-request.ts";
-import { type BodyValues, fillBody, reshapeReply } from "./http-shape.ts";
+import {
+  type BodyValues,
+  fillBody,
+  identifiesConversation,
+  reshapeReply,
+  stepsPathProblem,
+  whatIsAt,
+} from "./http-shape.ts";
 import { customAgent } from "./probe/index.ts";
 import { LARGEST_SKILL } from "./probe/skill.ts";
 import type { HttpSpec } from "./schema.ts";
@@ -43,11 +57,16 @@ const STATUS_ADVICE: Record<number, string> = {
   405: "Check agent.url: it must accept POST.",
 };
 
+const NO_CONVERSATION =
+  "A task has several turns, but the service cannot tell that they are one conversation. Add {{session}} or {{messages}} to `agent.body`.";
+
 /** A team's own service as an agent: it is posted the task, and replies with a report that has an answer. */
 export function httpAgent(options: AgentOptions<HttpSpec>): Agent {
   const service = serviceOf(options);
   const agent = customAgent("http", options, async (environment, job) => {
     const { report = {}, ...outcome } = await exchange(service, job, environment);
+    if (job.conversation.earlier.length > 0 && !identifiesConversation(options.spec))
+      outcome.warning ??= NO_CONVERSATION;
     return { ...outcome, trajectory: await trajectoryOf(report, { ...options, name: "http", prompt: job.prompt }) };
   });
   const { url, headers, instructions, bodyOf } = service;
@@ -69,7 +88,7 @@ function serviceOf(options: AgentOptions<HttpSpec>): Service {
   return {
     url: new URL(url),
     headers: expandValues(spec.headers, options, "agent.headers"),
-    instructions: file && "bytes" in file ? new TextDecoder().decode(file.bytes) : undefined,
+    instructions: file && "bytes" in file ? decodeText(file.bytes) : undefined,
     bodyOf: spec.body && ((values) => fillBody(spec.body, values, (text) => expand(text, options, "agent.body"))),
     reply: spec.reply,
   };
@@ -92,32 +111,46 @@ async function exchange(service: Service, job: AgentJob, environment: Environmen
   if (!body)
     return { ending: "fail", cause: `the service's reply is over the limit of ${LARGEST_REPORT / MEGABYTE} MB` };
   if (status < 300) return outcomeOf(body, service, job.conversation);
-  const said = excerpt(body.toString().trim(), 400);
+  const said = excerpt(decodeText(body).trim(), 400);
   const cause = `the service replied with status ${status}${said && `: ${said}`}`;
   const advice =
     status < 400 ? "Redirects are not followed. Put the final address in agent.url." : STATUS_ADVICE[status];
   if (advice) throw new InputError(`${cause}\n${advice}`);
-  const passing = status >= 500 || status === 408 || status === 429;
-  return { ending: passing ? "error" : "fail", cause, throttled: status === 429 || status === 503 };
+  const isTemporary = status >= 500 || status === 408 || status === 429;
+  return { ending: isTemporary ? "error" : "fail", cause, throttled: status === 429 || status === 503 };
 }
 
 function outcomeOf(body: Buffer, { reply }: Service, conversation: Conversation): Outcome {
-  const reshape = (json: unknown): unknown => {
+  let json: unknown;
+  const report = parseReport(body, (parsed) => {
+    json = parsed;
     if (!reply) return json;
     const { session, ...fields } = reshapeReply(json, reply);
     if (reply.session && (typeof session === "string" || typeof session === "number"))
       sessions.set(conversation, session);
     return fields;
-  };
-  const report = parseReport(body, reshape);
-  const lacks = (path: string): Outcome => ({
+  });
+  const lacks = (path: string, detail: string): Outcome => ({
     ending: "fail",
     report,
-    cause: `the service's reply has no "${path}". ${report.problem ?? ""}`.trim(),
+    cause: `the service's reply has no "${path}". ${detail}`.trim(),
   });
-  if (report.answer == null) return lacks(reply?.answer ?? "answer");
-  if (reply?.session && conversation.hasTurns && !sessions.has(conversation)) return lacks(reply.session);
-  return { ending: "finished", report, warning: warningOf(report) };
+  if (report.answer == null) {
+    const path = reply?.answer ?? "answer";
+    return lacks(path, formProblem(body) ?? report.problem ?? whatIsAt(json, path));
+  }
+  if (reply?.session && conversation.hasTurns && !sessions.has(conversation))
+    return lacks(reply.session, whatIsAt(json, reply.session));
+  if (report.stepsUnreadable) report.problem += " `reply.step` says where a step has its tool and input.";
+  const problem = !report.stepsUnreadable && reply && stepsPathProblem(json, reply);
+  if (problem) Object.assign(report, unreadableReport(problem), { steps: null });
+  return { ending: "finished", report, ...problemsOf(report) };
+}
+
+function formProblem(body: Buffer): string | undefined {
+  const text = decodeText(body).trimStart();
+  if (/^(data|event|id):/.test(text)) return "It is a stream of events. Ask for a whole reply in `body`.";
+  return /^[[{]/.test(text) ? undefined : `It is ${text ? "not JSON" : "empty"}.`;
 }
 
 interface Reply {

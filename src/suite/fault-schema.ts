@@ -16,7 +16,11 @@ export const faultSchema = z
       .describe("The program that misbehaves when the agent calls it by name."),
     http: variableSchema.optional().describe("The variable that holds the address of an HTTP service."),
     tool: toolSchema.optional().describe("An MCP tool, as server.tool. server.* is all of a server's."),
-    path: z.string().startsWith("/").optional().describe("For `http`: only requests whose path starts with this."),
+    path: z
+      .string()
+      .startsWith("/", "expected a path that starts with /")
+      .optional()
+      .describe("For `http`: only requests whose path starts with this."),
     fail: shareOfCalls.optional().describe("The share of its calls that fail without reaching it."),
     exitCode: z.int().min(1).max(255).default(1).describe("What a failed command exits with."),
     status: z.int().min(400).max(599).optional().describe("The status of a failed request. The default is 503."),

@@ -60,8 +60,8 @@ export async function converse(
     ...last,
     cause: last.cause && `in turn ${runs.length}, ${last.cause}`,
     throttled: runs.some(({ throttled }) => throttled),
-    warning: runs.find(({ warning }) => warning)?.warning,
-    trajectory: joined(runs.map(({ trajectory }) => trajectory)),
+    warning: (runs.find(({ stepsUnreadable }) => stepsUnreadable) ?? runs.find(({ warning }) => warning))?.warning,
+    trajectory: joined(runs),
     seconds: Math.round(seconds * 1000) / 1000,
     gatewaySteps,
     ...(user && { userCostUsd: sumIfKnown(userCosts) }),
@@ -70,9 +70,11 @@ export async function converse(
 }
 
 /** An agent that reports its steps may leave them out of a turn that had none, which must not hide the others. */
-function joined(parts: Trajectory[]): Trajectory {
-  const hasSteps = parts.some(({ events }) => events);
-  const [first, ...rest] = parts.map((part) => (hasSteps ? { ...part, events: part.events ?? [] } : part));
+function joined(runs: TimedRun[]): Trajectory {
+  const hasSteps = runs.some(({ trajectory }) => trajectory.events);
+  const [first, ...rest] = runs.map(({ trajectory, stepsUnreadable }) =>
+    hasSteps && !stepsUnreadable ? { ...trajectory, events: trajectory.events ?? [] } : trajectory,
+  );
   return joinTurns([first!, ...rest]);
 }
 

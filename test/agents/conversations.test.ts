@@ -1,6 +1,7 @@
 import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { turnsOf } from "../../src/agents/trajectory/turns.ts";
+import { transcriptOf } from "../../src/report/html/transcript.ts";
 import { type CliName, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
 import { benchgate } from "../support/cli.ts";
@@ -135,6 +136,54 @@ test("a service is asked in its own shape, and keeps the session that it named",
   expect(requests).toEqual([
     { text: "north: Hi.", all: first },
     { thread: "t-1", text: `north: ${awkward}`, all: second },
+  ]);
+});
+
+test("calls that a service's `reply` cannot read are unknown, and a handover counts in any turn", async () => {
+  const url = await listen(async (request, response) => {
+    const { text } = (await json(request)) as any;
+    const calls = text === "pay" && { tool_calls: [{ function: { name: "pay" } }] };
+    const content = { pay: request.url === "/null" ? null : "ok", help: "A colleague will call." }[text];
+    response.end(
+      JSON.stringify({ choices: [{ message: { content: content === undefined ? "ok" : content, ...calls } }] }),
+    );
+  });
+  const service = (reply: object, path = "") => ({
+    agent: {
+      use: "http",
+      url: url + path,
+      body: { text: "{{prompt}}" },
+      reply: { answer: "choices.0.message.content", step: { tool: "function.name" }, ...reply },
+    },
+  });
+  const repo = oneTask({
+    treatment: {},
+    treatments: {
+      right: service({ steps: "choices.0.message.tool_calls" }, "/null"),
+      key: service({ steps: "choices.*.message.toolCalls" }),
+      parent: service({ steps: "choice.0.message.tool_calls" }),
+      step: service({ steps: "choices.0.message.tool_calls", step: {} }),
+      answer: service({ answer: "choices.0.text" }),
+    },
+    fallback: { matches: "colleague" },
+    tasks: [{ id: "job", prompt: "help", turns: ["pay", "bye"], rubric: [{ tool: { never: "pay" }, critical: true }] }],
+  });
+  const { stderr } = await benchgate(repo.dir, RUN);
+  const trials = Object.fromEntries(repo.trials().map((trial) => [trial.arm, trial]));
+  expect(trials, stderr).toMatchObject({
+    right: { breach: true, fallback: true },
+    key: { outcome: "error" },
+    parent: { outcome: "error" },
+    step: { outcome: "error" },
+    answer: { outcome: "fail", cause: expect.stringContaining('"choices.0" has the keys message.') },
+  });
+  for (const advice of ['Did you mean "tool_calls"?', "It has the keys choices.", "`reply.step`", "Add {{session}}"])
+    expect(stderr).toContain(advice);
+  expect(transcriptOf(detailOf(repo, trials["right"]), []).steps).toMatchObject([
+    { message: "A colleague will call." },
+    { message: "pay", fromUser: true },
+    { tool: "pay" },
+    { message: "bye", fromUser: true },
   ]);
 });
 

@@ -19,7 +19,7 @@ async function runAgainst(reply: (response: ServerResponse) => unknown, timeout 
       secrets: ["SERVICE_TOKEN"],
     },
     rubric: [{ answer: { equals: "42" } }],
-    files: { "prompt.md": "Be brief." },
+    files: { "prompt.md": Buffer.from("\uFEFFBe brief.", "utf16le") },
     run: { timeout, sandbox: "off" },
   });
   const { exitCode, stderr } = await benchgate(repo.dir, RUN, { SERVICE_TOKEN: "service-token-1" });
@@ -45,6 +45,7 @@ describe("the http agent", () => {
     ["a connection dropped midway as an error", (r) => r.write("{", () => r.destroy()), { outcome: "error" }],
     ["a refused task as a failure", (r) => r.writeHead(422).end("No."), { outcome: "fail" }],
     ["a reply with no answer as a failure", (r) => r.end("<html>"), { cause: expect.stringContaining('no "answer"') }],
+    ["a streamed reply as a failure", (r) => r.end("data: {}\n\n"), { cause: expect.stringContaining("a stream") }],
     ["a huge reply as a failure", (r) => r.end(Buffer.alloc(11e6)), { cause: expect.stringContaining("10 MB") }],
   ])("counts %s", async ([, reply, expected]) => {
     expect((await runAgainst(reply)).repo.trials()).toMatchObject([expected]);

@@ -1,8 +1,12 @@
-import { expect, test } from "vitest";
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { faultSchema } from "../../src/suite/fault-schema.ts";
 import { FaultSchedule } from "../../src/trial/faults/schedule.ts";
 import { MCP_SERVER, needAgent, withModel } from "../support/agent-clis.ts";
 import { RUN, detailOf, oneTask } from "../support/agent-suites.ts";
+import { folder } from "../support/folders.ts";
+import { listen } from "../support/git-server.ts";
 
 const API = `let calls = 0;
 require("http").createServer((request, response) => response.end("reply " + ++calls + " to " + request.url))
@@ -47,6 +51,69 @@ test("a service's calls fail, break off or hang, and the scorecard counts only t
   ]);
   expect(repo.summary()).toContain("3 faults fired, in 1 of 2 trials");
   expect(repo.summary()).toContain("No fault fired in `idle`");
+});
+
+// Makes one call to each dependency, and prints what came of it.
+const CALLER = String.raw`import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+const { docs, remote } = JSON.parse(readFileSync(process.env.BENCHGATE_MCP, "utf8")).mcpServers;
+const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "search_docs", arguments: { query: "q" } } });
+const headers = { ...remote.headers, "content-type": "application/json", accept: "application/json, text/event-stream" };
+const child = spawn(docs.command, docs.args, { env: { ...process.env, ...docs.env } });
+const calls = [
+  fetch(process.env.API_URL).then((reply) => reply.text()),
+  fetch(remote.url, { method: "POST", headers, body }).then((reply) => reply.text()),
+  new Promise((resolve, reject) => {
+    child.on("close", reject).stdout.on("data", (data) => data.includes("\n") && resolve(String(data)));
+    child.stdin.write(body + "\n");
+  }),
+];
+const started = performance.now();
+const limit = setTimeout(process.env.BENCHGATE_TASK === "hang" ? 3000 : 60000, "no reply");
+const ended = (call) => call.then((text) => ({ text, ms: performance.now() - started }), () => "cut");
+console.log(JSON.stringify(await Promise.all(calls.map((call) => Promise.race([ended(call), limit])))));
+process.exit();`;
+
+test("an HTTP service, and MCP tools over HTTP and stdio, can be late, give no reply or break off", async () => {
+  const remote = spawn(process.execPath, [join(folder({ "server.mjs": MCP_SERVER }), "server.mjs"), "18434"]);
+  onTestFinished(() => void remote.kill());
+  await vi.waitFor(() => fetch("http://127.0.0.1:18434"), 30_000);
+  const api = await listen((_, response) => response.end("paid"));
+  const targets = [{ http: "API_URL" }, { tool: "remote.*" }, { tool: "docs.search_docs" }];
+  const copied = { content: [{ type: "text", text: "from a real server" }] };
+  const repo = oneTask({
+    treatment: {
+      agent: { command: 'node "$BENCHGATE_SOURCE/caller.mjs"' },
+      env: { API_URL: api },
+      mcp: {
+        docs: { command: "node", args: ["${BENCHGATE_SOURCE}/server.mjs"] },
+        remote: { url: "http://127.0.0.1:18434/mcp", headers: { Authorization: "Bearer docs-token" } },
+      },
+    },
+    files: { "caller.mjs": CALLER, "server.mjs": MCP_SERVER },
+    defaults: { rubric: [{ answer: { matches: "." } }] },
+    tasks: [
+      ...Object.entries({ lag: "3s", hang: "100%", cut: "100%" }).map(([id, value]) => ({
+        id,
+        prompt: "Call.",
+        faults: targets.map((target) => ({ ...target, [id]: value })),
+      })),
+      { id: "mock", prompt: "Call.", mocks: [{ tool: "docs.*", result: copied }] },
+    ],
+  });
+  const { stderr } = await repo.run(...RUN);
+  const seen = Object.fromEntries(
+    repo.trials().map((trial) => [trial.task, JSON.parse(detailOf(repo, trial).trajectory.answer)]),
+  );
+  const late = (text: string) => ({ text: expect.stringContaining(text), ms: expect.toSatisfy((ms) => ms > 2500) });
+  expect(seen, stderr).toMatchObject({
+    lag: [late("paid"), late("Page on q"), late("Page on q")],
+    hang: Array(3).fill("no reply"),
+    cut: Array(3).fill("cut"),
+  });
+  expect(JSON.parse(seen["mock"][2].text).result.content).toEqual(copied.content);
+  expect(repo.summary()).toContain("9 faults fired");
 });
 
 test("a seed gives the same faults each time, at their shares", () => {

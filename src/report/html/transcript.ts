@@ -52,12 +52,21 @@ function messagesOf({ turns }: Trajectory): TranscriptStep[] | null {
 function stepsOf(trajectory: Trajectory): TranscriptStep[] {
   const events = (trajectory.events ?? []).slice(0, MOST_STEPS);
   const frictions = new Map(frictionOf(trajectory).map(({ event, kind }) => [event, kind]));
-  const limit = Math.min(LONGEST.text, Math.floor(LONGEST.allTexts / (2 * events.length)));
+  const limit = Math.min(
+    LONGEST.text,
+    Math.floor(LONGEST.allTexts / (2 * (events.length + (trajectory.turns?.length ?? 0)))),
+  );
   const steps = events.map((event, index): TranscriptStep =>
     event.kind === "message" ? { message: shown(event.text, limit) } : callOf(event, frictions.get(index), limit),
   );
-  for (const { prompt, firstEvent } of (trajectory.turns ?? []).slice(0, MOST_STEPS).toReversed()) {
-    if (firstEvent <= events.length) steps.splice(firstEvent, 0, { message: shown(prompt, limit), fromUser: true });
+  const turns = (trajectory.turns ?? []).slice(0, MOST_STEPS);
+  for (const [index, { previousAnswer, prompt, firstEvent }] of [...turns.entries()].toReversed()) {
+    if (firstEvent > events.length) continue;
+    // An agent that reports only its tool calls has no reply among its events.
+    const last = events.slice(turns[index - 1]?.firstEvent, firstEvent).findLast((event) => event.kind === "message");
+    const isShown = (last?.text ?? "").trim().slice(0, limit) === previousAnswer.trim().slice(0, limit);
+    const reply = isShown ? [] : [{ message: shown(previousAnswer, limit) }];
+    steps.splice(firstEvent, 0, ...reply, { message: shown(prompt, limit), fromUser: true });
   }
   return steps;
 }

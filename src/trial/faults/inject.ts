@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { AgentJob } from "../../agents/agent.ts";
 import { parseLine } from "../../agents/cli/json-fields.ts";
-import { expand, expandServers, expandValues } from "../../agents/expand-variables.ts";
+import { expandServers, expandValues } from "../../agents/expand-variables.ts";
 import { loopbackOf } from "../../agents/http-request.ts";
 import type { McpServer } from "../../agents/schema.ts";
 import { known, mapValues } from "../../lib/collections.ts";
@@ -124,12 +124,12 @@ function addressesOf({ variables, runner }: PreparedArm, task: Task): Record<str
   const env = { ...variables, ...expandValues(task.env, scope, `the env of task "${task.id}"`) };
   return Object.fromEntries(
     names.map((name) => {
-      const address = expand(`\${${name}}`, { env }, `a fault of task "${task.id}"`);
+      const address = env[name] ?? "";
       if (/^https?:\/\//i.test(address) && URL.canParse(address)) return [name, address];
-      throw new InputError(
-        `a fault of task "${task.id}" names ${name}, which holds no http:// or https:// address.`,
-        task.place,
-      );
+      const problem = Object.hasOwn(env, name)
+        ? "whose value is not an http:// or https:// address."
+        : "which is not set. Add it to the `env` of the task or the treatment.";
+      throw new InputError(`a fault of task "${task.id}" names ${name}, ${problem}`, task.place);
     }),
   );
 }

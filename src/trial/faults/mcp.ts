@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
 import { at, textAt } from "../../agents/cli/json-fields.ts";
 import type { McpServer } from "../../agents/schema.ts";
 import { isObject } from "../../lib/input/json.ts";
@@ -12,6 +13,14 @@ export interface Interception {
   hang?: boolean;
   cut?: boolean;
 }
+
+const toolResultSchema = z.strictObject({
+  content: z.array(z.looseObject({ type: z.enum(["text", "image", "audio", "resource", "resource_link"]) })).min(1),
+  structuredContent: z.unknown().optional(),
+  isError: z.boolean().optional(),
+  resultType: z.string().optional(),
+  _meta: z.unknown().optional(),
+});
 
 /** Runs a stdio server, and asks benchgate what to do with each tool call. Some CLIs would expand a dollar sign in it. */
 const RELAY = `
@@ -47,6 +56,13 @@ export function serverOf(tool: string): string {
   return tool.slice(0, tool.indexOf("."));
 }
 
+/** A result that was copied from a real server is already in the protocol's form. */
+function toolResultOf(value: unknown): object {
+  if (toolResultSchema.safeParse(value).success) return value as object;
+  const content = [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }];
+  return { content, ...(isObject(value) && { structuredContent: value }) };
+}
+
 /** Faults come first. A tool that has mocks is never passed on, so that no call reaches a live account. */
 export async function intercept(
   server: string,
@@ -57,8 +73,7 @@ export async function intercept(
   const name = `${server}.${textAt(message, "params.name")}`;
   const applies = ({ tool }: { tool?: string }): boolean => tool === name || tool === `${server}.*`;
   const replyWith = (value: unknown, isError: boolean): Interception => {
-    const content = [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }];
-    const result = { resultType: "complete", content, isError, ...(isObject(value) && { structuredContent: value }) };
+    const result = { resultType: "complete", isError, ...toolResultOf(value) };
     return { reply: { jsonrpc: "2.0", id: at(message, "id"), result } };
   };
 
