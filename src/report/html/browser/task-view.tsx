@@ -6,6 +6,7 @@ import { cellIn } from "../../scorecard/arms.ts";
 import { failureOf } from "../../scorecard/figures/cell.ts";
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
+import { bisectBlocks } from "../../scorecard/wording/bisect.ts";
 import { reasonWords } from "../../scorecard/wording/findings.ts";
 import { seenBlocks } from "../../scorecard/wording/seen.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
@@ -67,6 +68,7 @@ export function TaskView({ id, route }: { id: string; route: Route }): JSX.Eleme
           <Blocks blocks={seen} />
         </Section>
       )}
+      {!trial && <Blocks blocks={bisectBlocks(card, id)} />}
       {trial ? <TrialView key={trial.position} trial={trial} step={route.step} /> : <Contrast task={id} />}
       {own.length > 0 && <Trials trials={own} current={trial} />}
     </>

@@ -7,6 +7,7 @@ import { percent, plural } from "../../../lib/text/format.ts";
 import { cellIn, comparisonOf, hasManyArms, isPaired, leadArm } from "../arms.ts";
 import { type Block, type Line, code, joined, line, names, paragraph, sentence, strong } from "../document.ts";
 import type { ArmComparison, Scorecard } from "../model.ts";
+import { bisectBlocks } from "./bisect.ts";
 import { conditionsOf, spendingOf } from "./conditions.ts";
 import { type DisplayLimits, leftOut, list, output, truncated, titled } from "./display-limits.ts";
 import { firedWords, unfiredWords } from "./faults.ts";
@@ -52,7 +53,11 @@ export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links =
   return {
     heading: { kind: "heading", line: headlineOf(card), tone: toneOf(card) },
     lead: leadOf(card, limits, links),
-    cause: [...seenBlocks(card, limits), ...found(toolListChange, findings.lostSkills, findings.newFriction)],
+    cause: [
+      ...seenBlocks(card, limits),
+      ...found(toolListChange, findings.lostSkills, findings.newFriction),
+      ...bisectBlocks(card),
+    ],
     changed: changedTasks(card, limits),
     findings: [...loadBlocks(card), ...found(testEditWords, findings.clearRises), ...changeOf(card, limits)],
     figures: figuresOf(card, limits),
