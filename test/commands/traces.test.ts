@@ -133,7 +133,7 @@ test("public ATIF files give their own totals, and a continuation is part of its
   const file = needData(context, "formats/harbor/openhands_hello-world.trajectory.json");
   const { result } = await imported(product(), [dirname(file)]);
   const { default: data } = await import(file, { with: { type: "json" } });
-  expect([result.traces, result.warnings.join()]).toEqual([2, expect.stringContaining("Passed over 2 files")]);
+  expect([result.traces, result.warnings.join()]).toEqual([2, expect.stringContaining("Skipped 2 files")]);
   expect((await imported(product(), [file])).result.live.tokens).toBe(
     data.final_metrics.total_prompt_tokens + data.final_metrics.total_completion_tokens,
   );

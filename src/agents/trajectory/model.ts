@@ -10,7 +10,7 @@ export interface Trajectory {
   events: TrajectoryEvent[] | null;
   /** The last turn's. */
   answer: string;
-  /** The turns after the first, where there are any. `turns.ts` splits and joins them. */
+  /** The turns after the first. Unset for a single prompt, and empty for a chat of one turn. See `turns.ts`. */
   turns?: LaterTurn[];
   usage: Usage;
   /** The agent's own word that it handed over to a person. */

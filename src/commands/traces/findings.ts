@@ -57,7 +57,7 @@ export function unappliedWarnings(unapplied: readonly Unapplied[]): string[] {
   ];
 }
 
-export function warningsOf(scored: readonly Scored[], passedOver: number): string[] {
+export function warningsOf(scored: readonly Scored[], skipped: readonly string[]): string[] {
   const count = (test: (each: Scored) => unknown): number => scored.filter(test).length;
   const unscored = scored.filter(({ report }) => report.outcome === "error");
   const bare = count(({ report, rubric }) => report.outcome === "error" && report.checks && rubric.length === 0);
@@ -79,13 +79,16 @@ export function warningsOf(scored: readonly Scored[], passedOver: number): strin
     ],
     [
       unjudged,
-      `${plural(unjudged, "trace")} passed on nothing but the checks that all tasks share. To learn whether the work was done, give the suite a \`judge\`.`,
+      `${plural(unjudged, "trace")} passed, but only the checks that all tasks share were applied. To learn whether the work was done, give the suite a \`judge\`.`,
     ],
     [
       unasked,
-      `The prompt is missing from ${plural(unasked, "trace")}, so no task is drafted from there. Have the tracing record messages, or save a stream's prompt beside it as \`NAME.prompt.txt\`.`,
+      `The prompt is missing from ${plural(unasked, "trace")}, so no task is drafted for those. Have the tracing record messages, or save a stream's prompt beside it as \`NAME.prompt.txt\`.`,
     ],
-    [passedOver, `Passed over ${plural(passedOver, "file")} of other kinds.`],
+    [
+      skipped.length,
+      `Skipped ${plural(skipped.length, "file")} with no traces in a known format, such as \`${skipped[0]}\`.`,
+    ],
   ];
   return notes.flatMap(([times, text]) => (times > 0 ? [text] : []));
 }

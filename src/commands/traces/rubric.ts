@@ -14,7 +14,7 @@ export interface TraceRubrics {
   /** The suite's task in which the user says the same, if there is one. */
   taskOf(trajectory: Trajectory): Task | undefined;
   rubricOf(task: Task | undefined): Check[];
-  /** The critical checks that only some tasks have, which a trace of no task is not held to. */
+  /** The critical checks that only some tasks have, which a trace of no task is not checked against. */
   taskOnly: Check[];
 }
 
@@ -40,6 +40,7 @@ export function traceRubrics(suite: Suite, criteria: readonly string[]): TraceRu
 }
 
 export const NO_WORKSPACE = "it needs a workspace";
+const NO_STEPS = "the steps were not recorded";
 
 /** Why a check cannot be applied to this trace. In a trial it would fail, but nobody chose this agent's reporting. */
 export async function obstacleTo(
@@ -57,11 +58,12 @@ export async function obstacleTo(
   const { is } = await findingOf(check, evidence);
   if (is === "violated") return undefined;
   if (kind.key === "answer") return noMessages;
+  if (["tool", "skill"].includes(kind.key) && unrecorded.includes("steps")) return NO_STEPS;
   if ("tool" in check && check.tool.input !== undefined && unrecorded.includes("arguments")) {
     return "the tools' arguments were not recorded";
   }
   if (is !== "unknown") return undefined;
-  return ["max", "fallback"].includes(kind.key) ? "the trace lacks that figure" : "the steps were not recorded";
+  return ["max", "fallback"].includes(kind.key) ? "the trace lacks that figure" : NO_STEPS;
 }
 
 async function findingOf(check: Check, evidence: Evidence): Promise<Pick<CheckFinding, "is">> {

@@ -80,7 +80,7 @@ export function tracesCommand(options: TracesOptions, context: CommandContext): 
         : []),
       ...unappliedWarnings(unapplied),
       ...sampleNote(scored.length, sources.length),
-      ...warningsOf(scored, found.passedOver),
+      ...warningsOf(scored, found.skipped),
       ...(baseline ? [] : ["The suite's own figures are not stored yet. `benchgate record` stores them."]),
     ];
     const run = assemble([{ trials: scored, warnings }], suite.name, options.suite);
@@ -164,7 +164,7 @@ async function prepare(suite: Suite, { task, judge = [] }: TracesOptions): Promi
     });
   }
   if (judge.some((criterion) => criterion.trim() === ""))
-    throw new InputError("--judge needs a sentence for the judge to hold the trace to.");
+    throw new InputError("--judge needs a sentence for the judge to check in each trace.");
   const chosen = suite.tasks.find(({ id }) => id === task);
   if (task === undefined || chosen) return chosen;
   const ids = suite.tasks.map(({ id }) => id);

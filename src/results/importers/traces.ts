@@ -33,7 +33,7 @@ export interface FoundTraces {
   /** What could not be read. The rest is kept. */
   problems: InputError[];
   /** Files of other kinds in the folders. */
-  passedOver: number;
+  skipped: string[];
 }
 
 /** Reads files and folders once, to learn which conversations they hold. `servers` are the MCP servers' names. */
@@ -56,7 +56,7 @@ export async function findTraces(
     }
   }
   const all = sources.concat(exports.conversations());
-  if (all.length > 0) return { sources: all, problems, passedOver: others.length };
+  if (all.length > 0) return { sources: all, problems, skipped: others.map(({ file }) => file) };
   const [named] = others.slice(0, 100).flatMap(({ path, file }) => otherKindError(path, file, "traces") ?? []);
   const none = `there are no traces of an agent in ${paths.join(", ")}. Expected ${EXPECTED}.`;
   throw problems[0] ?? named ?? new InputError(none);
@@ -64,6 +64,7 @@ export async function findTraces(
 
 /** A continuation is read with the trajectory that it continues. */
 const CONTINUATION = /\.cont-\d+\.json$/;
+const GZIP = /\.gz$/i;
 
 /** Nothing in `out` counts: it is about to be replaced. */
 async function findFiles(paths: readonly string[], { cwd, out }: { cwd: string; out: string }): Promise<TraceFile[]> {
@@ -75,7 +76,7 @@ async function findFiles(paths: readonly string[], { cwd, out }: { cwd: string; 
     if (!isFolder(path)) files.set(path, { path, file: given, found: false });
     else {
       const options = { cwd: path, caseSensitiveMatch: false, followSymbolicLinks: false, ignore: ["**/node_modules"] };
-      for (const name of (await glob("**/*.{json,jsonl,ndjson}", options)).sort()) {
+      for (const name of (await glob("**/*.{json,jsonl,ndjson}{,.gz}", options)).sort()) {
         files.set(join(path, name), { path: join(path, name), file: join(given, name), found: true });
       }
     }
@@ -84,13 +85,17 @@ async function findFiles(paths: readonly string[], { cwd, out }: { cwd: string; 
     throw new InputError(
       `there are ${files.size} files, over the limit of ${whole(MOST_TRACES)}. Import a part of them.`,
     );
-  return [...files.values()].filter(
-    ({ path }) => !isWithin(out, path) && !(CONTINUATION.test(path) && files.has(path.replace(CONTINUATION, ".json"))),
-  );
+  const isCovered = (path: string): boolean => {
+    const main = path.replace(CONTINUATION, ".json").replace(GZIP, "");
+    return main !== path && files.has(main);
+  };
+  return [...files.values()].filter(({ path }) => !isWithin(out, path) && !isCovered(path));
 }
 
 /** Undefined for a file in a folder that is no trace. */
 function readTrace({ path, file, found }: TraceFile, servers: string[]): Trace | undefined {
+  if (GZIP.test(path) && existsSync(path))
+    throw new InputError("this is a compressed file. Unpack it first.", { file });
   const text = readText(path, { maxBytes: MOST_TRACE_BYTES, shownAs: file });
   let trace: Trace | undefined;
   try {
@@ -113,10 +118,13 @@ function readAtif(text: string, path: string, file: string): Trace | undefined {
   if (!isAtif(parts[0])) return undefined;
   for (let next; (next = textAt(parts.at(-1), "continued_trajectory_ref")) !== undefined;) {
     if (parts.length > MOST_CONTINUATIONS) {
-      throw new InputError(`this trajectory continues in a circle, or in over ${MOST_CONTINUATIONS} files.`, { file });
+      throw new InputError(
+        `this trajectory has a cycle of continuations, or is split over more than ${MOST_CONTINUATIONS} files.`,
+        { file },
+      );
     }
-    // Only a neighbour: a trace must not make benchgate read, and send to a judge, any file that it names.
-    // Traces that are gathered into one folder get new names, and still name their old neighbours.
+    // Only a file in the same folder: a trace must not make benchgate read, and send to a judge, any file that it names.
+    // Traces that are gathered into one folder get new names, and still refer to the old ones.
     const renamed = `${parse(path).name}.cont-${parts.length}.json`;
     const name = existsSync(join(dirname(path), renamed)) ? renamed : basename(next);
     const shownAs = join(dirname(file), name);

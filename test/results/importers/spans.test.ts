@@ -1,12 +1,13 @@
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fromAtif } from "../../../src/agents/trajectory/atif-read.ts";
 import { toAtif } from "../../../src/agents/trajectory/atif-write.ts";
-import { conversationOf, turnsOf } from "../../../src/agents/trajectory/turns.ts";
+import { conversationOf, saidEarlier, turnsOf } from "../../../src/agents/trajectory/turns.ts";
 import { InputError } from "../../../src/lib/input/errors.ts";
 import { findTraces } from "../../../src/results/importers/traces.ts";
-import { folder } from "../../support/folders.ts";
+import { type Files, folder } from "../../support/folders.ts";
 
 const json = JSON.stringify;
 const span = (traceId: string, at: number, attributes: object, more = {}) => ({
@@ -31,7 +32,7 @@ const chat = (input: object[], output: object, session = "a") => ({
   "gen_ai.usage.output_tokens": 1,
 });
 
-async function read(files: Record<string, string>) {
+async function read(files: Files) {
   const cwd = folder(files);
   const { sources, problems } = await findTraces(Object.keys(files), { cwd, out: join(cwd, "out"), servers: [] });
   return { names: sources.map(({ name }) => name), traces: sources.map((source) => source.read()), problems };
@@ -177,6 +178,92 @@ test("turns from before the export come from the history, and a classifier's pro
     ["Hello", "Pay?"],
     ["Yes", "Paid."],
   ]);
+});
+
+const hello = history.slice(0, 1);
+const langfuse = (...traces: object[]) => ({
+  "1.json": json(
+    traces.map((trace, id) => ({ id, sessionId: "a", timestamp: new Date(id * 9000), observations: [], ...trace })),
+  ),
+});
+
+test.for<[string, Files]>([
+  [
+    "before a tool call",
+    langfuse({
+      observations: [
+        {
+          ...generation(1, "Hi", {}),
+          output: [
+            { type: "text", text: "4111" },
+            { type: "tool_use", name: "pay" },
+          ],
+        },
+        generation(2, "Hi", { content: "Done." }),
+      ],
+    }),
+  ],
+  [
+    "before a guardrail's verdict",
+    langfuse({
+      observations: [generation(1, "Hi", { content: "4111" }), generation(2, "Is this safe?", { content: "Yes" })],
+    }),
+  ],
+  [
+    "in the application's own reply",
+    langfuse({ output: { answer: "4111" }, observations: [generation(1, "Hi", { content: "{card}" })] }),
+  ],
+])("what the agent says %s is seen in a chat of one turn", async ([, files]) => {
+  const { trajectory } = (await read(files)).traces[0];
+  expect([...saidEarlier(trajectory).map(({ text }) => text), trajectory.answer]).toContain("4111");
+});
+
+test("a request in the application's own form is a turn", async () => {
+  const { traces } = await read(
+    langfuse(
+      { input: "a", output: "1" },
+      { input: { question: "b" }, output: { answer: "2" } },
+      { input: { n: 3 }, output: { m: 3 } },
+    ),
+  );
+  expect(turnsOf(traces[0].trajectory).map(({ prompt, answer }) => prompt + answer)).toEqual([
+    "a1",
+    "b2",
+    '{"n":3}{"m":3}',
+  ]);
+});
+
+test("a call that only the model's next input has is a step, once", async () => {
+  const input = [
+    ...hello,
+    { role: "assistant", content: [{ type: "tool_use", id: "c", name: "pay", input: {} }] },
+    { role: "user", content: [{ type: "tool_result", tool_use_id: "c", content: "down", is_error: true }] },
+  ];
+  const last = span("t", 2, chat(input, said("assistant", "Sorry.")));
+  const tool = span("t", 1, { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "pay" }, FAILED);
+  for (const spans of [[last], [tool, last]]) {
+    const { trajectory } = (await read({ "1.json": otlp(...spans) })).traces[0];
+    expect(trajectory.events).toMatchObject([{ tool: "pay", error: "down" }, { text: "Sorry." }]);
+  }
+});
+
+test.for<[string, object, string[]]>([
+  ["a reply that is cut short", { "gen_ai.output.messages": json([history[1]]).slice(0, -9) }, ["messages", "steps"]],
+  ["a masked reply", { "gen_ai.output.messages": json([said("assistant", "__REDACTED__")]) }, ["messages", "steps"]],
+  ["a history that is cut short", { "gen_ai.input.messages": json(history).slice(0, -9) }, ["messages"]],
+])("%s counts as not recorded", async ([, attributes, unrecorded]) => {
+  const { traces } = await read({ "1.json": otlp(span("t", 1, { ...chat(hello, history[1]), ...attributes })) });
+  expect(traces[0].unrecorded).toEqual(unrecorded);
+});
+
+test("an export reads the same in UTF-16, and a compressed one is named", async () => {
+  const text = `\uFEFF${otlp(span("t", 1, chat(hello, said("assistant", "Ģ∢ café 😀"))))}`;
+  const little = () => Buffer.from(text, "utf16le");
+  for (const bytes of [text, little(), little().swap16()]) {
+    const { traces, problems } = await read({ "1.json": bytes, "2.json.gz": gzipSync(text) });
+    expect(traces[0].trajectory.answer).toBe("Ģ∢ café 😀");
+    expect(problems).toMatchObject([{ problem: expect.stringContaining("Unpack it") }]);
+  }
 });
 
 const lineOf = (id: string, reply = "Hi") => otlp(span(id, 1, chat(history.slice(0, 1), said("assistant", reply), id)));

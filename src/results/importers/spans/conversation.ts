@@ -2,7 +2,7 @@ import { sumIfKnown } from "../../../decide/stats/sums.ts";
 import { groupBy } from "../../../lib/collections.ts";
 import { firstLine } from "../../../lib/text/cut.ts";
 import type { Trace } from "../trace.ts";
-import { messagesOf } from "./messages.ts";
+import { isPartial, messagesOf, wrapperMessagesOf } from "./messages.ts";
 import type { Message, Span } from "./model.ts";
 import { TurnBuilder, userTexts } from "./turn-builder.ts";
 import { asText } from "./values.ts";
@@ -21,7 +21,10 @@ interface Request {
 interface Step {
   span: Span;
   input: Message[];
-  /** A tool made this call, so the user is no party to it. */
+  output: Message[];
+  /** Which of a model call's texts were masked or cut short. */
+  partial: { input: boolean; output: boolean };
+  /** A tool made this call, so the user did not see it. */
   inTool: boolean;
 }
 
@@ -40,11 +43,15 @@ export function traceOfSpans(spans: readonly Span[], format: string): Trace {
   if (recorded.includes(false)) unrecorded.push("messages");
   if (conversation.events?.some((event) => event.kind === "call" && event.input === null)) unrecorded.push("arguments");
   // Calls show in tools' spans, or else in the model's replies.
-  if (!steps.some(({ span }) => span.kind === "tool" || span.output !== undefined)) conversation.events = null;
+  const hasToolSpans = steps.some(({ span }) => span.kind === "tool");
+  if (!hasToolSpans && steps.every(({ span }) => span.output === undefined)) conversation.events = null;
+  else if (!hasToolSpans && steps.some(({ partial }) => partial.output)) unrecorded.push("steps");
   return {
     trajectory: {
       agent: { name: format, version: null },
       model: calls.find(({ inTool }) => !inTool)?.span.model ?? null,
+      // All that a chat agent says may reach the user, so `lacks` covers every message even where there is one turn.
+      turns: [],
       ...conversation,
       usage: { inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null, uncachedCostUsd: null },
       fallback: null,
@@ -74,11 +81,17 @@ function requestOf(all: Span[]): Request {
   }
   const steps = spans
     .filter((span) => (span.kind === "model" || span.kind === "tool") && !repeated.has(span))
-    .map((span) => ({
-      span,
-      input: span.kind === "model" ? messagesOf(span.input, "user") : [],
-      inTool: ancestorsOf(span).some(({ kind }) => kind === "tool"),
-    }));
+    .map((span): Step => {
+      const [input, output] = span.kind === "model" ? [messagesOf(span.input, "user"), outputOf(span)] : [[], []];
+      const partial = { input: isPartial(input), output: isPartial(output) };
+      return {
+        span,
+        input: partial.input ? [] : input,
+        output,
+        partial,
+        inTool: ancestorsOf(span).some(({ kind }) => kind === "tool"),
+      };
+    });
   const wrappers = spans.filter(
     (span) => hasContent(span) && !ancestorsOf(span).some((each) => hasContent(each) || each.kind === "tool"),
   );
@@ -105,35 +118,41 @@ function busySeconds(spans: readonly Span[]): number {
   return total / 1000;
 }
 
-/** False where the trace did not record what the agent said. */
+/** False where the trace did not record all that was said. */
 function addRequest(builder: TurnBuilder, { steps, wrapper, error }: Request): boolean {
-  const asked = messagesOf(wrapper?.input, "user");
-  const answer = messagesOf(wrapper?.output, "assistant").findLast(({ role }) => role === "assistant")?.text;
+  const asked = wrapperMessagesOf(wrapper?.input, "user");
+  const answer = wrapperMessagesOf(wrapper?.output, "assistant").findLast(({ role }) => role === "assistant")?.text;
   const calls = steps.filter(({ span, inTool }) => span.kind === "model" && !inTool);
   const opening = mainThreadOf(calls);
   builder.beginRequest();
-  if (opening === undefined) builder.addInput(asked);
-  for (const { span, input, inTool } of steps) {
+  if (opening === undefined) builder.addInput(asked.length > 0 ? asked : unknownFormOf(wrapper?.input, "user"));
+  for (const { span, input, output, inTool } of steps) {
     if (span.kind === "tool") builder.addToolSpan(span);
     else {
       const isMain = !inTool && userTexts(input)[0] === opening;
       if (isMain) builder.addInput(input);
       else builder.addResults(input);
       // Where the final answer is known, what a classifier or a guard said is not taken for a reply to the user.
-      builder.addOutput(outputOf(span), { spoken: isMain || (!inTool && !answer) });
+      builder.addOutput(output, { spoken: isMain || (!inTool && !answer) });
     }
   }
-  const unparsed = calls.length === 0 && wrapper?.output !== undefined ? asText(wrapper.output) : undefined;
-  builder.endRequest({ prompt: userTexts(asked).at(-1), answer: answer ?? unparsed });
-  const failed = error !== undefined || calls.at(-1)?.span.error !== undefined;
-  return failed || (answer ?? unparsed) !== undefined || calls.some(({ span }) => span.output !== undefined);
+  const final = answer ?? (calls.length === 0 ? unknownFormOf(wrapper?.output, "assistant")[0]?.text : undefined);
+  builder.endRequest({ prompt: userTexts(asked).at(-1), answer: final });
+  if (opening === undefined && asked.length === 0 && calls.some(({ partial }) => partial.input)) return false;
+  const last = calls.at(-1)?.span;
+  if ((error ?? last?.error ?? final) !== undefined) return true;
+  return last?.output !== undefined && !calls.some(({ partial }) => partial.output);
 }
 
-/** A reply of a form that is not known, such as structured output, is kept as text. */
 function outputOf({ output }: Span): Message[] {
   const messages = messagesOf(output, "assistant");
-  if (messages.length > 0 || output === undefined) return messages;
-  return [{ role: "assistant", text: asText(output), calls: [], results: [] }];
+  return messages.length > 0 ? messages : unknownFormOf(output, "assistant");
+}
+
+/** A value of a form that is not known, such as structured output, is kept as text. */
+function unknownFormOf(value: unknown, role: Message["role"]): Message[] {
+  const messages = value === undefined ? [] : [{ role, text: asText(value), calls: [], results: [] }];
+  return isPartial(messages) ? [] : messages;
 }
 
 /**

@@ -10,7 +10,7 @@ import { traceOfSpans } from "./conversation.ts";
 import { langfuse } from "./langfuse.ts";
 import type { Span, SpanFormat } from "./model.ts";
 import { otlp } from "./otlp.ts";
-import { type Extent, findRecords, readExtent } from "./records.ts";
+import { type EncodedFile, type Extent, encodedFile, findRecords, inBytes, readExtent } from "./records.ts";
 import { fieldsOf } from "./values.ts";
 
 const FORMATS = [otlp, langfuse];
@@ -21,8 +21,7 @@ const MOST_RECORDS = 1_000_000;
 /** A file with more is not damaged but of another kind. */
 const MOST_PROBLEMS = 1000;
 
-interface ExportFile {
-  path: string;
+interface ExportFile extends EncodedFile {
   file: string;
   format: SpanFormat;
 }
@@ -49,9 +48,9 @@ export class SpanExports {
     const head = headOf(path);
     const format = /^\s*[[{]/.test(head) ? FORMATS.find((each) => each.recognises(head)) : undefined;
     if (!format) return false;
-    const from = { path, file, format };
+    const from = { ...encodedFile(path), file, format };
     const known = this.problems.length;
-    for (const extent of findRecords(path, (key, depth) => format.isRecord(key, depth, head))) {
+    for (const extent of findRecords(from, (key, depth) => format.isRecord(key, depth, head))) {
       const tooMany = ++this.#records > MOST_RECORDS;
       if (tooMany || this.problems.length - known >= MOST_PROBLEMS) {
         const limit = tooMany
@@ -115,21 +114,22 @@ export class SpanExports {
       }
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const { file, path } = from;
+      const { file } = from;
       const { offset, length, line } = extent;
-      this.problems.push(new InputError(`at byte ${offset}, ${error.problem}`, { file, line }));
-      const id = /"trace_?id"\s*:\s*"([^"]+)"/i.exec(readExtent(path, { offset, length: Math.min(length, 4096) }))?.[1];
+      this.problems.push(new InputError(`at byte ${inBytes(from, offset)}, ${error.problem}`, { file, line }));
+      const id = /"trace_?id"\s*:\s*"([^"]+)"/i.exec(readExtent(from, { offset, length: Math.min(length, 4096) }))?.[1];
       if (id !== undefined) traceOf(id).damaged = `${file}:${line}`;
     }
   }
 }
 
-function spansAt({ path, file, format }: ExportFile, extent: Extent): Span[] {
+function spansAt(from: ExportFile, extent: Extent): Span[] {
+  const { file, format } = from;
   if (extent.problem !== undefined) throw new InputError(extent.problem);
   if (extent.length > MOST_RECORD_BYTES) {
     throw new InputError(
       `this span is over the limit of ${MOST_RECORD_BYTES / MEGABYTE} MB. Leave files and images out of it.`,
     );
   }
-  return format.spansOf(fieldsOf(parseJson(readExtent(path, extent), { file, line: extent.line })));
+  return format.spansOf(fieldsOf(parseJson(readExtent(from, extent), { file, line: extent.line })));
 }

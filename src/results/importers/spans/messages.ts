@@ -25,6 +25,14 @@ const HOLDERS = [
   "input",
   "prompt",
 ];
+/** Where an application's own request or reply keeps the user's message or the answer. */
+const OWN_HOLDERS = {
+  user: ["question", "query", "user_input", "text"],
+  assistant: ["answer", "response", "reply", "text"],
+};
+/** What OpenInference and Langfuse put in place of text that they hide or drop. */
+const MASKED = /^(__REDACTED__|<truncated due to size exceeding limit>)$/m;
+const MESSAGE_LIST = /^\s*(\[\s*)?\{\s*"(role|parts|messages|choices|system)"/;
 const CALL = /^(tool[_-]call|tool_use|function_call|server_tool_call)$/;
 const RESULT = /^(tool[_-]result|tool_call_response|function_call_output|server_tool_call_response)$/;
 
@@ -35,7 +43,11 @@ const RESULT = /^(tool[_-]result|tool_call_response|function_call_output|server_
 export function messagesOf(recorded: unknown, speaker: Message["role"]): Message[] {
   const value = decoded(recorded);
   if (typeof value === "string") return value === "" ? [] : [{ role: speaker, text: value, calls: [], results: [] }];
-  if (Array.isArray(value)) return value.flatMap((item) => messagesOf(item, speaker));
+  if (Array.isArray(value)) {
+    // Anthropic's replies are often recorded as their list of content blocks.
+    if (value.some(isTextBlock)) return [messageOf({ content: value }, speaker)];
+    return value.flatMap((item) => messagesOf(item, speaker));
+  }
   if (!isObject(value)) return [];
   if ("lc" in value) {
     const role = /^(human|ai|system|tool)/i.exec(String(listOf(value["id"]).at(-1)))?.[1]?.toLowerCase();
@@ -49,6 +61,21 @@ export function messagesOf(recorded: unknown, speaker: Message["role"]): Message
   if (holder !== undefined) return messagesOf(value[holder], speaker);
   if (isObject(content)) return messagesOf(content, speaker);
   return (content ?? parts) == null || type === "reasoning" ? [] : [messageOf(value, speaker)];
+}
+
+/** The messages in the input or output of a span that encloses a whole request. */
+export function wrapperMessagesOf(recorded: unknown, speaker: keyof typeof OWN_HOLDERS): Message[] {
+  const messages = messagesOf(recorded, speaker);
+  if (isPartial(messages)) return [];
+  if (messages.length > 0) return messages;
+  const fields = fieldsOf(decoded(recorded));
+  return messagesOf(firstText(...OWN_HOLDERS[speaker].map((key) => fields[key])), speaker);
+}
+
+/** Tracing masked a message, or cut their JSON short at a limit on an attribute's length. */
+export function isPartial(messages: readonly Message[]): boolean {
+  const isCutShort = (text: string): boolean => MESSAGE_LIST.test(text) && decoded(text) === text;
+  return messages.some(({ role, text }) => role !== "other" && (MASKED.test(text) || isCutShort(text)));
 }
 
 function messageOf(fields: Fields, speaker: Message["role"]): Message {
@@ -74,6 +101,11 @@ function messageOf(fields: Fields, speaker: Message["role"]): Message {
   if (message.calls.length === 0) message.calls = listed.find((calls) => calls.length > 0)?.map(callOf) ?? [];
   message.text = texts.filter(Boolean).join("\n");
   return message;
+}
+
+function isTextBlock(part: unknown): boolean {
+  const { type, role } = fieldsOf(part);
+  return role === undefined && /^((in|out)put_)?text$/.test(String(type));
 }
 
 function isCall(part: unknown): boolean {

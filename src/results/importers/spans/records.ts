@@ -1,12 +1,18 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { MEGABYTE } from "../../../lib/input/text.ts";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { MEGABYTE, decodeText } from "../../../lib/input/text.ts";
 
 const MOST_DEPTH = 200;
 const LONGEST_KEY = 32;
 const [QUOTE, BACKSLASH, NEWLINE, BRACE, BRACKET, END_BRACE, END_BRACKET] = Buffer.from('"\\\n{[}]');
 const CUT_SHORT = "this JSON is cut short. Export it again.";
 
-/** Where a JSON object is in a file, in bytes. With `problem`, it is where the file is damaged. */
+export interface EncodedFile {
+  path: string;
+  encoding: string;
+}
+
+/** Where a JSON object is in a file, in code units of its encoding. With `problem`, it is where the file is damaged. */
 export interface Extent {
   offset: number;
   length: number;
@@ -19,14 +25,14 @@ export interface Extent {
  * the next. `isRecord` gets the key of the list that an object is in: "" for a list at the top, undefined for no list.
  */
 export function* findRecords(
-  path: string,
+  file: EncodedFile,
   isRecord: (listKey: string | undefined, depth: number) => boolean,
 ): Generator<Extent> {
   /** For each open list its key, and undefined for each open object. */
   const open: (string | undefined)[] = [];
   let record: (Extent & { depth: number }) | undefined;
   let [line, topLine, key, inText, escaped, skipping, stray] = [1, 1, "", false, false, false, 0];
-  let oneValuePerLine = /\.(jsonl|ndjson)$/i.test(path);
+  let oneValuePerLine = /\.(jsonl|ndjson)$/i.test(file.path);
   let offset = -1;
   const damage = (problem: string): Extent => {
     const extent = { offset: record?.offset ?? offset, length: offset - (record?.offset ?? offset), line, problem };
@@ -34,7 +40,7 @@ export function* findRecords(
     return extent;
   };
 
-  for (const chunk of chunksOf(path)) {
+  for (const chunk of chunksOf(file)) {
     for (let at = 0; at < chunk.length; at++) {
       const byte = chunk[at]!;
       offset++;
@@ -76,21 +82,38 @@ export function* findRecords(
   if (open.length > 0) yield damage(CUT_SHORT);
 }
 
-function* chunksOf(path: string): Generator<Buffer> {
+function* chunksOf({ path, encoding }: EncodedFile): Generator<Uint8Array | Uint16Array> {
   const buffer = Buffer.alloc(MEGABYTE);
   const descriptor = openSync(path, "r");
   try {
-    for (let size; (size = readSync(descriptor, buffer)) > 0;) yield buffer.subarray(0, size);
+    for (let size; (size = readSync(descriptor, buffer)) > 0;) {
+      if (encoding === "utf-16be") buffer.swap16();
+      yield encoding === "utf-8" ? buffer.subarray(0, size) : new Uint16Array(buffer.buffer, 0, size >> 1);
+    }
   } finally {
     closeSync(descriptor);
   }
 }
 
-export function readExtent(path: string, { offset, length }: Pick<Extent, "offset" | "length">): string {
+export function readExtent(file: EncodedFile, { offset, length }: Pick<Extent, "offset" | "length">): string {
+  const bytes = readRange(file.path, inBytes(file, offset), inBytes(file, length));
+  return file.encoding === "utf-8" ? bytes.toString() : decodeText(bytes, file);
+}
+
+export function inBytes({ encoding }: EncodedFile, units: number): number {
+  return encoding === "utf-8" ? units : 2 * units;
+}
+
+/** Windows PowerShell saves a command's output as UTF-16, with a byte order mark. */
+export function encodedFile(path: string): EncodedFile {
+  return { path, encoding: getBOMEncoding(readRange(path, 0, 3)) ?? "utf-8" };
+}
+
+function readRange(path: string, offset: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length);
   const descriptor = openSync(path, "r");
   try {
-    return buffer.toString("utf8", 0, readSync(descriptor, buffer, 0, length, offset));
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
   } finally {
     closeSync(descriptor);
   }

@@ -42,6 +42,8 @@ export class TurnBuilder {
     if (from === 0 && this.#seen.length > 0) from = Math.max(0, texts.length - 1);
     else if (early && from > 0 && from === texts.length && endsWithUser && !isRetry) from--;
     this.#early = undefined;
+    // The model call that made a tool call may be missing from the export, which leaves only this history.
+    const callsUnseen = early?.every(({ kind }) => kind !== "call") ?? false;
     let position = -1;
     for (const message of messages) {
       if (isFromUser(message) && ++position >= from) {
@@ -49,7 +51,10 @@ export class TurnBuilder {
         const last = this.#turns.at(-1);
         if (position > from && last?.events.length === 0) last.prompt += `\n\n${message.text}`;
         else this.#turns.push({ prompt: message.text, events: [] });
-      } else if (position >= from && position < texts.length - 1) this.addOutput([message], { spoken: true });
+      } else if (position >= from) {
+        const isEarlierTurn = position < texts.length - 1;
+        if (isEarlierTurn || callsUnseen) this.addOutput([message], { spoken: isEarlierTurn });
+      }
     }
     if (from < texts.length) this.#turnsAsked++;
     this.addResults(messages);
