@@ -101,7 +101,6 @@ async function follow(page: string, given: { plays: Play[]; edits: Record<string
       const script = `PATH=${linkedCli()}:$PATH\n${edited}`;
       const { exitCode, stdout, stderr } = await besideModel(repo.dir, given.plays, ["sh", "-ec", script], env);
       expect(exitCode, [text, stdout, stderr].join("\n")).toBe(exit);
-      if (process.env.SHOW) console.log(stdout);
       results.push(repo.result());
     }
   }
