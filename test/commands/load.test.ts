@@ -34,6 +34,8 @@ test("--load shows that one instance of a service slows down above eight request
   // One process counted all the requests, and none was retried.
   expect(Math.max(...repo.trials().map(({ inputTokens }) => inputTokens ?? 0))).toBe(48);
   expect(stdout).toMatch(/32 █+/);
+  expect(stdout).toContain("Most common error with 32 at once: the service replied with status 429");
+  expect(load.map(({ costUsd }) => costUsd.n)).toEqual([8, 8, 31]);
 });
 
 test.for(["1,,8", "0", "2000", "many"])("--load %s is refused", async (levels) => {

@@ -8,10 +8,11 @@ import { commandLine } from "../../lib/text/command-line.ts";
 import { dollars, duration, percent, plural, range, whole } from "../../lib/text/format.ts";
 import { type Block, type Line, code, line, paragraph, sentence, table } from "../../report/scorecard/document.ts";
 import { SHOWN_METRICS } from "../../report/scorecard/metrics.ts";
+import { withDefinitions } from "../../report/scorecard/wording/terms.ts";
 import type { TrialRecord } from "../../results/model.ts";
 import { type Breach, type Unapplied, breachText } from "./findings.ts";
 
-/** Means for one trial. Null is unknown. */
+/** Means per trial. Null is unknown. */
 export interface SideFigures extends Record<Metric, number | null> {
   trials: number;
   passRate: number | null;
@@ -113,9 +114,11 @@ export function tracesBlocks(result: TracesResult): Block[] {
   ];
   return [
     { kind: "heading", tone, line: [`${suite}: ${headline}${caveat}`] },
-    table(
-      [{ title: "" }, ...titles.map((title) => ({ title, numeric: true }))],
-      [row("live", live), ...(stored ? [row("suite", stored)] : [])],
+    ...withDefinitions(
+      table(
+        [{ title: "" }, ...titles.map((title) => ({ title, numeric: true }))],
+        [row("live", live), ...(stored ? [row("suite", stored)] : [])],
+      ),
     ),
     { kind: "list", items: notes.map((note) => sentence(note)) },
     ...(drafts

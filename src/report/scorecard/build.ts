@@ -14,6 +14,7 @@ import { cellOf } from "./figures/cell.ts";
 import { armComparisonOf } from "./figures/comparison.ts";
 import { faultsMetBy } from "./figures/faults.ts";
 import { frictionsOf } from "./figures/friction.ts";
+import { loadFiguresOf } from "./figures/load.ts";
 import { useOf } from "./figures/skill-and-tool-use.ts";
 import { slicesOf } from "./figures/slices.ts";
 import { withoutHoldouts } from "./hide-holdouts.ts";
@@ -70,7 +71,7 @@ function factsOf(run: Run): ScorecardData {
     previews: previewsOf(header, byArm.get("preview") ?? [], holdouts),
     slices: slicesOf(tasks),
     faults,
-    load: ending.load,
+    load: ending.load?.map((level) => loadFiguresOf(level, byArm.get(level.arm) ?? [], holdouts)),
     frictions: frictionsOf(names, open, header.tasks),
     certificates,
     catchRate: ending.catchRate ?? null,

@@ -33,7 +33,7 @@ export interface ScorecardData {
   slices: Slice[];
   faults: FaultsMet[];
   /** For `run --load`, whose arms are concurrencies. */
-  load?: LoadLevel[];
+  load?: LoadFigures[];
   /** The costliest first. */
   frictions: FrictionGroup[];
   certificates: Certificate[];
@@ -68,6 +68,12 @@ export interface Figure {
   low: number | null;
   high: number | null;
   n: number;
+}
+
+export interface LoadFigures extends LoadLevel {
+  /** The mean of its trials. */
+  costUsd: Figure | null;
+  commonestError: string | null;
 }
 
 export interface ArmCard extends ArmInfo {

@@ -32,7 +32,7 @@ const COLUMNS = [
 
 export function Treatments(): JSX.Element | null {
   const [against, setAgainst] = useState(card.comparisons[0]?.against ?? "");
-  if (isPaired(card) || arms.length < 2) return null;
+  if (isPaired(card) || card.load || arms.length < 2) return null;
   const others = arms.filter(({ name }) => name !== against);
   const comparisons = new Map(others.map(({ name }) => [name, armComparisonOf(card, name, against)]));
   const liftTitle = (

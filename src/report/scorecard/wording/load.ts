@@ -1,17 +1,14 @@
 import { known } from "../../../lib/collections.ts";
 import { UNKNOWN, decimal, dollars, duration, percent, plural, range, whole } from "../../../lib/text/format.ts";
 import { armNamed } from "../arms.ts";
-import { type Block, type Line, paragraph, table } from "../document.ts";
-import type { ArmFigures, Figure, ScorecardData } from "../model.ts";
+import { type Block, type Line, code, line, paragraph, table } from "../document.ts";
+import type { ArmFigures, Figure, LoadFigures, ScorecardData } from "../model.ts";
 
 const BAR_WIDTH = 40;
 /** A smaller rise in the median time is not worth a headline. */
 const SLOWER = 1.25;
 
-interface Level extends ArmFigures {
-  concurrency: number;
-  reached: number;
-}
+type Level = ArmFigures & LoadFigures;
 
 /** Names the first concurrency that is clearly worse than the lowest. */
 export function loadHeadline(card: ScorecardData): Line {
@@ -31,6 +28,12 @@ export function loadHeadline(card: ScorecardData): Line {
     ]);
     if (changes.length > 0) return [`with ${concurrency} agents at once, ${changes.join(" and ")}`];
   }
+  // Too few trials to prove a rise must not read as no errors.
+  const failing = higher.find(({ errorRate }) => errorRate!.value > first.errorRate!.value);
+  if (failing)
+    return [
+      `with ${failing.concurrency} agents at once, ${percent(failing.errorRate!.value)} of trials end in an error`,
+    ];
   const last = higher.at(-1);
   return last
     ? [`no clear change from ${first.concurrency} to ${last.concurrency} agents at once`]
@@ -69,6 +72,11 @@ export function loadBlocks(card: ScorecardData): Block[] {
       rows,
     ),
     { kind: "output", text: chartOf(levels) },
+    ...levels.flatMap(({ concurrency, commonestError }) =>
+      commonestError === null
+        ? []
+        : [paragraph(line`Most common error with ${whole(concurrency)} at once: ${code(commonestError, Infinity)}`)],
+    ),
     ...short.map(({ concurrency, reached }) =>
       paragraph([`⚠️ A load of ${concurrency} was not reached: ${decimal(reached)} agents ran at once on average.`]),
     ),
@@ -86,7 +94,7 @@ function chartOf(levels: Level[]): string {
 }
 
 function levelsOf(card: ScorecardData): Level[] {
-  return (card.load ?? []).map(({ arm, ...level }) => ({ ...armNamed(card, arm)!.figures, ...level }));
+  return (card.load ?? []).map((level) => ({ ...armNamed(card, level.arm)!.figures, ...level }));
 }
 
 /** Their intervals do not overlap. */
