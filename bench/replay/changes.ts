@@ -14,7 +14,9 @@ export async function measureChanges(dir: string, agents: AgentName[]): Promise<
   for (const use of agents) {
     const model = await serveModel(SHOP_PLAYS);
     const { treatment, files } = await treatmentOf(use, model.url);
-    const project = await projectIn(dir, { ...SHOP_FILES, ...files, "suite.yaml": shopSuite(treatment) });
+    // The budget pays for three recordings per task, the fewest that clear it.
+    const suite = shopSuite(treatment, { gate: { budget: { trials: 9 } } });
+    const project = await projectIn(dir, { ...SHOP_FILES, ...files, "suite.yaml": suite });
     await project.run(["record", ".", "--ref", "HEAD"]);
     const cells: string[] = [];
     for (const [name, change] of Object.entries(SHOP_CHANGES)) {
@@ -26,10 +28,10 @@ export async function measureChanges(dir: string, agents: AgentName[]): Promise<
       const live = tasks.filter(({ replayed }) => !replayed).map(({ id }) => id);
       // Codex does not show the model a skill's description.
       const expected: string[] = use === "codex" && name.includes("description") ? [] : change.live;
-      const isRight = String(live) === String(expected) && tasksAsked(model.asked).every((id) => live.includes(id));
-      const text = `${live.length} (${model.asked.length} requests${name === BREAK ? `, ${verdict}` : ""})`;
-      cells.push(checked(text, isRight && (name !== BREAK || verdict === "regression")));
-      if (!isRight) console.error(name, JSON.stringify(tasks.map(({ replay }) => replay)));
+      const isRight = [live, tasksAsked(model.asked)].every((ids) => String(ids) === String(expected));
+      const text = `${live.length} (${model.asked.length} requests, ${verdict})`;
+      cells.push(checked(text, isRight && verdict === (name === BREAK ? "regression" : "pass")));
+      if (!isRight) console.error(use, name, JSON.stringify(tasks.map(({ replay }) => replay)));
     }
     printRow([use, ...cells]);
     model.close();

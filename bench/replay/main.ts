@@ -1,4 +1,4 @@
-// Usage: npm run bench:replay -- [gateway] [changes] [noise] [--agent NAME]… [--trials N]
+// Usage: npm run bench:replay -- [gateway] [changes] [triggers] [noise] [time] [--agent NAME]… [--trials N]
 //        npm run bench:replay -- skills [--skills N] [--cases N]
 // The real CLIs run where the only network is a loopback, with an empty environment. Only the model is scripted.
 import { mkdtempSync, rmSync } from "node:fs";
@@ -19,7 +19,7 @@ const { values, positionals } = parseArgs({
     inside: { type: "string" },
   },
 });
-const parts = positionals.length > 0 ? positionals : ["gateway", "changes", "noise"];
+const parts = positionals.length > 0 ? positionals : ["gateway", "changes", "triggers", "noise", "time"];
 const agents = (values.agent ?? AGENTS) as AgentName[];
 
 if (values.inside === undefined) {
@@ -46,6 +46,8 @@ if (values.inside === undefined) {
 } else {
   if (parts.includes("gateway")) await (await import("./gateway.ts")).measureGateway();
   if (parts.includes("changes")) await (await import("./changes.ts")).measureChanges(values.inside, agents);
+  if (parts.includes("triggers")) await (await import("./triggers.ts")).measureTriggers(values.inside, agents);
+  if (parts.includes("time")) await (await import("./time.ts")).measureTime(values.inside, agents);
   if (parts.includes("noise"))
     await (await import("./noise.ts")).measureNoise(values.inside, agents, Number(values.trials));
   if (parts.includes("skills")) {

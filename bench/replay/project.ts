@@ -4,11 +4,12 @@ import { execa } from "execa";
 import { build } from "rolldown";
 import { DEFAULT_AGENTS } from "../../src/agents/defaults.ts";
 import type { Result } from "../../src/report/scorecard/result.ts";
+import type { TrialRecord } from "../../src/results/model.ts";
 import { TEST_CACHE_HOME } from "../../test/support/agent-versions.ts";
 import type { Files } from "../../test/support/folders.ts";
 import { commitIn, gitIn } from "../../test/support/git.ts";
 
-export const AGENTS = ["claude-code", "codex", "gemini", "opencode", "anthropic-sdk"] as const;
+export const AGENTS = ["claude-code", "codex", "gemini", "opencode", "copilot", "anthropic-sdk"] as const;
 export type AgentName = (typeof AGENTS)[number];
 
 const ROOT = resolve(import.meta.dirname, "../..");
@@ -46,8 +47,8 @@ export async function projectIn(parent: string, files: Files) {
   gitIn(dir)("init", "-q", "-b", "main");
   commitIn(dir, files);
 
-  async function run(args: string[], { cwd = dir, env = {}, keys = true } = {}): Promise<Result> {
-    const command = [join(dist, "cli.js"), ...args, "--cache", cache, "--concurrency", "2"];
+  async function run(args: string[], { cwd = dir, env = {}, keys = true, concurrency = 2 } = {}): Promise<Result> {
+    const command = [join(dist, "cli.js"), ...args, "--cache", cache, "--concurrency", String(concurrency)];
     const { exitCode, stderr } = await execa(process.execPath, command, {
       cwd,
       env: { ...env, ...(keys && KEYS) },
@@ -56,5 +57,10 @@ export async function projectIn(parent: string, files: Files) {
     if (exitCode === undefined || exitCode > 2) throw new Error(stderr);
     return JSON.parse(readFileSync(join(cwd, ".benchgate/out/result.json"), "utf8")) as Result;
   }
-  return { home, dir, cache, run };
+  /** The live trials of the last run. */
+  function trials(): TrialRecord[] {
+    const lines = readFileSync(join(dir, ".benchgate/out/trials.jsonl"), "utf8").split("\n").filter(Boolean);
+    return lines.map((line) => JSON.parse(line) as TrialRecord).filter((entry) => "outcome" in entry);
+  }
+  return { home, dir, cache, run, trials };
 }

@@ -3,6 +3,13 @@ import type { AgentName } from "./project.ts";
 
 const JOBS = { left: "Count the tests.", right: "List the sources." };
 
+/** The tool that starts a subagent, and its further input, in the CLIs that use Anthropic's API. */
+const ANTHROPIC_TOOLS = {
+  "claude-code": ["Agent", { run_in_background: false }],
+  opencode: ["task", { subagent_type: "general" }],
+  copilot: ["task", { agent_type: "general-purpose", name: "helper", mode: "sync" }],
+} as const;
+
 /** What the subagents do. Gemini CLI's end by calling a tool. */
 export function subagentPlays(use: AgentName): Play[] {
   const end = (result: string): Move =>
@@ -33,8 +40,7 @@ export function startSubagents(use: AgentName): Move[] {
     const done = output.map((item) => ({ type: "response.output_item.done", item }));
     return [...twice([...done, { type: "response.completed", response }]), { bash: "sleep 6" }];
   }
-  const [name, more] =
-    use === "opencode" ? ["task", { subagent_type: "general" }] : ["Agent", { run_in_background: false }];
+  const [name, more] = ANTHROPIC_TOOLS[use];
   const message = { id: "spawn", type: "message", role: "assistant", model: "claude-sonnet-5-5", content: [] };
   return twice([
     { type: "message_start", message: { ...message, usage: { input_tokens: 1000, output_tokens: 1 } } },

@@ -35,11 +35,8 @@ export async function forward(
   dispatcher: Dispatcher,
   request: GatewayRequest,
   response: ServerResponse,
-  signal: AbortSignal,
+  abandoned: AbortSignal,
 ): Promise<Forwarded> {
-  const left = new AbortController();
-  response.once("close", () => left.abort());
-  const abandoned = AbortSignal.any([left.signal, signal]);
   const log = new EventLog(request.protocol);
   const result: Forwarded = { contentType: "", events: [], body: Buffer.alloc(0) };
   let heardAt = performance.now();

@@ -50,6 +50,10 @@ export class Session {
   readonly player: Player | undefined;
   readonly startedAt = Date.now();
   stopped: StopCause | undefined;
+  /** Set once the trial's outcome is known. New requests are then refused, and replies in flight are read to their end. */
+  decided = false;
+  beforeRequest: ((signal: AbortSignal) => Promise<void>) | undefined;
+  commits: string[] = [];
   readonly #stop = new AbortController();
   /** Ends the requests in flight. */
   #cut = new AbortController();
@@ -81,6 +85,12 @@ export class Session {
 
   baseUrlOf(route: Route): string {
     return `http://${this.gateway.server.host}${basePathOf(route)}`;
+  }
+
+  /** Call it before the agent starts, with `localCommits`. */
+  noteCommits(commits: string[]): void {
+    this.commits = commits;
+    this.player?.matcher.pairCommits(this.player.options.recording.commits, commits);
   }
 
   /** Lets the requests in flight end, for this long at most, so that all are counted. */
@@ -131,8 +141,7 @@ export class Session {
   }
 
   #handle(request: GatewayRequest, response: ServerResponse, lacksKey: boolean): Promise<void> {
-    const answer = this.player ? this.#replay(this.player, request, response) : this.#live(request, response, lacksKey);
-    const handled = answer
+    const handled = this.#answer(request, response, lacksKey)
       .catch((error: unknown) => {
         this.#end({ error });
         refuse(response, 400, "the gateway failed.");
@@ -140,6 +149,13 @@ export class Session {
       .finally(() => this.#inFlight.delete(handled));
     this.#inFlight.add(handled);
     return handled;
+  }
+
+  async #answer(request: GatewayRequest, response: ServerResponse, lacksKey: boolean): Promise<void> {
+    const { signal } = this.#cut;
+    await this.beforeRequest?.(signal);
+    if (this.decided || signal.aborted) return refuse(response, 400, "the trial is over.");
+    return this.player ? this.#replay(this.player, request, response) : this.#live(request, response, lacksKey);
   }
 
   async #live(request: GatewayRequest, response: ServerResponse, lacksKey: boolean): Promise<void> {
@@ -153,7 +169,10 @@ export class Session {
     try {
       const from = Date.now() - this.startedAt;
       this.traffic.asked(request);
-      const answer = await forward(upstream.to(request.route.baseUrl), request, response, this.#cut.signal);
+      const left = new AbortController();
+      response.once("close", () => this.decided || left.abort());
+      const abandoned = AbortSignal.any([left.signal, this.#cut.signal]);
+      const answer = await forward(upstream.to(request.route.baseUrl), request, response, abandoned);
       const { trouble, complete, costUsd } = this.traffic.answered(request, answer);
       // The CLIs retry even a bad key.
       if (request.protocol && trouble?.kind === "lasting" && !isAboutOneModel(trouble)) this.#end("lasting");

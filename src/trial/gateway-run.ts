@@ -1,13 +1,16 @@
 import type { AgentJob, AgentRun } from "../agents/agent.ts";
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import { turnsOf } from "../agents/trajectory/turns.ts";
+import { localCommits } from "../gateway/replay/commits.ts";
 import { partOf } from "../gateway/replay/shown.ts";
 import { AGENT } from "../gateway/routes.ts";
 import type { Session } from "../gateway/session.ts";
 import type { Judge } from "../grading/judge/index.ts";
 import { InputError } from "../lib/input/errors.ts";
-import type { Environment } from "../lib/process/environment.ts";
+import type { Command, Environment } from "../lib/process/environment.ts";
+import { shellOf } from "../lib/process/shell.ts";
 import type { PreparedArm } from "./model.ts";
+import { stopAtTrigger } from "./trigger-stop.ts";
 
 export const JUDGE = "(judge)";
 
@@ -46,9 +49,13 @@ export async function throughGateway(
   if (!session) return run(environment, { ...job, env: variables });
   const signal = AbortSignal.any([environment.signal, session.signal]);
   const exec: Environment["exec"] = (command, options) =>
-    environment.exec(command, { ...options, signal: AbortSignal.any([signal, options?.signal ?? signal]) });
-  let decided = false;
-  const isDecided: AgentJob["isDecided"] = job.isDecided && ((calls) => (decided = job.isDecided!(calls)));
+    environment.exec(session.options.replay?.shiftPids ? withShiftedPids(command) : command, {
+      ...options,
+      signal: AbortSignal.any([signal, options?.signal ?? signal]),
+    });
+  const isCli = "model" in arm.treatment.agent;
+  const isDecided = isCli ? job.isDecided && stopAtTrigger(session, job.isDecided) : undefined;
+  session.noteCommits(localCommits(environment));
 
   const ran = await run({ ...environment, exec, signal }, { ...job, env: variables, baseUrl, isDecided }).catch(
     (error: unknown): TimedRun => {
@@ -56,8 +63,9 @@ export async function throughGateway(
       return { ending: "error", seconds: 0, trajectory: emptyTrajectory(arm, job) };
     },
   );
-  await session.settle(ran.ending === "finished" && !decided ? GRACE_MS : 0);
-  // It was stopped on purpose, at some point between two requests.
+  await session.settle(ran.ending === "finished" ? GRACE_MS : 0);
+  const { decided } = session;
+  // It was stopped on purpose, so a subagent may have made more or fewer requests than in the recording.
   if (decided) session.player?.forgive();
   else if (session.player?.difference) throw new Diverged();
   if (typeof session.stopped === "object") throw session.stopped.error;
@@ -68,9 +76,15 @@ export async function throughGateway(
     ...(!decided && endingOf(arm, session, ran, job)),
     seconds,
     throttled: ran.throttled || session.traffic.throttled,
-    reportsSteps: ran.trajectory.events !== null && !("model" in arm.treatment.agent),
+    reportsSteps: ran.trajectory.events !== null && !isCli,
     trajectory: withTraffic(ran, session),
   };
+}
+
+/** Each sandbox counts process ids from 1, so they often agree by chance, and a replay would not learn that they vary. */
+function withShiftedPids(command: Command): Command {
+  const script = 'n=0; while [ $((n += 1)) -le 40 ]; do (:); done; exec "$@"';
+  return ["sh", "-c", script, "sh", ...(typeof command === "string" ? shellOf(command) : command)];
 }
 
 function endingOf(

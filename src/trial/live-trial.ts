@@ -44,7 +44,7 @@ export async function withAccess<Result>(
 }
 
 function recordingOf(
-  { draft, startedAt }: Session,
+  { draft, startedAt, commits }: Session,
   arm: PreparedArm,
   task: Task,
   request: TrialRequest,
@@ -58,6 +58,7 @@ function recordingOf(
     id: randomUUID(),
     arm: arm.fingerprint,
     clock: clockSince(startedAt),
+    commits,
     index: request.index,
     seed: request.seed,
     outcome,

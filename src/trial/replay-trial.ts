@@ -21,13 +21,13 @@ export async function replayTrial(
   arm: PreparedArm,
   task: Task,
   recording: Recording,
-  { varying, learning = false }: { varying: Set<string>; learning?: boolean },
+  { varying, learning = false, shiftPids }: { varying: Set<string>; learning?: boolean; shiftPids?: boolean },
 ): Promise<Replay> {
   const { suite, signal } = arm.runner;
   const masks = suite.run.masks.map(compilePattern).map((mask) => new RegExp(mask, `${mask.flags}g`));
   const { index, seed, paced = false } = recording;
   const request = { task: task.id, arm: arm.name, phase: "replay", index, attempt: 0, seed, planned: false, signal };
-  const replay = { recording, masks, varying, learning, paced };
+  const replay = { recording, masks, varying, learning, paced, shiftPids };
   const { result, session } = await withAccess(arm, task, { replay }, (own) =>
     runTrial(own, task, request).catch((error: unknown): TrialReport => {
       if (error instanceof SlowPattern) throw new InputError(error.message, { file: suite.path });

@@ -5,26 +5,35 @@ import { type CliName, needAgent, withModel } from "../support/agent-clis.ts";
 import { TEST_CACHE_HOME } from "../support/agent-versions.ts";
 import { repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
-import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, SHOP_TASKS, shopSuite } from "../support/replay-shop.ts";
+import { DEALT } from "../support/model/script.ts";
+import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, SHOP_TASKS, TRIGGER_TASK, shopSuite } from "../support/replay-shop.ts";
 
-// bench/replay has every kind of change, and long trials with noisy tools.
-test.for<CliName>(["claude-code", "codex", "gemini", "opencode"])(
-  "the real %s asks its model nothing for an edit to a skill that the task does not load",
-  { timeout: 600_000 },
-  async (use, context) => {
-    // Claude Code gets the second wherever the gateway leads to Anthropic itself.
-    const env = { npm_config_offline: "true", _CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL: "1" };
-    const treatment = { agent: needAgent(context, use), env };
-    const suite = shopSuite(treatment, { tasks: SHOP_TASKS.slice(0, 1), gate: { budget: { trials: 3 } } });
-    const repo = repository({ ...SHOP_FILES, "suite.yaml": suite });
-    const cache = folder();
-    symlinkSync(join(TEST_CACHE_HOME, "benchgate/agents"), join(cache, "agents"));
-    const run = (...args: string[]) => withModel(repo.dir, SHOP_PLAYS, [...args, "suite.yaml", "--cache", cache]);
+const NO_KEYS = "unset ANTHROPIC_API_KEY OPENAI_API_KEY GEMINI_API_KEY";
+const UNUSED = { task: SHOP_TASKS[0], change: "an unused skill's body and a refactor", requests: 2 } as const;
+// A trigger trial ends before the model is shown the skill's body.
+const TRIGGER = { task: TRIGGER_TASK, change: "a used skill's body", requests: 1 } as const;
 
-    expect((await run("record")).asked).toHaveLength(3 * 2);
-    repo.write(SHOP_CHANGES["an unused skill's body and a refactor"].files);
-    const { exitCode, asked } = await run("gate", "--base", "HEAD");
-    expect([exitCode, asked], JSON.stringify(repo.result().tasks)).toEqual([0, []]);
-    expect(repo.result()).toMatchObject({ spent: { trials: 0, replays: 3 }, tasks: [{ replayed: true }] });
-  },
-);
+// bench/replay has every kind of change for every CLI, and long trials with noisy tools.
+test.for([
+  ...(["claude-code", "codex", "gemini", "opencode"] as CliName[]).map((use) => ({ use, ...UNUSED })),
+  { use: "codex" as const, ...TRIGGER },
+])("the real $use replays $task.id after an edit to $change", { timeout: 600_000 }, async (given, context) => {
+  // Claude Code gets the second wherever the gateway leads to Anthropic itself.
+  const env = { npm_config_offline: "true", _CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL: "1" };
+  const treatment = { agent: needAgent(context, given.use), env };
+  const suite = shopSuite(treatment, { tasks: [given.task], gate: { budget: { trials: 1, costUsd: 1 } } });
+  const repo = repository({ ...SHOP_FILES, "suite.yaml": suite });
+  const cache = folder();
+  symlinkSync(join(TEST_CACHE_HOME, "benchgate/agents"), join(cache, "agents"));
+  const run = (args: string[], before?: string) =>
+    withModel(repo.dir, SHOP_PLAYS, [...args, "suite.yaml", "--cache", cache], before);
+
+  expect((await run(["record"])).asked).toHaveLength(given.requests);
+  expect(repo.trials()[0]).toMatchObject({ outcome: "pass", outputTokens: given.requests * DEALT.output });
+  expect(repo.result().spent.costUsd).toBeGreaterThan(0);
+
+  repo.write(SHOP_CHANGES[given.change].files);
+  expect((await run(["gate", "--base", "HEAD"], NO_KEYS)).asked).toEqual([]);
+  // The one recording matches to its end. It would take three to clear the task.
+  expect(repo.result().tasks[0].replay).toMatchObject({ result: "too-few", outcomes: [{ outcome: "pass" }] });
+});

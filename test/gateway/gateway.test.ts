@@ -1,14 +1,22 @@
 import { once } from "node:events";
-import { type RequestListener, createServer } from "node:http";
+import { readFileSync } from "node:fs";
+import { type RequestListener, type ServerResponse, createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { type AddressInfo, connect } from "node:net";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { execa } from "execa";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Gateway } from "../../src/gateway/index.ts";
 import { clockSince } from "../../src/gateway/replay/clock.ts";
 import { routingOf } from "../../src/gateway/routes.ts";
 import type { Session, SessionOptions } from "../../src/gateway/session.ts";
 import { redactorOf } from "../../src/trial/redact.ts";
+import { stopAtTrigger } from "../../src/trial/trigger-stop.ts";
+import { folder } from "../support/folders.ts";
 import { DEALT, type Move } from "../support/model/script.ts";
 import { serveModel } from "../support/model/server.ts";
+import { needProgram } from "../support/needs.ts";
 
 const KEY = "dummy-key-of-the-provider";
 const PRICES = { m: { input: 1, cachedInput: 0.2, output: 10 } };
@@ -54,8 +62,8 @@ const APIS = {
   ],
 } satisfies Record<string, (stream: boolean, id?: string) => [string, object]>;
 
-function gatewayTo(baseUrl: string) {
-  const gateway = new Gateway({ env: {}, prices: PRICES, redact: redactorOf([KEY, "another-secret"]) });
+function gatewayTo(baseUrl: string, env = {}) {
+  const gateway = new Gateway({ env, prices: PRICES, redact: redactorOf([KEY, "another-secret"]) });
   onTestFinished(() => gateway.close());
   const routes = [{ user: "", provider: "anthropic" as const, baseUrl, keys: ["KEY"] as [string] }];
   const open = (more: Partial<SessionOptions> = {}) => gateway.open({ routes, keys: { KEY }, ...more });
@@ -229,6 +237,59 @@ describe("the gateway", () => {
     expect([await ask(again, job("right")), await ask(again, job("left"))]).toEqual([right, left]);
     expect(await ask(again, job("limit 51"))).toMatchObject({ status: 400 });
     expect(again.player!.difference).toEqual({ part: "message", before: "limit 50", after: "limit 51" });
+  });
+
+  test("sends no request once a trigger trial is decided, and reads the reply in flight to its end", async () => {
+    const start = { type: "message_start", message: { usage: { input_tokens: 7 } } };
+    const call = { type: "content_block_start", index: 0, content_block: { id: "a", name: "Skill", input: {} } };
+    const end = events({ type: "message_delta", usage: { output_tokens: 9 } }, { type: "message_stop" });
+    const replies: ServerResponse[] = [];
+    const { url } = await serve((_, response) => {
+      replies.push(response);
+      response.writeHead(200, { "content-type": "text/event-stream" }).write(events(start, call));
+    });
+    const { open } = gatewayTo(url);
+    const loaded = [{ kind: "call" as const, tool: "skill", input: {}, skills: ["paging"] }];
+
+    // The CLI sends its next request before it prints the skill's result.
+    const early = await open();
+    const printEarly = stopAtTrigger(early, (calls) => calls.length > 0);
+    const first = ask(early, APIS.anthropic(true));
+    (await vi.waitUntil(() => replies[0], 30_000)).end(end);
+    await first;
+    const second = ask(early, APIS.anthropic(true, "a"));
+    await setTimeout(200);
+    printEarly(loaded);
+    expect([(await second).status, replies.length]).toEqual([400, 1]);
+
+    // The CLI prints it, and is killed, while the reply is still coming.
+    const late = await open({ record: true });
+    const [path, body] = APIS.anthropic(true);
+    const init = { method: "POST", headers: { "x-api-key": late.variablesOf("").KEY }, body: JSON.stringify(body) };
+    const reply = await fetch(late.baseUrlOf(late.options.routes[0]) + path, init);
+    stopAtTrigger(late, () => true)(loaded);
+    await reply.body!.cancel();
+    await setTimeout(200);
+    replies[1].end(end);
+    await late.settle(30_000);
+    expect(late.traffic.usage).toMatchObject({ inputTokens: 7, outputTokens: 9 });
+    expect(late.draft!.exchanges[0].reply!.body).toContain("message_stop");
+  });
+
+  test("trusts the job's certificates, and no others", async (context) => {
+    needProgram(context, "openssl");
+    const cwd = folder();
+    const made = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=test";
+    await execa("openssl", [...made.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], { cwd });
+    const [key, cert] = ["key", "cert"].map((name) => readFileSync(join(cwd, name)));
+    const server = createTlsServer({ key, cert }, (_, response) => response.end("{}"));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close().closeAllConnections());
+    const statusWith = async (env: object) => {
+      const session = await gatewayTo(`https://127.0.0.1:${(server.address() as AddressInfo).port}`, env).open();
+      return (await ask(session, ["/v1/files", {}])).status;
+    };
+    expect([await statusWith({ SSL_CERT_FILE: join(cwd, "cert") }), await statusWith({})]).toEqual([200, 502]);
   });
 
   test("goes through the job's proxy", async () => {

@@ -141,6 +141,15 @@ describe("matching", () => {
     expect(matcher.matches(said("77 items"), said("81 items"))).toBe(false);
   });
 
+  test("pairs the commits that set-up made by their order, in any form", () => {
+    const hashes = (...digits: string[]) => digits.map((digit) => `${digit}a`.repeat(20));
+    const matcher = matcherOf();
+    matcher.pairCommits(hashes("1", "2"), hashes("3", "4"));
+    const recorded = said("* main 2a2a2a2 Fix\nUpdating 1a1a1a1a1..2a2a2a2a2");
+    expect(matcher.matches(recorded, said("* main 3a3a3a3 Fix\nUpdating 3a3a3a3a3..4a4a4a4a4"))).toBe(false);
+    expect(matcher.matches(recorded, said("* main 4a4a4a4 Fix\nUpdating 3a3a3a3a3..4a4a4a4a4"))).toBe(true);
+  });
+
   test("takes Gemini CLI's skills in any order, and not with another description", () => {
     const partsOf = (names: string[], description: string) => {
       const skills = names.map(

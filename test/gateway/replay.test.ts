@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { serveModel } from "../support/model/server.ts";
-import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, tasksAsked } from "../support/replay-shop.ts";
+import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, SHOP_TASKS, tasksAsked } from "../support/replay-shop.ts";
 import { KEY, sdkShop } from "./sdk-shop.ts";
 
 const NO_KEY = { OPENAI_API_KEY: "" };
@@ -25,7 +25,7 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
   let shop: Awaited<ReturnType<typeof sdkShop>>;
   // It is recorded once, and each test gets a copy of the store and the cache.
   beforeEach(async () => {
-    shop = await sdkShop({ shared });
+    shop = await sdkShop({ shared, suite: { tasks: SHOP_TASKS.filter(({ id }) => id !== "price") } });
     const folders = { store: join(shop.dir, ".benchgate"), cache: shop.cache };
     if (readdirSync(kept).length > 0) {
       for (const [name, dir] of Object.entries(folders)) cpSync(join(kept, name), dir, { recursive: true });
@@ -33,7 +33,7 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     }
     const { exitCode, stderr, asked } = await shop.record();
     expect(exitCode, stderr).toBe(0);
-    expect(asked).toHaveLength(3 * 5 * 2);
+    expect(asked).toHaveLength(2 * 5 * 2);
     for (const [name, dir] of Object.entries(folders)) cpSync(dir, join(kept, name), { recursive: true });
   }, 400_000);
 
@@ -42,26 +42,17 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     const { exitCode, stderr, asked } = await shop.gate(NO_KEY);
     expect(exitCode, stderr).toBe(0);
     expect(asked).toEqual([]);
-    expect(shop.result()).toMatchObject({ verdict: "pass", spent: { trials: 0, replays: 15, costUsd: 0 } });
+    expect(shop.result()).toMatchObject({ verdict: "pass", spent: { trials: 0, replays: 10, costUsd: 0 } });
     expect(shop.task("page")).toMatchObject({ status: "ok", replayed: true, candidate: { trials: 0 } });
-    expect(shop.summary()).toContain("The model saw no difference in any of 3 tasks");
-    expect(shop.summary()).toMatch(/3 tasks replayed unchanged \(at least .*saved\)/);
-  });
-
-  test("runs only the task that sees an edit to a tool's output, and keeps the first difference", async () => {
-    shop.write(SHOP_CHANGES["a tool's output"].files);
-    const { exitCode, asked } = await shop.gate();
-    expect(exitCode).toBe(0);
-    expect(tasksAsked(asked)).toEqual(["price"]);
-    const difference = { step: 1, part: "message", before: "A hat costs 12", after: "A hat costs 13" };
-    expect(shop.task("price")).toMatchObject({ replayed: false, replay: { result: "diverged", difference } });
+    expect(shop.summary()).toContain("The model saw no difference in any of 2 tasks");
+    expect(shop.summary()).toMatch(/2 tasks replayed unchanged \(at least .*saved\)/);
   });
 
   test("runs every task for a changed description, and without a key names them", async () => {
     shop.write(SHOP_CHANGES["an unused skill's description"].files);
     expect(await shop.gate(NO_KEY)).toMatchObject({ exitCode: 2, asked: [] });
-    expect(shop.result().headline).toMatch(/page.*price.*order.* need a live run, and OPENAI_API_KEY is not set/);
-    expect(tasksAsked((await shop.gate()).asked)).toEqual(["page", "price", "order"]);
+    expect(shop.result().headline).toMatch(/page.*order.* need a live run, and OPENAI_API_KEY is not set/);
+    expect(tasksAsked((await shop.gate()).asked)).toEqual(["page", "order"]);
     expect(shop.task("order").replay.difference).toMatchObject({ step: 0, after: "refunds: Gives money back" });
   });
 
@@ -75,14 +66,17 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     expect(filesIn(join(shop.cache, "recordings")).filter((file) => file.includes("/change/"))).toEqual([]);
   });
 
-  test("shows the line of a harmful change that the model saw first", async () => {
+  test("runs only the task that sees an edit to a tool's output, and shows the first difference", async () => {
     shop.write({
       "shop.sh": SHOP_FILES["shop.sh"]!.toString().replace(
         "hat > order.txt; echo Ordered",
         "> order.txt; echo Out of stock",
       ),
     });
-    expect((await shop.gate()).exitCode).toBe(1);
+    const { exitCode, asked } = await shop.gate();
+    expect([exitCode, tasksAsked(asked)]).toEqual([1, ["order"]]);
+    const difference = { step: 1, part: "message", before: "Ordered", after: "Out of stock" };
+    expect(shop.task("order")).toMatchObject({ replayed: false, replay: { result: "diverged", difference } });
     expect(shop.summary()).toMatch(
       /The agent saw this change\*\* at step 1, in `shop\.sh:1`:\s+```diff\n- .*\n\+ .*Out of stock/,
     );
@@ -90,15 +84,16 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
 
   test("keeps recordings compressed and without the key", () => {
     const files = filesIn(join(shop.cache, "recordings"));
-    expect(files).toHaveLength(3);
+    expect(files).toHaveLength(2);
     const text = files.map((file) => brotliDecompressSync(readFileSync(file))).join("");
-    expect(text).toContain("A hat costs 12");
+    expect(text).toContain("Ordered");
     expect(text).not.toContain(KEY);
   });
 
   test("runs only the task that uses an edited skill, and reuses that run for a later push and the merge", async () => {
     shop.write(SHOP_CHANGES["a used skill's body"].files);
-    expect(tasksAsked((await shop.gate()).asked)).toEqual(["page"]);
+    const first = await shop.gate();
+    expect([first.exitCode, tasksAsked(first.asked)]).toEqual([0, ["page"]]);
     const ranLive = shop.task("page").candidate.trials;
 
     shop.write({ "notes.txt": "A later push" });
@@ -113,8 +108,8 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     expect(shop.result().spent.trials).toBe(stored);
 
     // The same commit again can only be for drift. Its stored counts show that no replay was counted.
-    expect(tasksAsked((await shop.record()).asked)).toEqual(["page", "price", "order"]);
-    expect([shop.task("page").stored.trials, shop.task("price").stored.trials]).toEqual([5 + stored, 5]);
+    expect(tasksAsked((await shop.record()).asked)).toEqual(["page", "order"]);
+    expect([shop.task("page").stored.trials, shop.task("order").stored.trials]).toEqual([5 + stored, 5]);
   });
 
   test("runs a task live where its recordings are damaged or missing", async () => {
@@ -124,7 +119,7 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     shop.write({ "notes.txt": "Another change" });
     const { exitCode, asked } = await shop.gate();
     expect(exitCode).toBe(0);
-    expect(tasksAsked(asked)).toHaveLength(3);
+    expect(tasksAsked(asked)).toHaveLength(2);
     expect(shop.summary()).toMatch(/the recordings are damaged/);
   });
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { folder } from "../support/folders.ts";
@@ -34,16 +34,24 @@ describe("a trial through the gateway", { timeout: 300_000 }, () => {
     expect(shop.trials()).toMatchObject([{ steps: 2, friction: 1, inputTokens: 3 * DEALT.input, model: "gpt-4.1" }]);
   });
 
-  test.for<[string, Move, RegExp]>([
-    ["a 500 that crashes the agent", { status: 500 }, /provider failed.*500/],
-    ["a provider that goes silent", { hang: true }, /sent nothing for/],
-  ])("is an error after %s", async ([, move, cause]) => {
-    const tasks = job([{ run: "true" }], "hang" in move ? { timeout: "10s" } : {});
-    const shop = await sdkShop({ plays: doing({ bash: "true" }, move), suite: { tasks, run: { retries: 0 } } });
+  test("is an error after a 500 that crashes the agent, and after a provider goes silent", async () => {
+    const tasks = [
+      ...job([{ run: "true" }], { id: "crash", prompt: "Crash." }),
+      ...job([{ run: "true" }], { timeout: "10s" }),
+    ];
+    const plays = [
+      { when: ["Crash."], moves: [{ bash: "true" }, { status: 500 }] },
+      ...doing({ bash: "true" }, { hang: true }),
+    ];
+    const shop = await sdkShop({ plays, suite: { tasks, run: { retries: 0 } } });
     await shop.run(RUN);
-    expect(shop.trials()).toMatchObject([
-      { outcome: "error", cause: expect.stringMatching(cause), inputTokens: DEALT.input },
-    ]);
+    expect(shop.trials().toSorted((a, b) => a.task.localeCompare(b.task))).toMatchObject(
+      [/provider failed.*500/, /sent nothing for/].map((cause) => ({
+        outcome: "error",
+        cause: expect.stringMatching(cause),
+        inputTokens: DEALT.input,
+      })),
+    );
   });
 
   test("is stopped at the request that the budget cannot pay for", async () => {
@@ -78,6 +86,21 @@ describe("a trial through the gateway", { timeout: 300_000 }, () => {
     shop.write({ "notes.txt": "" });
     const { exitCode, asked } = await shop.gate({ OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "" });
     expect([exitCode, asked.length, judge.asked.length], JSON.stringify(shop.task("job"))).toEqual([0, 0, 3]);
+  });
+
+  test("replays with another process id, and with a commit that its library's setup made again", async () => {
+    const setup = "git init -q . && git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m Start";
+    const shop = await sdkShop({
+      plays: doing({ bash: 'sh "$BENCHGATE_SOURCE/shop.sh"; git branch -v' }, { say: "Done." }),
+      suite: { gate: { budget: { trials: 1 } }, library: { path: "app", setup }, tasks: job([{ run: "true" }]) },
+      files: { "evals/app/a.txt": "", "shop.sh": `sh -c 'echo "pid $$"'` },
+    });
+    await shop.record();
+    rmSync(join(shop.cache, "set-up"), { recursive: true });
+    shop.write({ "shop.sh": `(:); ${shop.read("shop.sh")}` });
+    await shop.gate({ OPENAI_API_KEY: "" });
+    // The one recording matches to its end. It would take three to clear the task.
+    expect(shop.task("job").replay).toMatchObject({ result: "too-few", replays: 1 });
   });
 
   test("that varies runs live, is named by doctor, and replays once the suite masks it", async () => {

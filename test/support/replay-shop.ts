@@ -23,6 +23,9 @@ export const SHOP_TASKS = [
   { id: "order", prompt: "Place an order.", rubric: [{ file: "order.txt", contains: "hat" }] },
 ];
 
+/** It ends as soon as the skill has loaded. */
+export const TRIGGER_TASK = { id: "trigger", prompt: "List the orders.", trigger: true, rubric: [{ skill: "paging" }] };
+
 export const SHOP_PLAYS: Play[] = [
   { when: ["List the orders."], moves: [{ skill: "paging" }, { say: "Listed." }] },
   { when: ["Find the price."], moves: [{ bash: `${SHOP} price; ls -la` }, { say: "Found it." }] },

@@ -141,7 +141,6 @@ async function run(cli: Cli, environment: Environment, job: AgentJob): Promise<A
   });
   clearTimeout(idleTimer);
   await readLogs(adapter, environment, stream, logLines);
-  if (finished.exitCode !== 0 || finished.timedOut || abort.signal.aborted) stream.brokeOff();
   const ending = decided
     ? ({ ending: "finished" } as const)
     : classifyEnding(stream, finished, {

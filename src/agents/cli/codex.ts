@@ -69,12 +69,10 @@ export const codex: Adapter = {
     stream.deadServer ??= /required MCP servers failed to initialize: ([\w-]+)/.exec(line)?.[1];
   },
 
-  // Its stream lacks the usage of a turn that did not complete, an error's code, and the skills that the prompt names.
+  // Its stream lacks an error's code and the skills that the prompt names.
   log: {
     glob: ".codex/sessions/*/*/*/*.jsonl",
     reader: (stream) => (entry) => {
-      const total = at(entry, "payload.info.total_token_usage");
-      if (total && !stream.completed) stream.setTokens(tokensOf(total));
       const given = at(entry, "payload.role") === "user" ? contentAt(entry, "payload.content") : "";
       const skill = /^<skill>\n<name>.*\n<path>.*\/(.{1,128})\/SKILL\.md</.exec(given)?.[1];
       if (skill !== undefined) stream.preload(skill);

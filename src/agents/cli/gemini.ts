@@ -26,7 +26,7 @@ export const gemini: Adapter = {
     env: { ...(baseUrl && { GOOGLE_GEMINI_BASE_URL: baseUrl }), GEMINI_CLI_NO_RELAUNCH: "true" },
     files: {
       ".gemini/settings.json": JSON.stringify({
-        security: { auth: { selectedType: env["GOOGLE_GENAI_USE_VERTEXAI"] ? "vertex-ai" : "gemini-api-key" } },
+        security: { auth: { selectedType: usesVertex(env) ? "vertex-ai" : "gemini-api-key" } },
         general: { enableAutoUpdate: false, maxAttempts: 3 },
         // It has no terminal, and a complaint about colours would be quoted in every failure.
         ui: { showCompatibilityWarnings: false },
@@ -96,6 +96,10 @@ export const gemini: Adapter = {
     },
   },
 };
+
+function usesVertex(env: Record<string, string>): boolean {
+  return !/^(0|false|)$/i.test(env["GOOGLE_GENAI_USE_VERTEXAI"] ?? "");
+}
 
 /** It would read a `$` in a password as the start of a variable. */
 function literal(values: Record<string, string>): Record<string, string> {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isObject } from "../../lib/input/json.ts";
-import { MEGABYTE } from "../../lib/input/text.ts";
+import { MEGABYTE, decodeText } from "../../lib/input/text.ts";
 import type { Environment } from "../../lib/process/environment.ts";
 import type { AgentOptions } from "../agent.ts";
 import { pluginServerName } from "../probe/plugin-servers.ts";
@@ -11,7 +11,7 @@ import { at, parseLine } from "./json-fields.ts";
 export function pluginSettings({ source, plugins }: AgentOptions, environment: Environment): CliSettings["plugins"] {
   if (plugins.length === 0) return undefined;
   const file = environment.readFile("workspace", ".mcp.json", MEGABYTE);
-  const own = "bytes" in file ? at(parseLine(new TextDecoder().decode(file.bytes)), "mcpServers") : undefined;
+  const own = "bytes" in file ? at(parseLine(decodeText(file.bytes)), "mcpServers") : undefined;
   return {
     dirs: plugins.map(({ path }) => environment.pathOf(join(source, path))),
     servers: plugins.flatMap((plugin) => Object.keys(plugin.servers).map((name) => pluginServerName(plugin, name))),

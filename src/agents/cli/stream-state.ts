@@ -115,11 +115,6 @@ export class StreamState {
     for (const part of parts) this.addTokens(part);
   }
 
-  /** A run that broke off before any reply cost nothing, which differs from a cost that is unknown. */
-  brokeOff(): void {
-    if (!this.replied && !this.#tokens.input) this.setTokens({ input: 0, cached: 0, output: 0, costUsd: 0 });
-  }
-
   used(): Used {
     const { input = null, cached = null, written, output = null, costUsd = null } = this.#tokens;
     return { inputTokens: input, cachedTokens: cached, cacheWriteTokens: written, outputTokens: output, costUsd };

@@ -145,7 +145,10 @@ async function carryOver(
 /** A replay on the recording's own arm shows what varies between two runs, and whether it can be replayed at all. */
 async function verify(arm: PreparedArm, task: Task, recording: Recording, varying: Set<string>): Promise<void> {
   if (recording.tooLarge) return;
-  const replay = await replayTrial(arm, task, recording, { varying, learning: true });
+  const shiftPids = arm.runner.host.sandbox !== undefined;
+  let replay = await replayTrial(arm, task, recording, { varying, learning: true, shiftPids });
+  // A process id with no label, as from `echo $!`, cannot be masked, and matches only where it is the same.
+  if (shiftPids && replay.is !== "held") replay = await replayTrial(arm, task, recording, { varying, learning: true });
   if (replay.is === "held") return;
   const modelMs = recording.exchanges.reduce((sum, { from, to }) => sum + to - from, 0);
   const paced =

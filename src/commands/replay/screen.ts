@@ -70,8 +70,15 @@ async function byRecordings(
   if (failure) {
     const { recording, replay } = failure;
     // Only the base's own replay tells a change's doing from text that varies, and from a recording of older code.
-    const onBase = baseline && (await replayTrial(baseline, task, recording, { varying }));
+    const known = varying.size;
+    const learning = recording.arm === baseline?.fingerprint;
+    const onBase = baseline && (await replayTrial(baseline, task, recording, { varying, learning }));
     const replays = done.length + Number(onBase !== undefined);
+    // The base has shown more text to vary, such as a duration that was the same by chance when `record` checked.
+    if (onBase?.is === "held" && varying.size > known) {
+      const again = await byRecordings(replayer, { baseline, candidate }, task, { ...set, varying: [...varying] });
+      return { ...again, replays: replays + again.replays };
+    }
     if (!onBase || onBase.is === "held" || stepOf(replay) < stepOf(onBase)) return { ...resultOf(replay), replays };
     const isCurrent = recording.arm === baseline.fingerprint || recording.varies;
     return { ...resultOf(onBase), result: isCurrent ? "varies" : "outdated", replays };

@@ -23,6 +23,7 @@ interface Findings {
 
 /** A shorter value, such as a process id, turns up by chance. It is replaced only where it is used as an id. */
 const SHORTEST_UNIQUE = 6;
+const SHORT_HASH_LENGTHS = [7, 8, 9, 10, 11, 12];
 const USE_OF_ID = String.raw`(?<=(?:\bkill(?: -\w{1,8})?(?: --)? -?|\b(?:ps|wait|lsof)(?: -\w{1,4})? |/proc/|(?:pid|session_id|port|<command_sessions>\w+)\W{1,6}|(?:localhost|127\.0\.0\.1):))`;
 
 /** Decides whether a model could tell a recorded request from a new one. It lasts for one replay. */
@@ -48,8 +49,13 @@ export class Matcher {
     }
     for (const at of open) once(this.#matched, recorded[at]!, () => new Set()).add(now[at]!);
     for (const place of findings.varying) this.rules.varying.add(place);
-    for (const [from, to] of findings.renamed) this.#rename(from, to);
+    this.#rename([...findings.renamed]);
     return true;
+  }
+
+  /** Pairs the commits that the two trials' set-ups made, in order. */
+  pairCommits(recorded: string[], now: string[]): void {
+    if (recorded.length === now.length) this.#rename(recorded.map((hash, at) => [hash, now[at]!]));
   }
 
   linesOf(part: string): Line[] {
@@ -77,10 +83,14 @@ export class Matcher {
     return this.#renaming ? text.replaceAll(this.#renaming, (found) => this.#renamed.get(found)!) : text;
   }
 
-  #rename(from: string, to: string): void {
-    this.#renamed.set(from, to);
-    // A commit is usually named by the start of its hash.
-    if (from.length === 40) for (const length of [7, 8]) this.#renamed.set(from.slice(0, length), to.slice(0, length));
+  #rename(pairs: [from: string, to: string][]): void {
+    if (pairs.length === 0) return;
+    for (const [from, to] of pairs) {
+      this.#renamed.set(from, to);
+      for (const length of from.length === 40 ? SHORT_HASH_LENGTHS : []) {
+        this.#renamed.set(from.slice(0, length), to.slice(0, length));
+      }
+    }
     const values = [...this.#renamed.keys()];
     const long = values.filter((value) => value.length >= SHORTEST_UNIQUE).join("|") || "(?!)";
     const short = values.filter((value) => value.length < SHORTEST_UNIQUE).join("|") || "(?!)";

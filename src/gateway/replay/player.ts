@@ -13,6 +13,8 @@ export interface ReplayOptions {
   varying: Set<string>;
   learning: boolean;
   paced: boolean;
+  /** The agent's processes get other ids than they would have had. */
+  shiftPids?: boolean;
 }
 
 /** Hands out a recording's replies, for as long as each request matches one that it holds. */

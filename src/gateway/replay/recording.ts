@@ -25,6 +25,8 @@ export const recordingSchema = z.object({
   /** The fingerprint of the latest arm that it is known to be a trial of. */
   arm: z.string(),
   clock: z.object({ from: z.number(), to: z.number(), offset: z.number() }),
+  /** See `localCommits`. */
+  commits: z.array(z.string().regex(/^[\da-f]{40}$/)).default([]),
   index: z.int(),
   seed: z.number(),
   outcome: z.enum(["pass", "fail"]),
