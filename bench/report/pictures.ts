@@ -1,4 +1,4 @@
-// Redraws docs/images from a real run of the demo: `npx tsx bench/report/pictures.ts`.
+// Redraws docs/images from a real run of the demo and a simulated history: `npx tsx bench/report/pictures.ts`.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -8,6 +8,7 @@ import { makeScratch } from "../../src/lib/process/scratch.ts";
 import { FILES } from "../../src/results/files.ts";
 import { packagePath } from "../../src/version.ts";
 import { launchChromium } from "./chromium.ts";
+import { writeExampleHistory } from "./example-history.ts";
 
 // Close to how GitHub draws a comment.
 const COMMENT_STYLES = `
@@ -21,6 +22,8 @@ const COMMENT_STYLES = `
   table { border-collapse: collapse } th, td { padding: 6px 13px; border: 1px solid #d1d9e0 }
   td:first-child { white-space: nowrap } tr:nth-child(2n) { background: #f6f8fa }`;
 
+const benchgate = (...args: string[]): Promise<unknown> =>
+  execa(process.execPath, [packagePath("dist", "cli.js"), ...args]);
 const image = (name: string): string => packagePath("docs", "images", name);
 
 const withDiffColors = (html: string): string =>
@@ -31,7 +34,7 @@ const withDiffColors = (html: string): string =>
 const scratch = makeScratch();
 const browser = await launchChromium();
 try {
-  await execa(process.execPath, [packagePath("dist", "cli.js"), "demo", "--out", scratch.dir]);
+  await benchgate("demo", "--out", scratch.dir);
   const out = join(scratch.dir, "harmful");
   const page = await browser.newPage({ viewport: { width: 900, height: 200 } });
   // The machine may have no font for emoji.
@@ -46,6 +49,14 @@ try {
   await page.locator("h1 a").last().click();
   await page.locator(".contrast").waitFor();
   await page.screenshot({ path: image("report-task.png") });
+
+  const [store, site] = [join(scratch.dir, "store"), join(scratch.dir, "site")];
+  writeExampleHistory(store);
+  await benchgate("history", "--store", store, "--out", site);
+  await page.setViewportSize({ width: 1100, height: 1040 });
+  await page.goto(pathToFileURL(join(site, "index.html")).href);
+  await page.locator(".chart svg").first().waitFor();
+  await page.screenshot({ path: image("history.png") });
 } finally {
   await browser.close();
   await scratch.remove();

@@ -3,7 +3,7 @@ import { STATUS_WORDS } from "../metrics.ts";
 
 /** The words that need explaining wherever a table shows them. */
 const TERMS = new Map([
-  ["score", "partial credit for the checks that passed"],
+  ["score", "the mean partial credit per trial"],
   ["steps", "tool calls per trial"],
   ["friction", "failed, repeated or refused tool calls per trial"],
   ["fallback", "how often the agent handed the task to a person"],
