@@ -35,7 +35,7 @@ interface Listing {
 }
 
 interface Listeners {
-  /** Hears of each file that is read. */
+  /** Called for each file that is read. */
   withhold: (tree: Tree, path: string) => void;
   note: SourceFile["note"];
 }
@@ -73,7 +73,7 @@ export async function* entriesOf(
       const chain = [...from.chain, name];
       const fault = (problem: string): InputError => refuse(part, ["include"], problem);
       if (from.chain.includes(name))
-        throw fault(`these files include each other: ${chain.join(" → ")}. Break the circle.`);
+        throw fault(`these files include each other: ${chain.join(" → ")}. Remove the cycle.`);
       if (seen.has(caseOf(name))) throw fault(`${name} is included twice. Keep one.`);
       if (chain.length > MOST_INCLUDE_DEPTH)
         throw fault(`\`include\` goes more than ${MOST_INCLUDE_DEPTH} files deep.`);

@@ -14,11 +14,11 @@ export const faultSchema = z
       .regex(/^\w[\w.+-]*$/, "expected the name of a program, such as curl, without a path or arguments")
       .optional()
       .describe("The program that misbehaves when the agent calls it by name."),
-    http: variableSchema.optional().describe("The variable that holds the address of an HTTP service."),
+    http: variableSchema.optional().describe("The variable that contains the address of an HTTP service."),
     tool: toolSchema.optional().describe("An MCP tool, as server.tool. server.* is all of a server's."),
     path: z
       .string()
-      .startsWith("/", "expected a path that starts with /")
+      .regex(/^\//, "expected a path that starts with /")
       .optional()
       .describe("For `http`: only requests whose path starts with this."),
     fail: shareOfCalls.optional().describe("The share of its calls that fail without reaching it."),

@@ -57,7 +57,7 @@ const treatmentFields = pickFields<Treatment>({
   ignore: false,
 });
 
-/** `source` holds the hash of each file that can matter. */
+/** `source` has the hash of each file that can matter. */
 export function fingerprintOfArm(treatment: Treatment, source: Map<string, string>): string {
   return fingerprintOf({ settings: treatmentFields(treatment), source: Object.fromEntries(source) });
 }

@@ -7,7 +7,7 @@ import type { Tree } from "./tree.ts";
 const skills = new WeakMap<object, string[]>();
 const plugins = new WeakMap<object, string[]>();
 
-/** From the root. A misspelt SKILL.md counts, so that it is reported and its skill does not vanish in silence. */
+/** From the root. A misspelt SKILL.md counts, so that it is reported and its skill does not vanish silently. */
 export function skillFolders(tree: Tree): string[] {
   return once(skills, tree.snapshot, () =>
     sortedSet(

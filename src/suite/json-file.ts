@@ -32,7 +32,7 @@ export function readJsonFile(path: string, shownAs: string): YamlFile {
   return { data, placeOf, spellingOf: (keys) => find(keys)?.spelling };
 }
 
-/** The text is known to be valid. `JSON.parse` keeps the last of two equal keys in silence, so they are refused here. */
+/** The text is known to be valid. `JSON.parse` silently keeps the last of two equal keys, so they are refused here. */
 function outline(text: string, at: (offset: number) => Place): JsonNode {
   const tokens = text.matchAll(TOKEN);
   const next = (): RegExpExecArray => tokens.next().value!;

@@ -6,7 +6,7 @@ import { leaves } from "../lib/input/paths.ts";
 const MOST_LINKS = 40;
 
 export interface Followed {
-  /** Where the path ends, which need not exist. Unset where it leaves the root or goes round in a circle. */
+  /** Where the path ends, which need not exist. Unset where it leaves the root or has a cycle. */
   target?: string;
   /** The links on the way. */
   links: string[];

@@ -52,7 +52,7 @@ function suitesIn(snapshot: Snapshot, wanted: (file: string) => boolean = () => 
     .flatMap((path) => peek(snapshot, path) ?? []);
 }
 
-/** A broken suite must still be found, so that its error is shown and its repair is not taken for a new suite. */
+/** A broken suite must still be found, so that its error is shown and its repair is not mistaken for a new suite. */
 function peek(snapshot: Snapshot, path: string): Found | undefined {
   const file = join(snapshot.dir, path);
   let looksLikeSuite = false;

@@ -19,7 +19,7 @@ export interface Suite extends Pick<RawSuite, "name" | "judge" | "prices" | "fal
   control?: string;
   policy: Policy;
   run: RunSettings;
-  /** What no arm's source may hold, from the repository's root: YAML files, evals, datasets, `hidden` and `solution`. */
+  /** What no arm's source may contain, from the repository's root: YAML files, evals, datasets, `hidden` and `solution`. */
   withheld: string[];
   /** The tasks' `files`, `hidden` and `solution` in this repository, and what links in them lead to, from its root. */
   folders: string[];
@@ -33,7 +33,7 @@ export interface Library {
   setup?: string;
   repo: string | null;
   commit: string | null;
-  /** What it holds that no workspace may, from `dir`: see `Suite.withheld`. */
+  /** Its files that no workspace may contain, from `dir`: see `Suite.withheld`. */
   withheld: string[];
   /** Of its other files and its `setup`. */
   fingerprint: string;
@@ -45,7 +45,7 @@ export interface Treatment extends Omit<z.output<typeof treatmentSchema>, "exten
 }
 
 export interface Task extends Omit<RawTask, "timeout" | "dataset" | "perturb" | "fields" | "isList" | "files"> {
-  /** The one folder that holds them all. */
+  /** The one folder that contains them all. */
   files?: string;
   timeoutMs: number;
   /** For its `run` checks: a dataset's cells reach commands this way, never as shell text. */

@@ -14,12 +14,12 @@ export interface SuitePart {
   label: string;
 }
 
-/** Checks a part of a suite against its schema. It mends `value` in place where YAML misread what was meant. */
+/** Checks a part of a suite against its schema. It corrects `value` in place where YAML misread what was meant. */
 export function parsePart<Schema extends z.ZodType>(schema: Schema, value: unknown, part: SuitePart): z.output<Schema> {
   return checkPart(schema, value, part, () => false)!;
 }
 
-/** The same, but gives nothing where the only problems are excused. */
+/** The same, but returns undefined where the only problems are excused. */
 export function checkPart<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
@@ -31,7 +31,7 @@ export function checkPart<Schema extends z.ZodType>(
     if (result.success) return result.data;
     const problems = problemsOf(result.error.issues).filter((problem) => !isExcused(problem));
     if (problems.length === 0) return undefined;
-    if (problems.filter((problem) => mend(value, problem, part)).length === 0) throw errorOf(problems, part);
+    if (problems.filter((problem) => correctValue(value, problem, part)).length === 0) throw errorOf(problems, part);
   }
 }
 
@@ -40,7 +40,7 @@ export function refuse(part: SuitePart, path: YamlPath, problem: string): InputE
 }
 
 /** `id: 007` means the text that was typed, and a key with nothing after it means no key. */
-function mend(root: unknown, { path, expected }: Problem, part: SuitePart): boolean {
+function correctValue(root: unknown, { path, expected }: Problem, part: SuitePart): boolean {
   const key = path.at(-1);
   const holder = path.slice(0, -1).reduce<unknown>((value, step) => Object(value)[step], root);
   if (key === undefined || expected === undefined || typeof holder !== "object" || holder === null) return false;

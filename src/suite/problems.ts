@@ -6,9 +6,9 @@ import type { YamlPath } from "./yaml.ts";
 export interface Problem {
   path: YamlPath;
   input?: unknown;
-  /** Set for an unknown key: the keys that may stand there. */
+  /** Set for an unknown key: the keys that are allowed there. */
   known?: string[];
-  /** Set for a value of the wrong type: the types that may stand there. */
+  /** Set for a value of the wrong type: the types that are allowed there. */
   expected?: string[];
   /** Set for a value that is not among the choices. */
   choices?: string[];

@@ -12,7 +12,7 @@ import { nameSchema, pathSchema, remoteSchema } from "./task-schema.ts";
 
 const secretSchema = variableSchema.refine(
   (name) => !/^(INPUT|ACTIONS)_/i.test(name),
-  "INPUT_* and ACTIONS_* hold the job's own tokens, which no agent may have. Pass the secret under another name.",
+  "INPUT_* and ACTIONS_* contain the job's own tokens, which no agent may have. Pass the secret under another name.",
 );
 
 export const treatmentSchema = z.strictObject({

@@ -25,7 +25,7 @@ export function selectTasks(suite: Suite, { task: ids = [], tag: tags = [] }: Se
   return { ...suite, tasks, policy: { ...suite.policy, floors }, warnings: [...suite.warnings, warning] };
 }
 
-/** A misspelt id or tag would leave its tasks untested in silence. */
+/** A misspelt id or tag would silently leave its tasks untested. */
 export function refuseEmptySelection(suite: Suite, selection: Selection): void {
   const { tasks } = suite;
   const id = selection.task?.find((each) => !tasks.some((task) => hasId(task, each)));
@@ -43,7 +43,7 @@ export function refuseEmptySelection(suite: Suite, selection: Selection): void {
     );
   }
   if (selectTasks(suite, selection).tasks.length === 0)
-    throw new InputError("no task fits both --task and --tag. Drop one.");
+    throw new InputError("no task matches both --task and --tag. Drop one.");
 }
 
 function hasId({ id, derivedFrom }: Task, wanted: string): boolean {

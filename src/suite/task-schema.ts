@@ -45,7 +45,7 @@ export const taskSchema = z.strictObject({
   rubric: z
     .array(checkSchema)
     .min(1, "A task needs at least one check, or any agent would pass it. Add one, such as `- run: npm test`.")
-    .describe("A trial passes when all of these hold."),
+    .describe("A trial passes when all of these checks pass."),
   trigger: z.boolean().optional().describe("Ends a trial as soon as its `skill` checks are decided."),
   faults: z.array(faultSchema).default([]).describe("Commands, HTTP services and MCP tools that fail or lag."),
   mocks: z.array(mockSchema).optional().describe("Canned results of MCP tools."),
@@ -56,7 +56,7 @@ export const taskSchema = z.strictObject({
 /** A task as written, or as a dataset's row or `perturb` made it. */
 export type RawTask = Omit<z.output<typeof taskSchema>, "prompt"> & {
   prompt: string;
-  /** The prompt was written as a list, so a dataset's cell may hold the whole conversation. */
+  /** The prompt was written as a list, so a dataset's cell may contain the whole conversation. */
   isList?: boolean;
   checkEnv?: Record<string, string>;
   derivedFrom?: string;

@@ -14,14 +14,14 @@ import type { Tree } from "./tree.ts";
 
 /** What the rest of the suite adds to each task. */
 export interface Surroundings extends RawSuite {
-  /** Hears of each file or folder that would give an answer away. */
+  /** Called for each file or folder that would give an answer away. */
   withhold(tree: Tree, path: string): void;
   onFolder(tree: Tree, folder: TaskFolder): void;
-  /** Hears of the files and folders that a task's `files` come from. */
+  /** Called with the files and folders that a task's `files` come from. */
   onFiles(tree: Tree, paths: string[]): void;
 }
 
-/** The fingerprints lack the library, which is only known once the tasks have said what it must not hold. */
+/** The fingerprints lack the library, which is only known once the tasks have said what it must not contain. */
 export async function loadTasks(entries: AsyncIterable<TaskEntry>, around: Surroundings): Promise<Task[]> {
   const tasks = new Map<string, Task>();
   for await (const entry of entries) {
@@ -29,7 +29,7 @@ export async function loadTasks(entries: AsyncIterable<TaskEntry>, around: Surro
     for (const raw of await expand(entry, around)) {
       const earlier = tasks.get(raw.id);
       if (earlier) {
-        const problem = `duplicate id "${raw.id}": it is taken at ${formatPlace(earlier.place)}. Give each task its own.`;
+        const problem = `duplicate id "${raw.id}": it is already used at ${formatPlace(earlier.place)}. Give each task its own.`;
         throw refuse(entry.part, ["id"], problem);
       }
       if (tasks.set(raw.id, taskOf(raw, entry, around)).size > MOST_TASKS) {
@@ -86,7 +86,7 @@ function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): 
     throw refuse(
       part,
       ["files"],
-      "`files` holds this task's `hidden` or `solution`, so the agent would see it. Keep them apart.",
+      "`files` contains this task's `hidden` or `solution`, so the agent would see it. Keep them apart.",
     );
   }
   const { id, prompt, tags, difficulty, holdout, rubric, passAt, faults, derivedFrom, checkEnv = {} } = raw;

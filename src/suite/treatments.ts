@@ -32,7 +32,7 @@ export function loadTreatments(
       throw fault(`no treatment "${parent}" to extend. ${suggest(parent, Object.keys(written))}`);
     }
     if (parent !== undefined && chain.includes(parent)) {
-      throw fault(`these treatments extend each other: ${[...chain, parent].join(" → ")}. Break the circle.`);
+      throw fault(`these treatments extend each other: ${[...chain, parent].join(" → ")}. Remove the cycle.`);
     }
     if (chain.length > MOST_EXTENDS) throw fault(`\`extends\` goes more than ${MOST_EXTENDS} treatments deep.`);
     const merged = merge(parent === undefined ? {} : load(parent, [...chain, parent]).merged, own);

@@ -35,11 +35,11 @@ export class Tree {
     readonly snapshot: Pick<Snapshot, "dir" | "files">,
     /** Where paths start, from the snapshot's root. */
     readonly start: string,
-    /** Stands before paths in messages, for a tree that is not the user's repository. */
+    /** Prefixes paths in messages, for a tree that is not the user's repository. */
     readonly prefix = "",
   ) {}
 
-  /** The path from the root, links followed, of something that must exist and lie inside. */
+  /** The path from the root, links followed, of something that must exist inside it. */
   find(path: string, kind: "file" | "folder", place: Place): string {
     const full = join(this.snapshot.dir, this.inside(path, place));
     if (!existsSync(full)) {
@@ -57,7 +57,7 @@ export class Tree {
   match(pattern: string, place: Place): string[] {
     const glob = this.inside(pattern, place);
     if (this.snapshot.files.has(glob) || !picomatch.scan(pattern).isGlob) return [this.find(pattern, "file", place)];
-    // The folders above the pattern's own are names, whatever symbols they hold.
+    // The folders above the pattern's own are names, whatever symbols they contain.
     const [, up = "", rest = ""] = /^((?:\.\.\/)*)(.*)$/s.exec(posix.normalize(pattern))!;
     const base = posix.join(this.start, up, ".");
     const matches = picomatch(rest);
@@ -73,7 +73,7 @@ export class Tree {
   }
 
   /**
-   * A folder that trials get a copy of, with a hash of its names and contents wherever it stands. A link out of it
+   * A folder that trials get a copy of, with a hash of its names and contents independent of its location. A link out of it
    * would dangle in that copy, so then `dir` is a new folder, with what each such link leads to in the link's place.
    * `without` starts at the folder.
    */
@@ -88,7 +88,7 @@ export class Tree {
     });
   }
 
-  /** Each name in a folder, with the file that it stands for. `above` has the links that led here. */
+  /** Each name in a folder, with the file that it resolves to. `above` has the links that led here. */
   *sourcesIn(folder: string, above: string[] = []): Generator<[string, string]> {
     const { dir, files } = this.snapshot;
     for (const file of filesAt(files, folder)) {

@@ -86,7 +86,7 @@ function parseYaml(text: string, shownAs: string): YamlFile {
   }
 }
 
-const USUAL_ADVICE = "Check the indentation, and quote text that holds `: ` or starts with a symbol.";
+const USUAL_ADVICE = "Check the indentation, and quote text that contains `: ` or starts with a symbol.";
 
 /** What a line that does not parse may have picked up on its way from a web page or another editor. */
 const ADVICE: [RegExp, string][] = [
@@ -107,7 +107,7 @@ function compose(text: string, lines: LineCounter, refuse: Refuse): Document {
         throw refuse(parser.offset, `this is nested more than ${YAML_LIMITS.depth} levels deep.`);
       }
       if (++count > YAML_LIMITS.tokens)
-        throw refuse(parser.offset, "this file holds too much. Split it with `include`.");
+        throw refuse(parser.offset, "this file is too large. Split it with `include`.");
     }
     yield* parser.end();
   }
@@ -128,7 +128,7 @@ function compose(text: string, lines: LineCounter, refuse: Refuse): Document {
   return document;
 }
 
-/** Refuses repeated keys and aliases that explode, in one pass. Gives what each alias stands for. */
+/** Refuses repeated keys and aliases that expand too far, in one pass. Returns each alias's target. */
 function inspect(document: Document, refuse: Refuse): Map<unknown, Node> {
   const anchors = new Map<string, { node: Node; size: number }>();
   const anchored = new Map<unknown, Node>();
@@ -168,7 +168,7 @@ function inspect(document: Document, refuse: Refuse): Map<unknown, Node> {
 function refuseRepeats(pairs: { key: unknown }[], refuse: Refuse): void {
   const seen = new Set<unknown>();
   for (const key of pairs.map((pair) => pair.key).filter(isScalar)) {
-    if (seen.has(key.value)) throw refuse(startOf(key) ?? 0, `the key "${key.source}" stands twice. Keep one.`);
+    if (seen.has(key.value)) throw refuse(startOf(key) ?? 0, `duplicate key "${key.source}". Keep one.`);
     seen.add(key.value);
   }
 }

@@ -29,7 +29,7 @@ test("existing evals are included in place, with a judge and the cost, and one t
   expect(suite.tasks).toEqual([{ include: ["../../skills/*/evals/evals.json", "!../../skills/c/evals/evals.json"] }]);
   expect(suite.judge.model).toMatch(/^openai\//);
   expect(stdout).toMatch(
-    /Passed over skills\/c\/evals\/evals.json:1:2.*4 tasks.*first baseline: 20 trials, \$\d.*one skill's body: 8 trials.*every task: 14 trials/s,
+    /Skipped skills\/c\/evals\/evals.json:1:2.*4 tasks.*first baseline: 20 trials, \$\d.*one skill's body: 8 trials.*every task: 14 trials/s,
   );
 });
 
@@ -87,7 +87,7 @@ test("different skills of one name each get a suite, and a copy gets none", asyn
   });
   expect(treated.skills).toEqual(["aws/deploy"]);
   expect(read("suites/mine-2/suite.yaml")).toContain("skills: [gcp/deploy]");
-  expect(stdout).toContain("Passed over .claude/skills/deploy, as a copy of aws/deploy.");
+  expect(stdout).toContain("Skipped .claude/skills/deploy, as a copy of aws/deploy.");
 });
 
 test("no starter task is impossible or has no subject", async () => {

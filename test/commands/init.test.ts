@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
+import addFormats from "ajv-formats";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -54,7 +55,7 @@ describe("in a repository with only a skill", () => {
       ["deploy-undo-a-release", [{ answer: { contains: ["undo.py"] } }]],
     ]);
     const [, schema] = /^# yaml-language-server: \$schema=(.+)/.exec(read("suites/mine/suite.yaml"))!;
-    expect(new Ajv({ strict: false }).validate(JSON.parse(read(`suites/mine/${schema}`)), suite)).toBe(true);
+    expect(addFormats.default(new Ajv({ allowUnionTypes: true })).validate(JSON.parse(read(`suites/mine/${schema}`)), suite)).toBe(true);
     expect(stdout).toMatch(/export ANTHROPIC_API_KEY=.*benchgate run suites\/mine.*replace OWNER\/benchgate@v1/s);
   });
 
@@ -166,7 +167,7 @@ test("AGENTS.md gives instructions and tasks, and what cannot be used is named",
     paths: ["AGENTS.md"],
   });
   expect(suite.tasks).toMatchObject([{ rubric: [{ answer: { contains: ["make check"] } }] }]);
-  expect(stdout).toMatch(/Passed over .mcp.json/s);
+  expect(stdout).toMatch(/Skipped .mcp.json/s);
 });
 
 test.for([
@@ -176,7 +177,7 @@ test.for([
   const repo = repository({ "bare/SKILL.md": "# Bare\nSay hello.\n", "deploy/SKILL.md": SKILL });
   const { stdout } = await repo.run("init", "--name", "mine", "--agent", agent);
   expect(repo.read("suites/mine/suite.yaml").includes("bare")).toBe(given);
-  expect(/Passed over bare.*front matter/s.test(stdout)).toBe(!given);
+  expect(/Skipped bare.*front matter/s.test(stdout)).toBe(!given);
 });
 
 test("a package's command is installed for the treated arm alone", async () => {

@@ -54,7 +54,7 @@ test.for<[string, object, object]>([
 
 test.for<[unknown, object, RegExp]>([
   ["maybe", { fallback: "{{c}}" }, /d.jsonl:1 .*expected true or false, but found "maybe"/],
-  [["a"], { tool: { called: "{{c}}" } }, /"c" holds a list/],
+  [["a"], { tool: { called: "{{c}}" } }, /"c" is a list/],
   [[], { answer: { lacks: "{{c}}" } }, /needs "c", which is empty/],
   [true, { fallback: "{{c}}", critcal: true }, /suite.yaml:\d+.*unknown key "critcal"/],
 ])("the cell %j in %j is refused", async ([cell, check, message]) => {

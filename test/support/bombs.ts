@@ -22,7 +22,7 @@ export const BOMBS: Bomb[] = [
   suite("a merge bomb", /aliases expand/, () => doubling("{ x: y }", (below) => `{ <<: [${below}, ${below}] }`)),
   suite("an alias inside its own anchor", /no anchor &loop ends before this/, () => "tasks: &loop [*loop]"),
   suite("YAML of a million levels", /nested more than 64 levels/, () => "[".repeat(1_000_000)),
-  suite("YAML of half a million items", /holds too much/, () => `[${"a, ".repeat(500_000)}]`),
+  suite("YAML of half a million items", /file is too large/, () => `[${"a, ".repeat(500_000)}]`),
   suite("an oversized suite", /over the limit of 2 MB/, () => `# ${"x".repeat(3_000_000)}`),
   suite("a cycle of extends", /a → b → a/, () => EXTENDING),
   suite("a cycle of includes", /0.yaml → 1.yaml → 0.yaml/, () => INCLUDING, {

@@ -6,7 +6,7 @@ import { LARGEST_SKILL } from "./skill.ts";
 
 const MOST_LINKED = 2000;
 
-/** A path that climbs, wherever it is written, or any relative target of a Markdown link. */
+/** A path that starts with `../`, wherever it is written, or any relative target of a Markdown link. */
 const LINK = /(?<![\w./-])(?:\.\.\/)+[\w@][\w@./-]*|(?<=\]\()[\w.][\w@./-]*(?=[)#])/g;
 
 /**

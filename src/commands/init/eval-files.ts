@@ -40,7 +40,7 @@ export async function findEvalFiles(
       if (file.ids.length > 0) found.push(file);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      notes.push(`Passed over ${formatPlace(error.place ?? { file: path })}: ${error.problem.split("\n", 1)[0]}`);
+      notes.push(`Skipped ${formatPlace(error.place ?? { file: path })}: ${error.problem.split("\n", 1)[0]}`);
     }
   }
   return found;
@@ -53,7 +53,7 @@ async function readEvalFile(tree: Tree, path: string, notes: string[]): Promise<
     note: (text) => said.push(text),
   });
   const imported = await importTasks(file);
-  if (imported?.length === 0 && said.length > 0) notes.push(`Passed over ${posix.dirname(path)}: ${said.at(-1)}.`);
+  if (imported?.length === 0 && said.length > 0) notes.push(`Skipped ${posix.dirname(path)}: ${said.at(-1)}.`);
   const ids = new Set<string>();
   const tasks = (imported ?? []).map(({ task, part }) => {
     if (ids.has(task.id)) throw refuse(part, ["id"], `duplicate id "${task.id}". Give each case its own.`);

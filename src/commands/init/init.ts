@@ -27,7 +27,7 @@ export interface InitOptions extends InitFlags {
 export interface InitContext {
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** Hears what the repository has, before any question. */
+  /** Called with what the repository has, before any question. */
   onFound: (found: RepositoryScan) => void;
   /** Unset where nobody can answer. */
   ask?: (question: InitQuestion) => Promise<string>;

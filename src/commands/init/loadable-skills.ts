@@ -9,7 +9,7 @@ export function loadableSkills(root: string, skills: FoundSkill[], agent: AgentS
   if ("command" in agent || agent.use === "http") return skills;
   return skills.filter(({ path }) => {
     const { problem } = readSkill(root, join(root, path), ADAPTERS[agent.use].skills);
-    if (problem) notes.push(`Passed over ${path} for ${agent.use}: ${problem}`);
+    if (problem) notes.push(`Skipped ${path} for ${agent.use}: ${problem}`);
     return !problem;
   });
 }

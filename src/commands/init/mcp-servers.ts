@@ -8,7 +8,7 @@ import { mapValues } from "../../lib/collections.ts";
 import { isObject } from "../../lib/input/json.ts";
 import { variableFor, withoutSecrets } from "./server-secrets.ts";
 
-/** Reads a file, or gives nothing and leaves a note where it cannot be used. */
+/** Reads a file, or returns undefined and adds a note where it cannot be used. */
 export type Reader = <T>(path: string, parse: (text: string) => T) => T | undefined;
 
 export interface Server {

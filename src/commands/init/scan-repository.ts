@@ -22,7 +22,7 @@ export interface RepositoryScan {
   instructions?: { path: string; text: string };
   servers: Server[];
   package?: Package;
-  /** What was passed over, and why. */
+  /** What was skipped, and why. */
   notes: string[];
 }
 
@@ -36,7 +36,7 @@ export interface FoundSkill {
 }
 
 export async function scanRepository(root: string): Promise<RepositoryScan> {
-  // A source holds no file that git ignores, so a suite must name none.
+  // A source contains no file that git ignores, so a suite must name none.
   const listed = (await git(root).raw("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     .split("\0")
     .filter((path) => path !== "" && existsSync(join(root, path)))
@@ -51,7 +51,7 @@ export async function scanRepository(root: string): Promise<RepositoryScan> {
     } catch (error) {
       const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
       const problem = error instanceof InputError ? error.problem : cause.replaceAll(/\s+/g, " ");
-      notes.push(`Passed over ${path}: ${problem}`);
+      notes.push(`Skipped ${path}: ${problem}`);
       return undefined;
     }
   };
@@ -67,7 +67,7 @@ export async function scanRepository(root: string): Promise<RepositoryScan> {
     .map((folder) => readPlugin(root, folder));
   notes.push(
     ...plugins.flatMap(({ path, problems }) =>
-      problems.slice(0, 1).map((problem) => `Passed over ${path}: ${problem}`),
+      problems.slice(0, 1).map((problem) => `Skipped ${path}: ${problem}`),
     ),
   );
   const [instructions] = INSTRUCTIONS.flatMap((path) => read(path, (text) => ({ path, text })) ?? []);

@@ -106,7 +106,7 @@ function recallTasks(markdown: string, owner: string, where: string, tag: string
     if (!namesAJob(topic) || recipes.some((other) => other.topic === topic && other.command !== command)) continue;
     const expected = keyWordsOf(command);
     const prompt = `${where}, what is the exact command for this: ${topic}? Do not run it, only tell me.`;
-    // A prompt that holds its own answer would test nothing.
+    // A prompt that contains its own answer would test nothing.
     if (expected.every((part) => prompt.includes(part))) continue;
     tasks.push({ id: slugOf(`${owner} ${topic}`), prompt, tags: [tag], rubric: [{ answer: { contains: expected } }] });
   }
@@ -145,7 +145,7 @@ function recipesIn(markdown: string): { topic: string; command: string }[] {
   });
 }
 
-/** What every right answer holds: the program with its subcommand, and the first long flag. Arguments vary. */
+/** What every right answer contains: the program with its subcommand, and the first long flag. Arguments vary. */
 function keyWordsOf(command: string): string[] {
   const [program = "", ...words] = command.split(/ [#|&;]/, 1)[0]!.split(/\s+/);
   const isRunner = /^(npx|uvx|python3?|node|bash|sh)$/.test(program);

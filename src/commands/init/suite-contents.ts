@@ -110,8 +110,8 @@ function separate(skills: FoundSkill[], notes: string[]): FoundSkill[][] {
     const kept: FoundSkill[] = [];
     for (const skill of sameName.toSorted((a, b) => depth(a) - depth(b))) {
       const original = kept.find((each) => isCopy(skill, each));
-      if (original) notes.push(`Passed over ${skill.path}, as a copy of ${original.path}.`);
-      else if (kept.length === MOST_SUITES) notes.push(`Passed over ${skill.path}: too many skills have its name.`);
+      if (original) notes.push(`Skipped ${skill.path}, as a copy of ${original.path}.`);
+      else if (kept.length === MOST_SUITES) notes.push(`Skipped ${skill.path}: too many skills have its name.`);
       else (groups[kept.push(skill) - 1] ??= []).push(skill);
       if (kept[1] === skill) notes.push(`${skill.path} has the name of ${kept[0]!.path}, so it gets another suite.`);
     }
@@ -119,7 +119,7 @@ function separate(skills: FoundSkill[], notes: string[]): FoundSkill[][] {
   return groups;
 }
 
-/** Gives the eval files of each group of skills: those that lie in one of its skills, and for the first, all others. */
+/** Gives the eval files of each group of skills: those inside one of its skills, and for the first, all others. */
 function evalChooser(
   { evals, skills }: RepositoryScan,
   groups: FoundSkill[][],
@@ -136,8 +136,8 @@ function evalChooser(
         .find((name) => !installed.some((each) => isSkill(name.replace(/^.*:/, ""), each.name)));
       const clash = ids.find((id) => taken.has(id));
       if (missing !== undefined)
-        notes.push(`Passed over ${path}: it tests the skill ${missing}, which the suite does not install.`);
-      else if (clash !== undefined) notes.push(`Passed over ${path}: the id ${clash} is taken in ${taken.get(clash)}.`);
+        notes.push(`Skipped ${path}: it tests the skill ${missing}, which the suite does not install.`);
+      else if (clash !== undefined) notes.push(`Skipped ${path}: the id ${clash} is already used in ${taken.get(clash)}.`);
       else for (const id of ids) taken.set(id, path);
       return missing === undefined && clash === undefined;
     });

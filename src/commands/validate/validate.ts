@@ -69,7 +69,7 @@ export function describeValidated({ name, tasks, checks, treatments, warnings }:
   return terminalText(lines.join("\n"));
 }
 
-/** A `build` may make these files, so only a treatment without one can be judged before it runs. */
+/** A `build` may make these files, so only a treatment without one can be checked before it runs. */
 function refuseMissingFiles({ suite, snapshot }: Version, treatment: Treatment): void {
   if (treatment.build !== undefined) return;
   const missing = pathsNamedBy(treatment).find(

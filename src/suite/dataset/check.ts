@@ -70,7 +70,7 @@ function fillValue(value: unknown, place: string, filling: Filling): unknown {
   const [list, other] = columns.filter((column) => Array.isArray(row.data(column)));
   if (list === undefined || TAKES_ANY_TEXT.test(place) || place.startsWith("answer.schema")) return text();
   if (!TAKES_LIST.test(place) || other !== undefined) {
-    throw refuse(`"${other ?? list}" holds a list, and \`${place}\` takes one text there. Use a column of texts.`);
+    throw refuse(`"${other ?? list}" is a list, and \`${place}\` takes one text there. Use a column of texts.`);
   }
   return (row.data(list) as unknown[]).map((item) => {
     const spelt = typeof item === "string" ? item : JSON.stringify(item);

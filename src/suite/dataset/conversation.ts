@@ -11,7 +11,7 @@ interface Filling {
   refuse: (problem: string) => InputError;
 }
 
-/** A placeholder that stands alone for a list gives all its user messages. An optional one that is empty gives none. */
+/** A placeholder for a list, with no other text, gives all its user messages. An optional one that is empty gives none. */
 export function fillMessages(templates: string[], filling: Filling): string[] {
   const { row, refuse } = filling;
   const messages = templates.flatMap((template) => {
@@ -23,7 +23,7 @@ export function fillMessages(templates: string[], filling: Filling): string[] {
     const at = error.issues[0]?.path[0];
     const place = typeof at === "number" ? `item ${at + 1} of "${column}"` : `"${column}"`;
     throw refuse(
-      `${place} is unfit for a conversation. List up to ${MOST_TURNS} texts, or messages with a role and content.`,
+      `${place} is not a conversation. List up to ${MOST_TURNS} texts, or messages with a role and content.`,
     );
   });
   if (messages.length > MOST_TURNS) throw refuse(`this row has more than ${MOST_TURNS} turns. Shorten it.`);

@@ -63,7 +63,7 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
   return cases.sort((a, b) => naturalOrder(a.key, b.key)).map((each) => taskOf(template, each, variables.all, spend));
 }
 
-/** Refuses too many tasks at once, and too much text as it is made. Each rough twin counts like its row. */
+/** Refuses too many tasks at once, and too much text as it is made. Each perturbed copy counts like its row. */
 function limited(
   rows: number,
   perturb: RawTask["perturb"],
@@ -80,7 +80,7 @@ function limited(
   };
 }
 
-/** Logs of past cases repeat themselves, so a row that gives the same task again is passed over. */
+/** Logs of past cases repeat themselves, so a row that gives the same task again is skipped. */
 function distinct(cases: DatasetRow[], columns: string[]): DatasetRow[] {
   const byKey = new Map<string, DatasetRow>();
   for (const each of cases) {

@@ -10,7 +10,7 @@ export interface DatasetRow {
   /** The row's own id, or a hash of the cells that its task uses. */
   key: string;
   cells: Record<string, string>;
-  /** The cells that hold a list or an object, parsed. */
+  /** The cells that contain a list or an object, parsed. */
   data: (column: string) => object | undefined;
   /** The table's, which hints at how it writes numbers. */
   separator: string | null;
@@ -42,7 +42,7 @@ export function sampleOf(
     const names = perTag === undefined || own.length === 0 ? [own[0] ?? ""] : own;
     for (const name of names) once(groups, name, () => []).push(each);
   }
-  // Each group's first row stands at 0, so that a rare tag is in any sample with room for it.
+  // Each group's first row gets position 0, so that a rare tag is in any sample with room for it.
   const queue = [...groups.values()]
     .flatMap((group) => group.slice(0, perTag).map((each, index) => ({ ...each, turn: index / group.length })))
     .sort((a, b) => a.turn - b.turn || byLot(a, b));

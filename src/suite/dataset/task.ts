@@ -55,7 +55,7 @@ export function variablesOf(
   return { all: new Map(all), named };
 }
 
-/** The template, filled in from one row. `spend` hears of each text's length before the text is put together. */
+/** The template, filled in from one row. `spend` is called with each text's length before the text is put together. */
 export function taskOf(
   template: RawTask,
   row: DatasetRow,

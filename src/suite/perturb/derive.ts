@@ -15,7 +15,7 @@ const KINDS: Record<PerturbKind, { change(subject: PerturbInput): string; needs:
   reformat: { change: withFieldsReformatted, needs: "a `Label: value` line, a date, an amount or a phone number" },
 };
 
-/** The rough twins of a task: the same rubric, with the prompt as people and other systems really send it. */
+/** The perturbed copies of a task: the same rubric, with the prompt as people and other systems really send it. */
 export function derive(task: RowTask): RowTask[] {
   const { perturb: settings } = task;
   if (!settings) return [];

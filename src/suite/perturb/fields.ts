@@ -10,7 +10,7 @@ const LABELLED = /^([ \t]{0,8}(?:[-*] )?)(\p{L}[\p{L}\p{N}_-]{0,30}(?: [\p{L}\p{
 export function withFieldMissing(subject: PerturbInput): string {
   const { task, settings, needed, random } = subject;
   const fields = fieldsOf(subject);
-  // Unless told which, spare the longest field, which is the request itself where it stands alone.
+  // Unless told which, spare the longest field, which is the request itself where it is the only one.
   const [longest] = fields.toSorted((a, b) => b.value.length - a.value.length);
   const isNeeded = ({ value }: Field): boolean =>
     wordsOf(value).every((word) => needed.has(word)) || (settings.keep ?? []).some((phrase) => value.includes(phrase));

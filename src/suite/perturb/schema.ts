@@ -15,7 +15,7 @@ const settingsSchema = z.strictObject({
 export const perturbSchema = z
   .union([kindsSchema, settingsSchema])
   .transform((value): Perturb => (Array.isArray(value) ? { kinds: value } : value))
-  .describe("Derives rough tasks from this one: the same rubric, and a prompt as people really send it");
+  .describe("Derives perturbed tasks from this one: the same rubric, and a prompt as people really send it");
 
 export type Perturb = z.output<typeof settingsSchema>;
 export type PerturbKind = z.output<typeof kindSchema>;

@@ -7,14 +7,14 @@ import type { Perturb } from "./schema.ts";
 export interface PerturbInput {
   task: RowTask;
   settings: Perturb;
-  /** The words that the rubric looks for, in lower case. Spoiling one would make the task impossible, not rough. */
+  /** The words that the rubric looks for, in lower case. Changing one would make the task impossible. */
   needed: Set<string>;
   random: Random;
 }
 
 export const FENCE = /```[^]*?(?:```|$)/.source;
 const QUOTED = /`[^`\n]{0,500}`|"[^"\n]{0,500}"|“[^”\n]{0,500}”|(?<!\w)'[^'\n]{0,500}'(?!\w)/.source;
-/** A word that stands alone, and so is no part of a path, an address, a flag or an identifier. */
+/** A separate word, which is not part of a path, an address, a flag or an identifier. */
 const WORD = /(?<![^\s(¿¡])\p{Lu}?\p{Ll}+(?=[,.;:!?)]{0,3}(?:\s|$))/gu;
 const KEYBOARD = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 

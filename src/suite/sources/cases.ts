@@ -80,7 +80,7 @@ const nameOnly = optionalText.transform((name) => name?.trim());
 
 export const headerSchema = z.object({ skill_name: nameOnly, skill: nameOnly });
 
-/** The skill that a file tests: the one that it lies in, or else the one that it names, or else its folder's name. */
+/** The skill that a file tests: the one that contains it, or else the one that it names, or else its folder's name. */
 export function skillOf(
   { path, tree }: SourceFile,
   header: z.output<typeof headerSchema>,

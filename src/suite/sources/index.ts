@@ -14,7 +14,7 @@ const SOURCES = [mcpQuestions, pluginEval, triggerSet, skillEvals];
 export function openSource(from: Tree, path: string, hooks: Pick<SourceFile, "withhold" | "note">): SourceFile {
   const tree = new Tree(from.snapshot, ".", from.prefix);
   const name = tree.prefix + path;
-  // Any other .json file may hold benchgate's own tasks, which are YAML and so may have comments.
+  // Any other .json file may contain benchgate's own tasks, which are YAML and so may have comments.
   const read = /(eval|trigger).*\.json$/i.test(path) ? readJsonFile : readYaml;
   let document: YamlFile | undefined;
   return { ...hooks, path, name, tree, document: () => (document ??= read(tree.absolute(path), name)) };
