@@ -1,20 +1,37 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeFiles } from "../../test/support/folders.ts";
+import { commitIn } from "../../test/support/git.ts";
 import { manySkills } from "../../test/support/many-skills.ts";
 import { serveModel } from "../../test/support/model/server.ts";
 import { checked, printHead, printRow } from "../figures.ts";
 import { projectIn, treatmentOf } from "./project.ts";
 
-/** A harmful edit to one of many skills, with the real Claude Code. */
+// It passes every case: it reports each skill as loaded, and gives the expected word.
+const SHELL_AGENT = {
+  command: `IFS=:; for s in $BENCHGATE_SKILLS; do steps="$steps,{\\"tool\\":\\"skill\\",\\"skill\\":\\"\${s##*/}\\"}"; done
+echo "{\\"steps\\":[\${steps#,}]}" > "$BENCHGATE_REPORT"; echo cursor`,
+};
+
+/**
+ * A harmful edit to one of many skills, gated with the real Claude Code and the default policy.
+ *
+ * `record` would start Claude Code ten times per task. So a shell agent fills the stored baseline, which only chooses
+ * where to look, and the recordings come from an earlier, harmless push that gives each task one trial of Claude Code.
+ */
 export async function measureSkills(dir: string, size: { skills: number; cases: number }): Promise<void> {
   const skills = manySkills(size);
   const model = await serveModel(skills.plays);
   const { treatment } = await treatmentOf("claude-code", model.url);
-  const project = await projectIn(dir, { ...skills.files, "suite.yaml": skills.suite(treatment) });
+  const suite = skills.suite(treatment);
+  const project = await projectIn(dir, { ...skills.files, "suite.yaml": skills.suite({ agent: SHELL_AGENT }) });
   await project.run(["record", ".", "--ref", "HEAD"]);
+  commitIn(project.dir, { "suite.yaml": suite });
 
-  writeFiles(project.dir, skills.harmfulEdit);
+  writeFiles(project.dir, { "skills/topic-02/NOTES.md": "Notes.\n", "suite.yaml": `${suite}gate: { drop: 0.95 }\n` });
+  const harmless = await project.run(["gate", ".", "--base", "HEAD", "--suite-from", "head"]);
+
+  writeFiles(project.dir, { ...skills.harmfulEdit, "suite.yaml": suite });
   model.asked.length = 0;
   const { verdict, headline, tasks, spent } = await project.run(["gate", ".", "--base", "HEAD"]);
   model.close();
@@ -24,13 +41,18 @@ export async function measureSkills(dir: string, size: { skills: number; cases: 
   const isNamed =
     blocked.length > 0 && blocked.every((id) => skills.loadingEdited.includes(id)) && summary.includes(skills.edited);
 
-  printHead("A harmful edit to one skill", ["skills", "cases", "load it", "ran live", "live trials", "verdict"]);
+  const counts = ["skills", "cases", "recorded trials", "load it", "ran live", "regressed", "live trials", "replays"];
+  printHead("A harmful edit to one skill", [...counts, "verdict"]);
   printRow([
     size.skills,
     size.cases,
+    harmless.spent.trials,
     skills.loadingEdited.length,
     checked(String(live.length), String(live) === String(skills.loadingEdited)),
+    blocked.length,
     spent.trials,
+    spent.replays,
     checked(headline, verdict === "regression" && isNamed),
   ]);
+  console.log(`\n${summary}`);
 }

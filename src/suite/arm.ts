@@ -34,7 +34,7 @@ export function armOf(
   const named = [
     ...also,
     ...pathsNamedBy(treatment),
-    ...[...linkedFiles(snapshot.dir, treatment.skills).values()].flat(),
+    ...[...linkedFiles(snapshot.dir, [...treatment.skills, ...treatment.plugins]).values()].flat(),
   ];
   const isNamed = withinAny(named);
   const [isListed, isIgnored] = [matcherOf(paths ?? ["**"]), matcherOf(ignore)];

@@ -56,7 +56,7 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
 
   const warnings = new Set<string>();
   const notes = new SourceNotes();
-  const answerKeys = answerKeysOf(Object.values(treatments), snapshot.dir, real);
+  const answerKeys = answerKeysOf(Object.values(treatments), root, real);
   const withheld = new Set([path, real, ...answerKeys].map((found) => root.absolute(found)));
   const withhold = (from: Tree, found: string): void => void withheld.add(from.absolute(found));
   const withheldIn = (dir: string): string[] =>
@@ -78,7 +78,8 @@ export async function loadSuite(snapshot: Snapshot, path: string, remotes: Repos
   const onFiles = (from: Tree, paths: string[]): void => {
     if (from.snapshot === snapshot) for (const each of paths) given.add(each);
   };
-  const tasks = await loadTasks(entries, { ...raw, withhold, onFolder, onFiles });
+  const answerKeysIn = (from: Tree): string[] => (from.snapshot === snapshot ? answerKeys : []);
+  const tasks = await loadTasks(entries, { ...raw, withhold, onFolder, onFiles, answerKeysIn });
   const [named, handed] = [[...folders.values()], handedToAgents(snapshot.dir, treatments)];
   refuseAnswersInSkills(named, handed, path);
   if (tasks.length === 0) {

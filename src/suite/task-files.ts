@@ -4,7 +4,8 @@ import picomatch from "picomatch";
 import * as z from "zod";
 import { InputError, type Place } from "../lib/input/errors.ts";
 import { fingerprintOf } from "../lib/input/hash.ts";
-import { isFolder, leaves } from "../lib/input/paths.ts";
+import { isFolder, isWithin, leaves, withinAny } from "../lib/input/paths.ts";
+import { filesAt } from "./folder-index.ts";
 import type { Tree } from "./tree.ts";
 
 const pathSchema = z.string().min(1);
@@ -38,14 +39,24 @@ export interface GatheredFiles {
   paths: string[];
 }
 
-/** Makes one folder from a task's entries. A later entry replaces an earlier one's file. */
-export function gatherFiles(given: FileEntry | FileEntry[], tree: Tree, place: Place): GatheredFiles {
+/**
+ * Makes one folder from a task's entries. A later entry replaces an earlier one's file. A folder comes without the
+ * `answerKeys` below it.
+ */
+export function gatherFiles(
+  given: FileEntry | FileEntry[],
+  tree: Tree,
+  place: Place,
+  answerKeys: string[],
+): GatheredFiles {
   if (typeof given === "string" && !isFile(tree, given, place)) {
     const found = tree.find(given, "folder", place);
-    const folder = tree.folderAt(found);
-    return { ...folder, paths: [found, ...folder.linked] };
+    if (keysBelow(found, tree, answerKeys).length === 0) {
+      const folder = tree.folderAt(found);
+      return { ...folder, paths: [found, ...folder.linked] };
+    }
   }
-  const files = new Map([given].flat().flatMap((entry) => contentsOf(entry, tree, place)));
+  const files = new Map([given].flat().flatMap((entry) => contentsOf(entry, tree, place, answerKeys)));
   for (const path of files.keys()) {
     if (path === "." || posix.isAbsolute(path) || leaves(path) || path.includes("\0")) {
       throw new InputError(`"${path}" is not a file's path inside the workspace. Change \`to\`.`, place);
@@ -61,7 +72,7 @@ export function gatherFiles(given: FileEntry | FileEntry[], tree: Tree, place: P
   return { dir: tree.copyOf([...files], hash), hash, paths };
 }
 
-function contentsOf(entry: FileEntry, tree: Tree, place: Place): [string, Content][] {
+function contentsOf(entry: FileEntry, tree: Tree, place: Place, answerKeys: string[]): [string, Content][] {
   const given: Exclude<FileEntry, string> = typeof entry === "string" ? { from: entry } : entry;
   const target = (...parts: string[]): string => posix.join(...parts, ".").replaceAll("\\", "/");
   if ("text" in given) return [[target(given.to), { text: given.text }]];
@@ -73,9 +84,14 @@ function contentsOf(entry: FileEntry, tree: Tree, place: Place): [string, Conten
   const folder = tree.find(from, "folder", place);
   const patterns = exclude.map((pattern) => target(pattern)).flatMap((pattern) => [pattern, `${pattern}/**`]);
   const isExcluded = picomatch(patterns, { dot: true });
+  const isKey = withinAny(keysBelow(folder, tree, answerKeys));
   return [...tree.sourcesIn(folder)]
-    .filter(([name]) => !isExcluded(name))
+    .filter(([name, file]) => !isExcluded(name) && !isKey(file))
     .map(([name, file]) => [target(to ?? ".", name), file]);
+}
+
+function keysBelow(folder: string, { snapshot }: Tree, answerKeys: string[]): string[] {
+  return answerKeys.filter((key) => key !== folder && isWithin(folder, key) && filesAt(snapshot.files, key).length > 0);
 }
 
 function isFile(tree: Tree, path: string, place: Place): boolean {

@@ -17,6 +17,7 @@ export interface Surroundings extends RawSuite {
   /** Called for each file or folder that would give an answer away. */
   withhold(tree: Tree, path: string): void;
   onFolder(tree: Tree, folder: TaskFolder): void;
+  answerKeysIn(tree: Tree): string[];
   /** Called with the files and folders that a task's `files` come from. */
   onFiles(tree: Tree, paths: string[]): void;
 }
@@ -68,7 +69,9 @@ async function expand({ task, part, tree }: TaskEntry, around: Surroundings): Pr
 
 function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): Task {
   const files =
-    raw.files === undefined ? undefined : gatherFiles(raw.files, tree, part.file.placeOf([...part.path, "files"]));
+    raw.files === undefined
+      ? undefined
+      : gatherFiles(raw.files, tree, part.file.placeOf([...part.path, "files"]), around.answerKeysIn(tree));
   if (files) around.onFiles(tree, files.paths);
   const [hidden, solution] = (["hidden", "solution"] as const).map((key) => {
     const path = raw[key];

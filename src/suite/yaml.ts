@@ -106,8 +106,7 @@ function compose(text: string, lines: LineCounter, refuse: Refuse): Document {
       if (parser.stack.length > YAML_LIMITS.depth) {
         throw refuse(parser.offset, `this is nested more than ${YAML_LIMITS.depth} levels deep.`);
       }
-      if (++count > YAML_LIMITS.tokens)
-        throw refuse(parser.offset, "this file is too large. Split it with `include`.");
+      if (++count > YAML_LIMITS.tokens) throw refuse(parser.offset, "this file is too large. Split it with `include`.");
     }
     yield* parser.end();
   }

@@ -54,6 +54,25 @@ test("a plugin with hooks is installed whole for Claude Code, and as its skills 
   });
 });
 
+test("an eval file with no case yet stays included, and skills that no task tests are named", async () => {
+  const { suite, stdout } = await init({
+    ...Object.fromEntries(["a", "b"].map((name) => [`skills/${name}/SKILL.md`, skillFile(name)])),
+    "skills/a/evals/evals.json": EVALS,
+    "skills/b/evals/evals.json": "[]",
+  });
+  expect(suite.tasks).toEqual([{ include: "../../skills/*/evals/evals.json" }]);
+  expect(stdout).toMatch(/No task tests 1 skill.*: b\n/);
+});
+
+test("a plugin with only a server is installed whole, so that an edit to its settings is tested", async () => {
+  const { treated, suite } = await init({
+    "plugins/shop/.claude-plugin/plugin.json": '{ "name": "shop" }',
+    "plugins/shop/.mcp.json": '{ "db": { "command": "db" } }',
+  });
+  expect(treated).toEqual({ extends: "plain", plugins: ["plugins/*"], paths: ["plugins/*"] });
+  expect(suite.tasks).toMatchObject([{ rubric: [{ tool: { called: "plugin_shop_db.*" } }] }]);
+});
+
 test("servers are found in a flat .mcp.json, npm workspaces, and Python and Go packages", async () => {
   const { treated } = await init({
     ".mcp.json": '{ "notes": { "command": "npx", "args": ["notes"] } }',

@@ -6,6 +6,8 @@ import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { DEFAULT_AGENTS } from "../../src/agents/defaults.ts";
+import { commandInTrial } from "../../src/commands/init/agent-command.ts";
+import { Tree } from "../../src/suite/tree.ts";
 import { commandsIn, example } from "../docs/pages.ts";
 import { shellIn } from "../docs/shell.ts";
 import { needAgent, withModel } from "../support/agent-clis.ts";
@@ -55,7 +57,9 @@ describe("in a repository with only a skill", () => {
       ["deploy-undo-a-release", [{ answer: { contains: ["undo.py"] } }]],
     ]);
     const [, schema] = /^# yaml-language-server: \$schema=(.+)/.exec(read("suites/mine/suite.yaml"))!;
-    expect(addFormats.default(new Ajv({ allowUnionTypes: true })).validate(JSON.parse(read(`suites/mine/${schema}`)), suite)).toBe(true);
+    expect(
+      addFormats.default(new Ajv({ allowUnionTypes: true })).validate(JSON.parse(read(`suites/mine/${schema}`)), suite),
+    ).toBe(true);
     expect(stdout).toMatch(/export ANTHROPIC_API_KEY=.*benchgate run suites\/mine.*replace OWNER\/benchgate@v1/s);
   });
 
@@ -190,9 +194,36 @@ test("a package's command is installed for the treated arm alone", async () => {
   expect(repo.result().arms).toMatchObject({ plain: { passRate: 0 }, "with-package": { passRate: 1 } });
 });
 
+test("an agent of one's own is found in the source, and passes a skill's task without reporting steps", async () => {
+  const files = {
+    "agent.sh": 'cat; basename "$BENCHGATE_SKILLS"',
+    "skills/letters/SKILL.md": "---\nname: letters\ndescription: Writes Letters.\n---\nBe kind.\n",
+  };
+  const repo = await init(files, "--command", "sh ./agent.sh");
+  expect(repo.read("suites/mine/suite.yaml")).toMatch(/# A treatment is.*# Runs in.*BENCHGATE_SOURCE.*two arms/s);
+  await repo.run("run", "suites/mine", "--trials", "1");
+  expect(repo.result().arms).toMatchObject({ plain: { passRate: 0 }, "with-skill": { passRate: 1 } });
+});
+
+test.for<[string, string, string?]>([
+  ["./a.sh", "@/a.sh@", "chmod +x"],
+  ["python3 'my agent.py' --config=conf/a.yaml test", "python3 @/my agent.py@ --config=@/conf/a.yaml@ test"],
+  ["cat conf/a.yaml|sh a.sh > a.sh", "cat @/conf/a.yaml@|sh @/a.sh@ > a.sh"],
+  ["node dist/a.js", "node @/dist/a.js@", "git ignores dist/a.js"],
+  ["cd conf && sh a.sh", "cd conf && sh a.sh", "start the paths of your own files with it"],
+  ["/bin/sh -c 'echo a.sh'", "/bin/sh -c 'echo a.sh'"],
+])("the command %s names the repository's files by their paths in the source", ([typed, wanted, note = ""]) => {
+  const listed = ["a.sh", "my agent.py", "conf/a.yaml", "test"];
+  const dir = folder(Object.fromEntries([...listed, "dist/a.js"].map((path) => [path, ""])));
+  const notes: string[] = [];
+  const tree = new Tree({ dir, files: new Map(listed.map((path) => [path, path])) }, ".");
+  expect(commandInTrial(typed, dir, tree, notes)).toBe(wanted.replaceAll(/@(.*?)@/g, '"$$BENCHGATE_SOURCE$1"'));
+  expect(notes.join()).toContain(note);
+});
+
 test("an empty repository gets a valid suite to build on", async () => {
   const { stdout, dir } = await init({}, "--no-workflow");
-  expect(stdout).toContain("Found no skill");
+  expect(stdout).toMatch(/Found no skill.*placeholder/s);
   expect(existsSync(join(dir, ".github"))).toBe(false);
 });
 

@@ -56,6 +56,29 @@ describe("evals.json", () => {
       [{ skill: "price" }, { judge: expect.stringContaining("A sum.") }, ...judged],
     ],
     ["no expected skill", [{ question: "Go.", expected_skill: null }], [{ skill: { never: "price" } }]],
+    ["a statement under `check`", [{ prompt: "Go.", assertions: [{ name: "tax", check: "Adds tax." }] }], judged],
+    [
+      "what must not happen",
+      [{ prompt: "Go.", assertions: ["Adds tax."], must_not: ["Round down."] }],
+      [...judged, { judge: "The agent does not do this: Round down." }],
+    ],
+    ['the expected skill "none"', [{ question: "Go.", expected_skill: "none" }], [{ skill: { never: "price" } }]],
+    [
+      "statements on files",
+      [
+        {
+          prompt: "Go.",
+          assertions: [
+            { type: "contains", value: "tax", file: "a.md" },
+            { type: "file_not_exists", path: "b.md" },
+          ],
+        },
+      ],
+      [
+        { file: "a.md", contains: "tax" },
+        { file: "b.md", absent: true },
+      ],
+    ],
     [
       "typed statements",
       [
@@ -73,6 +96,44 @@ describe("evals.json", () => {
     const { tasks, warnings } = await loadEvals(data);
     expect(tasks).toMatchObject([{ id: "price/1", prompt: "Go.", tags: ["skill:price"], rubric }]);
     expect(warnings).toEqual([]);
+  });
+
+  test.for<[object, string, string]>([
+    [{ type: "Contains", value: "a.b" }, "a.b", "A.b"],
+    [{ type: "contains", value: "a.b", case_sensitive: false }, "A.B", "axb"],
+    [{ type: "not-icontains", value: "tax" }, "none", "TAX"],
+    [{ type: "contains", value: "tax", negate: true }, "none", "tax"],
+    [{ type: "regex", pattern: "a.b", flags: "si" }, "A\nB", "ab"],
+    [{ type: "not_regex", value: "a.b" }, "ab", "axb"],
+  ])("%j passes %j and fails %j", async ([statement, ...answers]) => {
+    const { tasks, warnings } = await loadEvals([{ prompt: "Go.", assertions: [statement] }]);
+    expect(answers.map((answer) => holds(tasks[0]!.rubric[0], answer))).toEqual([true, false]);
+    expect(warnings).toEqual([]);
+  });
+
+  test.for([{ type: "not_contains" }, { type: "negative" }, { negate: true }])(
+    "the judge is told of %j, which reverses a statement",
+    async (keys) => {
+      const { tasks, warnings } = await loadEvals([{ prompt: "Go.", assertions: [{ text: "Rounds.", ...keys }] }]);
+      expect(tasks[0]!.rubric).toMatchObject([{ judge: expect.stringContaining(JSON.stringify(keys).slice(1, -1)) }]);
+      expect(warnings).toHaveLength(1);
+    },
+  );
+
+  test("keys that contradict each other are named", async () => {
+    const evals = [{ prompt: "Go.", question: "Stop.", assertions: ["A."] }];
+    const { warnings } = await loadEvals({ skill_name: "ship", evals }, { "skills/ship/SKILL.md": skillFile("ship") });
+    expect(warnings.join()).toMatch(/names the skill ship, but is in the skill price.*`question` has no effect beside/);
+  });
+
+  test("a skill may be named by its front matter, or without its prefix", async () => {
+    const evals = ["acme-pricing", "price"].map((expected_skill) => ({ prompt: "Go.", expected_skill }));
+    const { tasks, warnings } = await loadWith([{ include: "testing/evals.json" }], {
+      "skills/shop-price/SKILL.md": skillFile("acme-pricing"),
+      "testing/evals.json": json({ skill_name: "acme-pricing", evals }),
+    });
+    expect(tasks).toMatchObject([1, 2].map((id) => ({ id: `shop-price/${id}`, rubric: [{ skill: "shop-price" }] })));
+    expect(warnings).toHaveLength(1);
   });
 
   test("a file outside its skill is matched by its skill_name, and ids keep their spelling", async () => {
@@ -144,6 +205,12 @@ test("a trigger case keeps its id when another is put before it", async () => {
     { prompt: "Sing.", trigger: true, rubric: [{ skill: { never: "price" } }] },
     { id: before.tasks[0]!.id, rubric: [{ skill: "price" }] },
   ]);
+});
+
+test("a repeated trigger case counts once, and one with the opposite outcome is refused", async () => {
+  const cases = (...outcomes: boolean[]) => outcomes.map((should_trigger) => ({ query: "Go.", should_trigger }));
+  expect((await loadEvals(cases(true, true))).tasks).toHaveLength(1);
+  await expect(loadEvals(cases(true, false))).rejects.toThrow("case 2 has an earlier case's query");
 });
 
 describe("plugin evals", () => {

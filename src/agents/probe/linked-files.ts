@@ -1,37 +1,50 @@
 import { join, posix } from "node:path";
 import { globSync } from "tinyglobby";
-import { isWithin, leaves } from "../../lib/input/paths.ts";
+import { once } from "../../lib/collections.ts";
+import { isWithin, leaves, withinAny } from "../../lib/input/paths.ts";
 import { findInside, readInside } from "../../lib/process/confined.ts";
 import { LARGEST_SKILL } from "./skill.ts";
 
 const MOST_LINKED = 2000;
 
-/** A path that starts with `../`, wherever it is written, or any relative target of a Markdown link. */
-const LINK = /(?<![\w./-])(?:\.\.\/)+[\w@][\w@./-]*|(?<=\]\()[\w.][\w@./-]*(?=[)#])/g;
+/** Files that may refer to others: Markdown, scripts and a plugin's settings. */
+const READ = /(\.(md|sh|py|[cm]?[jt]s)|(^|\/)(hooks|\.mcp)\.json)$/;
+
+const LINKS = [
+  // Any path that starts with `../`, also after a variable such as `${CLAUDE_SKILL_DIR}/`.
+  /(?=\.\.\/)(?<=^|[^\w./-]|(?:[})"]|\$[A-Z_]{1,40})\/|(?<![\w.])\.\/)(?:\.\.\/)+[\p{L}\p{N}_@][\p{L}\p{N}_@./-]*/gu,
+  // A Markdown link's target, which may have spaces between `<` and `>`.
+  /(?<=\]\()[\p{L}\p{N}_.][\p{L}\p{N}_@%./-]*(?=[)# ])|(?<=\]\(<)[^<>#\n]+/gu,
+  // A script's import of its neighbour.
+  /(?<=["'])\.\/[\w@./-]+/g,
+];
 
 /**
- * For each skill, the files and folders outside it that its Markdown refers to, such as `../../tools/REGISTRY.md`,
+ * For each skill or plugin, the files and folders outside it that it refers to, such as `../../tools/REGISTRY.md`,
  * and those that they refer to in turn. Paths start at the source's root. Other skills are never among them.
  */
 export function linkedFiles(source: string, skills: string[]): Map<string, string[]> {
   const links = new Map<string, string[]>();
-  const linksOf = (file: string): string[] => {
-    if (!links.has(file)) links.set(file, readLinks(source, file));
-    return links.get(file)!;
-  };
-  const isShared = (path: string): boolean => !skills.some((skill) => isWithin(skill, path) || isWithin(path, skill));
+  const linksOf = (file: string, folders: string[]): string[] =>
+    once(links, file, () => readLinks(source, file))
+      .flatMap((link) => folders.map((folder) => posix.join(folder, link, ".")))
+      .filter((path) => !leaves(path) && isShared(path) && !("problem" in findInside(source, path)));
+  const isInSkill = withinAny(skills);
+  const isShared = (path: string): boolean => !isInSkill(path) && !skills.some((skill) => isWithin(path, skill));
   const follow = (skill: string): string[] => {
     const found = findInside(source, skill);
     if (skill === "." || "problem" in found || !found.stats.isDirectory()) return [];
-    const own = globSync("**/*.md", {
+    const own = globSync("**", {
       cwd: join(source, skill),
+      dot: true,
       ignore: ["evals", "**/node_modules"],
       followSymbolicLinks: false,
-    });
-    const linked = new Set(own.flatMap((file) => linksOf(posix.join(skill, file))).filter(isShared));
+    }).map((file) => posix.join(skill, file));
+    // Authors write a path from the file or from the skill's folder.
+    const linked = new Set(own.flatMap((file) => linksOf(file, [posix.dirname(file), skill])));
     for (const path of linked) {
       if (linked.size > MOST_LINKED) break;
-      if (path.endsWith(".md")) for (const next of linksOf(path).filter(isShared)) linked.add(next);
+      for (const next of linksOf(path, [posix.dirname(path)])) linked.add(next);
     }
     return [...linked].sort();
   };
@@ -39,9 +52,9 @@ export function linkedFiles(source: string, skills: string[]): Map<string, strin
 }
 
 function readLinks(source: string, file: string): string[] {
+  if (!READ.test(file)) return [];
   const read = readInside(source, file, LARGEST_SKILL);
-  const written = new Set("bytes" in read ? read.bytes.toString().match(LINK) : []);
-  return [...written]
-    .map((link) => posix.join(posix.dirname(file), link.replace(/\.+$/, ""), "."))
-    .filter((path) => !leaves(path) && !("problem" in findInside(source, path)));
+  const text = "bytes" in read ? read.bytes.toString() : "";
+  const written = new Set(LINKS.flatMap((link) => text.match(link) ?? []));
+  return [...written].map((link) => link.replace(/\.+$/, "").replaceAll("%20", " "));
 }

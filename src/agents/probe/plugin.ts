@@ -5,6 +5,7 @@ import { InputError } from "../../lib/input/errors.ts";
 import { isObject, parseJson } from "../../lib/input/json.ts";
 import { MEGABYTE, decodeText } from "../../lib/input/text.ts";
 import { findInside, readInside } from "../../lib/process/confined.ts";
+import { hooksSchema, misspeltEvents, unrunnableScripts } from "./plugin-hooks.ts";
 import { readSkill } from "./skill.ts";
 
 export const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
@@ -37,18 +38,6 @@ const manifestSchema = z.object({
   lspServers: partsSchema,
 });
 
-const hookSchema = z
-  .looseObject({ type: z.string(), command: z.string().optional() })
-  .refine(({ type, command }) => type !== "command" || Boolean(command), "a command hook needs a `command`");
-const eventsSchema = z.record(
-  z.string(),
-  z.array(z.object({ matcher: z.string().optional(), hooks: z.array(hookSchema) })),
-);
-// A file that only loads modules has no `hooks`.
-const hooksSchema = z
-  .object({ hooks: eventsSchema.optional(), modules: z.unknown().optional() })
-  .refine(({ hooks, modules }) => (hooks ?? modules) !== undefined, "expected the events under `hooks`");
-
 const serverSchema = z
   .looseObject({ command: z.string().optional(), url: z.string().optional() })
   .refine(({ command, url }) => (command ?? url) !== undefined, "a server needs a `command` or a `url`");
@@ -57,7 +46,8 @@ const serversSchema = z.preprocess(
   z.record(z.string(), serverSchema),
 );
 
-export function readPlugin(source: string, path: string): Plugin {
+/** Without `isBuilt`, a `build` may still make the scripts of its hooks. */
+export function readPlugin(source: string, path: string, { isBuilt = true } = {}): Plugin {
   const causes: string[] = [];
   const exists = (part: string): boolean => !("problem" in findInside(source, posix.join(path, part)));
   const parse = <T>(schema: z.ZodType<T>, part: string | object): T | undefined => {
@@ -95,7 +85,11 @@ export function readPlugin(source: string, path: string): Plugin {
   const commands = filesOf(partsOf("commands", "commands"), ["**/*.md"]);
   const agents = filesOf(partsOf("agents", "agents"), ["**/*.md"]);
   const hooks = partsOf("hooks", "hooks/hooks.json");
-  for (const part of hooks) parse(hooksSchema, typeof part === "string" || "hooks" in part ? part : { hooks: part });
+  for (const part of hooks) {
+    const events =
+      parse(hooksSchema, typeof part === "string" || "hooks" in part ? part : { hooks: part })?.hooks ?? {};
+    causes.push(...misspeltEvents(events), ...(isBuilt ? unrunnableScripts(events, source, path) : []));
+  }
   for (const part of partsOf("lspServers", ".lsp.json")) parse(z.looseObject({}), part);
   const configurations = partsOf("mcpServers", ".mcp.json").filter(
     (part) => !/\.(mcpb|dxt)$/.test(String(part as string)),
@@ -120,11 +114,13 @@ export function pluginSkills(
 ): { name: string; declaredName: string }[] {
   return [
     ...skills.map((skill) => readSkill(source, join(source, skill), { required: [] }).name),
-    // A command in a subfolder is `FOLDER:NAME`.
-    ...commands.map((file) =>
-      (/(?:^|\/)commands\/(.*)\.md$/.exec(file)?.[1] ?? basename(file, ".md")).replaceAll("/", ":"),
-    ),
+    ...commands.map(commandName),
   ].map((bare) => ({ name: `${name}:${bare}`, declaredName: bare }));
+}
+
+/** A command in a subfolder is `FOLDER:NAME`. */
+export function commandName(file: string): string {
+  return (/(?:^|\/)commands\/(.*)\.md$/.exec(file)?.[1] ?? basename(file, ".md")).replaceAll("/", ":");
 }
 
 function jsonAt(source: string, file: string): unknown {

@@ -24,7 +24,7 @@ const USUAL_NAMES =
   /(^|\/)(evals\.json|[\w-]*trigger[\w-]*\.json|eval[_-](set|queries)\.json|evaluations?\.xml|evals?\/[^/]+\.(json|xml)|evals\/.+\/(prompt\.md|case\.yaml))$/;
 const RESULTS = /(^|\/)(evals\/results|iteration-\d+)\//;
 
-/** Those that load. Each that does not gets a note. */
+/** Those that load, even with no case yet. Each that does not gets a note. */
 export async function findEvalFiles(
   tree: Tree,
   files: string[],
@@ -37,7 +37,7 @@ export async function findEvalFiles(
   for (const path of new Map(candidates.map((each) => [caseOf(each), each])).values()) {
     try {
       const file = await readEvalFile(tree, path, notes);
-      if (file.ids.length > 0) found.push(file);
+      if (file) found.push(file);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       notes.push(`Skipped ${formatPlace(error.place ?? { file: path })}: ${error.problem.split("\n", 1)[0]}`);
@@ -46,16 +46,20 @@ export async function findEvalFiles(
   return found;
 }
 
-async function readEvalFile(tree: Tree, path: string, notes: string[]): Promise<EvalFile> {
+async function readEvalFile(tree: Tree, path: string, notes: string[]): Promise<EvalFile | undefined> {
   const said: string[] = [];
   const file = openSource(tree, tree.find(path, "file", { file: path }), {
     withhold: () => {},
     note: (text) => said.push(text),
   });
   const imported = await importTasks(file);
-  if (imported?.length === 0 && said.length > 0) notes.push(`Skipped ${posix.dirname(path)}: ${said.at(-1)}.`);
+  if (imported?.length === 0 && said.length > 0) {
+    notes.push(`Skipped ${posix.dirname(path)}: ${said.at(-1)}.`);
+    return undefined;
+  }
+  if (!imported) return undefined;
   const ids = new Set<string>();
-  const tasks = (imported ?? []).map(({ task, part }) => {
+  const tasks = imported.map(({ task, part }) => {
     if (ids.has(task.id)) throw refuse(part, ["id"], `duplicate id "${task.id}". Give each case its own.`);
     ids.add(task.id);
     return parsePart(taskSchema, task, part);

@@ -9,6 +9,7 @@ import { suiteJsonSchema } from "../../suite/json-schema.ts";
 import type { CommandContext } from "../shared/options.ts";
 import { type SuiteOptions, withSuite } from "../shared/run-context.ts";
 import { type Validated, validateVersion } from "../validate/validate.ts";
+import { commandInTrial } from "./agent-command.ts";
 import { type InitFlags, type InitQuestion, choose } from "./choices.ts";
 import { type CostEstimate, estimateCost } from "./cost-estimate.ts";
 import { loadableSkills } from "./loadable-skills.ts";
@@ -60,7 +61,7 @@ export async function initCommand(options: InitOptions, { cwd, env, onFound, ask
   const found = await scanRepository(root);
   onFound(found);
   const usualName = slugOf(found.skills.length === 1 ? found.skills[0]!.name : basename(root)) || "agents";
-  const { name: firstName, agent, action } = await choose(options, usualName, env, ask);
+  const { name: firstName, agent: chosen, action } = await choose(options, usualName, env, ask);
 
   const here = realpathSync(cwd);
   const firstDir = options.dir === undefined ? join(root, "suites", firstName) : resolve(here, options.dir);
@@ -71,12 +72,14 @@ export async function initCommand(options: InitOptions, { cwd, env, onFound, ask
     return done.files.at(-1)!.written;
   };
 
+  const agent =
+    "command" in chosen ? { command: commandInTrial(chosen.command, here, found.tree, done.notes) } : chosen;
   const skills = loadableSkills(root, found.skills, agent, done.notes);
   for (const [index, contents] of contentsOf({ ...found, skills }, agent, done.notes).entries()) {
     const name = index === 0 ? firstName : `${firstName}-${index + 1}`;
     const dir = index === 0 ? firstDir : join(root, "suites", name);
     const suite = relative(root, dir) || ".";
-    const { text, secrets, minutes } = draftSuite({ name, dir: suite, agent, found: contents });
+    const { text, secrets, minutes } = draftSuite({ name, dir: suite, agent, found: contents }, done.notes);
     done.secrets = [...new Set([...done.secrets, ...secrets])];
     const isNew = write(join(dir, "suite.yaml"), text);
     write(join(dir, SCHEMA_FILE), `${JSON.stringify(suiteJsonSchema())}\n`);

@@ -19,6 +19,8 @@ export interface RepositoryScan {
   skills: FoundSkill[];
   plugins: Plugin[];
   evals: EvalFile[];
+  /** Eval files that have no case yet. */
+  emptyEvals: string[];
   instructions?: { path: string; text: string };
   servers: Server[];
   package?: Package;
@@ -66,9 +68,7 @@ export async function scanRepository(root: string): Promise<RepositoryScan> {
     .filter((folder) => !NOT_THE_PRODUCT.test(`${folder}/`) && !isExample(folder))
     .map((folder) => readPlugin(root, folder));
   notes.push(
-    ...plugins.flatMap(({ path, problems }) =>
-      problems.slice(0, 1).map((problem) => `Skipped ${path}: ${problem}`),
-    ),
+    ...plugins.flatMap(({ path, problems }) => problems.slice(0, 1).map((problem) => `Skipped ${path}: ${problem}`)),
   );
   const [instructions] = INSTRUCTIONS.flatMap((path) => read(path, (text) => ({ path, text })) ?? []);
   const packages = findPackages(read, files);
@@ -87,11 +87,13 @@ export async function scanRepository(root: string): Promise<RepositoryScan> {
       (server) => !isConfigured(server) && !skills.some(({ path }) => path !== "." && isWithin(path, server.from)),
     ),
   ];
+  const evals = await findEvalFiles(tree, [...files], folders.filter(isExample), notes);
   return {
     tree,
     skills,
     plugins: plugins.filter(({ problems }) => problems.length === 0),
-    evals: await findEvalFiles(tree, [...files], folders.filter(isExample), notes),
+    evals: evals.filter(({ ids }) => ids.length > 0),
+    emptyEvals: evals.filter(({ ids }) => ids.length === 0).map(({ path }) => path),
     instructions,
     servers,
     package: packages.root,

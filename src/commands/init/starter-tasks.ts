@@ -1,9 +1,15 @@
+import { posix } from "node:path";
+import escapeRegExp from "escape-string-regexp";
 import { lexer } from "marked";
+import { pluginServerName } from "../../agents/probe/plugin-servers.ts";
+import { type Plugin, commandName } from "../../agents/probe/plugin.ts";
+import { plural } from "../../lib/text/format.ts";
 import type { FoundSkill } from "./scan-repository.ts";
 import type { SuiteContents } from "./suite-contents.ts";
 
 const MOST_TASKS = 8;
 const MOST_FROM_ONE_FILE = 3;
+const MOST_NAMED = 10;
 
 export interface StarterTask {
   id: string;
@@ -15,24 +21,34 @@ export interface StarterTask {
 
 /**
  * Tasks that show whether an agent finds and follows what the repository offers. An agent that does nothing fails each.
- * `seesSteps` is whether the agent reports its steps, which `skill` and `tool` checks need.
+ * `seesSteps` is whether the agent reports its steps, which `skill` and `tool` checks need. `notes` gets what no
+ * task covers.
  */
 export function starterTasks(
-  { skills: loose, pluginSkills, evals, servers, instructions, package: pack }: SuiteContents,
+  { skills: loose, pluginSkills, plugins, evals, servers, instructions, package: pack }: SuiteContents,
   seesSteps: boolean,
+  notes: string[],
 ): StarterTask[] {
   const all = [...loose, ...pluginSkills];
   const untested = all.filter(({ name }) => !evals.some(({ skill }) => skill === name));
   // Where the team's own evals cover most of the skills, or there are none to cover, weaker tasks would add only cost.
-  if (evals.length > 0 && (untested.length * 2 <= all.length || evals.some(({ skill }) => skill === undefined)))
+  if (evals.some(({ skill }) => skill === undefined)) return [];
+  if (evals.length > 0 && untested.length * 2 <= all.length) {
+    notes.push(...uncovered(untested));
     return [];
+  }
   const skills = untested.filter(({ manual }) => !manual);
+  const ofSkills = new Map(
+    skills.map((skill) => {
+      const recalled = recallTasks(skill.body, skill.name, `With ${skill.name}`, "skill");
+      if (seesSteps) return [skill, [triggerTask(skill), ...recalled]];
+      return [skill, recalled.length > 0 ? recalled : [namingTask(skill)]];
+    }),
+  );
   const groups = [
     ...servers.map(({ name }) => (seesSteps ? [serverTask(name)] : [])),
-    ...skills.map((skill) => {
-      const recalled = recallTasks(skill.body, skill.name, `With ${skill.name}`, "skill");
-      return seesSteps || recalled.length === 0 ? [triggerTask(skill), ...recalled] : recalled;
-    }),
+    ...ofSkills.values(),
+    ...plugins.flatMap(pluginTasks),
     instructions ? recallTasks(instructions.text, "instructions", "In this project", "instructions") : [],
     pack?.commands.slice(0, 1).map(commandTask) ?? [],
   ];
@@ -42,7 +58,17 @@ export function starterTasks(
     .sort((a, b) => a.turn - b.turn)
     .map(({ task }) => task);
   const distinct = [...new Map(tasks.map((task) => [task.id, task])).values()].slice(0, MOST_TASKS);
-  return distinct.length + evals.length > 0 ? distinct.sort((a, b) => a.id.localeCompare(b.id, "en")) : [FIRST_TASK];
+  notes.push(...uncovered(skills.filter((skill) => !ofSkills.get(skill)!.some((task) => distinct.includes(task)))));
+  if (distinct.length + evals.length > 0) return distinct.sort((a, b) => a.id.localeCompare(b.id, "en"));
+  notes.push("The suite's one task is a placeholder that tests nothing of yours. Replace it with real tasks.");
+  return [FIRST_TASK];
+}
+
+function uncovered(skills: FoundSkill[]): string[] {
+  if (skills.length === 0) return [];
+  const names = skills.slice(0, MOST_NAMED).map(({ name }) => name);
+  const list = `${names.join(", ")}${skills.length > MOST_NAMED ? ", …" : ""}`;
+  return [`No task tests ${plural(skills.length, "skill")}, so a change that breaks one may pass: ${list}`];
 }
 
 export function slugOf(text: string): string {
@@ -66,6 +92,43 @@ function triggerTask({ name, description }: FoundSkill): StarterTask {
     trigger: true,
     rubric: [{ skill: name }],
   };
+}
+
+/** The same for an agent that reports no steps, where only the answer can show that it found the skill. */
+function namingTask({ name, description }: FoundSkill): StarterTask {
+  const pattern = String.raw`\b${escapeRegExp(name)}\b`;
+  const work = description.trim().replaceAll(new RegExp(pattern, "gi"), "…");
+  return {
+    id: `${slugOf(name)}-is-found`,
+    prompt: `Which of your skills is for this kind of work: "${work}" Give only its exact name.`,
+    tags: ["skill"],
+    rubric: [{ answer: { matches: `(?i)${pattern}` } }],
+  };
+}
+
+/** A group of tasks for each kind of part that a plugin has beside its skills. Hooks show in no step. */
+function pluginTasks(plugin: Plugin): StarterTask[][] {
+  const commands = plugin.commands.map((file) => {
+    const name = `${plugin.name}:${commandName(file)}`;
+    return {
+      id: `${slugOf(name)}-loads`,
+      prompt: `/${name}`,
+      tags: ["plugin"],
+      trigger: true,
+      rubric: [{ skill: name }],
+    };
+  });
+  const subagents = plugin.agents.map((file) => {
+    const name = posix.basename(file, ".md");
+    return {
+      id: `${slugOf(`${plugin.name} ${name}`)}-is-asked`,
+      prompt: `Ask the subagent ${name} of the plugin ${plugin.name} what it is for, and tell me. Change nothing.`,
+      tags: ["plugin"],
+      rubric: [{ tool: { called: "agent", input: `"subagent_type":"${escapeRegExp(plugin.name)}:` } }],
+    };
+  });
+  const servers = Object.keys(plugin.servers).map((name) => serverTask(pluginServerName(plugin, name)));
+  return [servers, commands, subagents];
 }
 
 function serverTask(name: string): StarterTask {

@@ -47,7 +47,7 @@ export function contentsOf(found: RepositoryScan, agent: AgentSpec, notes: strin
       `Left out ${found.instructions.path}, which users of the skills and plugins do not get. To test it too, name it under \`instructions\`.`,
     );
   }
-  const { tree } = found;
+  const { tree, emptyEvals } = found;
   const pack = found.package && shipsSkills ? { ...found.package, commands: [] } : found.package;
   return [
     {
@@ -56,6 +56,7 @@ export function contentsOf(found: RepositoryScan, agent: AgentSpec, notes: strin
       plugins: whole,
       pluginSkills,
       evals,
+      emptyEvals,
       servers: distinct(servers),
       package: pack,
       instructions: shipsSkills ? undefined : found.instructions,
@@ -66,12 +67,13 @@ export function contentsOf(found: RepositoryScan, agent: AgentSpec, notes: strin
       plugins: [],
       pluginSkills: [],
       evals: evalsOf(index + 1),
+      emptyEvals: [],
       servers: [],
     })),
   ];
 }
 
-/** `parts` are given as their skills and servers, which is all that most plugins have and all that other agents take. */
+/** `parts` are given as their skills and servers, which is all that other agents take. */
 function choosePlugins(found: Plugin[], agent: AgentSpec, notes: string[]): { whole: Plugin[]; parts: Plugin[] } {
   const withServers = found.filter(({ servers }) => Object.keys(servers).length > 0);
   const leftOut = withServers.length > MOST_PLUGINS_WITH_SERVERS ? withServers : [];
@@ -82,9 +84,12 @@ function choosePlugins(found: Plugin[], agent: AgentSpec, notes: string[]): { wh
   }
   const plugins = found.filter((plugin) => !leftOut.includes(plugin));
   const needWhole = plugins.filter(({ commands, agents, hasHooks }) => commands.length + agents.length > 0 || hasHooks);
-  if (needWhole.length === 0) return { whole: [], parts: plugins };
-  if ("use" in agent && agent.use === "claude-code") return { whole: plugins, parts: [] };
-  notes.push(`Left out the commands, subagents and hooks of ${namesOf(needWhole)}, which only claude-code loads.`);
+  // With a copy of a plugin's server settings in the suite, an edit to the plugin's own would go untested.
+  const hasMoreThanSkills = needWhole.length > 0 || plugins.some((plugin) => withServers.includes(plugin));
+  if (hasMoreThanSkills && "use" in agent && agent.use === "claude-code") return { whole: plugins, parts: [] };
+  if (needWhole.length > 0) {
+    notes.push(`Left out the commands, subagents and hooks of ${namesOf(needWhole)}, which only claude-code loads.`);
+  }
   return { whole: [], parts: plugins };
 }
 
@@ -137,7 +142,8 @@ function evalChooser(
       const clash = ids.find((id) => taken.has(id));
       if (missing !== undefined)
         notes.push(`Skipped ${path}: it tests the skill ${missing}, which the suite does not install.`);
-      else if (clash !== undefined) notes.push(`Skipped ${path}: the id ${clash} is already used in ${taken.get(clash)}.`);
+      else if (clash !== undefined)
+        notes.push(`Skipped ${path}: the id ${clash} is already used in ${taken.get(clash)}.`);
       else for (const id of ids) taken.set(id, path);
       return missing === undefined && clash === undefined;
     });

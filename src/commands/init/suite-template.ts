@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { Document, isCollection, isScalar, visit } from "yaml";
+import { Document, isCollection, isPair, isScalar, visit } from "yaml";
 import { DEFAULT_AGENTS, SUGGESTED_JUDGE } from "../../agents/defaults.ts";
 import { defaultSecrets } from "../../agents/index.ts";
 import type { AgentSpec } from "../../agents/schema.ts";
@@ -30,7 +30,10 @@ export interface Draft {
 }
 
 /** The suite file, with comments that say what to change next, and the variables that it needs from the job. */
-export function draftSuite({ name, dir, agent, found }: Draft): { text: string; secrets: string[]; minutes?: number } {
+export function draftSuite(
+  { name, dir, agent, found }: Draft,
+  notes: string[],
+): { text: string; secrets: string[]; minutes?: number } {
   const { evals } = found;
   const treated = treatedName(found);
   const keys = defaultSecrets(agent);
@@ -40,7 +43,12 @@ export function draftSuite({ name, dir, agent, found }: Draft): { text: string; 
       ...secretsIn([found.servers.map(({ spec }) => spec), found.plugins.map(({ servers }) => servers)]),
     ]),
   ];
-  const starters = starterTasks(found, !("command" in agent));
+  const starters = starterTasks(found, !("command" in agent), notes);
+  if ("command" in agent && evals.some(({ needs }) => needs.length > 0)) {
+    notes.push(
+      "Some eval cases check which skill was used. To pass them, your agent must list its steps in $BENCHGATE_REPORT.",
+    );
+  }
   const judge = evals.some(({ isJudged }) => isJudged) ? judgeFor(agent) : undefined;
   const count = starters.length + sum(evals.map(({ ids }) => ids.length));
   const large = count > LARGE.tasks ? LARGE : undefined;
@@ -69,8 +77,10 @@ export function draftSuite({ name, dir, agent, found }: Draft): { text: string; 
     Pair(_, { key }, path) {
       if (!isScalar(key)) return;
       const depth = path.filter(isCollection).length;
-      const comment = comments[String(key.value)];
-      if (comment && depth <= 3 && Object.hasOwn(comments, String(key.value))) key.commentBefore = comment;
+      const word = String(key.value);
+      const isAgentCommand = word === "command" && path.some((node) => isPair(node) && String(node.key) === "agent");
+      if (isAgentCommand) key.commentBefore = COMMAND_COMMENT;
+      else if (depth <= 3 && Object.hasOwn(comments, word)) key.commentBefore = comments[word];
       key.spaceBefore = depth === 1 && key.value !== "name";
     },
     Seq(_, list) {
@@ -81,9 +91,9 @@ export function draftSuite({ name, dir, agent, found }: Draft): { text: string; 
   return { text, minutes: large?.minutes, secrets: [...new Set([...secrets, ...(judge ? judgeSecrets(judge) : [])])] };
 }
 
-function includesOf({ evals, tree }: SuiteContents, dir: string): string | string[] {
+function includesOf({ evals, emptyEvals, tree }: SuiteContents, dir: string): string | string[] {
   // A case's two files stand for the same task, so leaving out the one would say nothing.
-  const cases = new Set(evals.map(({ path }) => caseOf(path)));
+  const cases = new Set([...evals.map(({ path }) => caseOf(path)), ...emptyEvals]);
   const others = [...tree.snapshot.files.keys()].filter((path) => !cases.has(caseOf(path)));
   const globs = evalGlobs(evals, others).map((glob) => glob.replace(/[^!].*/, (path) => posix.relative(dir, path)));
   return globs.length === 1 ? globs[0]! : globs;
@@ -118,8 +128,12 @@ function treatedName({ skills, plugins, servers, instructions, package: pack }: 
   return only && others.length === 0 ? only[0] : "treated";
 }
 
+const COMMAND_COMMENT = " Runs in the task's workspace. $BENCHGATE_SOURCE is the copy of this repository under test.";
+
 const COMMENTS = {
-  plain: " The agent alone. The scorecard shows the lift over it.",
+  treatments: " A treatment is one way to set up the agent: its model, and the skills and tools that it gets.",
+  treatment: " A gate compares two arms: this treatment on the base branch, and the same on the pull request.",
+  plain: " The agent alone. The scorecard shows how much better the other treatment does.",
   treated: " The agent with what this repository offers. Paths here start at the repository's root.",
   paths: " A pull request that changes none of these runs no trial.",
   tasks: [
@@ -132,11 +146,11 @@ const COMMENTS = {
     "     rubric:",
     "       - run: npm test",
   ].join("\n"),
-  budget: " A ceiling for each run. It takes costUsd and time too.",
+  budget: " A limit for each run. `costUsd` and `time` can be limited too.",
 };
 
 const EVAL_COMMENTS = {
-  plain: " The agent alone. `control: plain` under `gate` records it too and shows the lift, at twice the cost.",
+  plain: " The agent alone. `control: plain` under `gate` also records it for comparison, at twice the cost.",
   judge: " Grades the statements in the eval files.",
   tasks: " Your eval files, read in place. Paths here start at this file.",
 };

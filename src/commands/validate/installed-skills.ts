@@ -25,7 +25,10 @@ export function refuseUnloadable(
     return readSkill(source, dir, isEmpty ? { required: ["description"] } : rules).problem;
   };
   const built = plugins.filter((path) => build === undefined || existsSync(join(source, path)));
-  const [problem] = [...known(skills.map(problemOf)), ...built.flatMap((path) => readPlugin(source, path).problems)];
+  const [problem] = [
+    ...known(skills.map(problemOf)),
+    ...built.flatMap((path) => readPlugin(source, path, { isBuilt: build === undefined }).problems),
+  ];
   if (problem !== undefined) throw new InputError(`in treatment "${name}": ${problem}`, { file: suite.path });
 }
 

@@ -1,8 +1,8 @@
+// What the formats that are lists of cases in JSON have in common.
 import { posix } from "node:path";
 import * as z from "zod";
 import { readSkill } from "../../agents/probe/skill.ts";
 import { isObject } from "../../lib/input/json.ts";
-// What the formats that are lists of cases in JSON have in common.
 import { skillFolders } from "../folders.ts";
 import { type SuitePart, parsePart, refuse } from "../parse.ts";
 import type { SourceFile } from "./source.ts";
@@ -23,7 +23,7 @@ export const optionalText = z
   .optional()
   .transform((text) => (text?.trim() ? text : undefined));
 
-export const shouldTriggerSchema = z.union([z.boolean(), z.stringbool()], "expected true or false");
+export const flagSchema = z.union([z.boolean(), z.stringbool()], "expected true or false");
 
 export interface Listed {
   value: unknown;
@@ -76,25 +76,45 @@ export function parseKeys<Schema extends z.ZodObject>(
   return parsePart(schema, Object.fromEntries(known), part);
 }
 
+/** The value of the first of these keys, which mean the same. Each other that differs from it is named. */
+export function oneOf(
+  values: Record<string, string | undefined>,
+  part: SuitePart,
+  file: SourceFile,
+): string | undefined {
+  const [first, ...others] = Object.entries(values).filter(([, value]) => value !== undefined);
+  for (const [key, value] of others) {
+    if (value !== first![1]) file.note(`\`${key}\` has no effect beside \`${first![0]}\``, part);
+  }
+  return first?.[1];
+}
+
 const nameOnly = optionalText.transform((name) => name?.trim());
 
 export const headerSchema = z.object({ skill_name: nameOnly, skill: nameOnly });
 
 /** The skill that a file tests: the one that contains it, or else the one that it names, or else its folder's name. */
 export function skillOf(
-  { path, tree }: SourceFile,
+  { path, tree, note }: SourceFile,
   header: z.output<typeof headerSchema>,
-): { name: string; folder?: string } {
+  part: SuitePart,
+): { name: string; declaredName?: string; folder?: string } {
   const above = foldersAbove(path);
   const named = header.skill_name ?? header.skill;
   const folders = skillFolders(tree);
+  const at = (folder: string) => ({ ...readSkill(tree.snapshot.dir, tree.absolute(folder), { required: [] }), folder });
+  const withName = (name: string | undefined): string[] => folders.filter((each) => posix.basename(each) === name);
   const own = above.find((folder) => folders.includes(folder));
   if (own !== undefined && (own !== "." || folders.length === 1)) {
-    return { name: readSkill(tree.snapshot.dir, tree.absolute(own), { required: [] }).name, folder: own };
+    const skill = at(own);
+    if (named !== skill.name && withName(named).length > 0) {
+      note(`the file names the skill ${named}, but is in the skill ${skill.name}, and so tests that one`, part);
+    }
+    return skill;
   }
   const names = named === undefined ? above.map((folder) => posix.basename(folder)) : [named];
-  const [folder] = names.flatMap((name) => folders.filter((each) => posix.basename(each) === name));
-  if (folder !== undefined) return { name: posix.basename(folder), folder };
+  const folder = names.flatMap(withName)[0] ?? (named && folders.find((each) => at(each).declaredName === named));
+  if (folder) return at(folder);
   return { name: named ?? names.find((name) => !/^(evals?|tests?|\.)$/i.test(name)) ?? "evals" };
 }
 
@@ -104,7 +124,7 @@ export function foldersAbove(path: string): string[] {
   return folder === "." ? ["."] : [folder, ...foldersAbove(folder)];
 }
 
-function plainKey(key: string): string {
+export function plainKey(key: string): string {
   return key
     .trim()
     .replaceAll(/(?<=[a-z])(?=[A-Z])|[- ]/g, "_")

@@ -13,6 +13,7 @@ import { type Grader, checkOfGrader, graderSchema } from "./plugin-graders.ts";
 import type { ImportedTask, SourceFile, TaskSource } from "./source.ts";
 
 const CASE_FILES = ["case.yaml", "prompt.md"];
+const CASE_PARTS = [...CASE_FILES, "graders"];
 /** Where a scaffold script and its fixtures wait in the workspace until `setup` moves them out. */
 const STAGED = ".benchgate-scaffold";
 
@@ -68,7 +69,7 @@ export const pluginEval: TaskSource = {
   },
   read(file) {
     const folder = posix.dirname(file.path);
-    for (const path of folder === "." ? [...CASE_FILES, "graders"] : [folder]) file.withhold(path);
+    for (const path of folder === "." ? CASE_PARTS : [folder]) file.withhold(path);
     const found = readCase(file, folder);
     const { part, settings, context } = found;
     const plugin = foldersAbove(folder).find((each) => pluginFolders(file.tree).includes(each));
@@ -154,10 +155,13 @@ function workspaceOf(
   folder: string,
   { scaffold_script, add_dirs = [] }: Context,
 ): Pick<ImportedTask["task"], "files" | "setup"> {
-  const files: FileEntry[] = add_dirs.map((dir) => ({ from: posix.join(folder, dir), to: dir }));
+  const files: FileEntry[] = add_dirs.map((dir) => {
+    const from = posix.join(folder, dir, ".");
+    return { from, to: dir, exclude: from === folder ? CASE_PARTS : [] };
+  });
   if (scaffold_script === undefined) return files.length > 0 ? { files } : {};
   return {
-    files: [...files, { from: folder, to: STAGED, exclude: [...CASE_FILES, "graders"] }],
+    files: [...files, { from: folder, to: STAGED, exclude: CASE_PARTS }],
     setup: `dir=$(mktemp -d) && mv ${STAGED} "$dir/case" && bash "$dir/case/"${quote(scaffold_script)}`,
   };
 }

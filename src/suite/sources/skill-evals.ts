@@ -3,9 +3,11 @@ import { posix } from "node:path";
 import escapeRegExp from "escape-string-regexp";
 import * as z from "zod";
 import { known } from "../../lib/collections.ts";
-import { isObject } from "../../lib/input/json.ts";
-import { leaves } from "../../lib/input/paths.ts";
+import { isWithin, leaves } from "../../lib/input/paths.ts";
 import { skillTag } from "../../lib/text/skill-tag.ts";
+import { EVAL_FILE } from "../answer-keys.ts";
+import { filesAt } from "../folder-index.ts";
+import { skillFolders } from "../folders.ts";
 import { type SuitePart, parsePart, refuse } from "../parse.ts";
 import type { FileEntry } from "../task-files.ts";
 import {
@@ -16,16 +18,18 @@ import {
   keysOf,
   optionalText,
   parseKeys,
-  shouldTriggerSchema,
+  flagSchema,
+  oneOf,
   skillOf,
   textSchema,
 } from "./cases.ts";
 import type { ImportedTask, SourceFile, TaskSource, WrittenCheck } from "./source.ts";
+import { checkOf } from "./statements.ts";
 
 const LISTS = ["expectations", "assertions", "expected_behavior"] as const;
 
 /** The keys that say what a case expects. */
-export const STATEMENT_KEYS = [...LISTS, "expected_output", "ground_truth", "expected_skill"];
+export const STATEMENT_KEYS = [...LISTS, "expected_output", "ground_truth", "expected_skill", "must_not"];
 
 const oneOrList = z.preprocess((value) => (value == null || value === "" ? [] : [value].flat()), z.array(z.unknown()));
 const label = optionalText.transform((text) => text?.trim());
@@ -45,11 +49,12 @@ const caseSchema = z.object({
   expectations: oneOrList,
   assertions: oneOrList,
   expected_behavior: oneOrList,
+  must_not: oneOrList,
   expected_output: optionalText,
   ground_truth: optionalText,
   expected_skill: z.string().trim().nullish(),
   expected_script: label,
-  should_trigger: shouldTriggerSchema.nullish(),
+  should_trigger: flagSchema.nullish(),
 });
 
 type Case = z.output<typeof caseSchema>;
@@ -67,7 +72,7 @@ export const skillEvals: TaskSource = {
   read(file) {
     const { header, cases } = casesIn(file);
     const { preamble, ...names } = parseKeys(headerSchema.extend({ preamble: optionalText }), header, file);
-    const skill = skillOf(file, names);
+    const skill = skillOf(file, names, header.part);
     return cases.map((listed, index) => taskOf(listed, index, { file, skill, preamble }));
   },
 };
@@ -79,9 +84,14 @@ function taskOf(
 ): ImportedTask {
   const { part } = listed;
   const given = parseKeys(caseSchema, listed, file);
-  const request = given.prompt ?? given.question ?? given.query ?? given.task;
+  const request = oneOf(
+    { prompt: given.prompt, question: given.question, query: given.query, task: given.task },
+    part,
+    file,
+  );
   if (request === undefined) throw refuse(part, [], `${part.label} has no "prompt". Add it.`);
-  const rubric = [...skillChecks(given, skill.name), ...statementChecks(given, part, file)];
+  const expected_skill = given.expected_skill && skillNamed(given.expected_skill, skill, part, file);
+  const rubric = [...skillChecks({ ...given, expected_skill }, skill.name), ...statementChecks(given, part, file)];
   if (rubric.length === 0) {
     throw refuse(part, [], `${part.label} expects nothing. Add "expectations" or "expected_output".`);
   }
@@ -97,6 +107,16 @@ function taskOf(
     rubric,
   };
   return { task, part };
+}
+
+/** Cases also name their own skill by its front matter, or by what it was called before it got a prefix. */
+function skillNamed(written: string, own: Skill, part: SuitePart, file: SourceFile): string | null {
+  if (written === own.name || written === own.declaredName) return own.name;
+  if (skillFolders(file.tree).some((folder) => posix.basename(folder) === written)) return written;
+  if (/^(none|null)$/i.test(written)) return null;
+  if (!own.name.endsWith(`-${written}`)) return written;
+  file.note("`expected_skill` names no skill, and is read as this file's skill, whose name ends that way", part);
+  return own.name;
 }
 
 function skillChecks({ expected_skill, expected_script, should_trigger }: Case, own: string): WrittenCheck[] {
@@ -119,63 +139,14 @@ function skillChecks({ expected_skill, expected_script, should_trigger }: Case, 
 
 function statementChecks(given: Case, part: SuitePart, file: SourceFile): WrittenCheck[] {
   const listed = LISTS.flatMap((key) => given[key].map((value, at) => checkOf(below(part, value, key, at), file)));
+  const forbidden = given.must_not.map((value, at) => ({
+    judge: `The agent does not do this: ${parsePart(textSchema, value, below(part, value, "must_not", at).part)}`,
+  }));
   // Beside statements, `expected_output` only sums them up for people.
   const outcome = given.ground_truth ?? (listed.length === 0 ? given.expected_output : undefined);
-  if (outcome === undefined) return listed;
+  if (outcome === undefined) return [...listed, ...forbidden];
   const judge = `The agent's work agrees in substance with this expected result: ${outcome}`;
-  return [{ name: "gives the expected result", judge }, ...listed];
-}
-
-const statementSchema = z.object({
-  text: optionalText,
-  assertion: optionalText,
-  description: optionalText,
-  name: optionalText,
-  weight: z.union([z.number(), z.string()]).optional(),
-  type: label,
-  phrase: optionalText,
-  value: optionalText,
-  pattern: optionalText,
-  path: optionalText,
-});
-
-/** Types of statement that need no judge. */
-const EXACT_TYPES = new Map([
-  ["contains", "contains"],
-  ["contains_phrase", "contains"],
-  ["not_contains", "lacks"],
-  ["regex", "matches"],
-  ["contains_pattern", "matches"],
-  ["not_contains_pattern", "notMatches"],
-]);
-
-function checkOf(listed: Listed, file: SourceFile): WrittenCheck {
-  const { value, part } = listed;
-  if (!isObject(value)) return { judge: parsePart(textSchema, value, part) };
-  const { type = "", phrase, value: wanted, pattern, path, ...given } = parseKeys(statementSchema, listed, file);
-  const text = given.text ?? given.assertion ?? given.description ?? given.name;
-  const weight = weightOf(given.weight, part, file);
-  const literal = phrase ?? wanted;
-  const test = EXACT_TYPES.get(type);
-  if (test !== undefined && (literal ?? pattern) !== undefined) {
-    const key = literal === undefined ? (/lacks|not/.test(test) ? "notMatches" : "matches") : test;
-    const tests = { [key]: literal ?? pattern };
-    return { name: text, weight, ...(path === undefined ? { answer: tests } : { file: path, ...tests }) };
-  }
-  if (type === "file_exists" && path !== undefined) return { name: text, weight, file: path, matches: pattern };
-  if (text === undefined) throw refuse(part, [], `${part.label} has no "text". Add the statement to judge.`);
-  if ((literal ?? pattern ?? path) !== undefined || !/^(|semantic|llm|judge)$/.test(type)) {
-    file.note(`statements of the type "${type}" are not supported, so the judge grades their text`, part);
-  }
-  return { judge: text, weight };
-}
-
-function weightOf(written: number | string | undefined, part: SuitePart, file: SourceFile): number {
-  const word = String(written ?? 1).trim();
-  if (Number(word) > 0) return Number(word);
-  if (/^(nice|optional|low)$/i.test(word)) return 0.5;
-  if (!/^(core|required|high)$/i.test(word)) file.note(`the weight "${word}" is not supported, and counts as 1`, part);
-  return 1;
+  return [{ name: "gives the expected result", judge }, ...listed, ...forbidden];
 }
 
 const inputSchema = z.union([textSchema, z.object({ path: textSchema, content: z.string().optional() })]);
@@ -189,9 +160,21 @@ function inputOf({ value, part }: Listed, file: SourceFile, skill: Skill): (File
   const from = known([skill.folder, ...foldersAbove(file.path).slice(0, 2), "."])
     .map((folder) => posix.join(folder, path))
     .find((each) => !leaves(each) && existsSync(file.tree.absolute(each)));
-  if (from === undefined) file.note(`the input file "${path}" does not exist, so the case runs without it`, part);
-  else if (/(^|\/)evals\//.test(from)) file.withhold(from);
-  return from === undefined ? undefined : { from, to };
+  if (from === undefined || from === file.path) {
+    const cause = from === undefined ? "does not exist" : "contains the expected answers";
+    file.note(`the input file "${path}" ${cause}, so the case runs without it`, part);
+    return undefined;
+  }
+  if (/(^|\/)evals\//.test(from)) file.withhold(from);
+  return isWithin(from, file.path) ? { from, to, exclude: evalFilesBeside(file, from) } : { from, to };
+}
+
+/** This eval file and the others in its folder, relative to `from`. */
+function evalFilesBeside({ path, tree }: SourceFile, from: string): string[] {
+  const folder = posix.dirname(path);
+  return filesAt(tree.snapshot.files, folder)
+    .filter((each) => each === path || (posix.dirname(each) === folder && EVAL_FILE.test(posix.basename(each))))
+    .map((each) => posix.relative(from, each));
 }
 
 function below(part: SuitePart, value: unknown, key: string, index: number): Listed {

@@ -22,7 +22,7 @@ export interface SourceFile {
   /** Keeps a file or folder from the agent, and makes an edit to it an edit to tasks. */
   withhold(path: string): void;
   /** Tells the user what could not be honoured. Equal notes are joined into one warning that counts the cases. */
-  note(text: string, part: SuitePart): void;
+  note: (text: string, part: SuitePart) => void;
 }
 
 export interface ImportedTask {
