@@ -26,7 +26,7 @@ export interface GradedWorkspace {
   find(path: string): Found | Unreadable;
   readFile(path: string, maxBytes: number): { bytes: Buffer } | Unreadable;
   /** One path, at or below this one, that the agent added, changed or removed, and that `counts`. */
-  changeAt(path: string, counts?: (path: string, isNew: boolean) => boolean): string | undefined;
+  changeAt(path: string, counts?: (path: string, isNew: boolean) => boolean, globs?: string[]): string | undefined;
   glob(pattern: string): Promise<string[]>;
   /** Where else the suite has a file of this path, which tells whose job it was to put it here. */
   originOf?(path: string): "hidden" | "solution" | "repository" | undefined;

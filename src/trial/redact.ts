@@ -2,6 +2,7 @@ import escapeRegExp from "escape-string-regexp";
 import type { Trajectory } from "../agents/trajectory/model.ts";
 import { isObject } from "../lib/input/json.ts";
 import { GAP } from "../lib/text/cut.ts";
+import { passwordsIn, runsHider } from "./secret-parts.ts";
 
 export type Redact = (text: string) => string;
 
@@ -44,7 +45,7 @@ export function proxyPasswords(env: NodeJS.ProcessEnv): string[] {
 
 /** Hides each secret as it is, URL-encoded, escaped for JSON, in hex, and in base64 at any place in a longer text. */
 export function redactorOf(secrets: string[]): Redact {
-  const values = [...new Set(secrets.flatMap((secret) => [secret, secret.trim()]))].filter(
+  const values = [...new Set(secrets.flatMap((secret) => [secret, secret.trim(), ...passwordsIn(secret)]))].filter(
     (value) => value.trim().length >= SHORTEST_SECRET,
   );
   const needles = [
@@ -54,12 +55,13 @@ export function redactorOf(secrets: string[]): Redact {
   ];
   if (needles.length === 0) return (text) => text;
   const hideHalves = halvesHider(needles);
+  const hideRuns = runsHider(values, MARK);
   return (text) => {
     const unwrapped = text.replaceAll(LINE_BREAK, "");
     const hidden = needles
       .filter(({ core }) => text.includes(core) || unwrapped.includes(core))
       .reduce((rest, { parts }) => rest.replace(new RegExp(parts().join(""), "g"), MARK), text);
-    return hidden.includes("…") ? hideHalves(hidden) : hidden;
+    return hideRuns(hidden.includes("…") ? hideHalves(hidden) : hidden);
   };
 }
 

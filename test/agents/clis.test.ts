@@ -37,7 +37,9 @@ describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted mode
       prices: { [DEFAULT_AGENTS[use].model]: { input: 1, cachedInput: 0.2, output: 10 } },
       files: {
         "skills/acme/SKILL.md": SKILL,
-        "docs/AGENTS.md": "Mind the gap.",
+        "docs/AGENTS.md": ["codex", "opencode"].includes(use) ? "Mind the gap." : "Follow @../rules/all.md\n",
+        "rules/all.md": "@./trains.md\n",
+        "rules/trains.md": "Mind the gap.",
         "server.mjs": MCP_SERVER,
       },
     });

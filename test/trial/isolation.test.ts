@@ -239,6 +239,11 @@ test("a script of several lines stops at the first that fails, and Python's cach
       "mkdir -p src/__pycache__ .pytest_cache; touch src/__pycache__/a.pyc .pytest_cache/v",
       [{ file: ".", unchanged: true }],
     ],
+    "pass-other-caches": [
+      "mkdir -p target a.egg-info node_modules/.vite; touch .coverage a.tsbuildinfo target/CACHEDIR.TAG target/a a.egg-info/a node_modules/.vite/a",
+      [{ file: ".", unchanged: true }],
+    ],
+    "fail-globbed-cache": ["touch a.pyc", [{ file: "**/*.pyc", created: false }]],
     "fail-named-cache": ["mkdir __pycache__; touch __pycache__/a", [{ file: "__pycache__", unchanged: true }]],
   };
   const repo = scripted({ tasks });

@@ -98,3 +98,24 @@ test("no part of a secret is left where a cut went through it", () => {
     }
   }
 });
+
+test("a secret is hidden where a program wraps it, colours it, cuts it short or prints one part of it", () => {
+  const random = "ZQXJ7h2KpW9vB4nT6yR8mC3dF5gL1aE0";
+  const redact = redactorOf([
+    `sk-ant-api03-${random}`,
+    "postgres://postgres:Hunter%21two@db.example/shop",
+    "mysql://root:password@db.example",
+    '{"id":"robot","client_secret":"tiger-Lily"}',
+    "Bearer abcDEF123456ghiJKL789",
+  ]);
+  for (let at = 1; at < random.length; at++) {
+    for (const gap of ["\n", "\r\n    ", " │\n│ ", "\u001B[01;31m\u001B[K", "\\n"]) {
+      expect(redact(`(sk-ant-api03-${random.slice(0, at)}${gap}${random.slice(at)})`)).toBe("([redacted])");
+    }
+  }
+  expect(redact(`${random.slice(3, 20)} and Hunter!two, "tiger-Lily", abcDEF123456ghiJKL789`)).toBe(
+    '[redacted] and [redacted], "[redacted]", [redacted]',
+  );
+  const ordinary = "Keys start with sk-ant-api03-. The password of postgres at db.example/shop is not the robot's.";
+  expect(redact(ordinary)).toBe(ordinary);
+});

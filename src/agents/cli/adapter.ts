@@ -11,6 +11,8 @@ export interface Adapter {
   /** Whether this usage, of a resumed session, counts from when the session began. */
   hasRunningTotal?(stream: StreamState): boolean;
   instructionsFile: string;
+  /** Whether `@path` in that file loads another. */
+  readsImports?: boolean;
   skills: SkillRules & { dir: string };
   /** Its tested release cannot use an MCP server that refuses the `initialize` handshake. */
   olderMcpOnly?: boolean;

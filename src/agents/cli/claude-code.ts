@@ -22,6 +22,7 @@ export const claudeCode: Adapter = {
   statesCost: true,
   hasRunningTotal: (stream) => stream.completed,
   instructionsFile: ".claude/CLAUDE.md",
+  readsImports: true,
   skills: { dir: ".claude/skills", required: [], needsSkillFile: true },
   keyOf: () => "ANTHROPIC_API_KEY",
 

@@ -22,6 +22,7 @@ export const copilot: Adapter = {
   statesCost: false,
   hasRunningTotal: () => true,
   instructionsFile: ".copilot/copilot-instructions.md",
+  readsImports: true,
   skills: {
     dir: ".agents/skills",
     required: [],

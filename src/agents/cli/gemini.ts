@@ -9,6 +9,7 @@ export const gemini: Adapter = {
   bin: "gemini",
   statesCost: false,
   instructionsFile: ".gemini/GEMINI.md",
+  readsImports: true,
   skills: { dir: ".agents/skills", required: ["name", "description"] },
   olderMcpOnly: true,
   keyOf: () => "GEMINI_API_KEY",

@@ -1,7 +1,8 @@
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import type { Environment } from "../../lib/process/environment.ts";
 import { stderrTail } from "../failure-messages.ts";
+import { importedFiles, withImportsAt } from "../probe/imports.ts";
 import type { ProbedSkill } from "../probe/skill.ts";
 import type { Adapter } from "./adapter.ts";
 import { parseLine } from "./json-fields.ts";
@@ -9,9 +10,12 @@ import type { StreamState } from "./stream-state.ts";
 
 const LARGEST_LOG = 32 * MEGABYTE;
 const MOST_LOGS = 20;
+/** Beside the instructions: the files that they import, at their paths in the source. */
+const IMPORTS = "imports";
 
 export interface HomeContents {
   adapter: Adapter;
+  options: { source: string };
   instructions?: string;
   skills: ProbedSkill[];
   /** Files outside the skills that they refer to, each with its path from HOME. */
@@ -20,7 +24,7 @@ export interface HomeContents {
 
 /** Fills the fresh HOME, so that the workspace's diff is the agent's alone. Gives what went wrong, if anything. */
 export async function populateHome(
-  { adapter, instructions, skills, shared }: HomeContents,
+  { adapter, options: { source }, instructions, skills, shared }: HomeContents,
   environment: Environment,
   files: Record<string, string>,
 ): Promise<string> {
@@ -28,7 +32,19 @@ export async function populateHome(
   for (const [path, text] of Object.entries(files)) await environment.writeFile("home", path, text);
   const copies = skills.flatMap(({ dir, name }) => [environment.pathOf(dir), place(join(adapter.skills.dir, name))]);
   copies.push(...shared.flatMap(([from, to]) => [environment.pathOf(from), place(to)]));
-  if (instructions !== undefined) copies.push(environment.pathOf(instructions), place(adapter.instructionsFile));
+  if (instructions !== undefined) {
+    const [from, to] = [relative(source, instructions), adapter.instructionsFile];
+    const imported = adapter.readsImports ? importedFiles(source, from) : [];
+    if (imported.length === 0) copies.push(environment.pathOf(instructions), place(to));
+    else
+      await environment.writeFile(
+        "home",
+        to,
+        withImportsAt(source, from, (path) => `./${IMPORTS}/${path}`),
+      );
+    for (const path of imported)
+      copies.push(environment.pathOf(join(source, path)), place(join(dirname(to), IMPORTS, path)));
+  }
   if (copies.length === 0) return "";
   // Links in a skill are followed inside the sandbox, where they reach only what the agent could.
   const script = 'while [ $# -gt 0 ]; do mkdir -p "${2%/*}" && cp -RL "$1" "$2" || exit; shift 2; done';

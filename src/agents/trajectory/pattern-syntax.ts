@@ -23,9 +23,13 @@ const ESCAPE = String.raw`\\(?:[pPux]\{[^}]*\}|[pP][A-Z]|u[\da-fA-F]{4}|x[\da-fA
 const SET = String.raw`\[(?:\^\](?=\])|\]|\^)?(?:\[:\w+:\]|\\[^]|[^\]\\])*\]`;
 const TOKEN = new RegExp(String.raw`${ESCAPE}|${SET}|\{,\d+\}|\(\?P<`, "gu");
 const SET_TOKEN = new RegExp(String.raw`${ESCAPE}|\[:\w+:\]|&&\[|\]`, "gu");
+/** `/secret/i` and `/^secret$/`, as JavaScript writes them. `/api/` and `/api/users` may be paths. */
+const LITERAL = /^\/(?=\^|.*\$\/$|.*\/\w+$)((?:\\.|\[[^\]]*\]|[^/\\[])+)\/(g?i?|gi?m|im|ig|iu)$/;
 
 /** Throws a `SyntaxError` for a pattern that is invalid, or that JavaScript would read as something else. */
 export function compilePattern(pattern: string): RegExp {
+  const [, body, after = ""] = LITERAL.exec(pattern) ?? [];
+  if (body !== undefined) return compilePattern(`(?m${after.replaceAll(/[gu]/g, "")})${body}`);
   const [prefix = "", inline = ""] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
   const flags = [...new Set(`${inline}m`)].join("");
   const hasAccents = /(?![a-z])[\p{Script=Latin}\p{Script=Greek}\p{Script=Cyrillic}]/iu.test(pattern);

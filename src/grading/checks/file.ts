@@ -87,7 +87,7 @@ async function testGlob(check: FileCheck, workspace: GradedWorkspace): Promise<C
   const { patterns, matches } = globOf(check.file);
   const shown = listOf(check.file).join(", ");
   if (unchanged !== undefined) {
-    const change = workspace.changeAt(".", (path) => matches(path));
+    const change = workspace.changeAt(".", (path) => matches(path), patterns);
     if (unchanged && change !== undefined) return { is: "violated", output: `The agent changed ${change}.` };
     if (!unchanged && change === undefined) return { is: "missed", output: `The agent did not change ${shown}.` };
   }
@@ -113,8 +113,8 @@ async function testGlob(check: FileCheck, workspace: GradedWorkspace): Promise<C
 }
 
 function testCreated({ file, created }: FileCheck, workspace: GradedWorkspace): CheckFinding {
-  const matches = isGlob(file) ? globOf(file).matches : () => true;
-  const made = workspace.changeAt(isGlob(file) ? "." : String(file), (path, isNew) => isNew && matches(path));
+  const { matches, patterns } = isGlob(file) ? globOf(file) : { matches: () => true, patterns: [] };
+  const made = workspace.changeAt(isGlob(file) ? "." : String(file), (path, isNew) => isNew && matches(path), patterns);
   if (made === undefined)
     return created ? { is: "missed", output: `The agent did not create ${listOf(file).join(", ")}.` } : HELD;
   return created ? HELD : { is: "violated", output: `The agent created ${made}.` };

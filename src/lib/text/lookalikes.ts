@@ -4,14 +4,16 @@ import stripAnsi from "strip-ansi";
 const REPLACEMENTS: [RegExp, string][] = [
   [/\p{Default_Ignorable_Code_Point}/gu, ""],
   [/[\u2018-\u201B\u02BC\u2032]/g, "'"],
+  [/(?<=\p{L})\u00B4(?=\p{L})/gu, "'"],
+  [/[\u2044\u2215]/g, "/"],
   [/[\u201C-\u201F\u2033]/g, '"'],
   [/[\u2010-\u2013\u2212]/g, "-"],
   [/[^\P{Zs} ]/gu, " "],
   [/[\u2028\u2029]/g, "\n"],
 ];
 
-/** The ellipsis, Latin ligatures and full-width forms. NFKC of everything would also turn 10² into 102. */
-const COMPATIBLE = /[\u2026\uFB00-\uFB06\uFF01-\uFF5E]/g;
+/** The micro sign, the ellipsis, Latin ligatures, and full-width and bold forms. NFKC of everything would also turn 10² into 102. */
+const COMPATIBLE = /[\u00B5\u2026\uFB00-\uFB06\uFF01-\uFF5E\u{1D400}-\u{1D7FF}]/gu;
 
 /** One spelling of line ends and accents, whichever system wrote the text. */
 export function normalized(text: string): string {

@@ -6,6 +6,7 @@ import { copyLargeTree, copyTree } from "../../../lib/process/system.ts";
 import type { Redact } from "../../redact.ts";
 import type { Host } from "../host.ts";
 import { type Overlay, mountOverlay } from "../sandbox/overlay.ts";
+import { isCache } from "./caches.ts";
 import { changesIn } from "./changes.ts";
 import { copyOver, reclaimFolder } from "./copy-over.ts";
 import { diffOf } from "./diff.ts";
@@ -13,16 +14,6 @@ import { type Template, writeRelocated } from "./template.ts";
 
 /** Tools write these, in bulk. They would bury the agent's own work. */
 const NOT_IN_DIFFS = new Set([".git", "node_modules", "__pycache__", ".venv", ".pytest_cache"]);
-/** Running code or its tests writes these, and changes nothing by it. */
-const CACHES = new Set([
-  "__pycache__",
-  ".pytest_cache",
-  ".mypy_cache",
-  ".ruff_cache",
-  ".hypothesis",
-  ".nyc_output",
-  ".DS_Store",
-]);
 
 export interface WorkspaceSpec {
   template?: Template;
@@ -39,8 +30,8 @@ export interface Workspace {
   /** Undoes what an agent can do to the folder itself: remove it, lock it, or put a link in its place. */
   reclaim(): void;
   diff: (redact: Redact) => string;
-  /** One path, at or below this one, that was added, changed or removed. */
-  changeAt: (path: string, counts?: (path: string, isNew: boolean) => boolean) => string | undefined;
+  /** One path, at or below this one, that was added, changed or removed. Caches count only where `globs` names them. */
+  changeAt: (path: string, counts?: (path: string, isNew: boolean) => boolean, globs?: string[]) => string | undefined;
 }
 
 /** Makes `workspace` and `tools` in `root`. `enter` leads into the namespaces that an overlay must lie in. */
@@ -92,10 +83,10 @@ export async function openWorkspace(
       reclaimFolder(dir);
     },
     diff: (redact) => diffOf(changesIn({ ...comparison, includes: (_, name) => !NOT_IN_DIFFS.has(name) }), redact),
-    changeAt(given, counts = () => true) {
+    changeAt(given, counts = () => true, globs = []) {
       const wanted = posix.join(".", given, ".").replace(/\/$/, "");
-      const includes = (path: string, name: string): boolean =>
-        isWithin(path, wanted) || ((wanted === "." || isWithin(wanted, path)) && !CACHES.has(name));
+      const includes = (path: string): boolean =>
+        isWithin(path, wanted) || ((wanted === "." || isWithin(wanted, path)) && !isCache(dir, path, globs));
       // A check rests on this, so it reads every byte: a folder moved into place keeps its files' times.
       for (const { path, before } of changesIn({ ...comparison, includes, mayDiffer: () => true })) {
         if (counts(path, before === undefined)) return path;
