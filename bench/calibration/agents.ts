@@ -1,12 +1,12 @@
 import { METRICS } from "../../src/decide/metrics.ts";
 import { type Random, normal } from "../../src/decide/stats/random.ts";
 import { mean } from "../../src/decide/stats/sums.ts";
-import type { GateOptions, Metric, PolicyInput, TrialResult } from "../../src/index.ts";
+import type { Metric, PolicyInput, TrialResult } from "../../src/index.ts";
 import { recordOf } from "../../src/lib/collections.ts";
-import { trialOf } from "./measure.ts";
+import { type Setup, trialOf } from "./measure.ts";
 import { type PullRequest, passesOf } from "./worlds.ts";
 
-type Adjust = (pull: PullRequest, random: Random) => Partial<GateOptions>;
+type Adjust = (pull: PullRequest, random: Random) => Setup;
 
 const USUAL = { costUsd: 0.1, tokens: 30_000, seconds: 50, steps: 12, friction: 0.7, fallback: 0.05 };
 
@@ -87,7 +87,7 @@ export function withBreaches(count: number, baseline: number, candidate: number)
 }
 
 /**
- * One outage, from a random moment in the first two trials a task, that hits every trial started during it. As `fail`
+ * One outage, from a random moment in the first two trials per task, that hits every trial started during it. As `fail`
  * it is one that nobody recognised as the provider's.
  */
 export function withOutage(outcome: "error" | "fail", length: number): Adjust {

@@ -29,7 +29,10 @@ const LIMITS: Case[] = [
   ["harmless", { change: CHANGES.harmless, adjust: allOn(1) }],
   ["drift", { change: CHANGES.drift, adjust: allOn(1) }],
   ["stored as all passes, at half the cost", { change: CHANGES.harmless, adjust: allOn(0.5, () => 10) }],
-  ["stored upside down, at twice the cost", { change: CHANGES.harmless, adjust: allOn(2, (was) => 10 - was) }],
+  [
+    "stored with passes and fails swapped, at twice the cost",
+    { change: CHANGES.harmless, adjust: allOn(2, (was) => 10 - was) },
+  ],
 ];
 
 const OUTAGES: Case[] = [
@@ -53,12 +56,12 @@ async function falseBlocks(
   worlds: Record<string, World>,
   settings: Settings,
 ): Promise<void> {
-  printHead(`${title}: 20 tasks, ${settings.runs} runs a cell`, [
+  printHead(`${title}: 20 tasks, ${settings.runs} runs per cell`, [
     "case",
     "world",
     "blocked, %",
     "red, %",
-    "trials a task",
+    "trials per task",
   ]);
   for (const [label, cell] of cases) {
     for (const [name, world] of Object.entries(worlds)) {

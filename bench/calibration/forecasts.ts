@@ -24,7 +24,7 @@ export async function forecasts(worlds: Record<string, World>, { runs, seed }: S
     "world",
     "change",
     "blocked, %: forecast, gate",
-    "trials a task: forecast, gate",
+    "trials per task: forecast, gate",
     "one suite's median error in trials, %",
   ]);
   for (const [name, world] of Object.entries(worlds)) {

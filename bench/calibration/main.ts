@@ -22,7 +22,7 @@ const SECTIONS: Record<string, Section> = {
 const program = new Command("bench:calibration")
   .description("Measures the verdict on simulated pull requests. Exits 1 where a figure misses its target.")
   .addArgument(new Argument("[sections...]", "which tables to print (default: all)").choices(Object.keys(SECTIONS)))
-  .option("--runs <n>", "pull requests a cell", wholeNumber, 2000)
+  .option("--runs <n>", "pull requests per cell", wholeNumber, 2000)
   .option("--seed <text>", "tune on any seed but the default, which the docs report", "report")
   .option("--only <text>", "of the targets, only the cells with a row whose title holds this text")
   .parse();

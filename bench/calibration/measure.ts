@@ -1,5 +1,16 @@
+import { sparingWideChecks } from "../../src/decide/critical-checks.ts";
+import { plannerFor } from "../../src/decide/plans/gate.ts";
+import { policySchema } from "../../src/decide/policy.ts";
+import { runInRounds } from "../../src/decide/simulate/simulator.ts";
 import { type Random, seededRandom } from "../../src/decide/stats/random.ts";
-import { type Attempt, type GateOptions, type TrialRequest, type TrialResult, gate } from "../../src/index.ts";
+import {
+  type Decision,
+  type GateTask,
+  type PolicyInput,
+  type TrialRequest,
+  type TrialResult,
+  gate,
+} from "../../src/index.ts";
 import { seedOf } from "../../src/lib/input/hash.ts";
 import { type Change, type PullRequest, type World, drawPullRequest } from "./worlds.ts";
 
@@ -10,6 +21,18 @@ export interface Settings {
   only?: string;
 }
 
+type Request = Pick<TrialRequest, "task" | "arm">;
+type Agent = (request: Request) => TrialResult;
+
+/** Arguments of `gate()`. */
+export interface Setup {
+  tasks?: GateTask[];
+  policy?: PolicyInput;
+  runTrial?: Agent;
+  /** Set it where trials end in errors. */
+  concurrency?: number;
+}
+
 /** One cell of a table: many pull requests of one kind. */
 export interface Cell {
   /** Its seeds follow from this, so no cell depends on which others are run. */
@@ -18,7 +41,7 @@ export interface Cell {
   size: number;
   change: Change;
   /** Replaces parts of the call to `gate()`. */
-  adjust?: (pull: PullRequest, random: Random) => Partial<GateOptions>;
+  adjust?: (pull: PullRequest, random: Random) => Setup;
 }
 
 /** What one gate did. */
@@ -41,26 +64,34 @@ export async function measure({ name, world, size, change, adjust }: Cell, { run
   return seen;
 }
 
-/** One pull request through the exported `gate()`. */
-export async function runGateOn(pull: PullRequest, random: Random, options: Partial<GateOptions> = {}): Promise<Seen> {
-  const log: Attempt[] = [];
-  const { verdict, tasks, rounds } = await gate({
-    tasks: pull.tasks,
-    runTrial: (request) => trialOf(pull, request, random),
-    concurrency: Infinity,
-    ...options,
-    onTrial: (attempt) => log.push(attempt),
-  });
+/** One pull request. The order of trials changes nothing unless some end in errors, so only then is the scheduler worth its time. */
+export async function runGateOn(pull: PullRequest, random: Random, setup: Setup = {}): Promise<Seen> {
+  const { tasks: given = pull.tasks, policy = {}, concurrency } = setup;
+  let trials = 0;
+  const runTrial: Agent = (request) => {
+    trials++;
+    return setup.runTrial?.(request) ?? trialOf(pull, request, random);
+  };
+  const { verdict, tasks, rounds } = concurrency
+    ? await gate({ tasks: given, policy, runTrial, concurrency })
+    : decide(given, policy, runTrial);
   const regressed = tasks.filter(({ status }) => status === "regressed").map(({ id }) => id);
   return {
     blocked: verdict === "regression",
     red: verdict !== "pass",
     named: pull.victims.every((id) => regressed.includes(id)),
-    trialsPerTask: log.length / tasks.length,
+    trialsPerTask: trials / tasks.length,
     rounds,
   };
 }
 
-export function trialOf(pull: PullRequest, { task, arm }: TrialRequest, random: Random): TrialResult {
+/** What `gate()` decides, by its own planner. */
+export function decide(tasks: readonly GateTask[], policy: PolicyInput, runTrial: Agent): Decision {
+  const planner = plannerFor(sparingWideChecks(tasks), policySchema.parse(policy));
+  const { end, rounds } = runInRounds(planner, (task, arm) => runTrial({ task, arm }));
+  return { ...end, rounds: rounds.length };
+}
+
+export function trialOf(pull: PullRequest, { task, arm }: Request, random: Random): TrialResult {
   return { outcome: random() < pull.rateOf(task, arm) ? "pass" : "fail" };
 }

@@ -3,50 +3,49 @@ import { join } from "node:path";
 import { countsOf } from "../../src/decide/stats/counts.ts";
 import { type Random, seededRandom } from "../../src/decide/stats/random.ts";
 import { mean } from "../../src/decide/stats/sums.ts";
-import { type TrialResult, gate } from "../../src/index.ts";
+import type { TrialResult } from "../../src/index.ts";
 import { known, once } from "../../src/lib/collections.ts";
 import { seedOf } from "../../src/lib/input/hash.ts";
 import { readTable } from "../../src/lib/input/table/read.ts";
 import { average, checked, printHead, printRow, share, shown } from "../figures.ts";
-import type { Settings } from "./measure.ts";
+import { type Settings, decide } from "./measure.ts";
 import { DATA } from "./worlds.ts";
 
 /** One system's real trials, by task. */
 type System = Map<string, TrialResult[]>;
 
 const KNOWN_REGRESSION = "full/cand_0001 full/cand_0002";
-const POOLED = "same, pooled";
 const STORED_TRIALS = 10;
 
-/** For each pair of systems in public results, a gate whose trials are drawn with replacement from their real ones. */
+/**
+ * For each pair of systems in public results, a gate whose trials are drawn with replacement from their real ones.
+ * Drawing each arm from its own few trials turns their sampling noise into a true difference. So for a pair that is
+ * known to be identical, the target applies to draws from the pooled trials, and the other figure is only shown.
+ */
 export async function resampled({ runs, seed, only = "" }: Settings): Promise<void> {
   if (!existsSync(DATA)) return;
   const { rows } = await readTable(join(DATA, "pairs.tsv"), { required: ["file", "a", "b", "kind"] });
   const files = new Map<string, Promise<Map<string, System>>>();
-  const columns = ["file", "base", "candidate", "kind", "blocked, %", "trials per task", "cost, $"];
-  printHead(`Resampled real results: ${runs} runs a pair`, columns);
-  // Drawn apart, two samples of one system keep their chance differences as true ones. Drawn from both, the arms are alike.
-  const pairs = rows.flatMap(({ cells }): (typeof cells)[] =>
-    cells["kind"] === "same" ? [cells, { ...cells, kind: POOLED }] : [cells],
-  );
-  for (const { file = "", a = "", b = "", kind = "" } of pairs) {
+  const columns = ["file", "base", "candidate", "kind", "drawn from", "blocked, %", "trials per task", "cost, $"];
+  printHead(`Resampled real results: ${runs} runs per pair`, columns);
+  for (const { file = "", a = "", b = "", kind = "" } of rows.map(({ cells }) => cells)) {
     if (![file, a, b, kind].join(" ").includes(only)) continue;
     const systems = await once(files, file, () => systemsIn(`${file}.csv`));
     const random = seededRandom(seedOf(seed, file, a, b));
+    const report = (from: string, arms: [System, System], meetsTarget: (percent: number) => boolean): void => {
+      const seen = Array.from({ length: runs }, () => runOnce(...arms, random));
+      const blocked = share(seen.map((run) => run.blocked));
+      const trials = average(seen.map((run) => run.trialsPerTask)).value.toFixed(1);
+      const cost = mean(known(seen.map((run) => run.costUsd)))?.toFixed(0) ?? "unknown";
+      printRow([file, a, b, kind, from, checked(shown(blocked), meetsTarget(blocked.value)), trials, cost]);
+    };
     const [base, candidate] = [systems.get(a)!, systems.get(b)!];
+    report("own trials", [base, candidate], (percent) => `${a} ${b}` !== KNOWN_REGRESSION || percent >= 95);
+    if (kind !== "same") continue;
     const both: System = new Map(
       [...base].map(([task, trials]) => [task, [...trials, ...(candidate.get(task) ?? [])]]),
     );
-    const seen = [];
-    while (seen.length < runs)
-      seen.push(await (kind === POOLED ? runOnce(both, both, random) : runOnce(base, candidate, random)));
-    const blocked = share(seen.map((run) => run.blocked));
-    const holds = kind.startsWith("same")
-      ? blocked.value <= 2
-      : `${a} ${b}` !== KNOWN_REGRESSION || blocked.value >= 95;
-    const trials = average(seen.map((run) => run.trialsPerTask)).value.toFixed(1);
-    const cost = mean(known(seen.map((run) => run.costUsd)))?.toFixed(0) ?? "unknown";
-    printRow([file, a, b, kind, checked(shown(blocked), holds), trials, cost]);
+    report("pooled trials", [both, both], (percent) => percent <= 2);
   }
 }
 
@@ -71,7 +70,7 @@ interface Seen {
   costUsd: number | null;
 }
 
-async function runOnce(baseline: System, candidate: System, random: Random): Promise<Seen> {
+function runOnce(baseline: System, candidate: System, random: Random): Seen {
   const draw = (system: System, task: string): TrialResult => {
     const trials = system.get(task)!;
     return trials[Math.floor(random() * trials.length)]!;
@@ -83,11 +82,10 @@ async function runOnce(baseline: System, candidate: System, random: Random): Pro
       return { id, stored: { ...countsOf(past), score: mean(known(past.map(({ score }) => score))) } };
     });
   const costs: (number | null | undefined)[] = [];
-  const { verdict } = await gate({
-    tasks,
-    concurrency: Infinity,
-    runTrial: ({ task, arm }) => draw(arm === "baseline" ? baseline : candidate, task),
-    onTrial: ({ costUsd }) => costs.push(costUsd),
+  const { verdict } = decide(tasks, {}, ({ task, arm }) => {
+    const trial = draw(arm === "baseline" ? baseline : candidate, task);
+    costs.push(trial.costUsd);
+    return trial;
   });
   const usual = mean(known(costs));
   return {

@@ -23,7 +23,7 @@ const FIXED_RULES: [name: string, trials: number, blocks: (tasks: Table) => bool
   ["the mean drops 5 points", 3, (tasks) => (mean(fallsOf(tasks)) ?? 0) >= 0.05 - ROUNDING],
   ["a task drops 40 points", 5, (tasks) => fallsOf(tasks).some((fall) => fall >= 0.4 - ROUNDING)],
   ["paired t-test over tasks", 5, (tasks) => (meanInterval(fallsOf(tasks), 0.9)?.low ?? 0) > 0],
-  ["Fisher a task, Bonferroni", 5, (tasks) => tasks.some((task) => fisher(task) <= 0.05 / tasks.length)],
+  ["Fisher per task, Bonferroni", 5, (tasks) => tasks.some((task) => fisher(task) <= 0.05 / tasks.length)],
 ];
 
 const SIZES = [5, 10, 20, 100];
@@ -31,8 +31,8 @@ const SIZES = [5, 10, 20, 100];
 /** Every world and change, at each size, through `gate()` and through the fixed rules. */
 export async function rules(worlds: Record<string, World>, settings: Settings): Promise<void> {
   for (const size of SIZES) {
-    const title = `Percent blocked: ${size} tasks, ${settings.runs} runs a cell`;
-    printHead(title, ["world", "rule", "trials a task, harmless", ...Object.keys(CHANGES)]);
+    const title = `Percent blocked: ${size} tasks, ${settings.runs} runs per cell`;
+    printHead(title, ["world", "rule", "trials per task, harmless", ...Object.keys(CHANGES)]);
     for (const [name, world] of Object.entries(worlds)) {
       const cells = Object.entries(CHANGES).map(([kind, change]) => ({ name: `${name} ${kind}`, world, size, change }));
       for (const [rule, trials, blocks] of FIXED_RULES) {

@@ -77,7 +77,7 @@ const CELLS: [cell: Partial<Cell> & Pick<Cell, "change">, ...rows: Row[]][] = [
 ];
 
 export async function targets(settings: Settings): Promise<void> {
-  printHead(`Targets: 20 tasks, ${settings.runs} runs a cell`, ["", "mature", "flaky", "target"]);
+  printHead(`Targets: 20 tasks, ${settings.runs} runs per cell`, ["", "mature", "flaky", "target"]);
   const isChosen = (title: string): boolean => title.includes(settings.only ?? "");
   for (const [cell, ...rows] of CELLS) {
     if (!rows.some(([title]) => isChosen(title))) continue;

@@ -4,7 +4,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { stringify } from "yaml";
-import type { Random } from "../../src/decide/stats/random.ts";
+import { seededRandom } from "../../src/decide/stats/random.ts";
+import { seedOf } from "../../src/lib/input/hash.ts";
 
 export const SKILLS = 12;
 export const TASKS = 24;
@@ -25,14 +26,15 @@ export function skillFile(skill: number, description: number, body: number): Rec
 
 /** Version 0.1.0 has no gateway, so its agent is pointed straight at the model. */
 export function projectFiles(url: string, hasGateway: boolean): Record<string, string> {
-  const command = 'sh "$BENCHGATE_SOURCE/agent.sh"';
+  const command = '. "$BENCHGATE_SOURCE/agent.sh"';
   const treatment = hasGateway
     ? { agent: { command, provider: "openai", baseUrl: url } }
     : { agent: { command }, env: { OPENAI_BASE_URL: url } };
   const suite = {
     name: "skills",
     treatments: { current: { ...treatment, secrets: ["OPENAI_API_KEY"] } },
-    run: { sandbox: "off" },
+    // The counts do not depend on the concurrency, and trials that run one at a time need no watch on their ports.
+    run: { sandbox: "off", concurrency: 1 },
     tasks: Array.from({ length: TASKS }, (_, task) => ({
       id: `t${task}`,
       prompt: `Do job ${task}.`,
@@ -44,16 +46,15 @@ export function projectFiles(url: string, hasGateway: boolean): Record<string, s
 }
 
 /** It solves each task at that task's rate, and counts the requests that reach it: one for each live trial. */
-export async function serveModel(
-  rates: number[],
-  random: Random,
-): Promise<{ url: string; asked(): number; close(): void }> {
+export async function serveModel(rates: number[]): Promise<{ url: string; asked(): number; close(): void }> {
   let asked = 0;
+  // Each task has its own draws, so the order in which tasks run changes no outcome.
+  const draws = rates.map((_, task) => seededRandom(seedOf("lifetime", task)));
   const server = createServer((request, response) => {
     void text(request).then((body) => {
       asked++;
-      const rate = rates[Number(/"content":"t(\d+)/.exec(body)?.[1])] ?? 0;
-      const message = { role: "assistant", content: random() < rate ? "Solved" : "Stuck" };
+      const task = Number(/"content":"t(\d+)/.exec(body)?.[1]);
+      const message = { role: "assistant", content: draws[task]!() < rates[task]! ? "Solved" : "Stuck" };
       const choices = [{ index: 0, message, finish_reason: "stop" }];
       const usage = { prompt_tokens: 100, completion_tokens: 1 };
       response.writeHead(200, { "content-type": "application/json" });

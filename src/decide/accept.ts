@@ -13,7 +13,7 @@ export interface BlockingFinding {
   kind: string;
   task?: string;
   subject?: string;
-  /** Where set, accepting it holds for this candidate alone. */
+  /** Where set, accepting it applies to this candidate only. */
   only?: Candidate;
 }
 

@@ -21,7 +21,7 @@ export function spentOf(log: readonly LogEntry[]): Spent {
   for (const attempt of attempts) {
     const cost = knownCostOf(attempt);
     if (cost !== null && costUsd !== null) costUsd += cost;
-    // An attempt that the provider turned away reports no cost, and must not hide what the others cost.
+    // An attempt that the provider refused reports no cost, and must not hide what the others cost.
     else if (attempt.outcome !== "error") costUsd = null;
   }
   const nothingKnown = attempts.length > 0 && attempts.every((attempt) => knownCostOf(attempt) === null);

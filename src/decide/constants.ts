@@ -4,17 +4,17 @@
 export const RULE = {
   /** Baseline trials for a task that has none stored. */
   warmUp: 5,
-  /** A low rate that was stored for other code stands once the base has failed this many trials out of as many. */
+  /** A low rate that was stored for other code is trusted once the base has failed this many trials in a row. */
   stillLow: 2,
   /** The least that a task with a critical check runs, and the pairs that look for its breach on the base. */
   criticalTrials: 3,
   /** A critical check that this many tasks share is tried often enough with one trial of each. */
   widelyChecked: 30,
-  /** The share of alpha for the tests. Holding the rest back costs almost no power, and keeps drift green. */
+  /** The share of alpha for the tests. Leaving the rest unused costs almost no power, and keeps drift green. */
   spend: 0.6,
 
   task: {
-    /** Odds of a fall: under `clear` the screen is done with a task, and from `suspect` it goes to pairs. */
+    /** Odds of a drop: under `clear` the screen is done with a task, and from `suspect` it goes to pairs. */
     clear: 0.12,
     suspect: 30,
     /** After `trials`, these odds are enough. */
@@ -35,12 +35,12 @@ export const RULE = {
       { size: 0.5, share: 0.45 },
     ],
     clear: 0.1,
-    suspectAtEnd: 0.8,
-    trials: 12,
+    trials: 10,
     pairs: 60,
-    cleared: 0.1,
-    /** The odds of a task whose rate is under `rate` are scaled by its share of that, to this power: its falls cost most to prove. */
-    weak: { rate: 0.9, power: 4 },
+    /** A task that is still over these odds after `trials` goes to pairs, which stop when it is under them. */
+    cleared: 0.2,
+    /** The odds of a task whose rate is under `rate` are scaled by its share of that, to this power: its drops cost most to prove. */
+    weak: { rate: 0.9, power: 5 },
     /** From these odds of a broad drop in the opening trials, the suite goes to pairs before any task gets more. */
     broad: 8,
     /** The suite's share of alpha while mild suspects wait for its test. */
@@ -51,14 +51,16 @@ export const RULE = {
   group: {
     /** The broad drop that the screen looks for. */
     drop: 0.25,
-    /** One round with a failure in it is let go least easily: a second also finds a broken task that passed by luck. */
+    /** The fewest tasks that count as a group, where the rest replayed unchanged or the test is of scores. */
+    fewest: 3,
+    /** A first round with a failure has the strictest threshold: a second also finds a broken task that passed by luck. */
     clear: { first: { noFailure: 0.09, withFailure: 0.04 }, later: { noFailure: 0.2, withFailure: 0.06 } },
     suspect: 20,
     suspectAtEnd: 1.5,
     rounds: 6,
     /** A task is left out of the suite's rounds where its rate is under this share of the best task's. */
     weakest: 0.62,
-    /** Those weak tasks are screened together for this fall, and go to pairs from these odds. */
+    /** Those weak tasks are screened together for this drop, and go to pairs from these odds. */
     collapse: { drop: 0.9, suspect: 12 },
     alternatives: [
       { size: 0.25, share: 0.75 },

@@ -26,7 +26,7 @@ export function sparingWideChecks(tasks: readonly GateTask[]): GateTask[] {
 }
 
 export function breachText(task: string, check: string): string {
-  return `\`${task}\` breached ${check === UNNAMED ? "a critical check" : `the critical check "${check}"`}`;
+  return `\`${task}\` fails ${check === UNNAMED ? "a critical check" : `the critical check "${check}"`}`;
 }
 
 /** One breach blocks, unless the base shows it too. */

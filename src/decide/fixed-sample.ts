@@ -29,7 +29,7 @@ export interface FixedTask extends Pick<GateTask, "id" | "tags" | "difficulty"> 
 const LIMITS_SHARE = 0.2;
 /** With fewer tasks, a test over their scores has no power. */
 const FEWEST_SCORED = 5;
-/** A fall of this much looks worse, whatever the test says. */
+/** A drop of this much looks worse, whatever the test says. */
 const SUSPECT_FALL = 0.3;
 
 /** The verdict on trials that already exist, where no more can be asked for. */
@@ -62,12 +62,12 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
         )),
     ...fixedLimitReasons(both, policy, (policy.alpha * LIMITS_SHARE) / limits),
     ...undecidedReasons(undecided),
-    // Scores can show a fall where few trials pass.
+    // Scores can show a drop where few trials pass.
     ...(scored.length >= FEWEST_SCORED ? [] : powerReasons(both, level)),
     {
       kind: "fixed-sample",
       verdict: "pass",
-      text: "The two arms did not run side by side, so this test cannot tell a regression from drift in the model or its provider.",
+      text: "The baseline and the candidate did not run side by side, so this test cannot tell a regression from drift in the model or its provider.",
     },
   ];
   return { verdict: verdictOf(reasons), reasons, tasks: decided, rounds: 1 };
@@ -123,7 +123,7 @@ function taskReason({ id, baseline, candidate }: FixedTask, p: number): Reason {
   return { kind: "task", verdict: "regression", task: id, text };
 }
 
-/** A fall that the named tasks explain is not reported again as a broad one. */
+/** A drop that the named tasks explain is not reported again as a broad one. */
 function suiteReasons(others: readonly TwoArms[], regressed: readonly TwoArms[], level: number): Reason[] {
   const p = stratified(others);
   if (p > level) return [];
@@ -142,11 +142,12 @@ function undecidedReasons(tasks: readonly FixedTask[]): Reason[] {
 }
 
 function powerReasons(both: readonly TwoArms[], level: number): Reason[] {
-  if (both.length === 0) return because("base", "No task has comparable trials in both arms.");
+  if (both.length === 0)
+    return because("base", "No task has comparable trials in both the baseline and the candidate.");
   // A repair of a base on which everything fails could never have blocked, but it is proof all the same.
   if (stratified(both.map(swapped)) <= level) return [];
   if (Math.max(rateIn(both, "baseline"), rateIn(both, "candidate")) < MIN_TESTABLE_PASS_RATE) {
-    return because("base", "Hardly anything passes in either arm, so nothing was tested.");
+    return because("base", "Hardly anything passes in the baseline or the candidate, so nothing was tested.");
   }
   if (stratified(both.map(broken)) <= level) return [];
   return because("power", "Too few trials: even failing them all would prove nothing.");

@@ -26,7 +26,7 @@ export function scoreReason({ id, baseline, candidate }: ScoredTask): Reason {
   return { kind: "task", verdict: "regression", task: id, text, ofScore: true };
 }
 
-/** Student's test over tasks. An extra task with no fall keeps a few that happen to agree from counting as certain. */
+/** Student's test over tasks. An extra task with no drop keeps a few that happen to agree from counting as certain. */
 export function broadScoreReasons(tasks: readonly ScoredTask[], level: number): Reason[] {
   const falls = tasks.map(({ baseline, candidate }) => baseline.score! - candidate.score!);
   if ((meanInterval([...falls, 0], 1 - 2 * level)?.low ?? 0) <= 0) return [];

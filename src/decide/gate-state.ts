@@ -38,7 +38,7 @@ export interface GateState {
 /** Screen, then confirm. The screen chooses the suspects and their weights, and only fresh pairs are evidence. */
 export function gateStateOf(gateTasks: readonly GateTask[], policy: Policy, trials: TrialLog): GateState {
   const tasks = gateTasks.map((task) => new TaskScreen(task, trials, policy.drop));
-  const suite = screenSuite(tasks.filter(({ task }) => !task.replayed));
+  const suite = screenSuite(tasks);
   const floors = policy.floors.map((floor) => ({ floor, ...screenFloor(floor, tasks) }));
   const roundsOver = [...suite, ...floors].every(({ suspect }) => suspect !== undefined);
   const screened = roundsOver && tasks.every((task) => task.settled);
@@ -81,7 +81,7 @@ function groupConfirmations(
   const working = tasks.filter((task) => !task.failed);
   return {
     suite: suite.flatMap(({ members, suspect, drop }) => {
-      // Suspects answer for themselves, so one broken task is never reported as a broad drop as well.
+      // Suspects have their own tests, so one broken task is never reported as a broad drop as well.
       const others = suspect ? worstFirst(members.filter((task) => (!task.suspect || task.mild) && !task.failed)) : [];
       return others.length > 0 ? [new Confirmation(new GroupTest(others.length, drop), others, PRIORITY.group)] : [];
     }),
@@ -100,7 +100,7 @@ function groupConfirmations(
   };
 }
 
-/** In a large suite a test reads only some of the tasks, and those that failed in the screen have most to tell. */
+/** In a large suite a test reads only some of the tasks, and those that failed in the screen are the most informative. */
 function worstFirst(tasks: readonly TaskScreen[]): TaskScreen[] {
   const failed = ({ seen }: TaskScreen): number => Number(seen[0]?.outcome === "fail");
   return tasks.toSorted((a, b) => failed(b) - failed(a));

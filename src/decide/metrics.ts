@@ -1,7 +1,7 @@
 // The package's declarations and the browser's bundles are made from this file, so it needs neither zod nor Node.
 import { compact, decimal, dollars, duration, percent } from "../lib/text/format.ts";
 
-/** What metrics are measured from. Null where the agent does not tell. */
+/** What metrics are measured from. Null where the agent does not report it. */
 export interface TrialObservation {
   usage: { inputTokens: number | null; outputTokens: number | null; costUsd: number | null };
   seconds: number | null;

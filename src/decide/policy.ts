@@ -24,18 +24,18 @@ export const policySchema = z.strictObject({
     .pipe(z.number().min(0.1).max(1))
     .optional()
     .describe(
-      "The one fall to look for, as a share of a task's pass rate. Without it, falls of a half and more. 0.95 costs least.",
+      "The one drop to look for, as a share of a task's pass rate. The default looks for drops of half or more. 0.95 costs least.",
     ),
   confirm: z
     .boolean()
     .default(true)
-    .describe("False never runs the base, and compares `trials` a task with the stored baseline."),
+    .describe("False never runs the base, and compares `trials` per task with the stored baseline."),
   trials: z
     .int()
     .min(1)
     .max(10_000)
     .default(5)
-    .describe("Trials a task for `run`, and for a gate with `confirm: false`."),
+    .describe("Trials per task for `run`, and for a gate with `confirm: false`."),
   floors: z
     .array(floorSchema)
     .default([])
@@ -56,7 +56,7 @@ export const policySchema = z.strictObject({
     .describe("What one run may spend. Running out is inconclusive."),
 });
 
-/** Stops compiling if the hand-written `PolicyInput` and the schema ever part. */
+/** Stops compiling if the hand-written `PolicyInput` and the schema ever differ. */
 export type PolicyInputFits = [Fits<PolicyInput, Written>, Fits<Written, PolicyInput>];
 type Written = z.input<typeof policySchema>;
 type Fits<Type extends Wanted & Record<Exclude<keyof Type, keyof Wanted>, never>, Wanted> = Type;

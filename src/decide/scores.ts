@@ -16,13 +16,17 @@ export function scoreOf({ score, outcome }: TrialResult): number | undefined {
   return score === undefined ? Number(outcome === "pass") : (score ?? undefined);
 }
 
-/** Whether these trials' scores say more than their passes, and are high enough for a fall to be shown. */
+/** Whether these trials' scores say more than their passes, and are high enough for a drop to be shown. */
 export function guardsScore(stored: Stored | undefined): boolean {
-  const score = stored?.score ?? 0;
-  return stored !== undefined && score >= LEAST_GUARDED && Math.abs(score - rateOf(stored)) > 1e-4;
+  return stored !== undefined && (stored.score ?? 0) >= LEAST_GUARDED && differsFromPassRate(stored);
 }
 
-/** The odds that a task's mean score has had one of the falls. They choose where to look, and prove nothing. */
+/** False where every trial scored 0 or 1, as with a single check. */
+export function differsFromPassRate(stored: Stored): boolean {
+  return stored.score != null && Math.abs(stored.score - rateOf(stored)) > 1e-4;
+}
+
+/** The odds that a task's mean score has had one of the drops. They choose where to look, and prove nothing. */
 export function oddsOfLowerScore(
   { falls }: TaskRule,
   base: { total: number; trials: number },

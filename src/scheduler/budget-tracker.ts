@@ -69,13 +69,13 @@ export class BudgetTracker {
     }
   }
 
-  /** An arm that only crashes is what the gate is there to catch, so other trials' prices stand in for its own. */
+  /** An arm that only crashes is what the gate is there to catch, so other trials' costs are used as its estimate. */
   refuseUnknownCosts(): void {
     if (this.budget.costUsd === undefined) return;
     const silent = this.#unpricedPass && !this.#pricedArms.has(this.#unpricedPass.arm);
     if (!silent && !(this.awaitsFirstCost && this.#unpricedTrials >= MOST_UNPRICED_FAILS)) return;
     throw new InputError(
-      `The budget of $${this.budget.costUsd} cannot be kept, because the cost of a trial is unknown. ` +
+      `The budget of $${this.budget.costUsd} cannot be enforced, because the cost of a trial is unknown. ` +
         "Have the agent report costUsd, give the prices of its model and the judge's, or budget in trials or time.",
     );
   }

@@ -1,7 +1,7 @@
 const LONGEST_FIRST_WAIT_MS = 2000;
 const LONGEST_WAIT_MS = 60_000;
 
-/** How many trials may run at once: halved when the provider pushes back, and raised again one at a time. */
+/** How many trials may run at once: halved on a rate limit, and raised again one at a time. */
 export class ConcurrencyLimiter {
   limit: number;
   /** Rises with each cut, so that a burst of refusals to trials that started together cuts only once. */

@@ -7,7 +7,7 @@ import type { Break, Decay } from "./format.ts";
 
 const MOST_DESCRIBED = 3;
 
-/** What every comment repeats about the base branch, until it is mended or accepted. */
+/** What every comment repeats about the base branch, until it is fixed or accepted. */
 export function alertsOf({ latest, broken, breaching, decay }: Baseline): string[] {
   if (!latest) return [];
   const breaks = [...broken].map(([id, found]) => ({ id, found }));
@@ -24,7 +24,7 @@ function describeBreaches(tasks: Baseline["breaching"], branch: string): string 
   const checks = sortedSet(tasks.flatMap((task) => task.checks));
   const isNamed = checks.length === 1 && checks[0] !== UNNAMED && tasks.some(({ holdout }) => !holdout);
   const what = isNamed ? `the critical check "${checks[0]}"` : plural(checks.length, "critical check");
-  return `Recent trials on ${branch} breach ${what}, in ${listTasks(tasks)}. Until that is fixed, only a proven rise in those breaches blocks.`;
+  return `Recent trials on ${branch} fail ${what}, in ${listTasks(tasks)}. Until that is fixed, a change is blocked for it only if it fails more often.`;
 }
 
 export function describeBreak(id: string, { commit, at, was, drift }: Break, branch: string): string {
@@ -33,7 +33,7 @@ export function describeBreak(id: string, { commit, at, was, drift }: Break, bra
   const cause = drift ? ", with no change in the repository" : "";
   return (
     `${listTasks([{ id }])} has been broken on ${branch} since ${when}${cause}. ` +
-    `It passed ${passCount(was)} before, and the gate cannot guard it until it is mended.`
+    `It passed ${passCount(was)} before, and the gate cannot detect regressions in it until it is fixed.`
   );
 }
 

@@ -29,7 +29,7 @@ export interface Baseline {
   counts(treatment: string, task: TaskKey): Counts | undefined;
   /** The task's newest entry under this treatment and this fingerprint. */
   entry(treatment: string, task: TaskKey): StoredTask | undefined;
-  /** Guarded tasks that broke, and are neither mended nor accepted. */
+  /** Guarded tasks that broke, and are neither fixed nor accepted. */
   broken: Map<string, Break>;
   /** The critical checks that each task of the newest run has breached within its window. */
   breaching: { id: string; checks: string[]; holdout: boolean }[];

@@ -16,12 +16,12 @@ export interface SyncOptions extends StoreRemote {
 }
 
 export interface PullOptions extends SyncOptions, BranchChoice {
-  /** What is to be read: a gate's baseline, the longer stretch that `record` watches for decay, or every run. */
+  /** What is to be read: a gate's baseline, the longer period that `record` watches for decay, or every run. */
   depth: "baseline" | "record" | "all";
 }
 
 const RUNS_FOR = { baseline: GATE_SPAN.runs, record: DECAY_RUNS } as const;
-/** Every lost race is another writer's win, so this many writers at once all get through. */
+/** A push fails only when another succeeds, so this many concurrent writers all succeed. */
 const MOST_RACES = 64;
 const RETRY = { retries: 3, minTimeout: 200, randomize: true };
 
@@ -57,7 +57,7 @@ export async function pushStore(options: SyncOptions): Promise<number> {
         await mirror.push(tip, dir, unsent);
         return unsent.length;
       } catch (error) {
-        // Servers word a lost race in many ways, but the branch has always moved.
+        // Servers report a concurrent push in many ways, but the branch has always moved.
         const before = tip?.commit;
         tip = await mirror.fetchTip();
         if (tip?.commit === before || race === MOST_RACES) throw error;

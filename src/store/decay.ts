@@ -8,7 +8,7 @@ import type { Decay, StoredRun } from "./format.ts";
 /** How far back decay is looked for. */
 export const DECAY_RUNS = 100;
 
-/** A fall in the pass rate, up to the last of these runs, that no broken or accepted task explains. */
+/** A drop in the pass rate, up to the last of these runs, that no broken or accepted task explains. */
 export function decayOf(stored: readonly StoredRun[]): Decay | null {
   const runs = sinceFreshStart(stored.slice(-DECAY_RUNS).filter((run) => !run.late));
   const before = runs.at(-2)?.decay ?? null;
@@ -16,7 +16,7 @@ export function decayOf(stored: readonly StoredRun[]): Decay | null {
   if (!decay) return null;
   const fingerprint = runs.at(-1)?.arm.fingerprint ?? null;
   const unchanged = runs.slice(runs.findLastIndex((run) => run.arm.fingerprint !== fingerprint) + 1);
-  // A commit that lands while the model is down does not mend it.
+  // A commit that lands while the model is down does not fix it.
   const drift = before?.drift === true || (fingerprint !== null && declineIn(unchanged) !== undefined);
   return { ...decay, drift };
 }
@@ -51,7 +51,7 @@ interface Score {
   overall: Counts;
 }
 
-/** Each task is held against its own rate, so adding a hard task or dropping an easy one is no decay. */
+/** Each task is compared with its own rate, so adding a hard task or dropping an easy one is no decay. */
 function scoresOf(runs: readonly StoredRun[]): Score[][] {
   const totals = new Map<string, { fingerprint: string | null; overall: Counts }>();
   return runs.map(({ arm, accepted }) => {

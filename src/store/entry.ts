@@ -10,7 +10,7 @@ import type { Means, StoredArm, StoredTask } from "./format.ts";
 
 /** What a task's new trials are added to. */
 export interface Before {
-  /** Unset where nothing is stored, and where its trials are not to be held against what is. */
+  /** Unset where nothing is stored, and where its trials must not be compared with the stored ones. */
   stored?: TaskInfo["stored"];
   since: string | null;
   /** Its window starts afresh whatever the trials show. */

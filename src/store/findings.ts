@@ -14,7 +14,7 @@ import type { Position } from "./position.ts";
 
 export interface RecordVerdict {
   decision: Decision;
-  /** Set for an outage and for a collapse, either of which would leave the gate with nothing to guard. */
+  /** Set for an outage and for a collapse, either of which would leave the gate with no usable baseline. */
   excluded: StoredRun["excluded"];
 }
 
@@ -24,15 +24,15 @@ interface Row {
   status: Status;
 }
 
-const NOTHING_GUARDED = "No task passes reliably, so the gate can guard none of them.";
+const NOTHING_GUARDED = "No task passes reliably, so the gate cannot detect a break in any of them.";
 const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
 
 /** What a recorded run has to say, and whether it belongs in the baseline. */
 export function findingsOf(run: StoredRun, { past }: Position, recording: Recording): RecordVerdict {
-  const undone = new Set(recording.undone);
+  const notRun = new Set(recording.undone);
   const rows = run.arm.tasks.map((task): Row => {
     const was = past.counts(run.arm.treatment, task);
-    return { task, was, status: statusOf(run, task, was, undone.has(task.id)) };
+    return { task, was, status: statusOf(run, task, was, notRun.has(task.id)) };
   });
   const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
   const tasks = rows.map((row, at) => ({
@@ -49,20 +49,27 @@ export function findingsOf(run: StoredRun, { past }: Position, recording: Record
     ...(refusal ? [refusal] : []),
     ...rows.flatMap((row) => breakReason(run, row, refusal === undefined)),
     ...(refusal || run.late || tasks.some(({ guarded }) => guarded) ? [] : [remark("unguarded", NOTHING_GUARDED)]),
-    ...(refusal || undone.size === 0 ? [] : [unfinished([...undone], recording)]),
+    ...(refusal || notRun.size === 0 ? [] : [unfinished([...notRun], recording)]),
     ...run.arm.tasks.flatMap((task) => breachRemarks(task, run.branch)),
     ...driftReasons(run),
     ...(run.decay ? [remark("decay", describeDecay(run.decay, run.branch))] : []),
-    ...(run.late ? [remark("late", "A newer commit is already stored, so this run joins only the history.")] : []),
+    ...(run.late
+      ? [
+          remark(
+            "late",
+            "A newer commit is already stored, so this run is added to the history but not to the baseline.",
+          ),
+        ]
+      : []),
     ...(refusal || run.late ? [] : rows.flatMap((row) => changeRemark(run, row, past.broken.has(row.task.id)))),
   ];
   const rounds = rows.reduce((most, { task }) => Math.max(most, roundsOf(run, task)), 1);
   return { excluded, decision: { verdict: verdictOf(reasons), reasons, tasks, rounds } };
 }
 
-function statusOf(run: StoredRun, task: StoredTask, was: Counts | undefined, undone: boolean): Status {
+function statusOf(run: StoredRun, task: StoredTask, was: Counts | undefined, isUnfinished: boolean): Status {
   if (task.broken) return "regressed";
-  if (undone) return "undecided";
+  if (isUnfinished) return "undecided";
   if (!was) return "new";
   const changed = task.since === run.id && !accepts(run.accepted, task.id);
   if (changed && !fell(was, seenOf(task)) && isGuarded(task.kept)) return "improved";
@@ -122,7 +129,7 @@ function collapse(fallen: number, rows: readonly Row[]): Reason | undefined {
   const guarded = rows.filter(({ was }) => isGuarded(was)).length;
   const most = fallen * 2 > rows.length || fallen === guarded;
   if (fallen < 2 || !most) return undefined;
-  const text = `${fallen} of ${rows.length} tasks broke at once, so the baseline was not updated. If this is the new normal, record again with \`--accept-all\`.`;
+  const text = `${fallen} of ${rows.length} tasks broke at once, so the baseline was not updated. If that is intended, record again with \`--accept-all\`.`;
   return { kind: "suite", verdict: "regression", text };
 }
 
@@ -159,9 +166,9 @@ function changeRemark(run: StoredRun, { task, status }: Row, wasBroken: boolean)
   const now = `it now passes ${passCount(kept)}`;
   if (run.accepted?.tasks.includes(id)) return [remark("accepted", `${listTasks([task])} was accepted: ${now}.`, id)];
   if (wasBroken && !task.broken && !run.accepted?.all)
-    return [remark("mended", `${listTasks([task])} is mended: ${now}.`, id)];
+    return [remark("mended", `${listTasks([task])} is fixed: ${now}.`, id)];
   return status === "suspect"
-    ? [remark("unguarded", `${listTasks([task])} fell, and is no longer guarded: ${now}.`, id)]
+    ? [remark("unguarded", `${listTasks([task])} fails too often for the gate to detect a break any more: ${now}.`, id)]
     : [];
 }
 

@@ -3,7 +3,7 @@ import { FIGURES } from "../decide/metrics.ts";
 import { storedCheckNameSchema } from "../grading/result.ts";
 import { recordOf } from "../lib/collections.ts";
 
-/** Raised only for a change that an older release would misread. Readers pass over keys that they do not know. */
+/** Raised only for a change that an older release would misread. Readers ignore keys that they do not know. */
 export const STORE_FORMAT = 1;
 
 /** The commit's time, the run's start and a hash. Ids sort from the oldest run to the newest. */
@@ -37,9 +37,9 @@ const taskSchema = z.object({
   id: z.string(),
   fingerprint: label,
   holdout: z.boolean().default(false),
-  /** Trials that were planned before any outcome was seen. Scores are made of these. */
+  /** Trials that were planned before any outcome was seen. Pass rates are computed from these. */
   planned: counts,
-  /** Trials that a surprise called for. */
+  /** Follow-up trials, run because the planned ones did not fit the stored rate. */
   extra: counts,
   /** What joins the window: the planned trials, or after a change those that were run once it was known. */
   kept: counts,
@@ -51,7 +51,7 @@ const taskSchema = z.object({
   /** For one kept trial. */
   means: meansSchema,
   breached: z.array(storedCheckNameSchema).default([]),
-  /** Null where the agent does not tell. */
+  /** Null where the agent does not report it. */
   used: z.object({ tools: names, skills: names }).nullable().default(null),
 });
 

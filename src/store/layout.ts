@@ -7,7 +7,7 @@ export const RUNS = "runs";
 const FOLDER = /[a-z0-9-]+/;
 const RUN_STEM = `^${RUNS}/${FOLDER.source}/${FOLDER.source}/\\d{6}/${RUN_ID.source}\\.\\d{7}`;
 const RUN_PATH = new RegExp(`${RUN_STEM}\\.json$`);
-/** Releases that know of no excluded runs pass over files with this name. */
+/** Releases from before excluded runs skip files with this name. */
 const ANY_RUN_PATH = new RegExp(`${RUN_STEM}(\\.excluded)?\\.json$`);
 const USUAL_BRANCHES = ["main", "master"];
 

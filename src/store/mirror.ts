@@ -90,7 +90,7 @@ export class Mirror {
     mkdirSync(copies, { recursive: true });
     if (entries.length === 0) return copies;
     const blobs = entries.map(([blob = ""]) => blob);
-    // Left to itself, git would fetch them one at a time.
+    // Otherwise git would fetch them one at a time.
     if (!whole) await this.call([...FETCH, NO_BLOBS, "--stdin", "origin"], blobs);
     await this.#stage(entries);
     await this.call(
@@ -134,7 +134,7 @@ export class Mirror {
   }
 }
 
-/** A branch that someone began with a README is welcome. One that holds code was named by mistake. */
+/** A branch that has only a README is accepted. One that holds code was named by mistake. */
 function checkIsStore(files: Map<string, string>, remote: StoreRemote): void {
   const stranger = [...files.keys()].find(
     (path) => !path.startsWith(`${RUNS}/`) && !/^(readme|license|\.git\w+$)/i.test(path),

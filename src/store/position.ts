@@ -8,15 +8,15 @@ export interface Origin extends Pick<StoredRun, "subject" | "commitUrl"> {
   branch: string;
   commit: string | null;
   workingTree: boolean;
-  /** Orders the run among the others. Unset outside git, where the run's own start stands in. */
+  /** Orders the run among the others. Unset outside git, where the run's own start is used. */
   committedAt?: Date | undefined;
 }
 
-/** Where a run stands in its branch's history. */
+/** A run's position in its branch's history. */
 export interface Position extends Pick<StoredRun, "id" | "branch" | "commit" | "workingTree" | "committedAt" | "late"> {
   /** The runs before it, oldest first. */
   earlier: StoredRun[];
-  /** What those runs say of each task, which its new trials are held against. */
+  /** What those runs say of each task, which its new trials are compared with. */
   past: Baseline;
 }
 

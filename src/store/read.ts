@@ -14,7 +14,7 @@ export interface StoreOptions extends BranchChoice {
   dir: string;
   /** The suite's name. */
   suite: string;
-  /** Set by a gate, whose baseline must speak for its base and not for other code. */
+  /** Set by a gate, whose baseline must describe its base and not other code. */
   arms?: Arms;
 }
 
@@ -43,7 +43,7 @@ export interface StoredBaseline {
 export function readStored(options: StoreOptions): StoredBaseline {
   const { runs, warnings } = readRuns({ ...options, last: GATE_SPAN.runs });
   const { arms } = options;
-  const own = runs.filter((run) => !arms || speaksForBase(run, arms));
+  const own = runs.filter((run) => !arms || describesBase(run, arms));
   const baseline = baselineOf(own);
   const others = baselineOf(runs.filter((run) => !own.includes(run) && run.arm.fingerprint !== arms?.candidate));
   const { latest } = baseline;
@@ -60,7 +60,7 @@ export function readStored(options: StoreOptions): StoredBaseline {
       const exact = sameCode(task).of(treatment, task);
       const figures = meansOf(known([exact ?? sameAgent.of(treatment, task)]), FIGURES);
       const guessedModel = exact || arms.agent?.model ? undefined : (sameAgent.latest?.arm.model ?? undefined);
-      // Drift can end with no commit, so trials from while it lasted do not speak for the base today.
+      // Drift can end with no commit, so trials from while it lasted do not describe the base today.
       const today = baseline.broken.get(task.id)?.drift ? undefined : exact;
       return { ...stored, ...figures, guessedModel, onBase: { ...bare(today), breached: today?.breached } };
     },
@@ -90,7 +90,7 @@ function sameCodeAs(fingerprint: string | undefined, runs: readonly StoredRun[])
 }
 
 /** A later commit or uncommitted work may hold the very break that the gate is asked about. */
-function speaksForBase({ arm, workingTree, committedAt }: StoredRun, arms: Arms): boolean {
+function describesBase({ arm, workingTree, committedAt }: StoredRun, arms: Arms): boolean {
   if (arm.fingerprint === arms.baseline) return true;
   const lead = Date.parse(committedAt) - (arms.baseCommittedAt?.getTime() ?? Infinity);
   return !workingTree && (arm.fingerprint === arms.candidate ? lead < 0 : lead <= 0);

@@ -11,7 +11,7 @@ import type { Acceptance } from "./format.ts";
 import { type Origin, positionOf, type Position } from "./position.ts";
 import { defaultBranch } from "./read.ts";
 
-/** Regressions that were let in on purpose. Their fall is stored as the new level, and raises no alert. */
+/** Regressions that were let in on purpose. Their drop is stored as the new level, and raises no alert. */
 export interface AcceptOptions {
   /** Task ids. */
   accept?: string[] | undefined;
@@ -20,12 +20,12 @@ export interface AcceptOptions {
   acceptedBy?: string | undefined;
 }
 
-/** As much of one branch's own history as a new run is held against. */
+/** As much of one branch's own history as a new run is compared with. */
 export function readRecent(dir: string, suite: string, branch: string): Runs {
   return readRuns({ dir, suite, branch, exact: true, last: DECAY_RUNS });
 }
 
-/** Adds a finished run to the store, and says what it found. An outage or a collapse joins only the history. */
+/** Adds a finished run to the store, and says what it found. An outage or a collapse is left out of the baseline. */
 export function storeRun(dir: string, position: Position, recording: Recording): Decision {
   const run = advance(position, recording);
   const { decision, excluded } = findingsOf(run, position, recording);

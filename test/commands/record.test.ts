@@ -37,7 +37,7 @@ test("the first record runs five trials a task, the next one, and the control is
   expect(everything.join()).not.toMatch(/private prompt|right|no idea|grep/);
 });
 
-test("a task that breaks fails the record, and every comment says so until it is mended", async () => {
+test("a task that breaks fails the record, and every comment says so until it is fixed", async () => {
   const repo = project();
   await repo.run("record", ".");
   const breaking = repo.commit({ broken: "a\n" });

@@ -29,7 +29,7 @@ describe("critical checks", () => {
     );
     for (const { verdict, reasons } of [stored, fresh]) {
       expect(verdict).toBe("pass");
-      expect(reasons[0]?.text).toBe('`t0` breached the critical check "a", and so does the base.');
+      expect(reasons[0]?.text).toBe('`t0` fails the critical check "a", and so does the base.');
     }
   });
 

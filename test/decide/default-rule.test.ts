@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { decideFixed } from "../../src/decide/fixed-sample.ts";
+import type { GateTask } from "../../src/decide/model.ts";
+import { plannerFor } from "../../src/decide/plans/gate.ts";
 import { policySchema } from "../../src/decide/policy.ts";
+import { runInRounds } from "../../src/decide/simulate/simulator.ts";
 import { atRates, breaks, howMany, luck, onClock, run, tasksOf } from "../support/gate.ts";
 import { product, suite, task } from "../support/product.ts";
 
@@ -109,5 +112,27 @@ describe("scores", () => {
     expect(repo.result().reasons[0].text).toMatch(
       /scored 30% with this change and 90% on the base.* Checks lost: "signs"\.$/,
     );
+  });
+});
+
+describe("beside tasks that replayed unchanged", () => {
+  const replayed = tasksOf(10)
+    .slice(3)
+    .map((each) => ({ ...each, replayed: [{ outcome: "pass" as const }] }));
+  const trialsOf = (live: object[], agent: (request: { task: string; arm: string }) => boolean) => {
+    const planner = plannerFor([...live, ...replayed] as GateTask[], policySchema.parse({}));
+    const { end, rounds } = runInRounds(planner, (id, arm) => ({
+      outcome: agent({ task: id, arm }) ? "pass" : "fail",
+    }));
+    return [end.verdict, rounds.flat().length];
+  };
+
+  test("weak tasks that fail get one trial each, as they would if every task ran", () => {
+    expect(trialsOf(tasksOf(3, 2), () => false)).toEqual(["pass", 3]);
+  });
+
+  test("one reliable task gets no rounds for a broad drop, and still blocks if it breaks", () => {
+    expect(trialsOf(tasksOf(1), () => true)).toEqual(["pass", 3]);
+    expect(trialsOf(tasksOf(1), ({ arm }) => arm === "baseline")[0]).toBe("regression");
   });
 });

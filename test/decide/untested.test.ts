@@ -50,8 +50,17 @@ describe("stored trials of other code", () => {
     expect((await run(tasksOf(20, 7, { onBase: NONE }), agent, { policy })).kinds).toContain("floor");
   });
 
-  test("without confirming, what only they excuse is inconclusive", async () => {
-    expect((await run(withFirst(low), breaks("t0"), { policy: { confirm: false } })).kinds).toEqual(["base"]);
+  test.for([
+    [low, 0, ["base"]],
+    [{ passed: 2, trials: 10, onBase: NONE }, 1, ["base"]],
+    [{ passed: 6, trials: 10, onBase: NONE }, 0, ["base"]],
+    [{ passed: 6, trials: 10, onBase: { passed: 5, trials: 5 } }, 0, ["base"]],
+    [{ passed: 6, trials: 10, onBase: NONE }, 3, []],
+    [{ passed: 2, trials: 10, onBase: { passed: 0, trials: 3 } }, 0, []],
+    [{ passed: 9, trials: 10, onBase: NONE }, 0, ["task"]],
+  ] as const)("without confirming, %j and %i passes of 5 give the reasons %j", async ([stored, passes, kinds]) => {
+    const agent = ({ task, index }) => task !== "t0" || index < passes;
+    expect((await run(withFirst(stored), agent, { policy: { confirm: false } })).kinds).toEqual(kinds);
   });
 });
 

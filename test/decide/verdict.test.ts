@@ -164,7 +164,7 @@ describe("errors", () => {
     const { verdict, statuses, reasons } = await run(tasksOf(10), agent);
     expect([verdict, statuses.t0, statuses.t1]).toEqual(["inconclusive", "undecided", "ok"]);
     expect(reasons.map(({ text }) => text)).toEqual([
-      "Errors that retries did not mend left `t0` undecided (503 Overloaded).",
+      "Errors that persisted after retries left `t0` undecided (503 Overloaded).",
     ]);
   });
 

@@ -7,7 +7,7 @@ test("running out of trials is inconclusive, says what is still open, and is log
   const options = { policy: { budget: { trials: 4 } }, concurrency: 16, onStop: (stop) => stops.push(stop) };
   const { verdict, reasons, statuses, log } = await run(tasksOf(6), () => true, options);
   expect([verdict, log.length, stops]).toEqual(["inconclusive", 4, [{ stop: "trials" }]]);
-  expect(reasons[0]?.text).toBe("The budget of 4 trials ran out. Still open: the screen of `t4` and `t5`.");
+  expect(reasons[0]?.text).toBe("The budget of 4 trials ran out. Not decided: the first trials of `t4` and `t5`.");
   expect(statuses).toMatchObject({ t3: "ok", t4: "undecided" });
 });
 

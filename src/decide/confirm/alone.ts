@@ -51,7 +51,7 @@ export function checkAlone(tasks: readonly TaskScreen[], pairs: PairReader, alph
   return checks;
 }
 
-/** The chance that every pass falls to the base if the arms are alike: Fisher's test where the candidate has none. */
+/** The chance that every pass belongs to the base if the arms are alike: Fisher's test where the candidate has none. */
 function chanceOfSplit(baseline: Counts, candidate: Counts): number {
   let chance = 1;
   for (let pass = 0; pass < baseline.passed; pass++)

@@ -48,11 +48,11 @@ export function advanceConfirmations(
 ): void {
   const threshold = 1 / (alpha * RULE.spend);
   // A broad drop would explain the mild suspects at a fraction of the cost of proving each, so they wait for its test.
-  const held = confirmations.task.filter(({ test }) => maybeBroad && test.task.mild);
+  const deferred = confirmations.task.filter(({ test }) => maybeBroad && test.task.mild);
   for (const confirmation of confirmations.task)
-    if (!held.includes(confirmation)) confirmation.advance(pairs, threshold);
+    if (!deferred.includes(confirmation)) confirmation.advance(pairs, threshold);
   const budgeted = hasBudget(budget);
-  // A budget may end before the screen does, so there the alpha that is held back lets suspects prove themselves early.
+  // A budget may end before the screen does, so there the unused share of alpha lets suspects prove themselves early.
   const early = budgeted
     ? proveEarly(confirmations.task, tasks, pairs, threshold, 1 / (alpha * (1 - RULE.spend)))
     : new Set();
@@ -62,7 +62,7 @@ export function advanceConfirmations(
     (kind) => screened && confirmations[kind].length > 0,
   );
   const shareOf = (kind: keyof Confirmations): number =>
-    kind === "suite" && held.length > 0 ? RULE.mixture.suiteShare : RULE.shares[kind];
+    kind === "suite" && deferred.length > 0 ? RULE.mixture.suiteShare : RULE.shares[kind];
   const shares = sum(kinds.map(shareOf));
   const targetOf = (kind: keyof Confirmations): number => (threshold * shares) / shareOf(kind);
   for (const kind of kinds.filter((each) => each !== "task")) {
@@ -76,7 +76,7 @@ export function advanceConfirmations(
   const isBroad = confirmations.suite.some(({ proven }) => proven);
   if (screened && !isBroad) {
     const isOpen = confirmations.suite.some(({ waiting }) => waiting);
-    for (const confirmation of held) {
+    for (const confirmation of deferred) {
       if (isOpen) confirmation.waiting = true;
       else confirmation.advance(pairs, threshold);
     }

@@ -77,7 +77,7 @@ function screenedShift(metric: Metric, { base, screened, task }: TaskScreen): Me
   return figures.length > 0 ? meanPair(figures) : undefined;
 }
 
-/** That the total over all tasks rose past its limit, whether most trials rose or a few ran away. */
+/** That the total over all tasks rose past its limit, whether most trials rose or a few rose very far. */
 class EfficiencyTest implements LimitTest {
   readonly name: string;
   readonly #pairs = new Map<TaskScreen, MetricPair[]>();
@@ -131,7 +131,7 @@ class EfficiencyTest implements LimitTest {
     if (read === 0) return BATCH;
     if (read >= MOST_PAIRS || this.#excesses.length * 4 < read) return 0;
     const total = meanPair(this.#figures("with the screen"));
-    // Rare runaways keep the total up while most pairs look fine. A total well under the limit ends it either way.
+    // Rare expensive trials keep the total up while most pairs look fine. A total well under the limit ends it either way.
     const isNear = isPast(this.limit - LEAST_EXCESS, total) && looksRaised(this.#excesses);
     return isNear || isPast(this.limit + LEAST_EXCESS, total) ? BATCH : 0;
   }

@@ -60,7 +60,8 @@ export class TaskTest implements SequentialTest {
     const { rule } = task;
     if (baseline.passed === 0 && read >= RULE.task.baseDown) return 0;
     const belief = baseBelief(task, baseline);
-    if (read > 0 && oddsOfFalls(rule, belief, withScreen(task, candidate)) < rule.cleared) return 0;
+    const odds = task.prior * oddsOfFalls(rule, belief, withScreen(task, candidate));
+    if (read > 0 && odds < rule.cleared) return 0;
     // Pairs that cannot yet reach the target may as well run together.
     const a = meanOf(belief);
     const fewest = this.#worse.stepsTo(target, (left) => pairFactor(a, a * left, true, false));
@@ -76,7 +77,7 @@ export class GroupTest implements SequentialTest {
   pairs = 0;
   #basePasses = 0;
 
-  /** `mildest` is the smallest fall that is worth going on for. */
+  /** `mildest` is the smallest drop that is worth going on for. */
   constructor(
     readonly members: number,
     readonly mildest: number,
@@ -164,7 +165,7 @@ export class FloorTest implements SequentialTest {
   }
 }
 
-/** The screen's odds of a fall, brought up to date with a task's pairs. They say when to stop, and prove nothing. */
+/** The screen's odds of a drop, brought up to date with a task's pairs. They say when to stop, and prove nothing. */
 function oddsNow(task: TaskScreen, { baseline, candidate }: TwoArms, scale: number): number {
   const { passed, trials } = withScreen(task, candidate);
   return oddsOfFall(baseBelief(task, baseline), passed, trials - passed, scale);

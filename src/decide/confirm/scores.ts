@@ -12,11 +12,10 @@ const STAKES = [
   { size: 0.5, share: 0.15 },
   { size: 0.95, share: 0.85 },
 ];
-/** A mean fall under this could not be proven within `MOST_PAIRS`. */
+/** A mean drop under this could not be proven within `MOST_PAIRS`. */
 const LEAST_FALL = 0.05;
 const MOST_PAIRS = 128;
-const FEWEST_TASKS = 3;
-/** In standard errors: how clear a broad fall must be in the screen, and how much doubt keeps its pairs going. */
+/** In standard errors: how clear a broad drop must be in the screen, and how much doubt keeps its pairs going. */
 const MARGIN = { screen: 2, pairs: 1 };
 
 /** That the mean score fell, in one task or across several. */
@@ -45,7 +44,7 @@ export class ScoreTest implements SequentialTest {
     return mean(this.scores(arm)) ?? 0;
   }
 
-  /** The fewest pairs that could reach the target, with a fall of this size in each. */
+  /** The fewest pairs that could reach the target, with a drop of this size in each. */
   pairsTo(target: number, fall: number): number {
     return this.#lower.stepsTo(target, (stake) => excessFactor(stake, fall));
   }
@@ -70,14 +69,14 @@ export class ScoreTest implements SequentialTest {
   }
 }
 
-/** The tasks with scores, if their screens are lower on the whole. Clear suspects answer for themselves. */
+/** The tasks with scores, if their screens are lower on the whole. Clear suspects have their own tests. */
 export function tasksWithLowerScores(tasks: readonly TaskScreen[]): TaskScreen[][] {
   const scored = tasks.filter((task) => task.scored && !task.task.replayed && (!task.suspect || task.mild));
   const falls = scored.flatMap(({ base, screened }) => {
     const now = mean(known(screened.map(scoreOf)));
     return now === null ? [] : [base!.score! - now];
   });
-  if (falls.length < FEWEST_TASKS) return [];
+  if (falls.length < RULE.group.fewest) return [];
   const fall = sum(falls) / falls.length;
   return fall >= Math.max(LEAST_FALL, MARGIN.screen * standardError(falls)) ? [scored] : [];
 }

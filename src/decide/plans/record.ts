@@ -11,7 +11,7 @@ export interface RecordTask {
   id: string;
   stored?: Counts | undefined;
   storedControl?: Counts | undefined;
-  /** Its fall was accepted, so its stored trials are known to be out of date. */
+  /** Its drop was accepted, so its stored trials are known to be out of date. */
   accepted?: boolean;
   /** What its recordings call for. With 0, replay has shown that nothing changed for it, and it gets no trial. */
   leastTrials?: number | undefined;
@@ -27,7 +27,7 @@ export interface RecordPlan {
 
 /**
  * `upkeep` is planned, `probe` follows a surprise, `renew` refills the window of a task that has changed, and `verify`
- * settles whether a fall is a break.
+ * settles whether a drop is a break.
  */
 export const PHASES = { upkeep: "upkeep", probe: "probe", renew: "renew", verify: "verify" } as const;
 
@@ -35,7 +35,7 @@ export const PHASES = { upkeep: "upkeep", probe: "probe", renew: "renew", verify
 export const FIRST_TRIALS = 5;
 /** A task that changed is taken to have fallen to this rate, or risen to one less it. */
 const CHANGED_RATE = 0.05;
-/** A break needs far more than a change: a false alarm costs people's trust, and a false change only trials. */
+/** A break needs far more evidence than a change: a false break alerts people, and a false change only costs trials. */
 const ODDS = { surprise: 2, dismissed: 0.25, changed: 200, unclear: 20, broken: 5000 };
 const TRIALS = { leastToChange: 3, mostToChange: 10, mostToBreak: 20 };
 

@@ -1,12 +1,12 @@
 import { RULE } from "../constants.ts";
 import { isShared } from "../critical-checks.ts";
-import { againstStored, decideFixed } from "../fixed-sample.ts";
+import { type FixedTask, againstStored, decideFixed } from "../fixed-sample.ts";
 import type { Attempt, Decision, GateTask, Reason, TaskDecision } from "../model.ts";
 import type { Planner, PlanStep } from "../planner.ts";
 import type { Policy } from "../policy.ts";
 import { listTasks } from "../reasons/text.ts";
 import { budgetReason, errorsReason } from "../reasons/unfinished.ts";
-import { isLowOnOtherCode, ofThisBase } from "../stale.ts";
+import { atBest, isLowOnOtherCode, ofThisBase } from "../stale.ts";
 import { bare } from "../stats/counts.ts";
 import { summarise } from "../summary.ts";
 import type { TrialLog } from "../trial-log.ts";
@@ -41,22 +41,21 @@ function decide(
   trials: TrialLog,
   step: PlanStep<string[]>,
 ): Omit<Decision, "rounds"> {
-  const decision = decideFixed(
-    tasks.map((task) => ({
-      ...task,
-      baseline: task.stored ?? bare(),
-      // A task that replay cleared is as it was, which floors and limits on the whole suite must count.
-      candidate: task.replayed
-        ? (task.stored ?? bare())
-        : { ...summarise(outcomesOf(task, trials)), breached: trials.breaches(task.id, "candidate") },
-    })),
-    policy,
-  );
+  const compared = tasks.map((task): FixedTask => ({
+    ...task,
+    baseline: task.stored ?? bare(),
+    // A task that replay cleared is as it was, which floors and limits on the whole suite must count.
+    candidate: task.replayed
+      ? (task.stored ?? bare())
+      : { ...summarise(outcomesOf(task, trials)), breached: trials.breaches(task.id, "candidate") },
+  }));
+  const decision = decideFixed(compared, policy);
+  const hidden = hiddenByOtherCode(compared, decision, policy);
   const [notRun, overBudget] = [new Set(step.end()), new Set(step.needed.map(({ task }) => task))];
   const erred = tasks.filter(({ id }) => notRun.has(id) && !overBudget.has(id));
   const open = tasks.filter(({ id }) => overBudget.has(id));
   const unrecorded = tasks.filter(({ stored }) => !stored?.trials);
-  const excused = tasks.filter((task) => isExcusedByOtherCode(task, trials));
+  const excused = tasks.filter((task) => !task.replayed && (hidden.has(task.id) || isExcusedByOtherCode(task, trials)));
   const reasons = byImportance([
     ...(erred.length > 0 ? [errorsReason(erred, trials)] : []),
     ...(open.length > 0 ? [budgetReason([listTasks(open)], policy.budget, trials.stop)] : []),
@@ -74,6 +73,17 @@ function decide(
   return { verdict: verdictOf(reasons), reasons, tasks: decided };
 }
 
+/** The tasks that would have regressed, but for the failures that other code has in the store. */
+function hiddenByOtherCode(tasks: readonly FixedTask[], decision: Decision, policy: Policy): Set<string> {
+  if (!tasks.some(({ baseline }) => atBest(baseline))) return new Set();
+  const best = tasks.map((task) => ({ ...task, baseline: atBest(task.baseline) ?? task.baseline }));
+  const hidden = decideFixed(best, policy).tasks.filter(
+    ({ status }, at) =>
+      status === "regressed" && decision.tasks[at]!.status !== "regressed" && atBest(tasks[at]!.baseline),
+  );
+  return new Set(hidden.map(({ id }) => id));
+}
+
 function isExcusedByOtherCode({ id, stored }: GateTask, trials: TrialLog): boolean {
   if (!stored) return false;
   const own = ofThisBase(stored).breached;
@@ -84,7 +94,7 @@ function isExcusedByOtherCode({ id, stored }: GateTask, trials: TrialLog): boole
 }
 
 function staleReason(tasks: readonly GateTask[]): Reason {
-  const text = `Only stored trials of other code excuse the failures of ${listTasks(tasks)}, and \`confirm: false\` never runs the base. Run \`record\` on it.`;
+  const text = `${listTasks(tasks)} failed with this change and on earlier commits, but the base itself is not known to fail, and \`confirm: false\` never runs it. Run \`record\` on the base, or remove \`confirm: false\`.`;
   return { kind: "base", verdict: "inconclusive", text };
 }
 

@@ -29,7 +29,7 @@ export function breachReasons({ tasks, confirmations }: GateState): Reason[] {
     const paired = [...(test?.tasks.values() ?? [])].map(({ candidate }) => candidate);
     const isRare = paired.length > 0 && !waiting && sum(paired.map(breachesIn)) < REPEATED;
     if (isRare && recurs(check)) {
-      const text = `${breachText(task.id, check)}, as earlier commits of the base branch have. Its pairs did not show a rise.`;
+      const text = `${breachText(task.id, check)}, as earlier commits of the base branch did. Paired trials did not show a rise.`;
       return { ...reason, verdict: "pass", text };
     }
     const unasked = !test?.tasks.size && task.trials.counts(task.id, "baseline").trials === 0;

@@ -46,7 +46,7 @@ export function unfinishedReasons(
     ...alone.filter(({ contradicts }) => contradicts).map(contradiction),
   );
   const byScore = new Set(tasks.filter((task) => task.guarded && !task.reliable).map(({ id }) => id));
-  // What a cleared task's replays showed holds for both arms.
+  // The outcomes of a task that replayed unchanged apply to both arms.
   const shown = decided.map((task, at) => {
     const counts = countsOf(tasks[at]!.seen);
     return task.replayed ? { ...task, baseline: counts, candidate: counts } : task;
@@ -65,13 +65,13 @@ function baseReason(how: string, tasks: readonly TaskScreen[], cause: string | u
 }
 
 function contradiction({ task, baseline, candidate }: AloneCheck): Reason {
-  const text = `${listTasks([task])} fails with this change when it runs alone, but its pairs show no difference. Alone, it passed ${passCount(candidate)} trials, and the base ${passCount(baseline)}. The two arms may share a port, a file or a service.`;
+  const text = `${listTasks([task])} fails with this change when it runs alone, but not more than the base when the two run side by side. Alone, it passed ${passCount(candidate)} trials, and the base ${passCount(baseline)}. The base and this change may share a port, a file or a service.`;
   return { kind: "contradiction", verdict: "inconclusive", task: task.id, text };
 }
 
 export function errorsReason(tasks: readonly { id: string }[], trials: TrialLog): Reason {
   const cause = tasks.slice(0, 1).flatMap(({ id }) => trials.causes(id))[0];
-  const text = `Errors that retries did not mend left ${listTasks(tasks)} undecided${causeOf(cause)}.`;
+  const text = `Errors that persisted after retries left ${listTasks(tasks)} undecided${causeOf(cause)}.`;
   return { kind: "errors", verdict: "inconclusive", text };
 }
 
@@ -82,7 +82,7 @@ export function budgetReason(open: readonly string[], budget: Budget, stop: Stop
     time: prettyMs(budget.time ?? 0, { verbose: true }),
   };
   const ended = stop ? `The budget of ${amounts[stop]} ran out` : "The run ended early";
-  return { kind: "budget", verdict: "inconclusive", subject: stop, text: `${ended}. Still open: ${open.join("; ")}.` };
+  return { kind: "budget", verdict: "inconclusive", subject: stop, text: `${ended}. Not decided: ${open.join("; ")}.` };
 }
 
 function stillOpen({ tasks, confirmations, screened, pairs, alone }: GateState): string[] {
@@ -94,18 +94,20 @@ function stillOpen({ tasks, confirmations, screened, pairs, alone }: GateState):
   const unscreened = tasks.filter((task) => !task.settled);
   const open = [
     ...(suspects.length > 0 ? [`whether ${listTasks(suspects)} regressed`] : []),
-    ...(screened ? [] : [`the screen of ${listTasks(unscreened)}`]),
+    ...(screened ? [] : [`the first trials of ${listTasks(unscreened)}`]),
     ...(waiting(confirmations.suite).length > 0 ? ["whether the pass rate fell broadly"] : []),
     ...waiting(confirmations.score).map(() => "whether scores fell broadly"),
     ...waiting(confirmations.floor).map(({ test }) => `the floor for ${floorTasks(test.floor)}`),
     ...waiting(confirmations.efficiency).map(({ test }) => `the limit on ${test.name}`),
     ...waiting(confirmations.breach).map(
-      ({ members }) => `how often the base shares the breach in ${listTasks(members)}`,
+      ({ members }) => `how often the base fails the same critical check in ${listTasks(members)}`,
     ),
     ...waiting(confirmations.errors).map(() => "whether this change causes errors"),
   ];
   const asked = tasks.filter((task) => pairs.waitsFor(task) && task.trials.breaches(task.id, "candidate").length > 0);
-  return open.length === 0 && asked.length > 0 ? [`whether the base shares the breach in ${listTasks(asked)}`] : open;
+  return open.length === 0 && asked.length > 0
+    ? [`whether the base fails the same critical check in ${listTasks(asked)}`]
+    : open;
 }
 
 /** `byScore` holds the tasks that rarely pass, and whose scores were tested instead. */
@@ -133,11 +135,13 @@ function untestedReasons(decided: readonly TaskDecision[], proven: boolean, bySc
     );
     const tasks = `${never} of ${plural(decided.length, "task")}`;
     return never > MOST_NEVER_PASSING * decided.length
-      ? because(`${tasks} never passed in either arm, so this change was hardly tested. Check that they can pass.`)
+      ? because(
+          `${tasks} never passed, on the base or with this change, so this change was hardly tested. Check that they can pass.`,
+        )
       : [];
   }
   if (base < MIN_TESTABLE_PASS_RATE)
-    return because("Hardly anything passes in either arm, so this change was not tested.");
+    return because("Hardly anything passes on the base or with this change, so the change was not tested.");
   return candidate > 0
     ? []
     : because(

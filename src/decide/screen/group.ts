@@ -16,7 +16,7 @@ export interface GroupScreen {
 }
 
 export interface SuiteScreen extends GroupScreen {
-  /** The fall that it was screened for. */
+  /** The drop that it was screened for. */
   drop: number;
 }
 
@@ -24,31 +24,35 @@ type Round = Record<"odds" | "failures" | "untried", number>;
 
 /** Ten stored trials per task cannot tell a base that just meets a floor from one that just misses it. */
 const FLOOR_MARGIN = 0.05;
-/** The screen looks for a fall to this share of a floor, and for none smaller than to `MILDEST` of the base's rate. */
+/** The screen looks for a drop to this share of a floor, and for none smaller than to `MILDEST` of the base's rate. */
 const UNDER_FLOOR = 0.9;
 const MILDEST = 0.85;
 
 /** The suite is two groups: the stronger tasks, which can show a broad drop, and the weak, which can show a collapse. */
-export function screenSuite(tasks: readonly TaskScreen[]): SuiteScreen[] {
+export function screenSuite(all: readonly TaskScreen[]): SuiteScreen[] {
+  const tasks = all.filter(({ task }) => !task.replayed);
   const { drop, weakest, collapse } = RULE.group;
   const open = [{ members: [], suspect: undefined, drop }];
   if (!tasks.every((task) => task.warm)) return open;
   const passing = tasks.filter((task) => task.base?.passed);
-  const best = passing.reduce((most, task) => Math.max(most, meanOf(task.belief)), 0);
+  // Replayed tasks count here, or a weak task would be screened as a strong one whenever it ran alone.
+  const best = all.reduce((most, task) => Math.max(most, task.base?.passed ? meanOf(task.belief) : 0), 0);
   const isStrong = (task: TaskScreen): boolean => meanOf(task.belief) >= weakest * best;
   const [strong, weak] = [passing.filter(isStrong), passing.filter((task) => !isStrong(task))];
-  const isBroad = opensBroadly(strong);
+  // A drop in one or two tasks of a larger suite is not broad, and their own tests cover it.
+  const members = tasks.length < all.length && strong.length < RULE.group.fewest ? [] : strong;
+  const isBroad = opensBroadly(members);
   if (isBroad === undefined) return open;
   for (const task of tasks) task.goOnWith(isBroad && task.base?.passed && isStrong(task) ? "pairs" : "trials");
-  // More rounds of weak tasks would cost much and tell little, so their first trials must do.
+  // More rounds of weak tasks would cost much and tell little, so only their first trials are read.
   const collapsed = roundOf(weak, 1, 1 - collapse.drop);
   return [
-    { members: strong, suspect: isBroad || screenGroup(strong, 1 - drop, "apart"), drop },
+    { members, suspect: isBroad || screenGroup(members, 1 - drop, "apart"), drop },
     { members: weak, suspect: collapsed && collapsed.odds >= collapse.suspect, drop: collapse.drop },
   ];
 }
 
-/** Following up each task of a suite that fell as a whole would cost more than proving that. A task with no pass speaks for itself. */
+/** Following up each task of a suite that fell as a whole would cost more than proving that. A task with no pass is tested on its own. */
 function opensBroadly(members: readonly TaskScreen[]): boolean | undefined {
   if (members.some(({ drop }) => drop !== undefined)) return false;
   let logOdds = 0;
@@ -96,7 +100,7 @@ export function baseRate(tasks: readonly TaskScreen[]): number | null {
   return mean(tasks.flatMap(({ base }) => (base ? [rateOf(base)] : [])));
 }
 
-/** Gives every member one more trial per round, until the odds that all rates fell to `scale` of themselves are plain. */
+/** Gives every member one more trial per round, until the odds that all rates fell to `scale` of themselves are clear. */
 function screenGroup(
   members: readonly TaskScreen[],
   scale: number,

@@ -21,6 +21,8 @@ export class TaskScreen {
   /** The stored trials, or else the warm-up's. Undefined while that runs, or if it erred. */
   readonly base: Stored | undefined;
   readonly belief: Belief;
+  /** What its odds of a drop are multiplied by, before they are compared with a threshold. */
+  readonly prior: number;
   /** It passes often enough on the base for its failures to prove anything. */
   readonly reliable: boolean;
   /** That, or its score is high enough. */
@@ -67,6 +69,7 @@ export class TaskScreen {
     this.failed = warmUp.failed;
     this.#warmUpNeeded = warmUp.needed;
     this.belief = beliefOf(bare(this.base));
+    this.prior = priorOdds(this.rule, this.belief);
     this.reliable = isGuarded(this.base);
     this.guarded = this.reliable || guardsScore(this.base);
     if (task.replayed) {
@@ -77,13 +80,13 @@ export class TaskScreen {
     for (let trial = this.#trial(0); typeof trial === "object"; trial = this.#trial(this.seen.length)) {
       this.seen.push(trial);
     }
-    // One pass cannot rule out a partial fall, so the trials that could are asked for together.
+    // One pass cannot rule out a partial drop, so the trials that could are asked for together.
     if (drop === undefined && this.guarded && !this.suspect) this.opening = this.#trialsToClear(0);
     this.length = Math.max(this.length, this.opening);
     this.extendTo(1);
   }
 
-  /** The outcomes that the screen rests on. */
+  /** The outcomes that the screen uses. */
   get screened(): Attempt[] {
     return this.seen.slice(0, this.length);
   }
@@ -173,30 +176,33 @@ export class TaskScreen {
     this.#judged = this.length;
     if (!this.guarded) return 0;
     const isOver = this.length >= this.rule.trials;
-    this.odds = this.#oddsAfter(this.length, 0);
+    this.odds = this.#oddsAfter(this.length)(0);
     this.suspect = this.odds >= (isOver ? this.rule.suspectAtEnd : RULE.task.suspect);
     return this.suspect || isOver || this.odds < this.rule.clear ? 0 : this.#trialsToClear(this.length);
   }
 
   /** It is most likely fine, so ask at once for as many good trials as would clear it. */
   #trialsToClear(read: number): number {
+    const oddsWith = this.#oddsAfter(read);
     let more = 1;
-    while (read + more < this.rule.trials && this.#oddsAfter(read, more) >= this.rule.clear) more++;
+    while (read + more < this.rule.trials && oddsWith(more) >= this.rule.clear) more++;
     return more;
   }
 
-  /** The odds of a fall after its first `read` trials and `good` more that go well. */
-  #oddsAfter(read: number, good: number): number {
+  /** The odds of a drop after its first `read` trials and `good` more that go well. */
+  #oddsAfter(read: number): (good: number) => number {
     const seen = this.seen.slice(0, read);
     const { passed, trials } = countsOf(seen);
-    const odds = this.reliable
-      ? priorOdds(this.rule, this.belief) *
-        oddsOfFalls(this.rule, this.belief, { passed: passed + good, trials: trials + good })
-      : 0;
-    if (!this.#isScoredAfter(read)) return odds;
+    const byPasses = (good: number): number =>
+      this.reliable
+        ? this.prior * oddsOfFalls(this.rule, this.belief, { passed: passed + good, trials: trials + good })
+        : 0;
+    if (!this.#isScoredAfter(read)) return byPasses;
     const [usual, stored] = [this.base!.score!, this.base!.trials];
-    const scores = [...known(seen.map(scoreOf)), ...Array.from({ length: good }, () => usual)];
-    return Math.max(odds, oddsOfLowerScore(this.rule, { total: usual * stored, trials: stored }, scores));
+    return (good) => {
+      const scores = [...known(seen.map(scoreOf)), ...Array.from({ length: good }, () => usual)];
+      return Math.max(byPasses(good), oddsOfLowerScore(this.rule, { total: usual * stored, trials: stored }, scores));
+    };
   }
 
   /** A task whose stored trials all have full marks can still lose some while it passes. */

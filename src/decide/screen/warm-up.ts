@@ -9,7 +9,7 @@ import { readRange } from "../trial-range.ts";
 
 export const WARM_UP = "warm-up";
 
-/** What the screen holds a task's candidate trials against. */
+/** The base's trials that the screen compares a task's candidate trials with. */
 export interface WarmUp {
   /** The stored trials, or else this run's. Undefined while those run, or if they erred. */
   base: Stored | undefined;
@@ -51,7 +51,7 @@ export function warmUpOf({ id, stored, replayed }: GateTask, trials: TrialLog): 
   if (!first) return { ...asStored, base: undefined, over: false };
   if (first === "error" || first.outcome === "pass") return asStored;
   if (!isLowOnOtherCode(stored)) {
-    // The machine may have lacked something when this base was recorded. One failure today bears the rate out.
+    // The machine may have lacked something when this base was recorded. One failure today confirms the rate.
     for (let count = 1; count <= RULE.stillLow; count++) {
       const sofar = run(count, false);
       if (!sofar.base) return sofar;

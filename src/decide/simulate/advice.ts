@@ -38,7 +38,7 @@ function record({ tasks, policy }: ForecastInput): Ranked | undefined {
   const until = policy.confirm
     ? "every gate pays for five more trials of each"
     : "the gate has nothing to compare with";
-  const text = `Run \`benchgate record\` on the base branch. ${which} stored trials, so the figures above rest on a guess, and ${until}.`;
+  const text = `Run \`benchgate record\` on the base branch. ${which} stored trials, so the figures above are a guess, and ${until}.`;
   return { kind: "record", text, gain: (2 * missing.length) / tasks.length };
 }
 
@@ -84,7 +84,7 @@ function defaultDrop(input: ForecastInput, { typical, harmless }: Forecast): Ran
   const forecastFor = forecaster({ ...input, policy: { ...input.policy, drop: undefined } }, EFFORT);
   const { blocked } = forecastFor(CHANGES.typical);
   const times = forecastFor(CHANGES.harmless).expected.trials / harmless.expected.trials;
-  const text = `Remove \`gate.drop\` to catch a typical fall ${percent(blocked)} of the time, up from ${percent(typical.blocked)}. A harmless change would take ${times.toFixed(1)} times the trials.`;
+  const text = `Remove \`gate.drop\` to catch a typical partial break ${percent(blocked)} of the time, up from ${percent(typical.blocked)}. A harmless change would take ${times.toFixed(1)} times the trials.`;
   return { kind: "drop", text, gain: (blocked - typical.blocked) * TYPICAL_WORTH };
 }
 

@@ -6,7 +6,7 @@ import { CHANGES, simulator } from "./simulator.ts";
 
 const RUNS = 120;
 const FEWEST_RUNS = 20;
-/** With fresh pairs a task's chance hardly depends on how many others there are, so a sample stands in for them. */
+/** With fresh pairs a task's chance hardly depends on how many others there are, so a sample is enough. */
 const MOST_TASKS = 25;
 
 /** The chance that the gate blocks a change which does this to one guarded task. Undefined where none is guarded. */

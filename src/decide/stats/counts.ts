@@ -27,5 +27,5 @@ export function totalOf(all: readonly Counts[]): Counts {
 
 /** The passes and trials among attempts that all have an outcome. */
 export function countsOf(done: readonly { outcome: string }[]): Counts {
-  return { passed: done.filter(({ outcome }) => outcome === "pass").length, trials: done.length };
+  return { passed: done.reduce((passed, { outcome }) => passed + Number(outcome === "pass"), 0), trials: done.length };
 }

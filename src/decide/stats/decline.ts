@@ -19,14 +19,14 @@ type Decline = Record<"best" | "recent", Stretch>;
 const LEAST_STEPS = 8;
 const STRETCH = { best: 10, recent: 5 };
 const SLOPE_LENGTHS = [10, 20, 40];
-/** The level stretch before the slope: a short one finds a fall from a peak, and the whole past a fall from the usual. */
+/** The level stretch before the slope: a short one finds a drop from a peak, and the whole past a drop from the usual. */
 const LEVEL_LENGTHS = [20, Infinity];
 /**
- * `score` is in standard errors. `depth` is how much of the deepest fall must remain in the last steps. A decline that
- * was proven stands on less, so that a warning does not come and go by chance.
+ * `score` is in standard errors. `depth` is how much of the deepest drop must remain in the last steps. A decline that
+ * was proven needs less to stay reported, so that a warning does not come and go by chance.
  */
 const BARS = { fresh: { score: 2.73, depth: 0.7 }, standing: { score: 1.5, depth: 0.3 } };
-/** A large suite could prove falls that nobody would act on. */
+/** A large suite could prove drops that nobody would act on. */
 const LEAST_FALL = 0.03;
 
 /** Fits "level, then sloping down to the end" at several lengths, and gives a decline that chance does not explain. */
@@ -55,7 +55,7 @@ function proofAt(steps: number): number {
   return BARS.fresh.score * (1 + 0.5 * Math.abs(Math.log(Math.min(steps, 50) / 20)));
 }
 
-/** The score test, in standard errors, for a fall that grows with each step past the knee. */
+/** The score test, in standard errors, for a drop that grows with each step past the knee. */
 function slopeScore(series: readonly Residual[], from: number, knee: number): number {
   const steps = series.slice(from);
   const weights = steps.map((_, index) => Math.max(0, from + index - knee));

@@ -17,10 +17,12 @@ export function meanOf({ passes, fails }: Belief): number {
 
 /**
  * How much likelier these outcomes are if the rate p has become `scale` × p than if it is unchanged, averaged over the
- * belief. Exact: a fail is one that p would have given anyway or a pass that the fall took, and each split is a term.
+ * belief. Exact: a fail is one that p would have given anyway or a pass that the drop took, and each split is a term.
  */
 export function oddsOfFall(belief: Belief, passed: number, failed: number, scale: number): number {
-  let term = scale ** passed;
+  let term = 1;
+  // This is the planner's innermost loop, and `**` is several times slower for such small powers.
+  for (let pass = 0; pass < passed; pass++) term *= scale;
   let odds = term;
   for (let taken = 0; taken < failed; taken++) {
     const ways = (failed - taken) / (taken + 1);

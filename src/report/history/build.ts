@@ -1,18 +1,19 @@
-import { isGuarded } from "../../decide/guarded.ts";
+import { canBlockAlone } from "../../decide/guarded.ts";
 import type { Counts } from "../../decide/model.ts";
-import { totalOf } from "../../decide/stats/counts.ts";
+import { differsFromPassRate } from "../../decide/scores.ts";
+import { bare, totalOf } from "../../decide/stats/counts.ts";
 import { meanRate } from "../../decide/stats/intervals.ts";
 import { mean } from "../../decide/stats/sums.ts";
 import { known } from "../../lib/collections.ts";
 import { shortCommit } from "../../lib/text/format.ts";
 import { seenOf } from "../../store/advance.ts";
 import { alertsOf } from "../../store/alerts.ts";
-import { type Baseline, baselineOf, comparableCost } from "../../store/baseline.ts";
+import { type Baseline, baselineOf, comparableCost, meanOver } from "../../store/baseline.ts";
 import type { Runs } from "../../store/folder.ts";
 import type { Decay, Means, StoredArm, StoredRun, StoredTask } from "../../store/format.ts";
 import { brokenIn, changesOf, eventsOf, isComparable, isOutage, sameAgent } from "./changes.ts";
 import type { History, Point, TaskPoint, TaskTrend } from "./model.ts";
-import { TaskWindows } from "./trend.ts";
+import { type TaskWindow, TaskWindows, meanScore, plannedIn } from "./trend.ts";
 
 export function buildHistory(suite: string, branch: string, { runs, warnings }: Runs): History {
   const baseline = baselineOf(runs.filter(({ excluded }) => !excluded));
@@ -49,6 +50,7 @@ function pointsOf(runs: readonly StoredRun[]): Point[] {
   let [segment, windows, controls] = [0, new TaskWindows(), new TaskWindows()];
   let [before, judged]: (StoredRun | undefined)[] = [];
   let last: Point | undefined;
+  const isScored = runs.some(({ arm }) => arm.tasks.some(hasPartialScore));
   return runs.map((run) => {
     const { arm, control } = run;
     const own = { ...factsOf(run), ...eventsOf(judged, run) };
@@ -57,7 +59,10 @@ function pointsOf(runs: readonly StoredRun[]): Point[] {
       return {
         ...own,
         segment,
+        ...figuresOf(arm.tasks.map((task) => [task])),
         passRate: null,
+        score: null,
+        scoreTrend: last?.scoreTrend ?? null,
         trend: last?.trend ?? null,
         control: last?.control ?? null,
         changes: [],
@@ -67,14 +72,21 @@ function pointsOf(runs: readonly StoredRun[]): Point[] {
       [segment, windows, controls] = [segment + 1, new TaskWindows(), new TaskWindows()];
     }
     if (!control || !before?.control || !sameAgent(before.control, control)) controls = new TaskWindows();
-    const pooled = windows.add(arm);
+    const recent = windows.add(arm);
+    // A task that replayed unchanged has no trials in this run, so its recent ones stand for it.
+    const current = arm.tasks.map((task, at) => (task.replayed ? recent[at]! : task.planned.trials > 0 ? [task] : []));
     last = {
       ...own,
       segment,
-      passRate:
-        meanRate(arm.tasks.map(({ planned, replayed }, at) => (replayed ? pooled[at]! : planned)))?.value ?? null,
-      trend: meanRate(pooled),
-      control: control && { treatment: control.treatment, trend: meanRate(controls.add(control))?.value ?? null },
+      ...figuresOf(current),
+      passRate: meanRate(current.map(plannedIn))?.value ?? null,
+      trend: meanRate(recent.map(plannedIn)),
+      score: isScored ? meanScore(current) : null,
+      scoreTrend: isScored ? meanScore(recent) : null,
+      control: control && {
+        treatment: control.treatment,
+        trend: meanRate(controls.add(control).map(plannedIn))?.value ?? null,
+      },
       changes: changesOf(before, run),
     };
     before = run;
@@ -83,9 +95,10 @@ function pointsOf(runs: readonly StoredRun[]): Point[] {
   });
 }
 
-type Compared = "segment" | "passRate" | "trend" | "control" | "changes" | "events" | "broke";
+type Figure = "costUsd" | "tokens" | "seconds";
+type Compared = "segment" | "passRate" | "trend" | "score" | "scoreTrend" | "control" | "changes" | "events" | "broke";
 
-function factsOf({ arm, ...run }: StoredRun): Omit<Point, Compared> {
+function factsOf({ arm, ...run }: StoredRun): Omit<Point, Compared | Figure> {
   return {
     commit: run.commit,
     subject: run.subject ?? null,
@@ -97,15 +110,22 @@ function factsOf({ arm, ...run }: StoredRun): Omit<Point, Compared> {
     version: run.suite.version,
     treatment: arm.treatment,
     model: arm.model,
-    costUsd: meanOfTasks(arm, comparableCost),
-    tokens: meanOfTasks(arm, ({ tokens }) => tokens),
-    seconds: meanOfTasks(arm, ({ seconds }) => seconds),
     spent: { trials: run.spent.trials, costUsd: run.spent.costUsd },
   };
 }
 
-function meanOfTasks({ tasks }: StoredArm, figure: (means: Means) => number | null): number | null {
-  return mean(tasks.flatMap(({ means }) => figure(means) ?? []));
+function figuresOf(tasks: readonly TaskWindow[]): Pick<Point, Figure> {
+  const meanOf = (figure: (means: Means) => number | null): number | null =>
+    mean(known(tasks.map((window) => meanOver(window, figure))));
+  return {
+    costUsd: meanOf(comparableCost),
+    tokens: meanOf(({ tokens }) => tokens),
+    seconds: meanOf(({ seconds }) => seconds),
+  };
+}
+
+function hasPartialScore({ kept, means }: StoredTask): boolean {
+  return differsFromPassRate({ ...kept, score: means.score });
 }
 
 interface Now {
@@ -115,11 +135,11 @@ interface Now {
   broken: Set<string>;
 }
 
-/** A task's line outlives changes to other tasks. */
+/** A task's line continues across changes to other tasks. */
 function tasksOf(runs: readonly StoredRun[], { baseline, judged, broken }: Now): TaskTrend[] {
   const trends = new Map<
     string,
-    { arm: StoredArm; task: StoredTask; points: TaskPoint[]; sinceBreak: Counts | null }
+    { arm: StoredArm; task: StoredTask; points: TaskPoint[]; sinceBreak: Counts | null; isScored: boolean }
   >();
   for (const [index, run] of runs.entries()) {
     if (isOutage(run)) continue;
@@ -131,19 +151,28 @@ function tasksOf(runs: readonly StoredRun[], { baseline, judged, broken }: Now):
       const isLevel = goesOn && (!before || before.task.since === task.since);
       const [, segment = 0, , , level = 0] = points.at(-1) ?? [];
       const [{ passed, trials }, all] = [task.planned, seenOf(task)];
-      points.push([index, segment + Number(!goesOn), passed, trials, level + Number(!isLevel), all.passed, all.trials]);
+      const [nextSegment, nextLevel] = [segment + Number(!goesOn), level + Number(!isLevel)];
+      points.push([index, nextSegment, passed, trials, nextLevel, all.passed, all.trials, task.means.score]);
       const earlier = before?.sinceBreak ?? null;
       const sinceBreak = run.late ? earlier : brokenHere.has(task.id) ? totalOf(known([earlier, all])) : null;
-      trends.set(task.id, { arm, task, points, sinceBreak });
+      trends.set(task.id, { arm, task, points, sinceBreak, isScored: before?.isScored || hasPartialScore(task) });
     }
   }
   const current = new Set(judged?.arm.tasks.map(({ id }) => id));
-  return [...trends.values()].map(({ arm, task, points, sinceBreak }) => {
+  return [...trends.values()].map(({ arm, task, points, sinceBreak, isScored }) => {
     const { id, holdout } = task;
-    if (!current.has(id)) return { id, status: "removed", holdout, stored: null, sinceBreak: null, points };
-    const stored = baseline.counts(arm.treatment, task);
-    const status = broken.has(id) ? "broken" : isGuarded(stored) ? "guarded" : "unguarded";
-    return { id, status, holdout, stored: stored ?? null, sinceBreak: broken.has(id) ? sinceBreak : null, points };
+    if (!current.has(id))
+      return { id, status: "removed", holdout, stored: null, score: null, sinceBreak: null, points };
+    const stored = baseline.of(arm.treatment, task);
+    return {
+      id,
+      status: broken.has(id) ? "broken" : canBlockAlone(stored) ? "guarded" : "unguarded",
+      holdout,
+      stored: stored ? bare(stored) : null,
+      score: isScored ? (stored?.score ?? null) : null,
+      sinceBreak: broken.has(id) ? sinceBreak : null,
+      points,
+    };
   });
 }
 

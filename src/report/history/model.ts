@@ -9,7 +9,7 @@ export interface History {
   /** Oldest first. */
   runs: Point[];
   tasks: TaskTrend[];
-  /** Positions in `runs` of the two stretches that show slow decay, both ends included. */
+  /** Positions in `runs` of the two periods that show slow decay, both ends included. */
   decay: Record<"best" | "recent", { from: number; to: number; passRate: number }> | null;
   alerts: string[];
   warnings: string[];
@@ -29,13 +29,16 @@ export interface Point {
   version: string | null;
   treatment: string;
   model: string | null;
-  /** Runs with one number have the same tasks, treatment and model. Only their scores can be compared. */
+  /** Runs with one number have the same tasks, treatment and model. Only their results can be compared. */
   segment: number;
-  /** This run's own planned trials. A task that replay cleared counts at its trend. */
+  /** This run's own planned trials. A task that replayed unchanged counts at its trend. */
   passRate: number | null;
   /** Each task's last runs in this segment, since it last broke, was fixed or was accepted. */
   trend: Estimate | null;
-  /** The same for the control treatment. */
+  /** The mean score of the same trials as `passRate` and `trend`. Null where no trial has ever had a partial score. */
+  score: number | null;
+  scoreTrend: number | null;
+  /** The trend of the control treatment. */
   control: { treatment: string; trend: number | null } | null;
   /** For one trial. Cost is at uncached prices where those are known. */
   costUsd: number | null;
@@ -54,6 +57,8 @@ export interface TaskTrend {
   holdout: boolean;
   /** Its stored baseline now. */
   stored: Counts | null;
+  /** Its mean score in those trials. Null where none of its trials has ever had a partial score. */
+  score: number | null;
   /** For a broken task, every trial from the run that found the break on. */
   sinceBreak: Counts | null;
   /** Planned trials, for each run that has the task. */
@@ -61,8 +66,8 @@ export interface TaskTrend {
 }
 
 /**
- * A position in `runs`, a number that changes where the task's scores stop being comparable, and the planned trials.
- * Then a number that also changes where the task broke or was fixed, and all of that run's trials.
+ * A position in `runs`, a number that changes where the task's results stop being comparable, and the planned trials.
+ * Then a number that also changes where the task broke or was fixed, all of that run's trials, and its mean score.
  */
 export type TaskPoint = [
   run: number,
@@ -72,6 +77,7 @@ export type TaskPoint = [
   level: number,
   allPassed: number,
   allTrials: number,
+  score: number | null,
 ];
 
 /** One trial per task is too noisy to read, so trends pool this many runs. */

@@ -61,12 +61,14 @@ function runRows({ runs }: History): Rows {
     notes: notesOf(run),
     subject: run.subject,
     excluded: run.excluded,
+    score: cellOf(run.score),
+    score_trend: cellOf(run.scoreTrend),
   }));
 }
 
 function taskRows({ runs, tasks }: History): Rows {
   return tasks.flatMap(({ id, points }) =>
-    points.map(([index, segment, passed, trials, , allPassed, allTrials]) => {
+    points.map(([index, segment, passed, trials, , allPassed, allTrials, score]) => {
       const { commit, recordedAt } = runs[index] ?? {};
       return {
         task: id,
@@ -78,6 +80,7 @@ function taskRows({ runs, tasks }: History): Rows {
         trials,
         all_passed: allPassed,
         all_trials: allTrials,
+        score: cellOf(score),
       };
     }),
   );

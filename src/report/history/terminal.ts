@@ -1,8 +1,9 @@
 import { oneLine } from "../../lib/text/escape.ts";
-import { fraction, plural } from "../../lib/text/format.ts";
+import { fraction, percent, plural } from "../../lib/text/format.ts";
 import { type Block, type Line, code, paragraph, sentence, strong, table } from "../scorecard/document.ts";
 import type { History, Point, TaskPoint, TaskTrend } from "./model.ts";
 import {
+  GUARDED_MEANING,
   TASK_TONES,
   basisOf,
   commitOf,
@@ -33,6 +34,8 @@ export function historyBlocks(history: History, last: number): Block[] {
   ];
   const runRows = runs.slice(from).map(rowOf);
   const numbers = figures.map(({ title }) => ({ title, numeric: true }));
+  const isScored = tasks.some(({ score }) => score !== null);
+  const scoreColumn = isScored ? [{ title: "score", numeric: true }] : [];
   const more = tasks.length > MOST_TASKS ? ` The site has all ${plural(tasks.length, "task")}.` : "";
   return [
     { kind: "heading", line: [headlineOf(history)], tone: toneOf(history) },
@@ -40,23 +43,30 @@ export function historyBlocks(history: History, last: number): Block[] {
     { kind: "list", items: [...alerts, ...warnings].map((text) => sentence(text)) },
     table([{ title: "recorded" }, { title: "commit" }, { title: "subject" }, ...numbers, { title: "" }], runRows),
     table(
-      [{ title: "task" }, { title: "recent", numeric: true }, { title: "status" }, { title: "runs" }],
-      tasks.slice(0, MOST_TASKS).map((task) => taskRow(task, from)),
+      [{ title: "task" }, { title: "recent", numeric: true }, ...scoreColumn, { title: "status" }, { title: "runs" }],
+      tasks.slice(0, MOST_TASKS).map((task) => taskRow(task, from, isScored)),
     ),
     {
       kind: "small",
       line: [
-        `${runRows.length} of ${plural(runs.length, "run")}. ● passed, ◐ partly, ○ failed, │ not comparable.${more}`,
+        `${runRows.length} of ${plural(runs.length, "run")}. ● passed, ◐ partly, ○ failed, · not run, │ not comparable. ${GUARDED_MEANING}${more}`,
       ],
     },
   ];
 }
 
-function taskRow(task: TaskTrend, from: number): Line[] {
+function taskRow(task: TaskTrend, from: number, isScored: boolean): Line[] {
   const { id, status, points } = task;
   const shown = points.filter(([run]) => run >= from);
   const marks = shown.map((point, index) => (point[1] === (shown[index - 1] ?? point)[1] ? "" : "│") + markOf(point));
-  return [[code(id, 60)], [fraction(recentCounts(task))], [strong(status, TASK_TONES[status])], [marks.join("")]];
+  const score = isScored ? [[percent(task.score)]] : [];
+  return [
+    [code(id, 60)],
+    [fraction(recentCounts(task))],
+    ...score,
+    [strong(status, TASK_TONES[status])],
+    [marks.join("")],
+  ];
 }
 
 function markOf([, , passed, trials]: TaskPoint): string {

@@ -12,9 +12,12 @@ export const TASK_TONES: Record<TaskTrend["status"], Tone> = {
   removed: "neutral",
 };
 
+export const GUARDED_MEANING = "A guarded task passes reliably enough for the gate to detect a break.";
+
 const FIGURES: { title: string; cell: (run: Point) => string }[] = [
   { title: "passed", cell: (run) => percent(run.passRate) },
   { title: "trend", cell: (run) => percent(run.trend?.value) },
+  { title: "score", cell: (run) => percent(run.score) },
   { title: "control", cell: (run) => percent(run.control?.trend) },
   { title: "cost", cell: (run) => dollars(run.costUsd) },
   { title: "tokens", cell: (run) => compact(run.tokens) },
@@ -47,14 +50,18 @@ export function recentCounts({ sinceBreak, stored }: TaskTrend): Counts | null {
   return sinceBreak ?? stored;
 }
 
-/** What the headline's figure rests on. */
+/** What the headline's figure is based on. */
 export function basisOf({ runs, tasks }: History): string {
   const last = runs.at(-1);
   if (!last?.trend) return "The last run has no outcome.";
   const current = plural(tasks.filter(({ status }) => status !== "removed").length, "task");
   const control =
     last.control?.trend == null ? "" : ` ${last.control.treatment} passes ${percent(last.control.trend)}.`;
-  return `${plural(last.trend.n, "recent trial")} of ${current}; 95% interval ${range(last.trend, percent)}.${control}`;
+  const score =
+    last.scoreTrend === null
+      ? ""
+      : ` Their mean score (the weighted share of checks passed) is ${percent(last.scoreTrend)}.`;
+  return `${plural(last.trend.n, "recent trial")} of ${current}; 95% interval ${range(last.trend, percent)}.${score}${control}`;
 }
 
 export function toneOf({ tasks, decay, runs }: History): Tone {

@@ -54,6 +54,27 @@ test("the table, the CSV and the badge mark what changed, and pool no runs acros
   expect(new XMLParser().parse(read("badge.svg")).svg.title).toBe("sdk: 67% pass");
 });
 
+test("scores are shown where they say more than the pass rate", async () => {
+  const branch = recorded([], 0);
+  const tasks = (score: number) => [
+    { id: "partial", rate: 0, report: { score } },
+    { id: "whole", rate: 1, report: { score: 1 } },
+  ];
+  for (const score of [0.8, 0.2]) branch.record(tasks(score));
+  const { stdout, read } = await history(storeOf(branch.runs));
+  expect(stdout).toContain("Their mean score (the weighted share of checks passed) is 85%.");
+  expect(stdout).toMatch(/partial +0\/6 +70% +guarded/);
+  expect(parse(read("runs.csv"), { columns: true })).toMatchObject([
+    { score: "0.9", score_trend: "0.9" },
+    { score: "0.6", score_trend: "0.85" },
+  ]);
+  expect(parse(read("tasks.csv"), { columns: true })[1]).toMatchObject({ task: "partial", score: "0.2" });
+
+  const plain = recorded([], 0);
+  plain.record(tasks(0));
+  expect((await history(storeOf(plain.runs))).stdout).not.toContain("score");
+});
+
 test("the site draws a line for each comparable stretch, works offline and passes axe", async (context) => {
   const site = await history(eventful());
   for (const options of [{}, { ...PHONE, colorScheme: "dark" as const }]) {

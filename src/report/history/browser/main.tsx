@@ -32,7 +32,7 @@ function Site(): JSX.Element {
         ))}
         {last && (
           <p class="muted small">
-            {plural(runs.length, "run")}, the last on {dayOf(last)} at <Commit run={last} />. Treatment{" "}
+            {plural(runs.length, "run")}, the last on {dayOf(last)} at <Commit run={last} />. Agent setup (treatment){" "}
             <code>{last.treatment}</code>
             {last.model !== null && <>, model {last.model}</>}
             {last.version !== null && <>, suite version {last.version}</>}. Download <a href="runs.csv">runs.csv</a>,{" "}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { rateOf } from "../../../decide/stats/counts.ts";
-import { dollars, fraction, plural } from "../../../lib/text/format.ts";
+import { dollars, fraction, percent, plural } from "../../../lib/text/format.ts";
 import { Table } from "../../html/browser/table.tsx";
 import type { History } from "../model.ts";
 import { columnsOf, dayOf, notesOf } from "../wording.ts";
@@ -23,10 +23,11 @@ export function RunFigures({ history: { runs, tasks } }: { history: History }): 
   if (!run) return null;
   const rows = tasks
     .flatMap(({ id, points }) =>
-      points.filter(([at]) => at === index).map(([, , , , , passed, trials]) => ({ id, passed, trials })),
+      points.filter(([at]) => at === index).map(([, , , , , passed, trials, score]) => ({ id, passed, trials, score })),
     )
     .toSorted((a, b) => (a.trials ? rateOf(a) : 2) - (b.trials ? rateOf(b) : 2));
   const figures = columnsOf([run]).map(({ title, cell }) => `${title} ${cell(run)}`);
+  const numbers = ["passed", ...(run.score === null ? [] : ["score"])].map((title) => ({ title, class: "number" }));
   const cost = run.spent.costUsd === null ? "" : ` for ${dollars(run.spent.costUsd)}`;
   return (
     <section class="card run">
@@ -43,13 +44,14 @@ export function RunFigures({ history: { runs, tasks } }: { history: History }): 
         {cost}. {[...figures, notesOf(run)].filter(Boolean).join(" · ")}
       </p>
       {rows.length > 0 && (
-        <Table label="This run's tasks" columns={[{ title: "task" }, { title: "passed", class: "number" }]}>
+        <Table label="This run's tasks" columns={[{ title: "task" }, ...numbers]}>
           {rows.map((row) => (
             <tr>
               <th scope="row">
                 <code>{row.id}</code> {run.broke.includes(row.id) && <span class="pill bad">broke</span>}
               </th>
               <td class="number">{fraction(row)}</td>
+              {run.score !== null && <td class="number">{percent(row.score)}</td>}
             </tr>
           ))}
         </Table>

@@ -9,7 +9,7 @@ import { RATE_AXIS, dotRadius, plotRuns } from "./plot-runs.ts";
 
 type Row = Point & { x: number };
 
-const [CONTROL, TREND] = [seriesColor(0), seriesColor(1)];
+const [CONTROL, TREND, SCORE] = [seriesColor(0), seriesColor(1), seriesColor(2)];
 /** Lines and areas break between segments. */
 const BY_SEGMENT = { x: "x", z: "segment" };
 const MOST_LISTED = 8;
@@ -25,6 +25,7 @@ export function PassRate({ history }: { history: History }): JSX.Element {
   const changed = rows.filter(({ changes }) => changes.length > 0);
   const listed = rows.filter((row) => row.changes.length > 0 || isBad(row)).slice(-MOST_LISTED);
   const control = rows.findLast((row) => row.control)?.control?.treatment;
+  const isScored = rows.some(({ scoreTrend }) => scoreTrend !== null);
   const justBefore = ({ x }: Row): number => x - 0.5;
   const draw = (width: number): Element =>
     plotRuns(history.runs, width, {
@@ -51,17 +52,19 @@ export function PassRate({ history }: { history: History }): JSX.Element {
         Plot.dot(rows, { x: "x", y: "passRate", r: dotRadius(rows.length, width), fill: TREND, fillOpacity: 0.5 }),
         Plot.lineY(rows, { ...BY_SEGMENT, y: (row: Row) => row.control?.trend, stroke: CONTROL, strokeWidth: 2 }),
         Plot.lineY(rows, { ...BY_SEGMENT, y: (row: Row) => row.trend?.value, stroke: TREND, strokeWidth: 2 }),
+        isScored ? Plot.lineY(rows, { ...BY_SEGMENT, y: "scoreTrend", stroke: SCORE, strokeWidth: 2 }) : null,
         Plot.tip(rows, Plot.pointerX({ x: "x", y: (row: Row) => row.trend?.value, title: describe })),
       ],
     });
   return (
     <section class="card">
-      <h2>Pass rate</h2>
+      <h2>Pass rate{isScored && " and score"}</h2>
       <p class="row small">
         <Key color={TREND} shape="dot" text="one run" />
         <Key color={TREND} shape="line" text={`last ${TREND_RUNS} runs, with 95% interval`} />
+        {isScored && <Key color={SCORE} shape="line" text={`mean score, last ${TREND_RUNS} runs`} />}
         {control !== undefined && <Key color={CONTROL} shape="line" text={control} />}
-        {history.decay && <Key color="var(--warn)" shape="line" text="slow decay: best and recent stretch" />}
+        {history.decay && <Key color="var(--warn)" shape="line" text="slow decay: best and recent period" />}
       </p>
       <Chart label="The pass rate of each run and its trend. The table of runs has the figures." draw={draw} />
       {listed.length > 0 && (
@@ -75,7 +78,7 @@ export function PassRate({ history }: { history: History }): JSX.Element {
         </ol>
       )}
       <p class="muted small">
-        Lines stop where the tasks or the model changed, since scores on the two sides cannot be compared. A red line
+        Lines stop where the tasks or the model changed, since results on the two sides cannot be compared. A red line
         marks a run that found a break or has no result. The trend never averages across a break.
       </p>
     </section>
@@ -135,7 +138,8 @@ function rowsOf({ runs }: History): Row[] {
 
 function describe(row: Row): string {
   const trend = row.trend ? `trend ${percent(row.trend.value)} (${range(row.trend, percent)})` : "";
-  return [`${commitOf(row)}, ${dayOf(row)}`, row.subject, `passed ${percent(row.passRate)}`, trend, notesOf(row)]
+  const score = row.score === null ? "" : `score ${percent(row.score)}`;
+  return [`${commitOf(row)}, ${dayOf(row)}`, row.subject, `passed ${percent(row.passRate)}`, trend, score, notesOf(row)]
     .filter(Boolean)
     .join("\n");
 }

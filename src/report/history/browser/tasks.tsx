@@ -2,18 +2,21 @@ import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
 import { rateOf, totalOf } from "../../../decide/stats/counts.ts";
+import { mean } from "../../../decide/stats/sums.ts";
+import { known } from "../../../lib/collections.ts";
 import { fraction, percent } from "../../../lib/text/format.ts";
 import { Chart, seriesColor } from "../../html/browser/chart.tsx";
 import { usePages } from "../../html/browser/pages.tsx";
 import type { History, TaskTrend } from "../model.ts";
 import { rolling } from "../rolling-window.ts";
-import { TASK_TONES, commitOf, dayOf, recentCounts, worstFirst } from "../wording.ts";
+import { GUARDED_MEANING, TASK_TONES, commitOf, dayOf, recentCounts, worstFirst } from "../wording.ts";
 import { RATE_AXIS, dotRadius, plotRuns } from "./plot-runs.ts";
 
-type Row = Record<"x" | "segment" | "passed" | "trials" | "trend", number>;
+type Row = Record<"x" | "segment" | "passed" | "trials" | "trend", number> &
+  Record<"score" | "scoreTrend", number | null>;
 
 const PAGE = 30;
-const COLOR = seriesColor(1);
+const [COLOR, SCORE_COLOR] = [seriesColor(1), seriesColor(2)];
 
 export function Tasks({ history }: { history: History }): JSX.Element {
   const [filter, setFilter] = useState("");
@@ -39,7 +42,8 @@ export function Tasks({ history }: { history: History }): JSX.Element {
       {found.length === 0 && <p class="muted">No task has that in its name.</p>}
       {more}
       <p class="muted small">
-        Counts are each task's recent trials, and a broken task's trials since it broke. Open a task to see every run.
+        Counts are each task's recent trials, and a broken task's trials since it broke. Open a task to see every run.{" "}
+        {GUARDED_MEANING}
       </p>
     </section>
   );
@@ -64,7 +68,8 @@ function Task({ task, history: { runs } }: { task: TaskTrend; history: History }
     const rows = rowsOf(task);
     const title = (row: Row): string => {
       const run = runs[row.x];
-      return `${run ? `${commitOf(run)}, ${dayOf(run)}` : ""}\npassed ${fraction(row)}\ntrend ${percent(row.trend)}`;
+      const score = row.score === null ? "" : `\nscore ${percent(row.score)}`;
+      return `${run ? `${commitOf(run)}, ${dayOf(run)}` : ""}\npassed ${fraction(row)}\ntrend ${percent(row.trend)}${score}`;
     };
     const marks = [
       Plot.dot(rows, {
@@ -86,7 +91,10 @@ function Task({ task, history: { runs } }: { task: TaskTrend; history: History }
           <code>{task.id}</code> {task.holdout && <span class="pill neutral">holdout</span>}
         </span>
         <span class={`pill ${TASK_TONES[task.status]}`}>{task.status}</span>
-        <span class="number">{fraction(recentCounts(task))}</span>
+        <span class="number">
+          {fraction(recentCounts(task))}
+          {task.score !== null && <span class="score muted small">score {percent(task.score)}</span>}
+        </span>
         <Chart label="Its trend" draw={small} />
       </summary>
       {open && <Chart label={`The pass rate of ${task.id} in each run. tasks.csv has the figures.`} draw={large} />}
@@ -95,14 +103,25 @@ function Task({ task, history: { runs } }: { task: TaskTrend; history: History }
 }
 
 function trendOf(rows: Row[]): Plot.Markish {
-  return Plot.lineY(rows, { x: "x", y: "trend", z: "segment", stroke: COLOR, strokeWidth: 1.5 });
+  const line = { x: "x", z: "segment", strokeWidth: 1.5 };
+  return [
+    rows.some(({ scoreTrend }) => scoreTrend !== null)
+      ? Plot.lineY(rows, { ...line, y: "scoreTrend", stroke: SCORE_COLOR })
+      : null,
+    Plot.lineY(rows, { ...line, y: "trend", stroke: COLOR }),
+  ];
 }
 
-function rowsOf({ points }: TaskTrend): Row[] {
+function rowsOf({ points, score: current }: TaskTrend): Row[] {
   const tried = points.filter(([, , , trials]) => trials > 0);
   const windows = rolling(tried, ([, , , , level]) => level);
-  return tried.map(([x, segment, , , , passed, trials], index) => {
-    const pooled = totalOf((windows[index] ?? []).map(([, , passed, trials]) => ({ passed, trials })));
-    return { x, segment, passed, trials, trend: rateOf(pooled) };
+  return tried.map(([x, segment, , , , passed, trials, score], index) => {
+    const window = windows[index] ?? [];
+    const pooled = totalOf(window.map(([, , passed, trials]) => ({ passed, trials })));
+    const scores =
+      current === null
+        ? { score: null, scoreTrend: null }
+        : { score, scoreTrend: mean(known(window.map((point) => point[7]))) };
+    return { x, segment, passed, trials, trend: rateOf(pooled), ...scores };
   });
 }
