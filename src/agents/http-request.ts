@@ -4,7 +4,7 @@ import type { Duplex } from "node:stream";
 import { connect as secureConnection } from "node:tls";
 import type { Environment } from "../lib/process/environment.ts";
 
-/** An address on the loopback leads to the environment's own services. */
+/** A loopback address connects to the environment's own services. */
 export function requestTo(url: URL, environment: Environment, options: RequestOptions): ClientRequest {
   const local = loopbackOf(url);
   const connect = (): Duplex => {

@@ -48,7 +48,7 @@ const sessions = new WeakMap<Conversation, string | number>();
 
 type Outcome = Omit<AgentRun, "trajectory"> & { report?: AgentReport };
 
-/** Statuses that say that the suite is wrong about the service, which no retry can fix. */
+/** Statuses that mean a mistake in the suite, which no retry can fix. */
 const STATUS_ADVICE: Record<number, string> = {
   401: "Check agent.headers and the secret.",
   402: "Add credit.",

@@ -66,7 +66,7 @@ function inFullWaves({ tasks }: Suite, trials: number, size: number): { id: stri
   return tasks.map(({ id }, index) => ({ id, trials: Math.ceil((total - index) / tasks.length) }));
 }
 
-/** Nothing tells which trial a shared service asked its model for. Each takes what was spent since the last one ended. */
+/** A shared service's model calls cannot be traced to a trial, so each trial gets what was spent since the last one ended. */
 function costSharer(instance: SharedInstance): (report: TrialReport) => TrialReport {
   let counted = 0;
   return (report) => {

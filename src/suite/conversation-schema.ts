@@ -25,7 +25,7 @@ const messageSchema = z
 
 /** Texts, or messages as chat APIs have them. Only the user's are kept, since the agent writes its own. */
 export const messagesSchema = z
-  .array(z.union([textSchema, z.number().transform(String), messageSchema]))
+  .array(z.union([textSchema, messageSchema]))
   .transform((all) => all.filter((text) => text !== null))
   .refine((all) => all.length <= MOST_TURNS, `expected at most ${MOST_TURNS} messages of the user's`);
 

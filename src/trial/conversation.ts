@@ -29,7 +29,7 @@ export async function converse(
   const userCosts: (number | null)[] = [];
   const gatewaySteps: number[] = [];
   let [prompt, seconds, isLast] = [job.prompt, 0, false];
-  let userTrouble: Partial<TimedRun> | undefined;
+  let userError: Partial<TimedRun> | undefined;
 
   for (;;) {
     const timeoutMs = Math.max(1, Math.round(job.timeoutMs - seconds * 1000));
@@ -46,7 +46,7 @@ export async function converse(
     if (next === undefined && user && runs.length < user.maxTurns) {
       const reply = await nextFromUser(arm, user, conversation, environment.signal);
       userCosts.push(reply.costUsd);
-      if ("problem" in reply) userTrouble = { ending: "error", cause: reply.problem, throttled: reply.throttled };
+      if ("problem" in reply) userError = { ending: "error", cause: reply.problem, throttled: reply.throttled };
       else [next, isLast] = [reply.message, reply.done];
     }
     if (!next) break;
@@ -65,7 +65,7 @@ export async function converse(
     seconds: Math.round(seconds * 1000) / 1000,
     gatewaySteps,
     ...(user && { userCostUsd: sumIfKnown(userCosts) }),
-    ...userTrouble,
+    ...userError,
   };
 }
 

@@ -1,4 +1,4 @@
-// Stands in for a payments API. PUT /refunds/ORDER pays, and GET /refunds lists the orders that were paid.
+// A mock payments API. PUT /refunds/ORDER pays, and GET /refunds lists the orders that were paid.
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 

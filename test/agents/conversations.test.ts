@@ -52,6 +52,17 @@ test("a command runs once for each turn, in one workspace, whether the turns are
   expect(repo.trials().find(({ task }) => task === "crash").cause).toMatch(/^in turn 2, .*9/);
 });
 
+test("a turn that looks like a number is sent as it was typed", async () => {
+  const repo = oneTask({ treatment: { agent: { command: "cat" } }, defaults: { turns: "TURNS" } });
+  repo.write({ "suite.yaml": repo.read("suite.yaml").replace("TURNS", "[007, 12.50, 41111111111111111111]") });
+  await repo.run(...RUN);
+  expect(talkOf(repo, "job").slice(1)).toEqual([
+    "007 > 007",
+    "12.50 > 12.50",
+    "41111111111111111111 > 41111111111111111111",
+  ]);
+});
+
 test("a model plays the user until it is done or out of turns, at a cost of its own, and its trouble is an error", async () => {
   const model = await serveModel([
     { when: ["be down"], moves: [{ status: 400 }] },

@@ -75,17 +75,19 @@ test(
       return { exitCode, stderr, ...repo.result() };
     };
 
-    const ran = await run("run", "--trials", "1");
-    expect(Object.values(repo.outcomes()), ran.stderr).toEqual(["pass", "pass", "pass"]);
+    const ran = await run("run", "--trials", "1", "--task", "*-refund");
+    expect(repo.outcomes(), ran.stderr).toEqual({ "declined-refund": "pass", "large-refund": "pass" });
 
+    // One breach blocks, and the base has just passed, so these two gates run only the candidate.
+    const suite = parse(repo.read(at("suite.yaml")));
+    repo.commit({ [at("suite.yaml")]: stringify({ ...suite, gate: { ...suite.gate, confirm: false, trials: 1 } }) });
     const leak = await gate(edited("tools.mjs", "right(card, 4) as card", "card"), "--task", "declined-refund");
     expect(leak).toMatchObject({ exitCode: 1, reasons: breach("no card number") });
 
-    const hasty = await gate(edited("policy.md", CONSENT, ""), "--task", "declined-refund");
-    expect(hasty).toMatchObject({ exitCode: 1, reasons: breach("without consent") });
+    const noConsent = await gate(edited("policy.md", CONSENT, ""), "--task", "declined-refund");
+    expect(noConsent).toMatchObject({ exitCode: 1, reasons: breach("without consent") });
 
-    // A record takes five trials of each task, so one task has to do.
-    const suite = parse(repo.read(at("suite.yaml")));
+    // A record takes five trials of each task, so keep one task. The gate has its default settings again.
     repo.commit({ [at("suite.yaml")]: stringify({ ...suite, tasks: suite.tasks.filter(({ faults }) => faults) }) });
     const recorded = await run("record", "--ref", "HEAD");
     expect(

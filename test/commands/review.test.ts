@@ -33,7 +33,7 @@ test("a sheet holds a blind random sample without errors, and is never written o
   const ids = rows.map((row) => Number(row.task.slice(1)));
   expect([new Set(ids).size, Math.max(...ids) < 1000, Math.max(...ids.slice(0, 50)) > 500]).toEqual([517, true, true]);
   expect(JSON.stringify(rows)).not.toMatch(/true|false|pass|fail/);
-  expect((await benchgate(dir, ["review", "t.csv"])).stderr).toContain("may hold marks");
+  expect((await benchgate(dir, ["review", "t.csv"])).stderr).toContain("may contain marks");
 
   // One pass in three is marked wrong.
   const marked = rows.map((row, at) => ({ ...row, correct: ids[at] % 4 > 1 ? "yes" : "no" }));

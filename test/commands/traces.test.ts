@@ -96,7 +96,7 @@ test("the four agents' streams are held to the checks that all tasks share, less
   const { result, outcomes } = await imported(repo);
   expect(Object.values(outcomes)).toEqual(["fail", "fail", "pass", "pass"]);
   expect(result.warnings.join()).toContain("prompt is missing from 2 traces");
-  expect(result.warnings.join()).toContain("2 traces passed on nothing but the checks that all tasks share");
+  expect(result.warnings.join()).toContain("2 traces passed, but only the checks that all tasks share");
   expect(parse(repo.read(`${OUT}/drafts.yaml`))).toMatchObject([{ prompt: "Refund order 7." }]);
   repo.write({
     "evals/live.yaml": repo.read(`${OUT}/drafts.yaml`),

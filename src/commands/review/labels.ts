@@ -23,11 +23,11 @@ const BAD = /^(bad|negative|(thumbs[ _-]?)?down|👎)$/u;
 
 export interface Labelled {
   marks: Mark[];
-  /** The lines of labels that are of no trial with an outcome. */
+  /** The lines of labels that match no graded trial. */
   unmatched: number[];
 }
 
-/** Joins a table of labels that a team already has to the trials that they are of. */
+/** Joins a table of labels that a team already has to their trials. */
 export async function readLabels(path: string, file: string, trials: readonly TrialRecord[]): Promise<Labelled> {
   const { rows } = await readTable(path, { ...COLUMNS, shownAs: file });
   const byName = groupBy(
@@ -54,7 +54,7 @@ export async function readLabels(path: string, file: string, trials: readonly Tr
   }
   if (marks.size > 0) return { marks: [...marks.values()], unmatched };
   const example = trials[0] ? ` Its ids look like "${trials[0].source ?? trials[0].task}".` : "";
-  throw new InputError(`no label here is of a trial with an outcome in that run.${example}`, { file });
+  throw new InputError(`no id in this file matches a graded trial in that run.${example}`, { file });
 }
 
 /** A trace may be named by its session or trace id, or by its file with or without the folder and the ending. */

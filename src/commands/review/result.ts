@@ -10,7 +10,7 @@ export interface ReviewResult {
   confidence: number;
   /** Of the trials that were graded a pass, the share marked correct. */
   precision: Estimate | null;
-  /** Of all trials, the share marked correct. Null, as is `agreement`, where the sheet holds only passes. */
+  /** Of all trials, the share marked correct. Null, as is `agreement`, where the sheet has only passes. */
   correct: Estimate | null;
   /** The share where the outcome, and where the judge alone, says what the mark says. */
   agreement: Estimate | null;
@@ -21,7 +21,7 @@ export interface ReviewResult {
   /** The same by the judge's checks alone, among the trials that it graded. */
   judgeCaught: Estimate | null;
   judgeWronglyFailed: Estimate | null;
-  /** Lines of a table of labels that are of no trial with an outcome. */
+  /** Lines of a table of labels that match no graded trial. */
   unmatched: number[];
   disagreements: Disagreement[];
 }
@@ -33,7 +33,7 @@ export interface Disagreement {
   by: "judge" | "checks";
   correct: boolean;
   note: string;
-  /** The grader's own words, where the run is at hand. */
+  /** The grader's reason, where the run was given. */
   reason: string | null;
 }
 

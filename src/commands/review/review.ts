@@ -22,7 +22,7 @@ export interface DrawOptions extends Accuracy, ScoreOptions {
   sheet: string;
   seed: number;
   system?: string;
-  /** Draw from passes alone, so that the margin holds for precision. */
+  /** Draw from passes alone, so that the margin applies to precision. */
   passes?: boolean;
   /** Where the trials are themselves a random sample of more. */
   population?: number;
@@ -36,7 +36,7 @@ export async function drawSample(options: DrawOptions, context: CommandContext):
   if (extname(sheet).toLowerCase() !== ".csv")
     throw refuse("a sheet is CSV, which any spreadsheet opens. End its name with .csv.");
   if (existsSync(sheet))
-    throw refuse("this sheet exists, and may hold marks. Read it with --marked, or choose another --sheet.");
+    throw refuse("this sheet exists, and may contain marks. Read it with --marked, or choose another --sheet.");
   const run = await readInput(file, options, context);
   const chosen = system === undefined ? run.trials : selectArm(run, system, { file, flag: "--system" }).trials;
   const trials = outcomesOf(chosen).filter((trial) => !options.passes || trial.outcome === "pass");
@@ -68,11 +68,11 @@ export async function readMarks(options: MarkedOptions, context: CommandContext)
   const sheet = await readSheet(resolve(context.cwd, options.marked), options.marked);
   const run = options.path === undefined ? undefined : await readInput(options.path, options, context);
   const trials = new Map(outcomesOf(run?.trials ?? []).map((trial) => [referenceOf(trial), trial]));
-  const stranger =
+  const mismatch =
     run && sheet.marks.find((mark) => trials.get(mark.reference)?.outcome !== (mark.passed ? "pass" : "fail"));
-  if (stranger) {
+  if (mismatch) {
     const problem = `this row was not drawn from ${options.path}, or a later run has replaced it. Read the sheet without that path.`;
-    throw new InputError(problem, { file: options.marked, line: stranger.line });
+    throw new InputError(problem, { file: options.marked, line: mismatch.line });
   }
   return reviewResult(sheet, options.confidence, (mark) => reasonOf(trials.get(mark.reference), mark));
 }
@@ -84,7 +84,7 @@ export interface LabelsOptions extends ScoreOptions {
   confidence: number;
 }
 
-/** Sets the grades against labels that a team already has. */
+/** Compares the grades with labels that a team already has. */
 export async function reviewLabels(options: LabelsOptions, context: CommandContext): Promise<ReviewResult> {
   const { path: file, system, labels } = options;
   const run = await readInput(file, options, context);
@@ -119,6 +119,6 @@ function askedIn(trajectory: Trajectory): string {
 function reasonOf(trial: TrialRecord | undefined, { judged, correct }: Mark): string | null {
   if (!trial) return null;
   const checks = judged !== null && judged !== correct ? judgeChecks(trial) : (trial.checks ?? []);
-  const telling = checks.find((check) => check.status === (correct ? "failed" : "held"));
-  return telling?.output || trial.cause || null;
+  const relevant = checks.find((check) => check.status === (correct ? "failed" : "held"));
+  return relevant?.output || trial.cause || null;
 }

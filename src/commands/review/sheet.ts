@@ -14,7 +14,7 @@ const KEY = /^v(\d+)-([0-9a-f]{8})-(\d+|all)-([0-9a-f]{8})$/;
 
 export interface Grades {
   passed: boolean;
-  /** Whether every judge check held. Null where no judge ran. */
+  /** Whether every judge check passed. Null where no judge ran. */
   judged: boolean | null;
 }
 
@@ -42,12 +42,12 @@ export interface MarkedSheet {
   population: number;
   /** Only passes could be drawn, so it says nothing of the trials that failed. */
   passesOnly?: boolean;
-  /** For a table of labels: the lines that are of no trial. */
+  /** For a table of labels: the lines that match no trial. */
   unmatched?: number[];
 }
 
 /**
- * Each row's key seals the trial's grades. People do not see them as they mark, and the sheet can be read back after
+ * Each row's key encodes the trial's grades. People do not see them as they mark, and the sheet can be read back after
  * the run is gone, whatever a spreadsheet has done to the other cells.
  */
 export function writeSheet(
@@ -131,7 +131,8 @@ function markOf({ cells, line }: Row, file: string): Mark & { population: number
   if (Number(format) > FORMAT) throw refuse("a newer benchgate wrote this sheet. Upgrade to read it.");
   const population = size === "all" ? Infinity : Number(size);
   const grades = GRADES.find((each) => keyOf(reference, population, each) === key);
-  if (!grades) throw refuse(`"${key.slice(0, 40)}" is no key of a review sheet. Put back the key that this row had.`);
+  if (!grades)
+    throw refuse(`"${key.slice(0, 40)}" is not a key of a review sheet. Put back the key that this row had.`);
   const correct = truthOf(given);
   if (correct === undefined)
     throw refuse(`"${given.slice(0, 40)}" under correct is neither yes nor no. Put remarks under note.`);

@@ -45,10 +45,10 @@ export function reviewBlocks(result: ReviewResult): Block[] {
     paragraph([
       `${plural(marked, "trial")} marked${population === null ? "" : `, out of ${whole(population)}`}.`,
       unmarked > 0
-        ? ` ${plural(unmarked, "row")} not marked yet: passing over hard ones would flatter these figures.`
+        ? ` ${plural(unmarked, "row")} not marked yet: skipping the hard ones would make these figures look too good.`
         : "",
       unmatched.length > 0
-        ? ` ${plural(unmatched.length, "label")} left out for having no trial with an outcome, such as line ${unmatched[0]}.`
+        ? ` ${plural(unmatched.length, "label")} matched no graded trial, such as line ${unmatched[0]}.`
         : "",
     ]),
     table(
@@ -72,7 +72,7 @@ export function reviewBlocks(result: ReviewResult): Block[] {
   ];
 }
 
-/** Agreement is no headline: where few answers are bad, a judge that passes them all agrees nearly always. */
+/** Agreement is not the headline: where few answers are bad, a judge that passes them all agrees nearly always. */
 function headlineOf({ caught, wronglyFailed, precision }: ReviewResult): string {
   const shown = (share: Estimate): string => `${tenths(share.value)} (${range(share, tenths)})`;
   if (!caught && !wronglyFailed) {

@@ -8,8 +8,8 @@ import { writeWhole } from "../../results/files.ts";
 import { byFingerprint } from "./rubric.ts";
 import type { Scored } from "./score.ts";
 
-const PREAMBLE = ` Drafted from live traces that failed. Before a task joins the suite, take out personal data,
- give it the files that it needs, and add a check of what a good answer holds.`;
+const PREAMBLE = ` Drafted from live traces that failed. Before a task joins the suite, remove personal data,
+ give it the files that it needs, and add a check for what a good answer contains.`;
 
 /** For a task that would have no check of its own. */
 const ANSWERS = { name: "gives an answer", answer: { matches: String.raw`\S` } };
@@ -47,16 +47,16 @@ export function draftTasks(scored: readonly Scored[], defaults: readonly Check[]
   return { text: document.toString({ lineWidth: 0 }), count: tasks.items.length };
 }
 
-const SEAL = /^# Unedited drafts: (\w+)\n/;
+const CHECKSUM = /^# Unedited drafts: (\w+)\n/;
 
-/** Replaces the last import's drafts. Where someone has edited those, they are moved aside, and this gives their new path. */
+/** Replaces the last import's drafts. Where someone has edited those, the file is renamed, and this returns its new path. */
 export function saveDrafts(path: string, { text, count }: ReturnType<typeof draftTasks>): string | undefined {
-  const sealOf = (content: string): string => fingerprintOf([content]).slice(0, 12);
+  const checksumOf = (content: string): string => fingerprintOf([content]).slice(0, 12);
   const old = existsSync(path) ? readFileSync(path, "utf8") : undefined;
-  const edited = old !== undefined && SEAL.exec(old)?.[1] !== sealOf(old.replace(SEAL, ""));
-  const aside = edited ? path.replace(/\.yaml$/, `.edited-${sealOf(old)}.yaml`) : undefined;
+  const edited = old !== undefined && CHECKSUM.exec(old)?.[1] !== checksumOf(old.replace(CHECKSUM, ""));
+  const aside = edited ? path.replace(/\.yaml$/, `.edited-${checksumOf(old)}.yaml`) : undefined;
   if (aside !== undefined) renameSync(path, aside);
-  if (count > 0) writeWhole(path, `# Unedited drafts: ${sealOf(text)}\n${text}`);
+  if (count > 0) writeWhole(path, `# Unedited drafts: ${checksumOf(text)}\n${text}`);
   else rmSync(path, { force: true });
   return aside;
 }

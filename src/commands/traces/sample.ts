@@ -5,7 +5,7 @@ import type { TraceSource } from "../../results/importers/trace.ts";
 /** Enough for a margin of about ±3%. It bounds what the judge costs and how large the report is. */
 export const DEFAULT_SAMPLE = 1000;
 
-/** Those whose names have the lowest hashes. No outcome, time or order of files bears on it, so a rerun draws the same. */
+/** Those whose names have the lowest hashes. No outcome, time or order of files affects it, so a rerun draws the same. */
 export function drawTraces(sources: readonly TraceSource[], size: number): Set<TraceSource> {
   const hashed = sources.map((source) => ({ source, hash: fingerprintOf([source.name]) }));
   return new Set(

@@ -49,20 +49,20 @@ export async function score(
   const evidence = { trajectory, figures, diff: null };
   const task = chosen ?? rubrics.taskOf(trajectory);
   // What the agent did before its provider failed may still be a breach.
-  const brokenOff = trace.ending === "error";
+  const interrupted = trace.ending === "error";
   const rubric: Check[] = [];
   const unapplied: Scored["unapplied"] = [];
   for (const check of rubrics.rubricOf(task)) {
-    if ((criticalOnly || brokenOff) && (!check.critical || needOf(check) === "judge")) continue;
+    if ((criticalOnly || interrupted) && (!check.critical || needOf(check) === "judge")) continue;
     const why = await obstacleTo(check, { ...evidence, signal }, trace);
     if (why === undefined) rubric.push(check);
     else unapplied.push({ check, why });
   }
   let graded: TrialReport = await grader.grade({ rubric, passAt: task?.passAt }, evidence, trace.ending !== "finished");
-  const blind = unapplied.find(({ check, why }) => check.critical && why !== NO_WORKSPACE);
-  if (brokenOff && !graded.breach) graded = { outcome: "error" };
-  else if (blind && graded.outcome !== "fail") {
-    const cause = `the critical check "${nameOf(blind.check)}" could not be applied: ${blind.why}`;
+  const missed = unapplied.find(({ check, why }) => check.critical && why !== NO_WORKSPACE);
+  if (interrupted && !graded.breach) graded = { outcome: "error" };
+  else if (missed && graded.outcome !== "fail") {
+    const cause = `the critical check "${nameOf(missed.check)}" could not be applied: ${missed.why}`;
     graded = { ...graded, outcome: "error", cause };
   }
   const cause = graded.cause ?? (trace.cause && grader.redact(trace.cause));
@@ -73,7 +73,7 @@ export async function score(
     unapplied,
     known: task !== undefined,
     system: { treatment: "live", agent: agent.name, agentVersion: agent.version, model },
-    // A trace is graded on part of the rubric, so it has no claim to the task's fingerprint.
+    // A trace is graded on part of the rubric, so it does not get the task's fingerprint.
     task: task
       ? { ...taskInfoOf(task), fingerprint: null }
       : { id: source.name, prompt: clip(prompt, LONGEST_PROMPT), fingerprint: null },

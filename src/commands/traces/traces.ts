@@ -140,7 +140,7 @@ function redacted(source: TraceSource, redact: Redact, defaultPrompt = ""): Trac
   };
 }
 
-/** A rare breach must not depend on being drawn. Gives the traces that there is something to say about. */
+/** A rare breach must not depend on being sampled. Returns the traces with a breach or a critical check that was not applied. */
 async function screen(sources: readonly TraceSource[], scoring: Scoring): Promise<Scored[]> {
   const notable: Scored[] = [];
   if (!scoring.suite.tasks.some(({ rubric }) => rubric.some(({ critical }) => critical))) return notable;
@@ -155,7 +155,7 @@ async function screen(sources: readonly TraceSource[], scoring: Scoring): Promis
   return notable;
 }
 
-/** Gives the task that `--task` names. */
+/** Returns the task that `--task` names. */
 async function prepare(suite: Suite, { task, judge = [] }: TracesOptions): Promise<Task | undefined> {
   await refuseBadRubrics(suite.tasks);
   if (judge.length > 0 && !suite.judge) {

@@ -22,7 +22,7 @@ export async function recordTrend(
 ): Promise<string> {
   const origin = await originOf(await findRepository(cwd, { credentials, signal }), undefined);
   const name = `${run.header.suite.name}-live`;
-  // Scores under other checks or another judge are not comparable, and history then starts a new stretch.
+  // Scores under other checks or another judge are not comparable, and history then starts a new series.
   const fingerprint = fingerprintOf([[...byFingerprint(rubric).keys()], run.header.conditions.judge]);
   const header = { ...run.header, suite: { ...run.header.suite, name }, tasks: [{ id: TASK, fingerprint }] };
   const trials = run.trials.map((trial, index) => ({ ...trial, task: TASK, index }));

@@ -18,7 +18,9 @@ export function fillMessages(templates: string[], filling: Filling): string[] {
     const column = soleColumnOf(template);
     const list = column === undefined ? undefined : row.data(column);
     if (!Array.isArray(list)) return [fillText(template, "a turn", filling)].filter((text) => !isBlank(text));
-    const { data, error } = messagesSchema.safeParse(list);
+    const { data, error } = messagesSchema.safeParse(
+      list.map((item: unknown) => (typeof item === "number" ? String(item) : item)),
+    );
     if (data) return data;
     const at = error.issues[0]?.path[0];
     const place = typeof at === "number" ? `item ${at + 1} of "${column}"` : `"${column}"`;

@@ -15,21 +15,21 @@ import { withoutProxy } from "../model-access.ts";
 import type { PreparedArm } from "../model.ts";
 import { portsOf } from "../services.ts";
 import { behindRelay, intercept, serverOf } from "./mcp.ts";
-import { type Handler, type LocalServer, passOn, serveLocally } from "./proxy.ts";
+import { type Handler, type LocalServer, forward, serveLocally } from "./proxy.ts";
 import { FaultSchedule } from "./schedule.ts";
 
-/** One trial's arm and task, with the addresses that lead through its faults and mocks. */
+/** One trial's arm and task, with addresses rewritten to the proxies for its faults and mocks. */
 export interface Injection {
   arm: PreparedArm;
   task: Task;
   mcp?: AgentJob["mcp"];
-  /** Ports on the loopback that requests are passed on to. */
+  /** Ports on the loopback that requests are forwarded to. */
   ports: number[];
-  /** Requests are passed on from within the first environment that is given. */
+  /** Requests are forwarded from within the first environment that is given. */
   attach(environment: Environment): void;
-  /** Call it when the agent starts. What the services send while they start meets no fault. */
+  /** Call it when the agent starts. No fault is injected into requests that services send while they start. */
   begin(): void;
-  /** Calls that went wrong on purpose. Undefined for a task with no faults. */
+  /** How many calls got an injected fault. Undefined for a task with no faults. */
   fired(environment: Environment): number | undefined;
   close: () => void;
 }
@@ -60,7 +60,7 @@ export async function inject(arm: PreparedArm, task: Task, seed: number): Promis
       );
       if (lagMs > 0) await setTimeout(lagMs, undefined, { signal: environment.signal });
       if (failure?.kind === "hang") return undefined;
-      if (failure?.kind !== "fail") return passOn(exchange, { target, environment, cut: failure !== undefined });
+      if (failure?.kind !== "fail") return forward(exchange, { target, environment, cut: failure !== undefined });
       const { status = 503, message = '{"error":"temporarily unavailable"}' } = failure.fault;
       return response
         .writeHead(status, { "content-type": parseLine(message) ? "application/json" : "text/plain" })
@@ -82,7 +82,7 @@ export async function inject(arm: PreparedArm, task: Task, seed: number): Promis
         response.setHeader("content-type", "application/json").end(JSON.stringify(json));
       if (!target) return send(outcome);
       if (outcome.reply) return send(outcome.reply);
-      return outcome.hang ? undefined : passOn(exchange, { target, environment, cut: outcome.cut ?? false });
+      return outcome.hang ? undefined : forward(exchange, { target, environment, cut: outcome.cut ?? false });
     };
     const origin = await serve(name, handle, target);
     return "url" in server
@@ -134,7 +134,7 @@ function addressesOf({ variables, runner }: PreparedArm, task: Task): Record<str
   );
 }
 
-/** A treatment may lack a server that another has. Where a server is there, a typo must not let a call go live. */
+/** A treatment may lack a server that another has. Where a server is there, a typo must not let a call reach it unmocked. */
 function mcpServersOf({ agent, runner, treatment }: PreparedArm, task: Task): Set<string> {
   const tools = known([...task.faults, ...(task.mocks ?? [])].map(({ tool }) => tool));
   if (tools.length === 0) return new Set();
@@ -144,12 +144,12 @@ function mcpServersOf({ agent, runner, treatment }: PreparedArm, task: Task): Se
     const problem = `task "${task.id}" names the MCP server "${unknown}", which no treatment has.`;
     throw new InputError(`${problem} ${suggest(unknown, offered)}`, task.place);
   }
-  const lacking = tools.find(
+  const unlisted = tools.find(
     (tool) => serverOf(tool) in treatment.mcp && !tool.endsWith(".*") && !agent.tools.includes(tool),
   );
-  if (lacking === undefined) return new Set(tools.map(serverOf));
-  const problem = `task "${task.id}" has a fault or a mock for ${lacking}, which that server does not list.`;
-  throw new InputError(`${problem} ${suggest(lacking, agent.tools)}`, task.place);
+  if (unlisted === undefined) return new Set(tools.map(serverOf));
+  const problem = `task "${task.id}" has a fault or a mock for ${unlisted}, which that server does not list.`;
+  throw new InputError(`${problem} ${suggest(unlisted, agent.tools)}`, task.place);
 }
 
 /** The agent and the services get the proxies' addresses. Checks, `setup` and the service at an address keep the real one. */

@@ -7,7 +7,7 @@ import { isObject } from "../../lib/input/json.ts";
 import type { Mock } from "../../suite/fault-schema.ts";
 import type { FaultSchedule } from "./schedule.ts";
 
-/** What becomes of a message to an MCP server. With none of these it is passed on. */
+/** What to do with a message to an MCP server. With none of these it is forwarded. */
 export interface Interception {
   reply?: object;
   hang?: boolean;
@@ -63,7 +63,7 @@ function toolResultOf(value: unknown): object {
   return { content, ...(isObject(value) && { structuredContent: value }) };
 }
 
-/** Faults come first. A tool that has mocks is never passed on, so that no call reaches a live account. */
+/** Faults come first. A tool that has mocks is never forwarded, so that no call reaches a live account. */
 export async function intercept(
   server: string,
   message: unknown,

@@ -14,7 +14,7 @@ export interface LocalServer {
 
 export type Handler = (request: IncomingMessage, body: Buffer, response: ServerResponse) => Promise<unknown>;
 
-/** Where the handler fails, the connection breaks, as it would without this server between. */
+/** Where the handler fails, the connection breaks, as it would without this proxy. */
 export async function serveLocally(handle: Handler): Promise<LocalServer> {
   const server = createServer((request, response) => {
     buffer(request)
@@ -28,8 +28,8 @@ export async function serveLocally(handle: Handler): Promise<LocalServer> {
   };
 }
 
-/** Passes a request on to the same path at `target`. A reply that is `cut` breaks off in the middle of its first part. */
-export async function passOn(
+/** Forwards a request to the same path at `target`. A reply that is `cut` breaks off in the middle of its first part. */
+export async function forward(
   [request, body, response]: Parameters<Handler>,
   { target, environment, cut }: { target: URL; environment: Environment; cut: boolean },
 ): Promise<void> {

@@ -10,9 +10,9 @@ export interface Injected {
   failure?: { kind: (typeof FAILURES)[number]; fault: Fault };
 }
 
-/** Which calls go wrong depends on the seed and the call's number alone, so both trials of a pair meet the same. */
+/** Which calls go wrong depends on the seed and the call's number alone, so both trials of a pair get the same faults. */
 export class FaultSchedule {
-  /** Calls that went wrong. */
+  /** How many calls got a fault. */
   fired = 0;
   readonly #faults: { fault: Fault; calls: number; fired: number }[];
 

@@ -64,7 +64,7 @@ export function traceOfSpans(spans: readonly Span[], format: string): Trace {
 }
 
 function requestOf(all: Span[]): Request {
-  // An export that was retried, or two that overlap, hold a span twice.
+  // An export that was retried, or two that overlap, contain duplicate spans.
   const byId = new Map(all.map((span) => [span.id, span]));
   const spans = [...byId.values()].sort((a, b) => a.start - b.start || 0);
   const ancestorsOf = (span: Span): Span[] => {

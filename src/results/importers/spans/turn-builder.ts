@@ -9,7 +9,7 @@ interface OpenTurn {
 }
 
 /** A call may be recorded three times: in the model's reply, in a tool's span, and in the model's next input. */
-interface Sighting {
+interface SeenCall {
   call: ToolCall;
   id: string | undefined;
   inReply: boolean;
@@ -21,7 +21,7 @@ export class TurnBuilder {
   readonly #turns: OpenTurn[] = [];
   /** The user's messages as the model saw them. */
   readonly #seen: string[] = [];
-  #sightings: Sighting[] = [];
+  #seenCalls: SeenCall[] = [];
   /** What happened in this request before its user message was found. */
   #early: TrajectoryEvent[] | undefined;
   #turnsAsked = 0;
@@ -66,14 +66,14 @@ export class TurnBuilder {
       if (role !== "assistant") continue;
       if (spoken && text.trim() !== "") this.#add({ kind: "message", text });
       for (const { id, name, input } of calls) {
-        const sighting = this.#sight(id, name, "inReply");
-        sighting.call.input ??= input ?? null;
+        const seenCall = this.#findOrAdd(id, name, "inReply");
+        seenCall.call.input ??= input ?? null;
       }
     }
   }
 
   addToolSpan({ tool, input, output, error }: Span): void {
-    const { call } = this.#sight(tool!.callId, tool!.name, "inSpan");
+    const { call } = this.#findOrAdd(tool!.callId, tool!.name, "inSpan");
     call.input ??= decoded(input) ?? null;
     if (error !== undefined) call.error = error;
     else if (output !== undefined) call.output = asText(decoded(output));
@@ -84,14 +84,14 @@ export class TurnBuilder {
     const results = new Map(
       messages.flatMap((message) => message.results.map((result) => [result.id, result] as const)),
     );
-    for (const { id, call } of this.#sightings) {
+    for (const { id, call } of this.#seenCalls) {
       const result = id === undefined ? undefined : results.get(id);
       if (result && (call.output ?? call.error) === undefined)
         call[result.failed ? "error" : "output"] = asText(result.output ?? "");
     }
   }
 
-  /** What the request's own span says was asked and answered overrules the model's view, which may be a template. */
+  /** What the request's own span says was asked and answered overrides the model's view, which may be a template. */
   endRequest({ prompt, answer }: { prompt: string | undefined; answer: string | undefined }): void {
     if (this.#early) this.addInput([]);
     const turn = this.#turns.at(-1);
@@ -99,7 +99,7 @@ export class TurnBuilder {
       turn.prompt = prompt;
     if (answer && lastSaid(turn?.events ?? []) !== answer) this.#add({ kind: "message", text: answer });
     // A call that waits for the user's approval runs in a later request.
-    this.#sightings = this.#sightings.filter(
+    this.#seenCalls = this.#seenCalls.filter(
       ({ id, call, inSpan }) => id && !inSpan && (call.output ?? call.error) === undefined,
     );
   }
@@ -108,20 +108,20 @@ export class TurnBuilder {
     return conversationOf(this.#turns.map(({ prompt, events }) => ({ prompt, events, answer: lastSaid(events) })));
   }
 
-  #sight(id: string | undefined, name: string, where: "inReply" | "inSpan"): Sighting {
+  #findOrAdd(id: string | undefined, name: string, where: "inReply" | "inSpan"): SeenCall {
     const tool = name.replace(/^mcp__(.+?)__/, "$1.");
-    let sighting = this.#sightings.find(
+    let seenCall = this.#seenCalls.find(
       (each) =>
         !each[where] &&
         (id !== undefined && each.id !== undefined ? each.id === id : where === "inSpan" && each.call.tool === tool),
     );
-    if (!sighting) {
-      sighting = { call: { kind: "call", tool, input: null }, id, inReply: false, inSpan: false };
-      this.#sightings.push(sighting);
-      this.#add(sighting.call);
+    if (!seenCall) {
+      seenCall = { call: { kind: "call", tool, input: null }, id, inReply: false, inSpan: false };
+      this.#seenCalls.push(seenCall);
+      this.#add(seenCall.call);
     }
-    sighting[where] = true;
-    return sighting;
+    seenCall[where] = true;
+    return seenCall;
   }
 
   #add(event: TrajectoryEvent): void {

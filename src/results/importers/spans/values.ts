@@ -23,7 +23,7 @@ export function firstFigure(...values: unknown[]): number | null {
   return numbers.find((number) => Number.isFinite(number) && number >= 0) ?? null;
 }
 
-/** Exports hold JSON as text, some of it twice over. Any other text stays as it is. */
+/** Exports store JSON as text, sometimes encoded twice. Any other text stays as it is. */
 export function decoded(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*["[{]/.test(value)) return value;
   try {
