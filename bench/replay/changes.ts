@@ -10,21 +10,21 @@ const BREAK = "a break that the model never sees";
 
 /** Which tasks each kind of change sends to the model. */
 export async function measureChanges(dir: string, agents: AgentName[]): Promise<void> {
-  printHead("Tasks that ran live, of 3", ["agent", ...Object.keys(SHOP_CHANGES)]);
+  printHead("Tasks that ran live, of 2", ["agent", ...Object.keys(SHOP_CHANGES)]);
   for (const use of agents) {
     const model = await serveModel(SHOP_PLAYS);
     const { treatment, files } = await treatmentOf(use, model.url);
-    // The budget pays for three recordings per task, the fewest that clear it.
-    const suite = shopSuite(treatment, { gate: { budget: { trials: 9 } } });
+    // The budget pays for three recordings per task, the fewest that clear it. The gates have no budget.
+    const suite = shopSuite(treatment, { gate: { budget: { trials: 6 } } });
     const project = await projectIn(dir, { ...SHOP_FILES, ...files, "suite.yaml": suite });
     await project.run(["record", ".", "--ref", "HEAD"]);
     const cells: string[] = [];
     for (const [name, change] of Object.entries(SHOP_CHANGES)) {
-      writeFiles(project.dir, SHOP_FILES);
+      writeFiles(project.dir, { ...SHOP_FILES, "suite.yaml": shopSuite(treatment) });
       rmSync(join(project.cache, "recordings/change"), { recursive: true, force: true });
       writeFiles(project.dir, change.files);
       model.asked.length = 0;
-      const { verdict, tasks } = await project.run(["gate", ".", "--base", "HEAD"]);
+      const { verdict, tasks } = await project.run(["gate", ".", "--base", "HEAD", "--suite-from", "head"]);
       const live = tasks.filter(({ replayed }) => !replayed).map(({ id }) => id);
       // Codex does not show the model a skill's description.
       const expected: string[] = use === "codex" && name.includes("description") ? [] : change.live;

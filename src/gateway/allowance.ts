@@ -1,14 +1,14 @@
-/** Sums of dollars carry rounding, and a budget that is met exactly is not exceeded. */
+/** Tolerance for floating-point error, so that a budget can be met exactly. */
 const ROUNDING_USD = 1e-9;
 
 /** The dollars that a run may still spend, shared by all its trials. */
 export class Allowance {
   leftUsd = Infinity;
-  /** What the run's last request cost, which stands in for a trial's first. */
+  /** The cost of the run's last request: the estimate for a trial's first request. */
   lastUsd = 0;
   #reservedUsd = 0;
 
-  /** Sets aside what a request is expected to cost, unless that is more than is left. */
+  /** Reserves a request's expected cost. Returns false if the budget cannot cover it. */
   reserve(expectedUsd: number): boolean {
     const free = this.leftUsd - this.#reservedUsd;
     if (free <= ROUNDING_USD || expectedUsd > free + ROUNDING_USD) return false;

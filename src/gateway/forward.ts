@@ -13,7 +13,7 @@ import { refuse } from "./server.ts";
 
 const LARGEST_REPLY = 128 * MEGABYTE;
 
-/** These concern one connection, or a body that may have changed. */
+/** Hop-by-hop headers, and those that describe a body which may have changed. */
 const NOT_PASSED = ["host", "connection", "keep-alive", "transfer-encoding", "content-length", "upgrade", "expect"];
 
 /** What came back for a request. */
@@ -26,11 +26,11 @@ export interface Forwarded {
   body: Buffer;
   /** Why the connection to the provider broke. */
   broke?: string;
-  /** The client stopped waiting, when the provider had sent nothing for this long. */
+  /** Set if the client disconnected: how long the provider had been silent by then. */
   abandonedAfterMs?: number;
 }
 
-/** Sends a request on with the real key, and streams the reply back as it comes. */
+/** Forwards a request with the real key, and streams the reply back. */
 export async function forward(
   dispatcher: Dispatcher,
   request: GatewayRequest,
@@ -87,7 +87,7 @@ export async function forward(
   return { ...result, events: log.data, body: Buffer.from(log.text()) };
 }
 
-/** A chat stream has no token counts unless they are asked for. The event that has them is then kept from the client. */
+/** A chat stream has no token counts unless they are asked for. That extra event is then hidden from the client. */
 async function send(
   dispatcher: Dispatcher,
   request: GatewayRequest,

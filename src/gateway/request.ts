@@ -13,9 +13,9 @@ export interface GatewayRequest {
   body: Buffer;
   /** The body, where it is a JSON object. */
   json?: Json;
-  /** Set where it asks a model for a reply. */
+  /** Set if the request asks a model for a reply. */
   protocol?: Protocol;
-  /** The token that it came with, and the provider's key that this stands for, if there is one. */
+  /** The trial's token, and the provider's key that replaces it, if any. */
   token: string;
   key: string | undefined;
 }

@@ -3,7 +3,7 @@ import type { AgentSpec, McpServer } from "../agents/schema.ts";
 
 export const AGENT = "";
 
-/** One program's way to its provider. */
+/** How one program reaches its provider. */
 export interface Route {
   /** A service's name, or `AGENT`. */
   user: string;
@@ -86,7 +86,7 @@ export function routingOf(users: ModelUsers): Routing {
   return inside ? direct(`the model is reached through the service ${inside[0]}, inside the trial`) : { routes };
 }
 
-/** The secrets that these routes' keys are made of. Programs get a token in their place. */
+/** The secrets that hold these routes' keys. Programs get a token instead. */
 export function hiddenSecrets(routes: Route[], { env, secrets }: Pick<ModelUsers, "env" | "secrets">): string[] {
   const names = routes.flatMap(({ keys }) => keys).flatMap((key) => [key, ...namesIn(env[key] ?? "")]);
   return secrets.filter((name) => names.includes(name));

@@ -16,7 +16,7 @@ const LARGEST_REQUEST = 128 * MEGABYTE;
 export const TOKEN_PREFIX = "benchgate-token-";
 const TOKEN = new RegExp(`${TOKEN_PREFIX}[0-9a-f]{32}`);
 
-/** What one token is good for. */
+/** What one token gives access to. */
 export interface Grant {
   route: Route;
   key: string | undefined;
@@ -26,14 +26,14 @@ export interface Grant {
 export interface GatewayServer {
   /** As `127.0.0.1:PORT`. */
   host: string;
-  /** By token. One that is removed stops working. */
+  /** By token. Deleting an entry revokes the token. */
   grants: Map<string, Grant>;
   close(): void;
 }
 
 export async function listen(): Promise<GatewayServer> {
   const grants = new Map<string, Grant>();
-  // A client must never find that its idle connection was closed while a tool ran.
+  // Idle connections stay open, however long a tool runs.
   const server = createServer({ keepAliveTimeout: 0, noDelay: true }, (incoming, response) => {
     serve(grants, incoming, response).catch((error: unknown) => refuse(response, 500, messageOf(error)));
   });
@@ -51,7 +51,7 @@ async function serve(grants: Map<string, Grant>, incoming: IncomingMessage, resp
   const offered = [headers["x-api-key"], headers["x-goog-api-key"], headers["api-key"], headers.authorization];
   const token = TOKEN.exec([...offered, url.searchParams.get("key")].join(" "))?.[0] ?? "";
   const grant = grants.get(token);
-  if (!grant) return refuse(response, 401, "this is not the token of a trial that is running.");
+  if (!grant) return refuse(response, 401, "invalid token, or its trial has ended.");
 
   const chunks: Buffer[] = [];
   let size = 0;

@@ -33,13 +33,13 @@ export interface SessionOptions {
   routes: Route[];
   /** The real keys, by variable. Null where one is needed and not set. */
   keys: Record<string, string | null>;
-  /** Keep the exchanges. */
+  /** Record the requests and replies. */
   record?: boolean;
   /** Answer from a recording, and never from the provider. */
   replay?: ReplayOptions;
 }
 
-/** Why the gateway ended a trial early. `error` is a fault of its own. */
+/** Why the gateway ended a trial early. `error` is an internal error. */
 export type StopCause = "diverged" | "budget" | "no-key" | "lasting" | { error: unknown };
 
 /** One trial's use of the gateway. Its tokens work until it is closed. */
@@ -78,7 +78,7 @@ export class Session {
     return this.#stop.signal;
   }
 
-  /** What points this program's SDK at the gateway. Other programs of the trial share the first route to each provider. */
+  /** The variables that point this program's SDK at the gateway. Other programs of the trial share the first route to each provider. */
   variablesOf(user: string): Record<string, string> {
     return Object.assign({}, ...[...this.#variables.values()].reverse(), this.#variables.get(user));
   }
@@ -93,7 +93,7 @@ export class Session {
     this.player?.matcher.pairCommits(this.player.options.recording.commits, commits);
   }
 
-  /** Lets the requests in flight end, for this long at most, so that all are counted. */
+  /** Waits up to `graceMs` for requests in flight, so that their tokens are counted, and aborts the rest. */
   async settle(graceMs = 0): Promise<void> {
     if (graceMs > 0) await Promise.race([Promise.all(this.#inFlight), setTimeout(graceMs, undefined, { ref: false })]);
     this.#cut.abort();
@@ -106,7 +106,7 @@ export class Session {
     await this.settle();
   }
 
-  /** For a model that benchgate asks itself, such as the judge. A replay reuses its answer, or gives undefined. */
+  /** For a model that benchgate asks itself, such as the judge. A replay reuses its answer, or returns undefined. */
   async remember<Answer>(user: string, shown: string[], ask: () => Promise<Answer>): Promise<Answer | undefined> {
     if (this.player) {
       const reply = this.player.take(user, shown)?.reply;
@@ -123,7 +123,7 @@ export class Session {
   #grant(route: Route): void {
     const { keys } = this.options;
     const named = route.keys.filter((name) => name in keys);
-    // SDKs insist on a key even for a server that needs none.
+    // SDKs require a key even for a server that needs none.
     const tokens = (named.length > 0 ? named : [route.keys[0]]).map((name) => {
       const token = TOKEN_PREFIX + randomBytes(16).toString("hex");
       const handle = (request: GatewayRequest, response: ServerResponse): Promise<void> =>
@@ -203,7 +203,7 @@ export class Session {
     this.traffic.asked(request);
     await player.turnOf(exchange, signal);
     if (!exchange.reply) {
-      // Its client gave up when it was recorded. One that still waits by then has behaved differently.
+      // The client disconnected in the recording. If it waits longer now, it gets an error.
       await once(response, "close", {
         signal: AbortSignal.any([signal, AbortSignal.timeout(exchange.to - exchange.from + 5000)]),
       }).catch(() => {});

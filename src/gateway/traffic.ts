@@ -29,7 +29,7 @@ export class Traffic {
   lastCostUsd = 0;
   readonly #recorder = new Recorder();
   #usage: Usage | undefined;
-  /** Failures that no retry has made good, by the message that was to be answered. */
+  /** Failures with no successful retry, keyed by the message to be answered. */
   readonly #failures = new Map<string, ProviderTrouble>();
   readonly #silences = new Map<string, number>();
 
@@ -50,7 +50,7 @@ export class Traffic {
     }
   }
 
-  /** Takes in a reply at once, and gives what went wrong with it and, once that is worked out, its cost. */
+  /** Records a reply. Returns its error, if any, and a promise of its cost. */
   answered(
     request: GatewayRequest,
     answer: Forwarded,
@@ -60,20 +60,18 @@ export class Traffic {
     const succeeded = answer.status !== undefined && answer.status < 300;
     const reply = succeeded ? protocol?.read(answer.events) : undefined;
     const trouble = troubleIn(answer, reply, model);
-    const messages = protocol?.split(json!).messages;
-    const turn = fingerprintOf([request.route.user, messages ? [messages.length, messages.at(-1)] : [path, json]]);
     this.throttled ||= trouble?.kind === "passing" && trouble.throttled;
     // A client may hang up as soon as it has the last event.
     const complete = answer.abandonedAfterMs === undefined || reply?.complete === true;
 
-    if (!complete) this.#silences.set(turn, answer.abandonedAfterMs!);
+    if (!complete) this.#silences.set(turnOf(request), answer.abandonedAfterMs!);
     else if (trouble) {
       // A client may probe for a path that the provider lacks.
       if (protocol || (trouble.kind === "passing" && json && !/count_?tokens/i.test(path)))
-        this.#failures.set(turn, trouble);
+        this.#failures.set(turnOf(request), trouble);
     } else {
-      this.#silences.delete(turn);
-      this.#failures.delete(turn);
+      for (const unanswered of [this.#silences, this.#failures])
+        if (unanswered.size > 0) unanswered.delete(turnOf(request));
       if (reply) this.#replied(reply, model);
     }
     const other = succeeded && !protocol && method === "POST" ? openAiTokens(at(answer.events[0], "usage")) : undefined;
@@ -86,7 +84,7 @@ export class Traffic {
     };
   }
 
-  /** A failure that the trial never got past. A silence counts from `longestSilenceMs`. */
+  /** A provider failure that the trial did not recover from. Silence counts as one after `longestSilenceMs`. */
   trouble(longestSilenceMs: number): ProviderTrouble | undefined {
     const failures = [...this.#failures.values()];
     const failure = failures.find(({ kind }) => kind === "lasting") ?? failures.find(({ kind }) => kind === "passing");
@@ -98,7 +96,7 @@ export class Traffic {
 
   #replied({ items, model }: Reply, asked: string): void {
     this.model ??= (model ?? asked).slice(0, 200);
-    // The agent went on without a second model that the key may not use.
+    // The agent continued without a secondary model that the key has no access to.
     for (const [turn, trouble] of this.#failures) if (isAboutOneModel(trouble)) this.#failures.delete(turn);
     for (const item of items) {
       if ("text" in item) this.#recorder.message(item.text);
@@ -126,9 +124,15 @@ export class Traffic {
   }
 }
 
-/** The agent may be able to do without that model, where a bad key or an empty balance stops them all. */
+/** The agent may continue without that one model. A bad key or an empty balance affects every model. */
 export function isAboutOneModel({ kind, status }: ProviderTrouble): boolean {
   return kind === "lasting" && (status === 403 || status === 404);
+}
+
+/** The same for a request and its retries. */
+function turnOf({ route, protocol, json, path }: GatewayRequest): string {
+  const messages = protocol?.split(json!).messages;
+  return fingerprintOf([route.user, messages ? [messages.length, messages.at(-1)] : [path, json]]);
 }
 
 const UNKNOWN: Usage = {
@@ -150,7 +154,7 @@ function troubleIn(answer: Forwarded, reply: Reply | undefined, model: string): 
   const text = body.toString("utf8", 0, 4000);
   const message = `${excerpt(textAt(events.flat()[0], "error.message") ?? text, 600)} (status ${status})`;
   const trouble = troubleOf(status, text);
-  // What is left of 400 and its like is a request that the agent got wrong.
+  // Any other client error means that the agent sent an invalid request.
   const isOwn = trouble.kind === "passing" && !trouble.throttled && [400, 405, 415, 422].includes(status);
   return { ...(isOwn ? { kind: "agent" } : trouble), message, status, model };
 }

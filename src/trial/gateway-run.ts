@@ -14,9 +14,9 @@ import { stopAtTrigger } from "./trigger-stop.ts";
 
 export const JUDGE = "(judge)";
 
-/** For a service to finish a request that it made for the agent's last one. */
+/** How long requests may stay in flight after the agent has finished. */
 const GRACE_MS = 30_000;
-/** A model may think in silence. So a timeout is the provider's doing only after this share of it, or this long. */
+/** A model may think in silence. So a timeout is blamed on the provider only after silence for this share of it, or this long. */
 const STALL = { share: 1 / 3, ms: 120_000 };
 /** An agent that gives up by a timeout of its own has waited at least this long. */
 const SHORTEST_WAIT_MS = 1000;
@@ -26,7 +26,7 @@ export type TrialJob = Omit<AgentJob, "conversation">;
 
 export type TimedRun = AgentRun & {
   seconds: number;
-  /** Its steps are its own word, and need not follow from what its model was shown. */
+  /** The agent reported its own steps, which may include work that the model never saw. */
   reportsSteps?: boolean;
   /** The steps that the gateway had seen when each later turn began. */
   gatewaySteps?: number[];
@@ -38,7 +38,7 @@ export class Diverged extends Error {
   override name = "Diverged";
 }
 
-/** Runs the agent, and corrects what it says of its run by what the gateway saw. */
+/** Runs the agent, and corrects its outcome, tokens and steps with what the gateway saw. */
 export async function throughGateway(
   arm: PreparedArm,
   environment: Environment,
@@ -66,7 +66,7 @@ export async function throughGateway(
   await session.settle(ran.ending === "finished" ? GRACE_MS : 0);
   const { decided } = session;
   // It was stopped on purpose, so a subagent may have made more or fewer requests than in the recording.
-  if (decided) session.player?.forgive();
+  if (decided) session.player?.ignoreRest();
   else if (session.player?.difference) throw new Diverged();
   if (typeof session.stopped === "object") throw session.stopped.error;
 

@@ -31,7 +31,7 @@ export function keysOfGateway(treatment: Treatment, tasks: readonly Task[]): str
   return hiddenSecrets(routingFor(treatment, tasks).routes, treatment);
 }
 
-/** Close its `session` once its programs have ended. `source` is the path that they have for it. */
+/** Close its `session` once its programs have ended. `source` is the arm's source path as they see it. */
 export async function openAccess(
   { env, host, gateway }: TrialRunner,
   { treatment, tasks, source }: { treatment: Treatment; tasks: readonly Task[]; source: string },
@@ -78,10 +78,10 @@ function baseUrlOf({ user, baseUrl }: Route, env: Variables): string {
   const key = user === AGENT ? "agent.baseUrl" : `services.${user}.baseUrl`;
   const url = expand(baseUrl, { env }, key);
   if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
-  throw new InputError(`${key} is "${baseUrl}", which gives no address that starts with http:// or https://.`);
+  throw new InputError(`${key} is "${baseUrl}", which is not an http:// or https:// URL.`);
 }
 
-/** Claude Code turns some of its features off behind any base URL but Anthropic's, unless it is told that this leads there. */
+/** Claude Code turns some of its features off behind any base URL but Anthropic's, unless it is told that the URL forwards there. */
 function asIfDirect({ agent }: Treatment, route: Route | undefined): Variables {
   const isClaude = "use" in agent && agent.use === "claude-code";
   return isClaude && route?.baseUrl === PROVIDERS.anthropic.baseUrl

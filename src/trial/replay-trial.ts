@@ -31,7 +31,7 @@ export async function replayTrial(
   const { result, session } = await withAccess(arm, task, { replay }, (own) =>
     runTrial(own, task, request).catch((error: unknown): TrialReport => {
       if (error instanceof SlowPattern) throw new InputError(error.message, { file: suite.path });
-      // If the trouble is real, the live trial meets it too.
+      // If the error is real, the live trial reports it.
       if (error instanceof Diverged || error instanceof InputError) return { outcome: "error", cause: error.message };
       throw error;
     }),
@@ -49,7 +49,7 @@ export async function replayTrial(
   if (failed) return { is: "broke", cause: `the check "${failed.name}" now fails` };
   if (outcome === "fail" && recording.outcome === "pass") return { is: "broke", cause: cause ?? "it now fails" };
   const changed = checks.find(({ status }, at) => status !== recording.checks[at]?.status);
-  if (changed) return { is: "other", cause: `the check "${changed.name}" now has another result` };
+  if (changed) return { is: "other", cause: `the check "${changed.name}" now has a different result` };
   player.end();
   return diverged() ?? { is: "held", report: result };
 }

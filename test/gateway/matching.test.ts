@@ -32,6 +32,15 @@ const NOISE = [
     '{"chunk_id":"efc77d","wall_time_seconds":0.08,"output":"hi"}',
     '{"chunk_id":"665963","wall_time_seconds":1e-5,"output":"hi"}',
   ],
+  [
+    "\r  0     0    0     0    0     0      0      0 --:--:-- --:--:-- --:--:--     0\r100     4  100     4    0     0     26      0 --:--:-- --:--:-- --:--:--    26",
+    "\r100     4  100     4    0     0     81      0 --:--:-- --:--:-- --:--:--    81",
+  ],
+  ["Device: 254,0\tInode: 2572768     Links: 1", "Device: 0,41\tInode: 2622        Links: 1"],
+  [
+    "root     15191  4.5  0.0  99460 19228 ?        S    12:23   0:00 python3 -m http.server",
+    "root       733 14.3  0.1  99460 19376 ?        Rl   03:05   0:01 python3 -m http.server",
+  ],
   ["Exit Code: 3\nProcess Group PGID: 16", "Exit Code: 3\nProcess Group PGID: 210"],
 ];
 /** These count only once a replay on the same code has seen them vary. */
@@ -39,6 +48,7 @@ const LEARNED = [
   ["GET / 200 1.204 ms", "GET / 200 0.877 ms"],
   ["order 0b0e2c1a-51f3-4c7e-9d55-3a1f6c2e8b90 placed", "order f47ac10b-58cc-4372-a567-0e02b2c3d479 placed"],
   ["3fa9c21b Blue kettle, shipped", "7e04d8a6 Blue kettle, shipped"],
+  ["time_total: 0.017144", "time_total: 0.038509"],
   ["/tmp/tmp.Xk29aPq0Lm", "/tmp/tmp.b7ZZr1uYtE"],
   ["Listening on localhost:41233 (pid 77)", "Listening on localhost:38001 (pid 81)"],
 ];
@@ -57,6 +67,7 @@ Serve it on http://localhost:38080 with version 2.14.1, pinned to a1b2c3d.
 9fceb02 is the release
 commit e83c5163316f89bfbde7d9ab23ca2e25604af290
 -rw-r--r-- 1 root root 812 Dec 29 12:23 notes.txt
+app          7  0.0  0.0      0     0 ?        S    00:00   0:00 node server.js --port 3000
 3 passed, 1 failed in 0.03s
 ✔ adds 2 and 3 (0.812ms)`;
 
@@ -185,8 +196,9 @@ describe("matching", () => {
       return text.slice(0, index) + edit(found) + text.slice(index + found.length);
     };
     const otherDigit = (digit: string) => String((Number(digit) + 1 + Math.floor(random() * 9)) % 10);
-    // The docs list these: in `ls -l`, all but a file's mode, size and name; a test runner's own timing.
-    const LISTED = /(?<=^-rw-r--r-- )1|Dec 29 12:23(?= notes)|(?<=failed in )0\.03|0\.812/gm;
+    // The docs list these: in `ls -l`, all but a file's mode, size and name; a test runner's own timing; in `ps aux`,
+    // all but the user and the command.
+    const LISTED = /(?<=^app) .* 0:00(?= node)|(?<=^-rw-r--r-- )1|Dec 29 12:23(?= notes)|(?<=failed in )0\.03|0\.812/gm;
     const hidden = DATA.replaceAll(LISTED, (found) => "\0".repeat(found.length));
     const restore = (text: string) => text.replaceAll("\0", (_, at) => DATA[at]);
     const textEdits = {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { serveModel } from "../support/model/server.ts";
-import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, SHOP_TASKS, tasksAsked } from "../support/replay-shop.ts";
+import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, tasksAsked } from "../support/replay-shop.ts";
 import { KEY, sdkShop } from "./sdk-shop.ts";
 
 const NO_KEY = { OPENAI_API_KEY: "" };
@@ -25,7 +25,7 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
   let shop: Awaited<ReturnType<typeof sdkShop>>;
   // It is recorded once, and each test gets a copy of the store and the cache.
   beforeEach(async () => {
-    shop = await sdkShop({ shared, suite: { tasks: SHOP_TASKS.filter(({ id }) => id !== "price") } });
+    shop = await sdkShop({ shared });
     const folders = { store: join(shop.dir, ".benchgate"), cache: shop.cache };
     if (readdirSync(kept).length > 0) {
       for (const [name, dir] of Object.entries(folders)) cpSync(join(kept, name), dir, { recursive: true });
@@ -67,15 +67,10 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
   });
 
   test("runs only the task that sees an edit to a tool's output, and shows the first difference", async () => {
-    shop.write({
-      "shop.sh": SHOP_FILES["shop.sh"]!.toString().replace(
-        "hat > order.txt; echo Ordered",
-        "> order.txt; echo Out of stock",
-      ),
-    });
+    shop.write({ "shop.sh": "echo n/a > order.txt; echo Out of stock\n" });
     const { exitCode, asked } = await shop.gate();
     expect([exitCode, tasksAsked(asked)]).toEqual([1, ["order"]]);
-    const difference = { step: 1, part: "message", before: "Ordered", after: "Out of stock" };
+    const difference = { step: 1, part: "message", before: "Ordered for 12", after: "Out of stock" };
     expect(shop.task("order")).toMatchObject({ replayed: false, replay: { result: "diverged", difference } });
     expect(shop.summary()).toMatch(
       /The agent saw this change\*\* at step 1, in `shop\.sh:1`:\s+```diff\n- .*\n\+ .*Out of stock/,

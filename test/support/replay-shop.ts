@@ -7,9 +7,7 @@ export const skill = (name: string, description: string, body: string) =>
   `---\nname: ${name}\ndescription: ${description}\n---\n${body}\n`;
 
 const shop = (price: string, saved: string, note = "") =>
-  `${note}case $1 in price) echo "A hat costs ${price}";; order) echo ${saved} > order.txt; echo Ordered;; esac\n`;
-
-const SHOP = 'sh "$BENCHGATE_SOURCE/shop.sh"';
+  `${note}echo ${saved} > order.txt; echo "Ordered for ${price}"\n`;
 
 export const SHOP_FILES: Files = {
   "skills/paging/SKILL.md": skill("paging", "Pages through lists", "Pass the cursor on, and wait 30s."),
@@ -19,7 +17,6 @@ export const SHOP_FILES: Files = {
 
 export const SHOP_TASKS = [
   { id: "page", prompt: "List the orders.", rubric: [{ answer: { contains: "Listed" } }] },
-  { id: "price", prompt: "Find the price.", rubric: [{ answer: { contains: "Found" } }] },
   { id: "order", prompt: "Place an order.", rubric: [{ file: "order.txt", contains: "hat" }] },
 ];
 
@@ -28,8 +25,7 @@ export const TRIGGER_TASK = { id: "trigger", prompt: "List the orders.", trigger
 
 export const SHOP_PLAYS: Play[] = [
   { when: ["List the orders."], moves: [{ skill: "paging" }, { say: "Listed." }] },
-  { when: ["Find the price."], moves: [{ bash: `${SHOP} price; ls -la` }, { say: "Found it." }] },
-  { when: ["Place an order."], moves: [{ bash: `${SHOP} order` }, { say: "Placed." }] },
+  { when: ["Place an order."], moves: [{ bash: 'sh "$BENCHGATE_SOURCE/shop.sh"; ls -la' }, { say: "Placed." }] },
 ];
 
 /** Each change, with the tasks that must run live for it. */
@@ -45,10 +41,10 @@ export const SHOP_CHANGES = {
     files: { "skills/paging/SKILL.md": skill("paging", "Pages through lists", "Pass the cursor on, and wait 60s.") },
     live: ["page"],
   },
-  "a tool's output": { files: { "shop.sh": shop("13", "hat") }, live: ["price"] },
+  "a tool's output": { files: { "shop.sh": shop("13", "hat") }, live: ["order"] },
   "an unused skill's description": {
     files: { "skills/refunds/SKILL.md": skill("refunds", "Gives money back", "Ask for the order.") },
-    live: ["page", "price", "order"],
+    live: ["page", "order"],
   },
   "a break that the model never sees": { files: { "shop.sh": shop("12", "cap") }, live: ["order"] },
 } satisfies Record<string, { files: Files; live: string[] }>;

@@ -2,7 +2,7 @@ import type { SkillRules } from "../probe/skill.ts";
 import type { McpServer } from "../schema.ts";
 import type { StreamState } from "./stream-state.ts";
 
-/** All that is particular to one agent CLI. Paths start at the trial's fresh HOME. */
+/** The parts that are specific to one agent CLI. Paths start at the trial's fresh HOME. */
 export interface Adapter {
   package: string;
   bin: string;
@@ -24,9 +24,9 @@ export interface Adapter {
   start(setup: CliSettings): { args: string[]; env: Record<string, string>; files: Record<string, string> };
   /** Whether an event is one that only this CLI prints, which is how saved streams are told apart. */
   prints(event: unknown): boolean;
-  /** Takes in one line of its standard output, parsed. */
+  /** Handles one line of its standard output, parsed. */
   read(event: unknown, stream: StreamState): void;
-  /** Takes in one line of its standard error. */
+  /** Handles one line of its standard error. */
   readError?(line: string, stream: StreamState): void;
   /** For what its stream leaves out and its own session log has. Each line is read after the run, parsed. */
   log?: { glob: string; reader(stream: StreamState): (entry: unknown) => void };
@@ -37,7 +37,7 @@ export interface CliSettings {
   baseUrl?: string;
   args: string[];
   home: string;
-  /** It goes on with the only session that its HOME has. */
+  /** Continue the only session in its HOME. */
   resume?: boolean;
   mcp: Record<string, McpServer>;
   /** Claude Code plugins: their folders, their MCP servers, and the servers that the workspace's .mcp.json names. */

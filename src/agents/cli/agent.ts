@@ -44,7 +44,7 @@ export async function cliAgent(options: AgentOptions<CliSpec>): Promise<Agent> {
   const setup = settingsOf(options);
   const installed = await install(adapter.package, spec.version ?? options.storedVersions?.get(spec.use), options);
   const skills = options.skills.map((dir) => readSkill(source, dir, adapter.skills));
-  // A later release may have learnt the current protocol, which is for the trials to show.
+  // A later release may support the current protocol. The trials will show that.
   const isLater = naturalOrder(installed.version, DEFAULT_AGENTS[spec.use].version) > 0;
   const { signInServers, ...offer } = probeOffer(options, adapter.skills, adapter.olderMcpOnly && !isLater);
   const cli = {

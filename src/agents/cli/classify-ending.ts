@@ -29,7 +29,7 @@ export function classifyEnding(
   if (deadServer !== undefined) return error(`the MCP server ${deadServer} did not start this time`);
   if (recorder.overflowed) return fail(`the agent went past the limit of ${MOST_EVENTS} steps and messages`);
   if (gaveUp !== undefined) return fail(`the agent stopped: ${excerpt(gaveUp, 600)}`);
-  if (trouble?.kind === "agent") return fail(`the provider turned the agent's request down: ${trouble.message}`);
+  if (trouble?.kind === "agent") return fail(`the provider rejected the agent's request: ${trouble.message}`);
   if (trouble)
     return error(
       `the provider ${finished.timedOut ? "was still failing when time ran out" : "failed"}: ${trouble.message}`,
@@ -38,6 +38,7 @@ export function classifyEnding(
   if (finished.timedOut)
     return replied ? fail(timeoutMessage(timeoutMs)) : error("the model had not replied when time ran out");
   if (finished.exitCode !== 0) return fail(crashMessage(finished));
-  if (!completed) return error("the agent's output has no end that benchgate knows. Check its version and args");
+  if (!completed)
+    return error("the agent's output has no final event that benchgate recognises. Check its version and args");
   return { ending: "finished" };
 }

@@ -77,7 +77,7 @@ export const codex: Adapter = {
       const skill = /^<skill>\n<name>.*\n<path>.*\/(.{1,128})\/SKILL\.md</.exec(given)?.[1];
       if (skill !== undefined) stream.preload(skill);
       const code = textAt(entry, "payload.error.codex_error_info");
-      // A refusal is in the provider's own words, which may be any.
+      // A refusal's text varies by provider, so only its code identifies it.
       if (code?.includes("_policy") && stream.trouble) stream.complain(`${stream.trouble.message} (${code})`);
     },
   },

@@ -110,13 +110,13 @@ function literal(values: Record<string, string>): Record<string, string> {
 function resultOf(event: unknown): CallResult {
   if (at(event, "status") !== "error") return { output: textAt(event, "output") };
   const message = textAt(event, "error.message") ?? textAt(event, "output") ?? "failed";
-  // An MCP tool's own words are buried in a copy of the whole exchange.
+  // An MCP tool's error text is nested in a copy of the whole exchange.
   const response = parseLine(/ with response: \[(.*)\]$/s.exec(message.slice(0, 100_000))?.[1] ?? "");
   const error = contentAt(response, "functionResponse.response.content") || message;
   return { error, refused: at(event, "error.type") === "policy_violation" };
 }
 
-/** The result that follows is an error with no cause. A reply that is cut off is the provider's doing. */
+/** The result that follows is an error with no cause. A reply that is cut off is the provider's error. */
 function readInvalidReply(event: unknown, stream: StreamState): void {
   const message = textAt(event, "message") ?? "an error";
   if (message.includes("without a finish reason")) stream.complain(message);

@@ -22,7 +22,7 @@ export interface HomeContents {
   shared: [from: string, to: string][];
 }
 
-/** Fills the fresh HOME, so that the workspace's diff is the agent's alone. Gives what went wrong, if anything. */
+/** Fills the fresh HOME, so that the workspace's diff is the agent's alone. Returns an error message, or "". */
 export async function populateHome(
   { adapter, options: { source }, instructions, skills, shared }: HomeContents,
   environment: Environment,

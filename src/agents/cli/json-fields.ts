@@ -1,4 +1,4 @@
-// The CLIs' streams change from release to release, so a field that is missing or of another type is passed over.
+// The CLIs' streams change from release to release, so a field that is missing or of another type is ignored.
 import { isObject } from "../../lib/input/json.ts";
 
 /** The value at a path such as `message.content`. */

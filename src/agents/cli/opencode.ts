@@ -30,7 +30,7 @@ export const opencode: Adapter = {
     /^[^/]+\/./.test(model) ? [] : [`opencode names a model with its provider, such as anthropic/${model}.`],
 
   start: (setup) => ({
-    // Without a title it asks a model for one, and leaves that out of its usage. Only its log tells of retries.
+    // Without a title it asks a model for one, and leaves that out of its usage. Only its log shows retries.
     args: [
       "run",
       "--format=json",
@@ -60,7 +60,7 @@ export const opencode: Adapter = {
     const retried = / message="stream error" .*? small=false .*?error\.error="(?:AI_\w+: )?([^"]*)/.exec(line)?.[1];
     const unknown = /ProviderModelNotFoundError: ([^"\\]*)/.exec(line)?.[1];
     if (unknown !== undefined) stream.complain(unknown);
-    // The stream's last word on a failure has the status, and may come first.
+    // The stream's final error event has the status, and may come first.
     else if (retried !== undefined && !stream.completed) stream.complain(retried);
     stream.deadServer ??= / message="server unavailable" key=([\w-]+)/.exec(line)?.[1];
   },
@@ -94,7 +94,7 @@ function readCall(part: unknown, stream: StreamState): void {
   const id = textAt(part, "callID") ?? "";
   const tool = textAt(part, "tool") ?? "";
   const state = at(part, "state");
-  // A call of an unknown tool, or with unfit arguments, shows as a successful call of `invalid`.
+  // A call of an unknown tool, or with invalid arguments, shows as a successful call of `invalid`.
   if (tool === "invalid") {
     stream.begin(id, textAt(state, "input.tool") ?? tool, {});
     stream.end(id, { error: textAt(state, "input.error") ?? "invalid call" });

@@ -7,7 +7,7 @@ import { pluginServerName } from "../probe/plugin-servers.ts";
 import type { CliSettings } from "./adapter.ts";
 import { at, parseLine } from "./json-fields.ts";
 
-/** Plugins are loaded where they lie in the arm's source, so they can use what its `build` installed. */
+/** Plugins are loaded in place from the arm's source, so they can use what its `build` installed. */
 export function pluginSettings({ source, plugins }: AgentOptions, environment: Environment): CliSettings["plugins"] {
   if (plugins.length === 0) return undefined;
   const file = environment.readFile("workspace", ".mcp.json", MEGABYTE);

@@ -34,7 +34,7 @@ export class StreamState {
   deadServer?: string;
   /** Servers that the agent is expected to go on without. */
   optionalServers: string[] = [];
-  /** Trouble with the provider that no reply has followed. */
+  /** A provider error with no successful reply after it. */
   trouble?: Trouble & { message: string; status?: number };
   /** The provider asked for less traffic at some point, even if the run went on. */
   throttled = false;
@@ -51,7 +51,7 @@ export class StreamState {
     this.#servers = [...new Set([...this.#servers, ...names])].slice(0, MOST_SERVERS);
   }
 
-  /** The model is replying, so any trouble with its provider is over. */
+  /** The model is replying, so any earlier provider error is cleared. */
   hear(): void {
     this.replied = true;
     this.idle = false;
@@ -109,7 +109,7 @@ export class StreamState {
     }
   }
 
-  /** A total, in place of all that was added. */
+  /** Replaces the counts so far with a total. */
   setTokens(...parts: Tokens[]): void {
     this.#tokens = {};
     for (const part of parts) this.addTokens(part);

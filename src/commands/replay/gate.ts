@@ -37,7 +37,7 @@ export interface GateReplay {
   tasks: GateTask[];
   /** Set where tasks need live trials and there is no key. */
   withoutKey?: Decision;
-  /** Keeps the candidate's trials for later pushes, of the tasks that this decision has nothing against. */
+  /** Saves the candidate's recordings for later pushes, for the tasks that passed. */
   keep: (decision: Decision) => Promise<void>;
 }
 
@@ -80,7 +80,7 @@ export async function replayGate(
     withoutKey: unset.length > 0 && needed.length > 0 ? withoutKey(run, needed, unset) : undefined,
     keep: (decision) =>
       replayer.save(async () => {
-        const fine = new Set(unobjected(decision));
+        const fine = new Set(passingTasks(decision));
         for (const task of tasks) {
           const recordings = await replayer.fresh(task);
           if (recordings.length === 0) continue;
@@ -106,8 +106,8 @@ function forPlanner(task: TaskInfo): GateTask {
   return replay?.result === "cleared" ? { ...task, replayed: replay.outcomes } : task;
 }
 
-/** A reason that names no task is about all of them. */
-function unobjected({ reasons, tasks }: Decision): string[] {
+/** A reason that names no task applies to all of them. */
+function passingTasks({ reasons, tasks }: Decision): string[] {
   const objections = reasons.filter(({ verdict }) => verdict !== "pass");
   return tasks
     .filter(

@@ -14,17 +14,17 @@ import type { RunContext } from "../shared/run-context.ts";
 import { Replayer, isReplayable, whyReplayIsOff } from "./replayer.ts";
 import { cleared, resultOf } from "./screen.ts";
 
-/** Where the model took less than this in all, its pace cannot have mattered. */
+/** If the model took less than this in total, its speed cannot have mattered. */
 const NOTICEABLE_MS = 500;
 
 export interface RecordReplay {
-  /** A task's plan, with the live trials that its recordings spare or call for. */
+  /** Adds to a task's plan the number of live trials that it needs. */
   plan: (task: RecordTask) => RecordTask;
   /** Adds this run's recordings to the cache, each after a replay on its own arm. */
   keep(): Promise<void>;
 }
 
-/** Finds the recordings that are still trials of this commit. Only live trials ever enter the store. */
+/** Finds the recordings that still match on this commit. Only live trials ever enter the store. */
 export async function replayRecord(
   context: RunContext,
   run: OpenRun,
@@ -37,8 +37,8 @@ export async function replayRecord(
   // An older commit must not replace the newer one's recordings.
   const tasks = suite.tasks.filter((task) => !position.late && isReplayable(suite, arm.treatment, task));
   const latest = position.earlier.at(-1);
-  // The only reason to record one commit again is to watch the model.
-  const watches =
+  // The only reason to record one commit again is to check the model for drift.
+  const checksDrift =
     live || (latest?.arm.fingerprint === run.header.arms[arm.name]?.fingerprint && latest?.commit === position.commit);
   const nextWindow = baselineOf(position.earlier.slice(1 - GATE_SPAN.runs));
 
@@ -51,7 +51,7 @@ export async function replayRecord(
     const stored = nextWindow.counts(arm.treatment.name, task)?.trials ?? 0;
     const lacking = RECORDINGS_PER_TASK - set.recordings.length;
     if (replay.result !== "cleared") return { replay, trials: Math.max(1, lacking) };
-    const trials = Math.max(lacking, RECORDINGS_PER_TASK - stored, Number(watches || accepted(task.id)));
+    const trials = Math.max(lacking, RECORDINGS_PER_TASK - stored, Number(checksDrift || accepted(task.id)));
     return { trials, replay: trials === 0 ? replay : { result: "upkeep" as const, replays: replay.replays } };
   });
   const off = whyReplayIsOff(suite, arm.treatment);
@@ -87,8 +87,8 @@ export async function replayRecord(
 }
 
 /**
- * The base's recordings if all of them still hold, or else the merged change's. Keeping only those that hold would
- * in time leave just the trials that avoid whatever is often edited.
+ * The base's recordings if all of them still match, or else the merged pull request's. Keeping only those that match
+ * would bias the set towards trials that avoid frequently edited files.
  */
 async function carryOver(
   replayer: Replayer,

@@ -47,7 +47,7 @@ export class Replayer {
     this.#limit = Math.min(context.options.concurrency ?? suite.run.concurrency, 2 * availableParallelism());
   }
 
-  /** It waits for all that have started before it throws. */
+  /** On an error, it waits for the running tasks before it throws. */
   async eachTask<Result>(tasks: readonly Task[], use: (task: Task) => Promise<Result>): Promise<Map<string, Result>> {
     this.#atOnce = Math.max(1, Math.floor(this.#limit / tasks.length));
     const entryOf = async (task: Task): Promise<[string, Result]> => {
@@ -60,7 +60,7 @@ export class Replayer {
     return new Map(entries);
   }
 
-  /** Replays recordings until one does not hold. The first goes alone, since a change that one sees, most do. */
+  /** Replays recordings until one fails. The first runs alone, since a change usually affects all of them or none. */
   async untilOneFails(
     arm: PreparedArm,
     task: Task,
@@ -77,7 +77,7 @@ export class Replayer {
     return done;
   }
 
-  /** From now on, each task's first trials in this arm are recorded. Their outcomes have no part in the choice. */
+  /** From now on, each task's first trials in this arm are recorded. The choice does not depend on their outcomes. */
   record({ runner, name, treatment }: PreparedArm): void {
     const dir = mkdtempSync(join(this.context.scratchDir, "recordings-"));
     runner.recorder = {
@@ -97,7 +97,7 @@ export class Replayer {
     return Promise.all([...files.values()].map((file) => unpack(readFileSync(file)) as Promise<Recording>));
   }
 
-  /** The cache only saves money, so trouble with it is a warning. */
+  /** The cache only saves money, so a failure to write it is only a warning. */
   async save(write: () => Promise<unknown>): Promise<void> {
     try {
       makeFolder(this.cache.dir);

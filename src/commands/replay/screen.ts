@@ -23,7 +23,7 @@ export interface Arms {
   candidate: PreparedArm;
 }
 
-/** What replay says of one task of a gate: by the base's recordings, or else by those of an earlier push. */
+/** Replays one task of a gate: from the base's recordings, or else from those of an earlier push. */
 export async function screenTask(replayer: Replayer, arms: Arms, task: Task): Promise<TaskReplay> {
   const base = await replayer.cache.read("base", task);
   const byBase =
@@ -32,7 +32,7 @@ export async function screenTask(replayer: Replayer, arms: Arms, task: Task): Pr
 
   const own = await replayer.cache.read("change", task);
   if (typeof own === "string") return byBase;
-  // A failure was excused by the base of that time, and this one may do better.
+  // That failure was accepted against an older base. The current base may pass.
   if (own.baseline !== arms.baseline.fingerprint && own.recordings.some(({ outcome }) => outcome === "fail"))
     return byBase;
   const varying = [...own.varying, ...(typeof base === "string" ? [] : base.varying)];
@@ -69,7 +69,7 @@ async function byRecordings(
   const failure = done.find(({ replay }) => replay.is !== "held");
   if (failure) {
     const { recording, replay } = failure;
-    // Only the base's own replay tells a change's doing from text that varies, and from a recording of older code.
+    // A replay on the base separates the change's effect from varying text and from a recording of older code.
     const known = varying.size;
     const learning = recording.arm === baseline?.fingerprint;
     const onBase = baseline && (await replayTrial(baseline, task, recording, { varying, learning }));
@@ -90,7 +90,7 @@ async function byRecordings(
   if (onBase.some(({ replay }) => replay.is !== "held")) return { result: "outdated", replays };
   const reports = done.flatMap(({ replay }) => (replay.is === "held" ? replay.report : []));
   const risen = risenFigure(reports, recordings, replayer.suite.policy);
-  if (risen) return { result: "other", cause: `its figure for ${risen} has risen`, replays };
+  if (risen) return { result: "other", cause: `${risen} increased`, replays };
   return cleared(reports, recordings, { replays, trials: isCritical ? RULE.criticalTrials : 1 });
 }
 
@@ -124,7 +124,7 @@ function stepOf(replay: Replay): number {
   return replay.is === "diverged" ? replay.difference.step : Infinity;
 }
 
-/** A slower tool is nothing that the model sees, and a limit in `maxIncrease` may still be about it. */
+/** The model cannot see that a tool got slower, but `maxIncrease` may still limit that. */
 function risenFigure(reports: TrialReport[], recordings: Recording[], { maxIncrease }: Policy): string | undefined {
   return METRICS.find((metric) => {
     const limit = maxIncrease[metric];

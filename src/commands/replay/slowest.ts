@@ -9,8 +9,8 @@ import type { Replayer } from "./replayer.ts";
 const SLOW_MS = 1000;
 
 /**
- * A replay answers at once, so it cannot show that a change made a team's own agent give up on a slow reply. So the
- * recording with the slowest reply is replayed once more, at the model's own pace. If it fails then, no task is cleared.
+ * A replay answers at once, so it cannot show that a change made a team's own agent time out on a slow reply. So the
+ * recording with the slowest reply is replayed once more, at its original speed. If it fails then, no task is cleared.
  */
 export async function withSlowestReply(
   replayer: Replayer,

@@ -12,7 +12,7 @@ import {
   without,
 } from "./protocol.ts";
 
-/** Claude Code sends this as system text, and the API takes it off again. */
+/** Claude Code sends this as system text, and the API strips it. */
 const BILLING = /^x-anthropic-billing-header:[^\n]*$/;
 
 const uncached = (block: unknown): unknown => (isObject(block) ? without(block, "cache_control") : block);

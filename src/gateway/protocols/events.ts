@@ -1,7 +1,7 @@
 import { isObject } from "../../lib/input/json.ts";
 import { type Protocol, parsed } from "./protocol.ts";
 
-/** These differ between two pieces of one text, and the later one's values will do for both. */
+/** These differ between two pieces of one text, and the later piece's values are kept. */
 const PER_PIECE = new Set(["sequence_number", "obfuscation", "usageMetadata", "created"]);
 
 /**
@@ -18,7 +18,7 @@ export class EventLog {
     return this.#events.map(({ data }) => data);
   }
 
-  /** Gives the event's data. */
+  /** Returns the event's parsed data. */
   add(name: string | undefined, text: string): unknown {
     const data = parsed(text);
     if (name === "ping") return data;
@@ -35,7 +35,7 @@ export class EventLog {
     return data;
   }
 
-  /** As a stream again. */
+  /** Serialises the events as a stream. */
   text(): string {
     return this.#events
       .map(({ name, data }) => eventText(name, isObject(data) ? JSON.stringify(data) : String(data)))

@@ -113,7 +113,7 @@ export const chat: Protocol = {
   },
 };
 
-/** The two APIs, and those for embeddings and compaction, differ only in their words for input and output. */
+/** The two APIs, and those for embeddings and compaction, differ only in their field names for input and output. */
 export function openAiTokens(usage: unknown): Tokens | undefined {
   const count = (...paths: string[]): number | undefined =>
     paths.map((path) => numberAt(usage, path)).find((value) => value !== undefined);

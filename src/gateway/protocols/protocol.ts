@@ -2,10 +2,10 @@ import { isObject } from "../../lib/input/json.ts";
 
 export type Json = Record<string, unknown>;
 
-/** All that is particular to one provider's API. A reply that is not streamed is read as one event. */
+/** The parts that are specific to one provider's API. A reply that is not streamed is read as one event. */
 export interface Protocol {
   path: RegExp;
-  /** Takes a request apart, and leaves out the ids and metadata that the model does not see. */
+  /** Splits a request into parts, and leaves out the ids and metadata that the model does not see. */
   split(request: Json): { settings: Json; tools: unknown[]; system: unknown[]; messages: unknown[] };
   /** The results of tool calls that a request carries. */
   results(request: Json): ToolResult[];
@@ -17,7 +17,7 @@ export interface Protocol {
 export interface ToolResult {
   id: string;
   text: string;
-  /** Only Anthropic's API says so. */
+  /** OpenAI's APIs have no such flag. */
   failed?: boolean;
 }
 
@@ -25,7 +25,7 @@ export interface Reply {
   model?: string;
   tokens?: Tokens;
   items: ({ text: string } | { id: string; name: string; input: unknown })[];
-  /** It came to the end that its protocol defines, and was not cut short. */
+  /** The reply has its protocol's final event. */
   complete: boolean;
   /** An error that came after the status of 200. */
   error?: string;
@@ -48,7 +48,7 @@ export function without(value: unknown, ...keys: string[]): Json {
   return Object.fromEntries(Object.entries(isObject(value) ? value : {}).filter(([key]) => !keys.includes(key)));
 }
 
-/** A list as it is, and anything else that is there as a list of one. */
+/** Wraps a single value in a list. Null and undefined become an empty list. */
 export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : value == null ? [] : [value];
 }
@@ -68,7 +68,7 @@ export function mapField(value: unknown, key: string, map: (item: unknown) => un
   return isObject(value) && Array.isArray(value[key]) ? { ...value, [key]: value[key].map(map) } : value;
 }
 
-/** JSON where it is JSON, and otherwise the text. */
+/** Parses JSON, or returns the text if it is not JSON. */
 export function parsed(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -7,22 +7,22 @@ import { fingerprintOf } from "../../lib/input/hash.ts";
 import { LARGEST_FOLDER, LARGEST_RECORDING, RECORDINGS_PER_TASK, isOld } from "./limits.ts";
 import { recordingSchema } from "./recording.ts";
 
-/** Raise it when a request would be taken apart differently. Older files then count as missing. */
+/** Increase it when requests are split into parts differently. Older files are then not used. */
 const FORMAT = 1;
 
 const setSchema = z.object({
   format: z.literal(FORMAT),
-  /** Of the file's own name, so that it cannot stand in for another task's. */
+  /** Equals the file's name, so that a renamed file is not used for another task. */
   key: z.string(),
   task: z.string(),
-  /** For a change's own: the fingerprint of the base that its trials were held against. */
+  /** For a pull request's recordings: the fingerprint of the base that they were compared with. */
   baseline: z.string().optional(),
   /** See `MatchRules`. */
   varying: z.array(z.string()),
   recordings: z.array(recordingSchema),
 });
 
-/** A task's recordings. They are one file, so that none can go missing alone and leave the rest to clear the task. */
+/** A task's recordings. They share one file, so that a partial loss cannot leave a subset that clears the task. */
 export type RecordingSet = Omit<z.output<typeof setSchema>, "format" | "key" | "task">;
 
 /** `record` keeps the base's, and `gate` those of the change under test. */
@@ -34,7 +34,7 @@ export interface RecordedTask {
   holdout?: boolean | undefined;
 }
 
-/** Holdout tasks' recordings are in a folder beside this one, which is never handed on. */
+/** Holdout tasks' recordings are in a separate folder, which is never uploaded. */
 export function recordingsFolder(dir: string, origin: Origin, holdout = false): string {
   return join(dir, holdout ? `${origin}-holdout` : origin);
 }
@@ -80,7 +80,7 @@ export class RecordingCache {
     rmSync(this.#fileOf(origin, task), { force: true });
   }
 
-  /** Removes what is too old, what a task left before it became a holdout, and the oldest of what is over the limit. */
+  /** Removes expired files, a task's files from before it became a holdout, and the oldest files over the size limit. */
   prune(origin: Origin, tasks: readonly RecordedTask[]): void {
     for (const task of tasks) this.remove(origin, { ...task, holdout: !task.holdout });
     for (const folder of [false, true].map((holdout) => this.#folderOf(origin, holdout)).filter(existsSync)) {
@@ -109,7 +109,7 @@ function keyOf({ id, fingerprint }: RecordedTask): string {
   return fingerprintOf([id, fingerprint]);
 }
 
-/** Brotli's window spans all of a task's recordings, which repeat each other. It has no checksum, so one goes first. */
+/** Brotli's window spans all of a task's recordings, which repeat each other. It has no checksum, so one is prepended. */
 export async function pack(data: object): Promise<Buffer> {
   const json = JSON.stringify(data);
   const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 22 };

@@ -37,7 +37,7 @@ function hasText({ after, text }: Line): boolean {
   return after !== undefined && text.trim() !== "";
 }
 
-/** A long line is cut to the place where it leaves the other side's. */
+/** A long line is shortened to the text around its first difference. */
 function excerptOf(lines: string[], others: string[]): string {
   const kept = lines.slice(0, MOST_LINES).map((line, index) => {
     if (line.length <= LONGEST_LINE) return line;

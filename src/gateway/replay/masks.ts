@@ -39,6 +39,10 @@ export const NOISE: RegExp[] = [
   // `ls -l`: dates, and the sizes of folders, which depend on the file system. Columns are as wide as their widest.
   /^([-l][-rwxsStT]{9})[.+@]? +\d+ +\S+ +\S+ +([\d.,]+[KMGT]?) +(?:[A-Z][a-z]{2} +\d+ +[\d:]{4,5}|[\d-]{10} [\d:.]+(?: [+-]\d{4})?)( )/g,
   /^(d[-rwxsStT]{9})[.+@]? +\d+ +\S+ +\S+ +[\d.,]+[KMGT]? +(?:[A-Z][a-z]{2} +\d+ +[\d:]{4,5}|[\d-]{10} [\d:.]+(?: [+-]\d{4})?)( )/g,
+  // curl's progress meter, `stat`, and the use of resources in `ps aux`.
+  /(?:\r|\\r|^)[ \d.kMG]{40,50}(?:[ \d-]{2}:[\d-]{2}:[\d-]{2} ){3}[ \d.kMG]{5}/g,
+  /^(Device: )\S{1,20}(?:\t|\\t)Inode: \d+ +(Links: )/g,
+  /^([\w+-]{1,32}) +(\d{1,8}) +\d+\.\d +\d+\.\d +\d+ +\d+ (\?|pts)\S* +[A-Z][\w<+]{0,4} +\S{5} +\d+:\d\d /g,
   // `git log`, whose commits a set-up may have made.
   /^(Date: {3})[A-Z][a-z]{2} [A-Z][a-z]{2} \d\d? [\d:]{8} \d{4} [+-]\d{4}$/g,
 ];
@@ -50,14 +54,14 @@ export const LS_ROW = /^[-ld][-rwxsStT]{9}/;
 /** A kind of value that may differ between a recording and its replay. */
 export interface ValueMask {
   pattern: RegExp;
-  /** Whether these two are known to stand for the same. */
+  /** Whether the two values are known to be equivalent. */
   same?(recorded: string, now: string, clocks: { recorded: Clock; now: Clock }): boolean;
   /**
-   * Otherwise they do only where a replay on the recording's own arm saw them differ: in such a `line`, or for that
-   * very `value`.
+   * Otherwise they match only if a replay on the recording's own arm saw a difference: in the same `line`, or for the
+   * same `value`.
    */
   learned?: "line" | "value";
-  /** The model may use it in a later call, where a replay must put the new one. */
+  /** The model may use it in a later call, so a replay must substitute the new value. */
   reused?: boolean;
 }
 
@@ -75,9 +79,9 @@ const COMMITS = [
 /** As `git log --oneline` and `git rev-parse` print one. An order's id looks the same, so it must be seen to vary. */
 const BARE_HASH = /(?<=^(?:\* )?)(?:[\da-f]{40}$|[\da-f]{7,12}(?= \S))/g;
 
-/** In order: the first to match a text takes it. */
+/** The first pattern that matches a text applies. */
 export const VALUES: ValueMask[] = [
-  // Ids that the agent CLIs make up for sessions, subagents and background commands.
+  // Ids that the agent CLIs generate for sessions, subagents and background commands.
   {
     pattern:
       /(?<=\/claude-\d{1,10}\/[\w-]{1,300}\/)[\da-f-]{36}|(?<=agentId: |with ID: |<task-id>|\/tasks\/(?=\w+\.output))[a-z\d]{7,17}\b|\b(?:ses|tool)_[\da-f]{12}[A-Za-z\d]{14}\b/g,
@@ -90,6 +94,8 @@ export const VALUES: ValueMask[] = [
     same: always,
     reused: true,
   },
+  // The process id in a row of `ps aux`, as `NOISE` leaves it.
+  { pattern: /(?<=^[\w+-]{1,32}\0)\d{1,8}(?=\0(?:\?|pts))/g, same: always, reused: true },
   { pattern: /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, learned: "value", reused: true },
   { pattern: new RegExp(COMMITS.join("|"), "g"), same: (recorded, now) => areUnrelated(recorded, now), reused: true },
   { pattern: BARE_HASH, learned: "value", reused: true },
@@ -99,7 +105,7 @@ export const VALUES: ValueMask[] = [
   { pattern: pattern(String.raw`(?<![\w.])DURATION`), learned: "line" },
   {
     pattern:
-      /(?<=(?:duration|elapsed|took|latency|uptime|[a-z_]time|[a-z_]ms)[a-z_]{0,12}\\?"?[:=] ?)\d{1,12}(?:\.\d{1,20})?(?:e-\d+)?/gi,
+      /(?<=(?:duration|elapsed|took|latency|uptime|time_|[a-z_]time|[a-z_]ms)[a-z_]{0,12}\\?"?[:=] ?)\d{1,12}(?:\.\d{1,20})?(?:e-\d+)?/gi,
     learned: "line",
   },
   { pattern: /(?<=\b(?:pid|process(?: id)?)\\?"?:?[ =]?)\d{1,8}\b/gi, learned: "line", reused: true },

@@ -11,24 +11,24 @@ export interface MatchRules {
   masks: RegExp[];
   /** Places that were seen to differ between two runs of the same code. */
   varying: Set<string>;
-  /** This is such a second run, so it adds to `varying`. */
+  /** This replay runs the same code as its recording, so it adds to `varying`. */
   learning: boolean;
 }
 
-/** What a match showed. It counts only once the whole request has matched. */
+/** What a comparison found. It is applied only once the whole request has matched. */
 interface Findings {
   renamed: Map<string, string>;
   varying: string[];
 }
 
-/** A shorter value, such as a process id, turns up by chance. It is replaced only where it is used as an id. */
+/** A shorter value, such as a process id, also occurs by chance. It is replaced only where it is used as an id. */
 const SHORTEST_UNIQUE = 6;
 const SHORT_HASH_LENGTHS = [7, 8, 9, 10, 11, 12];
 const USE_OF_ID = String.raw`(?<=(?:\bkill(?: -\w{1,8})?(?: --)? -?|\b(?:ps|wait|lsof)(?: -\w{1,4})? |/proc/|(?:pid|session_id|port|<command_sessions>\w+)\W{1,6}|(?:localhost|127\.0\.0\.1):))`;
 
 /** Decides whether a model could tell a recorded request from a new one. It lasts for one replay. */
 export class Matcher {
-  /** Recorded ids, with those that stand for them in this replay. */
+  /** Maps recorded ids to their values in this replay. */
   readonly #renamed = new Map<string, string>();
   #renaming: RegExp | undefined;
   /** A conversation repeats its messages in every request. */
@@ -134,7 +134,7 @@ export class Matcher {
     return true;
   }
 
-  /** A line without its noise, as words and what lies between them, and the values that were taken out of it. */
+  /** A line without its noise, split into words and separators, and the values that were taken out of it. */
   #shapeOf(line: string): { words: string[]; values: { mask: ValueMask; text: string }[] } {
     const { masks } = this.rules;
     const own = (): string => masks.reduce((rest, mask) => rest.replaceAll(mask, "\0"), line);

@@ -17,14 +17,14 @@ export interface ReplayOptions {
   shiftPids?: boolean;
 }
 
-/** Hands out a recording's replies, for as long as each request matches one that it holds. */
+/** Serves a recording's replies while each request matches a recorded one. */
 export class Player {
   difference: Omit<Difference, "step"> | undefined;
   /** The time that the model would have taken, and this replay did not. */
   savedMs = 0;
   readonly matcher: Matcher;
   readonly #unasked: Set<Exchange>;
-  readonly #excused = new Set<Exchange>();
+  readonly #ignored = new Set<Exchange>();
   readonly #served = new Map<Exchange, { done: Promise<void>; resolve(): void }>();
   readonly #portableParts = new Map<string, string>();
   #modelTimeUntil = 0;
@@ -39,7 +39,7 @@ export class Player {
     this.#unasked = new Set(recording.exchanges);
   }
 
-  /** By content and not by order, since subagents run side by side. Where none matches, `difference` is set. */
+  /** Matches by content and not by order, since subagents run in parallel. If none matches, `difference` is set. */
   take(user: string, shown: string[]): Exchange | undefined {
     if (this.difference) return undefined;
     const now = shown.map((part) => once(this.#portableParts, part, () => portablePart(part, this.portable)));
@@ -75,16 +75,16 @@ export class Player {
     this.#modelTimeUntil = Math.max(this.#modelTimeUntil, exchange.to);
   }
 
-  /** The trial was decided by the replies so far, so what the agent asks or leaves unasked after them is no difference. */
-  forgive(): void {
+  /** The replies so far decided the trial, so later requests, extra or missing, do not count as a difference. */
+  ignoreRest(): void {
     this.difference = undefined;
-    for (const exchange of this.#unasked) this.#excused.add(exchange);
+    for (const exchange of this.#unasked) this.#ignored.add(exchange);
   }
 
   /** Call it when the trial is over. A request that was recorded and never came is a difference too. */
   end(): void {
-    const missing = [...this.#unasked].find((exchange) => !exchange.optional && !this.#excused.has(exchange));
-    if (missing) this.difference ??= { part: "end", before: this.#lastWords(this.#partsOf(missing)), after: "" };
+    const missing = [...this.#unasked].find((exchange) => !exchange.optional && !this.#ignored.has(exchange));
+    if (missing) this.difference ??= { part: "end", before: this.#lastMessage(this.#partsOf(missing)), after: "" };
   }
 
   #serving(exchange: Exchange): { done: Promise<void>; resolve(): void } {
@@ -99,7 +99,7 @@ export class Player {
   }
 
   #differenceFrom(candidates: Exchange[], now: string[]): Omit<Difference, "step"> {
-    if (candidates.length === 0) return { part: "end", before: "", after: this.#lastWords(now) };
+    if (candidates.length === 0) return { part: "end", before: "", after: this.#lastMessage(now) };
     const present = new Set(now);
     const distanceOf = (parts: string[]): number => parts.length - 2 * parts.filter((part) => present.has(part)).length;
     const recorded = candidates.map((exchange) => this.#partsOf(exchange));
@@ -107,7 +107,7 @@ export class Player {
     return firstDifference(this.matcher, recorded[distances.indexOf(Math.min(...distances))]!, now);
   }
 
-  #lastWords(parts: string[]): string {
+  #lastMessage(parts: string[]): string {
     return firstDifference(this.matcher, [], parts.slice(-1)).after;
   }
 }

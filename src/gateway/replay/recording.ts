@@ -6,7 +6,7 @@ import { LARGEST_RECORDING } from "./limits.ts";
 const exchangeSchema = z.object({
   /** Who asked: a route's user, or the judge. */
   user: z.string(),
-  /** Places in `parts`. */
+  /** Indexes into `parts`. */
   shown: z.array(z.int().min(0)),
   /** A replay need not make this request. */
   optional: z.boolean(),
@@ -31,14 +31,14 @@ export const recordingSchema = z.object({
   seed: z.number(),
   outcome: z.enum(["pass", "fail"]),
   checks: z.array(z.object({ name: z.string(), status: z.string() })),
-  /** With the judge's. */
+  /** Includes the judge's cost. */
   costUsd: z.number().nullable(),
   /** By metric. */
   figures: z.record(z.string(), z.number()),
   parts: z.array(z.string()),
   /** In the order that their replies ended. */
   exchanges: z.array(exchangeSchema),
-  /** Its exchanges were left out. It stays, since the task's other recordings cannot speak for it. */
+  /** Its exchanges were dropped. The entry stays, so that the other recordings cannot clear the task alone. */
   tooLarge: z.boolean().optional(),
   /** It replays only if each reply takes as long as it did, as when a server must start meanwhile. */
   paced: z.boolean().optional(),
@@ -76,7 +76,7 @@ export class RecordingDraft {
   }
 }
 
-/** Text by text, since a secret that looks like a number or holds a quote could otherwise break the JSON. */
+/** String by string, since a secret that looks like a number or holds a quote could otherwise break the JSON. */
 export function portablePart(part: string, portable: (text: string) => string): string {
   if (portable(part) === part) return part;
   return JSON.stringify(JSON.parse(part), (_, value: unknown) => {

@@ -45,7 +45,7 @@ export function shownIn({ route, method, path, query, headers, body, json, proto
 export interface Line {
   kind: PartKind;
   text: string;
-  /** What came before it in its text, such as a line break. Undefined for a mark. */
+  /** The separator before it, such as a line break. Undefined for a mark. */
   after?: string;
 }
 
