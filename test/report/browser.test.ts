@@ -6,7 +6,7 @@ import { PHONE, openPage } from "../support/browser.ts";
 import { repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { needData, needProgram } from "../support/needs.ts";
-import { HOSTILE, drawn, redraw, trialsOf } from "./scorecard/runs.ts";
+import { HOSTILE, drawn, redraw, runOf, save, trialsOf } from "./scorecard/runs.ts";
 
 const PATIENT = { timeout: 30_000 };
 
@@ -119,6 +119,37 @@ test("a reader gets from the verdict to the cause, by mouse, keyboard or link, o
   await page.getByText("A public report leaves out checks").waitFor();
 });
 
+test("the first screen has replay's difference, the changed tools and the edited tests, and figures are in range", async (context) => {
+  const run = runOf({
+    tasks: [{ id: "a", status: "regressed" }, { id: "b" }],
+    trials: [
+      trialsOf("a", "baseline", "ppp"),
+      trialsOf("a", "candidate", "Fff", { score: 0.5, seconds: 59.7 }),
+      trialsOf("b", "candidate", "P", { seconds: 59.7 }),
+    ],
+    reasons: [{ kind: "task", verdict: "regression", task: "a", text: "" }],
+    ending: {
+      seen: [{ tasks: ["a"], how: "replay", step: 2, file: "SKILL.md", line: 6, diff: "- --after\n+ --cursor" }],
+      testEdits: [{ task: "b", files: ["check.sh"], trials: 1, baseTrials: 0 }],
+    },
+  });
+  run.header.arms["baseline"]!.tools = ["acme.get"];
+  run.header.arms["candidate"]!.tools = ["acme.fetch"];
+  const { page, problems } = await openPage(context, (await redraw(save(run))).report);
+  const top = await page.locator(".verdict").innerText();
+  expect(top).toMatch(
+    /saw this change at step 2, in SKILL\.md:6:\s+- --after\s+\+ --cursor\s+.*not proof of the cause/,
+  );
+  expect(top).toContain("MCP tools: this change removes acme.get, and adds acme.fetch.");
+  expect(top).toContain("The agent edited the tests: 1 passing trial of b changed check.sh.");
+  expect(top).toMatch(/time\s+1m\s/);
+  expect(await page.getByRole("row", { name: /^score/ }).innerText()).toMatch(/75%\s+0% to 100%, n\s=\s2/);
+
+  await page.getByRole("heading", { level: 1 }).getByRole("link").click();
+  await page.locator("section", { hasText: "What the agent saw differently" }).getByText("SKILL.md:6").waitFor();
+  expect(problems).toEqual([]);
+});
+
 test("five treatments show at a glance which is best, and call no near tie cheapest", async (context) => {
   const { report } = await redraw(needData(context, "trials/axi_github.csv"));
   const { page, problems, violations } = await openPage(context, report);
@@ -127,6 +158,8 @@ test("five treatments show at a glance which is best, and call no near tie cheap
   expect((await first.boundingBox())?.y).toBeLessThan(500);
   expect(await page.locator(".chart").first().locator("circle").count()).toBe(5);
   expect(await page.locator(".grid tbody tr").first().innerText()).toMatch(/list_labels\s+5\/5(\s+0\/5){4}/);
+
+  expect(await page.locator("main").innerText()).toMatch(/apply to these tasks only[^]*These were not reported/);
 
   await page.getByLabel("lift over").selectOption("cli");
   await expect.poll(() => first.innerText(), PATIENT).toContain("+14");

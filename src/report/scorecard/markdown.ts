@@ -25,7 +25,8 @@ const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", n
 export function renderMarkdown(card: Scorecard, options: Links & { limit?: number } = {}): string {
   const { limit = DEFAULT_LIMIT } = options;
   const fits = (text: string): boolean => Buffer.byteLength(text) <= limit;
-  const blocksIn = (limits: DisplayLimits): Block[] => arrange(card, outlineOf(card, limits, options));
+  const blocksIn = (limits: DisplayLimits): Block[] =>
+    arrange(card, outlineOf(card, { ...limits, sentences: 3 }, options));
   for (const limits of SHRINKING_LIMITS) {
     const text = markdownOf(blocksIn(limits));
     if (fits(text)) return text;

@@ -49,13 +49,19 @@ test("a pass is two lines and a fold, and says what it rules out", async () => {
   expect(summary.match(/<details>/g)).toHaveLength(1);
 });
 
-test("a regression names the task, its counts and the telling line of its check, and ends with the command", async () => {
+test("a regression names the task, its counts and the error line of its check, and ends with the command", async () => {
   const { summary, terminal } = await drawn(BROKEN);
   const lines = unfolded(summary);
   expect(lines[0]).toBe("### ❌ sdk: 1 of 2 tasks regressed: `b`");
-  expect(lines[3]).toBe("| `b` | **regressed** | 10/10 | 3/3 | **0/5** | `npm test`: Error: expected next_cursor |");
-  // The suite's figures are folded away, so only the run's cost and the command follow the table.
-  expect(lines).toHaveLength(6);
+  expect(lines[1]).toBe(
+    "- `b` passed **0 of 5** trials (base: 3 of 3). It fails the check `npm test`: Error: expected next_cursor",
+  );
+  // The suite's figures are folded away, so only the two commands and the run's cost follow.
+  expect(lines.slice(2).map((line) => line.slice(0, 14))).toEqual([
+    "Find the cause",
+    "<sub>9 trials,",
+    "Reproduce: `be",
+  ]);
   expect(summary).toContain("> starting up");
   expect(lines.at(-1)).toBe("Reproduce: `benchgate gate suites/sdk --base 4f2a9c1`");
   expect(terminal).toMatch(/b +regressed +10\/10 +3\/3 +0\/5 +npm test: Error: expected next_cursor/);
@@ -121,7 +127,7 @@ test("spending is a lower bound where an error did not tell its cost", () => {
 test("a line of output that only announces the next is shown with it", () => {
   const output = `Expected "good" in the answer, which reads:\nbad\n${"and more\n".repeat(20)}`;
   const trials = [trialsOf("b", "candidate", "F", failing("answer", output))];
-  expect(unfolded(commentOf({ ...BROKEN, trials }))[3]).toContain("which reads: bad and more");
+  expect(unfolded(commentOf({ ...BROKEN, trials }))[1]).toContain("which reads: bad and more");
 });
 
 test("a pass does not count tasks that had no baseline", () => {

@@ -95,7 +95,7 @@ test("tau-bench's airline trials give the published pass^1 to pass^4", async (co
 test("of five ways to give an agent GitHub, line one says that axi is best, and that its cost is a near tie", async (context) => {
   const { result } = await redraw(needData(context, "trials/axi_github.csv"));
   expect(result.headline).toBe(
-    "axi_github: axi is best (100% pass) and among the cheapest ($0.050 per task) of 5 treatments",
+    "axi_github: axi is best (100% pass) and among the cheapest ($0.050 per task) of 5 systems",
   );
   expect(result.arms.axi.meanCostUsd * 85).toBeCloseTo(4.26, 2);
   expect(result.arms.cli.passRate).toBeCloseTo(73 / 85);

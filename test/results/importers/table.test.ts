@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { trialNumber } from "../../../src/results/trial-number.ts";
 import { read, tally } from "./samples.ts";
 
 const HEADER = "system,task,trial,passed,error,input_tokens,output_tokens,cost_usd,seconds,tags";
@@ -42,6 +43,17 @@ test("two columns are enough, as CSV or JSON Lines", async () => {
   const lines =
     '{"task": "x", "passed": true, "seconds": 1.234, "tags": ["a"]}\r{"task": "x", "passed": null, "error": "503"}';
   expect(await trials(lines, "t.jsonl")).toMatchObject([{ seconds: 1.234 }, { outcome: "error", cause: "503" }]);
+});
+
+test.each([
+  ["from 1", ["1", "2"], ["1", "2"]],
+  ["from 0, out of order", ["1", "0"], ["1", "0"]],
+  ["by name", ["first", "b7"], ["first", "b7"]],
+  ["not at all", ["", ""], ["1", "2"]],
+  ["in part", ["", "1"], ["on line 2", "1"]],
+])("trials that a table numbers %s keep its numbers", async (_, given, shown) => {
+  const rows = given.map((number) => `x,${number},true`);
+  expect((await trials(["task,trial,passed", ...rows].join("\n"))).map(trialNumber)).toEqual(shown);
 });
 
 test("a retry after an error is the same trial", async () => {

@@ -36,7 +36,10 @@ export function TaskLink({ id }: { id: string }): JSX.Element {
   const { filters } = useContext(CurrentRoute);
   return (
     <a class="task" href={hrefOf({ task: id, filters })}>
-      {oneLine(id, 200)}
+      {/* A long name wraps between its words. */}
+      {oneLine(id, 200)
+        .split(/(?<=[_/])/)
+        .map((part) => [part, <wbr />])}
     </a>
   );
 }

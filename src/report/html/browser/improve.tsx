@@ -3,7 +3,7 @@ import { useContext, useState } from "preact/hooks";
 import { rateOf } from "../../../decide/stats/counts.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, dollars, fraction, plural } from "../../../lib/text/format.ts";
-import { cellIn, isPaired, labelOf, leadArm } from "../../scorecard/arms.ts";
+import { armNamed, cellIn, isPaired, labelOf, leadArm } from "../../scorecard/arms.ts";
 import { frictionExtent, frictionWords } from "../../scorecard/wording/findings.ts";
 import { failureWords } from "../../scorecard/wording/tables.ts";
 import { Section, TaskLink, Words } from "./components.tsx";
@@ -30,7 +30,7 @@ export function WhereToImprove(): JSX.Element | null {
     {
       title: "Failed, repeated or refused tool calls",
       items: costliestFriction(arm),
-      none: isPublic ? "A public report leaves out tool calls." : "None were recorded.",
+      none: whyNoFriction(arm),
     },
   ];
   return (
@@ -61,6 +61,11 @@ export function WhereToImprove(): JSX.Element | null {
 function firstToImprove(): string {
   const isRanking = !isPaired(card) && card.kind !== "record";
   return ((isRanking ? arms.find(({ name }) => weakest(name).length > 0) : undefined) ?? leadArm(card))?.name ?? "";
+}
+
+function whyNoFriction(arm: string): string {
+  if (isPublic) return "A public report leaves out tool calls.";
+  return armNamed(card, arm)?.figures.friction?.value === 0 ? "There were none." : "These were not reported.";
 }
 
 function itemOf({ title, figure, note, example }: Item): JSX.Element {

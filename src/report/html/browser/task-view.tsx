@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { compact, decimal, dollars, duration, fraction } from "../../../lib/text/format.ts";
-import { cellIn } from "../../scorecard/arms.ts";
+import { cellIn, isPaired } from "../../scorecard/arms.ts";
 import { failureOf } from "../../scorecard/figures/cell.ts";
 import { STATUS_WORDS } from "../../scorecard/metrics.ts";
 import type { TaskRow } from "../../scorecard/model.ts";
@@ -95,7 +95,7 @@ function About({ task }: { task: TaskRow }): JSX.Element {
       <p class="row counts">
         {task.stored && (
           <span>
-            stored <b>{fraction(task.stored)}</b>
+            {isPaired(card) && "base, "}stored <b>{fraction(task.stored)}</b>
           </span>
         )}
         {arms.map(({ name }) => {

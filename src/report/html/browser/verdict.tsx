@@ -8,7 +8,7 @@ import { spendingOf } from "../../scorecard/wording/conditions.ts";
 import type { DisplayLimits } from "../../scorecard/wording/display-limits.ts";
 import { headlineOf, toneOf } from "../../scorecard/wording/headline.ts";
 import { outlineOf } from "../../scorecard/wording/outline.ts";
-import { failureWords } from "../../scorecard/wording/tables.ts";
+import { failsWords } from "../../scorecard/wording/regressed.ts";
 import { definitionsOf } from "../../scorecard/wording/terms.ts";
 import { Blocks, TaskLink, Words } from "./components.tsx";
 import { arms, card, tasksInOrder } from "./report-data.ts";
@@ -37,8 +37,7 @@ export function Verdict(): JSX.Element {
         return (
           failure && (
             <p class="notice bad">
-              <TaskLink id={task.id} />{" "}
-              <Words line={[failure.check === null ? "fails: " : "fails the check ", ...failureWords(failure)]} />
+              <TaskLink id={task.id} /> <Words line={failsWords(failure)} />
             </p>
           )
         );

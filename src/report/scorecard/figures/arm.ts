@@ -13,13 +13,13 @@ const LARGEST_K = 10;
 export function figuresOf(samples: CellSample[], attempts: TrialRecord[]): ArmFigures {
   const planned = outcomesOf(attempts).filter((trial) => trial.planned);
   const seconds = valuesOf(planned, "seconds");
-  // Stored trials keep only their mean, and a quantile of some tasks would not stand for the arm.
+  // Stored trials keep only their mean, and a quantile of some tasks would not represent the arm.
   const timed = samples.every(({ from }) => from === "run") ? seconds : [];
   return {
     passRate: meanRate(samples),
     passK: passK(samples),
     ...recordOf(FIGURES, (figure) => meanOf(figure, samples, planned)),
-    score: meanOf("score", withScores(samples), planned),
+    score: scoreOf(samples, planned),
     costPerSuccessUsd: costPerSuccess(samples, planned),
     medianSeconds: quantileOf(timed, 0.5),
     p95Seconds: quantileOf(timed, 0.95),
@@ -30,9 +30,12 @@ export function figuresOf(samples: CellSample[], attempts: TrialRecord[]): ArmFi
 }
 
 /** A task with one check has no score of its own. Left out, it could break while the arm's score rose. */
-function withScores(samples: CellSample[]): CellSample[] {
-  if (samples.every(({ score }) => score === null)) return samples;
-  return samples.map((sample) => ({ ...sample, score: sample.score ?? sample.passed / sample.trials }));
+function scoreOf(samples: CellSample[], planned: TrialRecord[]): Figure | null {
+  if (samples.every(({ score }) => score === null)) return null;
+  const scored = samples.map((sample) => ({ ...sample, score: sample.score ?? sample.passed / sample.trials }));
+  const figure = meanOf("score", scored, planned);
+  const n = sum(samples.map(({ trials }) => trials));
+  return figure && { ...figure, high: figure.high && Math.min(1, figure.high), n };
 }
 
 function meanOf(metric: Measured, samples: CellSample[], planned: TrialRecord[]): Figure | null {

@@ -6,6 +6,8 @@ import { type Block, type Line, paragraph } from "../document.ts";
 export interface DisplayLimits {
   /** Rows of the table of changed tasks, and items of any list. */
   items: number;
+  /** Up to this many regressed tasks get a sentence each, instead of that table. */
+  sentences?: number;
   /** Regressed tasks that get no row, and are only named. */
   names: number;
   /** Rows of the table of all tasks. */

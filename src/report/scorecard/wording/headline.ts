@@ -3,7 +3,7 @@ import { unaccepted } from "../../../decide/verdict.ts";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
 import { dollars, percent, plural, whole } from "../../../lib/text/format.ts";
-import { comparedTasks, haveDifferentTasks, leadArm, ranked, sameRate } from "../arms.ts";
+import { comparedTasks, haveDifferentTasks, isImported, leadArm, ranked, sameRate } from "../arms.ts";
 import { type Line, type Tone, code, line, names, sentence } from "../document.ts";
 import { armComparisonOf, isClearlyLowest } from "../figures/comparison.ts";
 import { VERDICT_TONES } from "../metrics.ts";
@@ -87,7 +87,10 @@ function passed(card: ScorecardData): Line {
   const replayed = replayedCount(card);
   if (replayed > 0) {
     const tasks = plural(card.tasks.length, "task");
-    const which = replayed === card.tasks.length ? `the ${tasks}` : `${whole(replayed)} of ${tasks}`;
+    const which =
+      replayed === card.tasks.length
+        ? `the ${tasks}`
+        : `${whole(replayed)} of ${tasks}, and the other ${whole(card.tasks.length - replayed)} ran live`;
     return [`no regression${gap}${gain}. The model saw no difference in ${which}`];
   }
   return [`no regression in ${plural(compared.length, "task")}${gap}${gain}`];
@@ -114,12 +117,13 @@ function scored(card: ScorecardData): Line {
   if (!best) return ["no trial ended in a pass or a fail"];
   if (!second) return line`${code(best.name)} passes ${percent(rateOf(best))} of ${plural(best.tasks, "task")}`;
 
+  const all = `${arms.length} ${isImported(card) ? "systems" : "treatments"}`;
   const { lift } = armComparisonOf(card, best.name, second.name);
   const mayBeChance = (lift?.low ?? 0) > 0 ? "" : ". The gap may be chance";
   if (haveDifferentTasks(card)) {
     const passes = (arm: ArmCard): Line =>
       line`${code(arm.name)} passes ${percent(rateOf(arm))} of ${plural(arm.tasks, "task")}`;
-    const others = arms.length === 2 ? passes(second) : [`the top rate of ${arms.length} treatments`];
+    const others = arms.length === 2 ? passes(second) : [`the top rate of ${all}`];
     return line`${passes(best)}, ${others}. Their task sets differ${mayBeChance}`;
   }
   const isCheapest = isClearlyLowest(card, best.name, "costUsd");
@@ -133,7 +137,7 @@ function scored(card: ScorecardData): Line {
   }
   const costsLeast = arms.every((arm) => costOf(arm) >= costOf(best));
   const cost = costsLeast ? ` and ${isCheapest ? "" : "among the "}cheapest (${dollars(costOf(best))} per task)` : "";
-  return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${arms.length} treatments${mayBeChance}`;
+  return line`${code(best.name)} is best (${percent(rateOf(best))} pass)${cost} of ${all}${mayBeChance}`;
 }
 
 function rateOf({ figures }: ArmCard): number {

@@ -14,6 +14,7 @@ import { firedWords, unfiredWords } from "./faults.ts";
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
 import { loadBlocks } from "./load.ts";
+import { regressedWords } from "./regressed.ts";
 import { replayedCount, whyLiveWords } from "./replay.ts";
 import { seenBlocks, testEditWords, toolListChange } from "./seen.ts";
 import { bySkill, hasSkillGroups, otherSlices, skillTable } from "./skills.ts";
@@ -53,13 +54,14 @@ export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links =
   return {
     heading: { kind: "heading", line: headlineOf(card), tone: toneOf(card) },
     lead: leadOf(card, limits, links),
-    cause: [
-      ...seenBlocks(card, limits),
-      ...found(toolListChange, findings.lostSkills, findings.newFriction),
+    cause: [...seenBlocks(card, limits), ...found(toolListChange, findings.lostSkills, findings.newFriction)],
+    changed: changedTasks(card, limits),
+    findings: [
+      ...loadBlocks(card),
+      ...found(testEditWords, findings.clearRises),
+      ...changeOf(card, limits),
       ...bisectBlocks(card),
     ],
-    changed: changedTasks(card, limits),
-    findings: [...loadBlocks(card), ...found(testEditWords, findings.clearRises), ...changeOf(card, limits)],
     figures: figuresOf(card, limits),
     notes: [
       ...findings.sandboxWords(card),
@@ -88,7 +90,7 @@ export function isCleanPass(card: Scorecard): boolean {
   return isPaired(card) && card.verdict === "pass" && card.reasons.every(({ acceptedBy }) => acceptedBy === undefined);
 }
 
-/** The rows of the regressed tasks explain the whole verdict, so the suite's figures can be folded away. */
+/** The regressed tasks explain the whole verdict, so the suite's figures can be folded away. */
 export function onlyTasksRegressed({ verdict, reasons }: Scorecard): boolean {
   return verdict === "regression" && unaccepted(reasons, "regression").every(({ kind }) => kind === "task");
 }
@@ -150,6 +152,10 @@ function changedTasks(card: Scorecard, limits: DisplayLimits): Block[] {
       if (errorLineOf(text) === oneLine(text)) return [];
       return [{ kind: "fold", title: `Output for ${oneLine(task.id, 80)}`, blocks: [output(text, limits)] }];
     });
+  const areFew = card.kind === "gate" && tasks.length <= Math.min(limits.sentences ?? 0, limits.items);
+  if (areFew && tasks.every(({ status }) => status === "regressed")) {
+    return [{ kind: "list", items: tasks.map((task) => regressedWords(card, task)) }, ...outputs];
+  }
   return [...withDefinitions(taskTable(card, tasks.slice(0, limits.items))), ...unlisted, ...outputs];
 }
 
