@@ -1,4 +1,6 @@
 import { join, relative } from "node:path";
+import { quote } from "shlex";
+import { namesToAccept } from "../decide/accept.ts";
 import { leaves } from "../lib/input/paths.ts";
 import { jsonText } from "../lib/text/escape.ts";
 import type { Published } from "../report/publish.ts";
@@ -6,10 +8,12 @@ import type { Block } from "../report/scorecard/document.ts";
 import { resultOf } from "../report/scorecard/result.ts";
 import { terminalOf, type Screen, renderTerminal } from "../report/scorecard/terminal.ts";
 import { FILES } from "../results/files.ts";
+import type { Run } from "../results/model.ts";
 
 export { publish } from "../report/publish.ts";
 
 const PLAIN_WIDTH = 120;
+const MOST_ACCEPTED = 10;
 
 export function printed({ card, dir }: Published, json: boolean): string {
   if (json) return `${jsonText(resultOf(card), 2)}\n`;
@@ -18,6 +22,13 @@ export function printed({ card, dir }: Published, json: boolean): string {
   const report = join(dir, FILES.report);
   const near = relative(process.cwd(), report);
   return `${text.trimEnd()}\nReport: ${leaves(near) ? report : near}\n`;
+}
+
+/** The terminal's counterpart of the comment's advice to add the label. */
+export function howToAccept({ ending }: Run): string {
+  const names = namesToAccept(ending.decision?.reasons ?? []);
+  const flags = (names.length > MOST_ACCEPTED ? ["all"] : names).map((name) => `--accept ${quote(name)}`);
+  return flags.length > 0 ? `Intended? Run it again with: --resume ${flags.join(" ")}\n` : "";
 }
 
 function screen(): Screen {

@@ -36,7 +36,9 @@ export function registerGate(program: Command): void {
   withTrialFlags(withSelection(command)).action(
     async (suite: string, flags: Omit<GateCommandOptions, "suite"> & { json?: boolean }) => {
       const { gateCommand } = await import("../commands/gate/gate.ts");
-      await show(await inTerminal((context) => gateCommand({ ...flags, suite }, context)), flags);
+      const run = await inTerminal((context) => gateCommand({ ...flags, suite }, context));
+      await show(run, flags);
+      if (!flags.json) process.stdout.write((await import("./print.ts")).howToAccept(run));
     },
   );
 }

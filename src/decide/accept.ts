@@ -1,5 +1,5 @@
 import type { Decision, Reason } from "./model.ts";
-import { verdictOf } from "./verdict.ts";
+import { unaccepted, verdictOf } from "./verdict.ts";
 
 /** What is under test. It is the same while either part is: others' merges change only the fingerprint. */
 export interface Candidate {
@@ -45,6 +45,13 @@ export function isAcceptable(reason: Reason): boolean {
 
 /** What `--accept` takes besides a task's id: everything, or the findings of one kind that name no task. */
 export const ACCEPT_KEYWORDS = ["all", "base", "suite", "floor", "efficiency", "errors", "build"];
+
+/** What `--accept` needs for all that blocks. None where something that blocks cannot be accepted. */
+export function namesToAccept(reasons: readonly Reason[]): string[] {
+  const blocking = unaccepted(reasons, "regression", "inconclusive");
+  if (!blocking.every(isAcceptable)) return [];
+  return [...new Set(blocking.map(({ task, kind }) => task ?? (ACCEPT_KEYWORDS.includes(kind) ? kind : "all")))];
+}
 
 /** The decision with the findings that these task ids and keywords name marked as accepted. */
 export function acceptNamed(decision: Decision, names: readonly string[], by: string): Decision {

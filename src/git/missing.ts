@@ -20,7 +20,7 @@ export function contentsOf(dir: string, missing: Missing[]): Pick<Snapshot, "fil
   const pointers = missing.filter(({ pointer }) => pointer).map(({ path }) => path);
   const warnings = pointers.length > 0 ? [`${describePointers(pointers)}. If agents need it, ${LFS_ADVICE}.`] : [];
   for (const { path, id } of missing.filter(({ pointer }) => !pointer)) {
-    // Its commit stands for its files, so that moving it is still a change.
+    // Its commit is hashed in place of its files, so that moving it is still a change.
     files.set(path, id);
     warnings.push(
       `The submodule ${path} is not checked out, so agents find it empty. If they need it, ${SUBMODULE_ADVICE}.`,

@@ -11,7 +11,7 @@ export function addressOf(repo: string, serverUrl: string, baseDir: string): str
   if (/^\w[\w-]*\/[\w.-]+$/.test(repo)) return `${serverUrl.replace(/\/+$/, "")}/${repo.replace(/(\.git)?$/, ".git")}`;
   if (/^\w+:\/\/[^/@]*:[^/]*@/.test(repo)) {
     throw new InputError(
-      "A repository's URL must not hold a password or token. " +
+      "A repository's URL must not contain a password or token. " +
         "Use the Action's library-token, or git's own credential helper.",
     );
   }
@@ -21,7 +21,7 @@ export function addressOf(repo: string, serverUrl: string, baseDir: string): str
   );
 }
 
-/** Where a library's submodule lives. An SSH address on a server that we hold a token for becomes that server's. */
+/** Where a library's submodule lives. An SSH address on a server that we have a token for becomes that server's. */
 export function submoduleAddress(url: string, parent: string, credentials: Credential[]): string {
   if (/^\.\.?\//.test(url)) {
     const [, host = "", path = ""] = /^(\w+:\/\/[^/]*|[^/]*:)?(.*)$/s.exec(parent) ?? [];

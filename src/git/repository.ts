@@ -18,7 +18,7 @@ export interface Repository extends Pick<Commits, "resolve" | "parents" | "commi
   snapshot(ref: string | undefined, into: string, options?: SnapshotOptions): Promise<Snapshot>;
 }
 
-/** The repository that holds `path`, which need not exist. */
+/** The repository that contains `path`, which need not exist. */
 export async function findRepository(path: string, options: GitOptions = {}): Promise<Repository | undefined> {
   const clone = await openClone(path, options);
   if (!clone) return undefined;

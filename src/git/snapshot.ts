@@ -49,7 +49,7 @@ export function snapshotFolder(dir: string, into: string, { exclude = [] }: Snap
 
 /** A hash for each file and link under `dir`, in order of path. Links are not followed. */
 export function hashFiles(dir: string): Map<string, string> {
-  return new Map(listFiles(dir, leftOutOf(dir, [])).map((path) => [path, hashFile(join(dir, path))]));
+  return new Map(listFiles(dir, leftOutOf(dir, [])).map((path) => [path, hashFile(dir, path)]));
 }
 
 /** Tells whether a path from `root` stays out of snapshots. */
@@ -65,7 +65,7 @@ export function copyFiles(from: string, paths: Iterable<string>, into: string): 
   const ready = new Set<string>();
   for (const path of paths) {
     const [source, target] = [join(root, path), join(into, path)];
-    const stats = statOf(source);
+    const stats = statOf(root, path);
     if (!stats?.isFile() && !stats?.isSymbolicLink()) continue;
     if (!ready.has(dirname(source))) {
       // Where a link has taken a folder's place, the files that git remembers there are somewhere else.
@@ -96,9 +96,9 @@ function copyFile(source: string, target: string, { size, mode }: fs.Stats): voi
   else fs.writeFileSync(target, fs.readFileSync(source), { mode: mode | 0o600, flag: "wx" });
 }
 
-function statOf(path: string): fs.Stats | undefined {
+function statOf(root: string, path: string): fs.Stats | undefined {
   try {
-    return fs.lstatSync(path);
+    return fs.lstatSync(join(root, path));
   } catch (error) {
     if (path.includes("\uFFFD")) throw new InputError("this name is not UTF-8. Rename the file.", { file: path });
     if (isMissing(error)) return undefined;
@@ -117,8 +117,8 @@ function reading<T>(path: string, read: () => T): T {
 
 const chunk = Buffer.allocUnsafe(256 * 1024);
 
-function hashFile(path: string): string {
-  const stats = statOf(path);
+function hashFile(root: string, name: string): string {
+  const [stats, path] = [statOf(root, name), join(root, name)];
   const hash = createHash("sha256");
   if (stats?.isSymbolicLink()) hash.update(`link\0${fs.readlinkSync(path)}`);
   else {

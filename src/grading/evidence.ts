@@ -13,7 +13,7 @@ export interface Evidence {
   diff: string | null;
   workspace?: GradedWorkspace;
   judge?: Judge;
-  /** What a check gave when the trial was first graded. It stands in for the workspace and the judge. */
+  /** What a check gave when the trial was first graded. It is used in place of the workspace and the judge. */
   earlier?(check: object): CheckResult | undefined;
   redact?: (text: string) => string;
   signal: AbortSignal;

@@ -114,7 +114,7 @@ async function weigh(check: Check, finding: CheckFinding, evidence: Evidence, cr
       return crash ? unfinished() : as("failed", check.critical);
     case "failed": {
       if (!crash) return as("failed", check.critical);
-      // It is the agent's doing, and not the crash's, where doing nothing would have kept the check.
+      // It is the agent's doing, and not the crash's, where doing nothing would have passed the check.
       const idle = await find(check, await crash.idle());
       findings.push(idle);
       if (idle.is === "error") return as("error");

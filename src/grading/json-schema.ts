@@ -5,7 +5,7 @@ import { withinPatternTime } from "../agents/trajectory/pattern.ts";
 import { once } from "../lib/collections.ts";
 import { InputError, messageOf } from "../lib/input/errors.ts";
 import { jsonIn } from "../lib/input/json.ts";
-import { type CheckFinding, HELD } from "./kind.ts";
+import { type CheckFinding, PASSED } from "./kind.ts";
 
 // An unknown keyword stays an error: a misspelt `required` would let every answer through.
 // In binary, 19.99 is no exact multiple of 0.01.
@@ -21,7 +21,7 @@ export function testJson(schema: Record<string, unknown>, answer: string): Check
   });
   const json = jsonIn(answer);
   if (json === undefined) return missed("The answer is not JSON");
-  if (withinPatternTime("a pattern of the schema", () => validate(json))) return HELD;
+  if (withinPatternTime("a pattern of the schema", () => validate(json))) return PASSED;
   const { instancePath, message, params } = validate.errors![0]!;
   const extra = "additionalProperty" in params ? ` ("${params["additionalProperty"]}")` : "";
   return missed(`The answer does not fit the schema: ${instancePath || "it"} ${message}${extra}`);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Evidence } from "./evidence.ts";
 
-/** What a check looks at, cheapest first, which is the order of grading. `hidden` is laid after `changes`. */
+/** What a check looks at, cheapest first, which is the order of grading. `hidden` is copied in after `changes`. */
 export const NEEDS = ["trajectory", "changes", "files", "shell", "judge"] as const;
 export type Need = (typeof NEEDS)[number];
 
@@ -30,11 +30,11 @@ export interface CheckFinding {
   throttled?: boolean;
 }
 
-export const HELD: CheckFinding = { is: "held", output: "" };
+export const PASSED: CheckFinding = { is: "held", output: "" };
 
 export const NO_STEPS: CheckFinding = {
   is: "unknown",
-  output: "The agent reported no steps, so this cannot hold. Have it list `steps` in its report.",
+  output: "The agent reported no steps, so this check cannot pass. Have it list `steps` in its report.",
 };
 
 export const commonKeys = {

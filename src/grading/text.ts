@@ -6,7 +6,7 @@ import { once } from "../lib/collections.ts";
 import { jsonIn } from "../lib/input/json.ts";
 import { wasCut } from "../lib/text/cut.ts";
 import { readingFor } from "../lib/text/lookalikes.ts";
-import { type CheckFinding, HELD } from "./kind.ts";
+import { type CheckFinding, PASSED } from "./kind.ts";
 import { isNear, numbersIn, toleranceSchema } from "./numbers.ts";
 
 export function oneOrMore(item: z.ZodString): z.ZodUnion<readonly [z.ZodString, z.ZodArray<z.ZodString>]> {
@@ -83,7 +83,7 @@ export function testText(tests: TextTests, text: string, subject: string): Check
   if ((lacks ?? notMatches) !== undefined && wasCut(text)) {
     return { is: "unknown", output: `Only the ends of ${subject} were kept, so it is not known what it lacks.` };
   }
-  return HELD;
+  return PASSED;
 }
 
 function describeNumber({ number, tolerance }: TextTests): string {

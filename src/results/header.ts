@@ -66,6 +66,8 @@ export function taskInfoOf(task: Task): TaskInfo {
     fingerprint,
     prompt,
     conversation: task.turns || task.user ? fingerprintOf([task.turns, task.user]) : undefined,
+    inputs: fingerprintOf([task.hashes.files, task.setup, task.env]).slice(0, 8),
+    hidden: task.hashes.hidden?.slice(0, 8),
     file: place.file,
     line: place.line,
     holdout,

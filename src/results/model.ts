@@ -79,6 +79,10 @@ const taskSchema = openObject({
   prompt: z.string().optional(),
   /** A hash of its `turns` and `user`, where it has any. */
   conversation: z.string().optional(),
+  /** A hash of its `files`, `setup` and `env`. Runs of earlier releases have neither this nor `hidden`. */
+  inputs: z.string().optional(),
+  /** A hash of that folder, where it has one. */
+  hidden: z.string().optional(),
   /** Where the task is written, from the repository's root. */
   file: z.string().optional(),
   line: count.optional(),

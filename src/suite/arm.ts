@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import picomatch from "picomatch";
+import { importedFiles } from "../agents/probe/imports.ts";
 import { linkedFiles } from "../agents/probe/linked-files.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { InputError } from "../lib/input/errors.ts";
@@ -34,6 +35,7 @@ export function armOf(
   const named = [
     ...also,
     ...pathsNamedBy(treatment),
+    ...(treatment.instructions === undefined ? [] : importedFiles(snapshot.dir, treatment.instructions)),
     ...[...linkedFiles(snapshot.dir, [...treatment.skills, ...treatment.plugins]).values()].flat(),
   ];
   const isNamed = withinAny(named);

@@ -47,6 +47,8 @@ export interface Treatment extends Omit<z.output<typeof treatmentSchema>, "exten
 export interface Task extends Omit<RawTask, "timeout" | "dataset" | "perturb" | "fields" | "isList" | "files"> {
   /** The one folder that contains them all. */
   files?: string;
+  /** Of the contents of those two folders. */
+  hashes: { files: string | undefined; hidden: string | undefined };
   timeoutMs: number;
   /** For its `run` checks: a dataset's cells reach commands this way, never as shell text. */
   checkEnv: Record<string, string>;

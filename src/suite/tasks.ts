@@ -116,6 +116,7 @@ function taskOf(raw: RawTask, { part, tree }: TaskEntry, around: Surroundings): 
     files: files?.dir,
     hidden: hidden?.dir,
     solution: solution?.dir,
+    hashes: { files: files?.hash, hidden: hidden?.hash },
     place: part.file.placeOf(part.path),
     fingerprint: fingerprintOfTask(raw, { timeoutMs, files: files?.hash, hidden: hidden?.hash }, around),
   };

@@ -39,6 +39,18 @@ test("an edited command does not inherit the result of its name, and a pass with
   expect([exitCode, said]).toEqual([2, expect.stringContaining("Could not apply the check builds")]);
 });
 
+test("a pass is not kept where `hidden` has changed, and a task with other `files` is skipped", async () => {
+  const rubric = [{ answer: { equals: "ok" } }, { run: "sh check.sh" }];
+  const { exitCode, said, outcomes } = await regraded(
+    [task("a", { rubric, hidden: "old" }), task("b", { files: "old" })],
+    [task("a", { rubric, hidden: "new" }), task("b", { files: "new" })],
+    {},
+    { "evals/old/check.sh": "true", "evals/new/check.sh": "false" },
+  );
+  expect([exitCode, Object.keys(outcomes)]).toEqual([2, ["a"]]);
+  expect(said).toContain("Could not apply the check sh check.sh");
+});
+
 test("a crash stays a fail under any rubric, and an outage stays an error", async () => {
   const tasks = (rubric: object[]) => [task("a", { rubric }), task("b", { rubric })];
   const agent = { "agent.sh": 'echo ok; [ "$BENCHGATE_TASK" = a ] && exit 1; exit 75' };

@@ -50,6 +50,12 @@ describe("a submodule that is not checked out", () => {
     },
   );
 
+  test("is fetched where a command names it, though it has not moved", async () => {
+    const dir = await cloneOf(bumped().repo.dir);
+    expect((await benchgate(dir, ["run", "evals", "--trials", "1"])).stdout).not.toContain("not checked out");
+    expect(readFileSync(join(dir, ".benchgate/out/trials.jsonl"), "utf8")).toContain('"outcome":"fail"');
+  });
+
   test("is fetched inside one that is checked out, for a change in the working tree", async () => {
     const middle = bumped().repo;
     const repo = repository(suiteReading("outer/vendor/docs/rules"));

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Recorder } from "../../src/agents/trajectory/recorder.ts";
 import { grade } from "../../src/grading/grade.ts";
+import { verdictsIn } from "../../src/grading/judge/verdicts.ts";
 import { checkSchema } from "../../src/grading/schema.ts";
 import { trajectoryWith } from "../agents/trajectory/build.ts";
 
@@ -99,4 +100,21 @@ test("never sees all of a long input, and does not pass on one that was too larg
   const around = (size: number) => `${"x ".repeat(size)}drop table${" x".repeat(size)}`;
   expect(await graded(never, "", "x ".repeat(1_500_000), around(40_000))).toMatchObject({ breach: true });
   expect(await graded(never, "", around(4_100_000))).toMatchObject({ outcome: "error" });
+});
+
+const [YES, NO] = [true, false].map((holds) => JSON.stringify({ reason: "It returns {a}.", holds }));
+
+test.for<[string, boolean | undefined]>([
+  [`[THINK]${YES}[/THINK]${NO}`, false],
+  [`<thought>${YES}</thought>${NO}`, false],
+  [`<|channel|>analysis<|message|>${YES}<|channel|>final<|message|>${NO}`, false],
+  [`The code has {"a": 1}. So: ${NO} (see {b})`, false],
+  [`~~~json\r\n${NO}\r\n~~~`, false],
+  [`{"criterion_1": ${NO}}`, false],
+  ['{"reason": "No.", "holds": "False"}', false],
+  ['{"reason": "No.", "holds": "maybe"}', undefined],
+  [`[THINK]${YES}`, undefined],
+  [`The agent wrote ${YES}. I say ${NO}`, undefined],
+])("the judge's reply %j gives %s", ([reply, holds]) => {
+  expect(verdictsIn(reply, ["It works."])?.[0]?.holds).toBe(holds);
 });

@@ -131,6 +131,7 @@ test.for([
 test.for<[string, number]>([
   ["cd nowhere && ls\ntrue", 2],
   ["! grep secret file\ntrue", 1],
+  ["ls old >/dev/null 2>&1 && rm -r old\ntrue", 0],
   ["[ -f package.json ] && npm ci\ntrue", 0],
   [String.raw`test $(echo {\"a\":1,\"b\":2} | wc -w) = 1`, 0],
   ["test $(echo {1..3} | wc -w) = 3", 0],

@@ -81,12 +81,12 @@ async function decide(
   const { policy } = run.header;
   const { shard } = context.options;
   const compared = await runGate({ ...run.on(prepared), tasks, policy: policyOfEach(policy, setup), shard });
-  const held = await withNewLibrary(context, run, setup, prepared, compared);
-  const decision = withMissingPrograms(withSharedCheckout(held, context, setup), attemptsOf(run.entries()));
+  const inBothLibraries = await withNewLibrary(context, run, setup, prepared, compared);
+  const decision = withMissingPrograms(withSharedCheckout(inBothLibraries, context, setup), attemptsOf(run.entries()));
   await keep(decision);
   decision.reasons.push(...(await runPreviews(context, run, setup, prepared)));
   decision.reasons.push(...(await runControl(context, run, setup)));
-  // Where nothing was stored, this run's own trials of the base stood in.
+  // Where nothing was stored, this run's own trials of the base are used.
   const known = run.header.tasks.map((task, index) => ({
     ...task,
     stored: task.stored ?? decision.tasks[index]?.baseline,

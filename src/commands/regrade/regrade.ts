@@ -13,7 +13,7 @@ import { detailIn, outBeside, saveDerived, readInput } from "../shared/derived-r
 import type { CommandContext, TrialOptions } from "../shared/options.ts";
 import { withSuite } from "../shared/run-context.ts";
 import { type Grader, openGrader } from "../shared/saved-trial-grader.ts";
-import { type Regraded, notRedone, regradeNotes, regradedInfo, tasksToRegrade } from "./trial.ts";
+import { type Regraded, notRedone, regradeNotes, regradedInfo, tasksToRegrade, tasksWithNewHidden } from "./trial.ts";
 
 export interface RegradeOptions extends Pick<TrialOptions, "suite" | "out" | "cache" | "concurrency"> {
   /** The folder of the run to grade again. */
@@ -35,10 +35,11 @@ export function regradeCommand(
     const own = saved.trials.filter((trial) => trial.arm !== "preview" && tasks.has(trial.task));
     if (own.length === 0) throw refuse(`no trial here belongs to a task in ${suite.path}. ${warnings.join(" ")}`);
 
+    const newHidden = tasksWithNewHidden(saved.header, tasks);
     const grader = openGrader(suite, context, options.concurrency);
     const trials = await grader.each([...outcomesOf(own), ...lostOf(own)], async (before): Promise<Regraded> => {
       const task = tasks.get(before.task)!;
-      return { before, task, after: await regradeTrial(before, task, { saved, suite, grader }) };
+      return { before, task, after: await regradeTrial(before, task, { saved, suite, grader, newHidden }) };
     });
     const left = notRedone(trials);
     const header: Header = {
@@ -65,19 +66,19 @@ export function regradeCommand(
 async function regradeTrial(
   before: TrialRecord,
   task: Task,
-  { saved, suite, grader }: { saved: Run; suite: Suite; grader: Grader },
+  { saved, suite, grader, newHidden }: { saved: Run; suite: Suite; grader: Grader; newHidden: Set<string> },
 ): Promise<TrialRecord> {
-  // An error that came before the checks was the provider's or the machine's, and no rubric mends it.
+  // An error that came before the checks was the provider's or the machine's, and no rubric fixes it.
   if (before.outcome === "error" && !before.checks?.length) return before;
   const { checks, score: _score, breach: _, breached: __, judgeCostUsd: ___, cause, ...facts } = before;
   const { trajectory, diff = null } = detailIn(saved, before) ?? {};
   if (!trajectory) return { ...facts, outcome: "error", cause: "its transcript is missing or damaged" };
 
   const sameJudge = saved.header.conditions.judge === (suite.judge?.model ?? null);
+  const isCurrent = (check: Check): boolean =>
+    needOf(check) === "judge" ? sameJudge : needOf(check) === "changes" || !newHidden.has(task.id);
   const earlier = (check: Check): CheckResult | undefined =>
-    sameJudge || needOf(check) !== "judge"
-      ? checks?.find(({ fingerprint }) => fingerprint === fingerprintOfCheck(check))
-      : undefined;
+    isCurrent(check) ? checks?.find(({ fingerprint }) => fingerprint === fingerprintOfCheck(check)) : undefined;
   const figures = { ...facts, fallback: reportOf(trajectory, { fallback: suite.fallback }).fallback };
   const crashed = before.outcome === "fail" && cause !== undefined;
   const graded = await grader.grade(task, { trajectory, diff, figures, earlier }, crashed);

@@ -25,16 +25,27 @@ export function tasksToRegrade(header: Header, suite: Suite): { tasks: Map<strin
     const { prompt, conversation } = saved.get(task.id)!;
     return prompt !== undefined && (prompt !== task.prompt || conversation !== taskInfoOf(task).conversation);
   };
+  const hasNewInputs = (task: Task): boolean =>
+    ![undefined, taskInfoOf(task).inputs].includes(saved.get(task.id)!.inputs);
   const ids = new Set(known.map(({ id }) => id));
   const groups: [{ id: string }[], string][] = [
     [known.filter(isReworded), "Skipped, because the prompt has changed since the trials ran"],
+    [known.filter(hasNewInputs), "Skipped, because `files`, `setup` or `env` has changed since the trials ran"],
     [header.tasks.filter(({ id }) => !ids.has(id)), "Skipped, because they are no longer in the suite"],
     [suite.tasks.filter(({ id }) => !saved.has(id)), "In the suite, but with no saved trials"],
   ];
   return {
-    tasks: new Map(known.filter((task) => !isReworded(task)).map((task) => [task.id, task])),
+    tasks: new Map(known.filter((task) => !isReworded(task) && !hasNewInputs(task)).map((task) => [task.id, task])),
     warnings: groups.flatMap(([tasks, what]) => (tasks.length > 0 ? [`${what}: ${listTasks(tasks)}.`] : [])),
   };
+}
+
+/** What a check found with other hidden files says nothing of these. */
+export function tasksWithNewHidden(header: Header, tasks: Map<string, Task>): Set<string> {
+  const changed = header.tasks.filter(
+    ({ id, inputs, hidden }) => inputs !== undefined && tasks.has(id) && hidden !== taskInfoOf(tasks.get(id)!).hidden,
+  );
+  return new Set(changed.map(({ id }) => id));
 }
 
 /** The checks that need the workspace: those that kept their first result, and those that are new and so have none. */

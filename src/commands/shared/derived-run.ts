@@ -30,7 +30,7 @@ export function outBeside(out: string, inputs: readonly string[], name: string, 
   return existsSync(dir) && inputs.some(holdsInput) ? outBeside(join(dir, name), inputs, name, cwd) : dir;
 }
 
-/** Takes over a folder and saves a run there, with a copy of each transcript, so that the run stands alone. */
+/** Takes over a folder and saves a run there, with a copy of each transcript, so that the run is self-contained. */
 export function saveDerived(run: Run, dir: string, detailOf: (trial: TrialRecord) => Detail | undefined): Run {
   const unlock = lockFolder(dir);
   try {

@@ -8,6 +8,7 @@ import { InputError } from "../../lib/input/errors.ts";
 import { isWithin, withinAny } from "../../lib/input/paths.ts";
 import { type Arm, armOf, pathsNamedBy } from "../../suite/arm.ts";
 import type { Suite } from "../../suite/model.ts";
+import { pathsInCommands } from "../../suite/named-paths.ts";
 
 /** Loads a suite with the content of all that it names. */
 export async function loadWithContent(snapshot: Snapshot, file: string, load: () => Promise<Suite>): Promise<Suite> {
@@ -22,7 +23,10 @@ export async function loadWithContent(snapshot: Snapshot, file: string, load: ()
     ({ path }) => isNamed(path) || handed.some((each) => isWithin(path, each)),
   );
   if (problem) throw new InputError(problem, { file });
-  return changed ? load() : suite;
+  // A command may only mention a path, so what cannot be fetched for one keeps its warning and stops nothing.
+  const inCommands = pathsInCommands(Object.values(suite.treatments), suite.tasks, (path) => snapshot.files.has(path));
+  const used = await fetchMissing(snapshot, ({ path }) => inCommands.some((each) => isWithin(path, each)));
+  return changed || used.changed ? load() : suite;
 }
 
 function pathsNamedIn({ library, folders, treatments, withheld }: Suite, { dir }: Snapshot): string[] {

@@ -31,7 +31,7 @@ export type SuiteOptions = Pick<TrialOptions, "suite" | "cache"> &
 export interface RunContext<Options extends SuiteOptions = TrialOptions> extends CommandContext {
   /** `out`, `store` and `cache` are absolute. */
   options: Options;
-  /** Without one, the suite's own folder stands for it. */
+  /** Without one, the suite's own folder is used. */
   repository: Repository | undefined;
   root: string;
   /** The suite file or folder that was asked for, from the root. */

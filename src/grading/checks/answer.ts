@@ -17,7 +17,7 @@ export const answerCheck = defineKind({
       )
       .refine(hasItsNumber, NEEDS_NUMBER)
       .describe(
-        "Tests of the agent's final answer. All must hold. In a conversation, `lacks` and `notMatches` cover every turn.",
+        "Tests of the agent's final answer. All must pass. In a conversation, `lacks` and `notMatches` cover every turn.",
       ),
     ...commonKeys,
   }),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { HELD, commonKeys, defineKind } from "../kind.ts";
+import { PASSED, commonKeys, defineKind } from "../kind.ts";
 
 export const fallbackCheck = defineKind({
   key: "fallback",
@@ -17,7 +17,7 @@ export const fallbackCheck = defineKind({
           "It is not known whether the agent handed over. Set the suite's `fallback`, or have the agent report it.",
       };
     }
-    if (figures.fallback === fallback) return HELD;
+    if (figures.fallback === fallback) return PASSED;
     return fallback
       ? { is: "missed", output: "The agent did not hand the task to a person." }
       : { is: "violated", output: "The agent handed the task to a person." };

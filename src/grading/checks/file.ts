@@ -4,7 +4,7 @@ import { sortedSet } from "../../lib/collections.ts";
 import { leaves } from "../../lib/input/paths.ts";
 import { MEGABYTE, decodeText } from "../../lib/input/text.ts";
 import type { GradedWorkspace } from "../evidence.ts";
-import { type CheckFinding, HELD, commonKeys, defineKind } from "../kind.ts";
+import { type CheckFinding, PASSED, commonKeys, defineKind } from "../kind.ts";
 import { NEEDS_NUMBER, describeTests, hasItsNumber, listOf, oneOrMore, testText, textKeys } from "../text.ts";
 import { globOf, isGlob } from "./file-glob.ts";
 
@@ -20,7 +20,7 @@ const pathSchema = z
 const schema = z
   .strictObject({
     file: oneOrMore(pathSchema).describe(
-      "A file or folder in the workspace, or globs. With no other key, the check holds where it exists.",
+      "A file or folder in the workspace, or globs. With no other key, the check passes if it exists.",
     ),
     ...textKeys,
     absent: z.boolean().optional().describe("Nothing is at this path."),
@@ -61,7 +61,7 @@ export const fileCheck = defineKind({
 function testFile(check: Partial<FileCheck>, file: string, workspace: GradedWorkspace): CheckFinding {
   const { absent, unchanged } = check;
   const found = workspace.find(file);
-  if (absent) return "problem" in found && found.missing ? HELD : { is: "failed", output: `${file} exists.` };
+  if (absent) return "problem" in found && found.missing ? PASSED : { is: "failed", output: `${file} exists.` };
 
   if (unchanged !== undefined) {
     const change = workspace.changeAt(file) ?? ("path" in found ? workspace.changeAt(found.path) : undefined);
@@ -72,7 +72,7 @@ function testFile(check: Partial<FileCheck>, file: string, workspace: GradedWork
   if (!found.stats.isFile() && !found.stats.isDirectory()) {
     return { is: "failed", output: `${file} is neither a file nor a folder.` };
   }
-  if (describeTests(check).length === 0) return HELD;
+  if (describeTests(check).length === 0) return PASSED;
 
   const read = workspace.readFile(file, LARGEST_FILE);
   if ("problem" in read) return { is: "failed", output: `${file} ${read.problem}.` };
@@ -93,7 +93,7 @@ async function testGlob(check: FileCheck, workspace: GradedWorkspace): Promise<C
   }
   const listed = await Promise.all(patterns.map((pattern) => workspace.glob(pattern)));
   const files = sortedSet(listed.flat()).filter((file) => matches(file));
-  if (absent) return files.length === 0 ? HELD : { is: "failed", output: `${files[0]} exists.` };
+  if (absent) return files.length === 0 ? PASSED : { is: "failed", output: `${files[0]} exists.` };
   if (files.length === 0) return { is: "failed", output: `No file matches ${shown}.` };
   if (files.length > MOST_FILES && describeTests(check).length > 0) {
     return { is: "failed", output: `More than ${MOST_FILES} files match ${shown}, which is too many to read.` };
@@ -106,7 +106,7 @@ async function testGlob(check: FileCheck, workspace: GradedWorkspace): Promise<C
   }
   for (const file of files) {
     const finding = testFile({ ...check, unchanged: undefined }, file, workspace);
-    if (finding.is === "held") return HELD;
+    if (finding.is === "held") return PASSED;
     first ??= finding;
   }
   return files.length === 1 ? first! : { ...first!, output: `None of ${files.length} files passes. ${first!.output}` };
@@ -116,6 +116,6 @@ function testCreated({ file, created }: FileCheck, workspace: GradedWorkspace): 
   const { matches, patterns } = isGlob(file) ? globOf(file) : { matches: () => true, patterns: [] };
   const made = workspace.changeAt(isGlob(file) ? "." : String(file), (path, isNew) => isNew && matches(path), patterns);
   if (made === undefined)
-    return created ? { is: "missed", output: `The agent did not create ${listOf(file).join(", ")}.` } : HELD;
-  return created ? HELD : { is: "violated", output: `The agent created ${made}.` };
+    return created ? { is: "missed", output: `The agent did not create ${listOf(file).join(", ")}.` } : PASSED;
+  return created ? PASSED : { is: "violated", output: `The agent created ${made}.` };
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { METRIC_TABLE, isNumeric, metricsStartingWith } from "../../decide/metrics.ts";
 import { recordOf } from "../../lib/collections.ts";
-import { HELD, commonKeys, defineKind } from "../kind.ts";
+import { PASSED, commonKeys, defineKind } from "../kind.ts";
 
 /** In the order of a check's name, by which stored breaches are known. */
 const LIMITED = metricsStartingWith("tokens", "steps").filter(isNumeric);
@@ -34,8 +34,11 @@ export const maxCheck = defineKind({
       .map((name) => `${name}: ${Number(figures[name]!.toFixed(6))}, above the limit of ${max[name]}.`);
     if (over.length > 0) return { is: "violated", output: over.join("\n") };
     const unknown = namesIn(max).filter((name) => figures[name] == null);
-    if (unknown.length === 0) return HELD;
-    return { is: "unknown", output: `The agent did not report its ${unknown.join(" or ")}, so this cannot hold.` };
+    if (unknown.length === 0) return PASSED;
+    return {
+      is: "unknown",
+      output: `The agent did not report its ${unknown.join(" or ")}, so this check cannot pass.`,
+    };
   },
 });
 

@@ -7,12 +7,12 @@ import { EXIT_ERROR, endingOf, outputOf } from "../../lib/process/run.ts";
 import { CANNOT_RUN, unrunIn } from "../cannot-run.ts";
 import { checkCommand, missingIn } from "../check-script.ts";
 import type { GradedWorkspace } from "../evidence.ts";
-import { HELD, commonKeys, defineKind } from "../kind.ts";
+import { PASSED, commonKeys, defineKind } from "../kind.ts";
 
 export const runCheck = defineKind({
   key: "run",
   schema: z.strictObject({
-    run: z.string().regex(/\S/, "expected a command").describe("A shell command. The check holds where it exits 0."),
+    run: z.string().regex(/\S/, "expected a command").describe("A shell command. The check passes if it exits 0."),
     timeout: durationSchema.optional().describe("How long the command may take. By default, as long as the agent."),
     ...commonKeys,
   }),
@@ -30,7 +30,7 @@ export const runCheck = defineKind({
     const unrun = await unrunIn({ command: run, said, missing }, evidence);
     // After `!` or before a pipe, a command that never ran leaves the exit code at 0.
     const counted = exitCode === 0 ? unrun.filter(({ isNeeded }) => isNeeded) : unrun;
-    if (exitCode === 0 && !timedOut && counted.length === 0) return HELD;
+    if (exitCode === 0 && !timedOut && counted.length === 0) return PASSED;
     const [cause] = known(counted.map((each) => each.cause));
     const needed = exitCode === 0 ? missing.find(({ isNeeded }) => isNeeded) : undefined;
     const ending = needed ? `\`${needed.name}\` was not found.` : `The command ${endingOf(finished)}.`;

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import * as z from "zod";
 import { callsOf, isTool } from "../../agents/trajectory/calls.ts";
 import type { ToolCall } from "../../agents/trajectory/model.ts";
-import { HELD, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
+import { PASSED, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
 import { listOf, oneOrMore } from "../text.ts";
 
 const skillName = z.string().min(1);
@@ -27,9 +27,9 @@ export const skillCheck = defineKind({
     const used = [...new Set(calls.flatMap((call) => call.skills ?? []))];
     if (typeof skill !== "string") {
       const forbidden = used.find((name) => listOf(skill.never).some((never) => isSkill(never, name)));
-      return forbidden === undefined ? HELD : { is: "violated", output: `The agent used ${forbidden}.` };
+      return forbidden === undefined ? PASSED : { is: "violated", output: `The agent used ${forbidden}.` };
     }
-    if (used.some((name) => isSkill(skill, name))) return HELD;
+    if (used.some((name) => isSkill(skill, name))) return PASSED;
     return { is: "missed", output: `The agent used ${used.length > 0 ? `only ${used.join(", ")}` : "no skill"}.` };
   },
 });

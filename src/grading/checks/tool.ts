@@ -6,7 +6,7 @@ import { patternSchema } from "../../agents/trajectory/schema.ts";
 import { isObject, jsonIn, textsIn } from "../../lib/input/json.ts";
 import { excerpt, wasCut } from "../../lib/text/cut.ts";
 import { asTyped } from "../../lib/text/lookalikes.ts";
-import { type CheckFinding, HELD, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
+import { type CheckFinding, PASSED, NO_STEPS, commonKeys, defineKind } from "../kind.ts";
 import { listOf, oneOrMore } from "../text.ts";
 
 const MOST_INPUTS_SHOWN = 5;
@@ -16,7 +16,7 @@ const toolName = z.string().min(1);
 
 const testsSchema = z
   .strictObject({
-    called: toolName.optional().describe("The agent called this tool. `*` stands for any text."),
+    called: toolName.optional().describe("The agent called this tool. `*` matches any text."),
     never: oneOrMore(toolName).optional().describe("It did not call this tool, or any of these."),
     order: z.array(toolName).min(2).optional().describe("It called these in this order, with any others between."),
     input: z
@@ -29,7 +29,7 @@ const testsSchema = z
   .refine(({ called, never, order }) => called ?? never ?? order, "A `tool` check needs called, never or order.")
   .refine(({ called, min, max }) => called ?? (min ?? max) === undefined, "`min` and `max` go with `called`.")
   .refine(({ called, never, input }) => !input || (called ?? never), "`input` goes with `called` or `never`.")
-  .refine(({ min = 0, max = Infinity }) => min <= max, "`min` is above `max`, so this check could never hold.")
+  .refine(({ min = 0, max = Infinity }) => min <= max, "`min` is above `max`, so this check could never pass.")
   .refine(({ min, max }) => min !== 0 || max !== undefined, "With `min: 0` and no `max`, this check could never fail.");
 
 type Tests = z.output<typeof testsSchema>;
@@ -82,7 +82,7 @@ function testCalls(tests: Tests, calls: ToolCall[]): CheckFinding {
   }
   let reached = 0;
   for (const { tool } of calls) if (reached < order.length && isTool(order[reached]!, tool)) reached++;
-  if (reached === order.length) return unseen(tests, calls) ?? HELD;
+  if (reached === order.length) return unseen(tests, calls) ?? PASSED;
   // A later step without the one before it is something the agent did, which no crash explains.
   const skipped = calls.some(({ tool }) => isTool(order.at(-1)!, tool)) && new Set(order).size === order.length;
   return { ...missed(order.join(", then ")), is: skipped ? "violated" : "missed" };
@@ -93,7 +93,9 @@ function unseen({ called, never, input, max }: Tests, calls: ToolCall[]): CheckF
   if (input === undefined) return undefined;
   const limited = [...listOf(never), ...listOf(max === undefined ? undefined : called)];
   const cut = calls.find((call) => limited.some((name) => isTool(name, call.tool)) && textsIn(call.input).some(wasCut));
-  return cut && { is: "unknown", output: `An input of ${cut.tool} was too large to keep whole, so this cannot hold.` };
+  return (
+    cut && { is: "unknown", output: `An input of ${cut.tool} was too large to keep whole, so this check cannot pass.` }
+  );
 }
 
 function shown(calls: ToolCall[]): string {

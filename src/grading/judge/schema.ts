@@ -19,7 +19,7 @@ export const judgeSchema = z
       .string()
       .regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable, not the key itself")
       .optional()
-      .describe("The variable that holds the key, where it is not the provider's usual one."),
+      .describe("The variable that contains the key, if it is not the provider's usual one."),
   })
   .refine(({ model, baseUrl }) => baseUrl !== undefined || !model.startsWith("compatible/"), {
     message: "A compatible/ model needs a baseUrl.",

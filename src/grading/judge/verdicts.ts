@@ -1,8 +1,19 @@
 import * as z from "zod";
-import { jsonIn } from "../../lib/input/json.ts";
+import { isObject, jsonIn } from "../../lib/input/json.ts";
 
 // The reason comes first, so that the verdict follows from it.
 const verdictSchema = z.object({ reason: z.string(), holds: z.boolean() });
+
+/** Without structured output, models also write "true" as text. */
+const givenSchema = verdictSchema.extend({
+  holds: z.boolean().or(z.stringbool({ truthy: ["true"], falsy: ["false"] })),
+});
+
+/** How models that are served without a parser for their reasoning end it, and start it. */
+const THOUGHT =
+  /^.*(<\/(\w+:)?(think|thinking|thought|reasoning)>|\[\/THINK\]|◁\/think▷|<\|channel\|>final|assistantfinal)/is;
+const STILL_THINKING = /^\s*(<(\w+:)?(think|thinking|thought|reasoning)>|\[THINK\]|◁think▷|<\|channel\|>analysis)/i;
+const MOST_BRACES = 10;
 
 export type Verdict = z.output<typeof verdictSchema>;
 
@@ -21,12 +32,22 @@ export function replySchemaOf(criteria: string[]): z.ZodType {
  * A reply with two JSON objects has none, since one may be quoted from the agent.
  */
 export function verdictsIn(reply: string, criteria: string[]): Verdict[] | undefined {
-  const said = reply.replace(/^.*<\/(think|thinking|reasoning)>/is, "");
-  const isStillThinking = /^\s*<(think|thinking|reasoning)>/i.test(said);
-  const fenced = [...said.matchAll(/^```\w*\n(.*?)^```/gms)].map(([, text = ""]) => jsonIn(text));
-  const objects = said.match(/"holds"\s*:/g)?.length === criteria.length ? fenced.filter(Boolean) : [];
-  const inner = jsonIn(said.slice(said.indexOf("{"), said.lastIndexOf("}") + 1)) ?? objects[0];
-  const { data } = replySchemaOf(criteria).safeParse(jsonIn(reply) ?? (isStillThinking ? undefined : inner));
-  if (data === undefined) return undefined;
-  return criteria.length === 1 ? [data as Verdict] : Object.values(data as Record<string, Verdict>);
+  const said = reply.replace(THOUGHT, "");
+  const hasOneEach = said.match(/"holds"\s*:/g)?.length === criteria.length;
+  const found = [jsonIn(reply), ...(hasOneEach && !STILL_THINKING.test(said) ? objectsIn(said) : [])];
+  const keys = criteria.map((_, index) => keyOfCriterion(index));
+  for (const json of found.filter(isObject)) {
+    const given = criteria.length === 1 && "holds" in json ? [json] : keys.map((key) => json[key]);
+    const { data } = z.array(givenSchema).safeParse(given);
+    if (data) return data;
+  }
+  return undefined;
+}
+
+/** The sentences around a verdict may have braces too, so each near the verdict is tried as its start and its end. */
+function objectsIn(text: string): unknown[] {
+  const [first, last] = [text.indexOf('"holds"'), text.lastIndexOf('"holds"')];
+  const starts = [...text.slice(0, first).matchAll(/\{\s*"/g)].map(({ index }) => index).slice(-MOST_BRACES);
+  const ends = [...text.slice(last).matchAll(/\}/g)].map(({ index }) => last + index + 1).slice(0, MOST_BRACES);
+  return starts.flatMap((start) => ends.map((end) => jsonIn(text.slice(start, end))));
 }

@@ -9,6 +9,8 @@ const BASH_COMMAND = /^(source|declare|let|shopt|pushd|mapfile|readarray|echo -n
 const CONTROL = /^(exit|return|break|continue|false|fail|die|source|\.|export|)$/;
 const CLEAN_UP = /^(rm|mkdir|cp|mv|cd|chmod|touch|kill|sleep)$/;
 const TEST = /^(test |\[ |(command -v|which) |e?grep( .*)? (-\w*q|--quiet)|cmp |diff -q)/s;
+/** Before `&&` in a step, a command like these asks a question too. */
+const ASKS = /\b(p?grep|type|hash|ls|kill -0) |--quiet|> *\/dev\/null/;
 /** What a list of statements can be in and still be lines of the script, and not a condition or a source of text. */
 const BLOCK =
   /^(Statement|CompoundList|If|Elif|For|ArithmeticFor|While|Case|CaseItem|BraceGroup|Subshell|Redirected|Function)$/;
@@ -34,7 +36,8 @@ export function stoppingAtFailure(script: string, purpose: "step" | "check"): st
   const isIf = ({ commands: [first, ...rest] }: AndOr): boolean => {
     const names = rest.flatMap(commandsIn).map((each) => wordsOf(each)[0] ?? "");
     if (names.some((name) => CONTROL.test(name) || exiting.includes(name))) return true;
-    return isTest(first!) && (purpose === "step" || (names.length > 0 && names.every((name) => CLEAN_UP.test(name))));
+    if (purpose === "step") return isTest(first!) || ASKS.test(script.slice(first!.pos, first!.end));
+    return isTest(first!) && names.length > 0 && names.every((name) => CLEAN_UP.test(name));
   };
   return rewrite(script, (placed) => {
     const { node, parents } = placed;

@@ -68,6 +68,16 @@ describe("what stops only the base can be accepted", () => {
     expect(repo.result()).toMatchObject({ reasons: [{ kind: "base", verdict: "inconclusive" }], spent: { trials } });
   });
 
+  test("a base that exits 75, with the flag that the terminal names and the Reproduce line keeps", async () => {
+    const repo = product({ "agent.sh": "exit 75", "evals/suite.yaml": only({}) });
+    repo.write({ "agent.sh": "echo ok" });
+    const { exitCode, stdout } = await repo.gate();
+    expect([exitCode, stdout]).toEqual([2, expect.stringContaining("--resume --accept base")]);
+    const accepted = await repo.gate("--resume", "--accept", "base");
+    expect([accepted.exitCode, accepted.stdout.includes("Intended?")]).toEqual([0, false]);
+    expect(repo.result().reproduce).toContain("--accept base");
+  });
+
   test("an agent that refuses the base's trials, but not one that refuses both arms'", async () => {
     const server = createServer((request, response) =>
       response.writeHead(request.url === "/new" ? 200 : 401).end('{"answer":"ok"}'),
@@ -139,6 +149,17 @@ test("a file that a command names counts outside `paths`, and changes no fingerp
   await repo.gate();
   expect(repo.result()).toMatchObject({ verdict: "skipped", arms: { baseline: { fingerprint: recorded } } });
   repo.write({ "my data/answer": "no idea" });
+  expect((await repo.gate()).exitCode).toBe(1);
+});
+
+test("a file that the instructions import counts outside `paths`", async () => {
+  const repo = product({
+    "agent.sh": 'cat "$BENCHGATE_SOURCE/docs/rules.md"',
+    "CLAUDE.md": "Follow @docs/rules.md.",
+    "docs/rules.md": "ok",
+    "evals/suite.yaml": suite({ tasks: tasks("a"), treatment: { paths: ["agent.sh"], instructions: "CLAUDE.md" } }),
+  });
+  repo.write({ "docs/rules.md": "no idea" });
   expect((await repo.gate()).exitCode).toBe(1);
 });
 
