@@ -14,7 +14,7 @@ export interface Accepted {
   acceptedBy: string;
 }
 
-/** The falls that a record is to take as intended: by the `accept` input, and by labels on what has been merged. */
+/** The drops in pass rate that a record accepts as intended: by the `accept` input, and by labels on what has been merged. */
 export async function acceptedSinceLastRecord(
   step: ActionStep,
   branch: string,
@@ -46,7 +46,7 @@ async function acceptedByLabel(
   const stored = storedName(branch, identity.job);
   const { latest } = readStored({ dir: dirs.store, suite, branch: stored });
   const since = (latest?.branch === stored && latest.commit) || undefined;
-  // A re-run of the push accepts again. A nightly run must not, or it would take drift for the accepted fall.
+  // A re-run of the push accepts again. A nightly run must not, or it would mistake drift for the accepted drop.
   if (since === context.sha && context.eventName !== "push") return [];
   const landed = await commitsBetween(api, since, context.sha);
 

@@ -11,7 +11,7 @@ export interface ArtifactPart extends Artifact {
   part: string;
 }
 
-/** GitHub Enterprise Server and act lack the service that @actions/artifact speaks to. */
+/** GitHub Enterprise Server and act lack the service that @actions/artifact calls. */
 export function canUseArtifacts(): boolean {
   const hosted = /^github\.com$|\.ghe\.com$|\.localhost$/i.test(new URL(context.serverUrl).hostname);
   return hosted && Boolean(process.env["ACTIONS_RESULTS_URL"]);

@@ -11,7 +11,7 @@ const kept = new Set<string>();
 /** A folder that outlives the job in the Actions cache. */
 export interface CacheEntry {
   dir: string;
-  /** Starts of keys, the best match first. The newest entry that has one is restored; a new entry has the first. */
+  /** Key prefixes, the best match first. The newest entry that has one is restored; a new entry has the first. */
   prefixes: [string, ...string[]];
 }
 
@@ -35,7 +35,7 @@ export function isKept(dir: string): boolean {
   return kept.has(dir);
 }
 
-/** Names what the post step is to save, should this step be killed. Null takes that back. */
+/** Names what the post step is to save, should this step be killed. Null cancels that. */
 export function leaveForPostStep(entry: CacheEntry | null): void {
   saveState("leftover", JSON.stringify(entry));
 }

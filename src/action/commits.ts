@@ -27,7 +27,7 @@ export async function commitsToCompare(step: ActionStep, trigger: ChangeTrigger)
   }
 }
 
-/** Where one check lets in all that is queued ahead of it, it must cover those changes too. */
+/** If one passing check merges everything queued ahead of it, it must cover those changes too. */
 async function queueBase(step: ActionStep, { base, branch }: QueueTrigger): Promise<string> {
   const whole = await tolerate("read the merge queue's rules", "", () => mergesByLastCommit(step.api, branch));
   return whole ? (await checkout(step)).resolve(`origin/${branch}`) : base;

@@ -73,7 +73,7 @@ async function uploadReport(step: ActionStep, dir: string): Promise<string | und
   return tolerate("upload the report", "", () => upload(step, "report", dir));
 }
 
-/** Notices have a limit of their own, and what the agent saw is no proven error. */
+/** Notices have a limit of their own, and what the agent saw is not a proven error. */
 function annotateSeen({ seen }: Scorecard): void {
   for (const each of seen.filter(({ line }) => line !== undefined).slice(0, MOST_ANNOTATIONS)) {
     const tasks = each.tasks.slice(0, 10).join(", ");

@@ -11,9 +11,9 @@ export interface Identity {
   path: string;
   /** The `variant` input, as it is shown. */
   job: string;
-  /** That and the arms. */
+  /** The variant and the treatments. */
   variant: string;
-  /** Fit for a folder, a cache key and an artifact's name. */
+  /** Safe to use in a folder's name, a cache key and an artifact's name. */
   slug: string;
 }
 

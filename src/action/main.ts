@@ -13,7 +13,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
 process.on("uncaughtException", (error) => process.exit(fail(error)));
 
 try {
-  // The runner starts this file again as the post step, and only then hands back saved state.
+  // The runner starts this file again as the post step, and only then provides the saved state.
   if (getState("started")) await saveLeftovers();
   else {
     saveState("started", "true");

@@ -31,7 +31,7 @@ const markerSchema = z.object({
   }),
 });
 
-/** What a comment or issue says of itself, in a last line that GitHub does not show. */
+/** The metadata of a comment or issue, in a last line that GitHub does not show. */
 export type Marker = z.output<typeof markerSchema>;
 
 export function writeMarker(marker: Marker): string {

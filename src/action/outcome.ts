@@ -17,14 +17,14 @@ import type { ActionStep } from "./step.ts";
 /** How a job ended. */
 export interface CommandOutcome {
   run: Run;
-  /** Where its files go. A notice keeps clear of the log. */
+  /** Where its files go. A notice goes to a folder other than the log's. */
   dir: string;
-  /** An exit code that `fail-on` does not soften. */
+  /** An exit code that `fail-on` does not override. */
   failure?: number;
   place?: Place;
 }
 
-/** An error becomes an inconclusive scorecard, so that no earlier green comment is left standing. */
+/** An error becomes an inconclusive scorecard, so that no earlier green comment is left in place. */
 export async function outcomeOf(step: ActionStep, job: () => Promise<Run>): Promise<CommandOutcome> {
   const outsider = outsiderOf(step.trigger);
   try {

@@ -10,7 +10,7 @@ import { type CacheEntry, restore, save } from "./cache.ts";
 import { wouldExposeLibrary } from "./inputs.ts";
 import type { ActionStep } from "./step.ts";
 
-/** Fetches the recordings that this job may trust. Gives the function that hands on what it has added. */
+/** Fetches the recordings that this job may trust. Returns a function that saves the new ones. */
 export async function restoreRecordings(step: ActionStep): Promise<() => Promise<void>> {
   const { trigger, identity, inputs, dirs } = step;
   rmSync(dirs.recordings, { recursive: true, force: true });
@@ -62,7 +62,7 @@ async function mergedPull({ api, trigger }: ActionStep): Promise<number | undefi
   return data.find(({ merged_at, merge_commit_sha }) => merged_at && merge_commit_sha === context.sha)?.number;
 }
 
-/** Any run can upload under any name, a fork's too. So it is GitHub's word on the run that counts. */
+/** Any run can upload under any name, a fork's too. So only GitHub's own metadata about the run is trusted. */
 async function downloadOfPull(step: ActionStep, number: number): Promise<void> {
   const { actions } = step.api.rest;
   const { data } = await actions.listArtifactsForRepo({ ...context.repo, name: artifactOf(step, number), ...PAGE });

@@ -23,11 +23,11 @@ export async function findRemotes(inputs: Inputs, workspace: string): Promise<Gi
   return { credentials: [...own, ...library], store: { remote, storeBranch, credentials: forStore } };
 }
 
-/** The checkout's `origin` where it can stand for this repository: under act, that is the only way to reach it. */
+/** The checkout's `origin` if it points to this repository: under act, that is the only way to reach it. */
 async function ownAddress(workspace: string): Promise<string> {
   const usual = addressOf(`${context.repo.owner}/${context.repo.repo}`, context.serverUrl, workspace);
   const asked = git(workspace).raw("remote", "get-url", "origin");
   const origin = (await asked.catch(() => "")).trim();
-  // On the job's own server it may be a fork, whose baseline is not to be believed. The token is no use over SSH.
+  // On the job's own server it may be a fork, whose baseline cannot be trusted. The token is no use over SSH.
   return /^(https?:|file:|\/)/i.test(origin) && !origin.startsWith(`${context.serverUrl}/`) ? origin : usual;
 }

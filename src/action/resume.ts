@@ -19,7 +19,7 @@ export async function resuming<Result>(
   const { suite, concurrency } = inputs;
   const { out, store, cache, recordings } = dirs;
   const options = { suite, concurrency, out, store, cache, recordings, resume: "if-same" } as const;
-  // A log that an earlier step left here is no new measurement.
+  // A log that an earlier step left here is not a new measurement.
   if (trigger.kind === "branch") rmSync(dirs.out, { recursive: true, force: true });
   // Only a pull request's own runs can read its cache.
   if (!inputs.cache || (trigger.kind !== "pull" && wouldExposeLibrary(inputs))) return job(options);
@@ -40,9 +40,9 @@ export async function resuming<Result>(
     if (after && (after !== before.log || !ofThisCommit)) await save(log);
     leaveForPostStep(null);
     if (!step.context.signal.aborted) await handOnRecordings();
-    // What pull_request_target saves, every branch restores, and a pull request's code has had its hands on it.
+    // What pull_request_target saves, every branch restores, and a pull request's code could have changed it.
     const mayShare = trigger.kind !== "pull" || !trigger.privileged;
-    // After a cancel the runner allows seconds, and only the log is worth money.
+    // After a cancel the runner allows seconds, and only the log is expensive to lose.
     if (tools && mayShare && !step.context.signal.aborted && toolsState(tools) !== before.tools) {
       (await import("../agents/cli/install.ts")).pruneUnusedVersions(tools.dir);
       await save(tools);
@@ -60,7 +60,7 @@ function logOf({ trigger, identity, inputs: { shard }, dirs }: ActionStep): Cach
 
 function toolsOf({ identity, inputs, dirs }: ActionStep): CacheEntry | undefined {
   if (wouldExposeLibrary(inputs)) return undefined;
-  // Starting afresh each month sheds libraries that are no longer used.
+  // A new key each month drops libraries that are no longer used.
   const month = new Date().toISOString().slice(0, 7);
   return {
     dir: dirs.cache,

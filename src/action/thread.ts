@@ -29,7 +29,7 @@ const UNCOVERED = "The label only covers what was shown when it was set. To acce
 const FORK_ADVICE =
   "A fork's token cannot write. The scorecard is in the job summary, and a workflow_run job can post it as a comment.";
 
-/** Which pull request a run speaks to, and for what. */
+/** Which pull request a run comments on, and for what. */
 export interface ThreadSubject {
   number: number;
   run: RunId;
@@ -62,7 +62,7 @@ export async function readThread(step: ActionStep, subject: ThreadSubject): Prom
 export function withAcceptance(run: Run, thread: Thread): Run {
   const { decision } = run.ending;
   if (!decision) return run;
-  const accepted = accept(decision, ledgerOf(thread), thread.label ?? null, candidateOf(run, thread));
+  const accepted = accept(decision, acceptStateOf(thread), thread.label ?? null, candidateOf(run, thread));
   const uncovered = thread.label && unaccepted(accepted.reasons).some(isAcceptable);
   const alerts = [...(uncovered ? [UNCOVERED] : []), ...run.header.alerts];
   return { ...run, header: { ...run.header, alerts }, ending: { ...run.ending, decision: accepted } };
@@ -82,7 +82,7 @@ export async function postComment(step: ActionStep, thread: Thread, { run, card,
 
   // After a notice, what was shown before it can still be accepted.
   const unchanged = isNotice(run) || !decision || label === undefined;
-  const ledger = unchanged ? ledgerOf(thread) : nextAcceptState(decision, ledgerOf(thread), label, candidate);
+  const ledger = unchanged ? acceptStateOf(thread) : nextAcceptState(decision, acceptStateOf(thread), label, candidate);
   const name = subject.name ?? last?.name ?? null;
   const marker = markerOf(step.identity, { name, run: subject.run, head: candidate.commit, ledger });
   if (last && isOlder(marker, last)) return print("A later run has written the comment, so this one leaves it alone.");
@@ -111,7 +111,7 @@ function hasNews({ header, ending: { decision } }: Run): boolean {
   return edited || changed || !decision || decision.reasons.some(({ verdict }) => verdict !== "skipped");
 }
 
-function ledgerOf({ last }: Thread): AcceptState {
+function acceptStateOf({ last }: Thread): AcceptState {
   return last?.ledger ?? EMPTY_ACCEPT_STATE;
 }
 

@@ -63,7 +63,7 @@ export function registerReport(program: Command): void {
     const { reportCommand } = await import("../commands/report.ts");
     const { printed, publish } = await import("./print.ts");
     const { run, out } = await inTerminal((context) => reportCommand({ ...flags, path }, context));
-    // Drawing a regression is not one, so the exit code stays 0.
+    // The exit code stays 0, even if the report shows a regression.
     process.stdout.write(printed(publish(run, out), flags.json ?? false));
   });
 }

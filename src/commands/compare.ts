@@ -47,7 +47,7 @@ export async function compareCommand(options: CompareOptions, context: CommandCo
   collectGarbageSooner();
   const { stored, name, alpha } = options;
   const { baseline, candidate } = await (stored ? fromStore(options, stored, context) : fromFiles(options, context));
-  // A run of benchgate's brings its suite's policy, and the baseline's counts, as in a gate.
+  // A benchgate run includes its suite's policy. As in a gate, the baseline's policy applies.
   const before = "run" in baseline ? baseline.run : candidate.run;
   const { policy } = before.header;
   const run = compareImportedArms(baseline, candidate, { ...policy, alpha: alpha ?? policy.alpha });

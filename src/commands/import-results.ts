@@ -16,7 +16,7 @@ export interface ImportResultsOptions extends ScoreOptions, AcceptOptions {
   system?: string;
   store: string;
   branch?: string;
-  /** The commit that the results are of. Without it, the working tree. */
+  /** The commit that was tested. Without it, the working tree. */
   ref?: string;
   out: string;
 }

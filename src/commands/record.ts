@@ -26,7 +26,7 @@ import { withOutputLocked } from "./shared/run-context.ts";
 export interface RecordOptions extends TrialOptions, AcceptOptions {
   /** Without it, the working tree is recorded. */
   ref?: string;
-  /** Every task gets a live trial, even where its recordings still hold, to watch for drift. */
+  /** Every task gets a live trial, even if it replays unchanged, to watch for drift. */
   live?: boolean;
   /** A CLI with no `version` keeps to the stored baseline's, so that a merge is not measured with a new release. */
   keepAgentVersion?: boolean;
@@ -87,7 +87,7 @@ export function recordCommand(options: RecordOptions, caller: CommandContext): P
       ...run.on(prepared),
       tasks: header.tasks,
       budget: run.budget(),
-      // An unchanged repository must not be dealt the same seeds every night.
+      // An unchanged repository must not get the same seeds every night.
       seed: seedOf(header.key, position.earlier.at(-1)?.id ?? ""),
     });
 
@@ -104,7 +104,7 @@ export function recordCommand(options: RecordOptions, caller: CommandContext): P
   });
 }
 
-/** The control never decides, so its trouble must not keep the baseline from being recorded. */
+/** The control never decides, so its failure must not keep the baseline from being recorded. */
 function dropBrokenControl({ broken }: PreparedArms, control: string | undefined): Reason[] {
   const trouble = control === undefined ? undefined : broken.get(control);
   if (control === undefined || !trouble) return [];

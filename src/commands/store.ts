@@ -12,7 +12,7 @@ export interface StoreSyncOptions {
   storeBranch: string;
 }
 
-/** Gives the number of runs that came. */
+/** Returns the number of runs fetched. */
 export async function pullCommand(
   options: StoreSyncOptions & { branch?: string; all?: boolean },
   context: CommandContext,
@@ -21,7 +21,7 @@ export async function pullCommand(
   return pullStore({ ...(await syncOptions(options, context)), branch: options.branch, depth });
 }
 
-/** Gives the number of runs that went. */
+/** Returns the number of runs pushed. */
 export async function pushCommand(options: StoreSyncOptions, context: CommandContext): Promise<number> {
   return pushStore(await syncOptions(options, context));
 }

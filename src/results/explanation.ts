@@ -2,7 +2,7 @@ import * as z from "zod";
 import { differenceSchema } from "../gateway/replay/difference-schema.ts";
 import { openObject } from "../lib/input/open-object.ts";
 
-/** A piece of the change that reached the agent in tasks that got worse. It is no proof of cause. */
+/** A piece of the change that reached the agent in tasks that got worse. It is not proof of the cause. */
 const seenChangeSchema = openObject({
   tasks: z.array(z.string()),
   /** Replay's first difference; a file that a failing trial read, or only a passing one; the agent's instructions. */

@@ -13,7 +13,7 @@ const MOST_FRICTIONS = 50;
 
 export type ReportFigures = Omit<TrialReport, "outcome">;
 
-/** What a trial's record says of its trajectory. What the agent did not tell is null. */
+/** What a trial's record says of its trajectory. What the agent did not report is null. */
 export function reportOf(
   trajectory: Trajectory,
   { seconds = null, fallback }: { seconds?: number | null; fallback?: FallbackRule } = {},

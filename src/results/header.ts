@@ -38,7 +38,7 @@ const policyFields = pickFields<Policy>({
   trials: true,
   floors: (floors) => floors.map(floorFields),
   maxIncrease: whole,
-  // So that a run which the budget stopped can go on under a larger one.
+  // So that a run which the budget stopped can resume with a larger one.
   budget: false,
 });
 

@@ -275,7 +275,7 @@ export const endingSchema = openObject({
   catchRate: z.number().optional(),
   /** For `run --load`. */
   load: z.array(loadLevelSchema).optional(),
-  /** The same for a typical fall, which leaves 5%, 30% or 50% of the task's pass rate. */
+  /** The same for a typical partial break, which leaves 5%, 30% or 50% of the task's pass rate. */
   typicalCatchRate: z.number().optional(),
   /** For `run --certify`. */
   certificates: z.array(certificateSchema).optional(),

@@ -3,7 +3,7 @@ import type { TrialResult } from "../decide/model.ts";
 import { differenceSchema } from "../gateway/replay/difference-schema.ts";
 import { openObject } from "../lib/input/open-object.ts";
 
-/** What came of a task's recordings. With any but `cleared`, it runs live. */
+/** The result of replaying a task's recordings. With any but `cleared`, it runs live. */
 export const REPLAY_RESULTS = [
   "cleared",
   /** The model would have seen the change. */
@@ -12,11 +12,11 @@ export const REPLAY_RESULTS = [
   "broke",
   /** It would not, and something else differs. */
   "other",
-  /** They do not replay even on the code that they are of. */
+  /** They do not replay even on the code that they were recorded on. */
   "varies",
-  /** They are of older code than the base, and the base itself differs from them. */
+  /** They were recorded on an older commit than the base, and the base itself differs from them. */
   "outdated",
-  /** They hold, and `record` needs live trials all the same. */
+  /** They replay unchanged, but `record` needs live trials anyway. */
   "upkeep",
   "missing",
   "damaged",

@@ -12,7 +12,7 @@ export interface Comment {
   marker: Marker;
 }
 
-/** A suite's comments, the latest run's first. There are several only where two runs began one at once. */
+/** A suite's comments, the latest run's first. There are several only if two runs created one at the same time. */
 export async function findComments(api: Api, number: number, about: Identity, name: string | null): Promise<Comment[]> {
   const marked = await api.paginate(
     api.rest.issues.listComments,

@@ -24,7 +24,7 @@ const UNVOUCHED = "These figures come from the pull request's own workflow run, 
 
 /**
  * Posts the comment that a run with a read-only token could not. A stranger may have written every byte of the
- * artifact, so it chooses neither the pull request nor the comment, and the Markdown is drawn afresh from its data.
+ * artifact, so it chooses neither the pull request nor the comment, and the Markdown is rendered again from its data.
  */
 export async function relayComment(step: ActionStep, { run: source, head, from }: FinishedRun): Promise<number> {
   const open = await insist("find the pull request", needs("pull-requests: write"), () =>

@@ -7,7 +7,7 @@ import { isNotice, outcomeOf } from "../outcome.ts";
 import type { ActionStep } from "../step.ts";
 import { postComment, readThread, withAcceptance } from "../thread.ts";
 
-/** Decides on a change, alone or from its shards' logs, and tells its pull request. */
+/** Gates a change, alone or from its shards' logs, and comments on its pull request. */
 export async function gate(step: ActionStep, trigger: ChangeTrigger): Promise<number> {
   const { results, acceptLabel } = step.inputs;
   let tip = trigger.kind === "pull" ? trigger.head : undefined;
@@ -27,7 +27,7 @@ export async function gate(step: ActionStep, trigger: ChangeTrigger): Promise<nu
   const thread = await readThread(step, subject);
   const run = withAcceptance(outcome.run, thread);
   const { card, reportUrl, exitCode } = await conclude(step, { ...outcome, run }, acceptLabel);
-  // The queue speaks up only to say why it is dropping the pull request. It cancels runs all the time.
+  // In the merge queue, comment only to say why the pull request is removed. The queue often cancels runs.
   if (trigger.kind === "queue" && (exitCode === EXIT.pass || step.context.signal.aborted)) return exitCode;
   // An upload takes long enough for a label to be set, or for a later run to comment.
   const latest = reportUrl ? await readThread(step, subject) : thread;

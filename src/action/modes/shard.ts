@@ -13,7 +13,7 @@ import { print } from "../log.ts";
 import { isNotice, outcomeOf } from "../outcome.ts";
 import type { ActionStep } from "../step.ts";
 
-/** Screens a share of the tasks and hands the log on. The verdict and the report are the merging job's. */
+/** Runs the first round for a share of the tasks and uploads the log. The merge job gives the verdict and the report. */
 export async function screenShard(step: ActionStep, trigger: ChangeTrigger, { index, count }: Shard): Promise<number> {
   const outcome = await outcomeOf(step, async () => {
     requireArtifacts();

@@ -16,7 +16,7 @@ import { unusedOffers } from "./unused.ts";
 
 export type DoctorOptions = Pick<TrialOptions, "suite" | "store" | "branch" | "cache">;
 
-/** Holds the working tree's suite against its history. It runs no trial. */
+/** Checks the working tree's suite against its history. It runs no trial. */
 export function doctorCommand(options: DoctorOptions, context: CommandContext): Promise<Diagnosis> {
   return withSuite(options, context, async ({ suite, snapshot }, run) => {
     const dir = resolve(context.cwd, options.store);

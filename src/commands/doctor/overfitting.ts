@@ -6,10 +6,10 @@ import { percent } from "../../lib/text/format.ts";
 import type { TaskHistory, DoctorFinding } from "./model.ts";
 
 const RUNS = 100;
-/** Doctor may be asked after every merge, so once in twenty would be too often to be wrong. */
+/** Doctor may be asked after every merge, so a 5% rate of false alarms would be too high. */
 const CONFIDENCE = 0.99;
 
-/** From the earlier half of the runs to the later, the tasks that people can see gained on those held out. */
+/** From the earlier half of the runs to the later, the tasks that people can see improved more than the holdout tasks. */
 export function overfitting(cases: readonly TaskHistory[]): DoctorFinding[] {
   const recorded = cases.flatMap(({ task, entries }) => (task.holdout ? entries.map(({ run }) => run.id) : []));
   const ids = sortedSet(recorded).slice(-RUNS);

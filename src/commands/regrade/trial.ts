@@ -17,7 +17,7 @@ export interface Regraded {
 
 const MOST_LISTED = 5;
 
-/** The suite's tasks that the saved trials still answer, and a sentence on each kind that they do not. */
+/** The suite's tasks that the saved trials are still valid for, and a warning for each kind that is skipped. */
 export function tasksToRegrade(header: Header, suite: Suite): { tasks: Map<string, Task>; warnings: string[] } {
   const saved = new Map(header.tasks.map((task) => [task.id, task]));
   const known = suite.tasks.filter(({ id }) => saved.has(id));

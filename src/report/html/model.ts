@@ -8,13 +8,13 @@ export interface ReportData {
   overview: {
     card: Scorecard;
     isPublic: boolean;
-    /** How many trials had no room for each part. */
+    /** For each part, how many trials were left out to limit the file's size. */
     leftOut: { rows: number; checks: number; transcripts: number };
   };
   trials: TrialRow[];
   /** By position among the card's tasks. */
   prompts: (string | null)[];
-  /** Both by position among the trials. They end where the room did. */
+  /** Both by position among the trials. They end where the size limit was reached. */
   grades: (TrialChecks | null)[];
   transcripts: (Transcript | null)[];
   contrasts: Contrast[];
@@ -42,7 +42,7 @@ export interface TrialChecks {
 export interface Transcript {
   /** Null where the agent does not report them. */
   steps: TranscriptStep[] | null;
-  /** Later steps that had no room. */
+  /** How many later steps were left out. */
   moreSteps: number;
   answer: string | null;
   diff: string | null;

@@ -7,7 +7,7 @@ export interface Page {
   title: string;
   /** The prebuilt script and styles in `dist/browser`. */
   bundle: "report" | "history";
-  /** Each value is embedded apart, so that the page parses it only when it calls `embedded(key)`. */
+  /** Each value is embedded separately, so that the page parses it only when it calls `embedded(key)`. */
   data: Record<string, unknown>;
   /** Plain text for readers that run no scripts. */
   fallback: string;

@@ -69,13 +69,13 @@ interface Packed<Part> {
 function transcriptsOf({ dir }: Run, trials: TrialRecord[], card: Scorecard): Packed<Transcript> {
   if (dir === undefined) return { kept: [], leftOut: 0 };
   const read = (trial: TrialRecord): Transcript => transcriptOf(readDetail(dir, trial), card.change?.files ?? []);
-  // Thousands of tasks or trials make the rest large, and transcripts are what gives way.
+  // Thousands of tasks or trials make the rest large, and transcripts are dropped first.
   const rest = 1000 * card.tasks.length + 300 * trials.length;
   const bytes = Math.min(LIMITS.transcriptBytes, Math.max(1e6, LIMITS.withRestBytes - rest));
   return pack(trials, bytes, LIMITS.transcripts, ({ detail }) => detail !== undefined, read);
 }
 
-/** Makes a part for each trial that has one, in order, until the room is used up. Later ones are never read. */
+/** Makes a part for each trial that has one, in order, until the size limit is reached. Later ones are never read. */
 function pack<Part>(
   trials: TrialRecord[],
   bytes: number,

@@ -10,7 +10,7 @@ export interface ExamplePair {
   pass: TrialRecord | undefined;
 }
 
-/** For each task that failed somewhere, the two trials that best show why. The most pressing task comes first. */
+/** For each task that failed somewhere, the two trials that best show why. The most urgent task comes first. */
 export function examplePairs(card: Scorecard, trials: TrialRecord[]): ExamplePair[] {
   const lead = leadArm(card)?.name;
   const comparable = trials.filter(({ arm }) => !isPaired(card) || arm === "baseline" || arm === "candidate");

@@ -31,7 +31,7 @@ import type {
 import { caveatsOf } from "./wording/caveats.ts";
 import { headlineOf } from "./wording/headline.ts";
 
-/** What people call the treatment with nothing added, which the others are then set against. */
+/** What people call the treatment with nothing added, which the others are compared with. */
 const PLAIN = /^(plain|control|baseline)(@|$)/;
 
 export function buildScorecard(run: Run): Scorecard {
@@ -154,7 +154,7 @@ function armOf(name: string, info: ArmInfo, samples: CellSample[], attempts: Tri
   };
 }
 
-/** Which arm is set against which. */
+/** Which arm is compared with which. */
 function pairingsOf(header: Header, names: string[]): [string, string][] {
   if (isPaired(header)) {
     return ["baseline", "control"].filter((name) => names.includes(name)).map((against) => ["candidate", against]);

@@ -54,7 +54,7 @@ export interface ScorecardData {
   };
   /** `trials` are live ones. `savedUsd` is what the tasks that replay cleared would have cost at least. */
   spent: { trials: number; replays: number; costUsd: number | null; savedUsd: number | null; seconds: number | null };
-  /** Some attempts ended in an error without telling their cost, so more may have been spent. */
+  /** Some attempts ended in an error without reporting their cost, so more may have been spent. */
   spentIsPartial: boolean;
   /** The part of the cost that went to models playing the user. Unset where none did. */
   userCostUsd?: number | null;
@@ -94,7 +94,7 @@ export interface ArmFigures extends Record<Metric, Figure | null> {
   score: Figure | null;
   /** The chance that k trials of a task all pass, for k = 1, 2 … */
   passK: (Figure & { k: number })[];
-  /** At uncached prices, where the agent tells them. */
+  /** At uncached prices, if the agent reports them. */
   uncachedCostUsd: Figure | null;
   costPerSuccessUsd: Figure | null;
   medianSeconds: Figure | null;
@@ -132,7 +132,7 @@ export interface TaskRow extends TaskTraits {
   cells: Cell[];
 }
 
-/** What came of a task's recordings, with the first difference that the model would have seen. */
+/** The result of replaying a task's recordings, with the first difference that the model would have seen. */
 export type ReplayRow = Pick<TaskReplay, "result" | "replays" | "earlierPush" | "difference" | "cause">;
 
 /** One task in one arm. The counts are of every trial in this run. */
@@ -188,7 +188,7 @@ export interface TaskDifference {
   to: Counts;
 }
 
-/** What came of the `faults` in one arm. */
+/** The results of fault injection in one arm. */
 export interface FaultsMet {
   arm: string;
   fired: number;
@@ -208,7 +208,7 @@ export interface Slice {
   passRates: (Figure | null)[];
 }
 
-/** The same trouble with the same tool, across one arm's trials. */
+/** The same problem with the same tool, across one arm's trials. */
 export interface FrictionGroup extends Omit<Friction, "event"> {
   arm: string;
   calls: number;
@@ -219,7 +219,7 @@ export interface FrictionGroup extends Omit<Friction, "event"> {
   tasks: string[];
   /** These calls' share of their trials' tokens, counting all steps alike. */
   tokens: number | null;
-  /** The candidate keeps meeting it, and the baseline is known not to. */
+  /** It recurs in the candidate, and is known not to occur in the baseline. */
   isNew: boolean;
   example: { task: string; index: number; attempt: number; event: number };
 }

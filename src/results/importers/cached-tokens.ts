@@ -2,7 +2,7 @@ import { tokenFigures } from "./fields.ts";
 import type { Imported } from "./model.ts";
 
 /**
- * Input tokens should include the cached ones, but some of Harbor's agents count them apart. One trial with more cached
+ * Input tokens should include the cached ones, but some of Harbor's agents count them separately. One trial with more cached
  * tokens than input shows that its system does, in all its trials.
  */
 export function includeCachedTokens(parts: Imported[]): Imported[] {

@@ -3,7 +3,7 @@ import { sumIfKnown } from "../../decide/stats/sums.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import type { TrialReport } from "../model.ts";
 
-/** A figure that another tool may leave out, or write as something that is no count. */
+/** A figure that another tool may leave out, or write as something other than a count. */
 export const figure = z.number().min(0).nullable().catch(null);
 
 export function parseAs<T>(schema: z.ZodType<T>, data: unknown, tool: string, file: string): T {

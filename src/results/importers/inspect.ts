@@ -13,7 +13,7 @@ const id = z.union([z.string(), z.number()]);
 const content = z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]);
 const scoreSchema = z.object({ value: z.unknown(), explanation: z.string().nullish() });
 
-/** Only what a trial needs, so that parsing a sample with it lets go of the transcript. */
+/** Only what a trial needs, so that parsing a sample with it frees the transcript. */
 export const sampleSchema = z.object({
   id,
   epoch: z.int(),

@@ -149,7 +149,7 @@ function taskOf(id: string, { cells, line }: Row, file: string): TaskInfo {
   return { id, fingerprint: fingerprint || null, tags: parseTags(tags), difficulty };
 }
 
-/** Two spellings of one name would split its trials without a word. */
+/** Two spellings of one name would silently split its trials. */
 function nameReader(column: string, file: string): (row: Row) => string {
   const firsts = new Map<string, { name: string; line: number }>();
   return ({ cells, line }) => {
@@ -182,7 +182,7 @@ function pooledSystems(rows: readonly Row[]): string | undefined {
   );
 }
 
-/** Many tools write why a trial failed under `error`. Leaving those rows out would flatter the pass rate. */
+/** Many tools write why a trial failed under `error`. Leaving those rows out would inflate the pass rate. */
 function failuresAsErrors(rows: readonly Row[]): string | undefined {
   const both = rows.filter(mayHaveFailed);
   return (

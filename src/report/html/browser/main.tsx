@@ -59,7 +59,7 @@ function Overview(): JSX.Element {
   );
 }
 
-/** Moves the keys, the title, the focus and the scroll along with the route. */
+/** Updates the key handler, the title, the focus and the scroll position when the route changes. */
 function useScrollAndFocus(route: Route): void {
   const homeScroll = useRef(0);
   const before = useRef<Route>(null);

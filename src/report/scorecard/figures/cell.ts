@@ -24,7 +24,7 @@ export function cellOf(
   };
 }
 
-/** Why a trial did not pass. A breach says most, and then a crash, which explains the checks that failed after it. */
+/** Why a trial did not pass. A failed critical check comes first, and then a crash, which explains the checks that failed after it. */
 export function failureOf({
   checks = [],
   cause,
