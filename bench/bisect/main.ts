@@ -5,7 +5,7 @@ import { average, checked, printHead, printRow, share, shown } from "../figures.
 import { type Simulated, type World, simulate } from "./worlds.ts";
 
 const { runs, seed, only } = new Command("bench:bisect")
-  .option("--runs <n>", "searches for each row", wholeNumber, 500)
+  .option("--runs <n>", "searches for each row, and five times as many where it has a target", wholeNumber, 100)
   .option("--seed <n>", "the first seed. The search was tuned on those under 10,000", wholeNumber, 1_000_000)
   .option("--only <text>", "only the rows that have this text", "")
   .parse()
@@ -25,13 +25,15 @@ const ROWS: { name: string; world: World; target?: { right: number; trials: numb
   { name: "4 hunks do not build alone", world: { needs: 4 } },
   { name: "2 hunks crash alone", world: { needs: 2, unmet: "fails every trial" } },
   { name: "no regression, at 0.95", world: { causes: 0 } },
+  { name: "no regression, and the base fails too", world: { causes: 0, rates: [0.02, 0.02] } },
   { name: "no regression, at 0.5", world: { causes: 0, rates: [0.5, 0.5] } },
   { name: "no regression, at 0.5, in one hunk", world: { causes: 0, rates: [0.5, 0.5], hunks: 1 } },
   { name: "no regression, and 2 hunks crash alone", world: { causes: 0, needs: 2, unmet: "fails every trial" } },
 ];
 
-printHead(`16 hunks and a fall from 0.95 to 0.05 unless stated: ${runs} searches each, with 95% intervals`, [
+printHead(`16 hunks and a fall from 0.95 to 0.05 unless stated, with 95% intervals`, [
   "change",
+  "searches",
   "right, %",
   "a wrong hunk, %",
   "no answer, %",
@@ -40,12 +42,13 @@ printHead(`16 hunks and a fall from 0.95 to 0.05 unless stated: ${runs} searches
 ]);
 for (const { name, world, target } of ROWS.filter((row) => row.name.includes(only))) {
   const results: Simulated[] = [];
-  for (let run = 0; run < runs; run++) results.push(await simulate(world, seed + run));
+  for (let run = 0; run < (target ? 5 * runs : runs); run++) results.push(await simulate(world, seed + run));
   const right = share(results.map((each) => each.right));
   const wrong = share(results.map((each) => each.wrong));
   const trials = average(results.map((each) => each.trials));
   printRow([
     name,
+    results.length,
     checked(shown(right), right.value >= (target?.right ?? 0)),
     checked(shown(wrong), wrong.value <= MOST_WRONG),
     share(results.map(({ finding }) => finding.result === "open")).value.toFixed(1),

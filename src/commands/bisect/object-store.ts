@@ -34,7 +34,7 @@ export class ObjectStore {
     mkdirSync(join(dir, "info"), { recursive: true });
     writeFileSync(join(dir, "info/attributes"), AS_THEY_ARE);
     const store = new ObjectStore(dir, signal);
-    await store.#git(["init", "--bare", "--template="]);
+    await store.#git(["init", "--bare"]);
     return store;
   }
 

@@ -1,10 +1,11 @@
 import { type Dependencies, chanceToBuild } from "./dependencies.ts";
 import type { Grouped } from "./groups.ts";
+import type { Subset } from "./model.ts";
 import { type Hypothesis, type Posterior, chanceComplete, hasCause } from "./posterior.ts";
 
 /** In bits. A trial that tells less is not worth paying for. */
 const LEAST_INFORMATION = 0.001;
-const NEGLIGIBLE = 1e-6;
+const NEGLIGIBLE = 1e-5;
 /** A new subset costs a build, and a scattered one is less likely to work, so it must be this much better. */
 const BETTER = 1.05;
 
@@ -15,7 +16,7 @@ interface Choice {
 
 /** The groups whose next trial tells most about the cause, among those likely to build. Undefined where none would. */
 export function mostInformative(
-  { hypotheses, measure }: Posterior,
+  { hypotheses, groups, measure }: Posterior,
   observations: Grouped[],
   dependencies: Dependencies,
 ): boolean[] | undefined {
@@ -24,7 +25,7 @@ export function mostInformative(
     const known = observations.find((each) => each.has.every((included, group) => included === has[group]));
     const builds = known ? Number(known.state === "built") : chanceToBuild(dependencies, has) / BETTER;
     const results = known?.trials.map((marks) => marks[measure]!) ?? [];
-    const bits = builds > 0 ? information(likely, has, results) : 0;
+    const bits = builds > 0 ? information(likely, groups, has, results) : 0;
     return { has, value: bits < LEAST_INFORMATION ? 0 : bits * builds };
   };
   const improved = (from: Choice): Choice => {
@@ -32,8 +33,10 @@ export function mostInformative(
     return next.value > from.value * BETTER ? improved(next) : from;
   };
 
-  const groups = [...observations[0]!.has.keys()];
-  const ranges = groups.flatMap((at) => [groups.map((group) => group <= at), groups.map((group) => group > at)]);
+  const ranges = groups.flatMap((_, at) => [
+    groups.map((_, group) => group <= at),
+    groups.map((_, group) => group > at),
+  ]);
   const built = observations.filter(({ state }) => state !== "broken").map(({ has }) => valued(has));
   // Where builds have failed, the way forward may be one step from any subset that did build.
   const starts = [best(ranges.map(valued)), best(built), ...(dependencies.length > 0 ? built : built.slice(0, 2))];
@@ -46,11 +49,12 @@ function best(choices: Choice[]): Choice {
 }
 
 /** The mutual information of the hypothesis and this subset's next result, after its `results` so far. */
-function information(hypotheses: Hypothesis[], has: boolean[], results: boolean[]): number {
-  const complete = results.includes(true) ? 1 : chanceComplete(has);
+function information(hypotheses: Hypothesis[], groups: readonly Subset[], has: boolean[], results: boolean[]): number {
+  const completeUnder = results.includes(true) ? () => 1 : chanceComplete(has, groups);
   let [total, passes, noise] = [0, 0, 0];
   for (const each of hypotheses) {
     const rate = hasCause(each, has) ? each.bad : each.good;
+    const complete = completeUnder(each);
     const byLuck = complete === 1 || results.length === 0 ? complete : complete * (1 - rate) ** results.length;
     const chance = (rate * byLuck) / (byLuck + 1 - complete);
     total += each.probability;

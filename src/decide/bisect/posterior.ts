@@ -1,3 +1,4 @@
+import { once, recordOf } from "../../lib/collections.ts";
 import { sum } from "../stats/sums.ts";
 import { type Dependencies, areTied } from "./dependencies.ts";
 import type { Grouped } from "./groups.ts";
@@ -11,8 +12,7 @@ const BASE_RATES = [
   { rate: 0.88, prior: 0.27 },
   { rate: 0.7, prior: 0.2 },
   { rate: 0.5, prior: 0.13 },
-  { rate: 0.25, prior: 0.07 },
-  { rate: 0.03, prior: 0.03 },
+  { rate: 0.25, prior: 0.1 },
 ];
 const FALLS = [
   { left: 0.03, prior: 0.5 },
@@ -23,6 +23,12 @@ const FALLS = [
 const RATES = BASE_RATES.flatMap(({ rate, prior }) =>
   FALLS.map((fall) => ({ good: rate, bad: rate * fall.left, prior: prior * fall.prior })),
 );
+/** Without a regression, the task may also fail everywhere. It then has nothing to lose. */
+const RATES_OF_NONE = [
+  ...RATES.map((each) => ({ ...each, prior: 0.85 * each.prior })),
+  { good: 0.01, bad: 0.01, prior: 0.15 },
+];
+const SIDES = ["good", "bad"] as const;
 /** Some of a change can fail every trial only because it lacks the rest, as a call does without its function. */
 const INCOMPLETE = 0.1;
 /** The chance that replay clears a subset which has the cause, because no recording took the path to it. */
@@ -42,6 +48,7 @@ export interface Hypothesis {
 export interface Posterior {
   /** `none` comes first. */
   hypotheses: Hypothesis[];
+  groups: readonly Subset[];
   /** The measure that fell most clearly. The rates are of this one. */
   measure: number;
 }
@@ -58,7 +65,7 @@ export function posteriorOf(groups: readonly Subset[], observations: Grouped[], 
   const tried = observations.filter(({ trials }) => trials.length > 0);
   const measures = tried[0]?.trials[0]?.length ?? 1;
   const byMeasure = Array.from({ length: measures }, (_, measure) => {
-    const weighed = weigh(priors, tried, measure);
+    const weighed = weigh(priors, groups, tried, measure);
     const scale = (measure === 0 ? Math.max(1, measures - 1) : 1) / weighed[0]!.probability;
     for (const each of weighed) each.probability *= scale;
     return weighed;
@@ -69,20 +76,27 @@ export function posteriorOf(groups: readonly Subset[], observations: Grouped[], 
     ...each,
     probability: sum(byMeasure.map((weighed) => weighed[index]!.probability)) / total,
   }));
-  return { hypotheses, measure };
+  return { hypotheses, groups, measure };
 }
 
 export function hasCause({ kind, a, b }: Prior, has: readonly boolean[]): boolean {
   return kind === "either" ? has[a]! || has[b]! : kind !== "none" && has[a]! && has[b]!;
 }
 
-/** The chance that a subset can pass at all, before its trials. */
-export function chanceComplete(has: readonly boolean[]): number {
-  return has.includes(true) && has.includes(false) ? 1 - INCOMPLETE : 1;
+/**
+ * The chance that a subset can pass at all, before its trials. A hypothesis says that the change works without its
+ * cause, so it has no such excuse for a subset that lacks nothing else.
+ */
+export function chanceComplete(has: readonly boolean[], groups: readonly Subset[]): (hypothesis: Prior) => number {
+  const lacking = [...has.keys()].filter((group) => !has[group]);
+  if (lacking.length === 0 || lacking.length === has.length) return () => 1;
+  const lacksOnly = ({ kind, a, b }: Prior): boolean =>
+    kind !== "none" && lacking.every((group) => (group === a || group === b) && groups[group]!.length === 1);
+  return (hypothesis) => (lacksOnly(hypothesis) ? 1 : 1 - INCOMPLETE);
 }
 
 /** For each group, the probability that it holds the cause or a part of it. */
-export function suspicionOf({ hypotheses }: Posterior, groups: readonly Subset[]): number[] {
+export function suspicionOf({ hypotheses, groups }: Posterior): number[] {
   const suspicion = groups.map(() => 0);
   for (const { a, b, probability } of hypotheses.slice(1)) {
     suspicion[a]! += probability;
@@ -124,19 +138,27 @@ function pairsAmong(count: number): number {
   return (count * (count - 1)) / 2;
 }
 
-function weigh(priors: Prior[], tried: Grouped[], measure: number): Hypothesis[] {
+function weigh(priors: Prior[], groups: readonly Subset[], tried: Grouped[], measure: number): Hypothesis[] {
   const likelihoods = tried.map(({ has, trials }) => {
     const passed = trials.filter((marks) => marks[measure]).length;
-    const complete = chanceComplete(has);
-    const at = (rate: number): number =>
-      complete * rate ** passed * (1 - rate) ** (trials.length - passed) + (passed === 0 ? 1 - complete : 0);
-    return { has, good: RATES.map(({ good }) => at(good)), bad: RATES.map(({ bad }) => at(bad)) };
+    const completeUnder = chanceComplete(has, groups);
+    const tables = new Map<number, Record<"good" | "bad", number[]>>();
+    return (hypothesis: Prior): number[] => {
+      const complete = completeUnder(hypothesis);
+      const at = (rate: number): number =>
+        complete * rate ** passed * (1 - rate) ** (trials.length - passed) + (passed === 0 ? 1 - complete : 0);
+      const { good, bad } = once(tables, complete, () =>
+        recordOf(SIDES, (side) => RATES_OF_NONE.map((rates) => at(rates[side]))),
+      );
+      return hasCause(hypothesis, has) ? bad : good;
+    };
   });
   return priors.map((each) => {
-    const factors = likelihoods.map(({ has, good, bad }) => (hasCause(each, has) ? bad : good));
+    const factors = likelihoods.map((under) => under(each));
     let [total, good, bad] = [Number.MIN_VALUE, 0, 0];
-    for (let index = 0; index < RATES.length; index++) {
-      const rates = RATES[index]!;
+    const possible = each.kind === "none" ? RATES_OF_NONE : RATES;
+    for (let index = 0; index < possible.length; index++) {
+      const rates = possible[index]!;
       let weight = rates.prior;
       for (const factor of factors) weight *= factor[index]!;
       total += weight;

@@ -6,9 +6,9 @@ import { type Experiments, type Finding, type Observation, type Subset, keyOf, w
 import { type Hypothesis, posteriorOf, suspicionOf } from "./posterior.ts";
 
 /** The search goes on to these probabilities. */
-const SURE = { cause: 0.97, regressed: 0.997, none: 0.97 };
-/** A group is split once it has this share of the suspicion, or far less where no subset of whole groups can tell more. */
-const SPLIT_AT = { usually: 1 / 6, whenStuck: 1 / 1000 };
+const SURE = { cause: 0.97, regressed: 0.998, none: 0.97 };
+/** A group is split once it has this share of the doubt that is left, or far less where no subset of whole groups can tell more. */
+const SPLIT_AT = { usually: 1 / 6, whenStuck: 1 / 100 };
 /** A long search is of a flaky task, where one trial tells little. So after each so many, one more runs at a time. */
 const TRIALS_PER_STEP = 20;
 
@@ -75,11 +75,13 @@ function assess(
   const dependencies = dependenciesOf(observations);
   const posterior = posteriorOf(groups, observations, dependencies);
   const { hypotheses, measure } = posterior;
-  const suspicion = suspicionOf(posterior, groups);
+  const suspicion = suspicionOf(posterior);
   const regressed = 1 - hypotheses[0]!.probability;
+  const top = hypotheses.reduce((most, each) => (each.probability > most.probability ? each : most));
+  const doubt = Math.max(1 - top.probability, 1 - SURE.cause);
   const splitAt = (share: number): ReturnType<typeof assess> | undefined => {
     const finer = groups.flatMap((group, index) =>
-      group.length > 1 && suspicion[index]! > share * regressed ? halves(group, files) : [group],
+      group.length > 1 && suspicion[index]! > share * doubt ? halves(group, files) : [group],
     );
     return finer.length > groups.length ? assess(files, observed, finer) : undefined;
   };
@@ -90,7 +92,6 @@ function assess(
     groups.flatMap((group, index) => group.map((part) => [part, suspicion[index]! / group.length])),
   );
   const known = { regressed, suspicion: files.map((_, part) => ofPart.get(part)!), measure, observations: observed };
-  const top = hypotheses.reduce((most, each) => (each.probability > most.probability ? each : most));
   const isSure =
     top.kind === "none" ? top.probability >= SURE.none : top.probability >= SURE.cause && regressed >= SURE.regressed;
   if (isSure)

@@ -1,10 +1,10 @@
-/** Where in a user's file something stands. Lines and columns start at 1. */
+/** A position in a user's file. Lines and columns start at 1. */
 export interface Place {
     file: string;
     line?: number;
     column?: number;
 }
-/** The user can mend this: a bad suite, input, credential or usage. Any other error is a fault in benchgate. */
+/** Invalid input: a bad suite, input, credential or usage. Any other error is a fault in benchgate. */
 export declare class InputError extends Error {
     readonly problem: string;
     readonly place?: Place | undefined;

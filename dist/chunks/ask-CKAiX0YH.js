@@ -1,0 +1,1 @@
+export{t as ask}from"./ask-C6AfPD8l.js";

@@ -1,1 +1,0 @@
-export{t as ask}from"./ask-Cq215z3f.js";

@@ -1,1 +1,0 @@
-export{n as runCandidateOnly}from"./candidate-only-CWDMjivx.js";

@@ -1,0 +1,1 @@
+export{n as runCandidateOnly}from"./candidate-only-h6Nss62-.js";

@@ -1,1 +1,0 @@
-import{Ta as e,io as t,ro as n,wa as r}from"./gate-t5frYM1m.js";function i(n){return t(e,n)}function a(e){return n(r,e)}export{i as n,a as t};

@@ -1,0 +1,1 @@
+export{t as compareCommand}from"./compare-BrAQqauQ.js";

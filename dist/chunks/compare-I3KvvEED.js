@@ -1,1 +1,0 @@
-export{t as compareCommand}from"./compare-C0-t6Ex5.js";

@@ -1,1 +1,0 @@
-import{Ea as e,Jr as t,Pa as n,qa as r}from"./gate-t5frYM1m.js";const i=t({step:n().min(0),part:e([`settings`,`system`,`tool`,`message`,`judge`,`end`]),before:r(),after:r()});export{i as t};

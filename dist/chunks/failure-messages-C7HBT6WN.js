@@ -1,3 +1,0 @@
-import{Dr as e,Sa as t}from"./gate-t5frYM1m.js";import{_ as n}from"./start-Br3VKL-C.js";function r(e){return`the agent timed out after ${t(e)}`}function i(t){let n=a(t.stderr);return`the agent ${e(t)}${n&&`: ${n}`}`}function a(e){let t=e.split(`
-`).filter(e=>e.trim()!==``&&!/^(\s+at |Node\.js v\d)/.test(e));return n(t.slice(-6).join(`
-`).trim(),800)}export{a as n,r,i as t};

@@ -1,0 +1,1 @@
+export{ka as plural}from"./gate-DezrsEe-.js";

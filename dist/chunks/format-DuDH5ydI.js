@@ -1,1 +1,0 @@
-export{_a as plural}from"./gate-t5frYM1m.js";

@@ -1,1 +1,0 @@
-import"./csv-CB1O_2Nj.js";export{t as readTable}from"./read-zXsN05Jd.js";

@@ -1,0 +1,1 @@
+export{i as tracesBlocks}from"./result-BPQB5pA6.js";

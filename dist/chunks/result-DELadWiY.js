@@ -1,1 +1,0 @@
-export{i as tracesBlocks}from"./result-CzMn2Ey1.js";

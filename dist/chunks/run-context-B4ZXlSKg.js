@@ -1,0 +1,1 @@
+export{j as withSuite}from"./gate-DezrsEe-.js";

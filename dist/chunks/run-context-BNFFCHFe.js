@@ -1,1 +1,0 @@
-export{k as withSuite}from"./gate-t5frYM1m.js";

@@ -1,1 +1,0 @@
-export{t as sampleSize}from"./sample-DU4vVuKR.js";
