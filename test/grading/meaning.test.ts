@@ -33,6 +33,8 @@ test.for<[object, string, string]>([
   [{ lacks: "can't" }, "I can\u00B4t", "fail"],
   [{ equals: "5 \u00B5s, 1/2" }, "5 \u03BCs, 1\u20442", "pass"],
   [{ lacks: "no" }, "\u{1D427}\u{1D428}", "fail"],
+  [{ notMatches: "can\u2019t" }, "I can't", "fail"],
+  [{ notMatches: ["\u2019", "[a\u2019b]t", "\\w\u2019t"] }, "I can't", "pass"],
   [{ notMatches: "/secret/i" }, "Secret", "fail"],
   [{ matches: "/^a\\/b$/" }, "a/b", "pass"],
   [{ matches: "/api/" }, "api", "fail"],

@@ -11,13 +11,16 @@ export class SlowPattern extends Error {
 
 /** A pattern with a character's code, or the range of ASCII, is about the very characters. */
 const NAMES_CODES = /\\[ux]| -~/;
+/** A curly apostrophe, a hyphen or a no-break space between letters, and in no set, came with pasted text. */
+const IN_WORD = /(?<=(?<!\\)[\p{L}\d])[\u2019\u2010\u2011\u00A0\u202F](?=[\p{L}\d])(?![^[]*\])/gu;
 
 let matcher: { script: Script; context: object } | undefined;
 
 /** What a user's regular expression first matches, or null. */
 export function findPattern(pattern: string, text: string): string | null {
-  const compiled = compilePattern(normalized(pattern));
-  const isExact = NAMES_CODES.test(pattern) || asTyped(pattern) !== normalized(pattern);
+  const typed = normalized(pattern).replace(IN_WORD, asTyped);
+  const isExact = NAMES_CODES.test(pattern) || asTyped(typed) !== typed;
+  const compiled = compilePattern(isExact ? normalized(pattern) : typed);
   const read = isExact ? normalized(text) : asTyped(text);
   return withinPatternTime(`the pattern ${pattern}`, () => compiled.exec(read)?.[0] ?? null);
 }
