@@ -1,5 +1,5 @@
 // Usage: npm run bench:replay -- [gateway] [changes] [triggers] [noise] [time] [--agent NAME]… [--trials N]
-//        npm run bench:replay -- skills [--skills N] [--cases N]
+//        npm run bench:replay -- [skills] [load] [--skills N] [--cases N]
 // The real CLIs run where the only network is a loopback, with an empty environment. Only the model is scripted.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -50,8 +50,7 @@ if (values.inside === undefined) {
   if (parts.includes("time")) await (await import("./time.ts")).measureTime(values.inside, agents);
   if (parts.includes("noise"))
     await (await import("./noise.ts")).measureNoise(values.inside, agents, Number(values.trials));
-  if (parts.includes("skills")) {
-    const size = { skills: Number(values.skills), cases: Number(values.cases) };
-    await (await import("./skills.ts")).measureSkills(values.inside, size);
-  }
+  const size = { skills: Number(values.skills), cases: Number(values.cases) };
+  if (parts.includes("load")) await (await import("./skills.ts")).measureLoad(values.inside, size);
+  if (parts.includes("skills")) await (await import("./skills.ts")).measureSkills(values.inside, size);
 }

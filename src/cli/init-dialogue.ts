@@ -76,7 +76,9 @@ export function describeWritten({ notes, files }: Initialised): string {
 }
 
 export function describeChecked({ validated, cost }: CheckedSuite): string {
-  return ["", describeValidated(validated), "", ...describeCost(cost)].join("\n");
+  const terms =
+    "A treatment is one setup of the agent. A gate compares two arms: a treatment on the base branch and on the pull request.";
+  return ["", describeValidated(validated), terms, "", ...describeCost(cost)].join("\n");
 }
 
 export function describeNext({ suite, action, secrets }: Initialised, env: NodeJS.ProcessEnv): string {

@@ -8,6 +8,7 @@ import type { Move } from "../support/model/script.ts";
 
 const hook = (command: string) => [{ hooks: [{ type: "command", command }] }];
 const DOCS = { command: "node", args: ["${CLAUDE_PLUGIN_ROOT}/server.mjs"], env: { REGION: "${AREA:-the north}" } };
+const SLOW_DOCS = { ...DOCS, command: "sh", args: ["-c", 'sleep 3; exec node "$0"', ...DOCS.args] };
 
 const PLUGIN = {
   "plugins/shop/.claude-plugin/plugin.json": '{ "name": "shop" }',
@@ -39,7 +40,7 @@ describe("a whole plugin in the real Claude Code, with a scripted model,", () =>
     const repo = oneTask({
       treatment: { agent: needAgent(context, "claude-code"), plugins: ["plugins/*"] },
       tasks: [{ id: "job", prompt: "/shop:refund 12", files, rubric }],
-      files: { ...PLUGIN, "plugins/shop/.mcp.json": JSON.stringify({ docs: DOCS, account }) },
+      files: { ...PLUGIN, "plugins/shop/.mcp.json": JSON.stringify({ docs: SLOW_DOCS, account }) },
     });
     const moves: Move[] = [
       { tool: "Skill", input: { skill: "price" } },
@@ -59,6 +60,7 @@ describe("a whole plugin in the real Claude Code, with a scripted model,", () =>
     expect(repo.trials(), stderr).toMatchObject([{ outcome: "pass", skills: ["shop:refund", "shop:price"] }]);
     const calls = callsOf(detailOf(repo, repo.trials()[0]).trajectory) ?? [];
     expect(calls.map(({ tool }) => tool)).toEqual(["skill", "skill", "plugin_shop_docs.search_docs", "bash", "agent"]);
+    expect(asked[0]?.body).toContain("mcp__plugin_shop_docs__search_docs");
     expect(calls[2]?.output).toBe("Page on refunds in the north");
     expect(asked.at(-1)?.body).toContain("Round prices up.");
     expect(asked.at(-1)?.body).toContain("The books balance.");

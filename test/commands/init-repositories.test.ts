@@ -64,12 +64,22 @@ test("an eval file with no case yet stays included, and skills that no task test
   expect(stdout).toMatch(/No task tests 1 skill.*: b\n/);
 });
 
-test("a plugin with only a server is installed whole, so that an edit to its settings is tested", async () => {
+test("a plugin with only a server is installed whole, so that an edit to its settings is tested, and is built", async () => {
   const { treated, suite } = await init({
     "plugins/shop/.claude-plugin/plugin.json": '{ "name": "shop" }',
-    "plugins/shop/.mcp.json": '{ "db": { "command": "db" } }',
+    "plugins/shop/.mcp.json": '{ "db": { "command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/dist/a.js"] } }',
+    "plugins/shop/package.json": JSON.stringify({
+      name: "db",
+      bin: "dist/a.js",
+      scripts: { build: "tsc" },
+      dependencies: { fastmcp: "1" },
+    }),
   });
-  expect(treated).toEqual({ extends: "plain", plugins: ["plugins/*"], paths: ["plugins/*"] });
+  expect(treated).toEqual({
+    extends: "plain",
+    plugins: ["plugins/*"],
+    build: expect.stringContaining("npm run build"),
+  });
   expect(suite.tasks).toMatchObject([{ rubric: [{ tool: { called: "plugin_shop_db.*" } }] }]);
 });
 

@@ -44,6 +44,8 @@ export const claudeCode: Adapter = {
       ...(baseUrl && { ANTHROPIC_BASE_URL: baseUrl }),
       CLAUDE_CODE_MAX_RETRIES: "4",
       MCP_TIMEOUT: String(MCP_START_MS),
+      // Otherwise its first request lacks the tools of a plugin's server that is slow to start.
+      CLAUDE_CODE_MCP_STARTUP_WAIT_MS: String(MCP_START_MS),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_TELEMETRY: "1",
       DISABLE_ERROR_REPORTING: "1",

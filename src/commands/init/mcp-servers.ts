@@ -37,7 +37,7 @@ export function configuredServers(read: Reader, files: Set<string>): Server[] {
   );
 }
 
-export function pluginServers({ path, name: plugin, servers }: Plugin, files: Set<string>): Server[] {
+export function serversOfPlugin({ path, name: plugin, servers }: Plugin, files: Set<string>): Server[] {
   const origin = { from: `the plugin ${plugin}`, root: path, files };
   return Object.entries(flatEntries(servers)).flatMap(([name, entry]) => serverOf(name, entry, origin));
 }

@@ -5,7 +5,7 @@ import { isSkill } from "../../grading/checks/skill.ts";
 import { groupBy } from "../../lib/collections.ts";
 import { isWithin } from "../../lib/input/paths.ts";
 import type { EvalFile } from "./eval-files.ts";
-import { type Server, pluginServers } from "./mcp-servers.ts";
+import { type Server, serversOfPlugin } from "./mcp-servers.ts";
 import type { FoundSkill, RepositoryScan } from "./scan-repository.ts";
 
 /** Every trial starts every server, so more than this is a catalogue and not one set-up. */
@@ -16,6 +16,8 @@ const MOST_SUITES = 4;
 export interface SuiteContents extends Omit<RepositoryScan, "notes"> {
   /** The skills that come with `plugins`, and are not in `skills`. */
   pluginSkills: FoundSkill[];
+  /** The servers that `plugins` start, which are not in `servers` but may need a build. */
+  pluginServers: Server[];
 }
 
 /** Usually one suite. An agent knows a skill by its name, so different skills of one name go to different suites. */
@@ -31,12 +33,13 @@ export function contentsOf(found: RepositoryScan, agent: AgentSpec, notes: strin
   const [first = [], ...others] = separate(loose, notes);
 
   const files = new Set(found.tree.snapshot.files.keys());
-  const startedByPlugin = whole.filter(({ path }) => path === ".").flatMap((plugin) => pluginServers(plugin, files));
-  const servers = [...parts.flatMap((plugin) => pluginServers(plugin, files)), ...found.servers].filter(
-    ({ name, from }) =>
-      !startedByPlugin.some((each) => each.name === name) &&
-      ![...whole, ...leftOut].some(({ path }) => path !== "." && isWithin(path, from)),
-  );
+  const all = [...parts.flatMap((plugin) => serversOfPlugin(plugin, files)), ...found.servers];
+  const atRoot = whole.filter(({ path }) => path === ".").flatMap((plugin) => serversOfPlugin(plugin, files));
+  const isFrom = (plugins: Plugin[], { from }: Server): boolean =>
+    plugins.some(({ path }) => path !== "." && isWithin(path, from));
+  const isStartedByPlugin = (server: Server): boolean =>
+    isFrom(whole, server) || atRoot.some(({ name }) => name === server.name);
+  const servers = all.filter((server) => !isStartedByPlugin(server) && !isFrom(leftOut, server));
 
   const evalsOf = evalChooser(found, [[...first, ...pluginSkills], ...others], notes);
   const evals = evalsOf(0);
@@ -55,6 +58,7 @@ export function contentsOf(found: RepositoryScan, agent: AgentSpec, notes: strin
       skills: first,
       plugins: whole,
       pluginSkills,
+      pluginServers: all.filter(isStartedByPlugin),
       evals,
       emptyEvals,
       servers: distinct(servers),
@@ -66,6 +70,7 @@ export function contentsOf(found: RepositoryScan, agent: AgentSpec, notes: strin
       skills,
       plugins: [],
       pluginSkills: [],
+      pluginServers: [],
       evals: evalsOf(index + 1),
       emptyEvals: [],
       servers: [],

@@ -158,9 +158,10 @@ const EVAL_COMMENTS = {
 function treatedOf(found: SuiteContents, agent: AgentSpec, secrets: string[]): object {
   const { tree, servers, instructions, package: pack } = found;
   const installs = Boolean(pack?.commands.length);
-  const runsSource = installs || servers.some(({ local }) => local);
-  const needsRoot = installs || servers.some(({ local, build = [] }) => local && build.length === 0);
-  const steps = new Set([...(needsRoot ? (pack?.build ?? []) : []), ...servers.flatMap(({ build = [] }) => build)]);
+  const started = [...servers, ...found.pluginServers];
+  const runsSource = installs || started.some(({ local }) => local);
+  const needsRoot = installs || started.some(({ local, build = [] }) => local && build.length === 0);
+  const steps = new Set([...(needsRoot ? (pack?.build ?? []) : []), ...started.flatMap(({ build = [] }) => build)]);
   const skills = folderGlobs(
     found.skills.map(({ path }) => path),
     skillFolders(tree),
