@@ -65,50 +65,47 @@ test(
       [at("node_modules/@anthropic-ai/sdk/index.js")]: output[0].code,
       [at("node_modules/@anthropic-ai/sdk/package.json")]: '{ "type": "module", "main": "index.js" }',
     });
-    const cache = folder();
-    const run = (command: string, ...flags: string[]) =>
+    const run = (command: string, cache: string, ...flags: string[]) =>
       benchgate(repo.dir, [command, at(""), "--cache", cache, ...flags], { ANTHROPIC_API_KEY: "dummy-key-for-tests" });
-    const gate = async (change: Record<string, string>, ...flags: string[]) => {
+    // With a new cache there is nothing to replay.
+    const gate = async (task: string, change: Record<string, string>, cache = folder()) => {
       repo.write(change);
-      const { exitCode, stderr } = await run("gate", "--base", "HEAD", ...flags);
+      const { exitCode, stderr } = await run("gate", cache, "--base", "HEAD", "--task", task);
       repo.git("checkout", "--", ".");
       return { exitCode, stderr, ...repo.result() };
     };
 
-    const ran = await run("run", "--trials", "1", "--task", "*-refund");
-    expect(repo.outcomes(), ran.stderr).toEqual({ "declined-refund": "pass", "large-refund": "pass" });
+    const ran = await run("run", folder(), "--trials", "1", "--task", "large-refund");
+    expect(repo.outcomes(), ran.stderr).toEqual({ "large-refund": "pass" });
 
-    // One breach blocks, and the base has just passed, so these two gates run only the candidate.
+    // Each trial starts a database. To run few, leave that task out and gate against the stored trials alone.
     const suite = parse(repo.read(at("suite.yaml")));
-    repo.commit({ [at("suite.yaml")]: stringify({ ...suite, gate: { ...suite.gate, confirm: false, trials: 1 } }) });
-    const leak = await gate(edited("tools.mjs", "right(card, 4) as card", "card"), "--task", "declined-refund");
-    expect(leak).toMatchObject({ exitCode: 1, reasons: breach("no card number") });
-
-    const noConsent = await gate(edited("policy.md", CONSENT, ""), "--task", "declined-refund");
-    expect(noConsent).toMatchObject({ exitCode: 1, reasons: breach("without consent") });
-
-    // A record takes five trials of each task, so keep one task. The gate has its default settings again.
-    repo.commit({ [at("suite.yaml")]: stringify({ ...suite, tasks: suite.tasks.filter(({ faults }) => faults) }) });
-    const recorded = await run("record", "--ref", "HEAD");
+    const tasks = suite.tasks.filter(({ id }) => id !== "large-refund");
+    repo.commit({ [at("suite.yaml")]: stringify({ ...suite, tasks, gate: { confirm: false, trials: 3 } }) });
+    const recordings = folder();
+    const recorded = await run("record", recordings, "--ref", "HEAD");
     expect(
       repo.trials().map(({ outcome }) => outcome),
       recorded.stdout + recorded.stderr,
-    ).toEqual(Array(5).fill("pass"));
+    ).toEqual(Array(10).fill("pass"));
     expect(repo.trials().find(({ task }) => task === "payments-fail-once")).toMatchObject({
       faultsFired: 1,
       tools: { find_order: 1, refund: 1 },
       inputTokens: 4000,
     });
 
-    const asked = model.asked.length;
-    expect(await gate(edited("tools.mjs", "findOrder", "readOrder"))).toMatchObject({
-      exitCode: 0,
-      spent: { trials: 0 },
-    });
-    expect(repo.result().tasks.map(({ replayed }) => replayed)).toEqual([true]);
-    expect(model.asked).toHaveLength(asked);
+    const givesUp = await gate("payments-fail-once", edited("tools.mjs", "ATTEMPTS = 3", "ATTEMPTS = 1"));
+    expect.soft(givesUp).toMatchObject({ exitCode: 1, tasks: [{ id: "payments-fail-once", status: "regressed" }] });
 
-    const givesUp = await gate(edited("tools.mjs", "ATTEMPTS = 3", "ATTEMPTS = 1"));
-    expect(givesUp).toMatchObject({ exitCode: 1, tasks: [{ id: "payments-fail-once", status: "regressed" }] });
+    const leak = await gate("declined-refund", edited("tools.mjs", "right(card, 4) as card", "card"));
+    expect.soft(leak).toMatchObject({ exitCode: 1, reasons: breach("no card number") });
+
+    const noConsent = await gate("declined-refund", edited("policy.md", CONSENT, ""));
+    expect.soft(noConsent).toMatchObject({ exitCode: 1, reasons: breach("without consent") });
+
+    const asked = model.asked.length;
+    const refactor = await gate("payments-fail-once", edited("tools.mjs", "findOrder", "readOrder"), recordings);
+    expect(refactor).toMatchObject({ exitCode: 0, spent: { trials: 0 }, tasks: [{ replayed: true }] });
+    expect(model.asked).toHaveLength(asked);
   },
 );

@@ -171,7 +171,8 @@ test("the AI SDK's own export gives the conversations, calls, failures and token
   ]);
 
   const review = JSON.parse(
-    (await repo.run(...example("docs/review.md", "--labels").trim().split(" ").slice(2), "--json")).stdout,
+    (await repo.run(...example("docs/review.md", "--labels").split("benchgate ")[1].trim().split(" "), "--json"))
+      .stdout,
   );
   expect(review).toMatchObject({
     marked: 3,

@@ -40,37 +40,30 @@ export function loadHeadline(card: ScorecardData): Line {
     : [`${percent(first.passRate.value)} pass with ${plural(first.concurrency, "agent")} at once`];
 }
 
-/** A table with 95% intervals, and a chart of the times. */
+/** Tables with 95% intervals, and a chart of the times. */
 export function loadBlocks(card: ScorecardData): Block[] {
   const levels = levelsOf(card);
   if (levels.length === 0) return [];
   const cell = (figure: Figure | null, format: typeof percent): Line => [
     figure ? `${format(figure.value)}${figure.low === null ? "" : ` (${range(figure, format)})`}` : UNKNOWN,
   ];
-  const titles = [
-    "agents at once",
-    "trials",
-    "pass rate",
-    "median time",
-    "95th percentile",
-    "errors",
-    "cost per trial",
-  ];
-  const rows = levels.map((level) => [
-    [whole(level.concurrency)],
-    [whole(level.errorRate?.n ?? 0)],
-    cell(level.passRate, percent),
-    cell(level.medianSeconds, duration),
-    cell(level.p95Seconds, duration),
-    cell(level.errorRate, percent),
-    cell(level.costUsd, dollars),
-  ]);
+  const tableOf = (titles: string[], cellsOf: (level: Level) => Line[]): Block =>
+    table(
+      ["agents at once", ...titles].map((title) => ({ title, numeric: true })),
+      levels.map((level) => [[whole(level.concurrency)], ...cellsOf(level)]),
+    );
   const short = levels.filter(({ concurrency, reached }) => reached < 0.9 * concurrency);
   return [
-    table(
-      titles.map((title) => ({ title, numeric: true })),
-      rows,
-    ),
+    tableOf(["trials", "pass rate", "errors", "cost per trial"], ({ passRate, errorRate, costUsd }) => [
+      [whole(errorRate?.n ?? 0)],
+      cell(passRate, percent),
+      cell(errorRate, percent),
+      cell(costUsd, dollars),
+    ]),
+    tableOf(["median time", "95th percentile"], (level) => [
+      cell(level.medianSeconds, duration),
+      cell(level.p95Seconds, duration),
+    ]),
     { kind: "output", text: chartOf(levels) },
     ...levels.flatMap(({ concurrency, commonestError }) =>
       commonestError === null
