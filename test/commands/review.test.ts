@@ -128,7 +128,7 @@ test.each([
   [saved(marks("", "", "", "")), /no row is marked yet/],
   [saved(marks("mostly")), /^s.csv:2 .*"mostly" under correct is neither yes nor no/],
   [saved([...marks("yes"), ...marks("no")]), /on line 2 too/],
-  [saved(marks("yes")).replace("-50-", "-51-"), /^s.csv:2 .*no key of a review sheet/],
+  [saved(marks("yes")).replace("-50-", "-51-"), /^s.csv:2 .*not a key of a review sheet/],
   [saved(marks("yes")).replace("v1-", "v2-"), /newer benchgate/],
 ])("a sheet that could be misread is refused (%#)", async (content, message) => {
   await expect(readBack(content)).rejects.toThrow(message);

@@ -56,7 +56,9 @@ export function basisOf({ runs, tasks }: History): string {
   if (!last?.trend) return "The last run has no outcome.";
   const current = plural(tasks.filter(({ status }) => status !== "removed").length, "task");
   const control =
-    last.control?.trend == null ? "" : ` ${last.control.treatment} passes ${percent(last.control.trend)}.`;
+    last.control?.trend == null
+      ? ""
+      : ` The control setup, ${last.control.treatment}, passes ${percent(last.control.trend)}.`;
   const score =
     last.scoreTrend === null
       ? ""

@@ -7,7 +7,8 @@ export function Commit({ run }: { run: Point }): JSX.Element {
   const hash = <code>{commitOf(run)}</code>;
   return (
     <>
-      {run.commitUrl === null ? hash : <a href={run.commitUrl}>{hash}</a>} {run.subject}
+      {run.commitUrl === null ? hash : <a href={run.commitUrl}>{hash}</a>}
+      {run.subject && ` ${run.subject}`}
     </>
   );
 }

@@ -63,7 +63,7 @@ export function PassRate({ history }: { history: History }): JSX.Element {
         <Key color={TREND} shape="dot" text="one run" />
         <Key color={TREND} shape="line" text={`last ${TREND_RUNS} runs, with 95% interval`} />
         {isScored && <Key color={SCORE} shape="line" text={`mean score, last ${TREND_RUNS} runs`} />}
-        {control !== undefined && <Key color={CONTROL} shape="line" text={control} />}
+        {control !== undefined && <Key color={CONTROL} shape="line" text={`control (${control})`} />}
         {history.decay && <Key color="var(--warn)" shape="line" text="slow decay: best and recent period" />}
       </p>
       <Chart label="The pass rate of each run and its trend. The table of runs has the figures." draw={draw} />
