@@ -17,7 +17,7 @@ test("every block on every page is run or checked by a test", () => {
     return blocksOf(page)
       .filter(({ language, text, file }, index, blocks) => {
         if (taken.includes(text)) return false;
-        // docs/commands.test.ts and docs/guides.test.ts run these, with the files that stand before them.
+        // docs/commands.test.ts and docs/guides.test.ts run these, with the files that come before them.
         if (file) return !blocks.slice(index).some((block) => block.language === "sh");
         if (language === "sh") return false;
         // A workflow goes to action/workflows.test.ts, and other YAML to docs/examples.test.ts.

@@ -30,7 +30,7 @@ export interface QueueTrigger {
 export interface BranchTrigger {
   kind: "branch";
   branch: string;
-  /** Where the branch stood before a push. */
+  /** The branch's commit before a push. */
   before?: string;
 }
 

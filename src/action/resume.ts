@@ -52,7 +52,7 @@ export async function resuming<Result>(
 
 function logOf({ trigger, identity, inputs: { shard }, dirs }: ActionStep): CacheEntry {
   const start = `benchgate-log-${identity.slug}-${shard ? `${shard.index}of${shard.count}` : "all"}`;
-  // Tomorrow's scheduled run has the same commit and must measure afresh, so only a re-run resumes a record.
+  // Tomorrow's scheduled run has the same commit and must run new trials, so only a re-run resumes a record.
   if (trigger.kind !== "pull") return { dir: dirs.out, prefixes: [`${start}-run${thisRun().id}-${context.sha}-`] };
   const pull = `${start}-pr${trigger.number}-`;
   return { dir: dirs.out, prefixes: [`${pull}${trigger.head}-`, pull] };

@@ -47,7 +47,7 @@ export interface Agent {
   tools: string[];
   /** Why the treatment would not load, a sentence for each cause. It asks no model, so it costs nothing. */
   probe(environment: Environment): Promise<string[]>;
-  /** Whether all that `probe` found was a server's 429 or 5xx, which is no proof against the treatment. */
+  /** Whether all that `probe` found was a server's 429 or 5xx, which is not evidence against the treatment. */
   metOutage(): boolean;
   /** Throws `InputError` for what no retry can fix: a bad key, an unknown model, an empty balance. */
   run(environment: Environment, job: AgentJob): Promise<AgentRun>;

@@ -13,7 +13,7 @@ const address = z.string().regex(/^(https?:\/\/\S|\$\{)/i, "expected an address 
 const headers = z
   .record(z.string(), z.string())
   .default({})
-  .describe("Request headers. ${NAME} stands for one of the treatment's secrets or env values.");
+  .describe("Request headers. ${NAME} is replaced by one of the treatment's secrets or env values.");
 
 /** For a program of the user's own that asks a model. */
 export const providerKeys = {
@@ -85,7 +85,10 @@ export type HttpSpec = z.output<typeof httpAgent>;
 export const mcpServerSchema = z.union([
   z.strictObject({
     command: z.string().min(1, "expected a program").describe("The program of a stdio server. No shell reads it."),
-    args: z.array(z.string()).default([]).describe("Its arguments. ${BENCHGATE_SOURCE} is the arm's source."),
+    args: z
+      .array(z.string())
+      .default([])
+      .describe("Its arguments. ${BENCHGATE_SOURCE} is the copy of the repository under test."),
     env: z.record(z.string(), z.string()).default({}).describe("Added to the treatment's env and secrets."),
   }),
   z.strictObject({ url: address.describe("The address of a Streamable HTTP server."), headers }),

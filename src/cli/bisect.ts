@@ -11,20 +11,24 @@ export function registerBisect(program: Command): void {
     .requiredOption("--base <ref>", "the commit to compare with")
     .requiredOption("--task <id>", "the task that regressed")
     .option("--head <ref>", "the commit to split (default: the working tree)")
-    .option("--baseline <treatment>", "another treatment for the baseline")
-    .option("--candidate <treatment>", "another treatment for the candidate")
-    .addOption(new Option("--suite-from <side>", "whose task is run").choices(["base", "head"]).default("base"))
+    .option("--baseline <treatment>", "the treatment (agent setup) to run on the base, instead of the suite's choice")
+    .option("--candidate <treatment>", "the treatment to run on the change, instead of the suite's choice")
+    .addOption(
+      new Option("--suite-from <side>", "which commit's version of the task to run")
+        .choices(["base", "head"])
+        .default("base"),
+    )
     .option(
       "--max-trials <n>",
-      `the most live trials (default: ${DEFAULT_TRIALS}, or the suite's budget if lower)`,
+      `the maximum number of live trials (default: ${DEFAULT_TRIALS}, or the suite's budget if lower)`,
       trialLimit,
     )
-    .option("--live", "replay nothing")
-    .option("--out <dir>", "where the log and the transcripts go", ".benchgate/bisect")
+    .option("--live", "run every trial live, with no replay")
+    .option("--out <dir>", "the folder for the log and the transcripts", ".benchgate/bisect")
     .option("--json", "print the result as JSON");
   withCache(withStoreFolder(command))
     .addOption(concurrencyOf("the most trials"))
-    .option("--resume", "go on from the log in --out")
+    .option("--resume", "continue an interrupted run from its log in --out")
     .action(async (suite: string, flags: Flags<BisectOptions>) => {
       const { bisectCommand } = await import("../commands/bisect/bisect.ts");
       const { describeBisection } = await import("../commands/bisect/text.ts");

@@ -12,7 +12,7 @@ import { terminalText } from "../lib/text/escape.ts";
 import { plural, whole } from "../lib/text/format.ts";
 import { unsetIn } from "../suite/secrets.ts";
 
-/** Asks until the reply will do. */
+/** Asks until the reply is valid. */
 export async function askAtTerminal({ text, usual, problem }: InitQuestion): Promise<string> {
   const prompt = usual === undefined ? `${text}: ` : `${text} [${usual}]: `;
   const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt });

@@ -26,7 +26,7 @@ export interface Label {
 
 /** What one scorecard leaves for the next run to know. It holds no times, so no two clocks need agree. */
 export interface AcceptState {
-  /** The label as it stood when the scorecard went up. */
+  /** The label's state when the scorecard was posted. */
   label: Label | null;
   shown: BlockingFinding[];
   /** What that label covered. */

@@ -5,7 +5,7 @@ export type Share = number | string;
 
 /** The keys under a suite's `gate` that steer the verdict. Written out, so that the declarations need no zod. */
 export interface PolicyInput {
-  /** The ceiling on statistical false blocks, for one run. The default is 0.05. */
+  /** The highest acceptable chance that one run blocks a harmless change. The default is 0.05. */
   alpha?: number;
   /** The one drop to look for, as a share of a task's pass rate. The default looks for drops of half or more. 0.95 costs least. */
   drop?: Share;

@@ -19,7 +19,12 @@ const increase = z
 
 /** The keys under a suite's `gate` that steer the verdict. */
 export const policySchema = z.strictObject({
-  alpha: z.number().gt(0).max(0.5).default(0.05).describe("The ceiling on statistical false blocks, for one run."),
+  alpha: z
+    .number()
+    .gt(0)
+    .max(0.5)
+    .default(0.05)
+    .describe("The highest acceptable chance that one run blocks a harmless change."),
   drop: shareSchema
     .pipe(z.number().min(0.1).max(1))
     .optional()

@@ -5,7 +5,7 @@ import type { Attempt } from "./model.ts";
 
 /**
  * Tasks that the candidate never passed and on which the base never reached its checks, each with what stopped it.
- * That is no sign that the base fails them too. Arms that both crash from the start have drifted, and are left out.
+ * That does not show that the base fails them too. Arms that both crash from the start have drifted, and are left out.
  */
 export function unfinishedOnBase(log: readonly Attempt[]): Map<string, string> {
   const found = new Map<string, string>();

@@ -119,7 +119,7 @@ export class Commits {
     try {
       await git(this.root, tempRepo).raw("fetch", "--depth=1", "--no-tags", "--no-recurse-submodules", remote, wanted);
       const fetched = await this.#lookUp("FETCH_HEAD", tempRepo);
-      if (!fetched) throw new Error("what came is not a commit");
+      if (!fetched) throw new Error("the fetched object is not a commit");
       return fetched;
     } catch (error) {
       throwIfStopped(error, this.options);

@@ -37,7 +37,7 @@ export function submoduleAddress(url: string, parent: string, credentials: Crede
   if (known) return `${known.server.replace(/\/+$/, "")}/${path}`;
   if (isLocal(url) || URL_FORM.test(url) || host) return url;
   throw new InputError(
-    `A submodule of ${withoutUser(parent)} has the address ${JSON.stringify(url)}, which is no git URL.`,
+    `A submodule of ${withoutUser(parent)} has the address ${JSON.stringify(url)}, which is not a git URL.`,
   );
 }
 

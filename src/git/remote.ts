@@ -105,7 +105,7 @@ function warningsFor(repo: string, { commit, ref }: Target, home: string): strin
   const advice = `To pin it, write "ref: ${commit}".`;
   if (!ref.startsWith("refs/tags/")) {
     const branch = ref === "HEAD" ? "its default branch" : `the branch ${name}`;
-    return [`${repo} follows ${branch}, so each new commit there starts the stored baseline afresh. ${advice}`];
+    return [`${repo} follows ${branch}, so each new commit there resets the stored baseline. ${advice}`];
   }
   const note = join(home, `tag-${fingerprintOf([ref])}`);
   if (!existsSync(note)) writeFileSync(note, commit);

@@ -8,7 +8,7 @@ import { jsonIn } from "../lib/input/json.ts";
 import { type CheckFinding, PASSED } from "./kind.ts";
 
 // An unknown keyword stays an error: a misspelt `required` would let every answer through.
-// In binary, 19.99 is no exact multiple of 0.01.
+// In binary, 19.99 is not an exact multiple of 0.01.
 const OPTIONS: Options = { strictTypes: false, strictTuples: false, logger: false, multipleOfPrecision: 6 };
 
 const validators = new Map<string, ValidateFunction>();

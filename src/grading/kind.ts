@@ -39,7 +39,10 @@ export const NO_STEPS: CheckFinding = {
 
 export const commonKeys = {
   name: z.string().min(1).optional().describe("How scorecards name this check."),
-  critical: z.boolean().default(false).describe("One new breach by the candidate blocks, whatever the pass rate."),
+  critical: z
+    .boolean()
+    .default(false)
+    .describe("One new failure of this check blocks the change, whatever the pass rate."),
   weight: z.number().positive().max(1000).default(1).describe("Its share of a trial's score, relative to the others."),
 };
 

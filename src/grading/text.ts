@@ -81,7 +81,10 @@ export function testText(tests: TextTests, text: string, subject: string): Check
     return missed(`${describeNumber(tests)} in`);
   }
   if ((lacks ?? notMatches) !== undefined && wasCut(text)) {
-    return { is: "unknown", output: `Only the ends of ${subject} were kept, so it is not known what it lacks.` };
+    return {
+      is: "unknown",
+      output: `Only the start and end of ${subject} were kept, so it cannot be checked for what it must not contain.`,
+    };
   }
   return PASSED;
 }

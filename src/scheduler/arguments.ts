@@ -52,7 +52,7 @@ const optionsSchema = z.strictObject({
   onTrial: callback.optional(),
   onStop: callback.optional(),
   onProgress: callback.optional(),
-  concurrency: z.union([z.int().min(1), z.literal(Infinity)], "expected a whole number from 1 up").optional(),
+  concurrency: z.union([z.int().min(1), z.literal(Infinity)], "expected a whole number of 1 or more").optional(),
   retries: count.optional(),
   signal: z.instanceof(AbortSignal).optional(),
   seed: z.union([z.number(), z.string()], "expected a number or a string").optional(),

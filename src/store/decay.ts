@@ -51,7 +51,7 @@ interface Score {
   overall: Counts;
 }
 
-/** Each task is compared with its own rate, so adding a hard task or dropping an easy one is no decay. */
+/** Each task is compared with its own rate, so adding a hard task or dropping an easy one is not decay. */
 function scoresOf(runs: readonly StoredRun[]): Score[][] {
   const totals = new Map<string, { fingerprint: string | null; overall: Counts }>();
   return runs.map(({ arm, accepted }) => {

@@ -13,7 +13,7 @@ export interface Before {
   /** Unset where nothing is stored, and where its trials must not be compared with the stored ones. */
   stored?: TaskInfo["stored"];
   since: string | null;
-  /** Its window starts afresh whatever the trials show. */
+  /** Its window is reset whatever the trials show. */
   renewed?: boolean;
 }
 

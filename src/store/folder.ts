@@ -90,7 +90,7 @@ export function checkStore(dir: string, shownAs = dir): void {
   const file = `${shownAs}/${MARKER}`;
   const format = formatOf(readJson(join(dir, MARKER)));
   if (format === undefined) {
-    throw new InputError(`the store is damaged: this file should hold ${MARKER_TEXT.trim()}. Restore it.`, { file });
+    throw new InputError(`the store is damaged: this file should contain ${MARKER_TEXT.trim()}. Restore it.`, { file });
   }
   refuseNewer(format, file);
 }

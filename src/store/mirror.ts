@@ -141,6 +141,6 @@ function checkIsStore(files: Map<string, string>, remote: StoreRemote): void {
   );
   if (files.has(MARKER) || stranger === undefined) return;
   throw new InputError(
-    `Cannot use ${describeRemote(remote)} as a store: it holds other files, such as ${stranger}. Name a branch that does not exist yet.`,
+    `Cannot use ${describeRemote(remote)} as a store: it contains other files, such as ${stranger}. Name a branch that does not exist yet.`,
   );
 }

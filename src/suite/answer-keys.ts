@@ -24,7 +24,7 @@ export function answerKeysOf(treatments: Treatment[], { snapshot }: Tree, suiteP
   const elsewhere = keysAmong(snapshot.files.keys(), owners).filter(
     (key) => ![suitePath, ...owners].some((path) => isWithin(key, path)),
   );
-  // An `evals` folder that does not exist yet is listed too, so that adding it is no change to an arm.
+  // An `evals` folder that does not exist yet is listed too, so that adding it does not change an arm.
   const own = owners
     .map((owner) => posix.join(owner, "evals"))
     // A suite's own folder may contain its agent and its services, which must stay.

@@ -27,7 +27,7 @@ const messageSchema = z
 export const messagesSchema = z
   .array(z.union([textSchema, messageSchema]))
   .transform((all) => all.filter((text) => text !== null))
-  .refine((all) => all.length <= MOST_TURNS, `expected at most ${MOST_TURNS} messages of the user's`);
+  .refine((all) => all.length <= MOST_TURNS, `expected at most ${MOST_TURNS} user messages`);
 
 export const userSchema = z.strictObject({
   goal: textSchema.describe("What the user wants, and how they behave."),

@@ -26,7 +26,7 @@ export function recordKnownKeys(issue: z.core.$ZodRawIssue): string {
 export function problemsOf(issues: readonly z.core.$ZodIssue[]): Problem[] {
   const problems = flatten(issues);
   const unknown = problems.filter(({ known }) => known);
-  // A misspelt key also leaves its right spelling missing, which is no second mistake.
+  // A misspelt key also leaves its right spelling missing, which is not a second mistake.
   const misspelt = new Set(unknown.map(({ path }) => path.slice(0, -1).join("\0")));
   const echoes = (problem: Problem): boolean =>
     isMissing(problem) && misspelt.has(problem.path.slice(0, -1).join("\0"));

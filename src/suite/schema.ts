@@ -19,8 +19,12 @@ export const treatmentSchema = z.strictObject({
   extends: nameSchema.optional().describe("Starts from another treatment. Maps merge; lists and values replace."),
   agent: agentSchema,
   secrets: z.array(secretSchema).optional().describe("Variables of the job that the agent gets. They are redacted."),
-  build: commandSchema.optional().describe("Runs once for each arm, in its copy of the source."),
-  setup: commandSchema.optional().describe("Runs once for each arm, in its copy of the library."),
+  build: commandSchema
+    .optional()
+    .describe("Runs once for the base and once for the change, each in its own copy of the source."),
+  setup: commandSchema
+    .optional()
+    .describe("Runs once for the base and once for the change, each in its own copy of the library."),
   instructions: pathSchema.optional().describe("A file of instructions, from the repository's root."),
   skills: z.array(pathSchema).default([]).describe("Folders of skills or globs, from the repository's root."),
   plugins: z.array(pathSchema).default([]).describe("Folders of Claude Code plugins or globs, from the same root."),
@@ -43,7 +47,7 @@ const librarySchema = remoteSchema
 /** Treatments and tasks are checked one at a time, once `extends` and `include` have been followed. */
 export const suiteSchema = z.strictObject({
   name: nameSchema.describe("Names the suite in comments and in the store."),
-  version: nameSchema.optional().describe("A label for people. Comparisons go by fingerprint."),
+  version: nameSchema.optional().describe("A label for display. Comparisons use a hash of each task's content."),
   library: librarySchema.optional().describe("What every workspace starts from."),
   treatments: z
     .record(nameSchema, z.record(z.string(), z.unknown()))
@@ -59,8 +63,12 @@ export const suiteSchema = z.strictObject({
   fallback: fallbackSchema.optional(),
   gate: policySchema
     .extend({
-      treatment: nameSchema.optional().describe("The treatment in both arms. Needed where there are several."),
-      control: nameSchema.optional().describe("Also recorded, to show the lift over it. It never decides."),
+      treatment: nameSchema
+        .optional()
+        .describe("The treatment to run on both the base and the change. Required if there are several."),
+      control: nameSchema
+        .optional()
+        .describe("A treatment that is also recorded, for comparison. It never affects the verdict."),
     })
     .prefault({}),
   run: z

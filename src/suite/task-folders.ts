@@ -15,7 +15,7 @@ export interface TaskFolder {
   place: Place;
 }
 
-/** Where a skill keeps its own tests, which are no part of what it teaches. */
+/** Where a skill keeps its own tests, which are not part of what it teaches. */
 const TEST_FOLDER = /(^|\/)(evals?|evaluations?|tests?)(\/|$)/;
 
 /** The real paths of what any treatment hands to its agent. */

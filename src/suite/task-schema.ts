@@ -21,7 +21,7 @@ export const pathSchema = z.string().min(1);
 export const taskSchema = z.strictObject({
   id: nameSchema.describe("Names the task in scorecards and in the store."),
   prompt: z
-    .union([textSchema, messagesSchema.refine((all) => all.length > 0, "expected a message of the user's")])
+    .union([textSchema, messagesSchema.refine((all) => all.length > 0, "expected a user message")])
     .describe("What the agent is asked to do. A list of messages is a conversation."),
   turns: z
     .union([textSchema.transform((text) => [text]), messagesSchema])
@@ -33,7 +33,7 @@ export const taskSchema = z.strictObject({
   passAt: shareSchema
     .pipe(z.number().gt(0).max(1))
     .optional()
-    .describe("The least score that passes. Without it, every check must pass."),
+    .describe("The lowest score that counts as a pass. Without it, every check must pass."),
   holdout: z.boolean().default(false).describe("Keeps the task's details out of comments."),
   files: filesSchema.optional().describe("Folders, files or text, copied into the workspace before the agent starts."),
   hidden: pathSchema.optional().describe("A folder copied into the workspace after the agent has stopped."),

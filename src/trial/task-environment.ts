@@ -106,6 +106,6 @@ function refuseTakenPorts(ports: number[]): void {
   const taken = ports.length > 0 && loopbackListeners().find(({ port }) => ports.includes(port));
   if (!taken) return;
   throw new InputError(
-    `A service needs port ${taken.port}, and another program on this machine listens there, so it would answer for both arms. Stop it, or turn the sandbox on.`,
+    `A service needs port ${taken.port}, and another program on this machine listens there, so it would answer for both the base and the change. Stop it, or turn the sandbox on.`,
   );
 }

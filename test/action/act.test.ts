@@ -42,7 +42,7 @@ test(
     expect(first.comments[0].body).toContain("1,000 tasks");
     expect(second.comments).toMatchObject([{ id: first.comments[0].id }]);
     expect(second.comments[0].body).not.toBe(first.comments[0].body);
-    expect(second.log).toContain("Going on from");
+    expect(second.log).toContain("Resuming from");
     expect([total, problems]).toEqual([251, []]);
   },
 );
@@ -58,7 +58,7 @@ test(
     expect(harmful).toMatchObject({ passed: false, verdict: "regression", stored: 1 });
     expect(labelled).toMatchObject({ passed: true, comments: [{ id: harmful.comments[0].id }] });
     expect(firstLine(labelled)).toMatch(/accepted by `dev`/);
-    expect(labelled.log).toContain("Going on from");
+    expect(labelled.log).toContain("Resuming from");
     expect(merged).toMatchObject({ passed: true, stored: 2 });
     expect(later).toMatchObject({ passed: true, verdict: "pass" });
     expect(later.comments[0].body).toMatch(/count.*unguarded|unguarded.*count/);

@@ -80,7 +80,7 @@ test.for([
   expect([run.exitCode, github.trials()]).toEqual([3, 0]);
 });
 
-test("a tag is not recorded, and an event that benchgate does not know is no pass", async () => {
+test("a tag is not recorded, and an event that benchgate does not know does not pass", async () => {
   const github = await hub();
   const tag = await github.run(github.branchEvent(), { ref: "refs/tags/v1" });
   const unknown = await github.run(github.branchEvent("issue_comment"));

@@ -14,7 +14,7 @@ function readOnly(github) {
   return () => delete github.api.before["issues/create-comment"];
 }
 
-test("a fork and Dependabot, which get no secrets, are told the next step and are no pass", async () => {
+test("a fork and Dependabot, which get no secrets, are told the next step and do not pass", async () => {
   const github = await hub(PAID);
   readOnly(github);
   const fork = await github.run(github.openPull({ note: "" }, FORK).event());

@@ -21,7 +21,7 @@ test("a marker comes back whole after any text, even a false marker, and after G
   fc.assert(property, { seed: 1 });
 });
 
-test("a damaged marker, or one that unpacks without end, is no marker", () => {
+test("a damaged marker, or one that unpacks without end, is not a marker", () => {
   const bytes = fc.oneof(
     fc.uint8Array(),
     fc.json().map((json) => deflateRawSync(json)),
@@ -33,7 +33,7 @@ test("a damaged marker, or one that unpacks without end, is no marker", () => {
   expect(readMarker(line(deflateRawSync(JSON.stringify(markerOf(["x".repeat(5_000_000)])))))).toBeUndefined();
 });
 
-test("a marker with odd values in it is no marker, or one that can be written again", () => {
+test("a marker with odd values in it is not a marker, or one that can be written again", () => {
   const seen = new Set();
   const property = fc.property(
     mutatedJson(() => markerOf(["a", "b"])),

@@ -37,7 +37,7 @@ test("drift opens one issue, which is kept current, outlasts an outage or a coll
   expect(issues).toMatchObject([{ state: "closed", state_reason: "completed" }]);
 });
 
-test("a break that a merge caused fails the record but is no drift, and can be accepted by hand", async () => {
+test("a break that a merge caused fails the record but is not drift, and can be accepted by hand", async () => {
   const github = await hub();
   await github.run(github.branchEvent());
   github.remote.commit("main", { broken: "count\n" });

@@ -73,6 +73,6 @@ test("where the runner kills the step, the post step saves the log", async () =>
   expect((await (await running).postStep()).exitCode).toBe(0);
 
   const again = await github.run(job, { ...CACHED, attempt: 2 });
-  expect(again.log).toContain("Going on from 5 finished trials");
+  expect(again.log).toContain("Resuming from 5 finished trials");
   expect(again.outputs.verdict).toBe("pass");
 });

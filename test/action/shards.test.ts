@@ -6,7 +6,7 @@ const MERGE = { with: { mode: "merge" } };
 const shard = (share: string) => ({ with: { shard: share } });
 const statuses = (run) => run.result().tasks.map(({ id, status }) => [id, status]);
 
-test("shards and their merging job give one job's verdict in one comment, and a missing shard is no pass", async () => {
+test("shards and their merging job give one job's verdict in one comment, and a missing shard does not pass", async () => {
   const github = await hub({ tasks: TASKS });
   await github.run(github.branchEvent());
   const pull = github.openPull({ broken: "c\n" });

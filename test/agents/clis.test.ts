@@ -14,7 +14,7 @@ describe.for(Object.keys(COSTS) as CliName[])("the real %s, with a scripted mode
   // OpenCode would look for a plugin on npm.
   const env = { REGION: "the $north", npm_config_offline: "true" };
 
-  test("has its steps, tokens, friction and tool names recorded as they were dealt", async (context) => {
+  test("has its steps, tokens, friction and tool names recorded as they were scripted", async (context) => {
     const repo = oneTask({
       treatment: {
         agent: needAgent(context, use),

@@ -34,7 +34,7 @@ describe("a whole plugin in the real Claude Code, with a scripted model,", () =>
       { file: "hook.txt", contains: "stopped" },
       { file: "seen", contains: "Round prices up.", lacks: "ANSWER-KEY" },
     ];
-    // The workspace's own server is no part of the treatment, and the other needs a person to sign in.
+    // The workspace's own server is not part of the treatment, and the other needs a person to sign in.
     const files = { to: ".mcp.json", text: JSON.stringify({ mcpServers: { stray: { command: "false" } } }) };
     const account = { type: "http", url: "http://127.0.0.1:8788/mcp" };
     const repo = oneTask({

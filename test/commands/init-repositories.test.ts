@@ -155,7 +155,7 @@ test.for([
   expect(secretsIn(spec).filter((name) => name !== "HOST")).toHaveLength(1);
 });
 
-test("settings that are no secret are copied as they are", () => {
+test("settings that are not secret are copied as they are", () => {
   const spec = {
     command: "a",
     args: ["--port", "80", "https://auth.example:8443/a?b=c", "@shop/auth-server@1"],

@@ -22,7 +22,7 @@ function stored(repo: Project, id: string, treatment = "current") {
   return found && `${found.passed}/${found.trials}`;
 }
 
-test("the first record runs five trials a task, the next one, and the control is kept beside them", async () => {
+test("the first record runs five trials per task, the next one, and the control is kept beside them", async () => {
   const repo = project({ gate: { control: "plain" } });
   expect((await repo.run("record", ".")).exitCode).toBe(0);
   expect(repo.trials()).toHaveLength(40);
@@ -163,7 +163,7 @@ test("an older commit that is recorded late joins the history and leaves the bas
   expect(stored(repo, "a")).toBe("5/5");
 });
 
-test("an edited task starts afresh, and each branch has its own baseline", async () => {
+test("an edited task gets a new baseline, and each branch has its own baseline", async () => {
   const repo = project();
   await repo.run("record", ".");
   repo.commit({ "suite.yaml": repo.read("suite.yaml").replace("prompt for a", "request for a") });

@@ -84,7 +84,7 @@ test("traces are judged, stand beside the stored figures, and failures become ta
   expect((await repo.run("validate", "evals")).exitCode).toBe(0);
 });
 
-test("the four agents' streams are held to the checks that all tasks share, less those on figures that they do not tell", async () => {
+test("the four agents' streams get the checks that all tasks share, except those on figures that they do not report", async () => {
   const shared = [
     { answer: { lacks: "sorry" } },
     { max: { costUsd: 1 } },

@@ -54,7 +54,7 @@ describe("critical checks", () => {
     breach("a");
   const red = (all, agent) => howMany(30, async (seed) => (await run(all, agent, { seed })).verdict !== "pass");
 
-  test("a breach that the base has in another task is held against its rate", async () => {
+  test("a breach that the base has in another task is compared with its rate", async () => {
     const all = tasksOf(10).map((task) => ({ ...task, critical: true }));
     Object.assign(all[9].stored, { passed: 9, breached: ["a"] });
     expect(await red(all, atRate(0.02, 0.02))).toBeLessThanOrEqual(2);

@@ -15,7 +15,7 @@ describe("the default rule", () => {
     expect([verdict, log.length, rounds]).toEqual(["pass", 30, 1]);
   });
 
-  test("broken tasks are named, and are no broad drop", async () => {
+  test("broken tasks are named, and do not count as a broad drop", async () => {
     const { kinds, statuses } = await run(tasksOf(10, 8), breaks("t0", "t1", "t2"), { policy });
     expect(kinds).toEqual(["task", "task", "task"]);
     expect(statuses.t3).toBe("ok");
@@ -80,7 +80,7 @@ describe("scores", () => {
     expect([verdict, tasks[0]?.status]).toEqual(["pass", "ok"]);
   });
 
-  test("a score that is no share is refused", async () => {
+  test("a score that is not between 0 and 1 is refused", async () => {
     await expect(run(partial(1), () => ({ outcome: "pass", score: 80 }))).rejects.toThrow("from 0 to 1");
   });
 

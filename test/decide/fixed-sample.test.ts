@@ -49,7 +49,7 @@ test.each([
   expect(decide(tasks)).toMatchObject({ verdict: "inconclusive", kinds: [kind] });
 });
 
-test("one trial a task guards no task, but six such tasks guard the suite", () => {
+test("one trial per task guards no task, but six such tasks guard the suite", () => {
   expect(decide(many(6, "1/1", "1/1"))).toMatchObject({
     verdict: "pass",
     last: { status: "unguarded", guarded: false },

@@ -71,7 +71,7 @@ describe("pairs that show no difference", () => {
     ["passes only beside the base", () => true],
     ["takes the base down with it", () => false],
     ["wins or loses a race for both", ({ seed }) => seed % 2 === 0],
-  ] as const)("a task that fails alone and %s is no pass", async ([, inPair]) => {
+  ] as const)("a task that fails alone and %s does not pass", async ([, inPair]) => {
     const agent = (request) =>
       request.task === "t0" && request.phase === "confirm" ? inPair(request) : alone(request);
     const { verdict, kinds, statuses, decision } = await run(tasksOf(10), agent);

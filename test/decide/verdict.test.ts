@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { atRates, breaks, howMany, luck, run, tasksOf } from "../support/gate.ts";
 
 describe("screening", () => {
-  test("a harmless change to a steady suite takes one trial a task and never runs the base", async () => {
+  test("a harmless change to a steady suite takes one trial per task and never runs the base", async () => {
     const { verdict, reasons, rounds, log, tasks } = await run(tasksOf(10), () => true);
     expect({ verdict, reasons, rounds }).toEqual({ verdict: "pass", reasons: [], rounds: 1 });
     expect(log.map(({ arm, index, planned }) => [arm, index, planned])).toEqual(Array(10).fill(["candidate", 0, true]));
@@ -42,7 +42,7 @@ describe("screening", () => {
   });
 
   test("a weak task that now passes gets a few more trials and shows as improved", async () => {
-    const weak = ["mended", "lucky"].map((id) => ({ id, stored: { passed: 1, trials: 10 } }));
+    const weak = ["fixed", "lucky"].map((id) => ({ id, stored: { passed: 1, trials: 10 } }));
     const { tasks } = await run([...weak, ...tasksOf(10)], ({ task, index }) => task !== "lucky" || index === 0);
     expect(tasks.slice(0, 2)).toMatchObject([
       { status: "improved", candidate: { passed: 3, trials: 3 } },
@@ -60,7 +60,7 @@ describe("confirming", () => {
     expect(new Set(log.filter(({ arm }) => arm === "baseline").map(({ task }) => task))).toEqual(new Set(["t3"]));
   });
 
-  test("failures in the screen are no evidence, however many", async () => {
+  test("failures in the screen are not evidence, however many", async () => {
     expect((await run(tasksOf(10), ({ phase }) => phase !== "screen")).verdict).toBe("pass");
   });
 

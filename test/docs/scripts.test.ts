@@ -82,7 +82,7 @@ test("the overhead's benchmark runs its row on size, and takes the arguments tha
   const { stdout, exitCode } = await bench("npm run bench:overhead -- size --no-peer");
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/the installed package.*holds/)]);
 
-  // Only the first bad argument is refused, so all that stand before this one are good.
+  // Only the first bad argument is refused, so all that come before this one are good.
   for (const command of commandsOf("bench:overhead ")) {
     expect((await bench(`${command} no-such-row`)).stderr).toContain("'no-such-row' is invalid");
   }

@@ -138,7 +138,7 @@ test("tool, skill, max and fallback checks read what the agent reports", async (
   expect(repo.trialOf("pass")).toMatchObject({ tokens: 120, steps: 4, tools: { bash: 2 }, skills: ["acme"] });
 });
 
-test("a check on what the agent did not report never holds, and is no breach", async () => {
+test("a check on what the agent did not report never passes, and is not a critical failure", async () => {
   const repo = await graded({
     "fail-never": ["true", [{ tool: { never: "drop" } }]],
     "fail-tokens": [report({ inputTokens: 1 }), [{ max: { tokens: 1000 } }]],

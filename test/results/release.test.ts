@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { ROOT, benchgate, repository } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 
-// What release 0.1.0 wrote. If one of these fails, users would lose what they stored: mend the code, not the fixture.
+// What release 0.1.0 wrote. If one of these fails, users would lose what they stored: fix the code, not the fixture.
 const RELEASE = join(ROOT, "test/fixtures/release-0.1.0");
 
 function copyOf(part: string, dir = folder()) {

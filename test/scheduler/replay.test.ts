@@ -90,7 +90,7 @@ test("cut anywhere, a run repeats only halves of split pairs and reaches the sam
   await fc.assert(property, { seed: 2, numRuns: 80 });
 });
 
-test("a finished log runs nothing, so running again is no way to roll the dice", async () => {
+test("a finished log runs nothing, so running again cannot change the verdict", async () => {
   const first = await run(tasksOf(10), breaks("t0"));
   expect(await run(tasksOf(10), () => true, { log: first.log })).toMatchObject({ decision: first.decision, log: [] });
 });

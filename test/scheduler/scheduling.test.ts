@@ -141,7 +141,7 @@ test.each(["runTrial", "onTrial", "signal"])(
       return { outcome: "fail" as const };
     };
     const onTrial = async ({ task }) => (task === "t3" ? Promise.reject(trouble) : logged.push(task));
-    // One opening trial a task, so that the first four tasks take the four slots.
+    // One opening trial per task, so that the first four tasks take the four slots.
     const policy = { drop: 0.95 };
     await expect(gate({ tasks: tasksOf(10), policy, runTrial, onTrial, signal: stop.signal })).rejects.toBe(trouble);
     expect([ended.filter((task) => task !== "t3"), logged]).toEqual([["t0", "t1", "t2"], []]);

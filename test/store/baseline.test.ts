@@ -34,7 +34,7 @@ test("figures are means over the window's trials, and an unknown one stays unkno
   });
 });
 
-test("an older run that found a break and lands last does not override the commit that mended it", () => {
+test("an older run that found a break and lands last does not override the commit that fixed it", () => {
   const { of, alerts } = race([tasksAt(0, 1, 1)], [tasksAt(1, 1, 1)]);
   expect(of("current", T0)).toMatchObject({ passed: 11, trials: 11 });
   expect(alerts).toEqual([]);

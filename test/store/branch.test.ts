@@ -47,7 +47,7 @@ test("a gate pulls only the newest runs of the branch that it reads, and a push 
   expect(at.git("fsck", "--strict")).toBe("");
 });
 
-test("a damaged run is not pushed, and a pull mends it", async () => {
+test("a damaged run is not pushed, and a pull repairs it", async () => {
   const [at, dir] = [bareRemote(), someRuns(2)];
   const damage = () => writeFiles(dir, { [allRunPaths(dir)[0]!]: "{" });
   await pushStore({ ...at, dir });
@@ -91,7 +91,7 @@ test("a protected branch says how to let the store through", async () => {
 
 test("a branch that holds code, or a newer store, is left alone", async () => {
   for (const [files, problem] of [
-    [{ "src/main.ts": "" }, "holds other files, such as src/main.ts"],
+    [{ "src/main.ts": "" }, "contains other files, such as src/main.ts"],
     [{ "benchgate-store.json": '{"format":2}' }, "Upgrade benchgate"],
   ] as const) {
     const at = bareRemote(files);

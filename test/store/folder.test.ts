@@ -49,7 +49,7 @@ test("names that look like paths or JavaScript's own keys come back as they went
   expect([stored.of("current", task)?.trials, stored.latest?.branch]).toEqual([5, names.branch]);
 });
 
-test("damaged runs are left out and named, and files that are no runs are passed over", () => {
+test("damaged runs are left out and named, and files that are not runs are skipped", () => {
   const dir = storeOf(recorded(tasksAt(1), 4).runs);
   const [, torn, good, copied] = allRunPaths(dir) as [string, string, string, string];
   writeFiles(dir, {
@@ -80,7 +80,9 @@ test("a newer format is refused, in the marker or in one run, and so is a damage
   };
   expect(refusal(() => "benchgate-store.json", '{"format":2}')).toThrow(/format 2.*Upgrade benchgate/);
   expect(refusal((dir) => allRunPaths(dir)[0]!, '{"format":3}')).toThrow(/format 3.*Upgrade benchgate/);
-  expect(refusal(() => "benchgate-store.json", "<<<<<<< HEAD")).toThrow(/damaged: this file should hold {"format":1}/);
+  expect(refusal(() => "benchgate-store.json", "<<<<<<< HEAD")).toThrow(
+    /damaged: this file should contain {"format":1}/,
+  );
 });
 
 test("the baseline opens only the newest runs, so damage further back does not reach it", () => {

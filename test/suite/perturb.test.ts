@@ -29,7 +29,7 @@ const task = (perturb: unknown, more = {}) =>
 const prompts = (perturb: object, more = {}) =>
   derive(task({ variants: 20, ...perturb }, more)).map((each) => each.prompt);
 
-test("each kind derives a rough twin with the same rubric, the same way every time", () => {
+test("each kind derives a perturbed copy with the same rubric, the same way every time", () => {
   const derived = derive(task(KINDS));
   expect(derived.map(({ id }) => id)).toEqual(KINDS.map((kind) => `refund~${kind}`));
   expect(new Set([PROMPT, ...derived.map(({ prompt }) => prompt)]).size).toBe(6);
@@ -123,7 +123,7 @@ test("any prompt gives well-formed twins that differ from it, or a clear refusal
   fc.assert(fc.property(text, fc.constantFrom(...KINDS), holds), { seed: 1, numRuns: 300 });
 });
 
-test("a run shows an agent that only copes with clean prompts failing the rough ones", async () => {
+test("a run shows an agent that only copes with clean prompts failing the perturbed ones", async () => {
   const repo = repository({
     "suite.yaml": `
       name: greetings

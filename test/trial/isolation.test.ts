@@ -228,7 +228,7 @@ test("the cached result of a set-up that had secrets opens only with those secre
   expect(await setsUp("token-of-another")).toBe(true);
 });
 
-test("a script of several lines stops at the first that fails, and Python's caches are no change", async () => {
+test("a script of several lines stops at the first that fails, and Python's caches do not count as changes", async () => {
   const lines = "false\ntrue\n";
   const tasks = {
     "fail-check": ["true", [{ run: lines }]],

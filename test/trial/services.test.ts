@@ -111,7 +111,7 @@ describe("a service that does not start", () => {
   test.for([
     ["in the candidate alone is a regression", works, crashes, 1, "exited with code 1 before it was ready"],
     ["because it hangs is named too", works, "echo no such column", 1, "was not ready after 3s"],
-    ["in both arms is no pass", crashes, `${crashes} #`, 2, "exited with code 1"],
+    ["in both arms does not pass", crashes, `${crashes} #`, 2, "exited with code 1"],
   ] as const)("%s, with its output", async ([, base, head, exitCode, words]) => {
     const repo = product({ "evals/suite.yaml": suite({ tasks: [task("a", { services })] }), "app.sh": base });
     repo.write({ "app.sh": head });

@@ -36,7 +36,7 @@ export async function tolerate<Result>(
   });
 }
 
-/** For calls that the step cannot do without. GitHub's failure is no fault of benchgate's. */
+/** For calls that the step cannot do without. GitHub's failure is not a bug in benchgate. */
 export async function insist<Result>(purpose: string, advice: string, call: () => Promise<Result>): Promise<Result> {
   return call().catch((error: unknown) => {
     throw error instanceof InputError ? error : new InputError(failureOf(purpose, advice, error));

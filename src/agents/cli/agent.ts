@@ -90,7 +90,7 @@ function programOf({ installed, adapter }: Cli, environment: Environment): strin
   return join(environment.pathOf(installed.dir), "node_modules/.bin", adapter.bin);
 }
 
-/** A CLI that cannot start on this machine is no regression, and would fail every trial. */
+/** A CLI that cannot start on this machine is not a regression, and would fail every trial. */
 async function refuseBrokenInstall(cli: Cli, environment: Environment): Promise<void> {
   const { exitCode, stderr } = await environment.exec([programOf(cli, environment), "--version"], {
     timeoutMs: 120_000,

@@ -110,7 +110,7 @@ export function fromAtif(json: unknown, ...continuations: unknown[]): Trajectory
   };
 }
 
-/** Messages that the user sends in a row are one turn. Context that was copied from an earlier file is no new turn. */
+/** Messages that the user sends in a row are one turn. Context that was copied from an earlier file is not a new turn. */
 function splitTurns(steps: readonly Step[], own: boolean): { prompt: string; replies: Step[] }[] {
   const turns = [{ prompt: "", replies: [] as Step[] }];
   for (const step of steps) {

@@ -7,7 +7,7 @@ export interface Used extends Omit<Usage, "uncachedCostUsd"> {
   cacheWriteTokens?: number;
 }
 
-/** Dollars for a million tokens. */
+/** Dollars per million tokens. */
 type Rates = Record<"input" | "cachedInput" | "cacheWrite" | "output", number>;
 
 /** Fills in the costs: the agent's own figure first, then the suite's prices, then the price table. */

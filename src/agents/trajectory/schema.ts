@@ -15,14 +15,14 @@ export const patternSchema = z
     }
   });
 
-const dollars = z.number().min(0, "expected dollars for a million tokens, zero or more");
+const dollars = z.number().min(0, "expected dollars per million tokens, zero or more");
 
 export const pricesSchema = z.record(
   z.string(),
   z.strictObject({
-    input: dollars.describe("Dollars for a million input tokens."),
+    input: dollars.describe("Dollars per million input tokens."),
     cachedInput: dollars.optional().describe("For tokens read from the cache. By default, the input price."),
-    output: dollars.describe("Dollars for a million output tokens."),
+    output: dollars.describe("Dollars per million output tokens."),
   }),
 );
 

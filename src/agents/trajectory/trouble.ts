@@ -35,7 +35,7 @@ export function troubleOf(status: number | undefined, message: string): Trouble 
   if (NO_QUOTA.test(message))
     return lasting("The key's plan has no quota for this model. Turn on billing, or change the model.");
   if (DISABLED.test(message))
-    return lasting("The key's account is disabled. Use a key of another, or ask the provider.");
+    return lasting("The key's account is disabled. Use another account's key, or ask the provider.");
   if (status === 429) return { kind: "passing", throttled: true };
   if (status === 413 || [OWN_DOING, REFUSED, BAD_TOOL].some((each) => each.test(message))) return { kind: "agent" };
   if (status === 401 || BAD_KEY.test(message)) return lasting("The key was not accepted. Check the secret.");

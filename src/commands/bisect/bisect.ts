@@ -36,7 +36,7 @@ export function bisectCommand({ task: id, ...options }: BisectOptions, caller: C
     const change = await splitChange(context, setup);
     if (change.parts.length === 0) {
       throw new InputError(
-        "There is nothing to bisect: the two arms have the same treatment, and no file that counts differs. Check --base and --head.",
+        "There is nothing to bisect: the base and the change have the same treatment, and no relevant file differs. Check --base and --head.",
       );
     }
 

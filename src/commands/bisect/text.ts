@@ -13,14 +13,14 @@ import {
 } from "../../report/scorecard/document.ts";
 import type { Bisection, Suspect } from "./result.ts";
 
-const MORE = "Add --resume to go on, with";
+const MORE = "Add --resume to continue, with";
 const STOPS: Record<NonNullable<Bisection["stop"]>, string> = {
   trials: `The limit on live trials was reached. ${MORE} a larger --max-trials.`,
   costUsd: `The suite's \`gate.budget.costUsd\` was spent. ${MORE} a larger budget.`,
-  time: "The suite's `gate.budget.time` ran out. Add --resume to go on.",
-  errors: "Trials kept ending in errors. Add --resume to go on once they are fixed.",
+  time: "The suite's `gate.budget.time` ran out. Add --resume to continue.",
+  errors: "Trials kept ending in errors. Add --resume to continue once they are fixed.",
   builds: "Too many parts of the change do not build without the rest.",
-  inseparable: "No part of the change that builds can tell more.",
+  inseparable: "Testing the remaining parts that build would not narrow it down.",
 };
 
 export function describeBisection(found: Bisection): Block[] {
@@ -53,7 +53,7 @@ function headlineOf({ task, result, cause, confidence, regressed, file }: Bisect
         : line`${id} did not regress: it does about as well with this change as on the base ${sure}`;
     case "open":
       return file === null
-        ? line`No cause was proven for ${id}. That it regressed is ${percent(regressed)} likely`
+        ? line`No cause was proven for ${id}. The chance that it regressed is ${percent(regressed)}`
         : line`${id} regressed because of ${code(file, Infinity)}, but no hunk was proven`;
   }
 }

@@ -23,14 +23,15 @@ export function overfitting(cases: readonly TaskHistory[]): DoctorFinding[] {
         return { baseline: total((id) => id >= first && id < middle), candidate: total((id) => id >= middle) };
       })
       .filter(({ baseline, candidate }) => baseline.trials > 0 && candidate.trials > 0);
-  const [held, seen] = [groupOf(true), groupOf(false)];
-  const [heldGain, seenGain] = [pairedDifference(held, CONFIDENCE), pairedDifference(seen, CONFIDENCE)];
-  if (!heldGain || !seenGain) return [];
+  const [holdout, seen] = [groupOf(true), groupOf(false)];
+  const [holdoutGain, seenGain] = [pairedDifference(holdout, CONFIDENCE), pairedDifference(seen, CONFIDENCE)];
+  if (!holdoutGain || !seenGain) return [];
 
-  const margin = Math.hypot(heldGain.high - heldGain.value, seenGain.value - seenGain.low);
-  if (seenGain.value - heldGain.value <= margin || rateIn(seen, "candidate") <= rateIn(held, "candidate")) return [];
+  const margin = Math.hypot(holdoutGain.high - holdoutGain.value, seenGain.value - seenGain.low);
+  if (seenGain.value - holdoutGain.value <= margin || rateIn(seen, "candidate") <= rateIn(holdout, "candidate"))
+    return [];
   const trend = (group: TwoArms[]): string =>
     `from ${percent(rateIn(group, "baseline"))} to ${percent(rateIn(group, "candidate"))}`;
-  const text = `Over the last ${ids.length} runs the holdout tasks went ${trend(held)}, and the rest ${trend(seen)}.`;
+  const text = `Over the last ${ids.length} runs the holdout tasks went ${trend(holdout)}, and the rest ${trend(seen)}.`;
   return [{ kind: "overfitting", text }];
 }

@@ -35,16 +35,16 @@ export async function runWithoutBase(
   const { headArm, headSuite: suite, headSecrets, refusedSecrets, flags, change } = setup;
   const why = brokenBaseFrom(error);
   // The log that is there may be this very run's, under the header of a comparison.
-  const afresh = {
+  const restarted = {
     ...context,
     options: { ...context.options, resume: context.options.resume && ("if-same" as const) },
   };
   const secrets = headArm.treatment.secrets.filter((name) => headSecrets.includes(name));
   const alone = { ...setup, headArm: { ...headArm, treatment: { ...headArm.treatment, secrets } } };
-  if (refusedSecrets.length === 0) return runCandidateOnly(afresh, alone, why);
+  if (refusedSecrets.length === 0) return runCandidateOnly(restarted, alone, why);
 
   const header = headerOf(context, { kind: "gate", suite, arms: [headArm], flags });
-  const run = await beginRun(afresh, suite, { ...header, change, shard: context.options.shard });
+  const run = await beginRun(restarted, suite, { ...header, change, shard: context.options.shard });
   const text = `${why.text} The change did not run either: it gets ${refusedSecrets.join(", ")} only once it is merged.`;
   return run.end({ decision: decisionOf(run, "undecided", [{ ...why, text }]) });
 }

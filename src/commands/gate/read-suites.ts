@@ -61,7 +61,7 @@ async function baseOf(context: RunContext, snapshot: Snapshot, head: Version): P
   return suites.toSorted((a, b) => shared(b) - shared(a))[0];
 }
 
-/** The head has no suite at the path that was asked for. Removing a suite is no way past it. */
+/** The head has no suite at the path that was asked for. Removing a suite must not bypass the gate. */
 async function afterRemoval(
   context: RunContext,
   baseSnapshot: Snapshot,

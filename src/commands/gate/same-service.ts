@@ -2,7 +2,7 @@ import type { Reason } from "../../decide/model.ts";
 import { servicesOf } from "../../trial/task-environment.ts";
 import type { PreparedArms } from "../shared/prepare-arms.ts";
 
-/** Where both arms would send the same request to a service that neither starts, no trial could show the change. */
+/** Where the base and the change would send the same request to a service that neither starts, no trial could show the change. */
 export function sameService({ ready, runner: { suite } }: PreparedArms): Reason | undefined {
   const [baseline, candidate] = [ready.get("baseline"), ready.get("candidate")];
   const service = candidate?.agent.service;
@@ -12,7 +12,7 @@ export function sameService({ ready, runner: { suite } }: PreparedArms): Reason 
   if (service.port !== undefined && suite.tasks.every((task) => servicesOf(candidate, task).length > 0))
     return undefined;
   const text =
-    "The change was not tested: both arms would send the same request to the same address. " +
-    "Start the agent from each arm's source under the treatment's `services`, or list in `paths` the files that it is sent.";
+    "The change was not tested: the base and the change would send the same request to the same address. " +
+    "Start the agent from $BENCHGATE_SOURCE under the treatment's `services`, or list in `paths` the files that it is sent.";
   return { kind: "untested", verdict: "inconclusive", text };
 }

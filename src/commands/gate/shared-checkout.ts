@@ -21,7 +21,7 @@ export function withSharedCheckout(decision: Decision, context: RunContext, setu
   const shared = excused.length > 0 && (serverIn(context.root) ?? programFrom(context, setup));
   if (!shared) return decision;
   const text =
-    `Both arms fail ${listTasks(excused)}, and both can reach ${shared}, so the change may be the cause. ` +
+    `Both the base and this change fail ${listTasks(excused)}, and both can reach ${shared}, so the change may be the cause. ` +
     "Build what is under test in the treatment's `build`, and start it under `services`.";
   const reasons = [{ kind: "base", verdict: "inconclusive", subject: "checkout", text } as const, ...decision.reasons];
   return { ...decision, reasons, verdict: verdictOf(reasons) };

@@ -126,7 +126,7 @@ function withoutKey(run: OpenRun, needed: TaskInfo[], unset: string[]): Decision
     verdict: "inconclusive",
     subject: unset.join(", "),
     output: broke.length > 0 ? `In a replay:\n${broke.join("\n")}` : undefined,
-    text: `${listTasks(needed)} ${verb} a live run, and ${unset.join(", ")} ${are} not set. Replay cleared ${cleared.size} of ${plural(run.header.tasks.length, "task")}.`,
+    text: `${listTasks(needed)} ${verb} a live run, and ${unset.join(", ")} ${are} not set. ${cleared.size} of ${plural(run.header.tasks.length, "task")} replayed unchanged.`,
   };
   const decision = decisionOf(run, "undecided", [reason]);
   const tasks = decision.tasks.map((task) =>

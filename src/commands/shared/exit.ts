@@ -28,7 +28,7 @@ export function explain(error: unknown): { code: number; message: string } {
     };
   }
   const detail = (error instanceof Error && error.stack) || messageOf(error);
-  return { code: EXIT.fault, message: `This is a fault in benchgate, not a verdict. Please report it.\n${detail}` };
+  return { code: EXIT.fault, message: `This is a bug in benchgate, not a verdict. Please report it.\n${detail}` };
 }
 
 /** Trials need a POSIX shell and process groups. */

@@ -29,7 +29,7 @@ export interface OpenRun {
   end(ending: Partial<Omit<Ending, "seconds">>): Run;
 }
 
-/** Opens the log in `--out`: afresh, or from what `--resume` finds there and what these shards ran. */
+/** Opens the log in `--out`: empty, or from what `--resume` finds there and what these shards ran. */
 export async function beginRun(context: RunContext, suite: Suite, fresh: Header, shards?: Logged[]): Promise<OpenRun> {
   const { options } = context;
   const from = options.resume || shards ? (await import("./resume.ts")).goOnFrom(context, fresh, shards) : undefined;

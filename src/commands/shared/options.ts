@@ -38,7 +38,7 @@ export interface TrialOptions {
   /** For the Action, which hands recordings on by rules of their own. Otherwise they are in the cache. */
   recordings?: string;
   concurrency?: number;
-  /** Go on from the log in `out`. `if-same` starts afresh where that log is of another run, and `true` refuses. */
+  /** Resume from the log in `out`. `if-same` starts over if that log is from another run, and `true` refuses. */
   resume?: boolean | "if-same";
 }
 

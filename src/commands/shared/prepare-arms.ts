@@ -135,7 +135,7 @@ function refuseUnknownCosts({ policy, path }: Suite, ready: Map<string, Prepared
   if (!arm || policy.budget.costUsd === undefined) return;
   const unpriced = arm.agent;
   const error = new InputError(
-    `\`budget.costUsd\` cannot be kept: the cost of ${unpriced.model ?? unpriced.name} is unknown. Add it under \`prices\`, or budget in \`trials\` or \`time\`.`,
+    `\`budget.costUsd\` cannot be enforced: the cost of ${unpriced.model ?? unpriced.name} is unknown. Add it under \`prices\`, or budget in \`trials\` or \`time\`.`,
     { file: path },
   );
   thrownBy.set(error, arm.name);

@@ -35,12 +35,14 @@ function resumed({ options, reporter }: RunContext, fresh: Header): Logged | und
   const release = otherRelease(header, fresh);
   if (isSame && !release) {
     const entries = readLog(join(options.out, FILES.log)).filter(stillHolds(header, fresh));
-    reporter.status(`Going on from ${attemptsOf(entries).length} finished trials`);
+    reporter.status(`Resuming from ${attemptsOf(entries).length} finished trials`);
     return { header, entries: fresh.kind === "gate" ? withUnfinishedAsErrors(entries) : entries };
   }
   if (options.resume === "if-same") return undefined;
-  const why = isSame ? release : "this log is of another run: the tasks, the arms, the policy or the shard differ.";
-  throw new InputError(`${why} Drop --resume to start afresh, or choose another --out.`, {
+  const why = isSame
+    ? release
+    : "this log is of another run: the tasks, the commits, the treatments, the gate's settings or the shard differ.";
+  throw new InputError(`${why} Drop --resume to start over, or choose another --out.`, {
     file: join(options.out, FILES.log),
   });
 }

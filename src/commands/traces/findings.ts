@@ -41,7 +41,7 @@ export function unappliedOf(scored: readonly Scored[], taskOnly: readonly Check[
 
 export function breachText({ check, traces }: Breach): string {
   const examples = traces.slice(0, 3).map((name) => `\`${name}\``);
-  return `${plural(traces.length, "trace")} breached the critical check "${check}": ${examples.join(", ")}${traces.length > 3 ? " and more" : ""}.`;
+  return `${plural(traces.length, "trace")} failed the critical check "${check}": ${examples.join(", ")}${traces.length > 3 ? " and more" : ""}.`;
 }
 
 export function unappliedWarnings(unapplied: readonly Unapplied[]): string[] {

@@ -136,7 +136,7 @@ class EfficiencyTest implements LimitTest {
     return isNear || isPast(this.limit + LEAST_EXCESS, total) ? BATCH : 0;
   }
 
-  /** Each task's means in its pairs. The screen may say when to stop, but is no evidence. */
+  /** Each task's means in its pairs. The screen may say when to stop, but is not evidence. */
   #figures(screen?: "with the screen"): MetricPair[] {
     return known(
       this.tasks.map((task) => {

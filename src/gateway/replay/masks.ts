@@ -116,7 +116,7 @@ export const VALUES: ValueMask[] = [
   },
 ];
 
-/** Two random ids share few characters, where an edit leaves most as they were. Plain numbers and words are no ids. */
+/** Two random ids share few characters, where an edit leaves most as they were. Plain numbers and words are not ids. */
 export function areUnrelated(one: string, other: string): boolean {
   if (one.length !== other.length || one.length < 6) return false;
   const isId = (text: string): boolean => /\d/.test(text) && /[a-z]/i.test(text);

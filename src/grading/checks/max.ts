@@ -20,7 +20,7 @@ export const maxCheck = defineKind({
         (limits) => Object.keys(limits).length > 0,
         `A \`max\` check needs one of ${LIMITED.slice(0, -1).join(", ")} or ${LIMITED.at(-1)}.`,
       )
-      .describe("Limits for one trial. A figure that is unknown does not keep its limit."),
+      .describe("Limits for one trial. If a figure is unknown, the check does not pass."),
     ...commonKeys,
   }),
   needs: () => "trajectory",

@@ -22,7 +22,7 @@ const testsSchema = z
     input: z
       .union([patternSchema, z.record(z.string(), z.json())])
       .optional()
-      .describe("Only calls count whose input matches this regular expression, or has these fields."),
+      .describe("Counts only calls whose input matches this regular expression or has these fields."),
     min: z.int().min(0).optional().describe("The fewest calls of the `called` tool. By default 1."),
     max: z.int().min(0).optional().describe("The most calls of the `called` tool."),
   })

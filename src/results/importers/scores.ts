@@ -36,12 +36,12 @@ export function scoringOf(trials: readonly Score[][], { score, passAt }: ScoreOp
   const grade: Scoring["grade"] = (scores) => {
     const found = scores.find((each) => each.name === name);
     if (found?.value == null) return undefined;
-    const held = found.value >= (passAt ?? 1);
+    const passes = found.value >= (passAt ?? 1);
     const output = `scored ${found.value}${found.explanation ? `: ${found.explanation.slice(0, 500)}` : ""}`;
     return {
-      outcome: held ? "pass" : "fail",
+      outcome: passes ? "pass" : "fail",
       ...(isShare && { score: found.value }),
-      checks: [{ name: found.name, kind: "score", critical: false, status: held ? "held" : "failed", output }],
+      checks: [{ name: found.name, kind: "score", critical: false, status: passes ? "held" : "failed", output }],
     };
   };
   return { grade, warnings };

@@ -92,7 +92,7 @@ async function findFiles(paths: readonly string[], { cwd, out }: { cwd: string; 
   return [...files.values()].filter(({ path }) => !isWithin(out, path) && !isCovered(path));
 }
 
-/** Undefined for a file in a folder that is no trace. */
+/** Undefined for a file in a folder that is not a trace. */
 function readTrace({ path, file, found }: TraceFile, servers: string[]): Trace | undefined {
   if (GZIP.test(path) && existsSync(path))
     throw new InputError("this is a compressed file. Unpack it first.", { file });

@@ -30,7 +30,7 @@ export async function expandDataset(template: RawTask, file: { path: string; sho
   const table = await readTable(file.path, {
     required: [...new Set([...named, ...asked])],
     optional: [id, tags, difficulty],
-    // A form's columns are questions, and a placeholder's own question mark is no part of its name.
+    // A form's columns are questions, and a placeholder's own question mark is not part of its name.
     aliases: Object.fromEntries(named.map((name) => [`${name}?`, name])),
     shownAs: file.shownAs,
   });

@@ -23,6 +23,8 @@ const settingsSchema = z.strictObject({
 export const datasetSchema = z
   .union([z.string().min(1), settingsSchema])
   .transform((value): Dataset => (typeof value === "string" ? { file: value } : value))
-  .describe("Makes a task of each row of a file. {{column}} stands for a cell in the prompt and the rubric");
+  .describe(
+    "Makes a task of each row of a file. In the prompt and the rubric, {{column}} is replaced by the row's value",
+  );
 
 export type Dataset = z.output<typeof settingsSchema>;

@@ -45,7 +45,7 @@ export function variablesOf(
     const column = owners.get(variable);
     if (column) return column;
     const advice = column === null ? "Several fit it: rename one." : suggest(variable, [...owners.keys()]);
-    throw new InputError(`task "${id}" uses ${variable}, which names no one column. ${advice}`, { file });
+    throw new InputError(`task "${id}" uses ${variable}, which does not match exactly one column. ${advice}`, { file });
   });
   const passed = (column: string): boolean =>
     commands.length > 0 && (named.includes(column) || !labels.includes(column));
@@ -95,7 +95,7 @@ export function taskOf(
   const [prompt, ...turns] = isList
     ? fillMessages([template.prompt, ...later], filling)
     : [filled(template.prompt), ...fillMessages(later, filling)];
-  if (prompt === undefined) throw refuse("this row has no message of the user's. Add one, or remove the row.");
+  if (prompt === undefined) throw refuse("this row has no user message. Add one, or remove the row.");
   const fields = placeholdersIn(template.prompt).map(({ column }) => [column, cells[column]!] as const);
   const needed = blanksIn(template.prompt).find(({ optional }) => !optional || hasNoText(prompt));
   if (needed) {

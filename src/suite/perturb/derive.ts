@@ -30,7 +30,7 @@ export function derive(task: RowTask): RowTask[] {
       if (!seen.has(prompt) && prompt.trim() !== "") prompts.push(prompt);
       seen.add(prompt);
     }
-    // Rows of a dataset differ, and one that a kind cannot change is no mistake.
+    // Rows of a dataset differ, and one that a kind cannot change is not a mistake.
     if (prompts.length === 0 && !task.fields) {
       throw new InputError(`perturb "${kind}" cannot change task "${task.id}": its prompt needs ${KINDS[kind].needs}.`);
     }

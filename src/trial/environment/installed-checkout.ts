@@ -37,7 +37,7 @@ export function redirectCheckout(checkout: string, dir: string, path: string, ho
 
 export function usedCheckoutError(name: string): InputError {
   return new InputError(
-    `\`${name}\` is installed from this job's own checkout, so both arms would run the same version of it. ` +
+    `\`${name}\` is installed from this job's own checkout, so the base and the change would run the same version of it. ` +
       "Build it in the treatment's `build` and run it from $BENCHGATE_SOURCE. If it is not under test, install it outside the checkout.",
   );
 }

@@ -179,7 +179,7 @@ function withFaults(
   if (!faults?.list.some(({ command }) => command)) return path;
   const [dir, seenAs] = [join(where.dir, FAULTS_FOLDER), join(where.seenAs, FAULTS_FOLDER)];
   const withStandIns = installFaults(faults.list, { dir, seenAs, seed: faults.seed, path });
-  // Some agents run commands in a login shell, where /etc/profile may set PATH afresh.
+  // Some agents run commands in a login shell, where /etc/profile may reset PATH.
   writeFileSync(join(where.home, ".profile"), `export PATH=${quote(withStandIns)}\n`);
   return withStandIns;
 }

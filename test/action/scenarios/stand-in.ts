@@ -65,7 +65,7 @@ const SCENARIOS = {
       { length: 1000 },
       (_, index) => `a-task-whose-name-is-as-long-as-real-ones-get-to-be-${index}`,
     );
-    // One trial a task, and a baseline for only a few, keep this to seconds.
+    // One trial per task, and a baseline for only a few, keep this to seconds.
     const suite = { gate: { confirm: false, trials: 1 } };
     const { remote, push, pull } = site({ tasks: tasks.slice(0, 3), suite });
     await push();

@@ -93,7 +93,7 @@ test("it stops at the suite's budget, and --resume pays for no trial twice", asy
   expect(found.versions.reduce((all: number, { trials }: never) => all + trials, 0)).toBe(found.spent.trials);
 });
 
-test("a provider's errors are no evidence", async () => {
+test("a provider's errors are not evidence", async () => {
   const repo = project({}, { "agent.sh": "echo overloaded >&2; exit 75\n" });
   repo.write(HARMFUL);
   const { exitCode, stdout } = await repo.bisect();

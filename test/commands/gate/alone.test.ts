@@ -25,7 +25,7 @@ describe("where the arms are the same", () => {
     expect(repo.result().verdict).toBe("pass");
   });
 
-  test("a new task's hidden checks are no change to the source, and are listed", async () => {
+  test("a new task's hidden checks do not change the source, and are listed", async () => {
     const repo = product();
     const added = task("e", { hidden: "checks" });
     repo.write({

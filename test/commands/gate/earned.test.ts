@@ -97,7 +97,7 @@ describe("what stops only the base can be accepted", () => {
   });
 });
 
-test("a check whose program is not installed is no pass, but a script that the agent did not write is a fail", async () => {
+test("a check whose program is not installed does not pass, but a script that the agent did not write is a fail", async () => {
   const running = (id: string, run: string) => task(id, { rubric: [{ run }] });
   const all = [task("a"), running("b", "pytest-x -q"), running("c", "./solve.sh")];
   const repo = product({ "evals/suite.yaml": suite({ tasks: all }) });
@@ -107,7 +107,7 @@ test("a check whose program is not installed is no pass, but a script that the a
   expect(repo.summary()).toContain("`pytest-x` is not installed");
 });
 
-test("a check that never ran is no pass, whatever its exit code, unless the agent was to make what is missing", async () => {
+test("a check that never ran does not pass, whatever its exit code, unless the agent was to make what is missing", async () => {
   const running = (id: string, run: string, keys = {}) => task(id, { rubric: [{ run }], ...keys });
   const untested = [
     running("negated", "! scan-x secrets"),

@@ -47,7 +47,7 @@ describe("a harmful change cannot weaken its own gate", () => {
     expect(repo.trials().filter(({ arm }) => arm === "preview")).toMatchObject([{ task: "e", outcome: "pass" }]);
   });
 
-  test.for([{}, { build: 'test -e "$BENCHGATE_SOURCE/mended"' }])(
+  test.for([{}, { build: 'test -e "$BENCHGATE_SOURCE/fixed"' }])(
     "by pointing the judge at its own server (%j)",
     async (treatment) => {
       const keys: unknown[] = [];
@@ -62,7 +62,7 @@ describe("a harmful change cannot weaken its own gate", () => {
           tasks: [task("a", { rubric: [{ judge: "It is polite." }] })],
         });
       const repo = product({ "evals/suite.yaml": judged(`${baseUrl}/base`) });
-      repo.write({ "evals/suite.yaml": judged(`${baseUrl}/head`), ["build" in treatment ? "mended" : "docs/a"]: "" });
+      repo.write({ "evals/suite.yaml": judged(`${baseUrl}/head`), ["build" in treatment ? "fixed" : "docs/a"]: "" });
       await benchgate(repo.dir, ["gate", "evals", "--base", "HEAD"], { JUDGE_KEY: "made-up-key" });
       expect(keys).toEqual([]);
       expect(repo.summary()).toContain("would send a key");

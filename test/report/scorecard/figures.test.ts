@@ -101,7 +101,7 @@ test("of five ways to give an agent GitHub, line one says that axi is best, and 
   expect(result.arms.cli.passRate).toBeCloseTo(73 / 85);
 });
 
-test("a lead that one trial a task cannot prove is not stated as fact", async (context) => {
+test("a lead that one trial per task cannot prove is not stated as fact", async (context) => {
   const { result } = await redraw(needData(context, "trials/supabase_skills.csv"));
   expect(result.headline).toMatch(/The gap may be chance$/);
 });

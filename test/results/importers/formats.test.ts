@@ -114,7 +114,7 @@ describe("promptfoo", () => {
 });
 
 describe("Inspect AI", () => {
-  test("only a full score passes, and a bare NaN or an error is no outcome", async () => {
+  test("only a full score passes, and a bare NaN or an error is not an outcome", async () => {
     const samples = ["C", "I", "P", "N", 1, true, "yes", "0.5", "nan here"].map((value, id) =>
       inspectSample(id, value),
     );

@@ -169,7 +169,7 @@ test.for<[string, Record<string, string>]>([
   ]);
 });
 
-test("turns from before the export come from the history, and a classifier's prompt is no turn", async () => {
+test("turns from before the export come from the history, and a classifier's prompt is not a turn", async () => {
   const classifier = chat([said("user", "Is this abuse? Yes")], said("assistant", "safe"));
   const { traces } = await read({
     "1.json": otlp(span("t", 1, classifier), span("t", 2, chat(history, said("assistant", "Paid.")))),

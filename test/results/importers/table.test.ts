@@ -69,7 +69,7 @@ test.each([
   [`${CLEAN}Total,,6,,,69966`, /^t.csv:5 .*row of units or totals/],
   [`${CLEAN}a,x,4,0.5`, /^t.csv:5 .*"0.5" in column passed is neither/],
   [CLEAN.replace("0.084", "#DIV/0!"), /^t.csv:2 .*column cost_usd is not a number/],
-  [CLEAN.replace("0.084", "-3"), /^t.csv:2 .*not a number from 0 up/],
+  [CLEAN.replace("0.084", "-3"), /^t.csv:2 .*not a number of 0 or more/],
   [HEADER, /no trials here: the table has a header and no rows/],
 ])("a row that could be misread is refused with its line (%#)", async (text, message) => {
   await expect(trials(text)).rejects.toThrow(message);

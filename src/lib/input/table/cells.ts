@@ -55,7 +55,7 @@ export function numberReader<Name extends string>(
     const { point, comma } = readings(cell, columns[name]);
     if (point === undefined || comma === undefined || point === comma) {
       const value = point ?? comma;
-      if (value === undefined) throw refuse("is not a number from 0 up. Leave the cell empty where it is unknown.");
+      if (value === undefined) throw refuse("is not a number of 0 or more. Leave the cell empty where it is unknown.");
       return value;
     }
     if (columns[name].whole && table.separator !== null) return Math.max(point, comma);

@@ -92,7 +92,7 @@ function split(line: string, separator: string): string[] {
 function rowOf(values: string[], columns: string[], file: string, line: number): Row {
   if (values.slice(columns.length).some((value) => value !== "")) {
     throw new InputError(
-      `this row has ${values.length} cells and the header has ${columns.length}. Put quotes around a cell that holds the separator.`,
+      `this row has ${values.length} cells and the header has ${columns.length}. Put quotes around a cell that contains the separator.`,
       { file, line },
     );
   }

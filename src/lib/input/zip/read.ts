@@ -55,7 +55,7 @@ async function listEntries(zip: ZipFile, options: ZipOptions, file: string): Pro
   return entries.values();
 }
 
-/** No more is unpacked than the entry declares, so one that lies about its size is no bomb. */
+/** No more is unpacked than the entry declares, so one that misstates its size cannot fill the memory. */
 async function unpack(zip: ZipFile, source: BlockFile, entry: Entry): Promise<Buffer> {
   const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
   const packed = source.bytesAt(fileDataStart, entry.compressedSize);
