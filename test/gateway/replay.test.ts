@@ -44,7 +44,7 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     expect(asked).toEqual([]);
     expect(shop.result()).toMatchObject({ verdict: "pass", spent: { trials: 0, replays: 10, costUsd: 0 } });
     expect(shop.task("page")).toMatchObject({ status: "ok", replayed: true, candidate: { trials: 0 } });
-    expect(shop.summary()).toContain("The model saw no difference in any of 2 tasks");
+    expect(shop.summary()).toContain("The model saw no difference in the 2 tasks");
     expect(shop.summary()).toMatch(/2 tasks replayed unchanged \(at least .*saved\)/);
   });
 

@@ -88,10 +88,10 @@ describe("a trial through the gateway", { timeout: 300_000 }, () => {
     expect([exitCode, asked.length, judge.asked.length], JSON.stringify(shop.task("job"))).toEqual([0, 0, 3]);
   });
 
-  test("replays with another process id, and with a commit that its library's setup made again", async () => {
+  test("replays with another process id, a commit that setup made again, and a duration that first varies in the gate", async () => {
     const setup = "git init -q . && git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m Start";
     const shop = await sdkShop({
-      plays: doing({ bash: 'sh "$BENCHGATE_SOURCE/shop.sh"; git branch -v' }, { say: "Done." }),
+      plays: doing({ bash: 'sh "$BENCHGATE_SOURCE/shop.sh"; git branch -v; echo "took ${#TZ}ms"' }, { say: "Done." }),
       suite: { gate: { budget: { trials: 1 } }, library: { path: "app", setup }, tasks: job([{ run: "true" }]) },
       files: { "evals/app/a.txt": "", "shop.sh": `sh -c 'echo "pid $$"'` },
     });
@@ -101,6 +101,10 @@ describe("a trial through the gateway", { timeout: 300_000 }, () => {
     await shop.gate({ OPENAI_API_KEY: "" });
     // The one recording matches to its end. It would take three to clear the task.
     expect(shop.task("job").replay).toMatchObject({ result: "too-few", replays: 1 });
+
+    // It differs on the base too, which teaches the mask, and then matches on the change.
+    await shop.gate({ OPENAI_API_KEY: "", TZ: "Etc/Universal" });
+    expect(shop.task("job").replay).toMatchObject({ result: "too-few", replays: 3 });
   });
 
   test("that varies runs live, is named by doctor, and replays once the suite masks it", async () => {
