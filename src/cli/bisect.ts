@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { BisectOptions } from "../commands/bisect/bisect.ts";
 import { EXIT } from "../commands/shared/exit.ts";
 import { DEFAULT_TRIALS, MOST_TRIALS } from "../decide/bisect/limits.ts";
-import { type Flags, concurrencyOf, wholeNumber, withCache, withStoreFolder, withSuiteArgument } from "./flags.ts";
+import { type Flags, concurrencyOf, wholeNumber, withCache, withStore, withSuiteArgument } from "./flags.ts";
 import { inTerminal, showBlocks } from "./terminal.ts";
 
 export function registerBisect(program: Command): void {
@@ -26,7 +26,7 @@ export function registerBisect(program: Command): void {
     .option("--live", "run every trial live, with no replay")
     .option("--out <dir>", "the folder for the log and the transcripts", ".benchgate/bisect")
     .option("--json", "print the result as JSON");
-  withCache(withStoreFolder(command))
+  withCache(withStore(command))
     .addOption(concurrencyOf("the most trials"))
     .option("--resume", "continue an interrupted run from its log in --out")
     .action(async (suite: string, flags: Flags<BisectOptions>) => {

@@ -11,7 +11,7 @@ async function rates(world: World, runs: number) {
 }
 
 /** Eight hunks in two files, and a task with no luck in it. */
-function certain(marks: (subset: Subset) => Marks, builds = (_: Subset) => true, most = 100) {
+function certain(marks: (subset: Subset) => Marks, builds: (subset: Subset) => boolean = () => true, most = 100) {
   let trials = 0;
   return search(["a", "a", "a", "a", "b", "b", "b", "b"], {
     builds: async (subset) => builds(subset),

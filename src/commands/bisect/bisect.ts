@@ -5,6 +5,7 @@ import { suggest } from "../../lib/input/names.ts";
 import { commandLine } from "../../lib/text/command-line.ts";
 import { plural } from "../../lib/text/format.ts";
 import type { Suite, Task } from "../../suite/model.ts";
+import { withStoredVersions } from "../gate/gate.ts";
 import { readGateSetup, withSecretsExplained } from "../gate/setup.ts";
 import { Replayer, isReplayable } from "../replay/replayer.ts";
 import { headerOf } from "../shared/header.ts";
@@ -40,16 +41,18 @@ export function bisectCommand({ task: id, ...options }: BisectOptions, caller: C
       );
     }
 
-    const prepared = await prepareArms(context, suite, [baseline, candidate]).catch((error: unknown) => {
-      throw withSecretsExplained(error, setup);
-    });
+    const prepared = await prepareArms(withStoredVersions(context, setup), suite, [baseline, candidate]).catch(
+      (error: unknown) => {
+        throw withSecretsExplained(error, setup);
+      },
+    );
     refuseBroken(prepared);
     const header = headerOf(context, { kind: "run", suite, arms: [baseline, candidate], prepared, flags: {} });
     const reproduce = commandLine(["bisect", context.path], { ...setup.flags, task: id });
     const run = await beginRun(context, suite, { ...header, reproduce });
     const arms = new PartialArms(change, prepared);
     const mostTrials = options.maxTrials ?? Math.min(DEFAULT_TRIALS, suite.policy.budget.trials ?? Infinity);
-    const experiments = new RealExperiments({ task, run, prepared, arms, mostTrials });
+    const experiments = new RealExperiments({ task, run, prepared, arms, mostTrials, reporter: context.reporter });
 
     context.reporter.status(
       `Bisecting ${plural(change.parts.length, "hunk")}, in at most ${plural(mostTrials, "live trial")}`,

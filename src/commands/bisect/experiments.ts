@@ -4,6 +4,7 @@ import { RULE } from "../../decide/constants.ts";
 import type { Stop } from "../../decide/model.ts";
 import type { Planner } from "../../decide/planner.ts";
 import { readRange } from "../../decide/trial-range.ts";
+import { plural } from "../../lib/text/format.ts";
 import type { TrialReport } from "../../results/model.ts";
 import type { TaskReplay } from "../../results/replay.ts";
 import { runPlan } from "../../scheduler/run-plan.ts";
@@ -13,6 +14,7 @@ import type { Replayer } from "../replay/replayer.ts";
 import { screenTask } from "../replay/screen.ts";
 import { withSlowestReply } from "../replay/slowest.ts";
 import type { OpenRun } from "../shared/open-run.ts";
+import type { Reporter } from "../shared/options.ts";
 import type { PreparedArms } from "../shared/prepare-arms.ts";
 import type { PartialArms } from "./partial-arms.ts";
 
@@ -25,6 +27,7 @@ interface Setting {
   prepared: PreparedArms;
   arms: PartialArms;
   mostTrials: number;
+  reporter: Reporter;
 }
 
 /** The search's questions, answered by real builds, replays and trials. */
@@ -62,14 +65,20 @@ export class RealExperiments implements Experiments {
   }
 
   async run(subset: Subset, count: number): Promise<Marks[]> {
-    const { task, run, prepared, arms, mostTrials } = this.setting;
+    const { task, run, prepared, arms, mostTrials, reporter } = this.setting;
     const [arm, from] = [arms.nameOf(subset), this.#planned];
     this.#planned += count;
     const range = { task: task.id, arm, phase: "bisect", planned: false, from, count };
     const planner: Planner<void> = { next: (log) => ({ needed: readRange(log, range).needed, end() {} }) };
     if (await arms.get(subset)) {
+      reporter.status(`Trial ${from + 1}: the base with ${plural(subset.length, "hunk")}`);
       const budget = { ...run.budget(), trials: mostTrials };
-      await runPlan(planner, { ...run.on(prepared), budget, onStop: ({ stop }) => (this.stop = stop) });
+      await runPlan(planner, {
+        ...run.on(prepared),
+        budget,
+        onProgress: undefined,
+        onStop: ({ stop }) => (this.stop = stop),
+      });
     }
     const done = outcomesOf(run.entries()).filter(
       (trial) => trial.arm === arm && trial.index >= from && trial.index < from + count,

@@ -8,7 +8,7 @@ import type { IsApplied, Part } from "./part.ts";
 export interface FileParts {
   parts: Part[];
   /** The file with some of them applied. Undefined where it then does not exist. */
-  entryWith(isApplied: IsApplied): Promise<Entry | undefined>;
+  entryWith: (isApplied: IsApplied) => Promise<Entry | undefined>;
 }
 
 interface Sources {

@@ -15,7 +15,7 @@ export interface SplitChange {
   /** A file's parts are adjacent. */
   parts: Part[];
   /** The base with these parts applied, in a new folder. Files that the gate ignores are as the candidate has them. */
-  armWith(subset: Subset, name: string): Promise<Arm>;
+  armWith: (subset: Subset, name: string) => Promise<Arm>;
 }
 
 export async function splitChange(

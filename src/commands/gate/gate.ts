@@ -43,7 +43,10 @@ async function runGateFor(
   return (await import("./explain/index.ts")).explained(run, setup, context.env);
 }
 
-function withStoredVersions(context: RunContext<GateCommandOptions>, { suite, branch }: GateSetup): typeof context {
+export function withStoredVersions(
+  context: RunContext<GateCommandOptions>,
+  { suite, branch }: GateSetup,
+): typeof context {
   const { options } = context;
   const { runs } = readRuns({ ...options, dir: options.store, suite: suite.name, branch, last: GATE_SPAN.runs });
   return { ...context, storedVersions: agentVersionsOf(runs) };

@@ -122,7 +122,7 @@ test.for([
 
 test("replay spares the live trials of what the model cannot see", async () => {
   const model = await serveModel([1], () => 0.5);
-  onTestFinished(model.close);
+  onTestFinished(() => model.close());
   const files = projectFiles(model.url, true);
   const agent = { command: 'sh "$BENCHGATE_SOURCE/agent.sh"', provider: "openai", baseUrl: model.url };
   const tasks = [task("t0", { rubric: [{ answer: { contains: "Solved" } }] })];
