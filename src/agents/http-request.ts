@@ -2,11 +2,14 @@ import { type ClientRequest, type RequestOptions, request as plainRequest } from
 import { request as secureRequest } from "node:https";
 import type { Duplex } from "node:stream";
 import { connect as secureConnection } from "node:tls";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import { getProxyForUrl } from "proxy-from-env";
 import type { Environment } from "../lib/process/environment.ts";
 
 /** A loopback address connects to the environment's own services. */
 export function requestTo(url: URL, environment: Environment, options: RequestOptions): ClientRequest {
   const local = loopbackOf(url);
+  const proxy = proxyFor(url);
   const connect = (): Duplex => {
     const socket = environment.connect(local!);
     return url.protocol === "https:" ? secureConnection({ socket, host: local!.host }) : socket;
@@ -14,8 +17,14 @@ export function requestTo(url: URL, environment: Environment, options: RequestOp
   return (url.protocol === "https:" ? secureRequest : plainRequest)(url, {
     signal: environment.signal,
     createConnection: local && connect,
+    agent: proxy ? new HttpsProxyAgent(proxy) : undefined,
     ...options,
   });
+}
+
+/** The job's proxy for an outside HTTPS address. Few proxies open a tunnel for plain HTTP. */
+export function proxyFor(url: URL): string | undefined {
+  return (url.protocol === "https:" && !loopbackOf(url) && getProxyForUrl(url.href)) || undefined;
 }
 
 export function loopbackOf({ hostname, port, protocol }: URL): { host: string; port: number } | undefined {

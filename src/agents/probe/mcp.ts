@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import retry from "p-retry";
+import { ProxyAgent } from "undici";
 import * as z from "zod";
 import { codeOf, messageOf } from "../../lib/input/errors.ts";
 import { isObject } from "../../lib/input/json.ts";
@@ -17,6 +18,7 @@ import { excerpt } from "../../lib/text/cut.ts";
 import { VERSION } from "../../version.ts";
 import { MCP_START_MS } from "../agent.ts";
 import { stderrTail } from "../failure-messages.ts";
+import { proxyFor } from "../http-request.ts";
 import type { McpServer } from "../schema.ts";
 
 const MOST_PAGES = 100;
@@ -41,7 +43,14 @@ export async function askServer(
   let stderr = collectOutput();
   const transport = (): Transport => {
     if ("url" in server) {
-      return new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } });
+      const url = new URL(server.url);
+      const proxy = proxyFor(url);
+      return new StreamableHTTPClientTransport(url, {
+        requestInit: { headers: server.headers },
+        fetch: proxy
+          ? (to, init) => fetch(to, { ...init, dispatcher: new ProxyAgent(proxy) } as RequestInit)
+          : undefined,
+      });
     }
     const stdio = new StdioClientTransport({
       ...environment.launch([server.command, ...server.args], server.env),
