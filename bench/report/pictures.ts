@@ -46,6 +46,7 @@ try {
   await page.setViewportSize({ width: 1100, height: 820 });
   await page.goto(pathToFileURL(join(out, FILES.report)).href);
   await page.screenshot({ path: image("report.png") });
+  await page.setViewportSize({ width: 1100, height: 1040 });
   await page.locator("h1 a").last().click();
   await page.locator(".contrast").waitFor();
   await page.screenshot({ path: image("report-task.png") });
@@ -53,7 +54,6 @@ try {
   const [store, site] = [join(scratch.dir, "store"), join(scratch.dir, "site")];
   writeExampleHistory(store);
   await benchgate("history", "--store", store, "--out", site);
-  await page.setViewportSize({ width: 1100, height: 1040 });
   await page.goto(pathToFileURL(join(site, "index.html")).href);
   await page.locator(".chart svg").first().waitFor();
   await page.screenshot({ path: image("history.png") });

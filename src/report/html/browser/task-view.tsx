@@ -62,13 +62,13 @@ export function TaskView({ id, route }: { id: string; route: Route }): JSX.Eleme
         {!task && own.length === 0 && <p>This report has no such task.</p>}
         {route.trial && !trial && <p class="notice warn">This report has no such trial.</p>}
         {prompt && <pre class="prompt">{prompt}</pre>}
+        {!trial && <Blocks blocks={bisectBlocks(card, id)} />}
       </header>
       {!trial && seen.length > 0 && (
         <Section title="What the agent saw differently">
           <Blocks blocks={seen} />
         </Section>
       )}
-      {!trial && <Blocks blocks={bisectBlocks(card, id)} />}
       {trial ? <TrialView key={trial.position} trial={trial} step={route.step} /> : <Contrast task={id} />}
       {own.length > 0 && <Trials trials={own} current={trial} />}
     </>
