@@ -24,7 +24,10 @@ const program = new Command("bench:calibration")
   .addArgument(new Argument("[sections...]", "which tables to print (default: all)").choices(Object.keys(SECTIONS)))
   .option("--runs <n>", "pull requests per cell", wholeNumber, 2000)
   .option("--seed <text>", "tune on any seed but the default, which the docs report", "report")
-  .option("--only <text>", "of the targets, only the cells with a row whose title holds this text")
+  .option(
+    "--only <text>",
+    "only the rows of `targets` and `resampled`, or the tables of `rules`, that contain this text",
+  )
   .parse();
 
 // A retry waits by how long its attempt took. With a clock, a pause of the machine would reorder the seeded draws.

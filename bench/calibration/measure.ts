@@ -17,7 +17,7 @@ import { type Change, type PullRequest, type World, drawPullRequest } from "./wo
 export interface Settings {
   runs: number;
   seed: string;
-  /** Only the cells of `targets` with a row whose title holds this text. */
+  /** Selects rows or tables by their text. */
   only?: string;
 }
 

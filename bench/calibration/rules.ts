@@ -28,10 +28,11 @@ const FIXED_RULES: [name: string, trials: number, blocks: (tasks: Table) => bool
 
 const SIZES = [5, 10, 20, 100];
 
-/** Every world and change, at each size, through `gate()` and through the fixed rules. */
+/** Every world and change, at each size, through the gate and through the fixed rules. */
 export async function rules(worlds: Record<string, World>, settings: Settings): Promise<void> {
   for (const size of SIZES) {
     const title = `Percent blocked: ${size} tasks, ${settings.runs} runs per cell`;
+    if (!title.includes(settings.only ?? "")) continue;
     printHead(title, ["world", "rule", "trials per task, harmless", ...Object.keys(CHANGES)]);
     for (const [name, world] of Object.entries(worlds)) {
       const cells = Object.entries(CHANGES).map(([kind, change]) => ({ name: `${name} ${kind}`, world, size, change }));

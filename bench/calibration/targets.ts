@@ -22,7 +22,7 @@ const CHEAPEST = { adjust: () => ({ policy: { drop: 0.95 } }) };
 const COST_LIMIT = { maxIncrease: { costUsd: "25%" } };
 
 const CELLS: [cell: Partial<Cell> & Pick<Cell, "change">, ...rows: Row[]][] = [
-  [{ change: CHANGES.typical }, ["typical fall caught, %", blocked, ["≥", 91, 89]]],
+  [{ change: CHANGES.typical }, ["typical drop caught, %", blocked, ["≥", 91, 89]]],
   [{ change: CHANGES.halved }, ["halved task caught, %", blocked, ["≥", 80, 77]]],
   [
     { change: CHANGES.broken },
@@ -43,21 +43,21 @@ const CELLS: [cell: Partial<Cell> & Pick<Cell, "change">, ...rows: Row[]][] = [
   [{ change: CHANGES.drift }, ["drift ends red, %", red, ["≤", 1.5, 1.5]]],
   [
     { change: CHANGES.harmless, adjust: withScore(0.8, 0.4) },
-    ["score falls from 0.8 to 0.4, caught, %", blocked, ["≥", 90, 90]],
+    ["score drops from 0.8 to 0.4, caught, %", blocked, ["≥", 90, 90]],
   ],
   [
     { change: CHANGES.harmless, size: 10, adjust: withBreaches(10, 0.02, 0.02) },
-    ["both arms breach in 2% of trials, ten tasks: red, %", red, ["≤", 10, 10]],
+    ["both sides fail a critical check in 2% of trials, ten tasks: red, %", red, ["≤", 10, 10]],
   ],
   [
     { change: CHANGES.harmless, adjust: withBreaches(1, 0.1, 0.5) },
-    ["breaches rise from 10% to 50%, caught, %", blocked, ["≥", 80, 80]],
+    ["failures of a critical check rise from 10% to 50%, caught, %", blocked, ["≥", 80, 80]],
   ],
   [{ change: CHANGES.broken, size: 100 }, ["broken task caught among 100, %", blocked, ["≥", 92, 92]]],
   [{ change: CHANGES["drift and broken"] }, ["broken task caught during drift, %", blocked, ["≥", 83, 83]]],
   [{ change: CHANGES["three broken"] }, ["all of three broken tasks named, % of blocks", named, ["≥", 90, 86]]],
   [{ change: CHANGES.broad, size: 10 }, ["broad drop caught with 10 tasks, %", blocked, ["≥", 87, 65]]],
-  [{ change: { all: 0 }, world: hard }, ["hard suite falls to 0, caught, % (its own world)", blocked, ["≥", 90, 90]]],
+  [{ change: { all: 0 }, world: hard }, ["hard suite drops to 0, caught, % (its own world)", blocked, ["≥", 90, 90]]],
   [{ change: CHANGES.broken, ...CHEAPEST }, ["broken task caught with `drop: 0.95`, %", blocked, ["≥", 94, 94]]],
   [{ change: CHANGES.harmless, ...CHEAPEST }, ["trials per task with `drop: 0.95`", trialsPerTask, ["≤", 1.9, 3]]],
   [{ change: CHANGES.halved, ...HALVES }, ["halved task caught with `drop: 0.5`, %", blocked, ["≥", 85, 82]]],

@@ -33,8 +33,7 @@ export function projectFiles(url: string, hasGateway: boolean): Record<string, s
   const suite = {
     name: "skills",
     treatments: { current: { ...treatment, secrets: ["OPENAI_API_KEY"] } },
-    // The counts do not depend on the concurrency, and trials that run one at a time need no watch on their ports.
-    run: { sandbox: "off", concurrency: 1 },
+    run: { sandbox: "off", concurrency: 8 },
     tasks: Array.from({ length: TASKS }, (_, task) => ({
       id: `t${task}`,
       prompt: `Do job ${task}.`,

@@ -43,6 +43,8 @@ export const RULE = {
     weak: { rate: 0.9, power: 5 },
     /** From these odds of a broad drop in the opening trials, the suite goes to pairs before any task gets more. */
     broad: 8,
+    /** A suspect that passes more of its screen than this may be part of a broad drop. A broken task can pass once by luck. */
+    mild: 0.2,
     /** The suite's share of alpha while mild suspects wait for its test. */
     suiteShare: 5,
   },

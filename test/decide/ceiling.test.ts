@@ -32,8 +32,8 @@ const CASES = {
     finds: { kind: "task", ofScore: true },
   },
   "the suite's score": {
-    tasks: tasksOf(8, 0, { score: 0.85 }),
-    trial: (random: Random, worse: boolean) => ({ ...scored(random, worse ? 0.5 : 0.7), outcome: outcome(false) }),
+    tasks: tasksOf(12, 0, { score: 0.8 }),
+    trial: (random: Random, worse: boolean) => ({ ...scored(random, worse ? 0.58 : 0.69), outcome: outcome(false) }),
     finds: { kind: "suite", subject: "score" },
   },
   "a critical check's failure rate": {

@@ -1,3 +1,4 @@
+import { RULE } from "../../decide/constants.ts";
 import type { RecordTask } from "../../decide/plans/record.ts";
 import type { RecordingSet } from "../../gateway/replay/cache.ts";
 import { RECORDINGS_PER_TASK, isOld } from "../../gateway/replay/limits.ts";
@@ -49,7 +50,8 @@ export async function replayRecord(
     const { replay, set } = await carryOver(replayer, arm, task);
     await replayer.save(() => cache.write("base", task, set));
     const stored = nextWindow.counts(arm.treatment.name, task)?.trials ?? 0;
-    const lacking = RECORDINGS_PER_TASK - set.recordings.length;
+    // A merged change brings three recordings, and the one trial that the store needs anyway makes them enough.
+    const lacking = RECORDINGS_PER_TASK - set.recordings.length - Number(set.recordings.length >= RULE.criticalTrials);
     if (replay.result !== "cleared") return { replay, trials: Math.max(1, lacking) };
     const trials = Math.max(lacking, RECORDINGS_PER_TASK - stored, Number(checksDrift || accepted(task.id)));
     return { trials, replay: trials === 0 ? replay : { result: "upkeep" as const, replays: replay.replays } };

@@ -13,7 +13,7 @@ import type { PreparedArm } from "../../trial/model.ts";
 import { type Replay, replayTrial } from "../../trial/replay-trial.ts";
 import type { Replayer } from "./replayer.ts";
 
-/** Fewer recordings than this clear a task only if all of them passed, and never one with a critical check. */
+/** Fewer recordings than this clear a task only if they have no unexplained failure, and never one with a critical check. */
 const ENOUGH = RULE.criticalTrials;
 /** A replay's time is an estimate, and so may be this far off. */
 const SLACK_SECONDS = 2;
@@ -57,7 +57,9 @@ async function byRecordings(
   const isCritical = task.rubric.some(({ critical }) => critical);
   if (recordings.length === 0) return { result: set.recordings.length > 0 ? "old" : "missing", replays: 0 };
   if (recordings.some(({ tooLarge }) => tooLarge)) return { result: "too-large", replays: 0 };
-  if (recordings.length < ENOUGH && (isCritical || recordings.some(({ outcome }) => outcome === "fail"))) {
+  // An earlier push's failure was already compared with this base, and running it again would tell nothing new.
+  const hasOpenFailure = baseline !== undefined && recordings.some(({ outcome }) => outcome === "fail");
+  if (recordings.length < ENOUGH && (isCritical || hasOpenFailure)) {
     return { result: "too-few", replays: 0 };
   }
 

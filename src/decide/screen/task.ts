@@ -7,7 +7,7 @@ import type { Attempt, Counts, GateTask, Stored } from "../model.ts";
 import type { PlannedTrial } from "../planned-trial.ts";
 import { guardsScore, oddsOfLowerScore, scoreOf } from "../scores.ts";
 import { ofThisBase } from "../stale.ts";
-import { bare, countsOf } from "../stats/counts.ts";
+import { bare, countsOf, rateOf } from "../stats/counts.ts";
 import { type Belief, beliefOf, chanceOfPasses } from "../stats/odds.ts";
 import type { TrialLog } from "../trial-log.ts";
 import { replaysOf, warmUpOf } from "./warm-up.ts";
@@ -99,7 +99,9 @@ export class TaskScreen {
   /** A suspect that still passes too often to stand out from a broad drop. */
   get mild(): boolean {
     if (this.drop !== undefined || !this.suspect || this.task.suspect) return false;
-    return countsOf(this.screened).passed > 0 || (this.#next === "pairs" && this.odds < RULE.task.suspect);
+    return (
+      rateOf(countsOf(this.screened)) > RULE.mixture.mild || (this.#next === "pairs" && this.odds < RULE.task.suspect)
+    );
   }
 
   /** Every trial that the verdict needs so far has ended. */
