@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeFiles } from "../../test/support/folders.ts";
 import { serveModel } from "../../test/support/model/server.ts";
@@ -8,20 +8,25 @@ import { type AgentName, projectIn, treatmentOf } from "./project.ts";
 
 const BREAK = "a break that the model never sees";
 
-/** Which tasks each kind of change sends to the model. */
-export async function measureChanges(dir: string, agents: AgentName[]): Promise<void> {
+/**
+ * Which tasks each kind of change sends to the model. With `quick`, each task has one recording and not five. It is
+ * filed as an earlier push's, because one of those is enough to clear a task.
+ */
+export async function measureChanges(dir: string, agents: AgentName[], quick: boolean): Promise<void> {
   printHead("Tasks that ran live, of 2", ["agent", ...Object.keys(SHOP_CHANGES)]);
   for (const use of agents) {
     const model = await serveModel(SHOP_PLAYS);
     const { treatment, files } = await treatmentOf(use, model.url);
-    // The budget pays for three recordings per task, the fewest that clear it. The gates have no budget.
-    const suite = shopSuite(treatment, { gate: { budget: { trials: 6 } } });
+    const suite = shopSuite(treatment, quick ? { gate: { budget: { trials: 2 } } } : {});
     const project = await projectIn(dir, { ...SHOP_FILES, ...files, "suite.yaml": suite });
     await project.run(["record", ".", "--ref", "HEAD"]);
+    const earlierPush = join(project.home, "earlier-push");
+    if (quick) renameSync(join(project.cache, "recordings/base"), earlierPush);
     const cells: string[] = [];
     for (const [name, change] of Object.entries(SHOP_CHANGES)) {
       writeFiles(project.dir, { ...SHOP_FILES, "suite.yaml": shopSuite(treatment) });
       rmSync(join(project.cache, "recordings/change"), { recursive: true, force: true });
+      if (quick) cpSync(earlierPush, join(project.cache, "recordings/change"), { recursive: true });
       writeFiles(project.dir, change.files);
       model.asked.length = 0;
       const { verdict, tasks } = await project.run(["gate", ".", "--base", "HEAD", "--suite-from", "head"]);

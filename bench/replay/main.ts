@@ -1,4 +1,4 @@
-// Usage: npm run bench:replay -- [gateway] [changes] [triggers] [noise] [time] [--agent NAME]… [--trials N]
+// Usage: npm run bench:replay -- [gateway] [changes] [triggers] [noise] [time] [--agent NAME]… [--trials N] [--quick]
 //        npm run bench:replay -- [skills] [load] [--skills N] [--cases N]
 // The real CLIs run where the only network is a loopback, with an empty environment. Only the model is scripted.
 import { mkdtempSync, rmSync } from "node:fs";
@@ -16,6 +16,7 @@ const { values, positionals } = parseArgs({
     trials: { type: "string", default: "10" },
     skills: { type: "string", default: "40" },
     cases: { type: "string", default: "250" },
+    quick: { type: "boolean", default: false },
     inside: { type: "string" },
   },
 });
@@ -45,7 +46,8 @@ if (values.inside === undefined) {
   process.exitCode = exitCode ?? 1;
 } else {
   if (parts.includes("gateway")) await (await import("./gateway.ts")).measureGateway();
-  if (parts.includes("changes")) await (await import("./changes.ts")).measureChanges(values.inside, agents);
+  if (parts.includes("changes"))
+    await (await import("./changes.ts")).measureChanges(values.inside, agents, values.quick);
   if (parts.includes("triggers")) await (await import("./triggers.ts")).measureTriggers(values.inside, agents);
   if (parts.includes("time")) await (await import("./time.ts")).measureTime(values.inside, agents);
   if (parts.includes("noise"))

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { serveModel } from "../support/model/server.ts";
-import { SHOP_CHANGES, SHOP_FILES, SHOP_PLAYS, tasksAsked } from "../support/replay-shop.ts";
+import { SHOP_CHANGES, SHOP_PLAYS, tasksAsked } from "../support/replay-shop.ts";
 import { KEY, sdkShop } from "./sdk-shop.ts";
 
 const NO_KEY = { OPENAI_API_KEY: "" };
