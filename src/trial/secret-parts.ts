@@ -28,13 +28,13 @@ export function runsHider(secrets: string[], mark: string): (text: string) => st
   );
   const seeds = groupBy(places, ({ token, at }) => token.slice(at, at + SEED));
   if (seeds.size === 0) return (text) => text;
-  const anySeed = new RegExp(`(?=(${[...seeds.keys()].map(escapeRegExp).join("|")}))`, "g");
+  const anySeed = new RegExp([...seeds.keys()].map(escapeRegExp).join("|"), "g");
 
   return (text) => {
     let [kept, hiddenTo] = ["", 0];
-    for (const { index, 1: seed } of text.matchAll(anySeed)) {
-      if (index < hiddenTo) continue;
-      for (const { token, at } of seeds.get(seed!)!) {
+    for (let found; (found = anySeed.exec(text)); anySeed.lastIndex = Math.max(hiddenTo, found.index + 1)) {
+      const { index, 0: seed } = found;
+      for (const { token, at } of seeds.get(seed)!) {
         const [start, end] = [agreement(text, index, token, at, -1), agreement(text, index, token, at, 1)];
         if (!looksRandom(token.slice(start.inToken, end.inToken))) continue;
         kept += text.slice(hiddenTo, Math.max(hiddenTo, start.inText)) + mark;
