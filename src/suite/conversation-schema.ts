@@ -29,10 +29,13 @@ export const messagesSchema = z
   .transform((all) => all.filter((text) => text !== null))
   .refine((all) => all.length <= MOST_TURNS, `expected at most ${MOST_TURNS} user messages`);
 
+/** Read as text, so that `007` keeps its zeros. Editors should still accept it without quotes. */
+const factSchema = z.string().meta({ type: ["string", "number", "boolean"] });
+
 export const userSchema = z.strictObject({
   goal: textSchema.describe("What the user wants, and how they behave."),
   facts: z
-    .union([z.string(), z.array(z.string()), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))])
+    .union([z.string(), z.array(z.string()), z.record(z.string(), factSchema)])
     .optional()
     .describe("What the user knows, and says when asked."),
   maxTurns: z.int().min(2).max(MOST_TURNS).default(10).describe("The most messages that the user sends in all."),

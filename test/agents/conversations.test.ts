@@ -68,7 +68,7 @@ test("a model plays the user until it is done or out of turns, at a cost of its 
     { when: ["be down"], moves: [{ status: 400 }] },
     { when: ["go on"], moves: [{ say: "More." }] },
     { when: ["Order 7."], moves: [{ say: "[DONE]" }] },
-    { when: ["seven"], moves: [{ say: "Order 7." }] },
+    { when: ["007"], moves: [{ say: "Order 7." }] },
   ]);
   onTestFinished(model.close);
   const repo = oneTask({
@@ -77,11 +77,12 @@ test("a model plays the user until it is done or out of turns, at a cost of its 
     prices: { "compatible/small": { input: 100, output: 100 } },
     defaults: { rubric: passes },
     tasks: [
-      { id: "done", prompt: "Hi.", user: { goal: "Get a refund.", facts: { order: "seven" } } },
+      { id: "done", prompt: "Hi.", user: { goal: "Get a refund.", facts: { order: "ORDER" } } },
       { id: "long", prompt: "Hi.", turns: ["Well?"], user: { goal: "go on", maxTurns: 3 } },
       { id: "down", prompt: "Hi.", user: { goal: "be down" } },
     ],
   });
+  repo.write({ "suite.yaml": repo.read("suite.yaml").replace("ORDER", "007") });
   const { stderr } = await repo.run(...RUN);
   expect(repo.outcomes(), stderr).toEqual({ done: "pass", long: "pass", down: "error" });
   expect(talkOf(repo, "done")).toEqual(["Hi. > ok", "Order 7. > ok"]);

@@ -37,7 +37,7 @@ export function fillUser({ goal, facts, ...rest }: UserSpec, filling: Filling): 
   const user = { ...rest, goal: text(goal) };
   if (isBlank(user.goal)) throw filling.refuse("the user's goal is empty. Fill it in.");
   if (typeof facts !== "object") return { ...user, facts: facts && text(facts) };
-  return { ...user, facts: Array.isArray(facts) ? facts.map(text) : mapValues(facts, (fact) => text(String(fact))) };
+  return { ...user, facts: Array.isArray(facts) ? facts.map(text) : mapValues(facts, text) };
 }
 
 function fillText(template: string, what: string, { row, filled, refuse }: Filling): string {
