@@ -73,11 +73,12 @@ export function accepts(accepted: Acceptance | null, task: string): boolean {
   return accepted !== null && (accepted.all || accepted.tasks.includes(task));
 }
 
-export type AgentKey = Pick<StoredArm, "model" | "agentVersion">;
+const AGENT_FIELDS = ["agent", "model", "agentVersion"] as const;
+export type AgentKey = Pick<StoredArm, (typeof AGENT_FIELDS)[number]>;
 
 /** What one side does not know is taken to be the same. */
 export function isSameAgent(a: AgentKey, b: AgentKey): boolean {
-  return (["model", "agentVersion"] as const).every((key) => a[key] === null || b[key] === null || a[key] === b[key]);
+  return AGENT_FIELDS.every((key) => a[key] === null || b[key] === null || a[key] === b[key]);
 }
 
 /** What two arms are compared by: a warm prompt cache would favour one of them. */

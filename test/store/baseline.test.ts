@@ -86,15 +86,16 @@ test("trials that a surprise called for stay out of the window", () => {
   expect(entries.map(({ kept }) => kept)).toEqual(entries.map(({ planned }) => planned));
 });
 
-test("only trials of the same code and release, and not those of drift, speak for a gate's base", () => {
-  const arm = { fingerprint: "base", agentVersion: "1" };
+test("only trials of the same code, agent and release, and not those of drift, speak for a gate's base", () => {
+  const arm = { fingerprint: "base", agent: "codex", agentVersion: "1" };
   const branch = new SimulatedBranch(seededRandom(1));
   branch.record(tasksAt(1, 1, 1), { arm });
-  const onBase = (baseline: string, agentVersion: string) => {
-    const arms = { baseline, candidate: "head", agent: { model: null, agentVersion } };
+  const onBase = (baseline: string, agentVersion: string | null, agent = "codex") => {
+    const arms = { baseline, candidate: "head", agent: { agent, model: null, agentVersion } };
     return baselineIn(storeOf(branch.runs), { arms }).of("current", T0)?.onBase?.trials;
   };
   expect([onBase("base", "1"), onBase("later", "1"), onBase("base", "2")]).toEqual([5, 0, 0]);
+  expect([onBase("base", null), onBase("base", null, "command")]).toEqual([5, 0]);
   branch.record(tasksAt(0, 1, 1), { arm });
   expect(onBase("base", "1")).toBe(0);
 });

@@ -15,7 +15,7 @@ const WHY_LIVE: Record<Exclude<ReplayRow["result"], "cleared">, string> = {
   varies: "the model's input varies between two runs of the same code",
   outdated: "the recordings were made on an older commit than the base",
   upkeep: "the stored baseline needed fresh trials",
-  missing: "there is no recording",
+  missing: "the base has no recording",
   damaged: "the recordings are damaged",
   old: `the recordings are over ${OLDEST_DAYS} days old`,
   "too-few": "there are too few recordings",
