@@ -29,7 +29,7 @@ test("a changed rubric turns outcomes both ways with no agent, and a command's f
   expect([exitCode, outcomes]).toEqual([0, { a: "fail", b: "pass", c: "fail" }]);
   expect(said).toMatch(/1 from pass to fail \(a\)/);
   expect(said).toMatch(/Could not redo the checks (true; false|false; true) without the workspaces/);
-  expect(said).toMatch(/prompt has changed since the trials: d.*no longer in the suite: e/);
+  expect(said).toMatch(/prompt has changed since the trials ran: d.*no longer in the suite: e/);
   expect(repo.read(`${OUT}/trials/b/current-1/trajectory.json`)).toContain("no idea");
 });
 
