@@ -10,7 +10,7 @@ export function steady(sample: Sample): void {
   const seen = Object.entries(WORLDS).map(([name, world]) => histories(sample, `steady ${name}`, world, runHistory));
   const row = (title: string, cell: (results: HistoryResult[]) => string): void => printRow([title, ...seen.map(cell)]);
   printHead(`${MERGES} harmless merges, then a broken task`, ["", ...Object.keys(WORLDS)]);
-  row("trials a task for a harmless merge (target ≤ 2)", (results) => {
+  row("trials per task for a harmless merge (target ≤ 2)", (results) => {
     const figure = average(results.map(({ trials }) => trials));
     return checked(shown(figure), figure.value <= 2);
   });
