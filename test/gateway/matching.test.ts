@@ -41,6 +41,7 @@ const NOISE = [
     "root     15191  4.5  0.0  99460 19228 ?        S    12:23   0:00 python3 -m http.server",
     "root       733 14.3  0.1  99460 19376 ?        Rl   03:05   0:01 python3 -m http.server",
   ],
+  ["hi\n<shellId: 5 completed with exit code 0>", "hi\n<shellId: 6 completed with exit code 0>"],
   ["Exit Code: 3\nProcess Group PGID: 16", "Exit Code: 3\nProcess Group PGID: 210"],
 ];
 /** These count only once a replay on the same code has seen them vary. */

@@ -90,7 +90,7 @@ export const VALUES: ValueMask[] = [
   },
   {
     pattern:
-      /(?<=^Process Group PGID: |^Background PIDs: [\d, ]{0,200}|^\(node:|"session_id":|<command_sessions>[a-z\d ,;:|]{0,200}|^Process running with session ID |background \(PID: )\d{1,8}\b/g,
+      /(?<=^Process Group PGID: |^Background PIDs: [\d, ]{0,200}|^\(node:|"session_id":|<command_sessions>[a-z\d ,;:|]{0,200}|^Process running with session ID |background \(PID: |^<(?:command [a-z ]{1,50})?shellId: )\d{1,8}\b/g,
     same: always,
     reused: true,
   },

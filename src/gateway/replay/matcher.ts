@@ -24,7 +24,7 @@ interface Findings {
 /** A shorter value, such as a process id, also occurs by chance. It is replaced only where it is used as an id. */
 const SHORTEST_UNIQUE = 6;
 const SHORT_HASH_LENGTHS = [7, 8, 9, 10, 11, 12];
-const USE_OF_ID = String.raw`(?<=(?:\bkill(?: -\w{1,8})?(?: --)? -?|\b(?:ps|wait|lsof)(?: -\w{1,4})? |/proc/|(?:pid|session_id|port|<command_sessions>\w+)\W{1,6}|(?:localhost|127\.0\.0\.1):))`;
+const USE_OF_ID = String.raw`(?<=(?:\bkill(?: -\w{1,8})?(?: --)? -?|\b(?:ps|wait|lsof)(?: -\w{1,4})? |/proc/|(?:pid|session_id|shellId|port|<command_sessions>\w+)\W{1,6}|(?:localhost|127\.0\.0\.1):))`;
 
 /** Decides whether a model could tell a recorded request from a new one. It lasts for one replay. */
 export class Matcher {
