@@ -1,8 +1,16 @@
 // The shell loses failures: after `!`, before a pipe, within `$(…)`. This adds to a check's script so that they count.
 import { quote } from "shlex";
 import type { Command, SyntaxNode, Word } from "unbash";
-import { type Placed, commandsIn, isNegated, nodesOf, rewrite, wordsOf } from "../lib/process/shell-syntax.ts";
-import { shellAsIs, stoppingAtFailure } from "../lib/process/shell.ts";
+import {
+  type Placed,
+  type Wrapping,
+  commandsIn,
+  isNegated,
+  nodesOf,
+  rewrite,
+  wordsOf,
+} from "../lib/process/shell-syntax.ts";
+import { needsBash, shellAsIs, statusReadAfter, stoppingAtFailure } from "../lib/process/shell.ts";
 
 /** A program or a script that a check was about to run, and that was not there. */
 export interface Missing {
@@ -15,6 +23,13 @@ export interface Missing {
 /** These pass their input on, and exit 0 whatever it says. */
 const PASSES_ON = /^(tee|tail|head|cat)$/;
 const BROKEN_PIPE = 141;
+/** Python and Node exit 1 if `head` closes their pipe, so it reads on: far enough for real output, and not for ever. */
+const READ_ON = "head -c 16000000 >/dev/null";
+/** These go on until `head` stops them, so their exit code says nothing. */
+const ENDLESS = /^(while|yes|ping) | logs (.* )?-f | --(follow|watch)\b|^curl( .*)? (-\w*N|--no-buffer)/;
+/** grep exits 2 if one of its files is missing, even after a match, so `! grep secret *.js *.ts` would pass. `-q` does not. */
+const GREP =
+  'grep() { command grep "$@" && return; set -- $? "$@"; [ $1 = 2 ] || return $1; shift; command grep -q "$@" 2>/dev/null; }; ';
 
 const INTERPRETER = /^((ba)?sh|python[\d.]*|node|ruby|perl|php|pytest)$/;
 /** What comes before the program that each of these starts. With other options, nothing is looked for. */
@@ -34,15 +49,23 @@ export function checkCommand(
   notes: string,
   hiddenScript: (path: string) => string | undefined,
 ): [string, ...string[]] {
-  const strict = rewrite(stoppingAtFailure(script, "check"), countingPipedCommand);
+  const stopping = stoppingAtFailure(script, "check");
+  const strict = rewrite(stopping, (placed) => countingPipedCommand(placed, stopping));
   const watched = rewrite(strict, (placed) => {
     const { node, parents } = placed;
     // In braces, `$!` would be a shell and not the program.
     if (node.type !== "Command" || (parents[0]?.type === "Statement" && parents[0].background)) return undefined;
-    const looks = looksFor(node, hasFallback(placed) ? 0 : 1, hiddenScript);
+    const isOptional = hasFallback(placed) || wordsOf(node)[1] === "--version";
+    const looks = looksFor(node, isOptional ? 0 : 1, hiddenScript);
     return looks.length > 0 ? [`{ ${looks.map((look) => `${LOOK} ${look} && :; `).join("")}`, "; }"] : undefined;
   });
-  return shellAsIs(watched === strict ? strict : lookDefinition(notes) + watched);
+  const definitions = [
+    // The exit codes of a pipe need bash, but the script was written for `sh`.
+    strict !== stopping && !needsBash(stopping) ? "shopt -s xpg_echo expand_aliases; " : "",
+    watched === strict ? "" : lookDefinition(notes),
+    nodesOf(strict).some(({ node }) => wordsOf(node)[0] === "grep") ? GREP : "",
+  ];
+  return shellAsIs(watched, definitions.join(""));
 }
 
 export function missingIn(notes: string): Missing[] {
@@ -53,13 +76,29 @@ export function missingIn(notes: string): Missing[] {
 }
 
 /** `npm test | tee log` gets the exit code of `npm test`. `pipefail` would also fail `program --bad 2>&1 | grep usage`. */
-function countingPipedCommand({ node, parents }: Placed): [string, string] | undefined {
+function countingPipedCommand(placed: Placed, script: string): Wrapping | undefined {
+  const { node, parents } = placed;
+  if (wordsOf(node)[0] === "head") {
+    const counted = countedIn({ node: parents[0]!, parents: parents.slice(1) }, script);
+    return counted && counted.command.end < node.pos ? ["{ ", ` && ${READ_ON}; }`] : undefined;
+  }
+  const counted = countedIn(placed, script);
+  if (!counted) return undefined;
+  const code = `\${PIPESTATUS[${counted.index}]}`;
+  return ["{ ", `; (exit $((${code} % ${BROKEN_PIPE} ? ${code} : $?))); }`];
+}
+
+/** The command of a pipe whose failure the commands after it would lose. */
+function countedIn(placed: Placed, script: string): { command: SyntaxNode; index: number } | undefined {
+  const { node, parents } = placed;
   if (node.type !== "Pipeline" || node.prefixes.length > 0) return undefined;
   if (parents.slice(0, -1).some(({ type }) => type === "Script")) return undefined;
-  const counted = node.commands.findLastIndex((each) => !PASSES_ON.test(wordsOf(each)[0] ?? ""));
-  if (counted === -1 || counted === node.commands.length - 1) return undefined;
-  const code = `\${PIPESTATUS[${counted}]}`;
-  return ["{ ", `; (exit $((${code} % ${BROKEN_PIPE} ? ${code} : $?))); }`];
+  if (statusReadAfter(placed, script) === "PIPESTATUS") return undefined;
+  const names = node.commands.map((each) => wordsOf(each)[0] ?? "");
+  if (names.includes("head") && ENDLESS.test(script.slice(node.pos, node.end))) return undefined;
+  // Even with `-e`, jq 1.6 exits 0 where it got no input.
+  const index = /^(curl|wget|cat) jq$/.test(names.join(" ")) ? 0 : names.findLastIndex((name) => !PASSES_ON.test(name));
+  return index === -1 || index === names.length - 1 ? undefined : { command: node.commands[index]!, index };
 }
 
 /** The arguments of each `look` that a command needs. Words stay as they were written, for the shell to expand. */

@@ -7,7 +7,9 @@ const BASH_COMMAND = /^(source|declare|let|shopt|pushd|mapfile|readarray|echo -n
 
 /** After `&&`, these make the line an `if`: its first command is meant to fail at times. */
 const CONTROL = /^(exit|return|break|continue|false|fail|die|source|\.|export|)$/;
-const CLEAN_UP = /^(rm|mkdir|cp|mv|cd|chmod|touch|kill|sleep)$/;
+const CLEAN_UP = /^(rm|mkdir|cp|mv|cd|chmod|touch|kill|sleep|cat|tail)$/;
+/** What follows these is optional. */
+const PROBE = /^(command -v|which|type|hash) /;
 const TEST = /^(test |\[ |(command -v|which) |e?grep( .*)? (-\w*q|--quiet)|cmp |diff -q)/s;
 /** Before `&&` in a step, a command like these asks a question too. */
 const ASKS = /\b(p?grep|type|hash|ls|kill -0) |--quiet|> *\/dev\/null/;
@@ -15,48 +17,77 @@ const ASKS = /\b(p?grep|type|hash|ls|kill -0) |--quiet|> *\/dev\/null/;
 const BLOCK =
   /^(Statement|CompoundList|If|Elif|For|ArithmeticFor|While|Case|CaseItem|BraceGroup|Subshell|Redirected|Function)$/;
 
+/** A statement that starts by testing or keeping the exit code of the one before it. To print it is not to handle it. */
+const READS_STATUS = /^((if|!) +)*((\[\[?|test|case) +(\w+ \S+ )?|\(\( *|(local |export )?\w+=)"?\$\{?(\?|PIPESTATUS)/;
+
 /** The command that runs a user's script. One of several lines stops at the first that fails, as a workflow's step does. */
 export function shellOf(script: string): [string, ...string[]] {
   return shellAsIs(hasLines(script) ? stoppingAtFailure(script, "step") : script);
 }
 
-export function shellAsIs(script: string): [string, ...string[]] {
-  const needsBash = BASH_TEXT.test(script) || nodesOf(script).some(({ node }) => isBashOnly(node, script));
-  return [needsBash ? "bash" : "/bin/sh", hasLines(script) ? "-ec" : "-c", script];
+/** `preamble` runs first, on the script's first line. */
+export function shellAsIs(script: string, preamble = ""): [string, ...string[]] {
+  return [needsBash(script) ? "bash" : "/bin/sh", hasLines(script) ? "-ec" : "-c", preamble + script];
+}
+
+export function needsBash(script: string): boolean {
+  return BASH_TEXT.test(script) || nodesOf(script).some(({ node }) => isBashOnly(node, script));
 }
 
 /**
  * `sh -e` goes on after a failed `! a` or `a && b`, so each gets a command after it that fails in its place. A script of
  * one line has no `-e`, since `program 2>log; grep usage log` is common. There, only what can have no other purpose stops it.
  */
-export function stoppingAtFailure(script: string, purpose: "step" | "check"): string {
-  const exiting = nodesOf(script).flatMap(({ node }) =>
-    node.type === "Function" && commandsIn(node).some((each) => wordsOf(each)[0] === "exit") ? [node.name.value] : [],
-  );
-  const isIf = ({ commands: [first, ...rest] }: AndOr): boolean => {
-    const names = rest.flatMap(commandsIn).map((each) => wordsOf(each)[0] ?? "");
-    if (names.some((name) => CONTROL.test(name) || exiting.includes(name))) return true;
-    if (purpose === "step") return isTest(first!) || ASKS.test(script.slice(first!.pos, first!.end));
-    return isTest(first!) && names.length > 0 && names.every((name) => CLEAN_UP.test(name));
+export function stoppingAtFailure(written: string, purpose: "step" | "check"): string {
+  const script = written.replaceAll("\r\n", "\n");
+  const functions = nodesOf(script).flatMap(({ node }) => (node.type === "Function" ? [node] : []));
+  const exiting = functions.filter((each) => namesIn(each).includes("exit")).map(({ name }) => name.value);
+  const isIf = ({ commands: [first, ...rest] }: AndOr, isForOutput: boolean): boolean => {
+    if (rest.flatMap(namesIn).some((name) => CONTROL.test(name) || exiting.includes(name))) return true;
+    const asked = script.slice(first!.pos, first!.end);
+    if (purpose === "step" || isForOutput) return isTest(first!) || ASKS.test(asked);
+    return PROBE.test(asked) || (isTest(first!) && rest.every(isAside));
   };
   return rewrite(script, (placed) => {
     const { node, parents } = placed;
+    // Unlike bash, `sh` keeps `-e` within `$(…)`, where it would cut the text short without a word.
+    if (node.type === "Script" && parents[0]?.type === "CommandExpansion") {
+      return hasLines(script) && namesIn(node).some(Boolean) ? ["set +e; ", ""] : undefined;
+    }
     const later = statementsAfter(placed);
-    if (!later || (later[0] && script.slice(later[0].pos, later[0].end).includes("$?"))) return undefined;
-    if (node.type === "AndOr" && node.operators.at(-1) === "&&" && isIf(node)) return undefined;
+    if (!later) return undefined;
+    const status = statusReadAfter(placed, script);
+    if (status) {
+      // `&& :` keeps `$?` but not PIPESTATUS, and would turn `-e` off within a block or a function.
+      const isSimple = /^(Command|Pipeline|AndOr)$/.test(node.type);
+      const callsFunction = functions.some(({ name }) => namesIn(node).includes(name.value));
+      return status === "?" && isSimple && !callsFunction ? ["", " && :"] : undefined;
+    }
+    const isForOutput = parents.some((parent) => writesFile(parent, script));
+    if (node.type === "AndOr" && node.operators.at(-1) === "&&" && isIf(node, isForOutput)) return undefined;
     const isIgnored =
       node.type === "AndOr" ? node.operators.at(-1) === "&&" || isNegated(node.commands.at(-1)) : isNegated(node);
     if (hasLines(script)) return isIgnored ? ["", "; (exit $?)"] : undefined;
 
-    if (parents.some(({ type }) => type === "Function")) return undefined;
-    const isLastOfLoop = later.length === 0 && parents[2]?.type === "For";
+    if (isForOutput || parents.some(({ type }) => type === "Function")) return undefined;
+    const isLastOfLoop = later.length === 0 && goesThroughList(parents[2]);
     const onlyTidying = later.length > 0 && later.every(isTidying);
     return isTest(node) || isLastOfLoop || onlyTidying ? ["", " || exit"] : undefined;
   });
 }
 
+/** `?` or `PIPESTATUS`, where the next statement handles the node's failure by reading that variable. */
+export function statusReadAfter(placed: Placed, script: string): string | undefined {
+  const next = statementsAfter(placed)?.[0];
+  return next && READS_STATUS.exec(script.slice(next.pos, next.end))?.at(-1);
+}
+
 function hasLines(script: string): boolean {
   return script.trim().includes("\n");
+}
+
+function namesIn(node: SyntaxNode): string[] {
+  return commandsIn(node).map((each) => wordsOf(each)[0] ?? "");
 }
 
 /** Where the node is a whole line that the script waits for: those that follow it in its block. */
@@ -64,10 +95,30 @@ function statementsAfter({ parents }: Placed): SyntaxNode[] | undefined {
   const [statement, list] = parents;
   if (statement?.type !== "Statement" || statement.background) return undefined;
   if (list?.type !== "Script" && list?.type !== "CompoundList") return undefined;
-  const isLine = parents
-    .slice(0, -1)
-    .every((each, index) => BLOCK.test(each.type) && !("clause" in each && each.clause === parents[index - 1]));
+  const isLine = parents.slice(0, -1).every((each, index) => {
+    const child = parents[index - 1];
+    if (each.type === "Pipeline") return !isNegated(each) && each.commands.at(-1) === child;
+    return BLOCK.test(each.type) && !("clause" in each && each.clause === child);
+  });
   return isLine ? list.commands.slice(list.commands.indexOf(statement) + 1).map(({ command }) => command) : undefined;
+}
+
+/** Unlike a loop that tries again until something succeeds. */
+function goesThroughList(node: SyntaxNode | undefined): boolean {
+  return node?.type === "For" || (node?.type === "While" && namesIn(node.clause).includes("read"));
+}
+
+/** As in `for …; done > found`: the block is there for what it prints. */
+function writesFile(node: SyntaxNode, script: string): boolean {
+  return node.type === "Redirected" && /^ *>>? *(?!\/dev\/null)[^ &>]/.test(script.slice(node.command.end, node.end));
+}
+
+/** It says nothing of whether the work is right, unlike `echo ok` or `grep`. */
+function isAside(node: SyntaxNode): boolean {
+  const [name = ""] = wordsOf(node);
+  const isRedirected = node.type === "Command" && node.redirects.length > 0;
+  if (node.type === "BraceGroup") return commandsIn(node).every(isAside);
+  return CLEAN_UP.test(name) || (isRedirected && /^(echo|printf)$/.test(name));
 }
 
 /** Its exit code is all that it gives. */
