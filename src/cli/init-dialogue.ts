@@ -60,9 +60,7 @@ export function describeFound({
   const lines =
     found.length > 0
       ? found.map((each) => `Found ${each}`)
-      : [
-          "Found no skill, MCP server, AGENTS.md or command. Add yours to the second agent setup under `treatments` in the suite.",
-        ];
+      : ["Found no skill, MCP server, AGENTS.md or command that a new suite could test."];
   if (manual.length > 0)
     lines.push(
       `No starter task for ${manual.join(", ")}: \`disable-model-invocation\` keeps the agent from loading it.`,

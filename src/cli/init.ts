@@ -18,7 +18,7 @@ export function registerInit(program: Command): void {
     .option("--no-workflow", "write only the suite")
     .option("-y, --yes", "use the defaults without asking")
     .action(async ({ yes, cache, ...options }: InitOptions & { yes?: boolean; cache: string }) => {
-      const { checkCreated, initCommand } = await import("../commands/init/init.ts");
+      const { checkCreated, initCommand, secretsNeeded } = await import("../commands/init/init.ts");
       const { askAtTerminal, describeChecked, describeFound, describeNext, describeWritten } =
         await import("./init-dialogue.ts");
       const done = await initCommand(options, {
@@ -26,6 +26,7 @@ export function registerInit(program: Command): void {
         env: process.env,
         onFound: (found) => console.log(describeFound(found)),
         ask: !yes && process.stdin.isTTY && process.stdout.isTTY ? askAtTerminal : undefined,
+        secretsOfKept: (suite) => inTerminal((context) => secretsNeeded({ suite, cache }, context)),
       });
       console.log(describeWritten(done));
       for (const suite of done.created) {

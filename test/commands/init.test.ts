@@ -14,6 +14,7 @@ import { needAgent, withModel } from "../support/agent-clis.ts";
 import { CLI, benchgate, repository } from "../support/cli.ts";
 import { type Files, folder } from "../support/folders.ts";
 import { needProgram } from "../support/needs.ts";
+import { suite } from "../support/product.ts";
 
 const SKILL = `---
 name: deploy
@@ -99,12 +100,19 @@ describe("in a repository with only a skill", () => {
 
   test("nothing is overwritten, and a second suite gets its own workflow", async () => {
     const repo = await init(ONLY_A_SKILL);
-    repo.write({ "suites/mine/suite.yaml": "edited", [WORKFLOW]: `# edited\n${repo.read(WORKFLOW)}` });
+    for (const file of ["suites/mine/suite.yaml", WORKFLOW]) repo.write({ [file]: `# edited\n${repo.read(file)}` });
     repo.commit();
     expect((await repo.run("init", "--name", "mine")).stdout).toContain("Kept suites/mine/suite.yaml");
     expect(repo.git("status", "--porcelain")).toBe("");
     await repo.run("init", "--name", "other");
     expect(repo.git("status", "--porcelain")).toBe("?? .github/workflows/benchgate-other.yml\n?? suites/other/");
+  });
+
+  test("the workflow for a suite that exists has that suite's secrets", async () => {
+    const treatment = { agent: { command: "true", provider: "openai" }, secrets: ["OPENAI_API_KEY", "SHOP_TOKEN"] };
+    const repo = repository({ "suites/mine/suite.yaml": suite({ treatment }) });
+    expect((await repo.run("init", "--name", "mine")).stdout).not.toContain("placeholder");
+    expect(repo.read(WORKFLOW).match(/secrets\.\w+/g)).toEqual(["secrets.OPENAI_API_KEY", "secrets.SHOP_TOKEN"]);
   });
 
   test("a terminal gets questions, and is asked again after a wrong reply", async (context) => {

@@ -6,6 +6,7 @@ import { InputError, messageOf } from "../../lib/input/errors.ts";
 import { leaves } from "../../lib/input/paths.ts";
 import { makeFolder } from "../../results/files.ts";
 import { suiteJsonSchema } from "../../suite/json-schema.ts";
+import { secretsOf } from "../../suite/secrets.ts";
 import type { CommandContext } from "../shared/options.ts";
 import { type SuiteOptions, withSuite } from "../shared/run-context.ts";
 import { type Validated, validateVersion } from "../validate/validate.ts";
@@ -32,6 +33,8 @@ export interface InitContext {
   onFound: (found: RepositoryScan) => void;
   /** Unset where nobody can answer. */
   ask?: (question: InitQuestion) => Promise<string>;
+  /** `secretsNeeded`, for the folder of a suite that exists already. */
+  secretsOfKept: (suite: string) => Promise<string[]>;
 }
 
 /** Paths start at the folder that `init` was run in. */
@@ -53,7 +56,8 @@ export interface CheckedSuite {
 }
 
 /** Writes a suite and a workflow for what the repository offers to agents. A file that exists stays as it is. */
-export async function initCommand(options: InitOptions, { cwd, env, onFound, ask }: InitContext): Promise<Initialised> {
+export async function initCommand(options: InitOptions, context: InitContext): Promise<Initialised> {
+  const { cwd, env, onFound, ask } = context;
   const repository = await findRepository(cwd);
   if (!repository)
     throw new InputError('This folder is in no git repository. Run "git init" at your project\'s root first.');
@@ -79,9 +83,10 @@ export async function initCommand(options: InitOptions, { cwd, env, onFound, ask
     const name = index === 0 ? firstName : `${firstName}-${index + 1}`;
     const dir = index === 0 ? firstDir : join(root, "suites", name);
     const suite = relative(root, dir) || ".";
-    const { text, secrets, minutes } = draftSuite({ name, dir: suite, agent, found: contents }, done.notes);
-    done.secrets = [...new Set([...done.secrets, ...secrets])];
+    const { text, minutes, ...draft } = draftSuite({ name, dir: suite, agent, found: contents }, done.notes);
     const isNew = write(join(dir, "suite.yaml"), text);
+    const secrets = isNew ? draft.secrets : await context.secretsOfKept(dir);
+    done.secrets = [...new Set([...done.secrets, ...secrets])];
     write(join(dir, SCHEMA_FILE), `${JSON.stringify(suiteJsonSchema())}\n`);
     if (options.workflow) {
       const workflow = workflowText({ name, suite, action, secrets, minutes, branch: await mainBranch(repository) });
@@ -89,7 +94,12 @@ export async function initCommand(options: InitOptions, { cwd, env, onFound, ask
     }
     if (isNew) done.created.push(dir);
   }
-  return done;
+  // The notes are about the drafts.
+  return done.created.length > 0 ? done : { ...done, notes: [] };
+}
+
+export function secretsNeeded(options: SuiteOptions, context: CommandContext): Promise<string[]> {
+  return withSuite(options, context, ({ suite }) => secretsOf(suite, Object.values(suite.treatments)));
 }
 
 /** Validates a suite that `init` wrote, and estimates what it will cost. */

@@ -60,7 +60,9 @@ export function starterTasks(
   const distinct = [...new Map(tasks.map((task) => [task.id, task])).values()].slice(0, MOST_TASKS);
   notes.push(...uncovered(skills.filter((skill) => !ofSkills.get(skill)!.some((task) => distinct.includes(task)))));
   if (distinct.length + evals.length > 0) return distinct.sort((a, b) => a.id.localeCompare(b.id, "en"));
-  notes.push("The suite's one task is a placeholder that tests nothing of yours. Replace it with real tasks.");
+  notes.push(
+    "The suite's one task is a placeholder that tests nothing of yours. Replace it with real tasks, and add what you ship to the second entry under `treatments`.",
+  );
   return [FIRST_TASK];
 }
 
