@@ -34,6 +34,8 @@ export const RULE = {
       { size: 0.3, share: 0.35 },
       { size: 0.5, share: 0.45 },
     ],
+    /** It sends more tasks to pairs, so it uses less of alpha to keep false blocks as rare. */
+    spend: 0.45,
     clear: 0.1,
     trials: 10,
     pairs: 60,

@@ -68,7 +68,7 @@ test("the README's figures are the calibration's", () => {
     ...tableOf("docs/store.md", "Measured", ""),
   ];
   const titles = [
-    "typical fall caught, %",
+    "typical drop caught, %",
     "broken task caught, %",
     "broad drop caught, %",
     "harmless change ends red, %",

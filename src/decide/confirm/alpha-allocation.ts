@@ -44,9 +44,10 @@ const HIGHEST_ODDS = 1e6;
 export function advanceConfirmations(
   confirmations: Confirmations,
   { tasks, pairs, screened, maybeBroad }: Screen,
-  { alpha, budget }: Policy,
+  { alpha, budget, drop }: Policy,
 ): void {
-  const threshold = 1 / (alpha * RULE.spend);
+  const { spend } = drop === undefined ? RULE.mixture : RULE;
+  const threshold = 1 / (alpha * spend);
   // A broad drop would explain the mild suspects at a fraction of the cost of proving each, so they wait for its test.
   const deferred = confirmations.task.filter(({ test }) => maybeBroad && test.task.mild);
   for (const confirmation of confirmations.task)
@@ -54,7 +55,7 @@ export function advanceConfirmations(
   const budgeted = hasBudget(budget);
   // A budget may end before the screen does, so there the unused share of alpha lets suspects prove themselves early.
   const early = budgeted
-    ? proveEarly(confirmations.task, tasks, pairs, threshold, 1 / (alpha * (1 - RULE.spend)))
+    ? proveEarly(confirmations.task, tasks, pairs, threshold, 1 / (alpha * (1 - spend)))
     : new Set();
   let blocked = early.size > 0;
 

@@ -12,7 +12,7 @@ export const TASK_TONES: Record<TaskTrend["status"], Tone> = {
   removed: "neutral",
 };
 
-export const GUARDED_MEANING = "A guarded task passes reliably enough for the gate to detect a break.";
+export const GUARDED_MEANING = "A guarded task passes or scores well enough for the gate to detect a break.";
 
 const FIGURES: { title: string; cell: (run: Point) => string }[] = [
   { title: "passed", cell: (run) => percent(run.passRate) },

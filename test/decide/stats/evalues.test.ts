@@ -64,7 +64,7 @@ test("where the arms are alike, a figure's excess is at most 0 on average", () =
 });
 
 test("the rule puts no more than alpha at risk", () => {
-  expect(RULE.spend).toBeLessThan(1);
+  expect(Math.max(RULE.spend, RULE.mixture.spend)).toBeLessThan(1);
   expect(sum(RULE.group.alternatives.map((bet) => bet.share))).toBeCloseTo(1, 12);
 });
 

@@ -72,7 +72,7 @@ test("scores are shown where they say more than the pass rate", async () => {
 
   const plain = recorded([], 0);
   plain.record(tasks(0));
-  expect((await history(storeOf(plain.runs))).stdout).not.toContain("score");
+  expect((await history(storeOf(plain.runs))).stdout).not.toMatch(/\bscore\b/);
 });
 
 test("the site draws a line for each comparable stretch, works offline and passes axe", async (context) => {
