@@ -7,6 +7,7 @@ import { runCheck } from "../../src/grading/checks/run.ts";
 import type { Evidence } from "../../src/grading/evidence.ts";
 import { runProgram } from "../../src/lib/process/run.ts";
 import { shellOf } from "../../src/lib/process/shell.ts";
+import { excerpt } from "../../src/lib/text/cut.ts";
 import { folder } from "../support/folders.ts";
 
 const HIDDEN = {
@@ -26,7 +27,7 @@ function inFolder() {
 }
 
 /** `passes`, `fails`, or `cannot run`, which is a failure that is not the agent's. */
-async function outcomeOf(run: string) {
+async function outcomeOf(run: string, answer = "") {
   const { dir, exec } = inFolder();
   const notes = join(folder(), "the notes");
   const workspace = {
@@ -39,7 +40,7 @@ async function outcomeOf(run: string) {
       notes: existsSync(notes) ? readFileSync(notes, "utf8") : "",
     }),
   };
-  const evidence = { workspace, trajectory: { prompt: "Write solve.py." } } as unknown as Evidence;
+  const evidence = { workspace, trajectory: { prompt: "Write solve.py.", answer } } as unknown as Evidence;
   const { is, output } = await runCheck.test(runCheck.schema.parse({ run }), evidence);
   if (is === "held") return "passes";
   return output.startsWith(CANNOT_RUN) ? "cannot run" : "fails";
@@ -160,8 +161,16 @@ test.for([
   'word=$(<file)\n[[ $word == "a secret" ]]',
   "test -f file\r\ngrep -q secret file\r\n",
   "! grep secret nothing",
+  'log() {\n  [ -n "$VERBOSE" ] && echo "$1"\n  return 0\n}\nlog hello',
 ])("%j passes", async (script) => {
   expect(await outcomeOf(script)).toBe("passes");
+});
+
+test("a command that reads the answer cannot pass where its middle was cut", async () => {
+  const [script, long] = ['test -z "$BENCHGATE_ANSWER"', "word ".repeat(100)];
+  expect(await outcomeOf(script, long)).toBe("passes");
+  expect(await outcomeOf(script, excerpt(long, 100))).toBe("fails");
+  expect(await outcomeOf("true", excerpt(long, 100))).toBe("passes");
 });
 
 test.for<[string, number]>([

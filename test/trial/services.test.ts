@@ -158,19 +158,20 @@ test.for(["on", "off"])(
   },
 );
 
-test.for(["a copy", "a wrapper", "a server"])(
+test.for(["a copy", "a renamed copy", "a wrapper", "a server"])(
   "a break that reaches both arms through %s of the checkout is not excused",
   async (how) => {
     const [bin, port] = [folder(), await freePort()];
-    const agent = { command: how === "a server" ? get(port) : "acme" };
+    const name = how === "a renamed copy" ? "shop" : "acme";
+    const agent = { command: how === "a server" ? get(port) : name };
     const yaml = suite({
       treatment: { agent },
       tasks: [task("a"), task("b", { rubric: OK }), task("c", { rubric: OK })],
     });
     const repo = product({ "evals/suite.yaml": yaml, "cli/acme.sh": "echo ok" });
-    repo.write({ "cli/acme.sh": "echo no" });
-    const text = how === "a copy" ? repo.read("cli/acme.sh") : `sh ${repo.dir}/cli/acme.sh`;
-    if (how !== "a server") writeFileSync(join(bin, "acme"), `#!/bin/sh\n${text}`, { mode: 0o755 });
+    repo.write({ "cli/acme.sh": how === "a renamed copy" ? "#!/bin/sh\necho no" : "echo no" });
+    const text = how.endsWith("copy") ? "echo no" : `sh ${repo.dir}/cli/acme.sh`;
+    if (how !== "a server") writeFileSync(join(bin, name), `#!/bin/sh\n${text}`, { mode: 0o755 });
     const script = `http.createServer((q, r) => r.end('no')).listen(${port}, '127.0.0.1', () => console.log())`;
     const server = how === "a server" ? execa("node", ["-e", script], { cwd: repo.dir, reject: false }) : undefined;
     if (server) await once(server.stdout, "data");

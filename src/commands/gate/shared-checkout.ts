@@ -40,18 +40,22 @@ function serverIn(checkout: string): string | undefined {
   return listener && `a server on port ${listener.port} that runs in this job's checkout`;
 }
 
-/** A script that names the checkout, or a program that has a name from the repository and is newer than the change. */
+/** A copy of a changed file, a script that names the checkout, or a program named after the repository's files and newer than the change. */
 function programFrom({ root, env }: RunContext, { change, candidate }: GateSetup): string | undefined {
   const segments = [...candidate.snapshot.files.keys()].flatMap((file) => file.split("/"));
   const names = new Set([basename(root), ...segments].map((name) => name.replace(/\.\w+$/, "")));
-  const changedAt = change.files.reduce(
-    (first, file) => Math.min(first, orNothing(() => statSync(join(root, file)).mtimeMs) ?? first),
-    Infinity,
-  );
+  const changed = change.files.flatMap((file) => {
+    const path = join(root, file);
+    const stats = orNothing(() => statSync(path));
+    return stats ? [{ path, stats }] : [];
+  });
+  const changedAt = changed.reduce((first, { stats }) => Math.min(first, stats.mtimeMs), Infinity);
   const isFromCheckout = (file: string): boolean => {
     const stats = statSync(file);
     if (!stats.isFile()) return false;
     if (names.has(basename(file)) && stats.mtimeMs >= changedAt) return true;
+    const alike = changed.filter((each) => each.stats.isFile() && stats.size > 0 && each.stats.size === stats.size);
+    if (alike.some(({ path }) => readFileSync(path).equals(readFileSync(file)))) return true;
     return stats.size <= LARGEST_WRAPPER && readFileSync(file, "latin1").includes(`${root}/`);
   };
   const program = (env["PATH"] ?? "")

@@ -4,10 +4,16 @@ import { known } from "../../lib/collections.ts";
 import { durationSchema } from "../../lib/input/quantities.ts";
 import { MEGABYTE } from "../../lib/input/text.ts";
 import { EXIT_ERROR, endingOf, outputOf } from "../../lib/process/run.ts";
+import { wasCut } from "../../lib/text/cut.ts";
 import { CANNOT_RUN, unrunIn } from "../cannot-run.ts";
 import { checkCommand, missingIn } from "../check-script.ts";
 import type { GradedWorkspace } from "../evidence.ts";
-import { PASSED, commonKeys, defineKind } from "../kind.ts";
+import { type CheckFinding, PASSED, commonKeys, defineKind } from "../kind.ts";
+
+const ANSWER_WAS_CUT: CheckFinding = {
+  is: "unknown",
+  output: "Only the start and end of the answer were kept, so the command did not see all of it.",
+};
 
 export const runCheck = defineKind({
   key: "run",
@@ -30,7 +36,9 @@ export const runCheck = defineKind({
     const unrun = await unrunIn({ command: run, said, missing }, evidence);
     // After `!` or before a pipe, a command that never ran leaves the exit code at 0.
     const counted = exitCode === 0 ? unrun.filter(({ isNeeded }) => isNeeded) : unrun;
-    if (exitCode === 0 && !timedOut && counted.length === 0) return PASSED;
+    if (exitCode === 0 && !timedOut && counted.length === 0) {
+      return run.includes("BENCHGATE_ANSWER") && wasCut(evidence.trajectory.answer) ? ANSWER_WAS_CUT : PASSED;
+    }
     const [cause] = known(counted.map((each) => each.cause));
     const needed = exitCode === 0 ? missing.find(({ isNeeded }) => isNeeded) : undefined;
     const ending = needed ? `\`${needed.name}\` was not found.` : `The command ${endingOf(finished)}.`;

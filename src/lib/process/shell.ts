@@ -42,10 +42,10 @@ export function stoppingAtFailure(written: string, purpose: "step" | "check"): s
   const script = written.replaceAll("\r\n", "\n");
   const functions = nodesOf(script).flatMap(({ node }) => (node.type === "Function" ? [node] : []));
   const exiting = functions.filter((each) => namesIn(each).includes("exit")).map(({ name }) => name.value);
-  const isIf = ({ commands: [first, ...rest] }: AndOr, isForOutput: boolean): boolean => {
+  const isIf = ({ commands: [first, ...rest] }: AndOr, isAction: boolean): boolean => {
     if (rest.flatMap(namesIn).some((name) => CONTROL.test(name) || exiting.includes(name))) return true;
     const asked = script.slice(first!.pos, first!.end);
-    if (purpose === "step" || isForOutput) return isTest(first!) || ASKS.test(asked);
+    if (purpose === "step" || isAction) return isTest(first!) || ASKS.test(asked);
     return PROBE.test(asked) || (isTest(first!) && rest.every(isAside));
   };
   return rewrite(script, (placed) => {
@@ -64,7 +64,8 @@ export function stoppingAtFailure(written: string, purpose: "step" | "check"): s
       return status === "?" && isSimple && !callsFunction ? ["", " && :"] : undefined;
     }
     const isForOutput = parents.some((parent) => writesFile(parent, script));
-    if (node.type === "AndOr" && node.operators.at(-1) === "&&" && isIf(node, isForOutput)) return undefined;
+    const isAction = isForOutput || wordsOf(later[0]).join(" ") === "return 0";
+    if (node.type === "AndOr" && node.operators.at(-1) === "&&" && isIf(node, isAction)) return undefined;
     const isIgnored =
       node.type === "AndOr" ? node.operators.at(-1) === "&&" || isNegated(node.commands.at(-1)) : isNegated(node);
     if (hasLines(script)) return isIgnored ? ["", "; (exit $?)"] : undefined;
