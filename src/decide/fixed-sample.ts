@@ -1,16 +1,15 @@
 import { percent } from "../lib/text/format.ts";
 import { P95_NAME } from "./confirm/slow-trials.ts";
 import { breachReason } from "./critical-checks.ts";
-import { broadScoreReasons, chanceOfLowerScore, scoreReason } from "./fixed-scores.ts";
+import { type ScoredTask, broadScoreReasons, isScored, scoreReason, testScores } from "./fixed-scores.ts";
 import { covers, floorName, floorTasks, meets } from "./floors.ts";
 import { describeIncrease, excessOf, isPast, meanPair } from "./metric-increase.ts";
 import { METRICS, METRIC_TABLE } from "./metrics.ts";
-import type { Metric, Reason, Decision, GateTask, Status, Stored, TaskDecision } from "./model.ts";
+import type { Metric, Reason, Decision, GateTask, Status, TaskDecision } from "./model.ts";
 import type { Floor, Policy } from "./policy.ts";
 import { uncheckedLimit } from "./reasons/limits.ts";
 import { capitalised, exactPercent, listTasks, passCount } from "./reasons/text.ts";
 import { MIN_TESTABLE_PASS_RATE } from "./reasons/unfinished.ts";
-import { guardsScore } from "./scores.ts";
 import { type TwoArms, bare, rateOf } from "./stats/counts.ts";
 import { fisher, minP, stratified } from "./stats/exact.ts";
 import { meanInterval, meanRate, rateIn } from "./stats/intervals.ts";
@@ -18,9 +17,7 @@ import { shiftOf } from "./summary.ts";
 import { verdictOf } from "./verdict.ts";
 
 /** Each arm's counts, with its mean figures and breaches where those are known. */
-export interface FixedTask extends Pick<GateTask, "id" | "tags" | "difficulty"> {
-  baseline: Stored;
-  candidate: Stored;
+export interface FixedTask extends ScoredTask, Pick<GateTask, "tags" | "difficulty"> {
   /** Trials that have no outcome. */
   errors?: { baseline: number; candidate: number };
 }
@@ -36,11 +33,11 @@ const SUSPECT_FALL = 0.3;
 export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decision {
   const limits = limitCount(policy);
   const both = tasks.filter(({ baseline, candidate }) => baseline.trials > 0 && candidate.trials > 0);
-  const scored = both.filter(({ baseline, candidate }) => guardsScore(baseline) && candidate.score != null);
+  const scored = both.filter(isScored);
   const level = (policy.alpha * (limits > 0 ? 1 - LIMITS_SHARE : 1)) / (scored.length > 0 ? 3 : 2);
-  const lower = new Set(scored.filter((task) => chanceOfLowerScore(task) * scored.length <= level / 2));
+  const byScore = testScores(scored, level / 2);
   const [worse, better] = [minP(both), minP(both.map(swapped))];
-  const decided = tasks.map((task) => decideTask(task, { worse, better, level, lower }));
+  const decided = tasks.map((task) => decideTask(task, { worse, better, level, byScore }));
   const regressed = tasks.filter((_, index) => decided[index]?.status === "regressed");
   const blamed = new Set(regressed);
   const others = both.filter((task) => !blamed.has(task));
@@ -63,7 +60,7 @@ export function decideFixed(tasks: readonly FixedTask[], policy: Policy): Decisi
     ...fixedLimitReasons(both, policy, (policy.alpha * LIMITS_SHARE) / limits),
     ...undecidedReasons(undecided),
     // Scores can show a drop where few trials pass.
-    ...(scored.length >= FEWEST_SCORED ? [] : powerReasons(both, level)),
+    ...(scored.length >= FEWEST_SCORED || byScore.guarded.size > 0 ? [] : powerReasons(both, level)),
     {
       kind: "fixed-sample",
       verdict: "pass",
@@ -82,12 +79,11 @@ interface Tests {
   worse: (p: number) => number;
   better: (p: number) => number;
   level: number;
-  /** The tasks whose score is shown to have fallen. */
-  lower: Set<FixedTask>;
+  byScore: Record<"lower" | "guarded", Set<FixedTask>>;
 }
 
 function decideTask(task: FixedTask, tests: Tests): TaskDecision {
-  const guarded = task.baseline.trials > 0 && couldBlockAlone(task, tests);
+  const guarded = task.baseline.trials > 0 && (tests.byScore.guarded.has(task) || couldBlockAlone(task, tests));
   const status = statusOf(task, tests) ?? (guarded ? "ok" : "unguarded");
   return {
     id: task.id,
@@ -99,11 +95,11 @@ function decideTask(task: FixedTask, tests: Tests): TaskDecision {
   };
 }
 
-function statusOf(task: FixedTask, { worse, better, level, lower }: Tests): Status | undefined {
+function statusOf(task: FixedTask, { worse, better, level, byScore }: Tests): Status | undefined {
   const { baseline, candidate, errors } = task;
   if (baseline.trials === 0) return errors?.baseline || candidate.trials === 0 ? "undecided" : "new";
   const p = fisher(task);
-  if (worse(p) <= level || lower.has(task)) return "regressed";
+  if (worse(p) <= level || byScore.lower.has(task)) return "regressed";
   if (candidate.trials <= (errors?.candidate ?? 0)) return "undecided";
   if (better(fisher(swapped(task))) <= level) return "improved";
   const fall = rateOf(baseline) - rateOf(candidate);

@@ -1,22 +1,59 @@
-// The fixed-sample tests of scores. A stored baseline has only each task's mean, so they use nothing else.
+// The fixed-sample tests of scores. A stored baseline has only each task's mean, which proves less.
 import { percent, plural } from "../lib/text/format.ts";
+import { isGuarded } from "./guarded.ts";
 import type { Reason, Stored } from "./model.ts";
+import { guardsScore } from "./scores.ts";
+import { rateOf } from "./stats/counts.ts";
 import { meanInterval } from "./stats/intervals.ts";
+import { permutationTest } from "./stats/permutation.ts";
 import { mean } from "./stats/sums.ts";
 
-interface ScoredTask {
+export interface ScoredTask {
   id: string;
   baseline: Stored;
   candidate: Stored;
+  /** Each trial's score, where both arms' trials are at hand. */
+  scores?: { baseline: number[]; candidate: number[] } | undefined;
+}
+
+/** Its scores say more than its passes. One with full marks on the base can lose some while it still passes. */
+export function isScored({ baseline, candidate }: ScoredTask): boolean {
+  if (baseline.score == null || candidate.score == null) return false;
+  return guardsScore(baseline) || (isGuarded(baseline) && candidate.score < rateOf(candidate) - 1e-4);
+}
+
+/** The tasks whose score is shown to have fallen, and those that a score of 0 would have shown, all within `level`. */
+export function testScores<Task extends ScoredTask>(
+  tasks: readonly Task[],
+  level: number,
+): Record<"lower" | "guarded", Set<Task>> {
+  const tested = tasks.filter(mayVary).length;
+  const atZero = ({ candidate, scores, ...task }: Task): ScoredTask => ({
+    ...task,
+    candidate: { ...candidate, score: 0 },
+    scores: scores && { ...scores, candidate: scores.candidate.map(() => 0) },
+  });
+  return {
+    lower: new Set(tasks.filter((task) => mayVary(task) && chanceOfLowerScore(task) * tested <= level)),
+    guarded: new Set(
+      tasks.filter((task) => chanceOfLowerScore(atZero(task)) * (tested + Number(!mayVary(task))) <= level),
+    ),
+  };
+}
+
+/** A task whose trials all have one score cannot block by chance, so it needs no part of the level. */
+function mayVary({ scores }: ScoredTask): boolean {
+  return !scores || new Set([...scores.baseline, ...scores.candidate]).size > 1;
 }
 
 /**
  * A bound on the chance of so low a mean score if the arms are alike. The candidate's trials are then drawn at random
- * from those of both, and Hoeffding's bound holds for such draws of any values from 0 to 1.
+ * from those of both. Hoeffding's bound holds for such draws of any values from 0 to 1, so it needs only the means.
  */
-export function chanceOfLowerScore({ baseline, candidate }: ScoredTask): number {
+function chanceOfLowerScore({ baseline, candidate, scores }: ScoredTask): number {
   const [from, to] = [baseline.score!, candidate.score!];
   if (to >= from) return 1;
+  if (scores) return permutationTest(scores.baseline, scores.candidate);
   const pooled = (from * baseline.trials + to * candidate.trials) / (baseline.trials + candidate.trials);
   return Math.exp(-Math.max(candidate.trials * divergence(to, pooled), baseline.trials * divergence(from, pooled)));
 }

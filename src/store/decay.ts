@@ -4,13 +4,18 @@ import { type Residual, type Stretch, findDecline } from "../decide/stats/declin
 import { mean } from "../decide/stats/sums.ts";
 import { accepts } from "./baseline.ts";
 import type { Decay, StoredRun } from "./format.ts";
+import { withKnownModels } from "./known-models.ts";
 
 /** How far back decay is looked for. */
 export const DECAY_RUNS = 100;
 
 /** A drop in the pass rate, up to the last of these runs, that no broken or accepted task explains. */
 export function decayOf(stored: readonly StoredRun[]): Decay | null {
-  const runs = sinceFreshStart(stored.slice(-DECAY_RUNS).filter((run) => !run.late));
+  const runs = sinceFreshStart(
+    withKnownModels(stored)
+      .slice(-DECAY_RUNS)
+      .filter((run) => !run.late),
+  );
   const before = runs.at(-2)?.decay ?? null;
   const decay = declineIn(runs, before !== null);
   if (!decay) return null;

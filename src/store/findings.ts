@@ -1,7 +1,7 @@
 import { outcomesOf } from "../decide/attempts.ts";
 import { breachText } from "../decide/critical-checks.ts";
-import { isGuarded } from "../decide/guarded.ts";
-import type { Counts, Decision, Reason, Status, TaskDecision } from "../decide/model.ts";
+import { canBlockAlone, isGuarded } from "../decide/guarded.ts";
+import type { Counts, Decision, Reason, Status, Stored, TaskDecision } from "../decide/model.ts";
 import { fell } from "../decide/plans/record.ts";
 import { causeOf, listTasks, passCount } from "../decide/reasons/text.ts";
 import { bare } from "../decide/stats/counts.ts";
@@ -20,7 +20,7 @@ export interface RecordVerdict {
 
 interface Row {
   task: StoredTask;
-  was: Counts | undefined;
+  was: Stored | undefined;
   status: Status;
 }
 
@@ -31,7 +31,7 @@ const BUDGETS = { costUsd: "dollars", trials: "trials", time: "time" } as const;
 export function findingsOf(run: StoredRun, { past }: Position, recording: Recording): RecordVerdict {
   const notRun = new Set(recording.undone);
   const rows = run.arm.tasks.map((task): Row => {
-    const was = past.counts(run.arm.treatment, task);
+    const was = past.of(run.arm.treatment, task);
     return { task, was, status: statusOf(run, task, was, notRun.has(task.id)) };
   });
   const stored = new Map(recording.header.tasks.map((task) => [task.id, task.stored]));
@@ -67,14 +67,18 @@ export function findingsOf(run: StoredRun, { past }: Position, recording: Record
   return { excluded, decision: { verdict: verdictOf(reasons), reasons, tasks, rounds } };
 }
 
-function statusOf(run: StoredRun, task: StoredTask, was: Counts | undefined, isUnfinished: boolean): Status {
+function statusOf(run: StoredRun, task: StoredTask, was: Stored | undefined, isUnfinished: boolean): Status {
   if (task.broken) return "regressed";
   if (isUnfinished) return "undecided";
   if (!was) return "new";
   const changed = task.since === run.id && !accepts(run.accepted, task.id);
   if (changed && !fell(was, seenOf(task)) && isGuarded(task.kept)) return "improved";
   if (changed && isGuarded(was) && !isGuarded(task.kept)) return "suspect";
-  return isGuarded(task.since === run.id ? task.kept : was) ? "ok" : "unguarded";
+  return canBlockAlone(task.since === run.id ? keptOf(task) : was) ? "ok" : "unguarded";
+}
+
+function keptOf({ kept, means }: StoredTask): Stored {
+  return { ...kept, score: means.score };
 }
 
 /** Extra trials run one at a time, but for those that refill a changed task's window. */
@@ -86,7 +90,7 @@ function decisionOf({ task, was, status }: Row, stored: Counts | undefined): Tas
   return {
     id: task.id,
     status,
-    guarded: isGuarded(status === "new" || status === "improved" ? task.kept : was),
+    guarded: canBlockAlone(!was || status === "improved" ? keptOf(task) : was),
     stored: task.broken?.was ?? (stored ? bare(stored) : null),
     baseline: bare(),
     candidate: seenOf(task),

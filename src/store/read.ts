@@ -8,6 +8,7 @@ import { alertsOf } from "./alerts.ts";
 import { type AgentKey, GATE_SPAN, type Baseline, type TaskKey, baselineOf, isSameAgent } from "./baseline.ts";
 import { readRuns } from "./folder.ts";
 import type { StoredRun } from "./format.ts";
+import { withKnownModels } from "./known-models.ts";
 import type { BranchChoice } from "./layout.ts";
 
 export interface StoreOptions extends BranchChoice {
@@ -50,7 +51,7 @@ export function readStored(options: StoreOptions): StoredBaseline {
   if (latest && options.branch !== undefined && latest.branch !== options.branch) {
     warnings.push(`${options.branch} has no stored baseline, so that of ${latest.branch} is used.`);
   }
-  const alike = own.filter(({ arm }) => !arms?.agent || isSameAgent(arm, arms.agent));
+  const alike = withKnownModels(own).filter(({ arm }) => !arms?.agent || isSameAgent(arm, arms.agent));
   const sameAgent = baselineOf(alike);
   const sameCode = sameCodeAs(arms?.baseline, alike);
   return {

@@ -133,6 +133,7 @@ test("a record that the budget stopped is finished by --resume, and counts once 
   const repo = project({ gate: { budget: { trials: 12 } } });
   expect((await repo.run("record", ".")).exitCode).toBe(2);
   expect(reasons(repo)).toEqual(["budget"]);
+  expect(["a", "b", "c", "d"].map((id) => stored(repo, id))).toEqual(Array(4).fill("3/3"));
   repo.write({ "suite.yaml": repo.read("suite.yaml").replace('"trials":12', '"trials":99') });
   expect((await repo.run("record", ".", "--resume")).exitCode).toBe(0);
   expect((await repo.run("record", ".", "--resume")).exitCode).toBe(0);

@@ -10,6 +10,12 @@ import { product, suite, task } from "../support/product.ts";
 const policy = { drop: undefined };
 
 describe("the default rule", () => {
+  test("the three opening trials count toward the pass rate, and those that follow a failure do not", async () => {
+    const { log } = await run(tasksOf(10), ({ task: id, index }) => id !== "t0" || index > 0, { policy });
+    expect(log.length).toBeGreaterThan(30);
+    expect(log.filter(({ planned }) => planned)).toEqual(log.filter(({ index }) => index < 3));
+  });
+
   test("a steady suite takes three trials per task, in one round", async () => {
     const { verdict, log, rounds } = await run(tasksOf(10), () => true, { policy });
     expect([verdict, log.length, rounds]).toEqual(["pass", 30, 1]);

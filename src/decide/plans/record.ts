@@ -64,8 +64,10 @@ export function recordPlanner({ tasks, arm, control, late = false }: RecordPlan)
         const last = { ...first, count: late ? 1 : plannedTrials(storedControl), priority: 0 };
         if (control !== undefined) needed.push(...readRange(trials, { ...last, arm: control }).needed);
       }
-      // Under a budget, every task gets its first trial before any gets a second.
-      for (const trial of needed) if (trial.arm === arm && trial.index === 0) trial.priority = 1.5;
+      // Under a budget, every task gets its first trial, then surprises are followed up, then the rest go in rounds.
+      for (const trial of needed) {
+        if (trial.arm === arm && trial.planned) trial.priority = trial.index === 0 ? 3 : 1 / trial.index;
+      }
       return { needed, end: () => notRun };
     },
   };

@@ -42,7 +42,7 @@ export class TaskScreen {
   suspect = false;
   /** A trial that the verdict needs still ended in an error after its retries. */
   failed = false;
-  readonly #planned: number;
+  readonly #least: number;
   readonly #warmUpNeeded: PlannedTrial[];
   /** The length at which `odds` was last judged. */
   #judged = 0;
@@ -61,7 +61,7 @@ export class TaskScreen {
     this.rule = taskRuleOf(drop);
     this.#next = drop === undefined ? "wait" : "trials";
     this.id = task.id;
-    this.length = this.#planned = leastTrials(task);
+    this.length = this.#least = leastTrials(task);
     const warmUp = warmUpOf(task, trials);
     this.base = warmUp.base;
     this.warmUp = warmUp.count;
@@ -166,8 +166,10 @@ export class TaskScreen {
     const end = Math.max(this.length, this.#improvementLength());
     for (let index = this.seen.length; index < end; index++) {
       if (this.#trial(index)) continue;
-      const planned = index < this.#planned;
-      const priority = planned ? PRIORITY.first : index < this.length ? this.#priority : PRIORITY.improvement;
+      const isFirst = index < this.#least;
+      // Where the base ran because the first trial failed, so did the rest of the opening.
+      const planned = isFirst || (index < this.opening && (this.warmUp === 0 || !this.task.stored));
+      const priority = isFirst ? PRIORITY.first : index < this.length ? this.#priority : PRIORITY.improvement;
       needed.push({ task: this.id, arm: "candidate", index, phase: "screen", planned, priority });
     }
     return needed;

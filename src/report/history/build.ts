@@ -11,11 +11,13 @@ import { alertsOf } from "../../store/alerts.ts";
 import { type Baseline, baselineOf, comparableCost, meanOver } from "../../store/baseline.ts";
 import type { Runs } from "../../store/folder.ts";
 import type { Decay, Means, StoredArm, StoredRun, StoredTask } from "../../store/format.ts";
+import { withKnownModels } from "../../store/known-models.ts";
 import { brokenIn, changesOf, eventsOf, isComparable, isOutage, sameAgent } from "./changes.ts";
 import type { History, Point, TaskPoint, TaskTrend } from "./model.ts";
 import { type TaskWindow, TaskWindows, meanScore, plannedIn } from "./trend.ts";
 
-export function buildHistory(suite: string, branch: string, { runs, warnings }: Runs): History {
+export function buildHistory(suite: string, branch: string, { runs: stored, warnings }: Runs): History {
+  const runs = withKnownModels(stored);
   const baseline = baselineOf(runs.filter(({ excluded }) => !excluded));
   const points = pointsOf(runs);
   const judged = runs.findLast((run) => !run.late && !isOutage(run));

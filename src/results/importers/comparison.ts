@@ -25,7 +25,16 @@ export function compareImportedArms(baseline: BaselineArm, candidate: ImportedAr
   const tasks = infos.map(({ id, tags, difficulty }): FixedTask => {
     const [from, to] = [comparable.get(id), candidate.tasks.get(id)];
     const errors = { baseline: from?.lost ?? 0, candidate: to?.lost ?? 0 };
-    return { id, tags, difficulty, baseline: from?.summary ?? bare(), candidate: to?.summary ?? bare(), errors };
+    const scores = from?.scores && to?.scores && { baseline: from.scores, candidate: to.scores };
+    return {
+      id,
+      tags,
+      difficulty,
+      baseline: from?.summary ?? bare(),
+      candidate: to?.summary ?? bare(),
+      errors,
+      scores,
+    };
   });
   const before = stored ? [] : baseline.trials.filter((trial) => comparable.has(trial.task));
   const isSameArm = !stored && baseline.trials[0] === candidate.trials[0];

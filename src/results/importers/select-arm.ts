@@ -1,7 +1,7 @@
 import { lostOf, outcomesOf } from "../../decide/attempts.ts";
 import type { Stored } from "../../decide/model.ts";
 import { summarise } from "../../decide/summary.ts";
-import { groupBy } from "../../lib/collections.ts";
+import { groupBy, known } from "../../lib/collections.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { suggest } from "../../lib/input/names.ts";
 import type { ArmInfo, TaskInfo, TrialRecord } from "../model.ts";
@@ -20,6 +20,8 @@ export interface ImportedArm {
 export interface ImportedArmTask {
   info: TaskInfo;
   summary: Stored;
+  /** Of the trials that have one. A stored baseline has only their mean. */
+  scores?: number[] | undefined;
   /** Trials that ended in errors alone. */
   lost: number;
 }
@@ -48,8 +50,10 @@ export function selectArm(
   for (const { stored: _, storedControl: __, ...task } of run.header.tasks) {
     if (run.header.kind === "table" && !outcomes.has(task.id) && !lost.has(task.id)) continue;
     const fingerprint = run.fingerprints ? (run.fingerprints.get(name)?.get(task.id) ?? null) : task.fingerprint;
-    const summary = summarise(outcomes.get(task.id) ?? []);
-    tasks.set(task.id, { info: { ...task, fingerprint }, summary, lost: lost.get(task.id)?.length ?? 0 });
+    const done = outcomes.get(task.id) ?? [];
+    const summary = summarise(done);
+    const scores = summary.score == null ? undefined : known(done.map(({ score }) => score));
+    tasks.set(task.id, { info: { ...task, fingerprint }, summary, scores, lost: lost.get(task.id)?.length ?? 0 });
   }
   return { name, info: run.header.arms[name] ?? blankArm({ treatment: name }), tasks, trials, run };
 }

@@ -55,3 +55,12 @@ test("no outcomes make a task take more than twenty trials", () => {
     { seed: 1, numRuns: 500 },
   );
 });
+
+test("under a budget, a surprise waits for every task's first trial, and comes before any second", () => {
+  const tasks = [{ id: "surprising", stored: of(10, 10) }, { id: "new" }];
+  const planner = recordPlanner({ tasks, arm: "current" });
+  const log = new TrialLog();
+  log.add({ ...planner.next(log).needed[0]!, attempt: 0, seed: 0, outcome: "fail" });
+  const order = planner.next(log).needed.toSorted((a, b) => b.priority! - a.priority!);
+  expect(order.slice(0, 3).map(({ task, index }) => `${task} ${index}`)).toEqual(["new 0", "surprising 1", "new 1"]);
+});

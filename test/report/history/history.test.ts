@@ -179,3 +179,15 @@ test.each([
 ])("the remote %s links to %s", (remote, url) => {
   expect(commitUrlOf(remote, "abc")).toBe(url);
 });
+
+test("a run in which every task replayed keeps the model, and so the trend", () => {
+  const branch = recorded([], 0);
+  for (let run = 0; run < 3; run++) branch.record(tasksAt(1, 1, 0), { arm: { model: "m" } });
+  const { runs } = branch;
+  const none = { passed: 0, trials: 0 };
+  runs[1]!.arm.model = null;
+  for (const task of runs[1]!.arm.tasks) Object.assign(task, { replayed: true, planned: none, kept: none });
+  const points = buildHistory("sdk", "main", { runs, warnings: [] }).runs;
+  expect(points.map(({ model, segment, changes }) => [model, segment, changes])).toEqual(Array(3).fill(["m", 0, []]));
+  expect(points[1]!.passRate).toBeCloseTo(2 / 3);
+});
