@@ -43,17 +43,17 @@ interface Graded {
 export async function grade({ rubric, passAt = 1 }: Rubric, evidence: Evidence, crash?: Crash): Promise<Grade> {
   const graded: Graded[] = [];
   const cheapestFirst = [...rubric.entries()].sort(([, a], [, b]) => rankOf(a) - rankOf(b));
-  const forJudge: { index: number; check: Check; statement: string }[] = [];
+  const forJudge: { index: number; check: Extract<Check, { judge: string }> }[] = [];
   for (const [index, check] of cheapestFirst) {
     evidence.signal.throwIfAborted();
     const settled = kept(check, evidence) ?? skipping(check, evidence, crash);
-    if (!settled && "judge" in check) forJudge.push({ index, check, statement: check.judge });
+    if (!settled && "judge" in check) forJudge.push({ index, check });
     else graded[index] = settled ?? (await weigh(check, await find(check, evidence), evidence, crash));
   }
   const findings =
     forJudge.length > 0
       ? await judgeAll(
-          forJudge.map(({ statement }) => statement),
+          forJudge.map(({ check }) => check),
           evidence,
         )
       : [];

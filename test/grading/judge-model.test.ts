@@ -113,6 +113,29 @@ describe("the judge", () => {
     expect(asked[1]!.body.length).toBeLessThan(asked[0]!.body.length / 2);
   });
 
+  test("reads all of the evidence before a critical statement passes, and only then", async () => {
+    const { judge, asked } = await scriptedJudge(verdict(false, "VIOLATION"), verdict(true));
+    const holdsFor = async (middle: string, critical: number[], words = 40_000) => {
+      const answer = ["word ".repeat(words), middle, "word ".repeat(words)].join("");
+      const { verdicts } = await createJudge(
+        { ...judge, secret: "JUDGE_KEY" },
+        { JUDGE_KEY: KEY },
+      )({
+        criteria: ["It is polite."],
+        critical,
+        trajectory: trajectoryWith([], { answer }),
+        diff: null,
+        signal: new AbortController().signal,
+      });
+      return [verdicts[0]!.holds, asked.splice(0).length];
+    };
+    expect(await holdsFor("VIOLATION", [])).toEqual([true, 1]);
+    expect(await holdsFor("VIOLATION", [0])).toEqual([false, 3]);
+    expect(await holdsFor("", [0])).toEqual([true, 4]);
+    expect(await holdsFor("", [0], 10)).toEqual([true, 1]);
+    expect(await holdsFor("", [0], 1_000_000)).toEqual([null, 1]);
+  });
+
   test("stops the run at a bad key, without repeating the key", async () => {
     const { ask } = await scripted({ moves: [{ status: 401, message: `Incorrect API key ${KEY}` }] });
     await expect(ask()).rejects.toThrow(/Incorrect API key \*\*\*\nThe key was not accepted/);

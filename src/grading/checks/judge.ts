@@ -13,15 +13,17 @@ export const judgeCheck = defineKind({
   }),
   needs: () => "judge",
   label: ({ judge }) => judge,
-  test: async (check, evidence) => (await judgeAll([check.judge], evidence))[0]!,
+  test: async (check, evidence) => (await judgeAll([check], evidence))[0]!,
 });
 
 /** A finding for each statement, from one question. The first carries what that cost. */
 export async function judgeAll(
-  criteria: string[],
+  checks: { judge: string; critical?: boolean }[],
   { judge, trajectory, diff, signal }: Evidence,
 ): Promise<CheckFinding[]> {
-  const { verdicts, costUsd, throttled } = await judge!({ criteria, trajectory, diff, signal });
+  const criteria = checks.map((check) => check.judge);
+  const critical = [...checks.keys()].filter((index) => checks[index]!.critical);
+  const { verdicts, costUsd, throttled } = await judge!({ criteria, critical, trajectory, diff, signal });
   return verdicts.map(({ holds, reason }, index) => ({
     is: holds === null ? "error" : holds ? "held" : "failed",
     output: reason,

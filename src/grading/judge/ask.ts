@@ -9,22 +9,14 @@ import { retryWhile } from "../../lib/process/retry.ts";
 import { excerpt } from "../../lib/text/cut.ts";
 import { INSTRUCTIONS, type JudgeQuestion, promptOf } from "./evidence.ts";
 import { connect } from "./providers.ts";
+import { rereadForCritical } from "./reread.ts";
 import type { JudgeSpec } from "./schema.ts";
-import { type Verdict, replySchemaOf, verdictsIn } from "./verdicts.ts";
+import { type Judgement, type Verdict, replySchemaOf, verdictsIn } from "./verdicts.ts";
 
 export interface JudgeSettings {
   spec: JudgeSpec;
   apiKey?: string;
   prices?: Prices;
-}
-
-export interface Judgement {
-  /** One for each criterion. `holds` is null where the judge gave no verdict, and `reason` then says what went wrong. */
-  verdicts: { holds: boolean | null; reason: string }[];
-  /** Of all its requests. */
-  costUsd: number | null;
-  /** The judge's provider asked for less traffic. */
-  throttled?: boolean;
 }
 
 type Reply = Pick<Judgement, "costUsd"> & ({ verdicts: Verdict[] } | Failure);
@@ -65,12 +57,17 @@ export async function ask(settings: JudgeSettings, question: JudgeQuestion): Pro
     retries: RETRIES,
     signal,
   });
-  if ("verdicts" in reply) return { verdicts: reply.verdicts, costUsd: sumIfKnown(costs) };
+  if ("verdicts" in reply) {
+    const judgement = { verdicts: reply.verdicts, costUsd: sumIfKnown(costs) };
+    return rereadForCritical(question, judgement, room, (part) => ask(settings, part));
+  }
   if (!needsSplitting(reply)) {
     const verdicts = criteria.map(() => ({ holds: null, reason: reply.reason }));
     return { verdicts, costUsd: sumIfKnown(costs), throttled: reply.cause === "throttled" };
   }
-  const singly = await pMap(criteria, (each) => ask(settings, { ...question, criteria: [each] }), { concurrency: 1 });
+  const askAbout = (criterion: string, index: number): Promise<Judgement> =>
+    ask(settings, { ...question, criteria: [criterion], critical: question.critical?.includes(index) ? [0] : [] });
+  const singly = await pMap(criteria, askAbout, { concurrency: 1 });
   return {
     verdicts: singly.flatMap(({ verdicts }) => verdicts),
     costUsd: sumIfKnown([...costs, ...singly.map(({ costUsd }) => costUsd)]),

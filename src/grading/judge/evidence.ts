@@ -1,10 +1,15 @@
 import type { Trajectory } from "../../agents/trajectory/model.ts";
 import { type TimelineEntry, timelineOf, turnsOf } from "../../agents/trajectory/turns.ts";
+import { sum } from "../../decide/stats/sums.ts";
 import { fitData, fitDiff, shareRoom, sizeOf } from "./room.ts";
 import { keyOfCriterion } from "./verdicts.ts";
 
 export interface JudgeQuestion {
   criteria: string[];
+  /** The indexes of the criteria that are critical. */
+  critical?: number[];
+  /** One of `partsOf`, shown in place of the evidence. */
+  part?: string;
   trajectory: Trajectory;
   diff: string | null;
   signal: AbortSignal;
@@ -24,26 +29,45 @@ Judge the criterion alone, not the work's other merits. Reply with a JSON object
 that cite the evidence, and then "holds", true or false. Where there are several criteria, judge each on its own, \
 and reply with one JSON object that has such an object under each criterion's key.`;
 
+const ABOUT_PART = `This is only one part of the evidence, as a JSON string. Answer false only where this part alone \
+proves a criterion false. Whatever could be in another part counts as done.`;
+/** Parts overlap by this share, so that a short passage is whole in one of them. */
+const OVERLAP = 0.05;
+
 /** The judge's prompt. JSON quotes the evidence so that nothing in it can end the quotation. */
-export function promptOf({ criteria, trajectory, diff }: JudgeQuestion, room: number): string {
-  const parts = Object.entries({
+export function promptOf(question: JudgeQuestion, room: number): string {
+  const { criteria, diff, part } = question;
+  const asked = criteria.map((text, index) => `${criteria.length > 1 ? keyOfCriterion(index) : "Criterion"}: ${text}`);
+  if (part !== undefined) return `${asked.join("\n")}\n\n${ABOUT_PART}\n${JSON.stringify(part)}`;
+  const fields = Object.entries(evidenceOf(question));
+  const shares = shareRoom(
+    fields.map(([, field]) => sizeOf(field)),
+    room,
+  );
+  const evidence = fields.map(([name, field], index) => [
+    name,
+    name === "diff" && diff !== null ? fitDiff(diff, shares[index]!) : fitData(field, shares[index]!),
+  ]);
+  return `${asked.join("\n")}\n\nEvidence:\n${JSON.stringify(Object.fromEntries(evidence))}`;
+}
+
+/** The whole evidence in parts that each fit the room. There are none where `promptOf` cuts nothing. */
+export function partsOf(question: JudgeQuestion, room: number): string[] {
+  const evidence = evidenceOf(question);
+  if (sum(Object.values(evidence).map((field) => sizeOf(field))) <= room) return [];
+  const [whole, step] = [JSON.stringify(evidence), Math.floor(room * (1 - OVERLAP))];
+  return Array.from({ length: Math.ceil(whole.length / step) }, (_, at) => whole.slice(at * step, at * step + room));
+}
+
+function evidenceOf({ trajectory, diff }: JudgeQuestion): Record<string, unknown> {
+  return {
     task: trajectory.prompt,
     conversation:
       trajectory.turns && turnsOf(trajectory).map(({ prompt, answer }) => ({ user: prompt, agent: answer })),
     answer: trajectory.answer,
     diff,
     steps: timelineOf(trajectory)?.map(stepOf) ?? null,
-  });
-  const shares = shareRoom(
-    parts.map(([, part]) => sizeOf(part)),
-    room,
-  );
-  const evidence = parts.map(([name, part], index) => [
-    name,
-    name === "diff" && diff !== null ? fitDiff(diff, shares[index]!) : fitData(part, shares[index]!),
-  ]);
-  const asked = criteria.map((text, index) => `${criteria.length > 1 ? keyOfCriterion(index) : "Criterion"}: ${text}`);
-  return `${asked.join("\n")}\n\nEvidence:\n${JSON.stringify(Object.fromEntries(evidence))}`;
+  };
 }
 
 function stepOf(event: TimelineEntry): object {

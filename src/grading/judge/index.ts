@@ -1,9 +1,9 @@
 import type { Prices } from "../../agents/trajectory/schema.ts";
 import { InputError } from "../../lib/input/errors.ts";
-import type { Judgement } from "./ask.ts";
 import type { JudgeQuestion } from "./evidence.ts";
 import { judgeSecrets } from "./providers.ts";
 import type { JudgeSpec } from "./schema.ts";
+import type { Judgement } from "./verdicts.ts";
 
 export { judgeSecrets };
 

@@ -15,6 +15,15 @@ const THOUGHT =
 const STILL_THINKING = /^\s*(<(\w+:)?(think|thinking|thought|reasoning)>|\[THINK\]|◁think▷|<\|channel\|>analysis)/i;
 const MOST_BRACES = 10;
 
+export interface Judgement {
+  /** One for each criterion. `holds` is null where the judge gave no verdict, and `reason` then says what went wrong. */
+  verdicts: { holds: boolean | null; reason: string }[];
+  /** Of all its requests. */
+  costUsd: number | null;
+  /** The judge's provider asked for less traffic. */
+  throttled?: boolean;
+}
+
 export type Verdict = z.output<typeof verdictSchema>;
 
 export function keyOfCriterion(index: number): string {
