@@ -82,7 +82,7 @@ export function describeChecked({ validated, cost }: CheckedSuite): string {
 export function describeNext({ suite, action, secrets }: Initialised, env: NodeJS.ProcessEnv): string {
   const lines = [
     "",
-    "Next, for a scorecard of the agent with and without your setup:",
+    "Next, for a scorecard of each treatment:",
     ...unsetIn(env, secrets).map((name) => `  export ${name}=...`),
     `  benchgate run ${quote(suite)} --trials 1`,
   ];
@@ -112,5 +112,8 @@ function describeCost({ firstRecord, everyTask, oneSkill }: CostEstimate): strin
     row("Recording the first baseline", firstRecord),
     ...(oneSkill ? [row("A pull request that edits one skill's body", oneSkill)] : []),
     row("A pull request that affects every task", everyTask),
+    ...(oneSkill && oneSkill.trials > everyTask.trials
+      ? ["  Where few tasks run, each needs more trials to rule out a drop."]
+      : []),
   ];
 }

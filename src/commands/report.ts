@@ -6,6 +6,7 @@ import { type Result, resultOf } from "../report/scorecard/result.ts";
 import { FILES } from "../results/files.ts";
 import type { ScoreOptions } from "../results/importers/model.ts";
 import type { Run } from "../results/model.ts";
+import { withVersions } from "./bisect/saved.ts";
 import { outBeside, readInput } from "./shared/derived-run.ts";
 import type { CommandContext } from "./shared/options.ts";
 
@@ -21,7 +22,7 @@ export async function reportCommand(
   context: CommandContext,
 ): Promise<{ run: Run; out: string }> {
   const run = await readInput(options.path, options, context);
-  return { run: options.public ? publicRun(run) : run, out: folderFor(run, options, context.cwd) };
+  return { run: withVersions(options.public ? publicRun(run) : run), out: folderFor(run, options, context.cwd) };
 }
 
 /** A run may be redrawn in its own folder. Nothing else goes among a run's files, nor over an input. */

@@ -5,8 +5,11 @@ import { openObject } from "../lib/input/open-object.ts";
 /** A piece of the change that reached the agent in tasks that got worse. It is not proof of the cause. */
 const seenChangeSchema = openObject({
   tasks: z.array(z.string()),
-  /** Replay's first difference; a file that a failing trial read, or only a passing one; the agent's instructions. */
-  how: z.enum(["replay", "read", "read-on-base", "instructions"]),
+  /**
+   * Replay's first difference; a file that a failing trial read, or only a passing one; the agent's instructions;
+   * another hunk in the file of replay's first difference, which the agent may not have seen.
+   */
+  how: z.enum(["replay", "read", "read-on-base", "instructions", "same-file"]),
   /** For `replay`. */
   step: differenceSchema.shape.step.optional(),
   part: differenceSchema.shape.part.optional(),

@@ -277,6 +277,8 @@ export const endingSchema = openObject({
   load: z.array(loadLevelSchema).optional(),
   /** The same for a typical partial break, which leaves 5%, 30% or 50% of the task's pass rate. */
   typicalCatchRate: z.number().optional(),
+  /** For `bisect`: its result in a sentence, and by arm, which part of the change each version has. */
+  bisection: openObject({ headline: z.string(), versions: z.record(z.string(), z.string()) }).optional(),
   /** For `run --certify`. */
   certificates: z.array(certificateSchema).optional(),
 });

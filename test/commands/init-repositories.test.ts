@@ -163,3 +163,13 @@ test("settings that are not secret are copied as they are", () => {
   };
   expect(withoutSecrets("db", spec)).toEqual(spec);
 });
+
+test("an agent that is the product gets one treatment, and its first record names a task that never passes", async () => {
+  const repo = repository({ "agent.sh": "echo bye\n" });
+  await repo.run("init", "--name", "mine", "--command", "sh agent.sh");
+  const { treatments, gate } = parse(repo.read("suites/mine/suite.yaml"));
+  expect([Object.keys(treatments), gate.control]).toEqual([["current"], undefined]);
+  repo.commit({});
+  const { stdout } = await repo.run("record", "suites/mine");
+  expect(stdout).toContain('first-task passed 0 of 5 trials. It fails the check answer contains "hello"');
+});

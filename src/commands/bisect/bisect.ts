@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import { DEFAULT_TRIALS } from "../../decide/bisect/limits.ts";
 import { search } from "../../decide/bisect/search.ts";
 import { InputError } from "../../lib/input/errors.ts";
 import { suggest } from "../../lib/input/names.ts";
 import { commandLine } from "../../lib/text/command-line.ts";
 import { plural } from "../../lib/text/format.ts";
+import { FILES, writeJson } from "../../results/files.ts";
 import type { Suite, Task } from "../../suite/model.ts";
 import { withStoredVersions } from "../gate/gate.ts";
 import { readGateSetup, withSecretsExplained } from "../gate/setup.ts";
@@ -16,6 +18,7 @@ import { withOutputLocked } from "../shared/run-context.ts";
 import { RealExperiments } from "./experiments.ts";
 import { PartialArms } from "./partial-arms.ts";
 import { type Bisection, bisectionOf } from "./result.ts";
+import { summaryOf } from "./saved.ts";
 import { splitChange } from "./split-change.ts";
 
 export interface BisectOptions extends Omit<GateCommandOptions, "task" | "tag" | "shard" | "merge" | "accept"> {
@@ -65,15 +68,18 @@ export function bisectCommand({ task: id, ...options }: BisectOptions, caller: C
       change.parts.map(({ file }) => file),
       experiments,
     );
-    return bisectionOf(finding, {
+    const ended = run.end({});
+    const { found, places } = bisectionOf(finding, {
       setup,
       task,
       parts: change.parts,
       arms,
       experiments,
-      run: run.end({}),
+      run: ended,
       runner: prepared.runner,
     });
+    writeJson(join(context.options.out, FILES.ending), { ...ended.ending, bisection: summaryOf(found, places) });
+    return found;
   });
 }
 

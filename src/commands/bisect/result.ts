@@ -2,6 +2,7 @@ import { spentOf } from "../../decide/attempts.ts";
 import { MOST_FAILED_BUILDS } from "../../decide/bisect/limits.ts";
 import type { Finding, Observation, Subset } from "../../decide/bisect/model.ts";
 import { rounded, sum } from "../../decide/stats/sums.ts";
+import { known } from "../../lib/collections.ts";
 import { withinAny } from "../../lib/input/paths.ts";
 import type { Run } from "../../results/model.ts";
 import type { Task } from "../../suite/model.ts";
@@ -68,10 +69,11 @@ const MOST_SUSPECTS = 5;
 const LEAST_SUSPICION = 0.1;
 const IN_ONE_FILE = 0.95;
 
+/** With the place of every hunk, as `file:line`. */
 export function bisectionOf(
   finding: Finding,
   { setup, task, parts, arms, experiments, run, runner }: Facts,
-): Bisection {
+): { found: Bisection; places: string[] } {
   const { result, confidence, regressed, suspicion, observations } = finding;
   const ofChange = redactorOfChange(setup, runner.env);
   const redact = (text: string): string => ofChange(runner.redact(text));
@@ -99,7 +101,7 @@ export function bisectionOf(
   const check = run.trials.find(({ checks }) => checks?.[measure - 1])?.checks?.[measure - 1]?.name;
   const error =
     stop === "errors" && !task.holdout ? run.trials.findLast(({ outcome }) => outcome === "error")?.cause : null;
-  return {
+  const found: Bisection = {
     task: task.id,
     result,
     confidence: confidence && rounded(confidence),
@@ -129,6 +131,7 @@ export function bisectionOf(
       ...(task.holdout && finding.measure > 0 && result !== "none" ? [BY_CHECK] : []),
     ],
   };
+  return { found, places: parts.map((part) => redact(known([part.file, part.line]).join(":"))) };
 }
 
 const NEW_START =

@@ -37,7 +37,7 @@ export function describeBisection(found: Bisection): Block[] {
   ];
 }
 
-function headlineOf({ task, result, cause, confidence, regressed, file }: Bisection): Line {
+export function headlineOf({ task, result, cause, confidence, regressed, file }: Bisection): Line {
   const [id, sure] = [code(task), `(${percent(confidence)} sure)`];
   const places = (word: string): Line => joined(cause.map(placeOf), word);
   switch (result) {

@@ -61,7 +61,7 @@ export function starterTasks(
   notes.push(...uncovered(skills.filter((skill) => !ofSkills.get(skill)!.some((task) => distinct.includes(task)))));
   if (distinct.length + evals.length > 0) return distinct.sort((a, b) => a.id.localeCompare(b.id, "en"));
   notes.push(
-    "The suite's one task is a placeholder that tests nothing of yours. Replace it with real tasks, and add what you ship to the second entry under `treatments`.",
+    "The suite's one task is a placeholder that tests nothing of yours. Replace it with real tasks, and add what you ship to the last entry under `treatments`.",
   );
   return [FIRST_TASK];
 }
@@ -158,9 +158,9 @@ function commandTask(name: string): StarterTask {
 
 const FIRST_TASK: StarterTask = {
   id: "first-task",
-  prompt: "Write the word hello into out.txt.",
+  prompt: "Reply with the word hello, in lower case.",
   tags: [],
-  rubric: [{ file: "out.txt", contains: "hello" }],
+  rubric: [{ answer: { contains: "hello" } }],
 };
 
 /** A task for each heading with a command under it: the agent must come up with that command. */

@@ -52,17 +52,18 @@ export function draftSuite(
   const judge = evals.some(({ isJudged }) => isJudged) ? judgeFor(agent) : undefined;
   const count = starters.length + sum(evals.map(({ ids }) => ids.length));
   const large = count > LARGE.tasks ? LARGE : undefined;
+  const plain = withoutEmpty({ agent: withoutEmpty(agent), secrets: keys });
+  const added = treatedOf(found, agent, secrets.length > keys.length ? secrets : []);
+  // The agent is then what the repository ships, and a control would run the same thing twice.
+  const isAlone = "command" in agent && Object.keys(added).length === 0;
   const document = new Document({
     name,
-    treatments: {
-      plain: withoutEmpty({ agent: withoutEmpty(agent), secrets: keys }),
-      [treated]: treatedOf(found, agent, secrets.length > keys.length ? secrets : []),
-    },
+    treatments: isAlone ? { current: plain } : { plain, [treated]: { extends: "plain", ...added } },
     judge,
     tasks: [...(evals.length > 0 ? [{ include: includesOf(found, dir) }] : []), ...starters.map(withoutEmpty)],
     gate: {
-      treatment: treated,
-      control: evals.length > 0 ? undefined : "plain",
+      treatment: isAlone ? "current" : treated,
+      control: isAlone || evals.length > 0 ? undefined : "plain",
       budget: { trials: Math.max(LEAST_BUDGET, Math.ceil((count * TRIALS_PER_TASK) / 100) * 100) },
     },
     run: large && { concurrency: large.concurrency },
@@ -172,7 +173,6 @@ function treatedOf(found: SuiteContents, agent: AgentSpec, secrets: string[]): o
   );
   const named = [...skills, ...plugins, ...(instructions ? [instructions.path] : [])];
   return withoutEmpty({
-    extends: "plain",
     secrets,
     build: [...steps].join(steps.size > 3 ? " &&\n" : " && ") || undefined,
     setup: installs ? 'npm install --no-audit --no-fund --prefix . --install-links "$BENCHGATE_SOURCE"' : undefined,

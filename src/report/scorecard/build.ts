@@ -72,6 +72,7 @@ function factsOf(run: Run): ScorecardData {
     slices: slicesOf(tasks),
     faults,
     load: ending.load?.map((level) => loadFiguresOf(level, byArm.get(level.arm) ?? [], holdouts)),
+    bisection: ending.bisection?.headline,
     frictions: frictionsOf(names, open, header.tasks),
     certificates,
     catchRate: ending.catchRate ?? null,

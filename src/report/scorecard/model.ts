@@ -34,6 +34,8 @@ export interface ScorecardData {
   faults: FaultsMet[];
   /** For `run --load`, whose arms are concurrencies. */
   load?: LoadFigures[];
+  /** For `bisect`, whose arms are parts of the change: its result in a sentence. */
+  bisection?: string;
   /** The costliest first. */
   frictions: FrictionGroup[];
   certificates: Certificate[];

@@ -45,6 +45,14 @@ test("the gate's command names the bad hunk of uncommitted work, as safe text, a
   expect(stdout).toContain("│ - Look it up.\n  │ + Just guess ␇[redacted].");
   expect(stdout).toMatch(/the base with only this hunk +0\/\d+\nthe change without this hunk +(\d+)\/\1/);
   expect([exitCode, state(), readdirSync(TMPDIR)]).toEqual([0, before, []]);
+
+  const report = await repo.run("report", ".benchgate/bisect");
+  expect(report.stdout).toMatch(/^● \S+ b regressed because of docs\/gu idé\.md:3 /);
+  expect(report.stdout).toMatch(/^only docs\/gu idé\.md:3 +0\/\d/m);
+  expect(report.stdout).toMatch(/^all but docs\/gu idé\.md:3 +(\d+)\/\1/m);
+  const shared = await repo.run("report", ".benchgate/bisect", "--public");
+  expect(shared.stdout).toMatch(/trials of a bisection.*part of the change/s);
+  expect(shared.stdout).not.toContain("idé");
 });
 
 test("it finds a setting and a hunk that are only bad together, past a part that does not build alone", async () => {

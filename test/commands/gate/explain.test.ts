@@ -7,6 +7,7 @@ import { scriptsIn } from "../../../src/commands/gate/explain/test-edits.ts";
 import { hashFiles } from "../../../src/git/snapshot.ts";
 import { buildScorecard } from "../../../src/report/scorecard/build.ts";
 import { renderMarkdown } from "../../../src/report/scorecard/markdown.ts";
+import { trialSchema } from "../../../src/results/model.ts";
 import { RELIABLE, redraw, runOf } from "../../report/scorecard/runs.ts";
 import { benchgate, repository } from "../../support/cli.ts";
 import { folder } from "../../support/folders.ts";
@@ -70,6 +71,26 @@ test("the comment shows replay's first difference, but none of a holdout or of a
   );
   expect(comment).toContain("**MCP tools:** this change removes `acme.get`, and adds `acme.fetch`.");
   expect(comment).not.toContain("hush");
+});
+
+test("a harmless first difference in a system prompt does not hide the hunk that the failing check names", () => {
+  const difference = { step: 0, part: "system" as const, before: "Be kind.", after: "Be very kind." };
+  const run = runOf({
+    tasks: [{ id: "returns", status: "regressed", replay: { result: "diverged", replays: 1, difference } }],
+    reasons: [{ kind: "task", verdict: "regression", task: "returns", text: "" }],
+  });
+  const checks = [{ name: 'answer contains "30 days"', kind: "answer", critical: false, status: "failed", output: "" }];
+  const trial = { task: "returns", arm: "candidate", phase: "screen", index: 0, attempt: 0, seed: 0, planned: true };
+  run.trials.push(trialSchema.parse({ ...trial, outcome: "fail", checks }));
+  const policy = (...lines: string[]) => ({ "policy.md": lines.join("\n\n") });
+  const hunksOf = hunksBetween(
+    policy("Be kind.", "a", "b", "Returns: 30 days"),
+    policy("Be very kind.", "A", "B", "Returns: soon"),
+  );
+  run.ending.seen = seenChanges(run, { files: ["policy.md"], hunksOf, instructions: [], redact: (text) => text });
+  expect(renderMarkdown(buildScorecard(run))).toMatch(
+    /system prompt, in `policy.md:1`.*same file also changed\*\*, in `policy.md:7`.*These are leads/s,
+  );
 });
 
 test.each([

@@ -80,23 +80,37 @@ function seenIn({ replay }: TaskInfo, trials: TrialRecord[], dir: string | undef
   if (hunk) {
     // The first difference may be harmless, and a later one the cause.
     const first = { how: "replay" as const, step, part, ...placed(hunk) };
-    return [first, ...read.filter(({ diff }) => diff !== first.diff)].slice(0, MOST.hunksPerTask);
+    // Replay stops there, so the rest of a file that no tool read, such as a system prompt, would go unmentioned.
+    const others = (sources.has(hunk.file) ? [] : change.hunksOf(hunk.file)).filter(
+      ({ start }) => start !== hunk.start,
+    );
+    const rest = likeliestFirst(others, failing, passing, failedChecks(trials)).map((other) => ({
+      how: "same-file" as const,
+      ...placed(other),
+    }));
+    return [first, ...read.filter(({ diff }) => diff !== first.diff), ...rest].slice(0, MOST.hunksPerTask);
   }
   const [removed = [], added = []] = [before, after].map((text) => (text ? change.redact(text).split("\n") : []));
   if (removed.length + added.length === 0) return read;
   return [{ how: "replay", step, part, diff: diffText({ removed, added }) }, ...read];
 }
 
+function failedChecks(trials: TrialRecord[]): string[] {
+  return trials
+    .flatMap(({ arm, checks = [] }) => (arm === "candidate" ? checks : []))
+    .flatMap(({ name, status }) => (status === "failed" ? name : []));
+}
+
 function placed(hunk: Hunk): Pick<Seen, "file" | "line" | "diff"> {
   return { file: hunk.file, line: hunk.line, diff: diffText(hunk) };
 }
 
-/** First the hunks whose new words only failing trials used, or whose old words only passing ones did. */
-function likeliestFirst(hunks: Hunk[], failing: ToolCall[], passing: ToolCall[]): Hunk[] {
+/** First the hunks whose new words only failing trials used, or whose old words only passing ones did or `checks` name. */
+function likeliestFirst(hunks: Hunk[], failing: ToolCall[], passing: ToolCall[], checks: string[] = []): Hunk[] {
   const wordsIn = (texts: string[]): Set<string> => new Set(texts.join(" ").match(/[\p{L}\p{N}_-]{2,}/gu));
   const used = (calls: ToolCall[]): Set<string> => wordsIn(calls.map(({ input }) => JSON.stringify(input ?? "")));
   const only = (words: Set<string>, others: Set<string>): string[] => [...words].filter((word) => !others.has(word));
-  const [inFailing, inPassing] = [used(failing), used(passing)];
+  const [inFailing, inPassing] = [used(failing), new Set([...used(passing), ...wordsIn(checks)])];
   const scored = hunks.map((hunk) => {
     const [added, removed] = [wordsIn(hunk.added), wordsIn(hunk.removed)];
     const gained = only(added, removed).filter((word) => inFailing.has(word) && !inPassing.has(word));

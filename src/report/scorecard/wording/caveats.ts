@@ -1,6 +1,6 @@
 import { METRIC_TABLE } from "../../../decide/metrics.ts";
 import { plural, whole } from "../../../lib/text/format.ts";
-import { isImported, isPaired, labelOf, leadArm } from "../arms.ts";
+import { cellIn, isImported, isPaired, labelOf, leadArm } from "../arms.ts";
 import { SHOWN_METRICS } from "../metrics.ts";
 import type { ScorecardData } from "../model.ts";
 import { replayedCount } from "./replay.ts";
@@ -18,7 +18,9 @@ export function caveatsOf(card: ScorecardData): string[] {
     `These results cover ${plural(lead.tasks, "task")} under these conditions. They do not apply to other tasks, agents or models.`,
     replayed > 0 &&
       `Figures leave out the ${plural(replayed, "task")} that replayed unchanged. A replay does not count as a trial.`,
-    lead.figures.passRate.n === lead.tasks && "With one trial per task, a single task's result is weak evidence.",
+    lead.figures.passRate.n === lead.tasks &&
+      card.tasks.every((task) => (cellIn(card, task, lead.name)?.trials ?? 0) <= 1) &&
+      "With one trial per task, a single task's result is weak evidence.",
     card.kind === "gate" &&
       "Pass rates leave out the follow-up trials that were run because of a failure, since those would bias them.",
     stored.length > 0 && `Figures for ${stored.join(" and ")} come from stored trials, run at another time.`,

@@ -105,6 +105,7 @@ function recorded(card: ScorecardData): Line {
 }
 
 function scored(card: ScorecardData): Line {
+  if (card.bisection) return sentence(card.bisection);
   if (card.load) return loadHeadline(card);
   const { certificates } = card;
   if (certificates.length > 0) {

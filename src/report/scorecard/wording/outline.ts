@@ -14,11 +14,20 @@ import { firedWords, unfiredWords } from "./faults.ts";
 import * as findings from "./findings.ts";
 import { headlineOf, idsWith, reasonInHeadline, toneOf } from "./headline.ts";
 import { loadBlocks } from "./load.ts";
-import { regressedWords } from "./regressed.ts";
+import { neverPassedWords, regressedWords } from "./regressed.ts";
 import { replayedCount, whyLiveWords } from "./replay.ts";
 import { seenBlocks, testEditWords, toolListChange } from "./seen.ts";
 import { bySkill, hasSkillGroups, otherSlices, skillTable } from "./skills.ts";
-import { byUrgency, figureTable, errorLineOf, passKTable, previewTable, sliceTable, taskTable } from "./tables.ts";
+import {
+  byUrgency,
+  figureTable,
+  errorLineOf,
+  passKTable,
+  previewTable,
+  sliceTable,
+  taskTable,
+  versionTable,
+} from "./tables.ts";
 import { withDefinitions } from "./terms.ts";
 
 export interface Links {
@@ -58,6 +67,7 @@ export function outlineOf(card: Scorecard, limits: DisplayLimits, links: Links =
     changed: changedTasks(card, limits),
     findings: [
       ...loadBlocks(card),
+      list(neverPassedWords(card), limits),
       ...found(testEditWords, findings.clearRises),
       ...changeOf(card, limits),
       ...bisectBlocks(card),
@@ -202,6 +212,7 @@ function liftsOf(card: Scorecard, comparisons: ArmComparison[], limits: DisplayL
 }
 
 function allTasks(card: Scorecard, limits: DisplayLimits): Block[] {
+  if (card.bisection) return [versionTable(card)];
   if (
     card.tasks.every(({ cells, replayed }) => !replayed && cells.every(({ trials, errors }) => trials + errors === 0))
   )

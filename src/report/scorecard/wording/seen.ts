@@ -26,12 +26,13 @@ export function seenBlocks(card: ScorecardData, { items }: Pick<DisplayLimits, "
   const namesTasks = task === undefined && new Set(all.map(({ tasks }) => tasks.join("\n"))).size > 1;
   const more =
     all.length > shown.length ? ` The report shows ${whole(all.length - shown.length)} more, on each task's page.` : "";
+  const what = shown.some(({ how }) => how === "same-file") ? "These are leads" : "This is what the agent saw";
   return [
     ...shown.flatMap((seen): Block[] => [
       paragraph(line`${seenWords(seen)}${namesTasks ? line` (${names(seen.tasks, MOST_NAMED)})` : []}:`),
       { kind: "diff", text: seen.diff },
     ]),
-    { kind: "small", line: [`This is what the agent saw, not proof of the cause.${task === undefined ? more : ""}`] },
+    { kind: "small", line: [`${what}, not proof of the cause.${task === undefined ? more : ""}`] },
   ];
 }
 
@@ -48,6 +49,8 @@ export function seenWords({ how, step = 0, part, file, line: at }: SeenChange): 
       return line`${strong("The agent read a file with this change")}, in ${place}`;
     case "read-on-base":
       return line`${strong("The agent read this file on the base only.")} It changed in ${place}`;
+    case "same-file":
+      return line`${strong("The same file also changed")}, in ${place}`;
     case "instructions":
       return line`${strong("The agent's instructions have this change")}, in ${place}`;
   }

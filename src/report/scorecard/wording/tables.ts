@@ -80,6 +80,18 @@ export function taskTable(card: ScorecardData, tasks: TaskRow[], { wide = false 
   );
 }
 
+/** A bisection has one task and many arms, so each arm gets a row. */
+export function versionTable({ arms, tasks: [task] }: ScorecardData): TableBlock {
+  return table(
+    [{ title: "version" }, { title: "passed", numeric: true }, { title: "failing check" }],
+    (task?.cells ?? []).flatMap((cell, index) =>
+      cell.trials + cell.errors === 0
+        ? []
+        : [[[arms[index]!.name], countWords(cell, null), cell.failure ? failureWords(cell.failure) : []]],
+    ),
+  );
+}
+
 export function previewTable(previews: Preview[]): TableBlock {
   return table(
     [{ title: "task" }, { title: "status" }, { title: "this change", numeric: true }, { title: "failing check" }],
