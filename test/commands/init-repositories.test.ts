@@ -29,7 +29,7 @@ test("existing evals are included in place, with a judge and the cost, and one t
   expect(suite.tasks).toEqual([{ include: ["../../skills/*/evals/evals.json", "!../../skills/c/evals/evals.json"] }]);
   expect(suite.judge.model).toMatch(/^openai\//);
   expect(stdout).toMatch(
-    /Skipped skills\/c\/evals\/evals.json:1:2.*4 tasks.*first baseline: 20 trials, \$\d.*one skill's body: 8 trials.*every task: 14 trials/s,
+    /Skipped skills\/c\/evals\/evals.json:1:2.*4 tasks.*first baseline: 20 trials, \$\d.*one skill's body: 7 trials.*every task: 15 trials/s,
   );
 });
 

@@ -116,7 +116,7 @@ describe("scores", () => {
       new Set(["pass 0.9", "pass 0.3"]),
     );
     expect(repo.result().reasons[0].text).toMatch(
-      /scored 30% with this change and 90% on the base.* Checks lost: "signs"\.$/,
+      /scored 30% with this change and 90% on the base.* Checks lost: `signs`\.$/,
     );
   });
 });

@@ -26,7 +26,10 @@ export function summaryOf(found: Bisection, places: string[]): NonNullable<Endin
 export function withVersions(run: Run): Run {
   const { header, trials, ending } = run;
   if (!ending.bisection && !trials.some(({ phase }) => phase === "bisect")) return run;
-  const bisection = ending.bisection ?? { headline: "the trials of a bisection, without its result", versions: {} };
+  const bisection = ending.bisection ?? {
+    headline: `the trials of a bisection of \`${header.tasks[0]?.id}\`, without its result`,
+    versions: {},
+  };
   const labels: Record<string, string> = { ...bisection.versions, ...ENDS };
   const names = new Map<string, string>();
   const uses = new Map<string, number>();

@@ -63,7 +63,7 @@ function scoreChange(test: ScoreTest): string {
 }
 
 function lostText(checks: readonly string[]): string {
-  const names = checks.slice(0, MOST_CHECKS).map((name) => `"${firstLine(name, LONGEST_NAME)}"`);
+  const names = checks.slice(0, MOST_CHECKS).map((name) => `\`${firstLine(name, LONGEST_NAME).replaceAll("`", "'")}\``);
   const more = checks.length > MOST_CHECKS ? ` and ${checks.length - MOST_CHECKS} more` : "";
   return checks.length > 0 ? ` Checks lost: ${names.join(", ")}${more}.` : "";
 }

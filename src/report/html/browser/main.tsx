@@ -2,7 +2,9 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { known } from "../../../lib/collections.ts";
 import { oneLine } from "../../../lib/text/escape.ts";
+import { versionTable } from "../../scorecard/wording/tables.ts";
 import { Conditions, SkillsAndTools } from "./about.tsx";
+import { Blocks, Section } from "./components.tsx";
 import "./report.css";
 import { AllFigures, Reliability, Skills, Slices } from "./figures.tsx";
 import { WhereToImprove } from "./improve.tsx";
@@ -40,6 +42,21 @@ function App(): JSX.Element {
 }
 
 function Overview(): JSX.Element {
+  // The search chose each trial by the ones before, so rates and intervals would mislead.
+  if (card.bisection) {
+    return (
+      <>
+        <Verdict />
+        <Section
+          title="Versions tried"
+          note="Each is the base with part of the change. Open the task to see their trials."
+        >
+          <Blocks blocks={[versionTable(card)]} />
+        </Section>
+        <Conditions />
+      </>
+    );
+  }
   return (
     <>
       <Verdict />
