@@ -11,6 +11,7 @@ describe("an agent's report", () => {
     expect(parse({ costUsd: "0.4", inputTokens: 10, mine: 1 })).toEqual({
       inputTokens: 10,
       problem: expect.stringContaining("at costUsd"),
+      stepsUnreadable: false,
     });
   });
 
@@ -24,13 +25,16 @@ describe("an agent's report", () => {
 
   test("may be saved with a byte order mark, as UTF-8 or as PowerShell's UTF-16", () => {
     const text = '\uFEFF{"costUsd": 1}\r\n';
-    expect(parseReport(Buffer.from(text))).toEqual({ costUsd: 1 });
-    expect(parseReport(Buffer.from(text, "utf16le"))).toEqual({ costUsd: 1 });
+    expect(parseReport(Buffer.from(text))).toEqual({ costUsd: 1, stepsUnreadable: false });
+    expect(parseReport(Buffer.from(text, "utf16le"))).toEqual({ costUsd: 1, stepsUnreadable: false });
   });
 
   test("is refused where it is nested without end", () => {
     const report = `{"steps": [{"tool": "a", "input": ${"[".repeat(1e5)}${"]".repeat(1e5)}}]}`;
-    expect(parseReport(Buffer.from(report))).toEqual({ problem: expect.stringContaining("nesting") });
+    expect(parseReport(Buffer.from(report))).toEqual({
+      problem: expect.stringContaining("nesting"),
+      stepsUnreadable: true,
+    });
   });
 
   test("says what is wrong where damage has cost it a figure, and never throws", () => {

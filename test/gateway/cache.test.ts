@@ -70,5 +70,8 @@ test.for<[string, Partial<Recording>]>([
     ...more,
   };
   await cache.write("base", taskOf("a"), { recordings: [recording], varying: [] });
-  expect(await screenTask({ cache } as never, {} as never, taskOf("a") as never)).toEqual({ result, replays: 0 });
+  expect(await screenTask({ cache } as never, { baseline: {} } as never, taskOf("a") as never)).toEqual({
+    result,
+    replays: 0,
+  });
 });

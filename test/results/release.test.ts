@@ -30,6 +30,8 @@ test("its run's folder opens whole, and gives every field that it gave then", as
   // Intervals are computed again, and the release found its quantiles to only about eight decimals.
   const parse = (json: string) =>
     JSON.parse(json, (key, value) => (["low", "high"].includes(key) && value ? Number(value.toFixed(8)) : value));
-  expect(parse(stdout)).toMatchObject(parse(readFileSync(join(RELEASE, "out/result.json"), "utf8")));
+  // Caveats are sentences for people, which are worded again too.
+  const { caveats, ...released } = parse(readFileSync(join(RELEASE, "out/result.json"), "utf8"));
+  expect(parse(stdout)).toMatchObject({ ...released, caveats: caveats.map(() => expect.any(String)) });
   expect(JSON.parse(stdout).verdict).toBe("regression");
 });

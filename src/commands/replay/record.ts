@@ -1,7 +1,6 @@
-import { RULE } from "../../decide/constants.ts";
 import type { RecordTask } from "../../decide/plans/record.ts";
 import type { RecordingSet } from "../../gateway/replay/cache.ts";
-import { RECORDINGS_PER_TASK, isOld } from "../../gateway/replay/limits.ts";
+import { ENOUGH_RECORDINGS, RECORDINGS_PER_TASK, isOld } from "../../gateway/replay/limits.ts";
 import type { Recording } from "../../gateway/replay/recording.ts";
 import { plural } from "../../lib/text/format.ts";
 import type { TaskReplay } from "../../results/replay.ts";
@@ -50,8 +49,8 @@ export async function replayRecord(
     const { replay, set } = await carryOver(replayer, arm, task);
     await replayer.save(() => cache.write("base", task, set));
     const stored = nextWindow.counts(arm.treatment.name, task)?.trials ?? 0;
-    // A merged change brings three recordings, and the one trial that the store needs anyway makes them enough.
-    const lacking = RECORDINGS_PER_TASK - set.recordings.length - Number(set.recordings.length >= RULE.criticalTrials);
+    // A merged change brings as many recordings as the gate needed trials. They are only made enough to clear a task.
+    const lacking = set.recordings.length === 0 ? RECORDINGS_PER_TASK : ENOUGH_RECORDINGS - set.recordings.length;
     if (replay.result !== "cleared") return { replay, trials: Math.max(1, lacking) };
     const trials = Math.max(lacking, RECORDINGS_PER_TASK - stored, Number(checksDrift || accepted(task.id)));
     return { trials, replay: trials === 0 ? replay : { result: "upkeep" as const, replays: replay.replays } };

@@ -3,7 +3,7 @@ import { METRICS } from "../../decide/metrics.ts";
 import type { Policy } from "../../decide/policy.ts";
 import { mean, sumIfKnown } from "../../decide/stats/sums.ts";
 import type { RecordingSet } from "../../gateway/replay/cache.ts";
-import { isOld } from "../../gateway/replay/limits.ts";
+import { ENOUGH_RECORDINGS, isOld } from "../../gateway/replay/limits.ts";
 import type { Recording } from "../../gateway/replay/recording.ts";
 import { recordOf } from "../../lib/collections.ts";
 import type { TrialReport } from "../../results/model.ts";
@@ -13,8 +13,6 @@ import type { PreparedArm } from "../../trial/model.ts";
 import { type Replay, replayTrial } from "../../trial/replay-trial.ts";
 import type { Replayer } from "./replayer.ts";
 
-/** Fewer recordings than this clear a task only if they have no unexplained failure, and never one with a critical check. */
-const ENOUGH = RULE.criticalTrials;
 /** A replay's time is an estimate, and so may be this far off. */
 const SLACK_SECONDS = 2;
 
@@ -59,7 +57,7 @@ async function byRecordings(
   if (recordings.some(({ tooLarge }) => tooLarge)) return { result: "too-large", replays: 0 };
   // An earlier push's failure was already compared with this base, and running it again would tell nothing new.
   const hasOpenFailure = baseline !== undefined && recordings.some(({ outcome }) => outcome === "fail");
-  if (recordings.length < ENOUGH && (isCritical || hasOpenFailure)) {
+  if (recordings.length < ENOUGH_RECORDINGS && (isCritical || hasOpenFailure)) {
     return { result: "too-few", replays: 0 };
   }
 

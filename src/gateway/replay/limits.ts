@@ -1,6 +1,9 @@
-const MEGABYTE = 1024 * 1024;
+import { RULE } from "../../decide/constants.ts";
+import { MEGABYTE } from "../../lib/input/text.ts";
 
 export const RECORDINGS_PER_TASK = 5;
+/** Fewer clear a task only if they have no unexplained failure, and never one with a critical check. */
+export const ENOUGH_RECORDINGS = RULE.criticalTrials;
 /** The model behind a name changes over time, and a recording does not. */
 export const OLDEST_DAYS = 30;
 /** Characters, before compression. */
