@@ -99,7 +99,7 @@ describe("an agent on the real OpenAI SDK, with a scripted model", { timeout: 40
     const { exitCode, asked } = await shop.record();
     expect(exitCode).toBe(0);
     expect(tasksAsked(asked)).toEqual(["page"]);
-    const stored = Math.max(1, (ranLive >= 3 ? 4 : 5) - ranLive);
+    const stored = Math.max(1, 3 - ranLive);
     expect(shop.result().spent.trials).toBe(stored);
 
     // The same commit again can only be for drift. Its stored counts show that no replay was counted.

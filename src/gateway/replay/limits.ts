@@ -1,5 +1,6 @@
 import { RULE } from "../../decide/constants.ts";
-import { MEGABYTE } from "../../lib/input/text.ts";
+
+const MEGABYTE = 1024 * 1024;
 
 export const RECORDINGS_PER_TASK = 5;
 /** Fewer clear a task only if they have no unexplained failure, and never one with a critical check. */
