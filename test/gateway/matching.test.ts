@@ -43,6 +43,7 @@ const NOISE = [
   ],
   ["hi\n<shellId: 5 completed with exit code 0>", "hi\n<shellId: 6 completed with exit code 0>"],
   ["Exit Code: 3\nProcess Group PGID: 16", "Exit Code: 3\nProcess Group PGID: 210"],
+  ["Output: ok\nBackground PIDs: 101\nProcess Group PGID: 99", "Output: ok\nProcess Group PGID: 62"],
 ];
 /** These count only once a replay on the same code has seen them vary. */
 const LEARNED = [
@@ -163,7 +164,7 @@ describe("matching", () => {
   });
 
   test("takes Gemini CLI's skills in any order, and not with another description", () => {
-    const partsOf = (names: string[], description: string) => {
+    const partsOf = (names: string[], description: string, hasTool = true) => {
       const skills = names.map(
         (name) => `  <skill>\n    <name>${name}</name>\n    <description>${description}</description>\n  </skill>`,
       );
@@ -172,11 +173,15 @@ describe("matching", () => {
         description: `(Available: '${names.join("', '")}').`,
         parameters: { enum: names },
       };
-      const text = `<available_skills>\n${skills.join("\n")}\n</available_skills>`;
-      const request = { systemInstruction: { parts: [{ text }] }, tools: [{ functionDeclarations: [tool] }] };
+      const text = `Call \`activate_skill\`.\n<available_skills>\n${skills.join("\n")}\n</available_skills>`;
+      const request = {
+        systemInstruction: { parts: [{ text }] },
+        tools: [{ functionDeclarations: hasTool ? [tool] : [] }],
+      };
       return JSON.stringify(protocolOf("POST", "m:generateContent")!.split(request));
     };
     expect(partsOf(["b", "c", "a"], "Pages")).toBe(partsOf(["a", "b", "c"], "Pages"));
+    expect(partsOf(["b", "c", "a"], "Pages", false)).toBe(partsOf(["a", "b", "c"], "Pages", false));
     expect(partsOf(["b", "c", "a"], "Lists")).not.toBe(partsOf(["a", "b", "c"], "Pages"));
   });
 

@@ -25,7 +25,9 @@ export class PartialArms {
 
   nameOf(subset: Subset): string {
     if (subset.length === 0) return "baseline";
-    return subset.length === this.change.parts.length ? "candidate" : `partial-${fingerprintOf(subset).slice(0, 8)}`;
+    return subset.length === this.change.parts.length
+      ? "candidate"
+      : `partial-change-${fingerprintOf(subset).slice(0, 8)}`;
   }
 
   /** Undefined where it does not build or load. */

@@ -5,7 +5,8 @@ import { type Json, parsed } from "./protocol.ts";
 export function withSkillsInOrder(request: Json): Json {
   const { tools, systemInstruction } = request;
   const offered = JSON.stringify({ tools, systemInstruction });
-  if (!offered.includes('"activate_skill"')) return request;
+  // A subagent's instructions name this tool and list the skills, although it is not given the tool.
+  if (!offered.includes("activate_skill")) return request;
   const inOrder = (key: string, value: unknown): unknown => {
     if (key === "text" && typeof value === "string") {
       return value.replace(/(?<=<available_skills>\n)[^]*?(?=\n<\/available_skills>)/, (list) =>

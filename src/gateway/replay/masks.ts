@@ -51,6 +51,9 @@ export const NOISE: RegExp[] = [
 export const LS_TOTAL = /^total [\d.,]+[KMGT]?$/;
 export const LS_ROW = /^[-ld][-rwxsStT]{9}/;
 
+/** Gemini CLI adds this line if a process outlives its command, as one that was just killed does at random. */
+export const OPTIONAL_LINE = /^Background PIDs: [\d, ]+$/;
+
 /** A kind of value that may differ between a recording and its replay. */
 export interface ValueMask {
   pattern: RegExp;

@@ -2,7 +2,7 @@ import { withinPatternTime } from "../../agents/trajectory/pattern.ts";
 import { once } from "../../lib/collections.ts";
 import { fingerprintOf } from "../../lib/input/hash.ts";
 import type { Clock } from "./clock.ts";
-import { LS_ROW, LS_TOTAL, NOISE, VALUES, type ValueMask, areUnrelated } from "./masks.ts";
+import { LS_ROW, LS_TOTAL, NOISE, OPTIONAL_LINE, VALUES, type ValueMask, areUnrelated } from "./masks.ts";
 import { type Line, linesOf } from "./shown.ts";
 
 export interface MatchRules {
@@ -43,7 +43,8 @@ export class Matcher {
       (at) => recorded[at] !== now[at] && !this.#matched.get(recorded[at]!)?.has(now[at]!),
     );
     for (const at of open) {
-      const [before, after] = [this.linesOf(recorded[at]!), this.linesOf(now[at]!)];
+      let [before, after] = [this.linesOf(recorded[at]!), this.linesOf(now[at]!)];
+      if (before.length !== after.length) [before, after] = [before.filter(isRequired), after.filter(isRequired)];
       if (before.length !== after.length) return false;
       if (!before.every((line, index) => this.sameLine(line, after[index]!, findings))) return false;
     }
@@ -151,4 +152,8 @@ export class Matcher {
     }
     return { words: rest.split(/([A-Za-z\d]+)/), values };
   }
+}
+
+function isRequired({ text }: Line): boolean {
+  return !OPTIONAL_LINE.test(text);
 }
