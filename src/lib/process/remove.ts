@@ -1,5 +1,4 @@
-import { readdirSync, lstatSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { readdirSync, lstatSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { runSystemTool } from "./system.ts";
 
@@ -12,7 +11,7 @@ export async function removeTrees(...paths: string[]): Promise<void> {
   const absolute = paths.map((path) => resolve(path));
   try {
     if (absolute.length === 1 && !holdsAtLeast(absolute[0]!, FILES_WORTH_A_PROCESS))
-      return await rm(absolute[0]!, { recursive: true, force: true });
+      return rmSync(absolute[0]!, { recursive: true, force: true });
     await runSystemTool("rm", ["-rf", ...absolute]);
   } catch {
     const unlock = ["-type", "d", "!", "-perm", "-700", "-exec", "chmod", "u+rwx", "{}", ";"];
