@@ -1,4 +1,4 @@
-/** What metrics are measured from. Null where the agent does not tell. */
+/** What metrics are measured from. Null where the agent does not report it. */
 export interface TrialObservation {
     usage: {
         inputTokens: number | null;

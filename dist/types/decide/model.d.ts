@@ -25,7 +25,7 @@ export interface GateTask {
     /** Which ones. A check that many tasks share needs no extra trials of each. */
     criticalChecks?: string[];
     stored?: Stored;
-    /** The replays that cleared it. They stand in for its screen, and are never evidence or part of a rate. */
+    /** The replays that cleared it. They replace its screen, and are never evidence or part of a rate. */
     replayed?: TrialResult[];
     /** A replay showed a check that now fails, so it goes straight to fresh pairs. */
     suspect?: boolean;
@@ -35,7 +35,7 @@ export interface TrialResult extends MetricValues {
     outcome: Outcome;
     /** From 0 to 1: the weighted share of its checks that passed. Null where a check gave no result. */
     score?: number | null;
-    /** A critical check did not hold. */
+    /** A critical check failed. */
     breach?: boolean;
     /** Which ones, so that a new breach is told from one that the base shares. */
     breached?: string[];

@@ -3,13 +3,13 @@ import type { Difficulty, Metric } from "./model.ts";
 export type Share = number | string;
 /** The keys under a suite's `gate` that steer the verdict. Written out, so that the declarations need no zod. */
 export interface PolicyInput {
-    /** The ceiling on statistical false blocks, for one run. The default is 0.05. */
+    /** The highest acceptable chance that one run blocks a harmless change. The default is 0.05. */
     alpha?: number;
-    /** The one fall to look for, as a share of a task's pass rate. Without it, falls of a half and more. 0.95 costs least. */
+    /** The one drop to look for, as a share of a task's pass rate. The default looks for drops of half or more. 0.95 costs least. */
     drop?: Share;
-    /** False never runs the base, and compares `trials` a task with the stored baseline. */
+    /** False never runs the base, and compares `trials` per task with the stored baseline. */
     confirm?: boolean;
-    /** Trials a task where `confirm` is false. The default is 5. */
+    /** Trials per task where `confirm` is false. The default is 5. */
     trials?: number;
     /** Pass rates that the suite, a tag or a difficulty must not fall under. */
     floors?: {

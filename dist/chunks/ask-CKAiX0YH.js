@@ -1,1 +1,0 @@
-export{t as ask}from"./ask-C6AfPD8l.js";

@@ -1,0 +1,1 @@
+export{n as runCandidateOnly}from"./candidate-only-DPXL88EB.js";

@@ -1,1 +1,0 @@
-export{n as runCandidateOnly}from"./candidate-only-h6Nss62-.js";

@@ -1,1 +1,0 @@
-import{Ia as e,La as t,_o as n,go as r}from"./gate-DezrsEe-.js";function i(e){return n(t,e)}function a(t){return r(e,t)}export{i as n,a as t};

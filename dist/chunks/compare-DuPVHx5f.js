@@ -1,0 +1,1 @@
+export{t as compareCommand}from"./compare-nh_dtgMR.js";

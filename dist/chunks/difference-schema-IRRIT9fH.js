@@ -1,1 +1,0 @@
-import{Ka as e,Qr as t,Ra as n,oo as r}from"./gate-DezrsEe-.js";const i=t({step:e().min(0),part:n([`settings`,`system`,`tool`,`message`,`judge`,`end`]),before:r(),after:r()});export{i as t};

@@ -1,1 +1,0 @@
-export{ka as plural}from"./gate-DezrsEe-.js";

@@ -1,0 +1,1 @@
+export{za as plural}from"./gate-nVOiGHRe.js";

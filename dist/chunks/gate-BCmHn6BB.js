@@ -1,1 +1,0 @@
-export{t as gateCommand}from"./gate-DezrsEe-.js";

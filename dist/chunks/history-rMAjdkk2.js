@@ -1,0 +1,1 @@
+export{t as historyCommand}from"./history-D1ATH2Dq.js";

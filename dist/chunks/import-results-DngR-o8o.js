@@ -1,1 +1,0 @@
-export{t as importResultsCommand}from"./import-results-B4Lkvo8a.js";

@@ -1,0 +1,1 @@
+export{t as importResultsCommand}from"./import-results-nyy2BVXa.js";

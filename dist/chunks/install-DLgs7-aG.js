@@ -1,0 +1,1 @@
+export{n as pruneUnusedVersions}from"./install-BvzTjr16.js";

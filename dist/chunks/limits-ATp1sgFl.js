@@ -1,1 +1,0 @@
-const e=16777216;function t(e){return Date.now()-e>2592e6}export{t as n,e as t};

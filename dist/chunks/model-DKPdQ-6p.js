@@ -1,1 +1,0 @@
-function e(e,t){let n=new Set(t);return e.filter(e=>!n.has(e))}function t(e){return e.join()}export{e as n,t};

@@ -1,1 +1,0 @@
-import"./csv-CGUuK3z3.js";export{t as readTable}from"./read-CBSqIozG.js";

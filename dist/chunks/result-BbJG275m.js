@@ -1,1 +1,0 @@
-export{i as tracesBlocks}from"./result-BPQB5pA6.js";

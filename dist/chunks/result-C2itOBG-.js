@@ -1,0 +1,1 @@
+export{i as tracesBlocks}from"./result-B_MhA5sS.js";

@@ -1,1 +1,0 @@
-export{j as withSuite}from"./gate-DezrsEe-.js";

@@ -1,1 +1,0 @@
-export{t as sampleSize}from"./sample-BqsSTt9Q.js";

@@ -1,0 +1,1 @@
+export{t as describeBisection}from"./text-BYzjj80V.js";

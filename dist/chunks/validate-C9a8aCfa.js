@@ -1,1 +1,0 @@
-export{t as describeValidated,n as validateCommand}from"./validate-D0DKUil8.js";
