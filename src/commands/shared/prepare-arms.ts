@@ -13,6 +13,7 @@ import { liveTrial } from "../../trial/live-trial.ts";
 import type { BrokenArm, PreparedArm } from "../../trial/model.ts";
 import { prepareArm } from "../../trial/prepare-arm.ts";
 import { type TrialRunner, openTrialRunner } from "../../trial/runner.ts";
+import { collectGarbageSooner } from "./memory.ts";
 import type { RunContext, SuiteOptions } from "./run-context.ts";
 
 /** The arms of a run, by name. */
@@ -95,6 +96,7 @@ export async function openRunner(
   secrets: string[],
 ): Promise<TrialRunner> {
   const { options, env, signal } = context;
+  collectGarbageSooner();
   if (suite.run.sandbox !== "off") await context.setUpSandbox?.();
   const scratchDir = mkdtempSync(join(context.scratchDir, "trials-"));
   const runner = await openTrialRunner({

@@ -6,7 +6,6 @@ import { MEGABYTE } from "../../lib/input/text.ts";
 import { EXIT_ERROR, endingOf, outputOf } from "../../lib/process/run.ts";
 import { wasCut } from "../../lib/text/cut.ts";
 import { CANNOT_RUN, unrunIn } from "../cannot-run.ts";
-import { checkCommand, missingIn } from "../check-script.ts";
 import type { GradedWorkspace } from "../evidence.ts";
 import { type CheckFinding, PASSED, commonKeys, defineKind } from "../kind.ts";
 
@@ -25,6 +24,8 @@ export const runCheck = defineKind({
   needs: () => "shell",
   label: ({ run }) => run,
   async test({ run, timeout }, evidence) {
+    // The shell parser is large, and a skipped gate needs only this file's schema.
+    const { checkCommand, missingIn } = await import("../check-script.ts");
     const { workspace } = evidence;
     const { notes, ...finished } = await workspace!.run(
       (notesFile) => checkCommand(run, notesFile, (path) => hiddenText(workspace!, path)),
