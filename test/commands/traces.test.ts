@@ -125,7 +125,7 @@ test("a bad file is named and the rest is scored", async () => {
     "live/2.json": circle,
   });
   const { exitCode, result } = await imported(repo);
-  expect([exitCode, result.errors, asked.length]).toEqual([2, [expect.stringMatching(/^live\/2.json .*circle/)], 1]);
+  expect([exitCode, result.errors, asked.length]).toEqual([2, [expect.stringMatching(/^live\/2.json .*cycle/)], 1]);
   expect((await repo.run("import", "traces", "evals", "live/2.json")).exitCode).toBe(3);
 });
 

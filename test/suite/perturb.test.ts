@@ -134,5 +134,5 @@ test("a run shows an agent that only copes with clean prompts failing the pertur
   });
   await repo.run("run", ".", "--trials", "1");
   expect(repo.outcomes()).toEqual({ greet: "pass", "greet~typos": "fail", "greet~case": "fail" });
-  expect(repo.summary()).toMatch(/rough/i);
+  expect(repo.summary()).toContain("with injected typos or faults");
 });

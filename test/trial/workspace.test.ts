@@ -164,7 +164,7 @@ test("tasks with awkward ids each keep their own transcript, within the run's fo
   const repo = scripted({ tasks: Object.fromEntries(ids.map((id) => [id, ['echo "$BENCHGATE_TASK"', OK]])) });
   await repo.once();
   expect(ids.map((id) => repo.answerOf(id).trim())).toEqual(ids);
-  for (const { detail } of repo.trials()) expect(detail).toMatch(/^trials\/[^./][^/:]*\/current-0(\.2)?$/);
+  for (const { detail } of repo.trials()) expect(detail).toMatch(/^trials\/[^./][^/:]*\/current-1(\.2)?$/);
 });
 
 test("a variable that the system cannot pass on is refused by name", async () => {
