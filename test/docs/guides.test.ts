@@ -83,7 +83,10 @@ test(
     expect(results).toMatchObject([
       { kind: "record", spent: { trials: 5 } },
       { verdict: "pass", spent: { trials: 0 } },
-      { tasks: [{ id: "returns", status: "regressed" }], seen: [{ file: "agent.mjs" }] },
+      {
+        tasks: [{ id: "returns", status: "regressed" }],
+        seen: [{ file: "agent.mjs", how: "replay" }, { how: "same-file" }],
+      },
     ]);
     expect(repo.read(WORKFLOW)).toMatch(/suite: suites\/shop.*ANTHROPIC_API_KEY/s);
   },

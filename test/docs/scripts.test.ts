@@ -18,6 +18,7 @@ const NOT_RUN: [command: RegExp, why: string][] = [
   [/^npm run bench:(calibration|upkeep)\b/, "they take minutes, so they run below on a small sample"],
   [/^npm run bench:overhead\b/, "it takes minutes and judges times, so only its row on size runs below"],
   [/^npm run bench:import$/, "it takes minutes, and its targets are for the full sizes"],
+  [/^npm run bench:lifetime\b/, "it takes many minutes, and needs a build of the first release"],
   [/^npm run bench:bisect$/, "its targets are for the full number of simulated searches"],
   [/^npm run bench:replay\b/, "it takes many minutes with the real CLIs, whose short scenarios are in test/gateway"],
   [/^npm run bench:report$/, "it takes minutes, judges times and has no smaller form"],
