@@ -1,1 +1,0 @@
-export{t as ask}from"./ask-MxJFHl5-.js";

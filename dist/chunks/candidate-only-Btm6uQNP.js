@@ -1,1 +1,0 @@
-export{n as runCandidateOnly}from"./candidate-only-DPXL88EB.js";

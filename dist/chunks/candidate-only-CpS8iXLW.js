@@ -1,0 +1,1 @@
+export{n as runCandidateOnly}from"./candidate-only-CM0G7jpV.js";

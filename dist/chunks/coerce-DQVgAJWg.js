@@ -1,0 +1,1 @@
+import{Eo as e,Ga as t,Ka as n,To as r}from"./gate-DsClLVBu.js";function i(t){return e(n,t)}function a(e){return r(t,e)}export{i as n,a as t};

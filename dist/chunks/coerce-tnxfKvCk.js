@@ -1,1 +1,0 @@
-import{Do as e,Eo as t,Ka as n,qa as r}from"./gate-nVOiGHRe.js";function i(t){return e(r,t)}function a(e){return t(n,e)}export{i as n,a as t};

@@ -1,0 +1,1 @@
+export{t as compareCommand}from"./compare-CL2tLN8T.js";

@@ -1,1 +1,0 @@
-export{t as compareCommand}from"./compare-nh_dtgMR.js";

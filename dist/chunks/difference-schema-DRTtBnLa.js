@@ -1,0 +1,1 @@
+import{ho as e,ii as t,qa as n,to as r}from"./gate-DsClLVBu.js";const i=t({step:r().min(0),part:n([`settings`,`system`,`tool`,`message`,`judge`,`end`]),before:e(),after:e()});export{i as t};

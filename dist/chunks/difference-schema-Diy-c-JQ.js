@@ -1,1 +1,0 @@
-import{Ja as e,ai as t,go as n,no as r}from"./gate-nVOiGHRe.js";const i=t({step:r().min(0),part:e([`settings`,`system`,`tool`,`message`,`judge`,`end`]),before:n(),after:n()});export{i as t};

@@ -1,1 +1,0 @@
-export{t as explained}from"./explain-CMglt7ti.js";

@@ -1,0 +1,1 @@
+export{t as explained}from"./explain-D-hVP02z.js";

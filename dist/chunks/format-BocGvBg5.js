@@ -1,1 +1,0 @@
-export{za as plural}from"./gate-nVOiGHRe.js";

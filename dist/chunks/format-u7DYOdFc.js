@@ -1,0 +1,1 @@
+export{Ra as plural}from"./gate-DsClLVBu.js";

@@ -1,0 +1,1 @@
+export{n as XMLParser,t as XMLValidator}from"./fxp-D3aHirk4.js";import"./poller-ukWE6Gby.js";

@@ -1,1 +1,0 @@
-export{n as XMLParser,t as XMLValidator}from"./fxp-D3aHirk4.js";import"./poller-w2UK53Db.js";

@@ -1,0 +1,1 @@
+export{t as historyCommand}from"./history-DZeOA4mR.js";

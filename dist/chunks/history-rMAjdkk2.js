@@ -1,1 +1,0 @@
-export{t as historyCommand}from"./history-D1ATH2Dq.js";

@@ -1,0 +1,1 @@
+export{t as importResultsCommand}from"./import-results-D8Ovpdg7.js";

@@ -1,1 +1,0 @@
-export{t as importResultsCommand}from"./import-results-nyy2BVXa.js";

@@ -1,0 +1,1 @@
+export{n as pruneUnusedVersions}from"./install-ZUr0EQhz.js";

@@ -1,1 +1,0 @@
-export{n as pruneUnusedVersions}from"./install-BvzTjr16.js";

@@ -1,0 +1,1 @@
+import{Vi as e}from"./gate-DsClLVBu.js";const t=1048576,n=e.criticalTrials,r=16*t,i=250*t;function a(e){return Date.now()-e>2592e6}export{a as i,i as n,r,n as t};

@@ -1,0 +1,1 @@
+export{n as runPreviews}from"./previews-and-control-_o2GPtQA.js";

@@ -1,1 +1,0 @@
-export{n as runPreviews}from"./previews-and-control-DBXRmWi6.js";

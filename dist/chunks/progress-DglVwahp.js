@@ -1,0 +1,2 @@
+import{n as e,t}from"./reporter-hJLRjFR5.js";import{u as n}from"./start-CufmatRj.js";function r(r){if(!r.isTTY||process.env.CI||process.env.TERM===`dumb`)return{...t(e=>r.write(`${e}
+`)),close:()=>{}};let i=e=>void r.write(`\r[2K${n(e,(r.columns||80)-1)}`),a,o=setInterval(()=>{a&&i(e(a)),a=void 0},100).unref();return{status:i,progress:e=>void(a=e),close(){clearInterval(o),i(``)}}}export{r as terminalReporter};

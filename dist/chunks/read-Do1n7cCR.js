@@ -1,0 +1,1 @@
+import"./csv-Firscn98.js";export{t as readTable}from"./read-BmkspZDy.js";

@@ -1,1 +1,0 @@
-import"./csv-CQnmpm6Q.js";export{t as readTable}from"./read-D5YGmo41.js";

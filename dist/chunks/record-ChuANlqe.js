@@ -1,1 +1,0 @@
-export{t as recordCommand}from"./record-CBagJbuU.js";

@@ -1,0 +1,1 @@
+export{t as recordCommand}from"./record-BKHDhG-l.js";

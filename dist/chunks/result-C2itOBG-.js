@@ -1,1 +1,0 @@
-export{i as tracesBlocks}from"./result-B_MhA5sS.js";

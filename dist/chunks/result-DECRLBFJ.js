@@ -1,0 +1,1 @@
+export{i as tracesBlocks}from"./result-L3zXHTZh.js";

@@ -1,0 +1,1 @@
+export{t as resultOf}from"./result-73myTMkM.js";

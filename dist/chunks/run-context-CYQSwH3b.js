@@ -1,1 +1,0 @@
-export{N as withSuite}from"./gate-nVOiGHRe.js";

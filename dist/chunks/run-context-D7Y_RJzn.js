@@ -1,0 +1,1 @@
+export{N as withSuite}from"./gate-DsClLVBu.js";

@@ -1,0 +1,1 @@
+import{t as e}from"./fixed-CuOCRAi3.js";import{t}from"./run-plan-CewdiPFF.js";async function n(n){let r=n.tasks.map(({id:e})=>({id:e}));return{undone:(await t(e({...n,tasks:r}),n)).length}}export{n as t};

@@ -1,1 +1,0 @@
-export{t as sampleSize}from"./sample-CqMG2ksl.js";

@@ -1,1 +1,0 @@
-import{ki as e}from"./gate-nVOiGHRe.js";function t({margin:t,confidence:n},r=1/0){let i=(e(n)/(2*t))**2;return Math.ceil(i/(1+(i-1)/r)-1e-9)}export{t};

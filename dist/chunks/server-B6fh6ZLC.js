@@ -1,0 +1,1 @@
+export{t as TOKEN_PREFIX,n as listen,r as refuse}from"./server-DWBdJo7_.js";

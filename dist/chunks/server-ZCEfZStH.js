@@ -1,1 +1,0 @@
-export{t as TOKEN_PREFIX,n as listen,r as refuse}from"./server-DRrbC1yX.js";

@@ -1,0 +1,1 @@
+export{t as describeBisection}from"./text-BgUpl8fb.js";

@@ -1,1 +1,0 @@
-export{t as describeBisection}from"./text-BYzjj80V.js";

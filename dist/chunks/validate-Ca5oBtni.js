@@ -1,0 +1,1 @@
+export{t as describeValidated,n as validateCommand}from"./validate-OAKfT80h.js";

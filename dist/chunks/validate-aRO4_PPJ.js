@@ -1,1 +1,0 @@
-export{t as describeValidated,n as validateCommand}from"./validate-BDGlpne1.js";
